@@ -1,0 +1,5 @@
+//! YAML to a typed, validated spec.
+
+mod model;
+
+pub use model::*;

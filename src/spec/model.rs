@@ -1,0 +1,170 @@
+//! A validated spec.
+
+use crate::complexity::Bound;
+
+/// JavaScript source text: an expression of the spec, or one of its values written as one.
+pub type Js = String;
+
+#[derive(Clone, Debug, Default)]
+pub struct Spec {
+    pub name: Option<String>,
+    /// Names and globs. Empty when the file's own shape picks the entry.
+    pub entry: Vec<String>,
+    /// As declared, or as derived from the reference and the examples. `None` when nothing says.
+    pub params: Option<Vec<Param>>,
+    pub requires: Option<Js>,
+    pub reference: Option<Code>,
+    pub prelude: Vec<Code>,
+    pub driver: Option<Code>,
+    pub tolerance: Option<f64>,
+    pub constraints: Vec<Constraint>,
+    pub examples: Vec<Example>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub domain: Domain,
+}
+
+/// Closed bounds, where `None` is open.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Limits {
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Domain {
+    Int(Limits),
+    /// Finite numbers.
+    Number(Limits),
+    /// Every double, with NaN, the infinities and -0.
+    Float,
+    BigInt,
+    /// Strings, which match the pattern as a whole if there is one.
+    String(Option<String>),
+    Boolean,
+    Any,
+    OneOf(Vec<Js>),
+    AnyOf(Vec<Domain>),
+    Tuple(Vec<Domain>),
+    Object(Vec<Field>),
+    Array {
+        item: Box<Domain>,
+        length: Limits,
+        sorted: bool,
+        unique: bool,
+    },
+    Generate(Js),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: String,
+    pub optional: bool,
+    pub domain: Domain,
+}
+
+#[derive(Clone, Debug)]
+pub struct Code {
+    pub origin: CodeOrigin,
+    pub only: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum CodeOrigin {
+    Inline(String),
+    File(String),
+    Artifact(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Constraint {
+    pub id: String,
+    pub text: Option<String>,
+    /// The method that `in:` names.
+    pub method: Option<String>,
+    pub manual: bool,
+    pub fallback: bool,
+    pub checks: Vec<Check>,
+}
+
+/// `pure: true` is read as the four checks that it stands for.
+#[derive(Clone, Debug)]
+pub enum Check {
+    Stateless,
+    /// The positions of the parameters to keep, or `None` for all.
+    KeepsInput(Option<Vec<usize>>),
+    Deterministic,
+    NoIo,
+    FreshResult,
+    Passes(u32),
+    /// The position of the parameter.
+    Covers(usize),
+    Time(Bound),
+    Space(Bound),
+    NoAllocation,
+    Forbid(Vec<String>),
+    Rules(Vec<String>),
+    ResultRange {
+        low: Option<Js>,
+        high: Option<Js>,
+    },
+    ResultOneOf(Vec<Js>),
+    ResultNever(Vec<Js>),
+    ResultType(Domain),
+    FirstIndex {
+        param: usize,
+        condition: Js,
+    },
+    Guards(Vec<Guard>),
+    /// Constraint ids, the earliest first.
+    Order(Vec<String>),
+    Otherwise(Js),
+    Ensures(Js),
+    /// The condition under which the outcomes must agree, or `None` for always.
+    MatchesReference(Option<Js>),
+}
+
+impl Check {
+    /// Whether the check speaks of outcomes, as opposed to how the entry is built.
+    pub fn is_behavioural(&self) -> bool {
+        use Check::*;
+        matches!(
+            self,
+            ResultRange { .. }
+                | ResultOneOf(_)
+                | ResultNever(_)
+                | ResultType(_)
+                | FirstIndex { .. }
+                | Guards(_)
+                | Order(_)
+                | Otherwise(_)
+                | Ensures(_)
+                | MatchesReference(_)
+        )
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Guard {
+    pub when: Js,
+    pub outcome: Expected,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expected {
+    Returns(Js),
+    /// The error's name, or `None` for any.
+    Throws(Option<String>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Example {
+    pub id: Option<String>,
+    pub args: Vec<Js>,
+    pub outcome: Expected,
+    /// The constraint ids that `for:` names.
+    pub constraints: Vec<String>,
+}
