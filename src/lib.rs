@@ -1,7 +1,33 @@
 //! Checks JavaScript and TypeScript against the numbered constraints of a spec.
+//!
+//! ```
+//! use bbcheck::{Input, Options, Spec, Verdict, check};
+//!
+//! let spec = Spec::parse("spec.yaml", "constraints: { C1: { pure: true } }")?;
+//! let report = check(&[Input::code("half.js", "const half = (n) => n /;")], Some(&spec), &Options::default());
+//! assert_eq!(report.candidates[0].verdict, Verdict::Violates);
+//! assert_eq!(report.findings[0].rule, "syntax");
+//! # Ok::<(), bbcheck::Error>(())
+//! ```
 
+mod check;
+mod cli;
 mod complexity;
+mod error;
+mod input;
+mod report;
 mod rules;
 mod source;
 mod spec;
 mod syntax;
+mod threads;
+mod verdict;
+mod yaml;
+
+pub use check::{Options, Spec, check};
+#[doc(hidden)]
+pub use cli::run;
+pub use error::Error;
+pub use input::Input;
+pub use report::{Candidate, Examples, Finding, Location, Related, Report, Severity, Witness};
+pub use verdict::{Status, Verdict};

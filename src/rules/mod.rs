@@ -1,6 +1,7 @@
 //! Rules hold facts against checks, and word the findings.
 
 mod finding;
+pub mod pages;
 
 use std::sync::Arc;
 

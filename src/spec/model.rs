@@ -1,6 +1,9 @@
 //! A validated spec.
 
+use std::sync::Arc;
+
 use crate::complexity::Bound;
+use crate::source::{Place, Source};
 
 /// JavaScript source text: an expression of the spec, or one of its values written as one.
 pub type Js = String;
@@ -12,6 +15,8 @@ pub struct Spec {
     pub entry: Vec<String>,
     /// As declared, or as derived from the reference and the examples. `None` when nothing says.
     pub params: Option<Vec<Param>>,
+    /// Whether `params` was written out, as opposed to derived.
+    pub params_declared: bool,
     pub requires: Option<Js>,
     pub reference: Option<Code>,
     pub prelude: Vec<Code>,
@@ -70,12 +75,16 @@ pub struct Field {
 pub struct Code {
     pub origin: CodeOrigin,
     pub only: Option<Vec<String>>,
+    /// The text, unless it is an artifact's, which only a task file can supply.
+    pub source: Option<Arc<Source>>,
+    /// Where the spec names it.
+    pub place: Place,
 }
 
 #[derive(Clone, Debug)]
 pub enum CodeOrigin {
-    Inline(String),
-    File(String),
+    Inline,
+    File,
     Artifact(String),
 }
 
@@ -167,4 +176,5 @@ pub struct Example {
     pub outcome: Expected,
     /// The constraint ids that `for:` names.
     pub constraints: Vec<String>,
+    pub place: Option<Place>,
 }

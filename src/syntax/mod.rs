@@ -1,12 +1,25 @@
 //! Parsing and name resolution.
 
+mod banner;
+mod early_errors;
+mod entry;
+mod nesting;
+
+use std::sync::Arc;
+
 use swc_common::{BytePos, GLOBALS, Globals, Mark, Spanned, SyntaxContext};
-use swc_ecma_ast::{EsVersion, Program};
+use swc_ecma_ast::{EsVersion, Expr, ModuleItem, Program, Stmt};
+use swc_ecma_parser::lexer::Lexer;
 use swc_ecma_parser::{EsSyntax, Parser, StringInput, Syntax, TsSyntax};
 use swc_ecma_transforms_base::resolver;
 use swc_ecma_visit::VisitMutWith;
 
+pub use banner::banners;
+pub use entry::{Function, Pattern, declarations, default_entry, find_entries, function_of, top_level_names};
+
 use crate::source::{Range, Source};
+
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 
 /// A syntax tree whose identifiers are bindings.
 pub struct Parsed {
@@ -19,6 +32,8 @@ pub struct Parsed {
 pub struct SyntaxError {
     pub range: Range,
     pub message: String,
+    /// Whether the text is past what bbcheck reads, and so may well be valid.
+    pub is_limit: bool,
 }
 
 /// A function, class or method that a spec speaks of.
@@ -33,7 +48,7 @@ pub struct Entry {
     pub range: Range,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum EntryBinding {
     /// A top-level declaration.
     Local(String),
@@ -46,19 +61,146 @@ pub fn range_of(span: swc_common::Span) -> Range {
     Range { start: span.lo.0.saturating_sub(1), end: span.hi.0.saturating_sub(1) }
 }
 
+/// Call this on a thread of `threads::run`: the limits on nesting are set for those stacks.
 pub fn parse(source: &Source) -> Result<Parsed, SyntaxError> {
-    let attempt = |syntax| {
-        let input = StringInput::new(&source.text, BytePos(1), BytePos(1 + source.text.len() as u32));
-        let mut parser = Parser::new_from(swc_ecma_parser::lexer::Lexer::new(syntax, EsVersion::latest(), input, None));
-        let program = parser.parse_program()?;
-        parser.take_errors().into_iter().next().map_or(Ok(program), Err)
-    };
-    let mut program = attempt(Syntax::Es(EsSyntax { jsx: true, ..Default::default() }))
-        .or_else(|_| attempt(Syntax::Typescript(TsSyntax::default())))
-        .map_err(|error| SyntaxError { range: range_of(error.span()), message: error.kind().msg().into_owned() })?;
+    let mut program = parse_unresolved(source)?;
     GLOBALS.set(&Globals::new(), || {
         let unresolved = Mark::new();
         program.visit_mut_with(&mut resolver(unresolved, Mark::new(), true));
         Ok(Parsed { program, unresolved: SyntaxContext::empty().apply_mark(unresolved) })
     })
+}
+
+/// The tree before names are resolved.
+pub fn parse_unresolved(source: &Source) -> Result<Program, SyntaxError> {
+    if source.text.len() > MAX_SOURCE_BYTES {
+        let message = format!("the file is larger than {} MB", MAX_SOURCE_BYTES >> 20);
+        return Err(SyntaxError { range: Range::default(), message, is_limit: true });
+    }
+    nesting::scan(&source.text)?;
+    let mut furthest: Option<SyntaxError> = None;
+    for syntax in dialects(&source.path) {
+        match attempt(&source.text, syntax) {
+            Ok(program) => return early_errors::check(program),
+            // The dialect that got furthest is the likeliest to be the one that was meant.
+            Err(error) if furthest.as_ref().is_none_or(|best| error.range.start > best.range.start) => {
+                furthest = Some(error);
+            }
+            Err(_) => {}
+        }
+    }
+    Err(furthest.expect("every path has a dialect"))
+}
+
+/// Reads `text` as one expression. Ranges in the tree are one byte ahead of the text.
+pub fn parse_expression(text: &str) -> Result<Expr, SyntaxError> {
+    let invalid = |message: &str| SyntaxError { range: Range::default(), message: message.into(), is_limit: false };
+    let program = parse_unresolved(&Source::new("", format!("({text}\n)")))?;
+    match sole_expression(&program) {
+        Some(Expr::Paren(inner)) => Ok((*inner.expr).clone()),
+        _ => Err(invalid("this is more than one expression")),
+    }
+}
+
+/// The expression that a program consists of, if it holds nothing else.
+pub fn sole_expression(program: &Program) -> Option<&Expr> {
+    match program {
+        Program::Script(script) => match script.body.as_slice() {
+            [Stmt::Expr(statement)] => Some(&statement.expr),
+            _ => None,
+        },
+        Program::Module(module) => match module.body.as_slice() {
+            [ModuleItem::Stmt(Stmt::Expr(statement))] => Some(&statement.expr),
+            _ => None,
+        },
+    }
+}
+
+/// `source` with `prefix` put before it. Its places still point to where they did.
+pub fn prefixed(source: &Arc<Source>, prefix: &str) -> Arc<Source> {
+    Source::embedded(source, format!("{prefix}{}", source.text), vec![(prefix.len() as u32, 0)])
+}
+
+/// JavaScript comes first unless the name says otherwise, because TypeScript reads `f(a<b,c>(d))` differently.
+fn dialects(path: &str) -> Vec<Syntax> {
+    let script = Syntax::Es(EsSyntax {
+        jsx: true,
+        decorators: true,
+        import_attributes: true,
+        explicit_resource_management: true,
+        auto_accessors: true,
+        allow_return_outside_function: path.ends_with(".cjs"),
+        ..EsSyntax::default()
+    });
+    let dts = [".d.ts", ".d.mts", ".d.cts"].iter().any(|suffix| path.ends_with(suffix));
+    let typed = |tsx| Syntax::Typescript(TsSyntax { tsx, dts, decorators: true, ..TsSyntax::default() });
+    match path.rsplit('.').next() {
+        Some("ts" | "mts" | "cts") => vec![typed(false)],
+        Some("tsx") => vec![typed(true)],
+        _ => vec![script, typed(false), typed(true)],
+    }
+}
+
+fn attempt(text: &str, syntax: Syntax) -> Result<Program, SyntaxError> {
+    let input = StringInput::new(text, BytePos(1), BytePos(1 + text.len() as u32));
+    let mut parser = Parser::new_from(Lexer::new(syntax, EsVersion::latest(), input, None));
+    let result = parser.parse_program();
+    // The parser recovers from some errors, and then returns a tree all the same.
+    let error = match (result, parser.take_errors().into_iter().next()) {
+        (Ok(program), None) => return Ok(program),
+        (Err(error), _) | (_, Some(error)) => error,
+    };
+    let Range { start, end } = range_of(error.span());
+    let last = text.trim_end().len();
+    let range = if start as usize >= last {
+        Range::new(text.floor_char_boundary(last.saturating_sub(1)), last)
+    } else {
+        Range { start, end }
+    };
+    Err(SyntaxError { range, message: error.kind().msg().into_owned(), is_limit: false })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn outcome(path: &str, text: &str) -> Option<bool> {
+        crate::threads::run(|| parse(&Source::new(path, text)).err().map(|error| error.is_limit))
+    }
+
+    #[test]
+    fn valid_programs_parse() {
+        for text in [
+            "function f(a: number): number { return <number>a; }",
+            "const view = <p>{1}</p>;",
+            "switch (a) { case (b): c => d }",
+            "#!/usr/bin/env node\r\nwith (a) { b = 010; }",
+            "var a; var a; function f() {} function f() {} { let a; } ({ a = 1 } = {}); ({ a = 1 }) => a;",
+            "export function f(a: 1): 1; export function f(a) { return /[\\ud800-\\udbff\\udc00-\\udfff]{/; }",
+        ] {
+            assert_eq!(outcome("a.js", text), None, "{text}");
+        }
+        assert_eq!(outcome("a.js", &"a = f(b) + 1\n".repeat(20_000)), None);
+    }
+
+    #[test]
+    fn errors_that_the_parser_lets_through_are_found() {
+        for text in
+            ["{", "const a;", "break;", "let a; let a;", "let a; var a;", "/(/", "x = { a = 1 }", "(a) => { let a; }"]
+        {
+            assert_eq!(outcome("a.js", text), Some(false), "{text}");
+        }
+    }
+
+    #[test]
+    fn deep_nesting_of_each_kind_is_refused() {
+        for piece in ["(", "[", "{", "a=>", "!", "a+", "a.", "a=", "a?b:", "if(a)\n", "new\n", "`${", "a:", "f()."] {
+            assert_eq!(outcome("a.js", &(piece.repeat(200_000) + "a")), Some(true), "{piece}");
+        }
+    }
+
+    #[test]
+    fn nesting_within_the_limit_is_read() {
+        assert_eq!(outcome("a.js", &format!("{}a{}", "(".repeat(1500), ")".repeat(1500))), None);
+    }
 }

@@ -1,0 +1,76 @@
+//! Finds and reads what is to be checked.
+
+mod loader;
+mod task;
+mod text;
+mod walk;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use loader::FileLoader;
+pub use task::Task;
+pub use text::{read_file, read_standard_input};
+pub use walk::{Found, find};
+
+use crate::error::Result;
+use crate::source::{Loader, NoImports, Source};
+
+const SOURCE_EXTENSIONS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
+
+/// A source file or a task file, read and ready to be checked.
+#[derive(Clone)]
+pub struct Input {
+    pub(crate) content: Content,
+    /// Whether it was asked for by name, in which case it has to hold the entry.
+    pub(crate) named: bool,
+    pub(crate) loader: Arc<dyn Loader>,
+}
+
+#[derive(Clone)]
+pub enum Content {
+    Code {
+        source: Arc<Source>,
+        /// What a lone candidate in it is called.
+        name: String,
+    },
+    Task(Arc<Task>),
+}
+
+impl Input {
+    /// Code held in memory. `path` is what reports call it. It can import nothing.
+    pub fn code(path: &str, text: &str) -> Self {
+        let source = Source::new(path, text.trim_start_matches('\u{feff}'));
+        crate::threads::run(|| Self::from_source(&source, Arc::new(NoImports)))
+    }
+
+    /// Reads a source file, or a task file if its name ends in `.yaml` or `.yml`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let source = read_file(path)?;
+        crate::threads::run(|| match extension(path).as_str() {
+            "yaml" | "yml" => {
+                let content = Content::Task(Arc::new(Task::read(&source)?));
+                Ok(Self { content, named: true, loader: Arc::new(NoImports) })
+            }
+            _ => Ok(Self::from_source(&source, Arc::new(FileLoader))),
+        })
+    }
+
+    pub(crate) fn from_source(source: &Arc<Source>, loader: Arc<dyn Loader>) -> Self {
+        let stem = Path::new(&source.path).file_stem().unwrap_or_default().to_string_lossy();
+        let name = stem.trim_matches(['<', '>']).to_owned();
+        Self { content: Content::Code { source: text::without_fences(source), name }, named: true, loader }
+    }
+
+    pub(crate) fn path(&self) -> &str {
+        match &self.content {
+            Content::Code { source, .. } => &source.path,
+            Content::Task(task) => &task.path,
+        }
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}

@@ -1,0 +1,89 @@
+//! Bytes as people save them, to clean text.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::source::{Range, Source};
+use crate::syntax::{self, MAX_SOURCE_BYTES};
+
+pub fn read_file(path: &Path) -> Result<Arc<Source>> {
+    let shown = path.strip_prefix(".").unwrap_or(path).to_string_lossy();
+    let file = std::fs::File::open(path).map_err(|error| unreadable(&shown, &error))?;
+    let length = file.metadata().map_or(0, |metadata| metadata.len() as usize);
+    read(&shown, file, length)
+}
+
+pub fn read_standard_input() -> Result<Arc<Source>> {
+    read("<stdin>", std::io::stdin().lock(), 0)
+}
+
+pub fn unreadable(path: &str, error: &std::io::Error) -> Error {
+    let cause = error.to_string().to_lowercase();
+    Error::new(format!("cannot read {path}: {}", cause.split(" (os error").next().unwrap_or_default()))
+}
+
+fn read(path: &str, reader: impl Read, length: usize) -> Result<Arc<Source>> {
+    let mut bytes = Vec::with_capacity(length.min(MAX_SOURCE_BYTES) + 1);
+    reader.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
+    if bytes.len() > MAX_SOURCE_BYTES {
+        return Err(Error::new(format!("cannot read {path}: it is larger than {} MB", MAX_SOURCE_BYTES >> 20)));
+    }
+    decode(path, bytes).map(|text| Source::new(path, text))
+}
+
+fn decode(path: &str, mut bytes: Vec<u8>) -> Result<String> {
+    let (encoding, mark) = encoding_rs::Encoding::for_bom(&bytes).unwrap_or(match bytes[..] {
+        [1..=255, 0, 1..=255, 0, ..] => (encoding_rs::UTF_16LE, 0),
+        [0, 1..=255, 0, 1..=255, ..] => (encoding_rs::UTF_16BE, 0),
+        _ => (encoding_rs::UTF_8, 0),
+    });
+    bytes.drain(..mark);
+    if encoding != encoding_rs::UTF_8 {
+        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
+        return text.map(String::from).ok_or_else(|| Error::new(format!("cannot read {path}: it is not valid UTF-16")));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let line = 1 + memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()]).count();
+        Error::new(format!("cannot read {path}: line {line} is not valid UTF-8")).help("save the file as UTF-8")
+    })
+}
+
+/// The code alone, if the text is Markdown with fenced blocks, as an answer pasted from a chat is.
+pub fn without_fences(source: &Arc<Source>) -> Arc<Source> {
+    let text = &source.text;
+    let is_fence = |line: &str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+    // Valid code may hold a fence too, in a comment or a template.
+    if (!text.contains("```") && !text.contains("~~~"))
+        || !text.lines().any(is_fence)
+        || (!is_fence(text) && !syntax::parse_unresolved(source).is_err_and(|error| !error.is_limit))
+    {
+        return source.clone();
+    }
+    let (mut tagged, mut untagged) = (Vec::new(), Vec::new());
+    let mut open: Option<(usize, String)> = None;
+    let mut offset = 0;
+    // A last fence is supplied, for an answer that was cut short.
+    for line in text.split_inclusive('\n').chain(["```"]) {
+        if is_fence(line) {
+            let language = line.trim().trim_start_matches(['`', '~']).split_whitespace().next().unwrap_or_default();
+            match open.take() {
+                None => open = Some((offset + line.len(), language.to_lowercase())),
+                Some((start, language)) => match language.as_str() {
+                    "" => untagged.push(Range::new(start, offset)),
+                    "javascript" | "typescript" | "node" => tagged.push(Range::new(start, offset)),
+                    other if super::SOURCE_EXTENSIONS.contains(&other) => tagged.push(Range::new(start, offset)),
+                    _ => {}
+                },
+            }
+        }
+        offset += line.len();
+    }
+    let blocks = if tagged.is_empty() { untagged } else { tagged };
+    if blocks.iter().all(|block| source.slice(*block).trim().is_empty()) {
+        source.clone()
+    } else {
+        source.keeping(&blocks)
+    }
+}

@@ -1,0 +1,76 @@
+//! Diagnostics for a person, with the source drawn and labelled.
+
+use std::io::{self, Write};
+
+use super::excerpt::Drawing;
+use super::text::{counted, plain, witness_rows};
+use super::{Finding, Location, Report, Severity};
+use crate::error::Error;
+use crate::verdict::{Status, Verdict};
+
+/// Drawing is slow, and nobody reads more than this.
+const MAX_DRAWN: usize = 200;
+
+pub fn write(out: &mut dyn Write, report: &Report, colour: bool) -> io::Result<()> {
+    write_findings(out, report, colour)?;
+    write_open_points(out, report)
+}
+
+pub fn write_findings(out: &mut dyn Write, report: &Report, colour: bool) -> io::Result<()> {
+    for finding in report.findings.iter().take(MAX_DRAWN) {
+        writeln!(out, "{}", diagnostic(finding, colour))?;
+    }
+    match report.findings.len().saturating_sub(MAX_DRAWN) {
+        0 => Ok(()),
+        more => writeln!(out, "{} not shown; `--format short` lists them all\n", counted(more, "more finding")),
+    }
+}
+
+/// Why each inconclusive candidate is so, and what is left to a person.
+pub fn write_open_points(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    for candidate in report.candidates.iter().filter(|it| it.verdict == Verdict::Inconclusive).take(MAX_DRAWN) {
+        for id in candidate.ids_with(Status::Unknown) {
+            writeln!(out, "{}", plain(&format!("unknown[{id}] {}: {}", candidate.name, candidate.reason(id))))?;
+        }
+    }
+    let mut manual = report.candidates.iter().take(1).flat_map(|candidate| &candidate.manual);
+    manual.try_for_each(|(id, text)| writeln!(out, "{}", plain(&format!("manual[{id}] {text}"))))
+}
+
+fn diagnostic(finding: &Finding, colour: bool) -> String {
+    let mut message = plain(&finding.message);
+    if let (Some(candidate), Some(id)) = (&finding.candidate, &finding.constraint) {
+        let text = finding.constraint_text.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
+        message = format!("{message}\n{}", plain(&format!("{candidate} breaks {id}{text}")));
+    }
+    let (near, far): (Vec<_>, Vec<_>) =
+        finding.related.iter().partition(|it| it.location.file == finding.location.file);
+    let mut labels = vec![(&finding.location, finding.label.as_str())];
+    labels.extend(near.iter().map(|related| (&related.location, related.message.as_str())));
+    let mut out = Drawing {
+        code: plain(&format!("{} {}", finding.heading(), finding.rule)),
+        severity: if finding.severity == Severity::Error { miette::Severity::Error } else { miette::Severity::Warning },
+        message,
+        labels,
+        help: finding.help.as_deref().map(plain),
+    }
+    .render(colour);
+    for related in far {
+        let Location { file, line, column, .. } = &related.location;
+        out += &format!("  note: {}\n", plain(&format!("{file}:{line}:{column}: {}", related.message)));
+    }
+    for (label, value) in witness_rows(finding) {
+        out += &format!("  {:<9} {}\n", format!("{label}:"), plain(&value));
+    }
+    out
+}
+
+pub fn error(error: &Error, colour: bool) -> String {
+    let help = error.help.as_deref().map(plain);
+    let Some(location) = error.place.as_ref().map(Location::of) else {
+        let help = help.map(|help| format!("  help: {help}\n")).unwrap_or_default();
+        return format!("error: {}\n{help}", plain(&error.message));
+    };
+    let (message, labels) = (plain(&error.message), vec![(&location, "")]);
+    Drawing { code: "error".into(), severity: miette::Severity::Error, message, labels, help }.render(colour)
+}

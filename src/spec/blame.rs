@@ -1,0 +1,163 @@
+//! Which constraint a wrong outcome is blamed on, in a spec with guards. Static rules and the tracer both ask here.
+
+use super::{Check, Expected, Guard, Spec};
+
+/// A check, by the positions of its constraint in the spec and of itself in the constraint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CheckId {
+    pub constraint: usize,
+    pub check: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GuardId {
+    pub list: CheckId,
+    pub index: usize,
+}
+
+/// What is known of one input and of the outcome that the candidate gave for it.
+pub struct Evidence<'a> {
+    pub matches: &'a dyn Fn(GuardId) -> bool,
+    /// Whether the candidate's outcome is this one.
+    pub outcome_is: &'a dyn Fn(&Expected) -> bool,
+    /// Whether the candidate honours the guard on inputs that it alone matches.
+    pub works_alone: &'a dyn Fn(GuardId) -> bool,
+    /// Whether the outcome is the reference's. It counts only when no guard matches and there is no `otherwise`.
+    pub agrees_with_reference: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Blame {
+    pub check: CheckId,
+    pub cause: Cause,
+    /// The right outcome, or `None` where it is the reference's.
+    pub expected: Option<Expected>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// `result-one-of` does not list the outcome.
+    Unlisted,
+    /// The outcome belongs to these guards, and none of them matches. The first is blamed.
+    Unearned(Vec<GuardId>),
+    /// The guard `early` decided, where `late` should have.
+    Order {
+        early: GuardId,
+        late: GuardId,
+    },
+    /// The deciding guard did not give its outcome.
+    Missed(GuardId),
+    Otherwise,
+}
+
+pub fn checks(spec: &Spec) -> impl Iterator<Item = (CheckId, &Check)> {
+    spec.constraints.iter().enumerate().flat_map(|(constraint, it)| {
+        it.checks.iter().enumerate().map(move |(check, it)| (CheckId { constraint, check }, it))
+    })
+}
+
+/// Every guard, in the order of the spec.
+pub fn guards(spec: &Spec) -> impl Iterator<Item = (GuardId, &Guard)> {
+    checks(spec).flat_map(|(list, check)| {
+        let guards = if let Check::Guards(guards) = check { &guards[..] } else { &[] };
+        guards.iter().enumerate().map(move |(index, guard)| (GuardId { list, index }, guard))
+    })
+}
+
+/// The `order` check that puts the constraint of `first` before that of `second`.
+pub fn ordering(spec: &Spec, first: GuardId, second: GuardId) -> Option<CheckId> {
+    checks(spec).find_map(|(id, check)| {
+        let Check::Order(ids) = check else { return None };
+        let rank = |guard: GuardId| ids.iter().position(|id| *id == spec.constraints[guard.list.constraint].id);
+        (rank(first)? < rank(second)?).then_some(id)
+    })
+}
+
+/// The guards that may decide an input: those that match, and that no other match comes before.
+pub fn deciding<'a>(spec: &'a Spec, matches: &dyn Fn(GuardId) -> bool) -> Vec<(GuardId, &'a Guard)> {
+    let matching: Vec<_> = guards(spec).filter(|(id, _)| matches(*id)).collect();
+    let precedes = |a: GuardId, b: GuardId| (a.list == b.list && a.index < b.index) || ordering(spec, a, b).is_some();
+    matching.iter().copied().filter(|(id, _)| !matching.iter().any(|(other, _)| precedes(*other, *id))).collect()
+}
+
+/// `None` if the outcome is right, or if it only differs from the reference's and no guard has a claim on it.
+pub fn blame(spec: &Spec, evidence: &Evidence) -> Option<Blame> {
+    let is = evidence.outcome_is;
+    let deciding = deciding(spec, evidence.matches);
+    let otherwise = checks(spec).find_map(|(id, check)| match check {
+        Check::Otherwise(value) => Some((id, Expected::Returns(value.clone()))),
+        _ => None,
+    });
+    let (is_right, expected) = match (deciding.first(), &otherwise) {
+        (Some((_, first)), _) => (deciding.iter().any(|(_, guard)| is(&guard.outcome)), Some(first.outcome.clone())),
+        (None, Some((_, outcome))) => (is(outcome), Some(outcome.clone())),
+        (None, None) => (evidence.agrees_with_reference != Some(false), None),
+    };
+    if is_right {
+        return None;
+    }
+    let on = |check, cause| Some(Blame { check, cause, expected: expected.clone() });
+
+    let owners: Vec<GuardId> = guards(spec).filter(|(_, guard)| is(&guard.outcome)).map(|(id, _)| id).collect();
+    // A list of results cannot name a throw, so one that some guard calls for is not held against it.
+    let is_guarded_throw = !owners.is_empty() && is(&Expected::Throws(None));
+    let omits = |check: &Check| match check {
+        Check::ResultOneOf(values) => !values.iter().any(|value| is(&Expected::Returns(value.clone()))),
+        _ => false,
+    };
+    if let Some((id, _)) = checks(spec).find(|(_, check)| !is_guarded_throw && omits(check)) {
+        return on(id, Cause::Unlisted);
+    }
+    if !owners.is_empty() && !owners.iter().any(|owner| (evidence.matches)(*owner)) {
+        return on(owners[0].list, Cause::Unearned(owners));
+    }
+    for &early in owners.iter().filter(|owner| (evidence.matches)(**owner)) {
+        for &(late, _) in &deciding {
+            if let Some(order) = ordering(spec, late, early).filter(|_| (evidence.works_alone)(late)) {
+                return on(order, Cause::Order { early, late });
+            }
+        }
+    }
+    match (deciding.first(), otherwise) {
+        (Some((guard, _)), _) => on(guard.list, Cause::Missed(*guard)),
+        (None, Some((id, _))) => on(id, Cause::Otherwise),
+        (None, None) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::{NoImports, Source};
+
+    const SPEC: &str = "
+        params: { kilos: number }
+        constraints:
+          heavy: { guards: [{ when: kilos > 30, returns: 1 }] }
+          odd: { guards: [{ when: kilos % 2, returns: 2 }] }
+          rank: { order: [heavy, odd] }
+          rest: { otherwise: 0 }
+          codes: { result-one-of: [0, 1, 2] }";
+
+    fn blamed(matching: &[usize], outcome: &str, works_alone: bool) -> Option<String> {
+        let spec = crate::spec::read(&Source::new("spec.yaml", SPEC), &NoImports, &[]).unwrap();
+        let evidence = Evidence {
+            matches: &|guard| matching.contains(&guard.list.constraint),
+            outcome_is: &|expected| *expected == Expected::Returns(outcome.into()),
+            works_alone: &|_| works_alone,
+            agrees_with_reference: None,
+        };
+        blame(&spec, &evidence).map(|blame| spec.constraints[blame.check.constraint].id.clone())
+    }
+
+    #[test]
+    fn each_step_of_the_blame_is_taken_in_turn() {
+        assert_eq!(blamed(&[0, 1], "1", true), None);
+        assert_eq!(blamed(&[], "0", true), None);
+        assert_eq!(blamed(&[0], "9", true).unwrap(), "codes");
+        assert_eq!(blamed(&[0], "2", true).unwrap(), "odd");
+        assert_eq!(blamed(&[0, 1], "2", true).unwrap(), "rank");
+        assert_eq!(blamed(&[0, 1], "2", false).unwrap(), "heavy");
+        assert_eq!(blamed(&[1], "0", true).unwrap(), "odd");
+    }
+}

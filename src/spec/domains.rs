@@ -1,0 +1,97 @@
+//! Reads the domain of a parameter or a result.
+
+use super::{Domain, Field, Limits, fields};
+use crate::error::Result;
+use crate::yaml::{Kind, Meaning, Node};
+
+const WORDS: [&str; 7] = ["int", "number", "float", "bigint", "string", "boolean", "any"];
+const FORMS: [&str; 9] = ["int", "number", "string", "one-of", "any-of", "tuple", "object", "array", "generate"];
+
+pub fn read(node: &Node) -> Result<Domain> {
+    let Kind::Map(pairs) = &node.kind else { return word(node) };
+    let Some((form, inner)) = pairs.iter().find(|(key, _)| FORMS.contains(&key.key())) else {
+        fields::record(node, "a domain", &FORMS)?;
+        return Err(node.error("a domain cannot be empty").help("write `any` to allow every value"));
+    };
+    let form = form.key();
+    let keys: &[&str] = if form == "array" { &["array", "length", "sorted", "unique"] } else { &[form] };
+    fields::record(node, &format!("this `{form}` domain"), keys)?;
+    let what = &format!("`{form}`");
+    let all = |nodes: &[Node]| nodes.iter().map(read).collect::<Result<Vec<_>>>();
+    Ok(match form {
+        "int" => Domain::Int(whole_limits(inner, what)?),
+        "number" => Domain::Number(limits(inner, what)?),
+        "string" => {
+            let pattern = fields::text(inner, "a pattern")?;
+            regress::Regex::new(&pattern)
+                .map_err(|error| inner.error(format!("invalid regular expression: {error}")))?;
+            Domain::String(Some(pattern))
+        }
+        "one-of" => Domain::OneOf(fields::values(fields::filled_list(inner, what)?)?),
+        "any-of" => Domain::AnyOf(all(fields::filled_list(inner, what)?)?),
+        "tuple" => Domain::Tuple(all(fields::list(inner, what)?)?),
+        "object" => Domain::Object(fields::pairs(inner, what)?.iter().map(field).collect::<Result<_>>()?),
+        "generate" => Domain::Generate(fields::expression(inner, what)?),
+        _ => {
+            let flag = |key| node.get(key).map_or(Ok(false), |value| fields::flag(value, &format!("`{key}`")));
+            let length = node.get("length").map_or(Ok(Limits::default()), length)?;
+            Domain::Array { item: Box::new(read(inner)?), length, sorted: flag("sorted")?, unique: flag("unique")? }
+        }
+    })
+}
+
+fn word(node: &Node) -> Result<Domain> {
+    Ok(match node.text() {
+        Some("int") => Domain::Int(Limits::default()),
+        Some("number") => Domain::Number(Limits::default()),
+        Some("float") => Domain::Float,
+        Some("bigint") => Domain::BigInt,
+        Some("string") => Domain::String(None),
+        Some("boolean") => Domain::Boolean,
+        Some("any") => Domain::Any,
+        Some(other) => {
+            let error = node.error(format!("unknown domain `{other}`"));
+            return Err(match other.strip_suffix("[]").or((other == "array").then_some("any")) {
+                Some(item) => error.help(format!("write `{{ array: {item} }}`")),
+                None => error.suggest(other.trim_end_matches("eger"), WORDS),
+            });
+        }
+        None => return Err(node.error("expected a domain").help("write one such as `int` or `{ array: string }`")),
+    })
+}
+
+fn field((key, value): &(Node, Node)) -> Result<Field> {
+    let name = key.key().strip_suffix('?');
+    Ok(Field { name: name.unwrap_or(key.key()).to_owned(), optional: name.is_some(), domain: read(value)? })
+}
+
+fn limits(node: &Node, what: &str) -> Result<Limits> {
+    let [low, high] = node.one_or_many() else {
+        return Err(node.error(format!("{what} takes `[LOW, HIGH]`")).help("`null` leaves a side open"));
+    };
+    let bound = |node: &Node, open: f64| match node.meaning() {
+        Some(Meaning::Null) => Ok(None),
+        _ => fields::number(node, "a bound").map(|bound| (bound != open).then_some(bound)),
+    };
+    let limits = Limits { low: bound(low, f64::NEG_INFINITY)?, high: bound(high, f64::INFINITY)? };
+    if limits.low.unwrap_or(f64::MIN) > limits.high.unwrap_or(f64::MAX) {
+        return Err(node.error("no value lies within these bounds").help("the lower bound comes first"));
+    }
+    Ok(limits)
+}
+
+fn whole_limits(node: &Node, what: &str) -> Result<Limits> {
+    let limits = limits(node, what)?;
+    if limits.low.iter().chain(&limits.high).any(|bound| bound.fract() != 0.0) {
+        return Err(node.error(format!("the bounds of {what} must be whole numbers")));
+    }
+    Ok(limits)
+}
+
+fn length(node: &Node) -> Result<Limits> {
+    let limits = whole_limits(node, "`length`")?;
+    if limits.low.iter().chain(&limits.high).any(|bound| *bound < 0.0) {
+        return Err(node.error("a length cannot be negative"));
+    }
+    Ok(limits)
+}

@@ -1,0 +1,155 @@
+//! Reads a whole spec.
+
+use std::sync::Arc;
+
+use super::checks::{self, Scope};
+use super::value::is_identifier;
+use super::{Check, Code, CodeOrigin, Example, Param, Spec, code, derive, domains, fields};
+use crate::error::Result;
+use crate::source::{Loader, Source};
+use crate::syntax::parse_expression;
+use crate::yaml::{self, Kind, Node};
+
+const KEYS: [&str; 10] =
+    ["name", "entry", "params", "requires", "reference", "prelude", "driver", "tolerance", "constraints", "examples"];
+
+/// `loader` supplies the files that the spec names, and `rules` are the ids that a `rules` check may list.
+pub fn read(source: &Arc<Source>, loader: &dyn Loader, rules: &[&str]) -> Result<Spec> {
+    let root = yaml::read(source)?;
+    if root.get("artifacts").is_some() {
+        let help = "pass it as a path to check, and give `--spec` a file that lists `constraints`";
+        return Err(root.error("this is a task file, not a spec").help(help));
+    }
+    fields::check_tags(&root)?;
+    fields::record(&root, "the spec", &KEYS)?;
+    let code = |node: &Node| read_code(node, loader);
+    let mut spec = Spec {
+        name: root.get("name").map(|node| fields::text(node, "`name`")).transpose()?,
+        entry: root.get("entry").map(entry).transpose()?.unwrap_or_default(),
+        params: root.get("params").map(params).transpose()?,
+        params_declared: root.get("params").is_some(),
+        requires: root.get("requires").map(|node| fields::expression(node, "`requires`")).transpose()?,
+        reference: root.get("reference").map(code).transpose()?,
+        prelude: root.get("prelude").map_or(&[][..], Node::one_or_many).iter().map(code).collect::<Result<_>>()?,
+        driver: root.get("driver").map(code).transpose()?,
+        tolerance: root.get("tolerance").map(tolerance).transpose()?,
+        ..Spec::default()
+    };
+    let rows = root.get("examples").map_or(Ok(&[][..]), |node| fields::list(node, "`examples`"))?;
+    spec.examples = rows.iter().map(|row| example(row, &spec)).collect::<Result<_>>()?;
+
+    // Code that the spec holds itself is checked now. An artifact has to wait for its task file.
+    for piece in &spec.prelude {
+        piece.source.iter().try_for_each(|source| code::selected(piece, source).map(drop))?;
+    }
+    let program = |piece: &Option<Code>, patterns: &[String]| {
+        let held = piece.as_ref().and_then(|piece| Some((piece, piece.source.as_ref()?)));
+        held.map(|(piece, source)| code::program(piece, source, patterns)).transpose()
+    };
+    let (reference, driver) = (program(&spec.reference, &spec.entry)?, program(&spec.driver, &[])?);
+    if !spec.params_declared {
+        spec.params = derive::params(reference.as_ref(), driver.as_ref(), &spec.examples);
+    }
+
+    let params: Vec<&str> = spec.params.iter().flatten().map(|param| param.name.as_str()).collect();
+    let own_params = reference.as_ref().filter(|_| spec.driver.is_some()).and_then(derive::signature);
+    let scope = Scope {
+        entry_params: own_params.as_ref().map_or(params.clone(), |own| own.iter().map(|it| it.0.as_str()).collect()),
+        params,
+        constraints: root.get("constraints").map_or(Ok(&[][..]), |node| fields::pairs(node, "`constraints`"))?,
+        rules,
+        has_reference: spec.reference.is_some(),
+    };
+    let constraints =
+        scope.constraints.iter().map(|(id, node)| checks::read(id, node, &scope)).collect::<Result<_>>()?;
+    for id in rows.iter().filter_map(|row| row.get("for")).flat_map(Node::one_or_many) {
+        scope.constraint(id)?;
+    }
+    let written = scope.constraints;
+    spec.constraints = constraints;
+    if spec.constraints.is_empty() && spec.examples.is_empty() {
+        return Err(root.error("the spec asks for nothing").help("add `constraints` or `examples`"));
+    }
+    let is_otherwise = |check: &Check| matches!(check, Check::Otherwise(_));
+    if let Some((_, (id, _))) =
+        spec.constraints.iter().zip(written).filter(|(it, _)| it.checks.iter().any(is_otherwise)).nth(1)
+    {
+        return Err(id
+            .error("a second constraint has `otherwise`")
+            .help("a spec has one result for when no guard matches"));
+    }
+    Ok(spec)
+}
+
+fn entry(node: &Node) -> Result<Vec<String>> {
+    let patterns = fields::names(node, "`entry`")?;
+    let is_valid = |pattern: &str| {
+        let is_part = |part: &str| is_identifier(&part.replace(['*', '?', '[', ']', '{', '}', ',', '-', '!'], "_"));
+        pattern.splitn(2, '.').all(|part| is_part(part) && globset::Glob::new(part).is_ok())
+    };
+    match patterns.iter().find(|pattern| !is_valid(pattern)) {
+        Some(wrong) => Err(node.error(format!("`{wrong}` is not a name, a glob or `Class.method`"))),
+        None => Ok(patterns),
+    }
+}
+
+fn params(node: &Node) -> Result<Vec<Param>> {
+    let param = |(key, value): &(Node, Node)| {
+        let name = key.key().to_owned();
+        if !is_identifier(&name) || parse_expression(&format!("({name}) => 0")).is_err() {
+            return Err(key.error(format!("`{name}` cannot be the name of a JavaScript parameter")));
+        }
+        Ok(Param { name, domain: domains::read(value)? })
+    };
+    fields::pairs(node, "`params`")?.iter().map(param).collect()
+}
+
+fn tolerance(node: &Node) -> Result<f64> {
+    let tolerance = fields::number(node, "`tolerance`")?;
+    if tolerance.is_finite() && tolerance >= 0.0 {
+        Ok(tolerance)
+    } else {
+        Err(node.error("`tolerance` must be finite, and 0 or more"))
+    }
+}
+
+fn read_code(node: &Node, loader: &dyn Loader) -> Result<Code> {
+    let place = node.place.clipped(1);
+    if !matches!(node.kind, Kind::Map(_)) {
+        fields::text(node, "code")?;
+        return Ok(Code { origin: CodeOrigin::Inline, only: None, source: node.embedded(), place });
+    }
+    fields::record(node, "a piece of code", &["file", "artifact", "only"])?;
+    let only = node.get("only").map(|names| fields::names(names, "`only`")).transpose()?;
+    match (node.get("file"), node.get("artifact")) {
+        (Some(file), None) => {
+            let path = fields::text(file, "`file`")?;
+            let specifier = if path.starts_with('/') { path.clone() } else { format!("./{path}") };
+            let source = loader.load(&node.place.source, &specifier).ok_or_else(|| {
+                file.error(format!("cannot read `{path}`")).help("the path starts from the spec's folder")
+            })?;
+            Ok(Code { origin: CodeOrigin::File, only, source: Some(source), place })
+        }
+        (None, Some(id)) => {
+            Ok(Code { origin: CodeOrigin::Artifact(fields::text(id, "`artifact`")?), only, source: None, place })
+        }
+        _ => Err(node.error("a piece of code needs either `file` or `artifact`")),
+    }
+}
+
+fn example(node: &Node, spec: &Spec) -> Result<Example> {
+    fields::record(node, "an example", &["id", "args", "returns", "throws", "for"])?;
+    let args = fields::required(node, "an example", "args")?;
+    let values = fields::values(fields::list(args, "`args`")?)?;
+    if let Some(params) = spec.params.as_ref().filter(|params| values.len() > params.len()) {
+        let error = args.error(format!("{} arguments are given, but `params` lists {}", values.len(), params.len()));
+        return Err(error.help("`args` is the list of arguments, so one array is written `[[1, 2]]`"));
+    }
+    Ok(Example {
+        id: node.get("id").map(|id| fields::text(id, "`id`")).transpose()?,
+        args: values,
+        outcome: fields::outcome(node, "an example")?,
+        constraints: node.get("for").map(|ids| fields::names(ids, "`for`")).transpose()?.unwrap_or_default(),
+        place: Some(node.place.clipped(1)),
+    })
+}
