@@ -21,6 +21,7 @@ mod source;
 mod spec;
 mod syntax;
 mod threads;
+mod trace;
 mod verdict;
 mod yaml;
 
@@ -30,4 +31,5 @@ pub use cli::run;
 pub use error::Error;
 pub use input::Input;
 pub use report::{Candidate, Examples, Finding, Location, Related, Report, Severity, Witness};
+pub use trace::Tracing;
 pub use verdict::{Status, Verdict};

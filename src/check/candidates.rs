@@ -217,7 +217,7 @@ fn same_name(a: &Source, b: &Source) -> bool {
 }
 
 /// A bug in the analysis costs one candidate its verdict, and no more.
-fn guarded<T>(job: impl FnOnce() -> T) -> Result<T, String> {
+pub fn guarded<T>(job: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(job)).map_err(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         format!("the analysis failed, which is a bug in bbcheck ({})", message.unwrap_or("no message"))

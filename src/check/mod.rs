@@ -12,7 +12,9 @@ use crate::input::{self, Content, FileLoader, Input};
 use crate::report::Report;
 use crate::source::{Loader, NoImports, Source};
 use crate::spec::{self, BoundSpec};
-use crate::{rules, threads, verdict};
+use crate::trace::{self, Trace, Tracing};
+use crate::verdict::{self, Subject};
+use crate::{rules, threads};
 
 /// A validated spec.
 #[derive(Clone, Debug)]
@@ -40,12 +42,15 @@ impl Spec {
 /// How to check. The default runs no candidate.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Options {}
+pub struct Options {
+    /// Runs each candidate too, in the sealed tracer.
+    pub tracing: Option<Tracing>,
+}
 
 /// Checks each input against the spec. Without one, it applies the rules that need none.
 ///
 /// An input that cannot be checked is listed in [`Report::errors`], and the others go on.
-pub fn check(inputs: &[Input], spec: Option<&Spec>, _options: &Options) -> Report {
+pub fn check(inputs: &[Input], spec: Option<&Spec>, options: &Options) -> Report {
     threads::run(|| {
         let for_files = spec.map(|spec| BoundSpec::new(&spec.0, &[]).map(Arc::new));
         let examine = |input: &Input| {
@@ -62,17 +67,40 @@ pub fn check(inputs: &[Input], spec: Option<&Spec>, _options: &Options) -> Repor
         inputs.par_iter().map(examine).collect::<Vec<_>>().into_iter().for_each(|part| all.absorb(part));
         candidates::make_names_distinct(&mut all.subjects);
 
-        let mut report = Report { files: inputs.len(), errors: all.errors, ..Report::default() };
-        report.errors.dedup_by_key(|error| error.to_string());
-        for subject in &all.subjects {
-            report.add_candidate(subject, &verdict::assess(subject), None);
+        let traced = options.tracing.is_some();
+        let mut report = Report { files: inputs.len(), errors: all.errors, traced, ..Report::default() };
+        for (subject, trace) in all.subjects.iter().zip(trace_all(&all.subjects, options.tracing.as_ref())) {
+            match trace.transpose() {
+                Ok(trace) => {
+                    let rows = trace.as_ref().map(|trace| (trace.rows_run, trace.rows_passed));
+                    report.add_candidate(subject, &verdict::assess(subject, trace.as_ref()), rows);
+                }
+                Err(error) => report.errors.push(error),
+            }
         }
+        report.errors.dedup_by_key(|error| error.to_string());
         report.add_unasked(&all.findings);
         if let Some(spec) = spec.filter(|_| report.candidates.is_empty() && report.errors.is_empty()) {
             report.errors.push(no_candidates(&spec.0));
         }
         report
     })
+}
+
+/// `None` for a candidate that is not run.
+fn trace_all(subjects: &[Subject], tracing: Option<&Tracing>) -> Vec<Option<Result<Trace>>> {
+    let trace = |subject: &Subject| {
+        let (target, tracing) = (subject.target()?, tracing?);
+        let failed = |failure| Ok(Trace::failed(failure));
+        Some(candidates::guarded(|| trace::trace(target, tracing)).unwrap_or_else(failed))
+    };
+    let mut traces: Vec<_> = subjects.par_iter().with_max_len(1).map(trace).collect();
+    let traced = subjects
+        .iter()
+        .zip(&mut traces)
+        .filter_map(|(subject, trace)| Some((subject.target()?, trace.as_mut()?.as_mut().ok()?)));
+    trace::locate(&mut traced.collect::<Vec<_>>());
+    traces
 }
 
 fn no_candidates(spec: &spec::Spec) -> Error {

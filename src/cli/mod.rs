@@ -1,8 +1,12 @@
 //! The command line, one file per command.
 
+mod batch;
+mod checking;
 mod explain;
+mod judge;
 mod lint;
 mod output;
+mod printer;
 mod rules;
 
 use std::process::ExitCode;
@@ -10,6 +14,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::error::Result;
+use crate::trace::worker;
 
 const EXIT_STATUSES: &str = "Exit status: 0 nothing violated, 1 something violated, 2 a wrong call, spec or path, \
                              3 nothing violated but something undecided.";
@@ -26,6 +31,8 @@ struct Arguments {
 enum Command {
     /// Report which constraints each candidate breaks, and where, without running it
     Lint(lint::Arguments),
+    /// Give each candidate a verdict, and each violator the input that shows it
+    Judge(judge::Arguments),
     /// Print the page of a rule
     Explain(explain::Arguments),
     /// List the rules
@@ -34,9 +41,13 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|word| word == worker::COMMAND) {
+        return worker::serve();
+    }
     let command = Arguments::parse().command;
     let status: Result<u8> = crate::threads::run(|| match command {
         Command::Lint(arguments) => lint::run(&arguments),
+        Command::Judge(arguments) => judge::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Rules => rules::run(),
     });

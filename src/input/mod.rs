@@ -1,5 +1,6 @@
 //! Finds and reads what is to be checked.
 
+mod batch;
 mod loader;
 mod task;
 mod text;
@@ -8,6 +9,7 @@ mod walk;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use batch::{Batch, Line, RecordSpec};
 pub use loader::FileLoader;
 pub use task::Task;
 pub use text::{read_file, read_standard_input};
@@ -61,13 +63,6 @@ impl Input {
         let stem = Path::new(&source.path).file_stem().unwrap_or_default().to_string_lossy();
         let name = stem.trim_matches(['<', '>']).to_owned();
         Self { content: Content::Code { source: text::without_fences(source), name }, named: true, loader }
-    }
-
-    pub(crate) fn path(&self) -> &str {
-        match &self.content {
-            Content::Code { source, .. } => &source.path,
-            Content::Task(task) => &task.path,
-        }
     }
 }
 

@@ -20,10 +20,6 @@ impl Found {
         self.path == Path::new("-")
     }
 
-    pub fn is_batch(&self) -> bool {
-        matches!(extension(&self.path).as_str(), "jsonl" | "ndjson")
-    }
-
     pub fn read(&self) -> Result<Input> {
         if self.is_standard_input() {
             return Ok(Input::from_source(&read_standard_input()?, Arc::new(FileLoader)));

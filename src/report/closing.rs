@@ -20,12 +20,6 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn of(report: &Report) -> Self {
-        let mut totals = Self::default();
-        totals.add(report);
-        totals
-    }
-
     pub fn add(&mut self, report: &Report) {
         for candidate in &report.candidates {
             self.verdicts[candidate.verdict as usize] += 1;

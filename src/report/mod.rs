@@ -3,7 +3,10 @@
 mod closing;
 mod excerpt;
 pub(crate) mod json;
+pub(crate) mod jsonl;
+pub(crate) mod markdown;
 pub(crate) mod pretty;
+pub(crate) mod review;
 pub(crate) mod short;
 mod text;
 

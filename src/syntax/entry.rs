@@ -287,7 +287,7 @@ fn key_name(key: &PropName) -> Option<String> {
     }
 }
 
-fn names_in(declaration: &Decl) -> Vec<String> {
+pub fn names_in(declaration: &Decl) -> Vec<String> {
     let mut names = Vec::new();
     let mut add = |name: &Ident| names.push(name.sym.to_string());
     match declaration {

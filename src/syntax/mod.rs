@@ -15,7 +15,8 @@ use swc_ecma_transforms_base::resolver;
 use swc_ecma_visit::VisitMutWith;
 
 pub use banner::banners;
-pub use entry::{Function, Pattern, declarations, default_entry, find_entries, function_of, top_level_names};
+pub use early_errors::each_binding;
+pub use entry::{Function, Pattern, declarations, default_entry, find_entries, function_of, names_in, top_level_names};
 
 use crate::source::{Range, Source};
 
@@ -24,6 +25,7 @@ pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 /// A syntax tree whose identifiers are bindings.
 pub struct Parsed {
     pub program: Program,
+    pub is_typescript: bool,
     /// The context of identifiers that nothing in the file declares.
     pub unresolved: SyntaxContext,
 }
@@ -63,16 +65,21 @@ pub fn range_of(span: swc_common::Span) -> Range {
 
 /// Call this on a thread of `threads::run`: the limits on nesting are set for those stacks.
 pub fn parse(source: &Source) -> Result<Parsed, SyntaxError> {
-    let mut program = parse_unresolved(source)?;
+    let (mut program, is_typescript) = parse_in_any_dialect(source)?;
     GLOBALS.set(&Globals::new(), || {
         let unresolved = Mark::new();
         program.visit_mut_with(&mut resolver(unresolved, Mark::new(), true));
-        Ok(Parsed { program, unresolved: SyntaxContext::empty().apply_mark(unresolved) })
+        Ok(Parsed { program, is_typescript, unresolved: SyntaxContext::empty().apply_mark(unresolved) })
     })
 }
 
 /// The tree before names are resolved.
 pub fn parse_unresolved(source: &Source) -> Result<Program, SyntaxError> {
+    parse_in_any_dialect(source).map(|(program, _)| program)
+}
+
+/// The tree, and whether it had to be read as TypeScript.
+fn parse_in_any_dialect(source: &Source) -> Result<(Program, bool), SyntaxError> {
     if source.text.len() > MAX_SOURCE_BYTES {
         let message = format!("the file is larger than {} MB", MAX_SOURCE_BYTES >> 20);
         return Err(SyntaxError { range: Range::default(), message, is_limit: true });
@@ -81,7 +88,7 @@ pub fn parse_unresolved(source: &Source) -> Result<Program, SyntaxError> {
     let mut furthest: Option<SyntaxError> = None;
     for syntax in dialects(&source.path) {
         match attempt(&source.text, syntax) {
-            Ok(program) => return early_errors::check(program),
+            Ok(program) => return Ok((early_errors::check(program)?, syntax.typescript())),
             // The dialect that got furthest is the likeliest to be the one that was meant.
             Err(error) if furthest.as_ref().is_none_or(|best| error.range.start > best.range.start) => {
                 furthest = Some(error);

@@ -1,5 +1,7 @@
 //! From decisions on checks to one status per constraint.
 
+mod merge;
+
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -8,6 +10,7 @@ use crate::rules::{Decision, Finding};
 use crate::source::{Loader, Place, Source};
 use crate::spec::{BoundSpec, Check, Constraint};
 use crate::syntax::Entry;
+use crate::trace::{Target, Trace};
 
 /// The id that a candidate breaks by not parsing.
 pub const SYNTAX: &str = "syntax";
@@ -78,6 +81,12 @@ impl Subject {
         }
     }
 
+    /// `None` if the code does not parse.
+    pub fn target(&self) -> Option<Target<'_>> {
+        let Reading::Parsed { entry, decisions } = &self.reading else { return None };
+        Some(Target { source: &self.source, entry, bound: &self.bound, loader: &*self.loader, decisions })
+    }
+
     /// The entry's name, or else the syntax error.
     pub fn place(&self) -> Place {
         match &self.reading {
@@ -137,8 +146,8 @@ impl Ruling {
 /// A ruling for each id that counts towards the verdict, in the spec's order.
 pub type Assessment = Vec<(String, Ruling)>;
 
-/// What static analysis alone can say.
-pub fn assess(subject: &Subject) -> Assessment {
+/// Without a trace, this is what static analysis alone can say.
+pub fn assess(subject: &Subject, trace: Option<&Trace>) -> Assessment {
     let spec = &subject.bound.spec;
     let counted = || spec.constraints.iter().enumerate().filter(|(_, constraint)| !constraint.manual);
     let decisions = match &subject.reading {
@@ -154,18 +163,25 @@ pub fn assess(subject: &Subject) -> Assessment {
             (Decision::Violated(_), Some(reason)) if check.is_behavioural() => Ruling::new(Status::Unknown, reason),
             _ => Ruling::of(decision),
         };
-        Ruling::of_all(constraint.checks.iter().zip(&decisions[index]).map(of_check).collect()).unwrap_or_else(|| {
+        let mut rulings = constraint.checks.iter().zip(&decisions[index]).map(of_check).collect();
+        if let Some(trace) = trace {
+            rulings = merge::with_trace(rulings, index, constraint, trace);
+        }
+        Ruling::of_all(rulings).unwrap_or_else(|| {
             let has_rows = spec.examples.iter().any(|example| example.constraints.contains(&constraint.id));
-            Ruling::new(
-                Status::Unknown,
-                if has_rows { "only examples check it, and they were not run" } else { NO_CHECK },
-            )
+            let unrun = trace
+                .and_then(|trace| trace.failure.as_deref())
+                .unwrap_or("only examples check it, and they were not run");
+            Ruling::new(Status::Unknown, if has_rows { unrun } else { NO_CHECK })
         })
     };
     let mut assessment: Assessment = counted().map(|(index, it)| (it.id.clone(), ruling(index, it))).collect();
-    if assessment.is_empty() && !spec.examples.is_empty() {
-        assessment.push((EXAMPLES.to_owned(), Ruling::new(Status::Unknown, "the examples were not run")));
-    }
+    let stands_alone = assessment.is_empty() && !spec.examples.is_empty();
+    let examples = match trace {
+        Some(trace) => merge::examples(trace, stands_alone),
+        None => stands_alone.then(|| Ruling::new(Status::Unknown, "the examples were not run")),
+    };
+    assessment.extend(examples.map(|ruling| (EXAMPLES.to_owned(), ruling)));
     assessment
 }
 

@@ -1,0 +1,25 @@
+//! `bbcheck judge`
+
+use std::path::PathBuf;
+
+use super::checking::Flags;
+use super::printer::Printer;
+use crate::error::Result;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Source files, folders, task files, `.jsonl` batches, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    flags: Flags,
+    /// Run no candidate
+    #[arg(long = "static")]
+    is_static: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<u8> {
+    let mut printer = Printer::new(arguments.flags.format, true);
+    arguments.flags.job(!arguments.is_static, true)?.run(&arguments.paths, &mut printer)?;
+    printer.finish(true)
+}

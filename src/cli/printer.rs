@@ -1,0 +1,112 @@
+//! Prints reports in the chosen format as they arrive, and keeps the totals.
+
+use std::io::{self, BufWriter, Stdout, Write};
+
+use clap::ValueEnum;
+
+use super::output;
+use crate::error::{Error, Result};
+use crate::report::{Report, Totals, json, jsonl, markdown, pretty, review, short};
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    /// Diagnostics with the source drawn
+    #[default]
+    Pretty,
+    /// One line per finding
+    Short,
+    /// One document
+    Json,
+    /// One line of JSON per record or candidate
+    Jsonl,
+    /// A review that is ready to post
+    Markdown,
+}
+
+pub struct Printer {
+    format: Format,
+    /// Whether verdicts are shown as well as findings.
+    is_review: bool,
+    colour: bool,
+    out: BufWriter<Stdout>,
+    document: json::Document,
+    totals: Totals,
+    /// Whether anything was checked. If not, the errors are all there is to say.
+    has_results: bool,
+    failure: Option<io::Error>,
+}
+
+impl Printer {
+    pub fn new(format: Format, is_review: bool) -> Self {
+        let (out, colour) = (BufWriter::new(io::stdout()), output::wants_colour(&io::stdout()));
+        let (document, totals) = (json::Document::new(), Totals::default());
+        Self { format, is_review, colour, out, document, totals, has_results: false, failure: None }
+    }
+
+    /// Whether nobody is reading any more.
+    pub fn is_closed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    pub fn report(&mut self, report: &Report) {
+        self.has_results |=
+            report.errors.is_empty() || !report.candidates.is_empty() || report.files > report.errors.len();
+        self.print(report, |this| match this.format {
+            Format::Pretty if this.is_review && !report.candidates.is_empty() => {
+                pretty::write_findings(&mut this.out, report, this.colour)?;
+                review::write(&mut this.out, report, this.colour)?;
+                pretty::write_open_points(&mut this.out, report)
+            }
+            Format::Pretty => pretty::write(&mut this.out, report, this.colour),
+            Format::Short => short::write(&mut this.out, report),
+            Format::Json => this.document.add(&mut this.out, report),
+            Format::Jsonl => jsonl::write(&mut this.out, report),
+            Format::Markdown => markdown::write(&mut this.out, report),
+        });
+    }
+
+    /// The report on the record at `line` of a batch.
+    pub fn record(&mut self, report: &Report, line: usize, name: &str) {
+        self.has_results = true;
+        match self.format {
+            Format::Jsonl => self.print(report, |this| jsonl::write_record(&mut this.out, report, line, name)),
+            Format::Pretty if self.is_review => self.print(report, |this| {
+                pretty::write(&mut this.out, report, this.colour)?;
+                report
+                    .candidates
+                    .iter()
+                    .try_for_each(|candidate| writeln!(this.out, "{}", review::verdict_line(candidate)))
+            }),
+            _ => self.report(report),
+        }
+    }
+
+    fn print(&mut self, report: &Report, write: impl FnOnce(&mut Self) -> io::Result<()>) {
+        self.totals.add(report);
+        report.errors.iter().for_each(output::complain);
+        if self.failure.is_none() {
+            self.failure = write(self).and_then(|()| self.out.flush()).err();
+        }
+    }
+
+    /// Says what was left open, and gives the exit status. `strict` makes an undecided constraint count.
+    pub fn finish(mut self, strict: bool) -> Result<u8> {
+        let closing = self.totals.closing_line();
+        if self.has_results {
+            self.print(&Report::default(), |this| match this.format {
+                Format::Pretty | Format::Markdown => writeln!(this.out, "{closing}"),
+                Format::Json => this.document.finish(&mut this.out),
+                Format::Short | Format::Jsonl => Ok(()),
+            });
+            if !matches!(self.format, Format::Pretty | Format::Markdown) {
+                output::remark(&closing);
+            }
+        }
+        match self.failure {
+            Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::new(format!("cannot write the report: {error}")))
+            }
+            _ => Ok(self.totals.exit_status(strict)),
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Evidence on `time` and `space`, from steps and memory measured at doubling sizes.
+
+use super::effects::unless_obstructed;
+use super::inputs::{self, Family, Shape};
+use super::protocol::{Measurement, Mode};
+use super::search::Search;
+use super::trend::{Point, Trend, trend};
+use super::{Evidence, Meter};
+use crate::complexity::Bound;
+use crate::rules::Finding;
+use crate::spec::{Domain, Param, Value};
+
+/// The largest sizes tried, as powers of two.
+const LIST_POWERS: u32 = 12;
+const NUMBER_POWERS: u32 = 30;
+/// Bytes are counted in slots of this size, on top of a few that hide the noise of the engine's bookkeeping.
+const SLOT: f64 = 16.0;
+const NOISE_SLOTS: f64 = 48.0;
+
+struct Sample {
+    size: f64,
+    allowed: f64,
+    seen: Measurement,
+}
+
+struct Series {
+    family: Family,
+    samples: Vec<Sample>,
+}
+
+impl Series {
+    fn trend(&self, floor: f64, point: impl Fn(&Sample) -> (f64, f64)) -> Trend {
+        let point = |sample: &Sample| Point { size: sample.size, cost: point(sample).0, allowed: point(sample).1 };
+        trend(&self.samples.iter().map(point).collect::<Vec<_>>(), floor)
+    }
+
+    /// The last three measurements, in words.
+    fn figures(&self, unit: &str, cost: impl Fn(&Measurement) -> f64) -> String {
+        let last = &self.samples[self.samples.len().saturating_sub(3)..];
+        let list = |each: &dyn Fn(&Sample) -> f64| {
+            last.iter().map(|it| format!("{:.0}", each(it))).collect::<Vec<_>>().join(", ")
+        };
+        format!("{} {unit} at n = {}", list(&|it| cost(&it.seen)), list(&|it| it.size))
+    }
+}
+
+fn size_of(value: &Value, requested: usize) -> f64 {
+    match value {
+        Value::Array(items) => items.len() as f64,
+        Value::String(text) => text.len() as f64,
+        Value::Number(number) => number.abs(),
+        Value::BigInt(number) => *number as f64,
+        _ => requested as f64,
+    }
+}
+
+struct Study<'a> {
+    params: &'a [Param],
+    main: usize,
+    bound: &'a Bound,
+}
+
+impl<'a> Study<'a> {
+    fn new(params: Option<&'a [Param]>, bound: &'a Bound) -> Option<Self> {
+        let params = params?;
+        let is_known = bound.variables().all(|name| name == "n" || params.iter().any(|param| param.name == name));
+        Some(Self { params, main: inputs::sized_param(params).filter(|_| is_known)?, bound })
+    }
+
+    fn is_numeric(&self) -> bool {
+        matches!(self.params[self.main].domain, Domain::Int(_) | Domain::Number(_) | Domain::Float | Domain::BigInt)
+    }
+
+    fn families(&self) -> &'static [Family] {
+        match (self.is_numeric(), self.params.len()) {
+            (true, 1) => &Family::ALL[..3],
+            (true, _) => &Family::ALL[..4],
+            (false, 1) => &Family::ALL[..6],
+            (false, _) => &Family::ALL,
+        }
+    }
+
+    fn measure(&self, search: &mut Search, meter: &mut Meter, family: Family, mode: Mode) -> Series {
+        let mut samples: Vec<Sample> = Vec::new();
+        for power in 1..=if self.is_numeric() { NUMBER_POWERS } else { LIST_POWERS } {
+            let args = search.generator.sized(1 << power, family);
+            let size = size_of(&args[self.main], 1 << power);
+            if size < 1.5 * samples.last().map_or(1.0, |last| last.size) {
+                continue;
+            }
+            let position = |name: &str| self.params.iter().position(|param| param.name == name).unwrap_or(self.main);
+            let allowed = self.bound.log2_at(|name| size_of(&args[position(name)], 1 << power));
+            let seen = meter.measure(inputs::text_of(&args), mode);
+            let is_last = seen.capped;
+            if seen.calls == 1 && !seen.deferred && (seen.returned || seen.capped) {
+                samples.push(Sample { size, allowed, seen });
+            } else if size > 32.0 {
+                break;
+            }
+            if is_last {
+                break;
+            }
+        }
+        Series { family, samples }
+    }
+
+    /// Whether a factor of `log n` on this family can be put down to the size, and not to the length of its numbers.
+    fn trusts_logarithms(&self, family: Family) -> bool {
+        match &self.params[self.main].domain {
+            Domain::Int(limits) | Domain::Number(limits) => limits.high.is_none(),
+            Domain::Array { .. } => {
+                matches!(family.shape, Shape::Scattered | Shape::Few | Shape::Constant)
+                    && (family.others == 0.0 || self.params.len() == 1)
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether growth on this family might stop once every value of the domain has been seen.
+    fn may_fill_up(&self, series: &Series) -> bool {
+        let largest = series.samples.last().map_or(0.0, |sample| sample.size);
+        let values = inputs::count_of_values(&self.params[self.main].domain).filter(|_| !self.is_numeric());
+        !matches!(series.family.shape, Shape::Few | Shape::Constant)
+            && values.is_some_and(|count| count <= 65_536.0 && largest < 8.0 * count)
+    }
+
+    fn violation(&self, search: &Search, series: &Series, what: &str, figures: &str) -> Evidence {
+        let hits = series.samples.last().map_or(&[][..], |sample| &sample.seen.hits);
+        let busiest = (1..hits.len()).rev().max_by_key(|&probe| hits[probe]).unwrap_or(0);
+        let on = if self.is_numeric() { String::new() } else { format!(", on {}", series.family.describe()) };
+        let message = format!("{what} grows faster than {}: {figures}{on}", self.bound);
+        let place = search.target.place_of(search.sites, busiest);
+        Evidence::Broken(Box::new(Finding::new(
+            "measured-growth",
+            place,
+            message,
+            "likely here: most of the work is done here",
+        )))
+    }
+}
+
+/// What the trends of all families come to, when none was a violation.
+fn summary(search: &Search, trends: &[(Trend, f64)]) -> Evidence {
+    let largest = trends.iter().filter(|(trend, _)| *trend == Trend::Within).map(|(_, size)| *size).fold(0.0, f64::max);
+    if trends.iter().any(|(trend, _)| !matches!(trend, Trend::Within | Trend::Unmeasured)) {
+        Evidence::Open("measured growth is too close to call".into())
+    } else if largest < 32.0 {
+        Evidence::Open("growth could not be measured on large enough inputs".into())
+    } else {
+        unless_obstructed(search, Evidence::Held(format!("growth measured up to n = {largest}")))
+    }
+}
+
+const NO_SIZE: &str = "the spec's `params` give no size to measure against";
+
+pub fn time(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence {
+    let Some(study) = Study::new(search.target.bound.spec.params.as_deref(), bound) else {
+        return Evidence::Open(NO_SIZE.into());
+    };
+    let mut trends = Vec::new();
+    for &family in study.families() {
+        let mut series = study.measure(search, meter, family, Mode::Count);
+        let of = |series: &Series| series.trend(200.0, |sample| (sample.seen.steps, sample.allowed));
+        // A call that was cut off took at least its steps, which can show a violation but never clear one.
+        let with_cut = of(&series);
+        let is_cut = series.samples.last().is_some_and(|sample| sample.seen.capped);
+        let cut = series.samples.pop_if(|_| is_cut && with_cut != Trend::Exceeds);
+        let trend = match of(&series) {
+            Trend::Within | Trend::Unmeasured if cut.as_ref().is_some_and(|cut| is_leap(&series, cut)) => {
+                Trend::Unclear
+            }
+            trend => trend,
+        };
+        if trend == Trend::Exceeds || (trend == Trend::Creeps && study.trusts_logarithms(family)) {
+            return study.violation(search, &series, "time", &series.figures("steps", |seen| seen.steps));
+        }
+        trends.push((trend, series.samples.last().map_or(0.0, |sample| sample.size)));
+    }
+    summary(search, &trends)
+}
+
+/// Whether the call that was cut off took far more than the sizes before it would suggest.
+fn is_leap(series: &Series, cut: &Sample) -> bool {
+    let excess = |sample: &Sample| sample.seen.steps.max(1.0).log2() - sample.allowed;
+    series.samples.last().is_some_and(|last| excess(cut) - excess(last) > 1.0)
+}
+
+pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence {
+    let Some(study) = Study::new(search.target.bound.spec.params.as_deref(), bound) else {
+        return Evidence::Open(NO_SIZE.into());
+    };
+    let slots = |bytes: f64| NOISE_SLOTS + bytes.max(0.0) / SLOT;
+    // The result does not count, so the least that was live has to outgrow both the bound and the result.
+    let least = |seen: &Measurement| (seen.peak - seen.garbage).max(seen.sampled);
+    let at_least = |series: &Series| {
+        series.trend(4.0 * NOISE_SLOTS, |it| {
+            (slots(least(&it.seen)), (it.allowed.exp2() - 1.0 + slots(it.seen.retained) / NOISE_SLOTS).log2())
+        })
+    };
+    let mut trends = Vec::new();
+    for &family in study.families() {
+        let mut measure = |search: &mut Search, mode| {
+            let mut series = study.measure(search, meter, family, mode);
+            series.samples.retain(|sample| sample.seen.returned);
+            series
+        };
+        let mut series = measure(search, Mode::Count);
+        let depth = series.trend(24.0, |sample| (sample.seen.depth, sample.allowed));
+        if depth == Trend::Exceeds || (depth == Trend::Creeps && study.trusts_logarithms(family)) {
+            return study.violation(search, &series, "the stack", &series.figures("frames", |seen| seen.depth));
+        }
+        let at_most = series.trend(0.0, |it| (slots(it.seen.peak - 1.25 * it.seen.retained), it.allowed));
+        if !matches!(at_most, Trend::Within | Trend::Unmeasured) {
+            if at_least(&series) != Trend::Exceeds {
+                series = measure(search, Mode::Sample);
+            }
+            // What a built-in sort needs is up to the engine.
+            let sorts = series.samples.iter().any(|sample| sample.seen.sorts);
+            if at_least(&series) == Trend::Exceeds && !sorts && !study.may_fill_up(&series) {
+                return study.violation(search, &series, "working memory", &series.figures("bytes", least));
+            }
+        }
+        let largest = series.samples.last().map_or(0.0, |sample| sample.size);
+        trends.extend([(depth, largest), (at_most, largest)]);
+    }
+    summary(search, &trends)
+}

@@ -1,0 +1,252 @@
+// Sets up a realm for code to run in: a virtual clock, seeded randomness, a module system, and a record of effects.
+// Nothing in here belongs to another realm, so code that patches its built-ins harms only itself.
+
+/**
+ * @param {number} probes
+ * @param {number} seed
+ * @param {string} lacking The globals of other engines that the code mentions, with commas between.
+ * @returns {Sandbox}
+ */
+export default function sandbox(probes, seed, lacking) {
+  const { apply, construct, defineProperty, deleteProperty, ownKeys } = Reflect;
+  const { create, prototype: objectPrototype } = Object;
+  const global = /** @type {any} */ (globalThis);
+  const START = 1700000000000;
+  const hits = new Uint32Array(probes + 1);
+  const { fill, slice } = Object.getPrototypeOf(Uint32Array.prototype);
+  let now = 0;
+  let state = 0;
+  let lastTimer = 0;
+  /** @type {{ id: number, due: number, every: number, run: () => void }[]} */
+  let timers = [];
+  let call = begin();
+
+  /** @returns {Call} */
+  function begin() {
+    apply(fill, hits, [0]);
+    now = 0;
+    state = seed;
+    timers = [];
+    return { state: "pending", value: undefined, args: [], limit: undefined, starved: false, effects: create(null), hits };
+  }
+
+  /** @type {(kind: string, name: string) => void} */
+  const effect = (kind, name) => {
+    call.effects[kind] ??= [name, hits[0]];
+  };
+  /** @param {string} reason */
+  const fallShort = (reason) => {
+    call.limit ??= reason;
+  };
+  /** @type {(name: string, reason: string, isIo: boolean) => never} */
+  const lack = (name, reason, isIo) => {
+    if (isIo) effect("io", name);
+    fallShort(reason);
+    throw new ReferenceError(reason);
+  };
+
+  /** Notes an error that comes from this engine's limits, and that another engine might not raise.
+   * @param {any} error */
+  function caught(error) {
+    const message = error instanceof Error ? String(error.message) : "";
+    if (error === null || /^(Maximum call stack|stack overflow|out of memory|.*(too long|too large|too big)$|too many arg)/.test(message) && /^(Range|Internal)Error$/.test(error.name)) {
+      fallShort(message.includes("stack") ? "it exceeds the tracer's stack" : "it exceeds the tracer's memory");
+      call.starved = true;
+    } else if (error instanceof ReferenceError && /^([A-Z]\w*|_|\$) is not defined$/.test(message)) {
+      fallShort(`it uses the global \`${message.split(" ")[0]}\`, which nothing declares`);
+    }
+  }
+
+  /** @type {(name: string) => number} */
+  const clock = (name) => (effect("clock", name), START + now);
+  const RealDate = Date;
+  RealDate.now = () => clock("Date.now");
+  global.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
+    apply: () => String(new RealDate(clock("Date"))),
+    construct: (target, args, newTarget) => construct(target, args.length > 0 ? args : [clock("new Date")], newTarget),
+  });
+  defineProperty(global, "performance", { value: { timeOrigin: START, now: () => clock("performance.now") - START } });
+  Math.random = () => {
+    effect("clock", "Math.random");
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+
+  /** @type {(name: string, repeats: boolean) => Callable} */
+  const timer = (name, repeats) => (callback, delay, ...args) => {
+    effect("io", name);
+    const wait = name === "setImmediate" ? 0 : delay >= 1 ? +delay : 1;
+    const given = name === "setImmediate" ? [delay, ...args] : args;
+    timers[timers.length] = { id: ++lastTimer, due: now + wait, every: repeats ? wait : 0, run: () => callback(...given) };
+    return { id: lastTimer, ref() { return this; }, unref() { return this; }, valueOf() { return this.id; } };
+  };
+  global.setTimeout = timer("setTimeout", false);
+  global.setImmediate = timer("setImmediate", false);
+  global.setInterval = timer("setInterval", true);
+  global.clearTimeout = global.clearInterval = global.clearImmediate = (/** @type {any} */ handle) => {
+    timers = timers.filter(({ id }) => id !== Number(handle));
+  };
+  global.console = new Proxy({}, { get: (_, name) => () => effect("io", `console.${String(name)}`) });
+  global.global = global;
+  /** @type {Record<string, unknown>} */
+  const processParts = { env: {}, argv: [], stdout: { write: () => true }, stderr: { write: () => true } };
+  global.process = new Proxy(processParts, {
+    get(parts, key) {
+      const name = `process.${String(key)}`;
+      if (key === "nextTick") return /** @type {Callable} */ ((callback, ...args) => Promise.resolve().then(() => callback(...args)));
+      if (key === "hrtime" || key === "uptime") clock(name);
+      effect("io", name);
+      return parts[String(key)] ?? lack(name, `it uses \`${name}\`, which the tracer lacks`, true);
+    },
+  });
+  for (const name of lacking.split(",").filter(Boolean)) {
+    const isIo = ["fetch", "XMLHttpRequest", "WebSocket"].includes(name);
+    defineProperty(global, name, {
+      configurable: true,
+      get: () => lack(name, `it uses \`${name}\`, which the tracer lacks`, isIo),
+      set: (value) => defineProperty(global, name, { value, writable: true }),
+    });
+  }
+  // Stack frames would hand out functions of the realm that judges.
+  defineProperty(Error, "prepareStackTrace", { get() {}, set() {}, configurable: false });
+
+  /** @type {Program} */
+  let program;
+  /** @type {(linker: object) => Program} */
+  let link;
+  /** @type {{ targets: Record<string, number>, unit: Unit, module?: { exports: any } }[]} */
+  let files = [];
+  /** @type {Callable | undefined} */
+  let subject;
+  /** @type {Callable | undefined} */
+  let driver;
+
+  /** Stands in for a module that is no file: its names come from the prelude.
+   * @param {string} specifier */
+  const standIn = (specifier) =>
+    new Proxy({}, {
+      get(_, name) {
+        if (typeof name === "symbol" || name === "__esModule") return true;
+        if (program && name in program.prelude) return program.prelude[name];
+        const isIo = /^(node:)?(fs|net|https?|child_process|dgram|readline)\b/.test(specifier);
+        return lack(specifier, `it imports \`${name}\` from \`${specifier}\`, which the tracer cannot load`, isIo);
+      },
+    });
+
+  /** @type {(targets: Record<string, number>, unit: Unit, module?: { exports: any }) => unknown} */
+  function run(targets, unit, module = { exports: {} }) {
+    /** @param {string} specifier */
+    const require = (specifier) => {
+      const file = files[targets[specifier]];
+      if (!file) return standIn(specifier);
+      if (!file.module) run(file.targets, file.unit, (file.module = { exports: {} }));
+      return file.module.exports;
+    };
+    const { exports } = module;
+    /** @type {(name: string, get: () => unknown) => boolean} */
+    const offer = (name, get) => defineProperty(exports, name, { get, enumerable: true });
+    return unit(exports, require, module, {
+      /** @param {[string, () => unknown][]} getters */
+      offer(getters) {
+        defineProperty(exports, "__esModule", { value: true });
+        for (const [name, get] of getters) offer(name, get);
+      },
+      /** @param {any} other */
+      offerAll(other) {
+        for (const name of Object.keys(other)) if (name !== "default" && !(name in exports)) offer(name, () => other[name]);
+      },
+      /** @param {string} specifier */
+      take(specifier) {
+        const other = require(specifier);
+        return other?.__esModule ? other : { ...other, default: other };
+      },
+      /** @param {string} name */
+      exported: (name) => (name === "default" && !module.exports.__esModule ? module.exports : module.exports[name]),
+    });
+  }
+
+  /** @type {(own: Call, outcome: Call["state"], value: unknown) => void} */
+  function finish(own, outcome, value) {
+    if (own.state !== "pending") return;
+    if (outcome === "threw") caught(value);
+    own.state = outcome;
+    own.value = value;
+    own.hits = apply(slice, hits, []);
+  }
+
+  /** @param {() => any} job */
+  function attempt(job) {
+    const own = call;
+    try {
+      const value = job();
+      if (typeof value?.then !== "function") finish(own, "returned", value);
+      else (async () => finish(own, "returned", await value))().catch((error) => finish(own, "threw", error));
+    } catch (error) {
+      finish(own, "threw", error);
+    }
+    return own;
+  }
+
+  let globals = 0;
+  const inherited = ownKeys(objectPrototype).length;
+  /** @type {Sandbox} */
+  const self = {
+    hits,
+    around: undefined,
+    meter: undefined,
+    fallShort,
+    scope: () => program,
+    current: () => call,
+    install(given) {
+      link = given;
+      globals = Object.getOwnPropertyNames(global).length;
+    },
+    load() {
+      call = begin();
+      files = [];
+      /** @type {(targets: Record<string, number>, unit: Unit) => void} */
+      const define = (targets, unit) => {
+        files[files.length] = { targets, unit };
+      };
+      return attempt(() => {
+        program = link({ hits, meter: self.meter, caught, run, define });
+        subject = program.subject?.();
+        driver = program.driver?.();
+        if (program.subject && typeof subject !== "function") throw new TypeError("the entry is not a function");
+        if (subject && self.around) subject = new Proxy(subject, { apply: self.around });
+      });
+    },
+    start(argsText) {
+      call = begin();
+      attempt(() => {
+        try {
+          call.args = program.evaluate(argsText);
+        } catch (error) {
+          fallShort(`an argument cannot be built: ${error}`);
+          return undefined;
+        }
+        return driver ? driver(subject, ...call.args) : apply(/** @type {Callable} */ (subject), undefined, call.args);
+      });
+    },
+    tick() {
+      if (call.state !== "pending" || timers.length === 0) return false;
+      const next = timers.reduce((soonest, other) => (other.due < soonest.due ? other : soonest));
+      timers = timers.filter((other) => other !== next);
+      now = next.due;
+      if (next.every > 0) timers[timers.length] = { ...next, due: now + next.every };
+      try {
+        next.run();
+      } catch (error) {
+        finish(call, "threw", error);
+      }
+      return true;
+    },
+    /** Removes the globals that code has added. False if the realm cannot be made as new. */
+    tidy() {
+      const names = Object.getOwnPropertyNames(global);
+      for (let at = globals; at < names.length; at++) if (!deleteProperty(global, names[at])) return false;
+      return names.length >= globals && ownKeys(objectPrototype).length === inherited;
+    },
+  };
+  return self;
+}

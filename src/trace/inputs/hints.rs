@@ -1,0 +1,103 @@
+//! The constants and regexes of a spec and its code, near which behaviour tends to change.
+
+use swc_ecma_ast::{BinExpr, BinaryOp, Expr, Lit, TplElement};
+use swc_ecma_visit::{Visit, VisitWith};
+
+use super::pattern::Pattern;
+use crate::source::Source;
+use crate::spec::blame::checks;
+use crate::spec::{BoundSpec, Check};
+use crate::syntax;
+
+/// How many of each kind are kept.
+const MAX_HINTS: usize = 96;
+
+#[derive(Default)]
+pub struct Hints {
+    pub numbers: Vec<f64>,
+    pub strings: Vec<String>,
+    pub patterns: Vec<Pattern>,
+    sources: Vec<String>,
+}
+
+impl Hints {
+    /// `sources` are the candidates that are to face the inputs.
+    pub fn gather(bound: &BoundSpec, sources: &[&Source]) -> Self {
+        let mut hints = Self::default();
+        let mut expressions: Vec<&String> = bound.spec.requires.iter().collect();
+        for (_, check) in checks(&bound.spec) {
+            match check {
+                Check::Guards(guards) => expressions.extend(guards.iter().map(|guard| &guard.when)),
+                Check::Ensures(condition)
+                | Check::MatchesReference(Some(condition))
+                | Check::FirstIndex { condition, .. } => {
+                    expressions.push(condition);
+                }
+                _ => {}
+            }
+        }
+        expressions.into_iter().flat_map(|js| syntax::parse_expression(js)).for_each(|it| it.visit_with(&mut hints));
+        let given = bound.reference.iter().map(|(source, _)| source).chain(&bound.prelude).map(|source| &**source);
+        for program in given.chain(sources.iter().copied()).flat_map(syntax::parse_unresolved) {
+            program.visit_with(&mut hints);
+        }
+        hints
+    }
+
+    fn add_text(&mut self, text: &str) {
+        if !text.is_empty() && text.len() <= 64 {
+            keep(&mut self.strings, text.to_owned());
+        }
+    }
+}
+
+fn keep<T: PartialEq>(list: &mut Vec<T>, item: T) -> bool {
+    let is_new = list.len() < MAX_HINTS && !list.contains(&item);
+    list.extend(is_new.then_some(item));
+    is_new
+}
+
+/// The value of arithmetic on literals, such as `2 ** 31` or `60 * 1000`.
+fn folded(expression: &Expr) -> Option<f64> {
+    match expression.unwrap_parens() {
+        Expr::Lit(Lit::Num(number)) => Some(number.value),
+        Expr::Bin(both) => fold(both),
+        _ => None,
+    }
+}
+
+fn fold(both: &BinExpr) -> Option<f64> {
+    let (right, left) = (folded(&both.right)?, folded(&both.left)?);
+    match both.op {
+        BinaryOp::Mul => Some(left * right),
+        BinaryOp::Exp => Some(left.powf(right)),
+        BinaryOp::LShift => Some(left * right.exp2()),
+        BinaryOp::Add => Some(left + right),
+        BinaryOp::Sub => Some(left - right),
+        _ => None,
+    }
+}
+
+impl Visit for Hints {
+    fn visit_lit(&mut self, literal: &Lit) {
+        match literal {
+            Lit::Num(number) if number.value.is_finite() => drop(keep(&mut self.numbers, number.value)),
+            Lit::Str(text) => text.value.as_str().into_iter().for_each(|text| self.add_text(text)),
+            Lit::Regex(regex) if keep(&mut self.sources, regex.exp.to_string()) => {
+                self.patterns.push(Pattern::new(&regex.exp))
+            }
+            _ => {}
+        }
+    }
+
+    fn visit_tpl_element(&mut self, part: &TplElement) {
+        self.add_text(&part.raw);
+    }
+
+    fn visit_bin_expr(&mut self, both: &BinExpr) {
+        if let Some(number) = fold(both).filter(|number| number.is_finite()) {
+            keep(&mut self.numbers, number);
+        }
+        both.visit_children_with(self);
+    }
+}

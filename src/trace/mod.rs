@@ -1,0 +1,214 @@
+//! The tracer: runs a candidate in a sealed engine, to show what static analysis found and to test what it could not.
+
+mod behaviour;
+mod brief;
+mod charges;
+mod effects;
+mod growth;
+mod inputs;
+mod locate;
+mod program;
+mod protocol;
+mod reads;
+mod search;
+mod session;
+mod trend;
+pub mod worker;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use locate::locate;
+
+use crate::error::{Error, Result};
+use crate::rules::{Decision, Finding};
+use crate::source::{Loader, Place, Source};
+use crate::spec::blame::{CheckId, checks};
+use crate::spec::{BoundSpec, Check};
+use crate::syntax::Entry;
+use program::{Build, Linked, Site};
+use protocol::Setup;
+use search::Search;
+use session::Session;
+
+/// How to run candidates.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tracing {
+    /// The `bbcheck` binary, which is started as the process that candidates run in.
+    pub worker: PathBuf,
+    /// The same seed gives the same report.
+    pub seed: u64,
+    /// How many inputs to try on a candidate, beyond the examples.
+    pub budget: usize,
+}
+
+impl Tracing {
+    pub const DEFAULT_BUDGET: usize = 1500;
+
+    pub fn new(worker: impl Into<PathBuf>) -> Self {
+        Self { worker: worker.into(), seed: 0, budget: Self::DEFAULT_BUDGET }
+    }
+}
+
+/// A candidate, with what static analysis made of it.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub source: &'a Arc<Source>,
+    pub entry: &'a Entry,
+    pub bound: &'a BoundSpec,
+    pub loader: &'a dyn Loader,
+    pub decisions: &'a [Vec<Decision>],
+}
+
+/// What a failing input counts against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Charge {
+    Check(CheckId),
+    /// The example rows that are `for` the constraint at this position.
+    Rows(usize),
+    /// The rows that no constraint answers for.
+    Examples,
+}
+
+pub enum Evidence {
+    /// It held, on what the text says.
+    Held(String),
+    /// The tracer cannot tell, for this reason.
+    Open(String),
+    /// It failed only on inputs that are blamed on the constraint with this id.
+    Masked(String),
+    Broken(Box<Finding>),
+}
+
+#[derive(Default)]
+pub struct Trace {
+    pub evidence: BTreeMap<Charge, Evidence>,
+    /// Why the candidate could not be run at all.
+    pub failure: Option<String>,
+    pub rows_run: usize,
+    pub rows_passed: usize,
+    /// The arguments of static witnesses on which, when run, nothing failed.
+    pub refuted: Vec<Vec<String>>,
+    /// The sites that some input reached.
+    reached: Vec<Site>,
+    /// For each failure that is yet to be located, how strongly the runs point at each site.
+    suspicion: BTreeMap<Charge, Vec<(Site, f64)>>,
+}
+
+impl Trace {
+    pub fn failed(reason: String) -> Self {
+        Self { failure: Some(reason), ..Self::default() }
+    }
+}
+
+/// The error is a mistake in the spec. Whatever goes wrong with the candidate is part of the trace.
+pub fn trace(target: Target, tracing: &Tracing) -> Result<Trace> {
+    let (session, linked) = match target.open(tracing, Build::Covered) {
+        Ok(opened) => opened,
+        Err(failure) => return Ok(Trace::failed(failure)),
+    };
+    if linked.is_class && target.bound.driver.is_none() {
+        return Ok(Trace::failed(
+            "a class can be run only through a `driver`, or with `Class.method` as the entry".into(),
+        ));
+    }
+    let mut search = Search::new(target, session, &linked, tracing);
+    search.run_examples().map_err(|(row, actual)| {
+        let message = format!("the reference contradicts this example: it gives {actual}");
+        Error { place: target.bound.spec.examples[row].place.clone(), ..Error::new(message) }
+    })?;
+    search.explore();
+
+    let mut trace = Trace::default();
+    behaviour::conclude(&mut search, &mut trace);
+    let mut meter = Meter { target, tracing, opened: None, watched: None };
+    for (id, check) in checks(&target.bound.spec).filter(|(_, check)| !check.is_behavioural()) {
+        let evidence = match (check, target.decision(id)) {
+            _ if linked.is_class => effects::of_class(&search, check),
+            // A measurement is weaker than a proof or a named construct, and takes long.
+            (
+                Check::Time(_) | Check::Space(_) | Check::Passes(_) | Check::Covers(_),
+                Decision::Proved(_) | Decision::Violated(_),
+            ) => None,
+            (Check::Time(bound), _) => Some(growth::time(&mut search, &mut meter, bound)),
+            (Check::Space(bound), _) => Some(growth::space(&mut search, &mut meter, bound)),
+            (Check::Passes(most), _) => Some(reads::passes(&mut search, &mut meter, *most)),
+            (Check::Covers(param), _) => Some(reads::covers(&search, &mut meter, *param)),
+            (Check::Rules(_), Decision::Proved(_)) => None,
+            (Check::Rules(rules), _) => reads::rules(&search, &mut meter, rules),
+            (_, decision) => effects::check(&mut search, &mut meter, check, matches!(decision, Decision::Unknown(_))),
+        };
+        trace.evidence.extend(evidence.map(|evidence| (Charge::Check(id), evidence)));
+    }
+    let is_reached = |index: usize| search.runs.iter().any(|run| run.hit(index));
+    trace.reached =
+        linked.sites.iter().enumerate().filter(|(index, _)| is_reached(*index)).map(|(_, site)| site.clone()).collect();
+    Ok(trace)
+}
+
+impl Target<'_> {
+    fn decision(&self, id: CheckId) -> &Decision {
+        &self.decisions[id.constraint][id.check]
+    }
+
+    fn open(&self, tracing: &Tracing, build: Build) -> std::result::Result<(Session, Linked), String> {
+        let link = |subject, build| program::link(subject, self.bound, self.loader, build);
+        let linked = link(Some((self.source, self.entry)), build)?;
+        let metered = build == Build::Metered;
+        let reference = self.bound.reference.as_ref().filter(|_| !metered);
+        let setup = Setup {
+            spec: brief::write(&self.bound.spec),
+            prelude: link(None, Build::Plain)?.script,
+            reference: reference
+                .map(|(source, entry)| link(Some((source, entry)), Build::Plain))
+                .transpose()?
+                .map(|it| it.script),
+            subject: linked.script.clone(),
+            metered,
+            seed: 1 + (tracing.seed.wrapping_mul(48_271).wrapping_add(1_234_567) % 2_147_483_646) as u32,
+        };
+        Ok((Session::open(&tracing.worker, setup)?, linked))
+    }
+
+    /// The site that a probe stands at, or else the entry's name.
+    fn place_of(&self, sites: &[Site], probe: usize) -> Place {
+        let site = probe.checked_sub(1).and_then(|index| sites.get(index));
+        self.source.place(site.map_or(self.entry.range, |site| locate::shown_range(self.source, site)))
+    }
+}
+
+/// The build that measures, which is loaded only once something asks for it. Its sites are those of the other.
+struct Meter<'a> {
+    target: Target<'a>,
+    tracing: &'a Tracing,
+    opened: Option<Option<Session>>,
+    /// The runs that were watched, by position, with what was seen.
+    watched: Option<Vec<(usize, protocol::Measurement)>>,
+}
+
+impl Meter<'_> {
+    const WATCHED_RUNS: usize = 48;
+
+    fn measure(&mut self, args: String, mode: protocol::Mode) -> protocol::Measurement {
+        let open = || self.target.open(self.tracing, Build::Metered).ok().map(|(session, _)| session);
+        let session = self.opened.get_or_insert_with(open).as_mut();
+        session.map(|session| session.run_one(protocol::Probe::Measure { args, mode })).unwrap_or_default()
+    }
+
+    /// How the entry treats its arguments, on a sample of the inputs.
+    fn watch(&mut self, search: &Search) -> &[(usize, protocol::Measurement)] {
+        if self.watched.is_none() {
+            let watch = |index: usize| (index, self.measure(search.runs[index].text.clone(), protocol::Mode::Watch));
+            let watched =
+                search.sample(Self::WATCHED_RUNS).into_iter().map(watch).filter(|(_, seen)| seen.calls > 0).collect();
+            self.watched = Some(watched);
+        }
+        self.watched.as_deref().unwrap_or_default()
+    }
+}
+
+fn inputs_counted(count: usize) -> String {
+    format!("{count} input{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,282 @@
+//! Chooses the inputs to run: the examples, static witnesses, small values, then random ones and mutations.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::{FxHashSet, FxHasher};
+
+use super::inputs::{self, Args, Generator, Hints};
+use super::program::{Linked, Site};
+use super::protocol::{Ending, Observation, Probe};
+use super::session::Session;
+use super::{Target, Tracing};
+use crate::rules::{Decision, Witness};
+use crate::spec::{Domain, Value};
+
+/// How many inputs go to the worker at once.
+const BATCH: usize = 32;
+/// What is already decided needs only a witness and a second opinion, and gets this fraction of the budget.
+const DECIDED_SHARE: usize = 16;
+const MAX_SHRINKING_CALLS: usize = 400;
+/// The search ends after this many inputs that ran out of fuel, stack or memory.
+const MAX_SLOW: usize = 40;
+
+pub struct Run {
+    pub args: Args,
+    pub text: String,
+    /// The example that it is.
+    pub row: Option<usize>,
+    pub seen: Observation,
+    /// Whether it is small and gave no answer with far more fuel.
+    pub diverges: bool,
+    /// Whether it showed something that no earlier run had.
+    pub is_novel: bool,
+}
+
+impl Run {
+    pub fn has_outcome(&self) -> bool {
+        self.diverges || matches!(self.seen.ending, Ending::Returned | Ending::Threw)
+    }
+
+    /// Whether it reached the site at this position.
+    pub fn hit(&self, site: usize) -> bool {
+        self.seen.hits.get(site + 1).is_some_and(|count| *count > 0)
+    }
+
+    pub fn weight(&self) -> f64 {
+        self.seen.shown.as_ref().map_or_else(|| inputs::weight(&self.args), |shown| shown.concat().len() as f64)
+    }
+
+    /// Whether any sensible program would be done with it at once.
+    pub fn is_small(&self) -> bool {
+        fn is_small(value: &Value) -> bool {
+            match value {
+                Value::Number(number) => !number.is_finite() || number.abs() <= 20.0,
+                Value::BigInt(number) => number.abs() <= 20,
+                Value::String(text) => text.len() <= 16,
+                Value::Array(items) => items.len() <= 8 && items.iter().all(is_small),
+                Value::Object(fields) => fields.iter().all(|(_, item)| is_small(item)),
+                Value::Code(_) => false,
+                _ => true,
+            }
+        }
+        match &self.seen.shown {
+            Some(shown) => shown.iter().all(|js| is_small(&Value::read(js))),
+            None => self.args.iter().all(is_small),
+        }
+    }
+}
+
+pub struct Search<'a> {
+    pub target: Target<'a>,
+    pub session: Session,
+    pub sites: &'a [Site],
+    pub generator: Generator<'a>,
+    /// Every input that reached the candidate, the examples first.
+    pub runs: Vec<Run>,
+    /// Why inputs beyond the examples were not tried.
+    pub obstacle: Option<&'static str>,
+    budget: usize,
+    tried: FxHashSet<String>,
+    features: FxHashSet<u64>,
+    slow: usize,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(target: Target<'a>, session: Session, linked: &'a Linked, tracing: &Tracing) -> Self {
+        let spec = &target.bound.spec;
+        let params = spec.params.as_deref().unwrap_or_default();
+        let mut generator = Generator::new(params, Hints::gather(target.bound, &[target.source]), tracing.seed);
+        if !spec.params_declared {
+            // A guessed domain is no licence for numbers that its author never had in mind.
+            generator.ceiling = 1e6;
+        }
+        let is_guess =
+            !spec.params_declared && spec.examples.is_empty() && params.iter().any(|it| it.domain == Domain::Any);
+        let obstacle = (spec.params.is_none() || is_guess)
+            .then_some("the spec does not say what the inputs are; add `params` or `examples`");
+        // A new realm for each input costs several times as much as the call.
+        let budget = if linked.script.patches_realm { tracing.budget.div_ceil(4) } else { tracing.budget };
+        let (runs, tried, features) = Default::default();
+        Self { target, session, sites: &linked.sites, generator, runs, obstacle, budget, tried, features, slow: 0 }
+    }
+
+    /// The error is the row that the reference contradicts, and what the reference gives.
+    pub fn run_examples(&mut self) -> Result<(), (usize, String)> {
+        let rows = &self.target.bound.spec.examples;
+        let texts: Vec<String> = rows.iter().map(|row| format!("[{}]", row.args.join(", "))).collect();
+        let probe = |row: usize, patient| Probe::Call { args: texts[row].clone(), row: Some(row), patient };
+        let replies: Vec<Observation> =
+            self.session.run(&(0..rows.len()).map(|row| probe(row, false)).collect::<Vec<_>>());
+        let mut hopeless = 0;
+        for (row, mut seen) in replies.into_iter().enumerate() {
+            let is_retried = matches!(seen.ending, Ending::Pending) && hopeless < 2;
+            if is_retried {
+                seen = self.session.run_one(probe(row, true));
+            }
+            if let Some(actual) = seen.contradiction {
+                return Err((row, actual));
+            }
+            let args = rows[row].args.iter().map(|js| Value::read(js)).collect();
+            let mut run =
+                Run { args, text: texts[row].clone(), row: Some(row), seen, diverges: false, is_novel: false };
+            hopeless += usize::from(is_retried && !run.has_outcome());
+            run.diverges = is_retried && run.seen.ending == Ending::Pending && run.is_small();
+            self.tried.insert(inputs::text_of(&run.args));
+            self.record(run);
+        }
+        Ok(())
+    }
+
+    pub fn explore(&mut self) {
+        if self.obstacle.is_some() {
+            return;
+        }
+        let findings = self.target.decisions.iter().flatten().flat_map(|decision| match decision {
+            Decision::Violated(findings) => &findings[..],
+            _ => &[],
+        });
+        let witnesses = findings.filter_map(|finding| finding.witness.as_ref());
+        self.try_all(witnesses.map(|witness| witness.args.iter().map(|js| Value::read(js)).collect()).collect());
+
+        let budget = if self.has_open_question() { self.budget } else { self.budget.div_ceil(DECIDED_SHARE) };
+        let small = self.generator.small_inputs(budget.div_ceil(5).min(400));
+        let mut spent = 0;
+        for batch in small.chunks(BATCH / 4) {
+            // Code that hangs on many small inputs still has to meet the larger ones.
+            if self.slow < MAX_SLOW / 2 {
+                spent += self.try_all(batch.to_vec());
+            }
+        }
+        // Refused and repeated inputs cost little, so several times the budget may be drawn.
+        for _ in 0..(4 * budget).div_ceil(BATCH) {
+            if spent >= budget || self.slow >= MAX_SLOW || self.session.is_abandoned() {
+                break;
+            }
+            let parents: Vec<usize> =
+                (0..self.runs.len()).filter(|&at| self.runs[at].is_novel && self.runs[at].has_outcome()).collect();
+            let next = |_| match parents.len() {
+                count if count > 0 && self.generator.below(2) == 0 => {
+                    // Later finds lie deeper in the code, so they are picked more often.
+                    let pick = self.generator.below(count).max(self.generator.below(2) * self.generator.below(count));
+                    self.generator.mutate(&self.runs[parents[pick]].args)
+                }
+                _ => self.generator.draw(),
+            };
+            let batch = (0..BATCH.min(budget - spent + 2)).map(next).collect();
+            spent += self.try_all(batch);
+        }
+    }
+
+    /// Whether a check is undecided, or is violated with no input to show it yet.
+    fn has_open_question(&self) -> bool {
+        let spec = &self.target.bound.spec;
+        let has_failure = self.runs.iter().any(|run| run.seen.row == Some(false) || run.seen.checks.contains('f'));
+        crate::spec::blame::checks(spec).any(|(id, check)| match self.target.decision(id) {
+            Decision::Unknown(_) => true,
+            Decision::Violated(findings) => {
+                check.is_behavioural() && !has_failure && findings.iter().all(|it| it.witness.is_none())
+            }
+            Decision::Proved(_) => false,
+        })
+    }
+
+    /// Runs those of the inputs that are new, and says how many reached the candidate.
+    fn try_all(&mut self, batch: Vec<Args>) -> usize {
+        let texts = batch.into_iter().map(|args| (inputs::text_of(&args), args));
+        let fresh: Vec<(String, Args)> = texts.filter(|(text, _)| self.tried.insert(text.clone())).collect();
+        let probes: Vec<Probe> =
+            fresh.iter().map(|(text, _)| Probe::Call { args: text.clone(), row: None, patient: false }).collect();
+        let before = self.runs.len();
+        for ((text, args), seen) in fresh.into_iter().zip(self.session.run::<Observation>(&probes)) {
+            if seen.is_slow || matches!(seen.ending, Ending::Pending | Ending::Starved) {
+                self.slow += 1;
+                self.generator.ceiling =
+                    self.generator.ceiling.min([1000.0, 130.0, 30.0, 12.0][(self.slow / 6).min(3)]);
+            }
+            if !matches!(seen.ending, Ending::Refused | Ending::Unanswered) {
+                self.record(Run { args, text, row: None, seen, diverges: false, is_novel: false });
+            }
+        }
+        self.runs.len() - before
+    }
+
+    fn record(&mut self, mut run: Run) {
+        let mut is_new = |feature: &dyn Fn(&mut FxHasher)| {
+            let mut hasher = FxHasher::default();
+            feature(&mut hasher);
+            self.features.insert(hasher.finish())
+        };
+        let seen = &run.seen;
+        let brief_outcome = Some(&seen.actual).filter(|actual| actual.len() <= 5 && actual.parse::<f64>().is_err());
+        let mut is_novel =
+            is_new(&|hasher| (&seen.checks, &seen.guards, &seen.outcomes, seen.ending, brief_outcome).hash(hasher));
+        for (site, count) in seen.hits.iter().enumerate().skip(1).filter(|(_, count)| **count > 0) {
+            is_novel |= is_new(&|hasher| (site, count.min(&3), count.min(&32).ilog2()).hash(hasher));
+        }
+        run.is_novel = is_novel || run.row.is_some();
+        self.runs.push(run);
+    }
+
+    pub fn run(&mut self, args: Args, patient: bool) -> Run {
+        let text = inputs::text_of(&args);
+        let seen = self.session.run_one(Probe::Call { args: text.clone(), row: None, patient });
+        Run { args, text, row: None, seen, diverges: false, is_novel: false }
+    }
+
+    /// Shrinks the run at `index` for as long as `still` holds, and gives the position of the result.
+    pub fn shrink(&mut self, index: usize, still: &dyn Fn(&Run) -> bool) -> usize {
+        let (mut best, mut calls) = (index, 0);
+        let mut tried = FxHashSet::default();
+        'simpler: while self.obstacle.is_none() {
+            for args in inputs::simpler(&self.runs[best].args) {
+                if !tried.insert(inputs::text_of(&args)) {
+                    continue;
+                }
+                let run = self.run(args, false);
+                calls += if run.has_outcome() || run.seen.ending == Ending::Refused { 1 } else { 8 };
+                if still(&run) {
+                    best = self.runs.len();
+                    self.runs.push(run);
+                    if calls < MAX_SHRINKING_CALLS {
+                        continue 'simpler;
+                    }
+                }
+                if calls >= MAX_SHRINKING_CALLS {
+                    break;
+                }
+            }
+            break;
+        }
+        best
+    }
+
+    /// The first example row that passes `test`, and otherwise the smallest such input.
+    pub fn best(&self, test: impl Fn(usize, &Run) -> bool) -> Option<usize> {
+        let passing = || self.runs.iter().enumerate().filter(|(index, run)| test(*index, run));
+        let smallest = || passing().map(|(index, run)| (index, run.weight())).min_by(|a, b| a.1.total_cmp(&b.1));
+        passing()
+            .find(|(_, run)| run.row.is_some())
+            .map(|(index, _)| index)
+            .or_else(|| smallest().map(|(index, _)| index))
+    }
+
+    /// Some varied runs that have an outcome: the examples, those that showed something new, and then others.
+    pub fn sample(&self, count: usize) -> Vec<usize> {
+        let mut usable: Vec<usize> =
+            (0..self.runs.len()).filter(|&at| self.runs[at].has_outcome() && !self.runs[at].diverges).collect();
+        usable.sort_by_key(|&at| (!self.runs[at].is_novel, if self.runs[at].is_novel { at } else { at % 17 }));
+        usable.truncate(count);
+        usable
+    }
+
+    pub fn witness(&self, index: usize) -> Witness {
+        let run = &self.runs[index];
+        let row = run.row.map(|row| (row, &self.target.bound.spec.examples[row]));
+        let printed = || run.seen.shown.clone().unwrap_or_else(|| run.args.iter().map(Value::to_string).collect());
+        Witness {
+            args: row.map_or_else(printed, |(_, example)| example.args.clone()),
+            example: row.map(|(position, example)| example.id.clone().unwrap_or_else(|| format!("#{}", position + 1))),
+            ..Witness::default()
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! An allocator for the engine that counts live bytes.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rquickjs::allocator::{Allocator, RustAllocator};
+
+static LIVE: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
+
+pub fn live() -> f64 {
+    LIVE.load(Relaxed) as f64
+}
+
+/// The most that was live since the last call.
+pub fn peak() -> f64 {
+    PEAK.swap(LIVE.load(Relaxed), Relaxed) as f64
+}
+
+pub struct Counting;
+
+/// # Safety
+/// `block` is null or came from `RustAllocator`.
+unsafe fn size_of_block(block: *mut u8) -> usize {
+    if block.is_null() { 0 } else { unsafe { RustAllocator::usable_size(block) } }
+}
+
+/// # Safety
+/// As for [`size_of_block`].
+unsafe fn counted(block: *mut u8) -> *mut u8 {
+    let size = unsafe { size_of_block(block) };
+    PEAK.fetch_max(LIVE.fetch_add(size, Relaxed) + size, Relaxed);
+    block
+}
+
+// SAFETY: every call goes to `RustAllocator` unchanged, and only its blocks are measured.
+unsafe impl Allocator for Counting {
+    fn alloc(&mut self, size: usize) -> *mut u8 {
+        unsafe { counted(RustAllocator.alloc(size)) }
+    }
+
+    fn calloc(&mut self, count: usize, size: usize) -> *mut u8 {
+        unsafe { counted(RustAllocator.calloc(count, size)) }
+    }
+
+    unsafe fn dealloc(&mut self, block: *mut u8) {
+        unsafe {
+            LIVE.fetch_sub(size_of_block(block), Relaxed);
+            RustAllocator.dealloc(block);
+        }
+    }
+
+    unsafe fn realloc(&mut self, block: *mut u8, size: usize) -> *mut u8 {
+        unsafe {
+            let before = size_of_block(block);
+            let moved = RustAllocator.realloc(block, size);
+            if !moved.is_null() {
+                LIVE.fetch_sub(before, Relaxed);
+            }
+            counted(moved)
+        }
+    }
+
+    unsafe fn usable_size(block: *mut u8) -> usize {
+        unsafe { size_of_block(block) }
+    }
+}
