@@ -13,9 +13,10 @@ use crate::spec::{Domain, Param, Value};
 /// The largest sizes tried, as powers of two.
 const LIST_POWERS: u32 = 12;
 const NUMBER_POWERS: u32 = 30;
-/// Bytes are counted in slots of this size, on top of a few that hide the noise of the engine's bookkeeping.
-const SLOT: f64 = 16.0;
-const NOISE_SLOTS: f64 = 48.0;
+/// The engine takes small blocks from arenas of this many bytes, so the allocator's count moves in such steps.
+const ARENA_SLACK: f64 = 4096.0;
+/// About what a call and the meter itself keep live, whatever the size.
+const FRAME_NOISE: f64 = 1024.0;
 
 struct Sample {
     size: f64,
@@ -58,13 +59,14 @@ struct Study<'a> {
     params: &'a [Param],
     main: usize,
     bound: &'a Bound,
+    powers: u32,
 }
 
 impl<'a> Study<'a> {
     fn new(params: Option<&'a [Param]>, bound: &'a Bound) -> Option<Self> {
         let params = params?;
         let is_known = bound.variables().all(|name| name == "n" || params.iter().any(|param| param.name == name));
-        Some(Self { params, main: inputs::sized_param(params).filter(|_| is_known)?, bound })
+        Some(Self { params, main: inputs::sized_param(params).filter(|_| is_known)?, bound, powers: LIST_POWERS })
     }
 
     fn is_numeric(&self) -> bool {
@@ -82,7 +84,7 @@ impl<'a> Study<'a> {
 
     fn measure(&self, search: &mut Search, meter: &mut Meter, family: Family, mode: Mode) -> Series {
         let mut samples: Vec<Sample> = Vec::new();
-        for power in 1..=if self.is_numeric() { NUMBER_POWERS } else { LIST_POWERS } {
+        for power in 1..=if self.is_numeric() { NUMBER_POWERS } else { self.powers } {
             let args = search.generator.sized(1 << power, family);
             let size = size_of(&args[self.main], 1 << power);
             if size < 1.5 * samples.last().map_or(1.0, |last| last.size) {
@@ -189,13 +191,16 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
     let Some(study) = Study::new(search.target.bound.spec.params.as_deref(), bound) else {
         return Evidence::Open(NO_SIZE.into());
     };
-    let slots = |bytes: f64| NOISE_SLOTS + bytes.max(0.0) / SLOT;
+    // A string takes a byte per item, so it has to be longer than a list for its copy to stand out.
+    let study = Study {
+        powers: study.powers + if matches!(study.params[study.main].domain, Domain::String(_)) { 3 } else { 0 },
+        ..study
+    };
+    let least = |seen: &Measurement| (seen.peak - seen.garbage - ARENA_SLACK).max(seen.sampled).max(0.0);
     // The result does not count, so the least that was live has to outgrow both the bound and the result.
-    let least = |seen: &Measurement| (seen.peak - seen.garbage).max(seen.sampled);
     let at_least = |series: &Series| {
-        series.trend(4.0 * NOISE_SLOTS, |it| {
-            (slots(least(&it.seen)), (it.allowed.exp2() - 1.0 + slots(it.seen.retained) / NOISE_SLOTS).log2())
-        })
+        let allowed = |it: &Sample| (it.allowed.exp2() + it.seen.retained.max(0.0) / FRAME_NOISE).log2();
+        series.trend(8.0 * FRAME_NOISE, |it| (FRAME_NOISE + least(&it.seen), allowed(it)))
     };
     let mut trends = Vec::new();
     for &family in study.families() {
@@ -204,19 +209,31 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
             series.samples.retain(|sample| sample.seen.returned);
             series
         };
-        let mut series = measure(search, Mode::Count);
+        // What grows with the digits of a number is too small for the allocator's count to show.
+        let mut series = measure(search, if study.is_numeric() { Mode::Sample } else { Mode::Count });
         let depth = series.trend(24.0, |sample| (sample.seen.depth, sample.allowed));
         if depth == Trend::Exceeds || (depth == Trend::Creeps && study.trusts_logarithms(family)) {
             return study.violation(search, &series, "the stack", &series.figures("frames", |seen| seen.depth));
         }
-        let at_most = series.trend(0.0, |it| (slots(it.seen.peak - 1.25 * it.seen.retained), it.allowed));
+        let beyond_result = |it: &Sample, bytes: f64| (bytes - 1.25 * it.seen.retained).max(0.0);
+        let mut at_most = series.trend(0.0, |it| (ARENA_SLACK + beyond_result(it, it.seen.peak), it.allowed));
+        let sampled = |it: &Sample| (FRAME_NOISE + beyond_result(it, it.seen.sampled)).log2() - it.allowed;
+        if study.is_numeric()
+            && series
+                .samples
+                .get(3)
+                .zip(series.samples.last())
+                .is_some_and(|(early, last)| sampled(last) > sampled(early) + 0.2)
+        {
+            at_most = Trend::Unclear;
+        }
         if !matches!(at_most, Trend::Within | Trend::Unmeasured) {
-            if at_least(&series) != Trend::Exceeds {
+            if at_least(&series) != Trend::Exceeds && !study.is_numeric() {
                 series = measure(search, Mode::Sample);
             }
             // What a built-in sort needs is up to the engine.
             let sorts = series.samples.iter().any(|sample| sample.seen.sorts);
-            if at_least(&series) == Trend::Exceeds && !sorts && !study.may_fill_up(&series) {
+            if at_least(&series) == Trend::Exceeds && !sorts && !study.may_fill_up(&series) && is_confirmed(&series) {
                 return study.violation(search, &series, "working memory", &series.figures("bytes", least));
             }
         }
@@ -224,4 +241,9 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
         trends.extend([(depth, largest), (at_most, largest)]);
     }
     summary(search, &trends)
+}
+
+/// Taking the slack off the peak makes any growth look steeper, so the peak as it is has to outgrow the bound too.
+fn is_confirmed(series: &Series) -> bool {
+    series.trend(0.0, |it| (ARENA_SLACK + it.seen.peak, it.allowed)) == Trend::Exceeds
 }

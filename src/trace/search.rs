@@ -4,13 +4,14 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashSet, FxHasher};
 
+use super::charges::Assessor;
 use super::inputs::{self, Args, Generator, Hints};
 use super::program::{Linked, Site};
 use super::protocol::{Ending, Observation, Probe};
 use super::session::Session;
-use super::{Target, Tracing};
+use super::{Charge, Target, Tracing};
 use crate::rules::{Decision, Witness};
-use crate::spec::{Domain, Value};
+use crate::spec::{Check, Domain, Value};
 
 /// How many inputs go to the worker at once.
 const BATCH: usize = 32;
@@ -19,6 +20,7 @@ const DECIDED_SHARE: usize = 16;
 const MAX_SHRINKING_CALLS: usize = 400;
 /// The search ends after this many inputs that ran out of fuel, stack or memory.
 const MAX_SLOW: usize = 40;
+const MAX_SUSPECTS: usize = 12;
 
 pub struct Run {
     pub args: Args,
@@ -147,6 +149,12 @@ impl<'a> Search<'a> {
                 spent += self.try_all(batch.to_vec());
             }
         }
+        for base in self.deepest(3) {
+            let near = self.generator.boundaries(&self.runs[base].args, budget / 10);
+            for batch in near.chunks(BATCH / 4) {
+                spent += if self.slow < MAX_SLOW / 2 { self.try_all(batch.to_vec()) } else { 0 };
+            }
+        }
         // Refused and repeated inputs cost little, so several times the budget may be drawn.
         for _ in 0..(4 * budget).div_ceil(BATCH) {
             if spent >= budget || self.slow >= MAX_SLOW || self.session.is_abandoned() {
@@ -154,7 +162,12 @@ impl<'a> Search<'a> {
             }
             let parents: Vec<usize> =
                 (0..self.runs.len()).filter(|&at| self.runs[at].is_novel && self.runs[at].has_outcome()).collect();
+            let deepest = self.deepest(6);
             let next = |_| match parents.len() {
+                count if count > 0 && self.generator.below(5) == 0 => {
+                    let pick = self.generator.below(deepest.len());
+                    self.generator.mutate(&self.runs[deepest[pick]].args)
+                }
                 count if count > 0 && self.generator.below(2) == 0 => {
                     // Later finds lie deeper in the code, so they are picked more often.
                     let pick = self.generator.below(count).max(self.generator.below(2) * self.generator.below(count));
@@ -165,6 +178,38 @@ impl<'a> Search<'a> {
             let batch = (0..BATCH.min(budget - spent + 2)).map(next).collect();
             spent += self.try_all(batch);
         }
+        self.isolate_guards();
+    }
+
+    /// The novel runs that pass the most guards and reach the most code, from which the last checks can be reached.
+    fn deepest(&self, count: usize) -> Vec<usize> {
+        let mut novel: Vec<usize> =
+            (0..self.runs.len()).filter(|&at| self.runs[at].is_novel && self.runs[at].has_outcome()).collect();
+        novel.sort_by_cached_key(|&at| {
+            let seen = &self.runs[at].seen;
+            (seen.guards.matches('1').count(), seen.hits.iter().filter(|count| **count == 0).count())
+        });
+        novel.truncate(count);
+        novel
+    }
+
+    /// Blame asks whether a guard works when it matches alone. So each part of an input on which the first of several
+    /// guards was passed over is tried within an input that matches none.
+    fn isolate_guards(&mut self) {
+        let spec = &self.target.bound.spec;
+        let assessor = Assessor::new(spec, &self.runs);
+        let is_order = |charge: Charge| matches!(charge, Charge::Check(id) if matches!(spec.constraints[id.constraint].checks[id.check], Check::Order(_)));
+        let is_suspect = |run: &&Run| {
+            run.seen.guards.matches('1').count() > 1
+                && run.has_outcome()
+                && assessor.charges(run).broken.iter().any(|it| is_order(it.0))
+        };
+        let suspects: Vec<&Run> = self.runs.iter().filter(is_suspect).take(MAX_SUSPECTS).collect();
+        let Some(&host) = self.deepest(1).first().filter(|_| !suspects.is_empty()) else { return };
+        let mut batch: Vec<Args> =
+            suspects.iter().flat_map(|run| inputs::grafts(&self.runs[host].args, &run.args)).collect();
+        batch.extend(suspects.iter().flat_map(|run| inputs::simpler(&run.args).into_iter().rev().take(4)));
+        self.try_all(batch);
     }
 
     /// Whether a check is undecided, or is violated with no input to show it yet.

@@ -44,7 +44,8 @@ pub fn trend(points: &[Point], floor: f64) -> Trend {
     if count >= 8 {
         let ratios: Vec<f64> = excess[count - 7..].iter().map(|excess| excess.exp2()).collect();
         let gains: Vec<f64> = ratios.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let is_even = gains.iter().all(|gain| *gain > 0.0) && gains[4] + gains[5] >= 0.75 * (gains[0] + gains[1]);
+        let typical = (ratios[6] - ratios[0]) / 6.0;
+        let is_even = gains.iter().all(|gain| *gain > 0.0 && (0.6 * typical..1.5 * typical).contains(gain));
         let earliest = excess[count.saturating_sub(16).max(1).min(count - 7)].exp2();
         if is_even && ratios[6] >= 1.3 * ratios[0].min(earliest) {
             return Trend::Creeps;
@@ -52,7 +53,7 @@ pub fn trend(points: &[Point], floor: f64) -> Trend {
     }
     let recent = &excess[count - 5..];
     let is_rising = recent[4] - recent[0] > 0.16 && recent.windows(2).filter(|pair| pair[1] >= pair[0]).count() >= 3;
-    let is_levelling = recent[4] - recent[2] < 0.04;
+    let is_levelling = recent[4] - recent[3] < 0.03 && recent[4] - recent[2] < 0.6 * (recent[2] - recent[0]);
     if is_rising && !is_levelling { Trend::Unclear } else { Trend::Within }
 }
 

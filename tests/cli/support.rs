@@ -57,3 +57,20 @@ impl Run {
         self.json()[list].as_array().unwrap().iter().map(text).collect()
     }
 }
+
+/// Judges one candidate, saved as `a.js`, and gives the JSON report.
+pub fn judge(spec: &str, code: &str) -> Run {
+    Project::new(&[("spec.yaml", spec), ("a.js", code)]).run("judge a.js --spec spec.yaml --format json --budget 400")
+}
+
+impl Run {
+    /// The first candidate's status on a constraint. A proof counts as `held`, as a test does.
+    pub fn status_of(&self, id: &str) -> String {
+        let status = self.json()["candidates"][0]["constraints"][id].as_str().unwrap_or("absent").to_owned();
+        if status == "proved" || status == "tested" { "held".into() } else { status }
+    }
+
+    pub fn witness(&self) -> Value {
+        self.json()["findings"].as_array().unwrap().iter().find_map(|it| it.get("witness").cloned()).unwrap_or_default()
+    }
+}

@@ -207,16 +207,17 @@ export default function meter(sandbox, live, peak, collect) {
     reads = given.map(() => []);
     depth = 0;
     baseline = watching ? 0 : collect();
+    const floor = live();
     peak();
     active = true;
     try {
       const result = apply(entry, self, given);
       found.deferred = typeof result === "function" || typeof result?.then === "function" || typeof result?.next === "function";
       active = typeof result?.then === "function";
-      found.peak = peak() - baseline;
+      found.peak = peak() - floor;
       const before = live();
       found.retained = watching ? 0 : collect() - baseline;
-      found.garbage = before - baseline - found.retained;
+      found.garbage = before - live();
       found.returns_argument ||= Object(result) === result && apply(indexOf, given, [result]) >= 0;
       return result;
     } catch (error) {

@@ -89,5 +89,6 @@ interface Heap {
   live(): number;
   /** The most that was live since the last time this was asked. */
   peak(): number;
+  /** Collects garbage, and gives an exact count. The others include free room in the arenas. */
   collect(): number;
 }

@@ -35,6 +35,8 @@ pub(super) struct Mood {
     /// Most numbers lie within this of zero, or of the nearest bound.
     pub spread: f64,
     pub fractions: bool,
+    /// Whether strings are whole words from the code and the examples, as operators and keys are.
+    pub words: bool,
     pub alphabet: Vec<char>,
     /// The numbers and strings drawn so far, to be drawn again.
     pub numbers: Vec<f64>,
@@ -61,6 +63,11 @@ impl<'a> Generator<'a> {
                 (Some(twin), 0) => twin.clone(),
                 (Some(twin), 1 | 2) => self.mutated(twin, &param.domain),
                 (Some(Value::Array(twin)), 3..=5) => self.list(&param.domain, twin.len()),
+                // Operands are one more than their operators, and values as many as their keys.
+                (None, choice @ 0..=2) if let Some(Value::Array(earlier)) = args.last() => {
+                    let count = earlier.len() + choice / 2;
+                    self.list(&param.domain, count)
+                }
                 _ => self.value(&param.domain),
             });
         }
@@ -81,6 +88,7 @@ impl<'a> Generator<'a> {
             size: [2, 3, 4, 5, 6, 8, 12, 20][self.random.below(8)],
             spread: [2.0, 3.0, 5.0, 10.0, 10.0, 30.0, 120.0, 1000.0][self.random.below(8)],
             fractions: self.random.one_in(2),
+            words: self.random.one_in(6),
             alphabet: if alphabet.is_empty() { vec!['a', 'b'] } else { alphabet },
             ..Mood::default()
         };
@@ -288,6 +296,9 @@ impl<'a> Generator<'a> {
             return pattern.sample(&mut self.random, &Style { repeats, favourites: &favourites, length });
         }
         let text: String = match self.random.below(10) {
+            _ if self.mood.words && !self.hints.strings.is_empty() => {
+                self.random.pick(&self.hints.strings).cloned().unwrap_or_default()
+            }
             0 | 1 => self.fragment(),
             2 | 3 => (0..2 + self.random.below(4)).map(|_| self.fragment()).collect(),
             _ => (0..self.length(Limits::default(), true)).map(|_| self.character()).collect(),

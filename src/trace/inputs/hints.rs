@@ -6,7 +6,7 @@ use swc_ecma_visit::{Visit, VisitWith};
 use super::pattern::Pattern;
 use crate::source::Source;
 use crate::spec::blame::checks;
-use crate::spec::{BoundSpec, Check};
+use crate::spec::{BoundSpec, Check, Value};
 use crate::syntax;
 
 /// How many of each kind are kept.
@@ -41,7 +41,19 @@ impl Hints {
         for program in given.chain(sources.iter().copied()).flat_map(syntax::parse_unresolved) {
             program.visit_with(&mut hints);
         }
+        let arguments = bound.spec.examples.iter().flat_map(|example| &example.args);
+        arguments.filter(|js| js.starts_with(['[', '{'])).for_each(|js| hints.add_words(&Value::read(js)));
         hints
+    }
+
+    /// Takes the strings within a list or a record, which tend to be drawn from a vocabulary.
+    fn add_words(&mut self, value: &Value) {
+        match value {
+            Value::String(text) if self.strings.len() < MAX_HINTS / 4 => self.add_text(text),
+            Value::Array(items) => items.iter().for_each(|item| self.add_words(item)),
+            Value::Object(fields) => fields.iter().for_each(|(_, item)| self.add_words(item)),
+            _ => {}
+        }
     }
 
     fn add_text(&mut self, text: &str) {

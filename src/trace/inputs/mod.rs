@@ -10,6 +10,7 @@ mod random;
 mod shrink;
 mod sized;
 mod small;
+mod vary;
 
 use std::cmp::Ordering;
 
@@ -17,6 +18,7 @@ pub use draw::Generator;
 pub use hints::Hints;
 pub use shrink::{simpler, weight};
 pub use sized::{Family, Shape, count_of_values, sized_param};
+pub use vary::grafts;
 
 use crate::spec::Value;
 

@@ -54,7 +54,7 @@ pub fn apply(
     let mut top_level = FxHashSet::default();
     let mut declare = |declaration: &Decl| {
         let variables = declaration.as_var().into_iter().flat_map(|variables| &variables.decls);
-        variables.for_each(|variable| each_binding(&variable.name, &mut |name| drop(top_level.insert(name.to_id()))));
+        variables.for_each(|variable| each_binding(&variable.name, &mut |name| top_level.extend([name.to_id()])));
     };
     match &parsed.program {
         Program::Script(script) => script.body.iter().filter_map(Stmt::as_decl).for_each(declare),

@@ -116,9 +116,7 @@ pub fn rewrite(parsed: &Parsed, is_file: &dyn Fn(&str) -> bool, edits: &mut Edit
             ModuleDecl::TsImportEquals(import) if specifier.is_some() => {
                 drop(linkage.imports.insert(import.id.to_id(), member("default")))
             }
-            ModuleDecl::ExportAll(_) if specifier.is_some() => {
-                drop(write!(linkage.header, "{LINKS}.offerAll({other});"))
-            }
+            ModuleDecl::ExportAll(_) if specifier.is_some() => linkage.header += &format!("{LINKS}.offerAll({other});"),
             ModuleDecl::ExportNamed(export) if !export.type_only => {
                 for item in &export.specifiers {
                     match item {

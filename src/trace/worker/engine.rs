@@ -98,7 +98,7 @@ impl Realm {
         if metered {
             let collect = |ctx: Ctx<'js>| {
                 ctx.run_gc();
-                heap::live()
+                heap::in_use(&ctx)
             };
             let (live, peak) = (Function::new(ctx.clone(), heap::live)?, Function::new(ctx.clone(), heap::peak)?);
             let made: Object =

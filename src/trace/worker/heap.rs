@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rquickjs::allocator::{Allocator, RustAllocator};
+use rquickjs::{Ctx, qjs};
 
 static LIVE: AtomicUsize = AtomicUsize::new(0);
 static PEAK: AtomicUsize = AtomicUsize::new(0);
@@ -14,6 +15,16 @@ pub fn live() -> f64 {
 /// The most that was live since the last call.
 pub fn peak() -> f64 {
     PEAK.swap(LIVE.load(Relaxed), Relaxed) as f64
+}
+
+/// The bytes that the engine has in use. Unlike the counts above, it leaves out free room in its arenas, but it is slow.
+pub fn in_use(ctx: &Ctx) -> f64 {
+    // SAFETY: the context is live, and the engine fills in the whole record, for which zeroes are valid too.
+    unsafe {
+        let mut usage: qjs::JSMemoryUsage = std::mem::zeroed();
+        qjs::JS_ComputeMemoryUsage(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), &mut usage);
+        usage.malloc_size as f64
+    }
 }
 
 pub struct Counting;

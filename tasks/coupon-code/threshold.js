@@ -1,0 +1,7 @@
+// Breaks K3: it refuses a basket of exactly 25.00.
+export function checkCoupon(code, cents) {
+  if (code.length < 6 || code.length > 10) return "bad-length";
+  if (/[^A-Z0-9]/.test(code)) return "bad-symbol";
+  if (cents <= 2500) return "small-basket";
+  return "accepted";
+}

@@ -1,0 +1,142 @@
+//! Verdicts, blame, witnesses and the review.
+
+use serde_json::json;
+
+use crate::support::{Project, judge};
+
+const MODE: &str = "
+params: { votes: { array: { int: [0, 99] } } }
+reference: (votes) => new Set(votes).size
+constraints: { A: { text: Counts <distinct> votes., matches-reference: true } }
+examples: [{ id: some, args: [[4, 5]], returns: 2, for: A }]";
+const RIGHT: &str = "function count(votes) {\n  const sorted = votes.toSorted();\n  return sorted.filter((vote, at) => vote !== sorted[at - 1]).length;\n}";
+const WRONG: &str = "function count(votes) {\n  let found = 0;\n  votes.forEach((vote, at) => {\n    if (vote !== votes[at - 1]) found++;\n  });\n  return found;\n}";
+
+#[test]
+fn a_witness_is_shrunk_and_the_same_on_every_run() {
+    let run = judge(MODE, WRONG);
+    let witness = run.witness();
+    assert!(witness["args"] == json!(["[0, 1, 0]"]) || witness["args"] == json!(["[1, 0, 1]"]), "{witness}");
+    assert_eq!((run.status, &witness["expected"], &witness["actual"]), (1, &json!("2"), &json!("3")));
+    assert_eq!(run.stdout, judge(MODE, WRONG).stdout);
+}
+
+#[test]
+fn a_failing_example_is_the_witness() {
+    let witness = judge(MODE, "const count = (votes) => Math.min(1, votes.join().length);").witness();
+    assert_eq!(witness, json!({ "args": ["[4, 5]"], "expected": "2", "actual": "1", "example": "some" }));
+}
+
+#[test]
+fn the_review_names_the_conformers_and_the_easiest_miss() {
+    let project = Project::new(&[("spec.yaml", MODE), ("right.js", RIGHT), ("wrong.js", WRONG)]);
+    let pretty = project.run("judge . --spec spec.yaml").stdout;
+    assert!(
+        pretty.contains("Conforming: right.") && pretty.contains("wave through: wrong, which passes 1 of 1"),
+        "{pretty}"
+    );
+    let markdown = project.run("judge . --spec spec.yaml --format markdown").stdout;
+    assert!(markdown.contains("| wrong | **violates** | **violated** | 1 of 1 |"), "{markdown}");
+    assert!(markdown.contains("> Counts \\<distinct\\> votes.") && markdown.contains("- actual: `3`"), "{markdown}");
+    assert_eq!(project.run("judge right.js --spec spec.yaml").status, 0);
+    assert_eq!(project.run("lint wrong.js --spec spec.yaml --trace").status, 1);
+}
+
+#[test]
+fn static_judging_runs_nothing() {
+    let spec = "examples: [{ args: [1], returns: 2 }]";
+    let project = Project::new(&[("spec.yaml", spec), ("a.js", "const f = (n) => n;")]);
+    assert_eq!(project.run("judge a.js --spec spec.yaml --static").status, 3);
+    assert_eq!(project.run("judge a.js --spec spec.yaml --format json").status_of("examples"), "violated");
+}
+
+#[test]
+fn a_reference_that_contradicts_an_example_is_an_error_in_the_spec() {
+    let run = judge(&MODE.replace("returns: 2", "returns: 7"), RIGHT);
+    assert!(
+        run.status == 2 && run.stderr.contains("spec.yaml:5:") && run.stderr.contains("it gives 2"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn each_defect_is_blamed_on_one_constraint() {
+    let spec = "
+params: { age: { int: [0, 120] }, name: string }
+constraints:
+  minor: { guards: [{ when: age < 18, returns: young }] }
+  blank: { guards: [{ when: name.trim() === '', throws: RangeError }] }
+  rank: { order: [minor, blank] }
+  rest: { otherwise: in, result-one-of: [in, young] }";
+    let (minor, blank) = ("if (age < 18) return 'young';", "if (!name.trim()) throw new RangeError();");
+    for (body, broken) in [
+        (format!("{minor} {blank}"), vec![]),
+        (format!("{blank} {minor}"), vec!["rank"]),
+        (format!("{} {blank}", minor.replace('<', "<=")), vec!["minor"]),
+        (format!("{} {blank}", minor.replace("young", "yung")), vec!["rest"]),
+        (minor.to_owned(), vec!["blank"]),
+    ] {
+        let run = judge(spec, &format!("function admit(age, name) {{ {body} return 'in'; }}"));
+        let violated: Vec<_> =
+            ["minor", "blank", "rank", "rest"].into_iter().filter(|id| run.status_of(id) == "violated").collect();
+        assert_eq!(violated, broken, "{body}");
+    }
+}
+
+#[test]
+fn a_fallback_answers_only_for_what_nothing_else_does() {
+    let spec = "
+params: { n: int }
+reference: Math.abs
+constraints: { sign: { ensures: result >= 0 }, all: { matches-reference: true, fallback: true } }"
+        .replace("Math.abs", "(n) => Math.abs(n)");
+    let run = judge(&spec, "const size = (n) => n;");
+    assert_eq!(
+        (run.status_of("sign"), &run.json()["candidates"][0]["reasons"]["all"]),
+        ("violated".into(), &json!("masked by sign"))
+    );
+    assert_eq!(judge(&spec, "const size = (n) => n * n;").status_of("all"), "violated");
+}
+
+#[test]
+fn an_endless_loop_is_told_from_a_slow_one() {
+    let spec = "params: { n: { int: [0, 60] } }\nconstraints: { A: { ensures: result >= 0 } }";
+    let endless =
+        judge(spec, "function halve(n) { let turns = 0; while (n !== 0) { n -= 2; turns++; } return turns; }");
+    assert_eq!((&endless.witness()["actual"], endless.status_of("A")), (&json!("diverges"), "violated".into()));
+    assert_eq!(judge(spec, "const fib = (n) => (n < 2 ? n : fib(n - 1) + fib(n - 2));").status_of("A"), "held");
+}
+
+#[test]
+fn results_are_compared_in_depth() {
+    for (expected, actual, status) in [
+        ("[NaN, 0, new Map([[1, new Set([2, 3])]])]", "[NaN, -0, new Map([[1, new Set([3, 2])]])]", "held"),
+        ("({ a: 1, b: 2 })", "Promise.resolve({ b: 2, a: 1 })", "held"),
+        ("({ a: undefined })", "({})", "violated"),
+        ("[1, 2]", "new Uint8Array([1, 2])", "violated"),
+        ("[undefined]", "new Array(1)", "violated"),
+        ("() => 1", "() => 2", "unknown"),
+    ] {
+        let spec =
+            format!("params: {{}}\nreference: '() => {expected}'\nconstraints: {{ A: {{ matches-reference: true }} }}");
+        assert_eq!(judge(&spec, &format!("const f = () => {actual};")).status_of("A"), status, "{actual}");
+    }
+}
+
+#[test]
+fn a_generator_supplies_inputs_and_the_witness_shows_their_values() {
+    let spec = "
+params: { words: { generate: '(random, size) => Array.from({ length: size }, () => random().toString(36).slice(2, 4))' } }
+constraints: { A: { ensures: result === words.length } }";
+    let witness = judge(spec, "const count = (words) => Math.min(words.join().length, 1);").witness();
+    assert!(witness["args"][0].as_str().unwrap().starts_with("[\""), "{witness}");
+}
+
+#[test]
+fn an_unexplained_failure_is_placed_at_the_branch_that_goes_with_it() {
+    let spec =
+        "params: { text: { string: '[a-z ]*' } }\nconstraints: { A: { ensures: result.length === text.length } }";
+    let code = "function shout(text) {\n  let out = '';\n  for (const letter of text) {\n    const upper = letter.toUpperCase();\n\n\n\n\n    if (letter === 'q') out += 'U';\n\n\n\n\n    out += upper;\n  }\n  return out;\n}";
+    assert_eq!(judge(spec, code).column("findings", "line"), ["9"]);
+}
