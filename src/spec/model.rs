@@ -10,7 +10,6 @@ pub type Js = String;
 
 #[derive(Clone, Debug, Default)]
 pub struct Spec {
-    pub name: Option<String>,
     /// Names and globs. Empty when the file's own shape picks the entry.
     pub entry: Vec<String>,
     /// As declared, or as derived from the reference and the examples. `None` when nothing says.

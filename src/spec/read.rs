@@ -22,9 +22,10 @@ pub fn read(source: &Arc<Source>, loader: &dyn Loader, rules: &[&str]) -> Result
     }
     fields::check_tags(&root)?;
     fields::record(&root, "the spec", &KEYS)?;
+    // The name is for people.
+    root.get("name").map(|node| fields::text(node, "`name`")).transpose()?;
     let code = |node: &Node| read_code(node, loader);
     let mut spec = Spec {
-        name: root.get("name").map(|node| fields::text(node, "`name`")).transpose()?,
         entry: root.get("entry").map(entry).transpose()?.unwrap_or_default(),
         params: root.get("params").map(params).transpose()?,
         params_declared: root.get("params").is_some(),

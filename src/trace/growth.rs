@@ -77,21 +77,35 @@ impl<'a> Study<'a> {
         match (self.is_numeric(), self.params.len()) {
             (true, 1) => &Family::ALL[..3],
             (true, _) => &Family::ALL[..4],
-            (false, 1) => &Family::ALL[..6],
+            (false, 1) => &Family::ALL[..8],
             (false, _) => &Family::ALL,
         }
     }
 
     fn measure(&self, search: &mut Search, meter: &mut Meter, family: Family, mode: Mode) -> Series {
+        let powers = 1..=if self.is_numeric() { NUMBER_POWERS } else { self.powers };
+        self.measure_at(search, meter, family, mode, &powers.map(|power| 1 << power).collect::<Vec<_>>())
+    }
+
+    fn measure_at(
+        &self,
+        search: &mut Search,
+        meter: &mut Meter,
+        family: Family,
+        mode: Mode,
+        sizes: &[usize],
+    ) -> Series {
         let mut samples: Vec<Sample> = Vec::new();
-        for power in 1..=if self.is_numeric() { NUMBER_POWERS } else { self.powers } {
-            let args = search.generator.sized(1 << power, family);
-            let size = size_of(&args[self.main], 1 << power);
-            if size < 1.5 * samples.last().map_or(1.0, |last| last.size) {
+        for (step, &requested) in sizes.iter().enumerate() {
+            let args = search.generator.sized(requested, family);
+            let size = size_of(&args[self.main], requested);
+            // A domain may keep the size from growing as it was asked to.
+            let asked = requested as f64 / sizes[step.max(1) - 1] as f64;
+            if size < (1.0 + asked) / 2.0 * samples.last().map_or(1.0, |last| last.size) {
                 continue;
             }
             let position = |name: &str| self.params.iter().position(|param| param.name == name).unwrap_or(self.main);
-            let allowed = self.bound.log2_at(|name| size_of(&args[position(name)], 1 << power));
+            let allowed = self.bound.log2_at(|name| size_of(&args[position(name)], requested));
             let seen = meter.measure(inputs::text_of(&args), mode);
             let is_last = seen.capped;
             if seen.calls == 1 && !seen.deferred && (seen.returned || seen.capped) {
@@ -162,6 +176,17 @@ pub fn time(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence {
     let mut trends = Vec::new();
     for &family in study.families() {
         let mut series = study.measure(search, meter, family, Mode::Count);
+        // An exponential is cut off after so few doublings that it takes closer sizes to see its shape.
+        if series.samples.last().is_some_and(|sample| sample.seen.capped && sample.size <= 64.0) {
+            let mut close =
+                study.measure_at(search, meter, family, Mode::Count, &[4, 6, 8, 10, 12, 14, 16, 19, 22, 26, 30, 36]);
+            close.samples.retain(|sample| sample.seen.returned);
+            if close.trend(20_000.0, |sample| (sample.seen.steps, sample.allowed + sample.size.log2()))
+                == Trend::Exceeds
+            {
+                return study.violation(search, &close, "time", &close.figures("steps", |seen| seen.steps));
+            }
+        }
         let of = |series: &Series| series.trend(200.0, |sample| (sample.seen.steps, sample.allowed));
         // A call that was cut off took at least its steps, which can show a violation but never clear one.
         let with_cut = of(&series);
@@ -209,8 +234,11 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
             series.samples.retain(|sample| sample.seen.returned);
             series
         };
-        // What grows with the digits of a number is too small for the allocator's count to show.
-        let mut series = measure(search, if study.is_numeric() { Mode::Sample } else { Mode::Count });
+        // The digits of a number, and lists that slow code keeps short, are too small for the allocator's count to show.
+        let counted = (!study.is_numeric()).then(|| measure(search, Mode::Count));
+        let counted = counted.filter(|series| series.samples.last().is_none_or(|sample| sample.size >= 2048.0));
+        let is_exact = counted.is_none();
+        let mut series = counted.unwrap_or_else(|| measure(search, Mode::Sample));
         let depth = series.trend(24.0, |sample| (sample.seen.depth, sample.allowed));
         if depth == Trend::Exceeds || (depth == Trend::Creeps && study.trusts_logarithms(family)) {
             return study.violation(search, &series, "the stack", &series.figures("frames", |seen| seen.depth));
@@ -218,7 +246,7 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
         let beyond_result = |it: &Sample, bytes: f64| (bytes - 1.25 * it.seen.retained).max(0.0);
         let mut at_most = series.trend(0.0, |it| (ARENA_SLACK + beyond_result(it, it.seen.peak), it.allowed));
         let sampled = |it: &Sample| (FRAME_NOISE + beyond_result(it, it.seen.sampled)).log2() - it.allowed;
-        if study.is_numeric()
+        if is_exact
             && series
                 .samples
                 .get(3)
@@ -228,7 +256,7 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
             at_most = Trend::Unclear;
         }
         if !matches!(at_most, Trend::Within | Trend::Unmeasured) {
-            if at_least(&series) != Trend::Exceeds && !study.is_numeric() {
+            if at_least(&series) != Trend::Exceeds && !is_exact {
                 series = measure(search, Mode::Sample);
             }
             // What a built-in sort needs is up to the engine.

@@ -10,6 +10,8 @@ use crate::source::{Range, Source};
 const MAX_LINES: usize = 4;
 /// How many other candidates one is compared with.
 const MAX_SIBLINGS: usize = 8;
+/// How many sites of each are compared.
+const MAX_COMPARED: usize = 200;
 
 /// How strongly each site that the witness reached goes with failure: Ochiai's measure, on shares of the runs.
 pub fn spectrum(sites: &[Site], witness: &Run, failing: &[&Run], passing: &[&Run]) -> Vec<(Site, f64)> {
@@ -58,16 +60,29 @@ fn tokens(text: &str) -> Vec<&str> {
     tokens
 }
 
+/// Where innocent code has the same statement, or declares the same variable among others.
+fn twin(own: &[&str], innocent: &[Vec<&str>]) -> Option<usize> {
+    let declared =
+        own.split_first().filter(|(first, rest)| ["let", "const", "var"].contains(first) && !rest.is_empty());
+    let declares = |other: &Vec<&str>| {
+        let mut parts = other.get(1..).unwrap_or_default().split(|token| *token == ",");
+        declared.is_some_and(|(_, rest)| other.get(1..) == Some(rest) || parts.any(|part| part == rest))
+    };
+    innocent.iter().position(|other| other == own || declares(other))
+}
+
 /// Scales a site's score by what innocent code has in its place: the same clears it, and nearly the same marks it.
-fn novelty(own: &[&str], innocent: &[Vec<&str>]) -> f64 {
+/// `earlier` is the site that was reached before it.
+fn novelty(own: &[&str], earlier: Option<&Vec<&str>>, innocent: &[Vec<&str>]) -> f64 {
+    if let Some(at) = twin(own, innocent) {
+        let is_swapped =
+            earlier.and_then(|earlier| twin(earlier, innocent)).is_some_and(|other| (at + 1..at + 5).contains(&other));
+        return if is_swapped && !matches!(own.first(), Some(&("let" | "const" | "var"))) { 1.15 } else { 0.4 };
+    }
     let likeness = |other: &Vec<&str>| {
         1.0 - strsim::generic_levenshtein(&own.to_vec(), other) as f64 / own.len().max(other.len()).max(1) as f64
     };
-    match innocent.iter().map(likeness).fold(0.0, f64::max) {
-        1.0.. => 0.4,
-        0.6.. => 1.15,
-        _ => 1.0,
-    }
+    if innocent.iter().any(|other| likeness(other) >= 0.6) { 1.15 } else { 1.0 }
 }
 
 /// Moves each counterexample to its likeliest place, with the other candidates and the reference for comparison.
@@ -91,13 +106,14 @@ pub fn locate(traces: &mut [(Target, &mut Trace)]) {
             let code = siblings.take(MAX_SIBLINGS).map(|(other, trace)| (other.source, &trace.reached));
             let code = code.chain(reference.iter().map(|(source, sites)| (*source, sites)));
             let innocent: Vec<Vec<&str>> = code
-                .flat_map(|(source, sites)| sites.iter().take(200).map(|it| tokens(source.slice(it.head))))
+                .flat_map(|(source, sites)| sites.iter().take(MAX_COMPARED).map(|it| tokens(source.slice(it.head))))
                 .collect();
-            suspects.sort_by(|a, b| b.1.total_cmp(&a.1));
-            suspects.truncate(100);
-            suspects
-                .iter_mut()
-                .for_each(|(site, score)| *score *= novelty(&tokens(target.source.slice(site.head)), &innocent));
+            let heads: Vec<Vec<&str>> =
+                suspects.iter().map(|(site, _)| tokens(target.source.slice(site.head))).collect();
+            // In a long program, the runs alone have to say.
+            for (at, (_, score)) in suspects.iter_mut().enumerate().filter(|_| heads.len() <= MAX_COMPARED) {
+                *score *= novelty(&heads[at], heads[..at].last(), &innocent);
+            }
             if let Some(Evidence::Broken(finding)) = traces[own].1.evidence.get_mut(&charge) {
                 point(finding, target.source, suspects);
             }

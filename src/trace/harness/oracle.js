@@ -25,7 +25,7 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, s
   }
 
   /** @type {(text: string, make?: (text: string) => unknown) => any} */
-  function once(text, make = (code) => scope.evaluate(`(${code})`)) {
+  function once(text, make = (/** @type {string} */ code) => scope.evaluate(`(${code})`)) {
     if (!compiled.has(text)) compiled.set(text, make(text));
     return compiled.get(text);
   }

@@ -76,6 +76,7 @@ export default function portability({ fallShort }, checksSorts) {
     }
     if (value instanceof Error) return new (global[value.name] ?? Error)(value.message);
     /** @type {any} */
+    // oxlint-disable-next-line unicorn/no-new-array -- Holes have to stay holes.
     const copy = Array.isArray(value) ? new Array(value.length) : value instanceof Map ? new Map() : value instanceof Set ? new Set() : {};
     seen.set(value, copy);
     if (value instanceof Map) value.forEach((item, key) => copy.set(clone(key, seen), clone(item, seen)));

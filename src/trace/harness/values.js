@@ -90,6 +90,7 @@ export default function values() {
     if (kind === "Date") return new Date(Number(unboxed(value, kind)));
     if (TYPED.test(kind)) return new own[kind](value);
     if (!["Object", "Array", "Map", "Set"].includes(kind)) return value;
+    // oxlint-disable-next-line unicorn/no-new-array -- Holes have to stay holes.
     const copy = kind === "Array" ? new Array(value.length) : new own[kind]();
     seen.set(value, copy);
     if (kind === "Set") for (const item of entriesOf(value, kind)) copy.add(adopt(item, seen));

@@ -16,6 +16,10 @@ pub enum Shape {
     Few,
     /// The numbers below the size, in no order.
     Shuffled,
+    /// Values on both sides of zero, in no order.
+    Signed,
+    /// Rising values, each of them twice.
+    Paired,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -26,13 +30,15 @@ pub struct Family {
 }
 
 impl Family {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self { shape: Shape::Scattered, others: 0.0 },
         Self { shape: Shape::Few, others: 0.5 },
         Self { shape: Shape::Constant, others: 0.0 },
         Self { shape: Shape::Rising, others: 0.5 },
         Self { shape: Shape::Falling, others: 0.0 },
         Self { shape: Shape::Shuffled, others: 0.0 },
+        Self { shape: Shape::Signed, others: 0.0 },
+        Self { shape: Shape::Paired, others: 0.0 },
         Self { shape: Shape::Constant, others: 8.0 },
         Self { shape: Shape::Few, others: 0.0 },
     ];
@@ -45,6 +51,8 @@ impl Family {
             Shape::Constant => "equal values",
             Shape::Few => "a few distinct values",
             Shape::Shuffled => "shuffled values",
+            Shape::Signed => "values of both signs",
+            Shape::Paired => "values in pairs",
         }
     }
 }
@@ -124,8 +132,11 @@ impl Generator<'_> {
                 // Growth shows only in long lists, so an upper limit is passed, unless it fixes the shape.
                 let most = length.high.filter(|high| *high <= 4.0 || length.low == Some(*high)).unwrap_or(f64::MAX);
                 let count = (size as f64).clamp(length.low.unwrap_or(0.0), most) as usize;
-                let shape =
-                    if *unique && matches!(shape, Shape::Constant | Shape::Few) { Shape::Shuffled } else { shape };
+                let shape = if *unique && matches!(shape, Shape::Constant | Shape::Few | Shape::Paired) {
+                    Shape::Shuffled
+                } else {
+                    shape
+                };
                 let items = (0..count).map(|at| self.item(item, at, count, number, shape)).collect();
                 arrange(items, *sorted, *unique)
             }
@@ -139,12 +150,14 @@ impl Generator<'_> {
             Shape::Falling => count - 1 - at,
             Shape::Constant => 1,
             Shape::Few => self.random.below(3),
-            Shape::Shuffled => at * 2_654_435_761 % count,
+            Shape::Shuffled | Shape::Signed => at * 2_654_435_761 % count,
+            Shape::Paired => at / 2,
         };
         match domain {
             Domain::Int(limits) | Domain::Number(limits) => {
                 let (low, high) = (limits.low.unwrap_or(f64::MIN), limits.high.unwrap_or(f64::MAX));
                 let base = if high > 0.0 { low.max(0.0).ceil() } else { (high - count as f64).max(low).ceil() };
+                let base = if shape == Shape::Signed { (base - (count / 2) as f64).max(low).ceil() } else { base };
                 let room = (high - base + 1.0).floor().max(1.0);
                 let is_ordered = matches!(shape, Shape::Rising | Shape::Falling) && room < count as f64;
                 let step = if is_ordered { (key as f64 * room / count as f64).floor() } else { key as f64 % room };
@@ -166,6 +179,7 @@ impl Generator<'_> {
         let letters: Vec<char> = match shape {
             Shape::Constant => vec!['a'],
             Shape::Few => vec!['a', 'b'],
+            Shape::Signed => vec!['1'],
             // The characters that the code looks for, such as brackets, keep it going where letters would not.
             Shape::Shuffled | Shape::Falling if !hinted.is_empty() => hinted,
             _ => ('a'..='z').collect(),
@@ -177,6 +191,8 @@ impl Generator<'_> {
                 let favourites = match shape {
                     Shape::Few => &own[..own.len().min(2)],
                     Shape::Constant => &own[..own.len().min(1)],
+                    // A run of zeros often ends a computation that a run of ones keeps going.
+                    Shape::Signed => &own[own.len().min(2).saturating_sub(1)..own.len().min(2)],
                     _ => &letters[..],
                 };
                 pattern.sample(&mut self.random, &Style { repeats: 2, favourites, length: Some(size) })
