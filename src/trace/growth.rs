@@ -266,7 +266,10 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
             }
         }
         let largest = series.samples.last().map_or(0.0, |sample| sample.size);
-        trends.extend([(depth, largest), (at_most, largest)]);
+        // A family that was cut off early may well be the one that needs the memory.
+        let is_cut_short =
+            depth == Trend::Unmeasured && series.samples.last().is_some_and(|last| last.seen.steps > 1000.0);
+        trends.extend([(if is_cut_short { Trend::Unclear } else { depth }, largest), (at_most, largest)]);
     }
     summary(search, &trends)
 }

@@ -123,7 +123,7 @@ pub fn trace(target: Target, tracing: &Tracing) -> Result<Trace> {
 
     let mut trace = Trace::default();
     behaviour::conclude(&mut search, &mut trace);
-    let mut meter = Meter { target, tracing, opened: None, watched: None };
+    let mut meter = Meter { target, tracing, opened: None, watched: None, measured: BTreeMap::new() };
     for (id, check) in checks(&target.bound.spec).filter(|(_, check)| !check.is_behavioural()) {
         let evidence = match (check, target.decision(id)) {
             _ if linked.is_class => effects::of_class(&search, check),
@@ -184,6 +184,8 @@ struct Meter<'a> {
     target: Target<'a>,
     tracing: &'a Tracing,
     opened: Option<Option<Session>>,
+    /// `time` and `space` ask for the same calls.
+    measured: BTreeMap<(String, protocol::Mode), protocol::Measurement>,
     /// The runs that were watched, by position, with what was seen.
     watched: Option<Vec<(usize, protocol::Measurement)>>,
 }
@@ -194,7 +196,11 @@ impl Meter<'_> {
     fn measure(&mut self, args: String, mode: protocol::Mode) -> protocol::Measurement {
         let open = || self.target.open(self.tracing, Build::Metered).ok().map(|(session, _)| session);
         let session = self.opened.get_or_insert_with(open).as_mut();
-        session.map(|session| session.run_one(protocol::Probe::Measure { args, mode })).unwrap_or_default()
+        let run = |(args, mode): &(String, protocol::Mode)| {
+            let probe = protocol::Probe::Measure { args: args.clone(), mode: *mode };
+            session.map(|session| session.run_one(probe)).unwrap_or_default()
+        };
+        self.measured.entry((args, mode)).or_insert_with_key(run).clone()
     }
 
     /// How the entry treats its arguments, on a sample of the inputs.

@@ -48,7 +48,7 @@ pub enum Probe {
     Measure { args: String, mode: Mode },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Mode {
     /// Follows reads of the arguments and writes to them.
     Watch,
@@ -124,7 +124,7 @@ pub struct Repetition {
     pub hits: Vec<u32>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Measurement {
     /// Whether the call ran to its end.

@@ -19,7 +19,7 @@ const BATCH: usize = 32;
 const DECIDED_SHARE: usize = 16;
 const MAX_SHRINKING_CALLS: usize = 400;
 /// The search ends after this many inputs that ran out of fuel, stack or memory.
-const MAX_SLOW: usize = 40;
+const MAX_SLOW: usize = 120;
 const MAX_SUSPECTS: usize = 12;
 
 pub struct Run {
@@ -145,14 +145,14 @@ impl<'a> Search<'a> {
         let mut spent = 0;
         for batch in small.chunks(BATCH / 4) {
             // Code that hangs on many small inputs still has to meet the larger ones.
-            if self.slow < MAX_SLOW / 2 {
+            if self.slow < MAX_SLOW / 6 {
                 spent += self.try_all(batch.to_vec());
             }
         }
         for base in self.deepest(3) {
             let near = self.generator.boundaries(&self.runs[base].args, budget / 10);
             for batch in near.chunks(BATCH / 4) {
-                spent += if self.slow < MAX_SLOW / 2 { self.try_all(batch.to_vec()) } else { 0 };
+                spent += if self.slow < MAX_SLOW / 4 { self.try_all(batch.to_vec()) } else { 0 };
             }
         }
         // Refused and repeated inputs cost little, so several times the budget may be drawn.
@@ -309,7 +309,9 @@ impl<'a> Search<'a> {
     pub fn sample(&self, count: usize) -> Vec<usize> {
         let mut usable: Vec<usize> =
             (0..self.runs.len()).filter(|&at| self.runs[at].has_outcome() && !self.runs[at].diverges).collect();
-        usable.sort_by_key(|&at| (!self.runs[at].is_novel, if self.runs[at].is_novel { at } else { at % 17 }));
+        // The first runs are the examples and the smallest inputs, where edges lie that take no new branch.
+        let is_favoured = |at: usize| at < count / 3 || self.runs[at].is_novel;
+        usable.sort_by_key(|&at| (!is_favoured(at), if is_favoured(at) { at } else { at % 17 }));
         usable.truncate(count);
         usable
     }

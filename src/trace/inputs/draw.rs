@@ -88,7 +88,8 @@ impl<'a> Generator<'a> {
             size: [2, 3, 4, 5, 6, 8, 12, 20][self.random.below(8)],
             spread: [2.0, 3.0, 5.0, 10.0, 10.0, 30.0, 120.0, 1000.0][self.random.below(8)],
             fractions: self.random.one_in(2),
-            words: self.random.one_in(6),
+            // Code that hangs on many inputs may be waiting for a word that it knows.
+            words: self.random.one_in(if self.ceiling <= 30.0 { 2 } else { 6 }),
             alphabet: if alphabet.is_empty() { vec!['a', 'b'] } else { alphabet },
             ..Mood::default()
         };

@@ -18,7 +18,7 @@ const STACK_BYTES: usize = 15 << 20;
 const FUEL: u32 = 25;
 const PATIENT_FUEL: u32 = 1000;
 /// A measured call is stopped by its steps, and has fuel to spare for the counting.
-const STEP_CAP: u32 = 600_000;
+const STEP_CAP: u32 = 300_000;
 
 const SANDBOX: &str = include_str!("../harness/sandbox.js");
 const PORTABILITY: &str = include_str!("../harness/portability.js");
