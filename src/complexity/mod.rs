@@ -49,6 +49,10 @@ impl Bound {
         self.0.is_empty()
     }
 
+    pub fn is_exponential(&self) -> bool {
+        self.0.iter().flatten().any(|(_, growth)| growth.base > 0)
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         self.0.iter().flat_map(|product| product.keys().map(String::as_str))
     }
@@ -98,6 +102,11 @@ impl Bound {
         self.0.iter().all(|product| {
             other.0.iter().any(|ceiling| dominates(ceiling, product)) || dominated_by_largest(product, other)
         })
+    }
+
+    /// The bound as a function of one size `n`, when the variables that are `large` grow together.
+    pub fn along(&self, large: impl Fn(&str) -> bool) -> Self {
+        self.rename(|name| large(name).then(|| "n".to_owned()))
     }
 
     /// Whether this outgrows `other` when one variable grows alone, or all grow together.

@@ -1,0 +1,113 @@
+//! Facts that hold at the start of every iteration. Likely ones are guessed for all regions at once, and those that
+//! do not follow from the rest are dropped until the rest support each other.
+
+use crate::analysis::flow::log::{Edge, Head, Region, RegionId};
+use crate::analysis::flow::state::Known;
+use crate::analysis::linear::{Answer, Fact, Lin};
+use crate::analysis::reasoner::Reasoner;
+
+/// Relations are guessed between this many counters at most.
+const MOST_RELATED: usize = 7;
+
+impl Region {
+    pub fn at_entry(&self, lin: &Lin) -> Lin {
+        lin.substitute(|symbol| self.heads.iter().find(|head| head.symbol == symbol)?.entry.clone())
+    }
+
+    pub fn after(&self, edge: &Edge, lin: &Lin) -> Lin {
+        lin.substitute(|symbol| edge.next[self.heads.iter().position(|head| head.symbol == symbol)?].clone())
+    }
+
+    /// The heads whose first and next values are known.
+    pub fn tracked(&self) -> impl Iterator<Item = &Head> {
+        let is_tracked = |(at, head): &(usize, &Head)| {
+            head.entry.is_some() && self.edges.iter().all(|edge| edge.next[*at].is_some())
+        };
+        self.heads.iter().enumerate().filter(is_tracked).map(|(_, head)| head)
+    }
+}
+
+pub fn infer(reasoner: &Reasoner, regions: &[RegionId]) {
+    let mut guesses: Vec<Vec<Lin>> = regions.iter().map(|region| guess(reasoner, &reasoner.log[*region])).collect();
+    let publish = |region: RegionId, guesses: &[Lin]| {
+        reasoner.invariants.borrow_mut().insert(region, guesses.iter().cloned().map(Fact::NonNegative).collect());
+    };
+    regions.iter().zip(&guesses).for_each(|(region, guesses)| publish(*region, guesses));
+    // Outer regions go first, so that false guesses there do not prop up others for long.
+    let mut unchanged = 0;
+    for at in (0..regions.len()).cycle() {
+        let (region, before) = (&reasoner.log[regions[at]], guesses[at].len());
+        let survivors = |guesses: &mut Vec<Lin>, facts, substitute: &dyn Fn(&Lin) -> Lin| {
+            retain_proved(reasoner, &reasoner.at(facts), guesses, substitute);
+            publish(regions[at], guesses);
+        };
+        survivors(&mut guesses[at], &region.entry, &|lin| region.at_entry(lin));
+        for edge in &region.edges {
+            survivors(&mut guesses[at], &edge.at.facts, &|lin| region.after(edge, lin));
+        }
+        unchanged = if guesses[at].len() == before { unchanged + 1 } else { 0 };
+        if unchanged >= regions.len() {
+            break;
+        }
+    }
+}
+
+fn retain_proved(reasoner: &Reasoner, context: &[Fact], guesses: &mut Vec<Lin>, substitute: &dyn Fn(&Lin) -> Lin) {
+    guesses.retain(|guess| {
+        let claim = substitute(guess);
+        match (claim.as_constant(), (&claim - guess).as_constant()) {
+            (Some(constant), _) => constant >= 0,
+            (_, Some(gain)) if gain >= 0 && claim != *guess => true,
+            _ => matches!(reasoner.solve(context, &[claim.below(0)]), Answer::Impossible),
+        }
+    });
+}
+
+/// Expressions that may never be negative.
+fn guess(reasoner: &Reasoner, region: &Region) -> Vec<Lin> {
+    let moved = |head: &Head| Lin::symbol(head.symbol) - head.entry.clone().unwrap_or_default();
+    let mut guesses: Vec<Lin> = region.tracked().flat_map(|head| [moved(head), -moved(head)]).collect();
+    let is_counter = |head: &&Head| {
+        let info = &reasoner.log[head.symbol];
+        info.whole && !info.loose && (info.facts.len() < 2 || head.is_length)
+    };
+    let counters: Vec<&Head> = region.tracked().filter(is_counter).take(MOST_RELATED).collect();
+    for (at, first) in counters.iter().enumerate() {
+        for second in &counters[at + 1..] {
+            let (sum, difference) = (moved(first) + moved(second), moved(first) - moved(second));
+            guesses.extend([-&difference, difference, -&sum, sum]);
+        }
+    }
+    let Some(first_head) = region.heads.first().map(|head| head.symbol) else { return guesses };
+    let is_head = |symbol| region.tracked().any(|head| head.symbol == symbol);
+    let mut tested = Vec::new();
+    for edge in &region.edges {
+        collect_tests(&edge.at.facts.split(&region.entry).1[0], &mut tested);
+    }
+    for lin in tested {
+        if lin.symbols().any(is_head)
+            && lin.symbols().all(|symbol| symbol < first_head || is_head(symbol) || reasoner.is_size(symbol))
+        {
+            guesses.extend([0, 1, 2].map(|slack| &lin + slack));
+        }
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    guesses.retain(|guess| guess.is_small() && seen.insert(guess.clone()));
+    guesses.truncate(120);
+    guesses
+}
+
+/// What the tests of a path say is not negative. A loop's test usually still nearly holds when it ends.
+fn collect_tests(known: &[Known], tested: &mut Vec<Lin>) {
+    for known in known {
+        match known {
+            Known::Linear(Fact::NonNegative(lin)) => tested.push(lin.clone()),
+            Known::Linear(Fact::Positive(lin)) => tested.push(lin - 1),
+            Known::Linear(Fact::Either(options)) => {
+                collect_tests(&options.iter().flatten().cloned().map(Known::Linear).collect::<Vec<_>>(), tested);
+            }
+            Known::Either(arms) => arms.iter().for_each(|arm| collect_tests(arm, tested)),
+            _ => {}
+        }
+    }
+}

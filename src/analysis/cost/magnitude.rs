@@ -1,0 +1,245 @@
+//! How large an expression can get, in terms of the input's sizes.
+//!
+//! Under linear facts, an expression is `O(a + b)` exactly if keeping `a` and `b` bounded keeps it bounded. So the
+//! question put to the solver is whether it can be huge while they are merely large.
+
+use super::{Cost, Upper};
+use crate::analysis::flow::log::*;
+use crate::analysis::flow::state::Key;
+use crate::analysis::flow::{FEW_KEYS, key_count};
+use crate::analysis::linear::{Fact, Lin, Symbol};
+use crate::complexity::Bound;
+use crate::ir::Span;
+
+pub const LARGE: i128 = 1 << 36;
+pub const HUGE: i128 = 1 << 48;
+
+const UNBOUNDED: &str = "no bound in terms of the input is known for this";
+
+impl Cost<'_> {
+    pub(super) fn magnitude(&self, lin: &Lin, context: &[Fact], span: Span) -> Upper {
+        let bounded_by = |atoms: &[Symbol]| {
+            let limits = atoms.iter().map(|atom| Lin::symbol(*atom).at_most(LARGE));
+            self.reasoner
+                .solve(&limits.chain(context.iter().cloned()).collect::<Vec<_>>(), &[lin.above(HUGE)])
+                .is_impossible()
+        };
+        if lin.as_constant().is_some() || bounded_by(&[]) {
+            return Upper::constant();
+        }
+        let related = self.reasoner.relevant(context, &[lin.above(HUGE)]).1;
+        let (sizes, others): (Vec<Symbol>, Vec<Symbol>) =
+            related.iter().partition(|symbol| self.reasoner.is_size(**symbol));
+        let fewest = |mut atoms: Vec<Symbol>| {
+            for atom in atoms.clone().into_iter().rev() {
+                let without: Vec<Symbol> = atoms.iter().copied().filter(|other| *other != atom).collect();
+                if !without.is_empty() && bounded_by(&without) {
+                    atoms = without;
+                }
+            }
+            Upper::sum(atoms.into_iter().map(|atom| self.atom(atom, context, span)))
+        };
+        let mut best = Upper::Unknown(span, UNBOUNDED);
+        if !sizes.is_empty() && bounded_by(&sizes) {
+            let alone = sizes.iter().filter(|size| sizes.len() == 1 || bounded_by(&[**size]));
+            best = alone.fold(best, |best, size| best.and(&self.atom(*size, context, span)));
+            best = if best.is_known() { best } else { fewest(sizes.clone()) };
+        }
+        // A root or a table of few keys is a tighter limit than the input's size, and a product a wider one.
+        for &atom in &others {
+            match &self.log[atom].source {
+                Source::Product(left, right)
+                    if left == right
+                        && self.reasoner.proves(&[context, &[left.at_most(LARGE)]].concat(), &lin.at_most(HUGE)) =>
+                {
+                    best = best.and(&self.by_sizes(&Lin::symbol(atom), context, &sizes).map(Bound::sqrt));
+                }
+                _ if self.is_atom(atom) && self.may_be_tighter(atom) && bounded_by(&[atom]) => {
+                    best = best.and(&self.atom(atom, context, span))
+                }
+                _ => {}
+            }
+        }
+        if best.is_known() {
+            return best;
+        }
+        let usable =
+            others.into_iter().filter(|atom| self.is_atom(*atom) && self.atom(*atom, context, span).is_known());
+        let atoms: Vec<Symbol> = sizes.into_iter().chain(usable).collect();
+        if !atoms.is_empty() && bounded_by(&atoms) { fewest(atoms) } else { best }
+    }
+
+    /// A bound by single sizes alone.
+    fn by_sizes(&self, lin: &Lin, context: &[Fact], sizes: &[Symbol]) -> Upper {
+        let limits = |size: &&Symbol| {
+            self.reasoner.proves(&[context, &[Lin::symbol(**size).at_most(LARGE)]].concat(), &lin.at_most(HUGE))
+        };
+        Upper::Known(
+            sizes.iter().filter(limits).filter_map(|size| self.size_name(*size)).map(Bound::variable).collect(),
+        )
+    }
+
+    pub(super) fn size_name(&self, symbol: Symbol) -> Option<&str> {
+        if let Source::Size(name) = &self.log[symbol].source { Some(name) } else { None }
+    }
+
+    fn is_atom(&self, symbol: Symbol) -> bool {
+        !matches!(self.log[symbol].source, Source::Data | Source::Derived | Source::Test(..))
+    }
+
+    fn may_be_tighter(&self, symbol: Symbol) -> bool {
+        match self.log[symbol].source {
+            Source::Head(_) => self.container_of(symbol).is_some(),
+            _ => !matches!(self.log[symbol].source, Source::Product(..)),
+        }
+    }
+
+    pub(super) fn head(&self, symbol: Symbol) -> Option<(RegionId, &Head)> {
+        let Source::Head(region) = self.log[symbol].source else { return None };
+        Some((region, self.log[region].heads.iter().find(|head| head.symbol == symbol)?))
+    }
+
+    /// The container whose length a head is.
+    pub(super) fn container_of(&self, symbol: Symbol) -> Option<ObjectId> {
+        self.head(symbol).filter(|(_, head)| head.cell.1 == Key::Length).map(|(_, head)| head.cell.0)
+    }
+
+    /// The bound that a symbol has by what it stands for.
+    fn atom(&self, symbol: Symbol, context: &[Fact], span: Span) -> Upper {
+        let unknown = Upper::Unknown(span, UNBOUNDED);
+        let compute = || {
+            let of = |lin: &Lin| self.magnitude(lin, context, span);
+            let absolute = |lin: &Lin| of(lin).plus(&of(&-lin));
+            match &self.log[symbol].source {
+                Source::Size(name) => Bound::variable(name).into(),
+                Source::Product(left, right) => absolute(left).times(&absolute(right)),
+                Source::Root(square) => of(square).map(Bound::sqrt),
+                Source::Logarithm(operand) => of(operand).map(Bound::log),
+                Source::LengthOf(objects) => Upper::sum(objects.iter().map(|object| self.size(*object, span))),
+                Source::Drawn(pools) => Upper::sum(pools.iter().map(|pool| self.pool(*pool, span))),
+                Source::Head(region) => match self.container_of(symbol) {
+                    Some(container) => self.size(container, span),
+                    None => self.accumulated(*region, symbol, span),
+                },
+                _ => unknown.clone(),
+            }
+        };
+        let upper = self.atoms.get(symbol, unknown.clone(), compute);
+        // What is learnt from the facts at one point does not hold at another.
+        if matches!(self.log[symbol].source, Source::Product(..) | Source::Root(_) | Source::Logarithm(_))
+            && upper.is_known()
+        {
+            self.atoms.0.borrow_mut().remove(&symbol);
+        }
+        upper
+    }
+
+    fn pool(&self, pool: PoolId, span: Span) -> Upper {
+        let mut stores = self.log.events.iter().filter_map(|event| match &event.what {
+            What::Pools(found, lin) if *found == pool => {
+                Some(self.magnitude(lin, &self.reasoner.at(&event.at.facts), span))
+            }
+            _ => None,
+        });
+        stores.next().map_or(Upper::Unknown(span, UNBOUNDED), |first| first.plus(&Upper::sum(stores)))
+    }
+
+    /// The first value, and what all the steps add.
+    fn accumulated(&self, id: RegionId, symbol: Symbol, span: Span) -> Upper {
+        let (region, own) = (&self.log[id], Lin::symbol(symbol));
+        if !region.tracked().any(|head| head.symbol == symbol) {
+            return Upper::Unknown(span, UNBOUNDED);
+        }
+        let steps = region.edges.iter().map(|edge| {
+            let (context, next) = (self.reasoner.at(&edge.at.facts), region.after(edge, &own));
+            let added = self.magnitude(&(&next - &own), &context, span);
+            let replaced = self.magnitude(&next, &[context, vec![next.above(&own)]].concat(), span);
+            if added.is_known() { replaced.and(&added.times(&self.trips(id))) } else { replaced }
+        });
+        self.magnitude(&region.at_entry(&own), &self.reasoner.at(&region.entry), span).plus(&Upper::sum(steps))
+    }
+
+    /// The events that create or enlarge an object.
+    pub(super) fn growth_of(&self, target: ObjectId) -> impl Iterator<Item = (&Event, &Lin, Option<&Growth>)> {
+        self.log.events.iter().filter_map(move |event| match &event.what {
+            What::Creates { object, length } if *object == target => Some((event, length, None)),
+            What::Grows { object, length, growth } if *object == target => Some((event, length, Some(growth))),
+            _ => None,
+        })
+    }
+
+    /// The most elements that one object ever holds.
+    pub(super) fn size(&self, object: ObjectId, span: Span) -> Upper {
+        let unknown = Upper::Unknown(span, "no bound is known for the size of this collection");
+        self.sizes.get(object, unknown.clone(), || {
+            let info = &self.log[object];
+            let first = match info.origin {
+                Origin::Fresh | Origin::Module => Upper::constant(),
+                Origin::Input(_) => Bound::variable(&info.name).into(),
+                _ => return unknown,
+            };
+            if info.origin == Origin::Module && self.flow.changing.contains(&object) {
+                return unknown;
+            }
+            let keys = self.growth_of(object).filter_map(|(.., growth)| growth).map(|growth| match growth {
+                Growth::ByKey(key) => key_count(key),
+                _ => f64::INFINITY,
+            });
+            if keys.reduce(f64::max).is_some_and(|most| most <= FEW_KEYS) {
+                return first;
+            }
+            Upper::sum(
+                self.growth_of(object).map(|(event, length, growth)| self.size_after(object, event, length, growth)),
+            )
+            .plus(&first)
+        })
+    }
+
+    fn size_after(&self, object: ObjectId, event: &Event, length: &Lin, growth: Option<&Growth>) -> Upper {
+        let (context, span) = (self.reasoner.at(&event.at.facts), event.at.span);
+        let mut size = self.magnitude(length, &context, span);
+        let added = match growth {
+            Some(Growth::By(added)) => added.clone(),
+            Some(Growth::ByKey(_)) if !self.is_initial(object, event) => Lin::from(1),
+            _ => return size,
+        };
+        if let Some(Growth::ByKey(key)) = growth {
+            size = size.and(&self.distinct_keys(key, &context, span));
+        }
+        let each = self.magnitude(&added, &context, span);
+        let since_creation =
+            self.log.enclosing(event.at.region).take_while(|region| *region != self.log[object].region);
+        let per_object = since_creation.fold(each.clone(), |all, region| all.times(&self.runs(region)));
+        size.and(&per_object).and(&self.total(&event.at.facts, &event.at.facts, event.at.region, &added, &each))
+    }
+
+    /// `new Set(items)` gets all its keys at once.
+    pub(super) fn is_initial(&self, object: ObjectId, event: &Event) -> bool {
+        self.log[object].span == Some(event.at.span)
+    }
+
+    fn distinct_keys(&self, key: &crate::analysis::flow::value::Value, context: &[Fact], span: Span) -> Upper {
+        let spread = |lin: &Lin| self.magnitude(lin, context, span).plus(&self.magnitude(&-lin, context, span));
+        match (&key.measure, &key.determined_by) {
+            (Some(number), _) if key.is(crate::analysis::flow::value::kinds::NUMBER) && key.range.whole => {
+                let is_few = |low: i128| {
+                    self.reasoner.proves(context, &number.at_least(low))
+                        && self.reasoner.proves(context, &number.at_most(low + FEW_KEYS as i128))
+                };
+                let range = spread(number);
+                // A range that is constant but vast is no limit that anyone means.
+                if range.is_constant() && !is_few(-(FEW_KEYS as i128) / 2) && !is_few(0) {
+                    Upper::Unknown(span, UNBOUNDED)
+                } else {
+                    range
+                }
+            }
+            (_, Some(symbols))
+                if symbols.iter().all(|symbol| self.log[*symbol].whole && self.head(*symbol).is_some()) =>
+            {
+                symbols.iter().fold(Upper::constant(), |all, symbol| all.times(&spread(&Lin::symbol(*symbol))))
+            }
+            _ => Upper::Unknown(span, UNBOUNDED),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! Why a region stops repeating: a quantity that falls at every step, by one or by a fraction of itself.
+
+use super::{Cost, Upper};
+use crate::analysis::flow::log::*;
+use crate::analysis::linear::{Fact, Lin};
+use crate::complexity::Bound;
+
+/// Heads beyond this many are not combined.
+const MOST_COMBINED: usize = 6;
+
+#[derive(Clone)]
+pub struct Rank {
+    /// Falls at every step.
+    pub measure: Lin,
+    /// For a region that halves or doubles: the quantity that does.
+    pub geometric: Option<Lin>,
+    pub trips: Upper,
+}
+
+impl Region {
+    /// How far `measure` has fallen since the region was entered.
+    pub fn fall(&self, measure: &Lin) -> Lin {
+        self.at_entry(measure) - measure
+    }
+}
+
+impl Cost<'_> {
+    /// The most iterations of one run of a loop, or the greatest depth of a recursion.
+    pub fn trips(&self, id: RegionId) -> Upper {
+        let region = &self.log[id];
+        let why = if region.kind == RegionKind::Loop {
+            "no counter is known to end this loop"
+        } else {
+            "no argument is known to end this recursion"
+        };
+        match (self.rank(id), region.span) {
+            (Some(rank), _) => rank.trips,
+            (None, Some(span)) if !region.edges.is_empty() => Upper::Unknown(span, why),
+            (None, _) => Upper::constant(),
+        }
+    }
+
+    pub(super) fn rank(&self, id: RegionId) -> Option<Rank> {
+        self.ranks.get(id, None, || self.find_rank(&self.log[id]))
+    }
+
+    /// Whether `claim` holds of the value of `lin` before and after every step.
+    pub(super) fn every_step(&self, region: &Region, lin: &Lin, claim: impl Fn(&Lin, &Lin) -> Fact) -> bool {
+        region
+            .edges
+            .iter()
+            .all(|edge| self.reasoner.proves(&self.reasoner.at(&edge.at.facts), &claim(lin, &region.after(edge, lin))))
+    }
+
+    pub(super) fn at_steps(&self, region: &Region, lin: &Lin) -> Upper {
+        Upper::sum(
+            region.edges.iter().map(|edge| {
+                self.magnitude(lin, &self.reasoner.at(&edge.at.facts), region.span.unwrap_or(edge.at.span))
+            }),
+        )
+    }
+
+    fn find_rank(&self, region: &Region) -> Option<Rank> {
+        let span = region.span.filter(|_| !region.edges.is_empty())?;
+        let signed: Vec<Lin> =
+            region.tracked().flat_map(|head| [Lin::symbol(head.symbol), -Lin::symbol(head.symbol)]).collect();
+        let never_rises = |lin: &&Lin| self.every_step(region, lin, |now, next| next.at_most(now));
+        let falling: Vec<&Lin> = signed.iter().filter(never_rises).filter(|lin| !never_rises(&&-*lin)).collect();
+        let bounded: Vec<&Lin> = falling
+            .iter()
+            .copied()
+            .filter(|lin| self.at_steps(region, &region.fall(lin)).is_known())
+            .take(MOST_COMBINED)
+            .collect();
+
+        let mut candidates: Vec<Lin> = falling.iter().copied().cloned().collect();
+        for (at, first) in bounded.iter().enumerate() {
+            candidates.extend(bounded[at + 1..].iter().map(|second| *first + *second));
+        }
+        let mut best: Option<Rank> = None;
+        let consider = |best: &mut Option<Rank>, measure: Lin| {
+            let Some(rank) = self.rank_by(region, measure, span) else { return };
+            let trips = best.as_ref().map_or(rank.trips.clone(), |best| best.trips.and(&rank.trips));
+            let is_better = best.as_ref().is_none_or(|best| rank.geometric.is_some() && best.geometric.is_none());
+            *best = best.take().filter(|_| !is_better).or(Some(rank)).map(|rank| Rank { trips, ..rank });
+        };
+        candidates.into_iter().for_each(|measure| consider(&mut best, measure));
+        if best.is_none() && bounded.len() > 2 {
+            consider(&mut best, bounded.iter().fold(Lin::default(), |sum, lin| sum + *lin));
+        }
+        // A step that does not advance may pay for itself otherwise, as one that pops a stack does.
+        for leader in &bounded {
+            for other in signed.iter().take(2 * MOST_COMBINED) {
+                for weight in [1, 2] {
+                    if best.is_none() && other.symbols().ne(leader.symbols()) {
+                        consider(&mut best, *leader * weight + other);
+                    }
+                }
+            }
+        }
+        best
+    }
+
+    fn rank_by(&self, region: &Region, measure: Lin, span: crate::ir::Span) -> Option<Rank> {
+        let (negated, at_entry) = (-&measure, self.reasoner.at(&region.entry));
+        let holds = |lin: &Lin, claim: &dyn Fn(&Lin, &Lin) -> Fact| self.every_step(region, lin, claim);
+        let is_whole = measure.symbols().all(|symbol| self.log[symbol].whole);
+        let falls = holds(&measure, &|now, next| next.at_most(now - 1));
+        let halves = match is_whole {
+            true => {
+                falls
+                    && holds(&measure, &|now, next| (next * 8).at_most(now * 7 + 8))
+                    && holds(&measure, &|now, _| now.at_least(-8))
+            }
+            false => {
+                holds(&measure, &|now, next| (next * 8).at_most(now * 7))
+                    && holds(&measure, &|now, _| (now * 1024).at_least(1))
+            }
+        };
+        let doubles = falls
+            && holds(&negated, &|now, next| (next * 4).at_least(now * 5))
+            && holds(&negated, &|now, _| now.at_least(0));
+        let linear = if falls { self.at_steps(region, &region.fall(&measure)) } else { Upper::Unknown(span, "") };
+        let (geometric, logarithm) = match (halves, doubles) {
+            _ if linear.is_constant() => (None, linear.clone()),
+            (true, _) => {
+                (Some(measure.clone()), self.magnitude(&region.at_entry(&measure), &at_entry, span).map(Bound::log))
+            }
+            (_, true) => (Some(negated.clone()), self.at_steps(region, &negated).map(Bound::log)),
+            _ => (None, linear.clone()),
+        };
+        logarithm.is_known().then(|| Rank { measure, geometric, trips: logarithm.and(&linear) })
+    }
+}

@@ -1,0 +1,216 @@
+//! Working memory: for each place that creates objects, how many are alive at once and how large each gets.
+
+use super::lower::{Direction, Growing, Visit};
+use super::{Cost, Part, PartKind, Upper, regions};
+use crate::analysis::flow::log::*;
+use crate::analysis::linear::Lin;
+use crate::complexity::Bound;
+
+impl<'f> Cost<'f> {
+    pub fn space(&self) -> Vec<Part<'f>> {
+        let is_recursion = |(_, id): &(&Point, RegionId)| matches!(self.log[*id].kind, RegionKind::Recursion { .. });
+        let stacks = regions(self.log).filter(is_recursion).map(|(at, id)| Part {
+            at,
+            kind: PartKind::Stack(id),
+            upper: self.frames(id),
+        });
+        let mut parts: Vec<Part> = stacks.collect();
+        let mut seen = rustc_hash::FxHashSet::default();
+        for event in &self.log.events[self.flow.first_own_event..] {
+            if let What::Creates { object, .. } | What::Grows { object, .. } = event.what
+                && seen.insert(object)
+                && !self.is_result(object)
+            {
+                parts.push(Part {
+                    at: &event.at,
+                    kind: PartKind::Holds(object),
+                    upper: self.footprint(object, &event.at),
+                });
+            }
+        }
+        parts
+    }
+
+    /// The result is not working memory, unless only a few of these objects end up in it.
+    fn is_result(&self, object: ObjectId) -> bool {
+        let is_kept_elsewhere =
+            self.holders(object).any(|(holder, many)| many && !self.flow.returned.contains(&holder));
+        let is_own = self.log[object].origin == Origin::Fresh;
+        self.flow.returned.contains(&object)
+            && is_own
+            && !(self.log[object].many && is_kept_elsewhere && !self.is_always_listed(object))
+    }
+
+    /// Whether the result has room for any number of these objects.
+    fn is_always_listed(&self, object: ObjectId) -> bool {
+        self.holders(object).any(|(holder, many)| many && self.flow.returned.contains(&holder))
+    }
+
+    fn holders(&self, object: ObjectId) -> impl Iterator<Item = (ObjectId, bool)> {
+        self.log.holdings.iter().filter(move |(_, held, _)| *held == object).map(|(holder, _, many)| (*holder, *many))
+    }
+
+    /// How many activations of the recursions around a region are under way at once.
+    fn frames(&self, id: RegionId) -> Upper {
+        let recursions =
+            self.log.enclosing(id).filter(|region| matches!(self.log[*region].kind, RegionKind::Recursion { .. }));
+        recursions.fold(Upper::constant(), |depth, region| depth.times(&self.trips(region)))
+    }
+
+    fn footprint(&self, object: ObjectId, at: &Point) -> Upper {
+        let size = self.size(object, at.span);
+        let ever = self.growth_of(object).map(|(event, length, growth)| {
+            let added = match growth {
+                Some(Growth::By(added)) => added.clone(),
+                Some(_) if !self.is_initial(object, event) => Lin::from(1),
+                _ => length.clone(),
+            };
+            let each = self.magnitude(&added, &self.reasoner.at(&event.at.facts), event.at.span);
+            self.total(&event.at.facts, &event.at.facts, event.at.region, &added, &each)
+        });
+        let at_once = self.alive(object, at).times(&size);
+        if at_once.is_constant() {
+            at_once
+        } else {
+            at_once.and(&Upper::sum(ever)).and(&self.halving_stack(object, &size))
+        }
+    }
+
+    /// One object per activation, in proportion to a quantity that halves, adds up to a constant number of the first.
+    fn halving_stack(&self, object: ObjectId, size: &Upper) -> Upper {
+        let id = self.log[object].region;
+        let is_proportional = self.rank(id).and_then(|rank| rank.geometric).is_some_and(|scale| {
+            let is_within = |(event, length, _): (&Event, &Lin, _)| {
+                self.reasoner.proves(&self.reasoner.at(&event.at.facts), &length.at_most(&scale * 4 + 64))
+            };
+            self.growth_of(object).all(is_within)
+        });
+        let is_only_in_variables = self
+            .holders(object)
+            .all(|(holder, _)| matches!(self.log[holder].kind, ObjectKind::Frame { .. }) && !self.log[holder].many);
+        if is_proportional && is_only_in_variables {
+            self.frames(self.log[id].parent).times(size)
+        } else {
+            Upper::Known(Vec::new())
+        }
+    }
+
+    /// How many of these objects can be reached at once.
+    fn alive(&self, object: ObjectId, at: &Point) -> Upper {
+        let info = &self.log[object];
+        let made = if info.origin == Origin::Fresh { self.count(info.region) } else { Upper::constant() };
+        if info.origin != Origin::Fresh || !info.many {
+            return if info.origin == Origin::Fresh { self.frames(info.region) } else { made };
+        }
+        // A structure that holds its own kind, as a linked list does, is limited only by how many are made.
+        let kept = self.instances.get(object, made.clone(), || {
+            Upper::sum(self.holders(object).map(|(holder, many)| match many {
+                true => self.alive(holder, at).times(&self.size(holder, at.span)),
+                false => self.alive(holder, at),
+            }))
+        });
+        made.and(&kept.plus(&self.frames(info.region)))
+    }
+
+    /// How much some input makes these objects hold, and the point that adds to them.
+    pub(super) fn held(&self, object: ObjectId, direction: &Direction) -> Option<(Bound, &'f Point)> {
+        if self.flow.returned.contains(&object) {
+            return None;
+        }
+        let info = &self.log[object];
+        let creation = self.events_of(object).find(|event| matches!(event.what, What::Creates { .. }));
+        let keeper = self.holders(object).filter(|(holder, many)| *many && info.many && !self.shrinks(*holder));
+        let room = keeper
+            .filter_map(|(holder, _)| self.filled(holder, direction))
+            .fold(Bound::ONE, |most, (size, _)| most.plus(&size));
+        let is_linked = self.holders(object).any(|(holder, _)| holder == object);
+        let (size, at) = self.filled(object, direction).or(creation.map(|event| (Bound::ONE, &event.at)))?;
+        let Some(event @ Event { what: What::Creates { length, .. }, .. }) =
+            creation.filter(|_| !room.is_constant() || is_linked)
+        else {
+            return Some((size, at));
+        };
+        let each = self.reaches(length, &event.at, direction);
+        let needs = each.iter().map(|_| length.at_least(super::lower::FAR)).collect();
+        let made = self.repetitions(Visit::at(&event.at, needs), direction);
+        let kept = if is_linked || made.within(&room) { made } else { room };
+        let all = kept.times(&each.unwrap_or_default());
+        Some(if all.within(&size) { (size, at) } else { (all, &event.at) })
+    }
+
+    fn events_of(&self, target: ObjectId) -> impl Iterator<Item = &'f Event> {
+        self.log.events.iter().filter(move |event| matches!(event.what, What::Creates { object, .. } | What::Grows { object, .. } if object == target))
+    }
+
+    fn shrinks(&self, target: ObjectId) -> bool {
+        self.log.events.iter().any(|event| matches!(event.what, What::Shrinks(object) if object == target))
+    }
+
+    /// How many elements some input puts in one object, or in all of its kind if all are kept.
+    pub(super) fn filled(&self, object: ObjectId, direction: &Direction) -> Option<(Bound, &'f Point)> {
+        let info = &self.log[object];
+        let keys = |event: &Event| match &event.what {
+            What::Grows { growth: Growth::ByKey(key), .. } => self.keys_reached(key, &event.at, direction),
+            _ => None,
+        };
+        let is_keyed_at_once = self
+            .events_of(object)
+            .any(|event| self.is_initial(object, event) && matches!(event.what, What::Grows { .. }));
+        let size_at = |event: &'f Event| {
+            let reached = match &event.what {
+                What::Creates { .. } if is_keyed_at_once => return None,
+                What::Grows { growth: growth @ (Growth::By(_) | Growth::ByKey(_)), .. }
+                    if !self.is_initial(object, event) =>
+                {
+                    if self.shrinks(object) && (info.many || matches!(growth, Growth::ByKey(_)) && self.trims(object)) {
+                        return None;
+                    }
+                    let each =
+                        if let Growth::By(added) = growth { self.reaches(added, &event.at, direction) } else { None };
+                    let visit = Visit {
+                        grows: Some(Growing::Container(object)),
+                        outside: if info.many { RegionId::ROOT } else { info.region },
+                        ..Visit::at(&event.at, Vec::new())
+                    };
+                    let is_kept =
+                        !info.many || self.holders(object).any(|(_, many)| many) || info.origin != Origin::Fresh;
+                    let visit = if is_kept { visit } else { Visit { outside: info.region, ..visit } };
+                    self.repetitions(visit, direction).plus(&each.unwrap_or_default())
+                }
+                What::Creates { length, .. } | What::Grows { length, .. } => {
+                    self.reaches(length, &event.at, direction).or_else(|| self.slowly_built(length, direction))?
+                }
+                _ => return None,
+            };
+            let reached = keys(event).filter(|keys| keys.within(&reached)).unwrap_or(reached);
+            Some((reached, &event.at))
+        };
+        self.events_of(object).filter_map(size_at).reduce(|most, next| if next.0.within(&most.0) { most } else { next })
+    }
+
+    /// A table from which keys are deleted may be a window of fixed size, even where its length does not show it.
+    fn trims(&self, object: ObjectId) -> bool {
+        let by_position = |event: &&Event| matches!(event.what, What::Shrinks(found) if found == object);
+        let is_sure = |event: &Event| {
+            self.log[event.at.region].edges.iter().any(|edge| edge.at.facts.split(&event.at.facts).1[1].is_empty())
+        };
+        self.log
+            .events
+            .iter()
+            .filter(by_position)
+            .any(|event| is_sure(event) && self.growth_of(object).any(|(grows, ..)| grows.at.region == event.at.region))
+    }
+
+    /// A string or array that gains a little in each step of a short loop.
+    fn slowly_built(&self, length: &Lin, direction: &Direction) -> Option<Bound> {
+        let rising = length
+            .terms()
+            .iter()
+            .filter(|(_, coefficient)| *coefficient > 0)
+            .filter_map(|(symbol, _)| self.head(*symbol));
+        rising
+            .filter(|(_, head)| head.is_length)
+            .map(|(id, head)| self.accumulates(id, head.symbol, direction))
+            .find(|size| !size.is_constant())
+    }
+}

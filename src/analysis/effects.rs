@@ -1,0 +1,167 @@
+//! What a call does to the world around it, read from its [`Flow`].
+
+use super::builtins::Effect;
+use super::flow::Flow;
+use super::flow::log::*;
+use super::flow::value::{Ref, kinds};
+use super::linear::{Fact, Lin};
+use super::reasoner::Reasoner;
+use crate::ir::Span;
+
+/// Whether an effect happens.
+pub enum Answer<'f> {
+    Never,
+    /// Some input has it, at these events.
+    Happens(Vec<Occurrence<'f>>),
+    /// What stands in the way of knowing.
+    Unknown(Span, String),
+}
+
+pub struct Occurrence<'f> {
+    pub event: &'f Event,
+    /// The object that is written or returned.
+    pub target: Option<&'f Ref>,
+}
+
+enum Likelihood {
+    Impossible,
+    Doubtful,
+    Real,
+}
+
+pub struct Effects<'f> {
+    flow: &'f Flow,
+    reasoner: Reasoner<'f>,
+}
+
+impl<'f> Effects<'f> {
+    pub fn new(flow: &'f Flow) -> Self {
+        Self { flow, reasoner: Reasoner::new(&flow.log) }
+    }
+
+    /// Reads of what an earlier call may have left behind.
+    pub fn carried_state(&self) -> Answer<'f> {
+        let answer = self.find(true, |what| match what {
+            What::ReadsCarried { doubtful, .. } => vec![(None, *doubtful)],
+            _ => Vec::new(),
+        });
+        let Answer::Never = answer else { return answer };
+        let is_read_back = |object: ObjectId| self.flow.shared_reads.contains(&object);
+        let unread = self.flow.log.events.iter().find(|event| {
+            matches!(&event.what, What::Writes(target) if self.flow.log[target.object].origin.is_shared() && !is_read_back(target.object))
+        });
+        unread.map_or(answer, |event| {
+            Answer::Unknown(event.at.span, "shared state is written here for other code to read".into())
+        })
+    }
+
+    /// Writes to the parameters at these positions, or to any.
+    pub fn input_writes(&self, params: Option<&[usize]>) -> Answer<'f> {
+        let is_kept = |origin| matches!(origin, Origin::Input(at) if params.is_none_or(|params| params.contains(&at)));
+        self.find(false, |what| match what {
+            What::Writes(target) if is_kept(self.flow.log[target.object].origin) => {
+                vec![(Some(target), target.doubtful)]
+            }
+            _ => Vec::new(),
+        })
+    }
+
+    pub fn uses(&self, effects: &[Effect]) -> Answer<'f> {
+        self.occurrences(|what| matches!(what, What::Effect(effect, _) if effects.contains(effect)))
+    }
+
+    pub fn occurrences(&self, is_wanted: impl Fn(&What) -> bool) -> Answer<'f> {
+        self.find(true, |what| if is_wanted(what) { vec![(None, false)] } else { Vec::new() })
+    }
+
+    /// Returns of an argument itself or of a shared object.
+    pub fn stale_results(&self) -> Answer<'f> {
+        let log = &self.flow.log;
+        let answer = self.find(true, |what| {
+            let What::Returns(value) = what else { return Vec::new() };
+            let is_stale = |found: &&Ref| !matches!(log[found.object].origin, Origin::Fresh);
+            let is_doubtful = |found: &Ref| {
+                let object = &log[found.object];
+                let is_part = matches!(object.origin, Origin::Input(at) if self.flow.params[at] != object.name);
+                found.doubtful
+                    || is_part
+                    || object.origin == Origin::Instance
+                    || matches!(object.kind, ObjectKind::Untyped(_))
+            };
+            value.refs.iter().filter(is_stale).map(|found| (Some(found), is_doubtful(found))).collect()
+        });
+        let is_unseen = self.flow.result.may_be(kinds::FOREIGN)
+            || self.flow.result.objects().any(|object| log[object].origin.is_shared());
+        let last_return = log.events.iter().rfind(|event| matches!(event.what, What::Returns(_)));
+        match (answer, last_return) {
+            (Answer::Never, Some(event)) if is_unseen => {
+                Answer::Unknown(event.at.span, "the origin of the result is not known".into())
+            }
+            (answer, _) => answer,
+        }
+    }
+
+    /// `select` gives the targets of an event that matter, and whether each is in doubt. Unless `unseen_counts`,
+    /// unseen code matters only where it is handed an input.
+    fn find(&self, unseen_counts: bool, select: impl Fn(&'f What) -> Vec<(Option<&'f Ref>, bool)>) -> Answer<'f> {
+        let (mut found, mut obstacle) = (Vec::<Occurrence>::new(), self.flow.obstacle.clone());
+        for event in &self.flow.log.events {
+            if let What::Unknown { what, sees_input } = &event.what
+                && (unseen_counts || *sees_input)
+            {
+                obstacle.get_or_insert((event.at.span, format!("{what} cannot be followed")));
+            }
+            for (target, doubtful) in select(&event.what) {
+                if found.len() > 20 || found.iter().any(|known| known.event.at.span == event.at.span) {
+                    continue;
+                }
+                match self.likelihood(&event.at, target) {
+                    Likelihood::Impossible => {}
+                    Likelihood::Real if !doubtful => found.push(Occurrence { event, target }),
+                    _ => drop(
+                        obstacle.get_or_insert((event.at.span, "it is not known which object or path this is".into())),
+                    ),
+                }
+            }
+        }
+        match obstacle {
+            _ if !found.is_empty() && !self.flow.is_tampered => Answer::Happens(found),
+            Some((span, reason)) => Answer::Unknown(span, reason),
+            None => Answer::Never,
+        }
+    }
+
+    fn likelihood(&self, at: &Point, target: Option<&Ref>) -> Likelihood {
+        let mut facts = self.reasoner.through(&[&at.facts]);
+        let branches = target.iter().flat_map(|target| &target.branches);
+        facts.extend(branches.map(|(selector, side)| Lin::symbol(*selector).equals(i128::from(*side))));
+        let within_domain = [&facts[..], &self.flow.domain_limits].concat();
+        if facts.is_empty() || !self.reasoner.solve(&[], &within_domain).is_impossible() {
+            return Likelihood::Real;
+        }
+        // Facts about data fail on NaN and on reads outside an array, so a proof may not lean on them.
+        let exact: Vec<Fact> = within_domain.iter().filter_map(|fact| self.exact_part(fact)).collect();
+        if self.reasoner.solve(&[], &exact).is_impossible() { Likelihood::Impossible } else { Likelihood::Doubtful }
+    }
+
+    fn exact_part(&self, fact: &Fact) -> Option<Fact> {
+        if let Fact::Either(alternatives) = fact {
+            return Some(Fact::either(
+                alternatives.iter().map(|facts| facts.iter().filter_map(|fact| self.exact_part(fact)).collect()),
+            ));
+        }
+        let mut is_exact = true;
+        fact.each_symbol(&mut |symbol| is_exact &= self.is_exact(symbol));
+        is_exact.then(|| fact.clone())
+    }
+
+    fn is_exact(&self, symbol: super::linear::Symbol) -> bool {
+        let info = &self.flow.log[symbol];
+        let mut is_exact =
+            info.whole && !info.loose && (symbol < self.flow.first_own_symbol || !matches!(info.source, Source::Data));
+        for fact in &info.facts {
+            fact.each_symbol(&mut |operand| is_exact &= operand >= symbol || (is_exact && self.is_exact(operand)));
+        }
+        is_exact
+    }
+}

@@ -1,0 +1,273 @@
+//! Tests. Each method leaves the state in which the test holds, and returns the one in which it fails.
+
+use super::log::*;
+use super::machine::Machine;
+use super::state::{Key, Known, State};
+use super::value::{Value, kinds, taint};
+use crate::analysis::builtins::Shape;
+use crate::analysis::interval::Interval;
+use crate::analysis::linear::{Fact, Symbol};
+use crate::ir::{Assignment, BinaryOp, ExprId, Kind, Span, UnaryOp};
+
+pub fn is_test(op: BinaryOp) -> bool {
+    use BinaryOp::*;
+    matches!(op, EqEq | NotEq | EqEqEq | NotEqEq | Lt | LtEq | Gt | GtEq | In | InstanceOf)
+}
+
+impl Machine<'_> {
+    pub fn branch(&mut self, test: ExprId) -> State {
+        let span = self.program[test].span;
+        match self.program[test].kind {
+            _ if !self.state.live => self.state.clone(),
+            Kind::Unary(UnaryOp::Not, operand) => {
+                let failed = self.branch(operand);
+                self.flip(failed)
+            }
+            Kind::Unary(UnaryOp::IsNullish, operand) => {
+                let value = self.eval(operand);
+                self.branch_on_nullish(&value, Some(operand))
+            }
+            Kind::Binary(BinaryOp::LogicalAnd, left, right) => {
+                let (first, second) = (self.branch(left), self.branch(right));
+                let passed = self.flip(second);
+                self.merge(Value::default(), first, Value::default());
+                self.flip(passed)
+            }
+            Kind::Binary(BinaryOp::LogicalOr, left, right) => {
+                let failed = self.branch(left);
+                let first = self.flip(failed);
+                let failed = self.branch(right);
+                self.merge(Value::default(), first, Value::default());
+                failed
+            }
+            Kind::Binary(op, left, right) if is_test(op) => {
+                let operands = [(left, self.eval(left)), (right, self.eval(right))];
+                match op {
+                    BinaryOp::EqEq | BinaryOp::EqEqEq => self.branch_on_equal(operands, op == BinaryOp::EqEq, span),
+                    BinaryOp::NotEq | BinaryOp::NotEqEq => {
+                        let failed = self.branch_on_equal(operands, op == BinaryOp::NotEq, span);
+                        self.flip(failed)
+                    }
+                    BinaryOp::In => {
+                        let present = self.has_key(&operands[1].1, &operands[0].1, span);
+                        self.branch_on_truth(&present, None)
+                    }
+                    BinaryOp::InstanceOf => self.split_on(None, None, self.test_of(&operands[0].1, None)),
+                    _ => self.branch_on_order(op, &operands[0].1, &operands[1].1, span),
+                }
+            }
+            _ => {
+                let value = self.eval(test);
+                self.branch_on_truth(&value, Some(test))
+            }
+        }
+    }
+
+    pub fn flip(&mut self, other: State) -> State {
+        std::mem::replace(&mut self.state, other)
+    }
+
+    pub fn split_on(&mut self, holds: Option<Fact>, fails: Option<Fact>, test: Test) -> State {
+        self.symbol(Source::Test(test, self.region), Interval::INTEGERS, false);
+        let symbol = self.log.symbols.len() as Symbol - 1;
+        let mut failed = self.state.clone();
+        for (state, outcome, fact) in [(&mut self.state, true, holds), (&mut failed, false, fails)] {
+            state.facts.push(Known::Test(symbol, outcome));
+            match fact.as_ref().map(|fact| (fact, constant_truth(fact))) {
+                Some((_, Some(truth))) => state.live &= truth,
+                Some((fact, None)) => state.assume(fact.clone()),
+                None => {}
+            }
+        }
+        failed
+    }
+
+    fn decided(&mut self, outcome: bool) -> State {
+        let ended = self.state.clone().ended();
+        if outcome { ended } else { self.flip(ended) }
+    }
+
+    /// `miss` is the outcome that means "no entry", with the number that would be taken for none.
+    fn test_of(&self, value: &Value, miss: Option<(bool, Option<f64>)>) -> Test {
+        let latched = value.latch.is_some_and(|region| self.log.enclosing(self.region).any(|found| found == region));
+        let probe = value.lookup.clone().zip(miss).map(|(lookup, (on_miss, sentinel))| Probe {
+            sentinel: sentinel.filter(|_| !lookup.presence),
+            lookup,
+            on_miss,
+        });
+        let unsteered = value.taint & (taint::LOOSE | taint::DATA) == taint::LOOSE;
+        Test { doubtful: latched || unsteered || value.taint & taint::TABLE != 0, probe }
+    }
+
+    pub fn falsy_part(&self, value: &Value) -> Value {
+        let mut falsy = value.narrowed(
+            if value.range.has(0.0) || value.may_be(kinds::NUMBER) { u8::MAX } else { kinds::NULLISH },
+            false,
+        );
+        if falsy.kinds == kinds::BOOL {
+            falsy = Value::boolean(false).tainted(value.taint);
+        }
+        falsy
+    }
+
+    pub fn branch_on_truth(&mut self, value: &Value, source: Option<ExprId>) -> State {
+        let truthy = value.narrowed(!kinds::NULLISH, true);
+        let falsy = if let Some(number) = value.constant() {
+            Value::of(u8::from(number == 0.0))
+        } else {
+            self.falsy_part(value)
+        };
+        if truthy.is_never() || falsy.is_never() {
+            return self.decided(falsy.is_never());
+        }
+        let measure = value.measure.as_ref().filter(|_| value.refs.is_empty() || value.is_untyped());
+        let nonzero = measure.map(|lin| if value.range.low >= 0.0 { lin.above(0) } else { lin.equals(0).negated() });
+        let is_plain = !value.may_be(kinds::NULLISH) || value.is_untyped();
+        let zero = measure.filter(|_| is_plain).map(|lin| lin.equals(0));
+        let failed = self.split_on(nonzero, zero, self.test_of(value, Some((false, Some(0.0)))));
+        let failed = self.narrow_both(source, truthy, value.narrowed(falsy.kinds, false), failed);
+        self.after_miss(value, failed, source)
+    }
+
+    pub fn branch_on_nullish(&mut self, value: &Value, source: Option<ExprId>) -> State {
+        self.branch_on_kinds(value, source, kinds::NULLISH)
+    }
+
+    fn branch_on_kinds(&mut self, value: &Value, source: Option<ExprId>, kinds: u8) -> State {
+        let (inside, outside) = (value.narrowed(kinds, false), value.narrowed(!kinds, true));
+        if inside.is_never() || outside.is_never() {
+            return self.decided(outside.is_never());
+        }
+        let failed = self.split_on(None, None, self.test_of(value, Some((true, None))));
+        let failed = self.narrow_both(source, inside, outside, failed);
+        let passed = self.flip(failed);
+        let passed = self.after_miss(value, passed, source);
+        self.flip(passed)
+    }
+
+    /// A regex that finds nothing goes back to the start.
+    fn after_miss(&mut self, value: &Value, missed: State, source: Option<ExprId>) -> State {
+        let regex =
+            value.lookup.as_ref().map(|lookup| lookup.table).filter(|table| self.shape(*table) == Some(Shape::Regex));
+        let (Some(regex), Some(source)) = (regex, source) else { return missed };
+        let found = self.flip(missed);
+        let span = self.program[source].span;
+        self.set_member(
+            &Value::object(regex),
+            &Value::string("lastIndex".into()),
+            Value::number(0.0),
+            Assignment::Replaces,
+            span,
+        );
+        self.flip(found)
+    }
+
+    fn narrow_both(&mut self, source: Option<ExprId>, passed: Value, failed: Value, mut other: State) -> State {
+        if let Some((object, key)) = source.and_then(|source| self.cell_of(source)) {
+            for (state, value) in [(&mut self.state, passed), (&mut other, failed)] {
+                if let Some(stored) = state.get(object, &key) {
+                    let carried = stored.carried;
+                    state.set(object, key.clone(), Value { carried, ..value });
+                }
+            }
+        }
+        other
+    }
+
+    /// The one cell that an expression has just read or written.
+    fn cell_of(&mut self, expression: ExprId) -> Option<(ObjectId, Key)> {
+        let cell = match self.program[expression].kind {
+            Kind::Var(var) | Kind::SetVar { var, .. } => self.locate(var),
+            Kind::Member { object, key } => {
+                let (holder, name) = self.cell_of(object)?;
+                (self.state.get(holder, &name)?.only_object()?, Key::Name(self.program.key_name(key)?.clone()))
+            }
+            _ => return None,
+        };
+        self.is_strong(cell.0, &cell.1).then_some(cell)
+    }
+
+    fn branch_on_equal(&mut self, mut operands: [(ExprId, Value); 2], loose: bool, span: Span) -> State {
+        let is_constant = |value: &Value| value.is_same_constant(value);
+        if is_constant(&operands[0].1) && !matches!(self.program[operands[0].0].kind, Kind::Unary(UnaryOp::TypeOf, _)) {
+            operands.swap(0, 1);
+        }
+        let [(source, left), (_, right)] = operands;
+        if is_constant(&right) && right.may_be(kinds::NULLISH) {
+            return self.branch_on_kinds(&left, Some(source), if loose { kinds::NULLISH } else { right.kinds });
+        }
+        if let (Kind::Unary(UnaryOp::TypeOf, operand), Some(name)) = (&self.program[source].kind, &right.text)
+            && let Some(kinds) = super::operators::kinds_named(name)
+            && let Some((object, key)) = self.cell_of(*operand)
+            && let Some(value) = self.state.get(object, &key).cloned()
+        {
+            return self.branch_on_kinds(&value, Some(*operand), kinds);
+        }
+        if is_constant(&left) && is_constant(&right) && (!loose || left.kinds == right.kinds) {
+            return self.decided(left.is_same_constant(&right));
+        }
+        let both = Value { lookup: left.lookup.clone(), ..left.join(&right) };
+        let mut test = self.test_of(&both, is_constant(&right).then_some((true, Some(right.range.low))));
+        if !left.refs.is_empty() && !right.refs.is_empty() && !left.is_untyped() && !right.is_untyped() {
+            return self.branch_on_identity(source, &left, &right, test);
+        }
+        if left.is(kinds::STRING) && right.is(kinds::STRING) && left.range.high.min(right.range.high) > 64.0 {
+            let length = self.size(&left, span);
+            self.work("===", &Value::default(), length, Work::AtMost, span);
+        }
+        let comparable = [kinds::NUMBER, kinds::BOOL, kinds::STRING, kinds::BIGINT].into_iter().find(|kind| {
+            [&left, &right].iter().all(|side| side.is(*kind) || (side.is_untyped() && *kind == kinds::NUMBER))
+        });
+        let same = left
+            .measure
+            .as_ref()
+            .zip(right.measure.as_ref())
+            .filter(|_| comparable.is_some())
+            .map(|(a, b)| a.equals(b));
+        let is_exact =
+            (comparable != Some(kinds::STRING) || right.text.as_deref() == Some("")) && !both.may_be(kinds::NULLISH);
+        test.doubtful &= !(is_exact && both.taint & (taint::TABLE | taint::LOOSE) == 0 && !both.is(kinds::BOOL));
+        let differs =
+            same.as_ref().filter(|_| is_exact || (both.is_untyped() && is_constant(&right))).map(Fact::negated);
+        let both_absent = left.may_be(kinds::NULLISH) && right.may_be(kinds::NULLISH);
+        self.split_on(same.filter(|_| !both_absent), differs, test)
+    }
+
+    fn branch_on_identity(&mut self, source: ExprId, left: &Value, right: &Value, test: Test) -> State {
+        let (mut same, mut other) = (left.clone(), left.clone());
+        same.refs.retain(|found| right.objects().any(|object| object == found.object));
+        if let Some(only) = right.only_object().filter(|only| !self.log[*only].many && right.kinds == 0) {
+            other.refs.retain(|found| found.object != only);
+        }
+        if same.is_never() || other.is_never() {
+            return self.decided(other.is_never());
+        }
+        let failed = self.split_on(None, None, test);
+        self.narrow_both(Some(source), same, other, failed)
+    }
+
+    fn branch_on_order(&mut self, op: BinaryOp, left: &Value, right: &Value, span: Span) -> State {
+        self.converts(left, span);
+        self.converts(right, span);
+        let taint = left.taint | right.taint;
+        let test =
+            Test { doubtful: taint & taint::DATA == 0 && taint & (taint::TABLE | taint::LOOSE) != 0, probe: None };
+        let (Some(first), Some(second)) = (self.numeric(left), self.numeric(right)) else {
+            return self.split_on(None, None, test);
+        };
+        let fact = match op {
+            BinaryOp::Lt => first.below(second),
+            BinaryOp::LtEq => first.at_most(second),
+            BinaryOp::Gt => first.above(second),
+            _ => first.at_least(second),
+        };
+        let negated = fact.negated();
+        self.split_on(Some(fact), Some(negated), test)
+    }
+}
+
+fn constant_truth(fact: &Fact) -> Option<bool> {
+    let mut is_constant = true;
+    fact.each_symbol(&mut |_| is_constant = false);
+    is_constant.then(|| crate::analysis::linear::Model::default().satisfies(fact))
+}

@@ -1,0 +1,327 @@
+//! What a walk through a function leaves behind: objects, symbols, repeated regions and events.
+
+use std::ops::Index;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::state::{Cell, Facts};
+use super::value::{Lookup, Ref, Value};
+use crate::analysis::builtins::{Effect, Shape};
+use crate::analysis::interval::Interval;
+use crate::analysis::linear::{Fact, Lin, Symbol};
+use crate::ir::{Atom, FnId, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RegionId(pub u32);
+
+/// A chain of calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ContextId(pub u32);
+
+/// The values ever stored in one cell that stands for many.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PoolId(pub u32);
+
+impl RegionId {
+    /// The call as a whole, which runs once.
+    pub const ROOT: Self = Self(0);
+}
+
+#[derive(Clone, Default)]
+pub struct Log {
+    pub objects: Vec<Object>,
+    pub symbols: Vec<SymbolInfo>,
+    pub regions: Vec<Region>,
+    /// For each chain of calls but the empty one: the shorter chain, and the call that extends it.
+    pub contexts: Vec<Option<(ContextId, Span)>>,
+    pub events: Vec<Event>,
+    /// Holder, held, and whether the holder may keep many of them.
+    pub holdings: FxHashSet<(ObjectId, ObjectId, bool)>,
+}
+
+/// All the objects that one place creates under one chain of calls.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub kind: ObjectKind,
+    pub origin: Origin,
+    pub span: Option<Span>,
+    pub region: RegionId,
+    /// The first name that it was given.
+    pub name: Atom,
+    /// Several may be alive at once, so a write does not replace what was known.
+    pub many: bool,
+    pub resized: bool,
+    pub frozen: bool,
+    /// Code that cannot be seen has been handed it.
+    pub escaped: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ObjectKind {
+    Data(Shape),
+    /// An input of unknown type, with how far it lies below a parameter.
+    Untyped(u8),
+    Closure {
+        function: FnId,
+        scope: Option<ObjectId>,
+    },
+    Bound,
+    Builtin(Atom),
+    /// The variables of one call, or one variable of the top level.
+    Frame {
+        function: Option<FnId>,
+        parent: Option<ObjectId>,
+    },
+    /// A string that is built at run time.
+    Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// Made while the program loads.
+    Module,
+    /// Made by an earlier call.
+    EarlierCall,
+    /// The instance whose methods are checked.
+    Instance,
+    /// Reachable from the parameter at this position.
+    Input(usize),
+    Fresh,
+}
+
+impl Origin {
+    pub fn is_shared(self) -> bool {
+        matches!(self, Self::Module | Self::EarlierCall)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct SymbolInfo {
+    pub source: Source,
+    pub whole: bool,
+    /// Its facts allow values that no execution gives, or fail where JavaScript gives NaN.
+    pub loose: bool,
+    /// What is true of it wherever it exists.
+    pub facts: Vec<Fact>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// The size of an input, by name.
+    Size(Atom),
+    /// A number in the input.
+    Data,
+    /// Defined by facts alone.
+    Derived,
+    /// 1 where the test holds, else 0.
+    Test(Test, RegionId),
+    /// The value of a cell at the start of some iteration or recursive call.
+    Head(RegionId),
+    Product(Lin, Lin),
+    Root(Lin),
+    Logarithm(Lin),
+    Drawn(Vec<PoolId>),
+    LengthOf(Vec<ObjectId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// No input is known to steer it: it reads a flag or table that the call sets itself.
+    pub doubtful: bool,
+    pub probe: Option<Probe>,
+}
+
+/// A test of whether a table has an entry yet.
+#[derive(Clone, Debug)]
+pub struct Probe {
+    pub lookup: Rc<Lookup>,
+    /// The test's outcome when there is no entry.
+    pub on_miss: bool,
+    /// A stored number that would be taken for no entry.
+    pub sentinel: Option<f64>,
+}
+
+/// Code that repeats: the body of a loop, a callback run for each element, or a recursive function.
+#[derive(Clone)]
+pub struct Region {
+    pub kind: RegionKind,
+    pub span: Option<Span>,
+    pub parent: RegionId,
+    pub entry: Facts,
+    pub heads: Vec<Head>,
+    /// The ways back to the start: one for a loop, and one per recursive call.
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RegionKind {
+    Once,
+    Loop,
+    /// The calls of a sort's comparator.
+    Comparisons,
+    Recursion {
+        /// The most recursive calls on one path.
+        branching: u32,
+        /// Whether each path that recurses then stores under a key.
+        saves: bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Head {
+    pub cell: Cell,
+    pub symbol: Symbol,
+    pub entry: Option<Lin>,
+    /// The measure is the length of a string or container.
+    pub is_length: bool,
+}
+
+#[derive(Clone)]
+pub struct Edge {
+    pub at: Point,
+    /// The next value of each head.
+    pub next: Vec<Option<Lin>>,
+}
+
+#[derive(Clone)]
+pub struct Point {
+    pub span: Span,
+    pub facts: Facts,
+    pub region: RegionId,
+    pub context: ContextId,
+}
+
+#[derive(Clone)]
+pub struct Event {
+    pub at: Point,
+    pub what: What,
+}
+
+#[derive(Clone)]
+pub enum What {
+    Enters(RegionId),
+    /// Writes to something that the call did not create.
+    Writes(Ref),
+    /// Reads what an earlier call may have written.
+    ReadsCarried {
+        object: ObjectId,
+        name: Atom,
+        declared: Option<Span>,
+        write: Span,
+        doubtful: bool,
+    },
+    Effect(Effect, Atom),
+    UsesBuiltin(Atom),
+    CallsFunction(FnId),
+    /// Something that is not followed, as a noun phrase, and whether it can reach the inputs.
+    Unknown {
+        what: String,
+        sees_input: bool,
+    },
+    /// Something whose effects are known, but not its cost.
+    UnknownCost(String),
+    Creates {
+        object: ObjectId,
+        length: Lin,
+    },
+    /// Takes one character of a string, which most engines do without allocating.
+    TakesCharacter,
+    Grows {
+        object: ObjectId,
+        length: Lin,
+        growth: Growth,
+    },
+    Shrinks(ObjectId),
+    /// Stores under a key that numbers determine, as a memo does.
+    Saves {
+        lookup: Lookup,
+        range: Interval,
+    },
+    Pools(PoolId, Lin),
+    /// A built-in that takes time in proportion to `size`.
+    Work {
+        name: Atom,
+        size: Lin,
+        kind: Work,
+        over: Sequence,
+    },
+    ReadsElement {
+        index: Lin,
+        length: Lin,
+        over: Sequence,
+    },
+    Returns(Value),
+}
+
+#[derive(Clone)]
+pub enum Growth {
+    By(Lin),
+    /// A store at an index, which grows an array only if it lies past the end.
+    AtIndex,
+    ByKey(Value),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Work {
+    Scan,
+    /// May end early, as the input decides.
+    Search,
+    Sort,
+    /// Costs at most this much, and often less: a comparison of strings.
+    AtMost,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sequence {
+    /// The main parameter, or a copy of it.
+    Main,
+    /// Something that the call built from the input.
+    Built(Option<ObjectId>),
+    Other,
+}
+
+impl Index<ObjectId> for Log {
+    type Output = Object;
+
+    fn index(&self, id: ObjectId) -> &Object {
+        &self.objects[id.0 as usize]
+    }
+}
+
+impl Index<RegionId> for Log {
+    type Output = Region;
+
+    fn index(&self, id: RegionId) -> &Region {
+        &self.regions[id.0 as usize]
+    }
+}
+
+impl Index<Symbol> for Log {
+    type Output = SymbolInfo;
+
+    fn index(&self, symbol: Symbol) -> &SymbolInfo {
+        &self.symbols[symbol as usize]
+    }
+}
+
+impl Log {
+    pub fn object_mut(&mut self, id: ObjectId) -> &mut Object {
+        &mut self.objects[id.0 as usize]
+    }
+
+    /// `region` and those around it, innermost first, without the root.
+    pub fn enclosing(&self, region: RegionId) -> impl Iterator<Item = RegionId> + '_ {
+        std::iter::successors(Some(region), |inner| Some(self[*inner].parent))
+            .take_while(|found| *found != RegionId::ROOT)
+    }
+
+    /// The calls that led to a point, innermost first.
+    pub fn calls(&self, context: ContextId) -> impl Iterator<Item = Span> + '_ {
+        let step = |context: ContextId| self.contexts[context.0 as usize];
+        std::iter::successors(step(context), move |(outer, _)| step(*outer)).map(|(_, call)| call)
+    }
+}

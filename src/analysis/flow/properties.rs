@@ -1,0 +1,496 @@
+//! Reading properties, elements and lengths.
+
+use std::rc::Rc;
+
+use super::expressions::Arguments;
+use super::log::*;
+use super::machine::Machine;
+use super::state::Key;
+use super::value::{Lookup, Ref, Value, kinds, taint, union};
+use crate::analysis::builtins::{self, Effect, Shape};
+use crate::analysis::data::number_to_string;
+use crate::analysis::interval::Interval;
+use crate::analysis::linear::Lin;
+use crate::ir::{Atom, PROTO, Span};
+
+const LONGEST_PROTOTYPE_CHAIN: usize = 8;
+
+/// A table with no more keys than this is of constant size.
+pub const FEW_KEYS: f64 = 65_536.0;
+
+impl Machine<'_> {
+    /// The one property name that a key stands for.
+    pub fn name_of(&self, key: &Value) -> Option<Atom> {
+        if let Some(ObjectKind::Builtin(name)) = key.only_object().map(|object| &self.log[object].kind) {
+            return name.strip_prefix("Symbol.").map(|symbol| format!("@@{symbol}").into());
+        }
+        let number = key.constant().map(|number| number_to_string(number).into());
+        key.text.clone().filter(|_| key.kinds == kinds::STRING && key.refs.is_empty()).or(number)
+    }
+
+    pub fn member(&mut self, object: &Value, key: &Value, span: Span) -> Value {
+        let name = self.name_of(key).filter(|_| key.constant().is_none());
+        let is_sized = |this: &Self, object: ObjectId| match (name.as_deref(), &this.log[object].kind) {
+            (Some("length"), ObjectKind::Data(Shape::Array | Shape::Typed)) => true,
+            (Some("size"), ObjectKind::Data(Shape::Map | Shape::Set)) => true,
+            (Some("length" | "size"), ObjectKind::Untyped(_)) => true,
+            _ => false,
+        };
+        if object.objects().all(|found| is_sized(self, found))
+            && (!object.refs.is_empty() || name.as_deref() == Some("length"))
+        {
+            return if object.narrowed(!kinds::NULLISH, true).is_never() {
+                self.fails()
+            } else {
+                self.length(object, span)
+            };
+        }
+        if name.is_none() {
+            self.converts(key, span);
+            self.reads_element(object, key, span);
+        }
+        let mut result = self.primitive_member(object, name.as_ref(), span);
+        for found in &object.refs {
+            let mut value = match &name {
+                _ if is_sized(self, found.object) => self.length(&Value::object(found.object), span),
+                Some(name) => self.named(found, name, span),
+                None => self.keyed(found.object, key, span),
+            };
+            for inner in &mut value.refs {
+                inner.doubtful |= found.doubtful;
+                inner.branches = union(&inner.branches, &found.branches);
+                inner.trail = inner.trail.take().or(found.trail.clone());
+            }
+            result = result.join(&value);
+        }
+        if result.is_never() {
+            return self.fails();
+        }
+        if name.is_none() {
+            result = self.looked_up(result, object, key, false);
+        }
+        if result.constant().is_some() { result } else { self.measured(result) }
+    }
+
+    /// Reading from null or undefined throws.
+    fn fails(&mut self) -> Value {
+        self.may_throw_here();
+        self.jump(super::machine::Target::Throw, Value::default());
+        Value::default()
+    }
+
+    fn reads_element(&mut self, object: &Value, key: &Value, span: Span) {
+        let is_sequence = |found| self.is_list(found) || matches!(self.log[found].kind, ObjectKind::Untyped(_));
+        if (object.may_be(kinds::STRING) || object.objects().any(is_sequence)) && self.phase == Origin::Fresh {
+            let (index, over) = (self.to_number(key, span).measure.unwrap_or_default(), self.sequence(object));
+            if over != Sequence::Other {
+                let length = self.size(object, span);
+                self.record(span, What::ReadsElement { index, length, over });
+            }
+        }
+    }
+
+    pub fn character(&mut self, text: &Value, index: &Value, span: Span) -> Value {
+        self.reads_element(text, index, span);
+        self.any_character(text)
+    }
+
+    pub fn any_character(&self, text: &Value) -> Value {
+        let character = Value { range: Interval::whole(1.0, 1.0), alphabet: text.alphabet, ..Value::of(kinds::STRING) };
+        Value { measure: Some(Lin::from(1)), ..character }.tainted(text.taint)
+    }
+
+    fn primitive_member(&mut self, object: &Value, name: Option<&Atom>, span: Span) -> Value {
+        if object.may_be(kinds::FOREIGN) {
+            return Value::foreign();
+        }
+        let mut result = Value::default();
+        if object.may_be(kinds::STRING) && !(object.is_untyped() && !object.refs.is_empty()) {
+            result = match name {
+                Some(name) if name == "length" => self.length(&object.narrowed(kinds::STRING, false), span),
+                Some(name) => self.method("String#", name),
+                None => {
+                    self.record(span, What::TakesCharacter);
+                    self.any_character(object).or_undefined()
+                }
+            };
+        }
+        if object.may_be(kinds::NUMBER | kinds::BIGINT | kinds::BOOL | kinds::SYMBOL) && object.refs.is_empty() {
+            let method = name.map_or_else(Value::undefined, |name| self.method("Number#", name));
+            result = if result.refs.is_empty() { result.join(&method) } else { result };
+        }
+        result
+    }
+
+    /// A built-in method, or undefined for a name that no prototype has.
+    fn method(&mut self, owner: &str, name: &str) -> Value {
+        let found = [owner, "Object#"]
+            .map(|owner| format!("{owner}{name}"))
+            .into_iter()
+            .find(|full| builtins::lookup(full).is_some());
+        match (found, name) {
+            (Some(full), _) => self.builtin(&full),
+            (None, "@@iterator") => self.builtin("Array#values"),
+            (None, "constructor") => self.builtin(owner.trim_end_matches('#')),
+            (None, _) if owner == "Object#" && name != PROTO => Value::undefined(),
+            (None, _) => Value::foreign(),
+        }
+    }
+
+    /// A cell of the object or of its prototypes.
+    pub fn inherited(&mut self, object: ObjectId, key: &Key, span: Span) -> Option<Value> {
+        let (mut found, mut holders) = (None::<Value>, vec![object]);
+        for _ in 0..LONGEST_PROTOTYPE_CHAIN {
+            let mut next = Vec::new();
+            for holder in holders {
+                let own = self.state.get(holder, key).is_some().then(|| self.load(holder, key, span)).flatten();
+                if own.as_ref().is_none_or(|own| own.may_be(kinds::UNDEFINED))
+                    && let Some(prototype) = self.state.get(holder, &Key::Name(PROTO.into())).cloned()
+                {
+                    let is_error = |this: &Self, object: ObjectId| matches!(&this.log[object].kind, ObjectKind::Builtin(name) if name.contains("Error"));
+                    let is_unseen = |object: ObjectId| {
+                        matches!(self.log[object].kind, ObjectKind::Builtin(_)) && !is_error(self, object)
+                    };
+                    if matches!(key, Key::Name(name) if !name.starts_with("@@") && name != "valueOf" && name != "toString")
+                        && (prototype.may_be(kinds::FOREIGN) || prototype.objects().any(is_unseen))
+                    {
+                        found = Some(Value::foreign());
+                    }
+                    next.extend(prototype.objects());
+                }
+                if let Some(own) = own {
+                    found = Some(found.unwrap_or_default().join(&own));
+                }
+            }
+            holders = next;
+        }
+        found
+    }
+
+    fn named(&mut self, holder: &Ref, name: &Atom, span: Span) -> Value {
+        let (object, key) = (holder.object, Key::Name(name.clone()));
+        let receiver = Value { refs: vec![holder.clone()], ..Value::default() };
+        if let Some(getter) = self.inherited(object, &Key::Getter(name.clone()), span) {
+            return self.call(&getter, &receiver, &Arguments::default(), span);
+        }
+        if let ObjectKind::Untyped(_) = self.log[object].kind {
+            return self.untyped_part(object, key, span);
+        }
+        self.touched_shared |=
+            self.log[object].origin.is_shared() && self.phase == Origin::Fresh && !self.log[object].frozen;
+        let own = self.inherited(object, &key, span);
+        let owner = match self.log[object].kind.clone() {
+            ObjectKind::Data(Shape::Record) => {
+                let computed = self.load(object, &Key::Items, span).unwrap_or_default();
+                let value = own.unwrap_or_else(|| self.method("Object#", name));
+                return if computed.is_never() { value } else { value.join(&computed).tainted(taint::TABLE) };
+            }
+            _ if own.is_some() => return own.unwrap_or_default(),
+            ObjectKind::Builtin(owner) => return self.builtin_member(&owner, name, span),
+            ObjectKind::Data(Shape::Error) if matches!(&**name, "message" | "name" | "stack") => {
+                return Value::of(kinds::STRING);
+            }
+            ObjectKind::Data(Shape::Array) if name == "index" => {
+                return Value::number_in(Interval::LENGTHS).tainted(taint::DATA);
+            }
+            ObjectKind::Data(Shape::Host("URL")) if !matches!(&**name, "toString" | "searchParams") => {
+                return Value::of(kinds::STRING);
+            }
+            ObjectKind::Data(shape) => owner_of(shape),
+            _ if matches!(&**name, "call" | "apply" | "bind") => return self.builtin(&format!("Function#{name}")),
+            _ if name == "name" => return Value::of(kinds::STRING),
+            _ if name == "length" => return Value::number_in(Interval::whole(0.0, 255.0)),
+            _ if name == "prototype" => return Value::foreign(),
+            _ => "Object#".into(),
+        };
+        self.method(&owner, name)
+    }
+
+    fn builtin_member(&mut self, owner: &str, name: &str, span: Span) -> Value {
+        if matches!(name, "call" | "apply" | "bind") && owner != "Reflect" {
+            return self.builtin(&format!("Function#{name}"));
+        }
+        let full = builtins::canonical(&format!("{owner}.{name}"));
+        if owner == "globalThis" && !crate::ir::is_builtin_global(name) {
+            return Value::foreign();
+        }
+        let is_reading = builtins::lookup(&full).is_some_and(|builtin| builtin.effect == Some(Effect::InputOutput));
+        if is_reading && !owner.starts_with("node:") && owner != "console" && owner != "globalThis" && name != "hrtime"
+        {
+            self.record(span, What::Effect(Effect::InputOutput, full.as_str().into()));
+        }
+        match builtins::constant(&full) {
+            Some(number) => Value::number(number),
+            None if owner == "process.env" => Value::of(kinds::STRING | kinds::UNDEFINED).tainted(taint::LOOSE),
+            None => self.builtin(&full),
+        }
+    }
+
+    /// `object[key]`, where the key is a number or is not known.
+    fn keyed(&mut self, object: ObjectId, key: &Value, span: Span) -> Value {
+        match self.log[object].kind.clone() {
+            ObjectKind::Untyped(_) => return self.untyped_part(object, Key::Items, span),
+            ObjectKind::Builtin(owner) if owner == "process.env" => return self.builtin_member(&owner, "", span),
+            ObjectKind::Builtin(owner) => return self.unknown(format!("a computed member of `{owner}`"), &[], span),
+            _ => {}
+        }
+        let at = key.constant().map(|at| {
+            if self.is_list(object) { Key::Index(at as u32) } else { Key::Name(number_to_string(at).into()) }
+        });
+        if let Some(exact) =
+            at.filter(|at| self.state.get(object, at).is_some() && key.range.low >= 0.0 && key.range.whole)
+        {
+            let stored = self.load(object, &Key::Items, span).unwrap_or_default();
+            return self.load(object, &exact, span).unwrap_or_default().join(&stored);
+        }
+        let mut any = self.contents(object, span).or_undefined();
+        if !key.is(kinds::NUMBER) && !self.is_list(object) {
+            // A computed name may be that of a method.
+            for prototype in self
+                .state
+                .get(object, &Key::Name(PROTO.into()))
+                .iter()
+                .flat_map(|found| found.objects())
+                .collect::<Vec<_>>()
+            {
+                any = any.join(&self.contents(prototype, span));
+            }
+        }
+        any
+    }
+
+    /// Any element or property value.
+    pub fn contents(&mut self, object: ObjectId, span: Span) -> Value {
+        if let ObjectKind::Untyped(_) = self.log[object].kind {
+            return self.untyped_part(object, Key::Items, span);
+        }
+        let is_record = !self.is_list(object);
+        let holds = |key: &Key| match key {
+            Key::Name(name) => is_record && name != PROTO,
+            other => matches!(other, Key::Index(_) | Key::Items | Key::Getter(_)),
+        };
+        let keys: Vec<Key> = self.state.cells(object).iter().map(|(key, _)| key.clone()).filter(holds).collect();
+        self.load(object, &Key::Length, span);
+        let mut any = Value::default();
+        for key in keys {
+            let mut value = self.load(object, &key, span).unwrap_or_default();
+            if let Key::Getter(_) = key {
+                value = self.call(&value, &Value::object(object), &Arguments::default(), span);
+            }
+            if key != Key::Items {
+                value = self.pooled(object, Key::Items, value, span);
+            }
+            any = any.join(&value);
+        }
+        any
+    }
+
+    /// Marks a value as the answer of `table` for `key`.
+    pub fn looked_up(&mut self, mut value: Value, table: &Value, key: &Value, presence: bool) -> Value {
+        let row = table.determined_by.clone().unwrap_or_else(|| Rc::new([]));
+        let key_symbols: Option<Rc<[_]>> = self.determiners(key).map(|own| union(&row, &own).into());
+        value.taint = (value.taint | key.taint) & !taint::MAIN;
+        let is_filled_here = |object: ObjectId| {
+            let is_copy = table.taint & taint::MAIN != 0;
+            self.log[object].origin == Origin::Fresh
+                && !is_copy
+                && (self.log[object].resized || self.overwritten.contains(&object))
+        };
+        if table.objects().any(is_filled_here) {
+            // The caller decides whether a key that it supplies has been seen before, if there are enough keys.
+            let is_steered = key.taint & taint::DATA != 0 && key_count(key) > FEW_KEYS;
+            let holds_data = value.taint & taint::DATA != 0
+                && table.objects().all(|object| self.is_list(object) && !self.overwritten.contains(&object));
+            value.taint =
+                if is_steered || holds_data { value.taint & !taint::TABLE } else { value.taint | taint::TABLE };
+        }
+        value.determined_by = key_symbols.clone().filter(|_| !value.refs.is_empty());
+        value.lookup = table.only_object().map(|table| Rc::new(Lookup { table, key: key_symbols, presence }));
+        value
+    }
+
+    pub fn has_key(&mut self, table: &Value, key: &Value, span: Span) -> Value {
+        let mut present = Value::of(kinds::BOOL).tainted(table.taint);
+        for object in table.objects() {
+            self.load(object, &Key::Length, span);
+            self.name_of(key).and_then(|name| self.load(object, &Key::Name(name), span));
+            present.taint |= if matches!(self.log[object].origin, Origin::Input(_)) { taint::DATA } else { 0 };
+        }
+        let present = self.measured(present.tainted(taint::DATA & key.taint));
+        self.looked_up(present, table, key, true)
+    }
+
+    pub fn length(&mut self, value: &Value, span: Span) -> Value {
+        let mut lengths = Vec::new();
+        for object in value.objects() {
+            let length = match self.log[object].kind {
+                ObjectKind::Untyped(_) => Some(self.untyped_part(object, Key::Length, span)),
+                _ => self.load(object, &Key::Length, span),
+            };
+            let is_record = self.shape(object) == Some(Shape::Record);
+            let named =
+                self.state.cells(object).iter().filter(|(key, _)| is_record && matches!(key, Key::Name(_))).count();
+            let length = length.unwrap_or_else(|| Value::number(0.0));
+            lengths.push(if named == 0 { length } else { self.with_optional_fields(&length, named) });
+        }
+        let is_text = value.may_be(kinds::STRING) && (!value.is_untyped() || value.refs.is_empty());
+        if is_text || value.may_be(kinds::FOREIGN) {
+            let range = if value.is(kinds::STRING) { value.range } else { Interval::LENGTHS };
+            let measure = value.measure.clone().filter(|_| !value.is_untyped());
+            lengths.push(Value { measure, pools: value.pools.clone(), ..Value::number_in(range) });
+        }
+        let mut length = lengths.iter().fold(Value::default(), |any, length| any.join(length));
+        length = Value { measure: length.measure, pools: length.pools, ..Value::number_in(length.range) };
+        if lengths.is_empty() {
+            return Value::number(0.0);
+        }
+        if length.measure.is_none() && length.range.low == length.range.high {
+            return Value::number(length.range.low);
+        }
+        if length.measure.is_none() && !is_text {
+            let is_fixed = value.objects().all(|object| self.is_list(object) && !self.log[object].resized);
+            let is_input = value.objects().any(|object| self.log[object].origin != Origin::Fresh);
+            length.measure = match value.measure.clone().filter(|_| is_fixed) {
+                None if is_input && value.objects().all(|object| !self.log[object].resized) => None,
+                None => Some(self.symbol(Source::LengthOf(value.objects().collect()), length.range, false)),
+                known => known,
+            };
+        }
+        self.measured(length)
+    }
+
+    /// A record's size: its computed keys, and up to `named` more.
+    fn with_optional_fields(&mut self, computed: &Value, named: usize) -> Value {
+        let fields = Interval::whole(0.0, named as f64);
+        let present = self.symbol(Source::Data, fields, false);
+        let measure = computed.measure.as_ref().map(|computed| computed + present);
+        Value { measure, ..Value::number_in(computed.range.plus(fields)) }
+    }
+
+    /// What iterating over a value yields.
+    pub fn elements(&mut self, source: &Value, span: Span) -> Value {
+        let mut any = Value::default();
+        if source.may_be(kinds::FOREIGN) {
+            return self.unknown("a loop over a value from unseen code".into(), &[], span);
+        }
+        if source.may_be(kinds::STRING) && (!source.is_untyped() || source.refs.is_empty()) {
+            self.record(span, What::TakesCharacter);
+            any = self.any_character(source);
+        }
+        for found in &source.refs {
+            let mut element = match self.shape(found.object) {
+                Some(Shape::Set) => self.load(found.object, &Key::Keys, span).unwrap_or_default(),
+                Some(Shape::Map) => self.entry(&Value::object(found.object), span),
+                Some(Shape::Record) | None if !matches!(self.log[found.object].kind, ObjectKind::Untyped(_)) => {
+                    self.unknown("a custom iterator".into(), &[source], span)
+                }
+                _ => self.contents(found.object, span),
+            };
+            element.refs.iter_mut().for_each(|inner| {
+                inner.doubtful |= found.doubtful;
+                inner.branches = found.branches.clone();
+            });
+            any = any.join(&element);
+        }
+        any.taint &= !taint::MAIN;
+        // An empty collection runs no iteration, which the loop's own test says.
+        if any.is_never() { Value::undefined() } else { self.measured(any) }
+    }
+
+    /// A `[key, value]` pair.
+    pub fn entry(&mut self, table: &Value, span: Span) -> Value {
+        let (key, value) = (self.keys(table, span), self.values(table, span));
+        self.array(&Arguments::of([key, value]), span, 3)
+    }
+
+    pub fn values(&mut self, table: &Value, span: Span) -> Value {
+        let mut any = if table.may_be(kinds::FOREIGN) { Value::foreign() } else { Value::default() };
+        for object in table.objects() {
+            let value = if self.shape(object) == Some(Shape::Set) {
+                self.keys(table, span)
+            } else {
+                self.contents(object, span)
+            };
+            any = any.join(&value);
+        }
+        if table.is(kinds::STRING) { self.any_character(table) } else { self.measured(any) }
+    }
+
+    pub fn keys(&mut self, table: &Value, span: Span) -> Value {
+        let mut any = if table.may_be(kinds::FOREIGN) { Value::foreign() } else { Value::default() };
+        let name = Value { range: Interval::whole(0.0, super::operators::SHORT_TEXT), ..Value::of(kinds::STRING) };
+        for object in table.objects() {
+            self.load(object, &Key::Length, span);
+            let stored = self.load(object, &Key::Keys, span);
+            let key = match self.shape(object) {
+                Some(Shape::Map | Shape::Set) => stored.unwrap_or_default(),
+                Some(Shape::Array | Shape::Typed) => Value::number_in(Interval::LENGTHS).join(&name),
+                Some(_) => {
+                    let named = self.state.cells(object).iter().any(|(key, _)| matches!(key, Key::Name(_)));
+                    let computed =
+                        stored.map(
+                            |stored| if stored.is(kinds::STRING) { stored } else { name.clone().tainted(stored.taint) },
+                        );
+                    computed.unwrap_or_default().join(&if named { name.clone() } else { Value::default() })
+                }
+                None => name.clone().tainted(taint::DATA).join(&self.untyped_part(object, Key::Items, span)),
+            };
+            any = any.join(&key);
+        }
+        if any.is_never() { name } else { self.measured(any) }
+    }
+
+    /// How much a walk through everything under a value visits.
+    pub fn deep_size(&mut self, value: &Value, span: Span, depth: u8) -> Lin {
+        if value.refs.is_empty() {
+            let is_long = value.may_be(kinds::STRING | kinds::FOREIGN) && !value.range.is_finite();
+            return if is_long { self.size(value, span) } else { Lin::from(1) };
+        }
+        if depth > 3 || value.is_untyped() {
+            return self.symbol(Source::Derived, Interval::LENGTHS, true);
+        }
+        let mut total = Lin::from(1);
+        for object in value.objects() {
+            let own: Vec<Key> = self.state.cells(object).iter().map(|(key, _)| key.clone()).collect();
+            for key in
+                own.into_iter().filter(|key| !matches!(key, Key::Length | Key::Keys) && *key != Key::Name(PROTO.into()))
+            {
+                let part = self.load(object, &key, span).unwrap_or_default();
+                let part = self.measured(part);
+                let mut size = self.deep_size(&part, span, depth + 1);
+                if key == Key::Items {
+                    let count =
+                        self.size(&Value { refs: vec![Value::object(object).refs.remove(0)], ..value.clone() }, span);
+                    size = self.product(count, size, Interval::LENGTHS);
+                }
+                total = if (&total + &size).is_small() {
+                    total + size
+                } else {
+                    self.symbol(Source::Derived, Interval::LENGTHS, true)
+                };
+            }
+        }
+        total
+    }
+}
+
+/// How many different keys a value can be.
+pub fn key_count(key: &Value) -> f64 {
+    let numbers = if key.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT) { key.range.count() } else { 0.0 };
+    let strings = if key.may_be(kinds::STRING) {
+        (key.alphabet.count() + f64::from(u8::from(key.range.high > 1.0))).powf(key.range.high.max(0.0))
+    } else {
+        0.0
+    };
+    if key.refs.is_empty() && !key.may_be(kinds::FOREIGN | kinds::SYMBOL) { numbers + strings } else { f64::INFINITY }
+}
+
+pub fn owner_of(shape: Shape) -> String {
+    match shape {
+        Shape::Typed => "TypedArray#".into(),
+        Shape::Regex => "RegExp#".into(),
+        Shape::Record | Shape::Error => "Object#".into(),
+        Shape::Host(name) => format!("{name}#"),
+        other => format!("{other:?}#"),
+    }
+}

@@ -1,0 +1,298 @@
+//! One fixpoint for everything that repeats. A region is walked until the state at its start covers every way back
+//! there. Each number that changes becomes a symbol, and the last walk is the one that the log keeps.
+
+use indexmap::IndexMap;
+
+use super::log::*;
+use super::machine::{Machine, Target};
+use super::state::{Cell, Key, Known, State};
+use super::value::{Value, kinds, taint};
+use crate::ir::{Span, VarKind};
+
+const MOST_ROUNDS: usize = 24;
+
+/// The cells that a region changes, with all that they may then hold.
+pub type Template = IndexMap<Cell, Value>;
+
+/// A recursive function while it is being walked.
+#[derive(Clone, Default)]
+pub struct Recursion {
+    /// The state in which each recursive call starts.
+    pub calls: Vec<(State, Point)>,
+    /// What a call changes outside its own variables, and what it gives. `None` until some path is seen to return.
+    pub summary: Option<(Template, Value)>,
+}
+
+/// How far the log and the pending jumps had got, so that a walk can be taken back.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    events: usize,
+    pub jumps: usize,
+    deferred: usize,
+}
+
+impl Machine<'_> {
+    pub fn mark(&self) -> Mark {
+        Mark { events: self.log.events.len(), jumps: self.jumps.len(), deferred: self.deferred.len() }
+    }
+
+    pub fn rewind(&mut self, mark: Mark) {
+        self.log.events.truncate(mark.events);
+        self.jumps.truncate(mark.jumps);
+        self.deferred.truncate(mark.deferred);
+    }
+
+    /// Repeats `body` for ever. Only its jumps lead out.
+    pub fn repeat(&mut self, kind: RegionKind, span: Span, body: &mut dyn FnMut(&mut Self)) {
+        self.fixpoint(kind, span, &mut |this, _| {
+            body(this);
+            let back = (this.state.clone(), this.point(span));
+            (if back.0.live { vec![back] } else { Vec::new() }, false)
+        });
+        self.state.live = false;
+    }
+
+    /// Walks the body of the function on top of the stack, which calls itself.
+    pub fn recurse(&mut self, span: Span, body: &dyn Fn(&mut Self) -> Value) -> Value {
+        let depth = self.stack.len() - 1;
+        let frame = self.stack[depth].frame;
+        let (entry, mut summary) = (self.state.clone(), None::<(Template, Value)>);
+        let mut kind = RegionKind::Once;
+        let region = self.fixpoint(kind, span, &mut |this, head| {
+            this.stack[depth].recursion = Some(Recursion { calls: Vec::new(), summary: summary.clone() });
+            (this.state.calls, this.state.unsaved) = (0, false);
+            let result = body(this);
+            kind = RegionKind::Recursion { branching: this.state.calls, saves: !this.state.unsaved };
+            let mut changed = false;
+            if this.state.live {
+                changed = summary.is_none();
+                let (effects, gives) = summary.get_or_insert_default();
+                let mut exit = this.state.clone();
+                exit.adopt(frame, head);
+                this.collect(&mut exit, head, &result);
+                changed |= this.absorb(effects, head, &exit) | !gives.covers(&result);
+                let result = if result.is_untyped() { result } else { this.pooled(frame, Key::Items, result, span) };
+                *gives = widened(gives, &result, gives.is_never());
+            }
+            (this.stack[depth].recursion.take().map(|recursion| recursion.calls).unwrap_or_default(), changed)
+        });
+        self.log.regions[region.0 as usize].kind = kind;
+        self.state = entry;
+        self.after_call(summary.as_ref())
+    }
+
+    /// Applies what a recursive function may have done.
+    pub fn after_call(&mut self, summary: Option<&(Template, Value)>) -> Value {
+        let Some((effects, gives)) = summary else {
+            self.state.live = false;
+            return Value::default();
+        };
+        for ((object, key), changed) in effects {
+            let mut value = self.current(*object, key).join(changed);
+            value.measure = None;
+            if *key == Key::Length && self.is_strong(*object, key) {
+                value.measure = Some(self.symbol(Source::LengthOf(vec![*object]), value.range, false));
+            }
+            self.state.set(*object, key.clone(), value);
+        }
+        self.measured(gives.clone().tainted(taint::DATA))
+    }
+
+    /// `walk` gets the state at the start, and gives the ways back and whether it has learnt anything itself.
+    #[expect(clippy::type_complexity)]
+    fn fixpoint(
+        &mut self,
+        kind: RegionKind,
+        span: Span,
+        walk: &mut dyn FnMut(&mut Self, &State) -> (Vec<(State, Point)>, bool),
+    ) -> RegionId {
+        let (parent, mut entry) = (self.region, self.state.clone());
+        let fresh = RegionId(self.log.regions.len() as u32);
+        let region = *self.region_sites.entry((span, self.context, parent)).or_insert(fresh);
+        let blank =
+            Region { kind, span: Some(span), parent, entry: entry.facts.clone(), heads: Vec::new(), edges: Vec::new() };
+        if region == fresh {
+            self.log.regions.push(blank.clone());
+        }
+        self.record(span, What::Enters(region));
+        let mut template = self.templates.remove(&region).unwrap_or_default();
+        let mark = self.mark();
+        let outer_calls: Vec<usize> =
+            self.stack.iter().map(|call| call.recursion.as_ref().map_or(0, |own| own.calls.len())).collect();
+        for round in 0.. {
+            self.rewind(mark);
+            for (activation, calls) in self.stack.iter_mut().zip(&outer_calls) {
+                activation.recursion.iter_mut().for_each(|recursion| recursion.calls.truncate(*calls));
+            }
+            (self.state, self.region) = (entry.clone(), region);
+            let revisions = self.revisions;
+            let heads = self.widen(&template, region);
+            let head = self.state.clone();
+            let (ways_back, mut changed) = walk(self, &head);
+            let mut edges = Vec::new();
+            for (mut back, at) in ways_back {
+                self.collect(&mut back, &head, &Value::default());
+                changed |= self.absorb(&mut template, &head, &back);
+                if kind == RegionKind::Loop && back.unsaved {
+                    changed |= !std::mem::replace(&mut entry.unsaved, true);
+                }
+                let next = |head: &Head| back.get(head.cell.0, &head.cell.1).and_then(|value| value.measure.clone());
+                edges.push(Edge { at, next: heads.iter().map(next).collect() });
+            }
+            self.log.regions[region.0 as usize] = Region { heads, edges, ..blank.clone() };
+            if round == MOST_ROUNDS {
+                self.fuel = 0;
+            }
+            if (!changed && revisions == self.revisions) || self.fuel == 0 {
+                break;
+            }
+        }
+        self.mark_loose_heads(region);
+        self.templates.insert(region, template);
+        self.region = parent;
+        region
+    }
+
+    fn current(&self, object: ObjectId, key: &Key) -> Value {
+        match self.state.get(object, key) {
+            Some(value) => (**value).clone(),
+            None if self.state.has(object) || self.has_defaults(object) => self.absent(object, key),
+            None => Value::default(),
+        }
+    }
+
+    /// Turns the state at the entry into one that holds at the start of any iteration.
+    fn widen(&mut self, template: &Template, region: RegionId) -> Vec<Head> {
+        let entries: Vec<Value> = template.keys().map(|(object, key)| self.current(*object, key)).collect();
+        let mut heads = Vec::new();
+        for ((cell, later), entry) in template.iter().zip(entries) {
+            let mut value = Value { measure: None, determined_by: None, lookup: None, ..entry.join(later) };
+            if self.is_strong(cell.0, &cell.1) {
+                // An object that only the first iteration, or only later ones, can see may go with other facts.
+                let steady = |object| [&entry, later].iter().all(|side| side.objects().any(|found| found == object));
+                let mixed =
+                    value.objects().any(|object| self.log[object].origin != self.log[value.refs[0].object].origin);
+                for found in &mut value.refs {
+                    found.doubtful |= mixed && !steady(found.object);
+                    found.branches.clear();
+                }
+                if value.is(kinds::BOOL) || (value.may_be(kinds::NULLISH) && entry.kinds & !kinds::NULLISH == 0) {
+                    value.latch = Some(region);
+                }
+                if !value.range.is_empty() {
+                    let symbol = self.symbol(Source::Head(region), value.range, false);
+                    let is_length = cell.1 == Key::Length || !value.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT);
+                    let entry = entry.measure.clone();
+                    heads.extend(symbol.symbols().map(|symbol| Head {
+                        cell: cell.clone(),
+                        symbol,
+                        entry: entry.clone(),
+                        is_length,
+                    }));
+                    value.measure = Some(symbol);
+                }
+            }
+            self.state.set(cell.0, cell.1.clone(), value);
+        }
+        self.state.facts.push(Known::Invariants(region));
+        heads
+    }
+
+    fn mark_loose_heads(&mut self, region: RegionId) {
+        for at in 0..self.log[region].heads.len() {
+            let Region { heads, edges, .. } = &self.log[region];
+            let vague = |lin: &Option<_>| lin.as_ref().is_none_or(|lin| self.is_loose(lin));
+            let (symbol, loose) = (heads[at].symbol, edges.iter().any(|edge| vague(&edge.next[at])));
+            self.log.symbols[symbol as usize].loose = loose;
+        }
+    }
+
+    /// Drops what an iteration declared or created for itself. What it created and kept may exist many times over.
+    fn collect(&mut self, back: &mut State, head: &State, result: &Value) {
+        let changed = back.differing(head);
+        let is_own = |this: &Self, object: ObjectId| {
+            this.log[object].span.is_some()
+                && this.log.enclosing(this.log[object].region).any(|found| found == this.region)
+        };
+        let (own, outer): (Vec<ObjectId>, Vec<ObjectId>) =
+            changed.into_iter().partition(|object| is_own(self, *object));
+        for &object in &outer {
+            let is_local = |key: &Key| match key {
+                Key::Var(var) => self.program[*var].kind != VarKind::Undeclared,
+                other => matches!(other, Key::Counter(_) | Key::Accumulator(_)),
+            };
+            let declared =
+                back.cells(object).iter().filter(|(key, _)| is_local(key) && head.get(object, key).is_none());
+            for key in declared.map(|(key, _)| key.clone()).collect::<Vec<_>>() {
+                back.remove(object, &key);
+            }
+        }
+        let survivors = own.iter().copied().filter(|object| head.has(*object));
+        let roots = outer.into_iter().chain(survivors).chain(result.objects()).chain(result.texts.iter().copied());
+        let kept = if own.is_empty() { Default::default() } else { self.reachable(back, roots) };
+        for object in own {
+            if kept.contains(&object) { self.make_many(object) } else { back.forget(object) }
+        }
+    }
+
+    /// Adds to `template` whatever `back` holds beyond `head`, and tells whether there was anything.
+    fn absorb(&mut self, template: &mut Template, head: &State, back: &State) -> bool {
+        let mut changed = false;
+        for object in back.differing(head) {
+            let dropped =
+                head.cells(object).iter().filter(|(key, _)| back.has(object) && back.get(object, key).is_none());
+            for (key, _) in back.cells(object).iter().chain(dropped) {
+                let value_in = |state: &State| match state.get(object, key) {
+                    Some(value) => (**value).clone(),
+                    None if state.has(object) || self.has_defaults(object) => self.absent(object, key),
+                    None => Value::default(),
+                };
+                let (before, after) = (value_in(head), value_in(back));
+                let same_measure =
+                    after.range.is_empty() || (before.measure.is_some() && before.measure == after.measure);
+                let cell = (object, key.clone());
+                let settled = match template.get(&cell) {
+                    Some(known) => before.join(known).covers(&after),
+                    None => {
+                        before.covers(&after)
+                            && (same_measure || (!self.is_strong(object, key) && after.measure.is_none()))
+                    }
+                };
+                if !settled {
+                    // A counter is sure to keep moving. Anything else gets one chance to settle.
+                    let counts = before.measure.as_ref().zip(after.measure.as_ref()).is_some_and(|(old, new)| {
+                        (new - old).as_constant().is_some() && self.is_strong(object, key) && !after.is(kinds::BOOL)
+                    });
+                    let known = template.get(&cell).cloned();
+                    let mut later = widened(&before, &after, known.is_none() && !counts);
+                    (later.refs, later.kinds) = (after.refs.clone(), after.kinds);
+                    template.insert(cell, known.map_or(later.clone(), |known| known.join(&later)));
+                    changed = true;
+                }
+            }
+        }
+        changed
+    }
+
+    /// Leaves the region for good when `exit` is live, as a loop does when its test fails.
+    pub fn leave(&mut self, target: Target, exit: State) {
+        let staying = std::mem::replace(&mut self.state, exit);
+        self.jump(target, Value::default());
+        self.state = staying;
+    }
+}
+
+fn widened(before: &Value, after: &Value, gently: bool) -> Value {
+    let mut value = Value { measure: None, latch: None, determined_by: None, lookup: None, ..before.join(after) };
+    if !gently && !value.is(kinds::BOOL) {
+        value.range = before.range.widen(after.range);
+    }
+    if !gently && !before.alphabet.contains(after.alphabet) && !before.alphabet.is_empty() {
+        value.alphabet = Value::of(kinds::STRING).alphabet;
+    }
+    if !value.may_be(kinds::NUMBER | kinds::BIGINT | kinds::FOREIGN) && !value.range.is_empty() {
+        value.range.low = value.range.low.max(0.0);
+    }
+    value.refs.iter_mut().for_each(|found| found.branches.clear());
+    value
+}

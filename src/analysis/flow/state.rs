@@ -1,0 +1,158 @@
+//! The heap and the facts at one point of a walk. Variables are cells of frames, so there is one kind of storage.
+
+use std::rc::Rc;
+
+use super::log::{ObjectId, RegionId};
+use super::value::Value;
+use crate::analysis::linear::{Fact, Symbol};
+use crate::ir::{Atom, Span, VarId};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Var(VarId),
+    /// Every value of a per-iteration variable, for closures that outlive their iteration.
+    History(VarId),
+    /// The hidden counter, and accumulator, of a loop over elements.
+    Counter(Span),
+    Accumulator(Span),
+    Name(Atom),
+    Getter(Atom),
+    Setter(Atom),
+    /// One element of a short array, until the array is rearranged.
+    Index(u32),
+    /// Every element, or every value under a computed key.
+    Items,
+    Keys,
+    Length,
+}
+
+pub type Cell = (ObjectId, Key);
+pub type Cells = Vec<(Key, Rc<Value>)>;
+
+const CHUNK: usize = 32;
+type Chunk = [Option<Rc<Cells>>; CHUNK];
+
+/// Cheap to copy and to compare, because unchanged parts are shared.
+#[derive(Clone, Default)]
+pub struct State {
+    chunks: Vec<Rc<Chunk>>,
+    pub facts: Facts,
+    /// Whether any execution gets here.
+    pub live: bool,
+    /// The most recursive calls made so far by the current activation.
+    pub calls: u32,
+    /// A recursive call has been made since the last store under a key.
+    pub unsaved: bool,
+}
+
+impl State {
+    fn shared_cells(&self, object: ObjectId) -> Option<&Rc<Cells>> {
+        self.chunks.get(object.0 as usize / CHUNK)?[object.0 as usize % CHUNK].as_ref()
+    }
+
+    fn slot(&mut self, object: ObjectId) -> &mut Option<Rc<Cells>> {
+        let chunk = object.0 as usize / CHUNK;
+        if self.chunks.len() <= chunk {
+            self.chunks.resize(chunk + 1, Rc::default());
+        }
+        &mut Rc::make_mut(&mut self.chunks[chunk])[object.0 as usize % CHUNK]
+    }
+
+    pub fn has(&self, object: ObjectId) -> bool {
+        self.shared_cells(object).is_some()
+    }
+
+    pub fn cells(&self, object: ObjectId) -> &[(Key, Rc<Value>)] {
+        self.shared_cells(object).map_or(&[], |cells| cells)
+    }
+
+    pub fn cells_mut(&mut self, object: ObjectId) -> &mut Cells {
+        Rc::make_mut(self.slot(object).get_or_insert_default())
+    }
+
+    pub fn get(&self, object: ObjectId, key: &Key) -> Option<&Rc<Value>> {
+        self.cells(object).iter().find(|(found, _)| found == key).map(|(_, value)| value)
+    }
+
+    pub fn set(&mut self, object: ObjectId, key: Key, value: Value) {
+        let cells = self.cells_mut(object);
+        match cells.iter_mut().find(|(found, _)| *found == key) {
+            Some((_, slot)) => *slot = Rc::new(value),
+            None => cells.push((key, Rc::new(value))),
+        }
+    }
+
+    pub fn remove(&mut self, object: ObjectId, key: &Key) {
+        if self.get(object, key).is_some() {
+            self.cells_mut(object).retain(|(found, _)| found != key);
+        }
+    }
+
+    pub fn forget(&mut self, object: ObjectId) {
+        *self.slot(object) = None;
+    }
+
+    pub fn adopt(&mut self, object: ObjectId, from: &State) {
+        *self.slot(object) = from.shared_cells(object).cloned();
+    }
+
+    /// The objects whose cells may differ between the two states.
+    pub fn differing(&self, other: &State) -> Vec<ObjectId> {
+        let mut objects = Vec::new();
+        for chunk in 0..self.chunks.len().max(other.chunks.len()) {
+            if self.chunks.get(chunk).map(Rc::as_ptr) != other.chunks.get(chunk).map(Rc::as_ptr) {
+                let ids = (chunk * CHUNK..(chunk + 1) * CHUNK).map(|id| ObjectId(id as u32));
+                objects.extend(
+                    ids.filter(|id| self.shared_cells(*id).map(Rc::as_ptr) != other.shared_cells(*id).map(Rc::as_ptr)),
+                );
+            }
+        }
+        objects
+    }
+
+    pub fn assume(&mut self, fact: Fact) {
+        self.facts.push(Known::Linear(fact));
+    }
+}
+
+/// One thing that holds at a point.
+#[derive(Clone)]
+pub enum Known {
+    Linear(Fact),
+    Test(Symbol, bool),
+    /// Two paths met here.
+    Either(Rc<[Vec<Known>; 2]>),
+    /// Stands for a region's invariants, which are worked out after the walk, and only if they are needed.
+    Invariants(RegionId),
+}
+
+/// A list that paths share up to where they part.
+#[derive(Clone, Default)]
+pub struct Facts(Option<Rc<(Known, Facts, usize)>>);
+
+impl Facts {
+    pub fn push(&mut self, known: Known) {
+        *self = Facts(Some(Rc::new((known, self.clone(), self.len() + 1))));
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.as_ref().map_or(0, |link| link.2)
+    }
+
+    /// The latest first.
+    pub fn iter(&self) -> impl Iterator<Item = &Known> {
+        std::iter::successors(self.0.as_deref(), |link| link.1.0.as_deref()).map(|link| &link.0)
+    }
+
+    /// What the two have in common, and what each has beyond that.
+    pub fn split(&self, other: &Facts) -> (Facts, [Vec<Known>; 2]) {
+        let (mut sides, mut beyond) = ([self, other], [Vec::new(), Vec::new()]);
+        while sides[0].0.as_ref().map(Rc::as_ptr) != sides[1].0.as_ref().map(Rc::as_ptr) {
+            let longer = usize::from(sides[1].len() > sides[0].len());
+            let Some(link) = &sides[longer].0 else { break };
+            beyond[longer].push(link.0.clone());
+            sides[longer] = &link.1;
+        }
+        (sides[0].clone(), beyond)
+    }
+}

@@ -1,0 +1,48 @@
+//! Facts about a function, each with its evidence. Nothing here knows of constraint ids or of wording for findings.
+
+pub mod builtins;
+pub mod cost;
+pub mod data;
+pub mod effects;
+pub mod flow;
+pub mod interval;
+pub mod linear;
+pub mod pattern;
+pub mod proof;
+mod reasoner;
+pub mod repair;
+pub mod samples;
+pub mod symbolic;
+
+use crate::ir::{Atom, Program, UnitId, VarId};
+use crate::syntax::{Entry, EntryBinding};
+
+/// How to reach an entry once its program has loaded.
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub var: VarId,
+    pub fields: Vec<Atom>,
+    pub method: Option<Atom>,
+}
+
+impl Access {
+    pub fn var(var: VarId) -> Self {
+        Self { var, fields: Vec::new(), method: None }
+    }
+
+    pub fn of(program: &Program, unit: UnitId, entry: &Entry) -> Option<Self> {
+        let unit = &program[unit];
+        let access = match &entry.binding {
+            EntryBinding::Local(name) => Self::var(*unit.top_level.get(&Atom::from(name.as_str()))?),
+            EntryBinding::Export(name) => match unit.exports.iter().find(|(exported, _)| exported == name.as_str()) {
+                Some((_, var)) => Self::var(*var),
+                None => {
+                    let fields =
+                        ["exports", name].into_iter().filter(|field| *field != "default").map(Atom::from).collect();
+                    Self { fields, ..Self::var(unit.commonjs?) }
+                }
+            },
+        };
+        Some(Self { method: entry.method.as_deref().map(Atom::from), ..access })
+    }
+}

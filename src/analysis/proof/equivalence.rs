@@ -1,0 +1,118 @@
+//! Two forms give one outcome if their loops run in step, keep equal values, and end alike.
+
+use super::{Induction, Prover};
+use crate::analysis::data::Data;
+use crate::analysis::symbolic::fold::{Fold, Sight};
+use crate::analysis::symbolic::term::{Substitution, Term, Terms};
+use crate::analysis::symbolic::{self, Form, Loop, StateVar, Step};
+
+/// How many first iterations of the one loop and of the other may be taken out, to bring the two into step.
+const PEELINGS: [(usize, usize); 5] = [(0, 0), (0, 1), (1, 0), (0, 2), (2, 0)];
+
+/// Whether the outcomes are equal wherever `assumptions` hold and the second form ends. Both have loops.
+pub fn proves(prover: &Prover, forms: [&Form; 2], assumptions: &[Term], samples: &[Vec<Data>]) -> bool {
+    let terms = prover.terms;
+    let agree = forms[0].summary(terms).is_same(&forms[1].summary(terms), terms);
+    let [mine, theirs] = forms.map(|form| symbolic::all_loops(&form.steps));
+    let ([mine], [theirs]) = (&mine[..], &theirs[..]) else {
+        return in_step(prover, [&forms[0].steps, &forms[1].steps], assumptions.to_vec(), samples, agree);
+    };
+    PEELINGS.into_iter().any(|(first, second)| {
+        let pair = [peeled(terms, mine, first), peeled(terms, theirs, second)];
+        let both_run = terms.all([pair[0].guard, pair[1].guard]);
+        let running: Vec<Vec<Data>> =
+            samples.iter().filter(|sample| Fold::new(terms, sample).holds(both_run) == Some(true)).cloned().collect();
+        // Where either loop is skipped, neither may take a step.
+        let mut at_start: Substitution =
+            pair.iter().flat_map(|each| &each.state).map(|var| (var.term, var.initial)).collect();
+        let stays = pair.iter().map(|each| terms.not(terms.all([each.guard, each.continues])));
+        let settled = terms.substitute(terms.all(stays.chain([agree])), &mut at_start);
+        let steps = pair.map(|each| [Step::Loop(each)]);
+        in_step(prover, [&steps[0], &steps[1]], [assumptions, &[both_run]].concat(), &running, agree)
+            && prover.proves(&[assumptions, &[terms.not(both_run)]].concat(), settled)
+    })
+}
+
+/// The loop after `count` iterations. If it ends sooner it is not entered, and its initial state is its last.
+fn peeled(terms: &Terms, repeated: &Loop, count: usize) -> Loop {
+    (0..count).fold(repeated.clone(), |repeated, _| {
+        let mut at_start: Substitution = repeated.state.iter().map(|var| (var.term, var.initial)).collect();
+        let guard = terms.all([repeated.guard, terms.substitute(repeated.continues, &mut at_start)]);
+        let advanced = |var: &StateVar| StateVar {
+            initial: terms.choose(guard, terms.substitute(var.next, &mut at_start), var.initial),
+            ..*var
+        };
+        Loop { guard, state: repeated.state.iter().map(advanced).collect(), ..repeated }
+    })
+}
+
+/// What must be shown of a pair of loops for their product to stand for both.
+struct Pairing {
+    enter_together: Term,
+    leave_together: Term,
+    /// How many of the product's variables are the first loop's.
+    first_count: usize,
+}
+
+fn product(terms: &Terms, sides: [&[Step]; 2], pairings: &mut Vec<Pairing>) -> Option<Vec<Step>> {
+    let [mine, theirs] = sides.map(|steps| symbolic::loops(steps).collect::<Vec<_>>());
+    if mine.len() != theirs.len() {
+        return None;
+    }
+    let pair = |(first, second): (&Loop, &Loop)| {
+        let (enter_together, leave_together) =
+            (terms.identical(first.guard, second.guard), terms.identical(first.continues, second.continues));
+        pairings.push(Pairing { enter_together, leave_together, first_count: first.state.len() });
+        let body = product(terms, [&first.body, &second.body], pairings)?;
+        let (guard, continues) =
+            (terms.all([first.guard, second.guard]), terms.all([first.continues, second.continues]));
+        Some(Step::Loop(Loop {
+            guard,
+            state: [&first.state[..], &second.state].concat(),
+            body,
+            continues,
+            ..first.clone()
+        }))
+    };
+    mine.into_iter().zip(theirs).map(pair).collect()
+}
+
+fn in_step(prover: &Prover, sides: [&[Step]; 2], assumptions: Vec<Term>, samples: &[Vec<Data>], agree: Term) -> bool {
+    let (terms, mut pairings) = (prover.terms, Vec::new());
+    let Some(steps) = product(terms, sides, &mut pairings) else { return false };
+    let loops = symbolic::all_loops(&steps);
+    let pairing =
+        |repeated: &Loop| loops.iter().position(|found| std::ptr::eq(*found, repeated)).map(|at| &pairings[at]);
+    let mut is_plausible = true;
+    for sample in samples.iter().take(40) {
+        let _ = Fold::new(terms, sample).steps(&steps, &mut |fold, sight| {
+            if let Sight::End(repeated) = sight {
+                is_plausible &=
+                    pairing(repeated).is_none_or(|pairing| fold.holds(pairing.leave_together) != Some(false));
+            }
+        });
+    }
+    if !is_plausible {
+        return false;
+    }
+    // One side may keep a value that the other is about to compute.
+    let equalities = |repeated: &Loop| {
+        let (mine, theirs) = repeated.state.split_at(pairing(repeated).map_or(0, |pairing| pairing.first_count));
+        let pairs = mine.iter().flat_map(|own| {
+            theirs.iter().flat_map(|other| [(own.term, other.term), (own.next, other.term), (own.term, other.next)])
+        });
+        let is_own = |term: &Term| {
+            symbolic::loops(&repeated.body).next().is_none() || repeated.state.iter().any(|var| var.term == *term)
+        };
+        pairs
+            .filter(|(left, right)| is_own(left) && is_own(right))
+            .map(|(left, right)| terms.same(left, right))
+            .collect()
+    };
+    let induction = Induction::new(prover, &steps, assumptions, samples, &[], &equalities);
+    let is_paired = |(repeated, pairing): (&&Loop, &Pairing)| {
+        induction.proves(&induction.before(repeated), pairing.enter_together)
+            && induction.proves(&induction.within(repeated), pairing.leave_together)
+    };
+    loops.iter().zip(&pairings).all(is_paired) && induction.proves(&induction.at_end(), agree)
+}

@@ -1,0 +1,235 @@
+//! What is true of loops: a sort for each variable and invariants between them. Both are guessed from samples, and
+//! a guess survives only if it holds at the start and every step keeps it.
+
+use rustc_hash::FxHashMap;
+
+use super::guesses::{self, Observations};
+use super::{Prover, Search};
+use crate::analysis::data::Data;
+use crate::analysis::symbolic::fold::{Fold, Sight};
+use crate::analysis::symbolic::sorts::SortId;
+use crate::analysis::symbolic::term::{Op, Substitution, Term};
+use crate::analysis::symbolic::{self, Loop, StateVar, Step};
+use crate::ir::Span;
+
+const MOST_ROWS: usize = 400;
+const MOST_ROWS_PER_SAMPLE: usize = 12;
+const MOST_LOOPS: usize = 12;
+
+pub struct Induction<'a> {
+    prover: &'a Prover<'a>,
+    steps: &'a [Step],
+    assumptions: Vec<Term>,
+    loops: Vec<Known<'a>>,
+    /// The sorts still in the running for each variable. The first is the one assumed.
+    sorts: FxHashMap<Term, Vec<SortId>>,
+}
+
+struct Known<'a> {
+    repeated: &'a Loop,
+    seen: Observations,
+    invariants: Vec<Term>,
+}
+
+impl<'a> Induction<'a> {
+    /// `extra` are further guesses, and `ghosts` further numbers to relate the state to.
+    pub fn new(
+        prover: &'a Prover<'a>,
+        steps: &'a [Step],
+        assumptions: Vec<Term>,
+        samples: &[Vec<Data>],
+        ghosts: &[Term],
+        extra: &dyn Fn(&Loop) -> Vec<Term>,
+    ) -> Self {
+        let terms = prover.terms;
+        let all = symbolic::all_loops(steps);
+        let parts = terms.parts(all.iter().flat_map(|each| {
+            each.state.iter().flat_map(|var| [var.initial, var.next]).chain([each.guard, each.continues])
+        }));
+        let mut ranges: Vec<_> = parts
+            .iter()
+            .map(|part| terms.node(*part))
+            .filter(|node| matches!(node.op, Op::View(_) | Op::Code) && node.kind.is_ordered())
+            .map(|node| node.kind.range)
+            .collect();
+        ranges.dedup();
+        let mut loops = Vec::new();
+        let mut anchors = Vec::new();
+        for repeated in all.iter().take(MOST_LOOPS) {
+            let is_fixed = |term: &Term| {
+                terms
+                    .parts([*term])
+                    .iter()
+                    .all(|part| !matches!(terms.node(*part).op, Op::State(..)) || is_outer(repeated, *part))
+            };
+            let is_anchor = |term: &Term| {
+                matches!(terms.node(*term).op, Op::Length | Op::View(_) | Op::State(..))
+                    && !terms.kind(*term).may_be(!symbolic::kinds::NUMBER)
+                    && terms.kind(*term).range.whole | matches!(terms.node(*term).op, Op::State(..))
+            };
+            let nearby = terms.parts(
+                repeated
+                    .state
+                    .iter()
+                    .map(|var| var.initial)
+                    .chain([repeated.continues])
+                    .chain(symbolic::reads(&repeated.body).map(|read| terms.length(read.sequence))),
+            );
+            let own: Vec<Term> = ghosts
+                .iter()
+                .copied()
+                .chain(
+                    nearby.into_iter().filter(is_anchor).filter(is_fixed).filter(|term| !ghosts.contains(term)).take(4),
+                )
+                .collect();
+            let invariants = extra(repeated);
+            loops.push(Known {
+                repeated,
+                seen: Observations::of(repeated, &[&own[..], &invariants].concat()),
+                invariants,
+            });
+            anchors.push(own);
+        }
+        for sample in samples.iter().filter(|_| !all.is_empty()) {
+            let mut taken = vec![0; loops.len()];
+            let _ = Fold::new(terms, sample).steps(steps, &mut |fold, sight| {
+                let Sight::Head(repeated) = sight else { return };
+                let Some(at) = loops.iter().position(|known| std::ptr::eq(known.repeated, repeated)) else { return };
+                taken[at] += 1;
+                let seen = &mut loops[at].seen;
+                if seen.rows.len() < MOST_ROWS + taken[at] && taken[at] <= MOST_ROWS_PER_SAMPLE {
+                    seen.rows.push(seen.watched.iter().map(|term| fold.value(*term)).collect());
+                }
+            });
+            if loops.iter().all(|known| known.seen.rows.len() >= MOST_ROWS) {
+                break;
+            }
+        }
+        let mut sorts = FxHashMap::default();
+        for (known, anchors) in loops.iter_mut().zip(anchors) {
+            known.invariants.retain(|guess| known.seen.always(*guess));
+            known.invariants.extend(guesses::relations(terms, known.repeated, &known.seen, &anchors));
+            sorts.extend(
+                known.repeated.state.iter().map(|var| (var.term, guesses::sorts(terms, var, &known.seen, &ranges))),
+            );
+        }
+        let mut induction = Self { prover, steps, assumptions, loops, sorts };
+        while (0..induction.loops.len()).filter(|at| induction.weaken(*at)).count() > 0 {}
+        induction
+    }
+
+    /// Terms with every variable given its sort.
+    fn typed(&self, terms: &[Term]) -> Vec<Term> {
+        let view = |(var, sorts): (&Term, &Vec<SortId>)| Some((*var, self.prover.terms.view(*var, *sorts.first()?)));
+        let mut views: Substitution = self.sorts.iter().filter_map(view).collect();
+        terms.iter().map(|term| self.prover.terms.substitute(*term, &mut views)).collect()
+    }
+
+    /// Drops the guesses about one loop that do not follow from all the guesses, and tells whether there were any.
+    fn weaken(&mut self, at: usize) -> bool {
+        let (terms, repeated) = (self.prover.terms, self.loops[at].repeated);
+        let typed: Vec<(&StateVar, SortId)> =
+            repeated.state.iter().filter_map(|var| Some((var, *self.sorts[&var.term].first()?))).collect();
+        let mut kept = vec![true; typed.len() + self.loops[at].invariants.len()];
+        let entering = [self.before(repeated), vec![repeated.guard]].concat();
+        let stepping = [self.within(repeated), vec![repeated.continues]].concat();
+        let moves: [fn(&StateVar) -> Term; 2] = [|var| var.initial, |var| var.next];
+        for (context, value) in [entering, stepping].into_iter().zip(moves) {
+            let mut moved: Substitution = repeated.state.iter().map(|var| (var.term, value(var))).collect();
+            let sorts = typed.iter().map(|(var, sort)| terms.belongs(value(var), *sort).unwrap_or(Term::FALSE));
+            let claims: Vec<Term> = sorts
+                .chain(self.loops[at].invariants.iter().map(|guess| terms.substitute(*guess, &mut moved)))
+                .collect();
+            let shared: Vec<Term> =
+                repeated.state.iter().map(value).filter(|term| !terms.kind(*term).is_bool()).collect();
+            let proved = self.prover.proves_each(&self.typed(&context), &self.typed(&shared), &self.typed(&claims));
+            kept.iter_mut().zip(proved).for_each(|(kept, proved)| *kept &= proved);
+        }
+        for ((var, _), _) in typed.iter().zip(&kept).filter(|(_, kept)| !**kept) {
+            self.sorts.get_mut(&var.term).map(|sorts| sorts.remove(0));
+        }
+        let mut verdicts = kept[typed.len()..].iter();
+        self.loops[at].invariants.retain(|_| verdicts.next() == Some(&true));
+        kept.contains(&false)
+    }
+
+    fn invariants(&self, repeated: &Loop) -> impl Iterator<Item = Term> {
+        self.loops
+            .iter()
+            .filter(move |known| std::ptr::eq(known.repeated, repeated))
+            .flat_map(|known| known.invariants.iter().copied())
+    }
+
+    /// What holds once these steps are done.
+    fn after(&self, steps: &[Step]) -> Vec<Term> {
+        let terms = self.prover.terms;
+        let ended = |repeated: &Loop| {
+            let known =
+                self.invariants(repeated).chain(self.after(&repeated.body)).chain([terms.not(repeated.continues)]);
+            terms.implies(repeated.guard, terms.all(known.collect::<Vec<_>>()))
+        };
+        symbolic::loops(steps).map(ended).collect()
+    }
+
+    /// What holds on reaching the step that `is_target` picks.
+    fn reaching(&self, steps: &[Step], is_target: &dyn Fn(&Step) -> bool) -> Option<Vec<Term>> {
+        steps.iter().enumerate().find_map(|(at, step)| {
+            let inside = match step {
+                _ if is_target(step) => Vec::new(),
+                Step::Loop(around) => {
+                    [vec![around.guard], self.invariants(around).collect(), self.reaching(&around.body, is_target)?]
+                        .concat()
+                }
+                Step::Read(_) => return None,
+            };
+            Some([self.after(&steps[..at]), inside].concat())
+        })
+    }
+
+    pub fn at_step(&self, is_target: &dyn Fn(&Step) -> bool) -> Vec<Term> {
+        [self.reaching(self.steps, is_target).unwrap_or_default(), self.assumptions.clone()].concat()
+    }
+
+    pub fn before(&self, repeated: &Loop) -> Vec<Term> {
+        self.at_step(&|step| matches!(step, Step::Loop(found) if std::ptr::eq(found, repeated)))
+    }
+
+    /// What holds at the end of any iteration, the last one too.
+    pub fn within(&self, repeated: &Loop) -> Vec<Term> {
+        [vec![repeated.guard], self.invariants(repeated).collect(), self.after(&repeated.body), self.before(repeated)]
+            .concat()
+    }
+
+    pub fn at_end(&self) -> Vec<Term> {
+        [self.after(self.steps), self.assumptions.clone()].concat()
+    }
+
+    pub fn proves(&self, context: &[Term], claim: Term) -> bool {
+        self.prover.proves(&self.typed(context), self.typed(&[claim])[0])
+    }
+
+    pub fn search(&self, context: &[Term], goal: Term) -> Search {
+        self.prover.search(&self.typed(context), self.typed(&[goal])[0])
+    }
+
+    /// A loop that is not known to end. Sorts bound whole numbers, so one that keeps falling is enough.
+    pub fn endless(&self) -> Option<Span> {
+        let terms = self.prover.terms;
+        let ends = |known: &Known| {
+            let context = [self.within(known.repeated), vec![known.repeated.continues]].concat();
+            let falls = |(now, next): &(Term, Term)| {
+                terms.kind(self.typed(&[*now])[0]).is_integer() && self.proves(&context, terms.less(*next, *now))
+            };
+            guesses::measures(terms, known.repeated, &known.seen).iter().take(4).any(falls)
+                || self.proves(&context, Term::FALSE)
+        };
+        let unexamined = symbolic::all_loops(self.steps).get(MOST_LOOPS).map(|repeated| repeated.span);
+        unexamined.or_else(|| self.loops.iter().find(|known| !ends(known)).map(|known| known.repeated.span))
+    }
+}
+
+/// Whether a variable keeps one value throughout a loop, because it belongs to neither it nor a loop within it.
+fn is_outer(repeated: &Loop, var: Term) -> bool {
+    let owns = |found: &Loop| found.state.iter().any(|own| own.term == var);
+    !owns(repeated) && !symbolic::all_loops(&repeated.body).into_iter().any(owns)
+}

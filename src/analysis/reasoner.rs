@@ -1,0 +1,116 @@
+//! Puts questions about the points of a [`Log`] to the linear solver.
+
+use std::cell::{Cell, RefCell};
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::flow::log::{Log, RegionId, Source};
+use super::flow::state::{Facts, Known};
+use super::linear::{self, Answer, Fact, Lin, Symbol};
+
+/// After this many questions about one function, every answer is `TooHard`.
+const MOST_QUESTIONS: u32 = 6000;
+
+pub struct Reasoner<'f> {
+    pub log: &'f Log,
+    pub invariants: RefCell<FxHashMap<RegionId, Vec<Fact>>>,
+    asked: Cell<u32>,
+}
+
+pub type Symbols = IndexSet<Symbol, FxBuildHasher>;
+
+impl<'f> Reasoner<'f> {
+    pub fn new(log: &'f Log) -> Self {
+        Self { log, invariants: RefCell::default(), asked: Cell::new(0) }
+    }
+
+    /// What holds at one point, the latest first.
+    pub fn at(&self, facts: &Facts) -> Vec<Fact> {
+        self.translate(facts.iter(), &|_| false)
+    }
+
+    /// What holds on a path through all of these points, which must then agree on every test that they share.
+    pub fn through(&self, points: &[&Facts]) -> Vec<Fact> {
+        let Some((first, others)) = points.split_first() else { return Vec::new() };
+        let own: Vec<Known> = others.iter().flat_map(|facts| facts.split(first).1[0].clone()).collect();
+        let mut tests = Symbols::default();
+        tests.extend(
+            own.iter()
+                .chain(first.iter())
+                .filter_map(|known| if let Known::Test(test, _) = known { Some(*test) } else { None }),
+        );
+        self.translate(own.iter().chain(first.iter()), &|test| tests.contains(&test))
+    }
+
+    fn translate<'k>(&self, known: impl Iterator<Item = &'k Known>, keeps: &dyn Fn(Symbol) -> bool) -> Vec<Fact> {
+        let mut facts = Vec::new();
+        for known in known {
+            match known {
+                Known::Linear(fact) => facts.push(fact.clone()),
+                Known::Test(test, outcome) => {
+                    facts.extend(keeps(*test).then(|| Lin::symbol(*test).equals(i128::from(*outcome))))
+                }
+                Known::Invariants(region) => {
+                    facts.extend(self.invariants.borrow().get(region).into_iter().flatten().cloned())
+                }
+                Known::Either(arms) => {
+                    let arms = arms
+                        .each_ref()
+                        .map(|arm| self.translate(arm.iter().by_ref() as &mut dyn Iterator<Item = &Known>, keeps));
+                    facts.extend(arms.iter().all(|arm| !arm.is_empty()).then(|| Fact::either(arms.clone())));
+                }
+            }
+        }
+        facts
+    }
+
+    /// The facts that bear on `seeds`, nearest first, with the definitions of their symbols. Sizes connect
+    /// everything, so the search does not go on through them.
+    pub fn relevant<'a>(&'a self, context: &'a [Fact], seeds: &'a [Fact]) -> (Vec<&'a Fact>, Symbols) {
+        let mut users: FxHashMap<Symbol, Vec<usize>> = FxHashMap::default();
+        let mut about_sizes = Vec::new();
+        for (at, fact) in context.iter().enumerate() {
+            let mut only_sizes = true;
+            fact.each_symbol(&mut |symbol| {
+                only_sizes &= self.is_size(symbol);
+                users.entry(symbol).or_default().push(at);
+            });
+            about_sizes.extend(only_sizes.then_some(fact));
+        }
+        let (mut chosen, mut taken) = (seeds.iter().chain(about_sizes).collect::<Vec<_>>(), vec![false; context.len()]);
+        let (mut symbols, mut scanned, mut expanded) = (Symbols::default(), 0, 0);
+        loop {
+            for fact in &chosen[scanned..] {
+                fact.each_symbol(&mut |symbol| drop(symbols.insert(symbol)));
+            }
+            scanned = chosen.len();
+            let Some(&symbol) = symbols.get_index(expanded) else { return (chosen, symbols) };
+            expanded += 1;
+            chosen.extend(&self.log[symbol].facts);
+            for &at in users.get(&symbol).filter(|_| !self.is_size(symbol)).into_iter().flatten() {
+                chosen.extend((!std::mem::replace(&mut taken[at], true)).then(|| &context[at]));
+            }
+        }
+    }
+
+    pub fn is_size(&self, symbol: Symbol) -> bool {
+        matches!(self.log[symbol].source, Source::Size(_))
+    }
+
+    /// Whether `goal` can hold along with the part of `context` that bears on it.
+    pub fn solve(&self, context: &[Fact], goal: &[Fact]) -> Answer {
+        self.asked.set(self.asked.get() + 1);
+        if self.asked.get() > MOST_QUESTIONS {
+            return Answer::TooHard;
+        }
+        linear::solve(&self.relevant(context, goal).0, &|symbol| self.log[symbol].whole)
+    }
+
+    pub fn proves(&self, context: &[Fact], claim: &Fact) -> bool {
+        match claim {
+            Fact::NonNegative(lin) if lin.as_constant().is_some_and(|constant| constant >= 0) => true,
+            _ => self.solve(context, &[claim.negated()]).is_impossible(),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Reduces a function to terms: one per way out, over its inputs and the state of its loops.
+//!
+//! Helpers are inlined, loops over constant tables are unrolled, and every other loop, callback or tail call becomes
+//! a [`Loop`]. The result is exact: whatever cannot be reduced becomes an [`Outcome::Unknown`] on its own path.
+
+pub mod fold;
+mod operations;
+mod reduce;
+mod simplify;
+pub mod sorts;
+pub mod term;
+mod types;
+
+pub use self::reduce::{Patch, Reducer};
+use self::term::{Op, Term, Terms};
+pub use self::types::{Type, kinds};
+use crate::ir::Span;
+
+#[derive(Clone, Default)]
+pub struct Form {
+    pub steps: Vec<Step>,
+    /// Exactly one guard holds once the steps are done.
+    pub exits: Vec<Exit>,
+}
+
+#[derive(Clone)]
+pub enum Step {
+    Loop(Loop),
+    Read(Read),
+}
+
+/// If `guard` holds, the state starts at its initial values and moves on for as long as `continues` holds. Terms
+/// after the loop see the state at the start of its last iteration.
+#[derive(Clone)]
+pub struct Loop {
+    pub guard: Term,
+    pub state: Vec<StateVar>,
+    pub body: Vec<Step>,
+    pub continues: Term,
+    /// It was left by something other than its own test.
+    pub interrupted: Term,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub struct StateVar {
+    pub term: Term,
+    pub initial: Term,
+    pub next: Term,
+}
+
+/// `sequence[index]`, or a built-in that reads all of it.
+#[derive(Clone, Copy)]
+pub struct Read {
+    pub guard: Term,
+    pub sequence: Term,
+    pub index: Option<Term>,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub struct Exit {
+    pub guard: Term,
+    pub outcome: Outcome,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub enum Outcome {
+    Returns(Term),
+    /// The error's name, or undefined for a value that has none.
+    Throws(Term),
+    Unknown(String),
+}
+
+/// A form's exits as single terms.
+#[derive(Clone, Copy)]
+pub struct Summary {
+    pub value: Term,
+    pub throws: Term,
+    pub error: Term,
+    pub unknown: Term,
+}
+
+impl Form {
+    pub fn summary(&self, terms: &Terms) -> Summary {
+        let chain = |select: &dyn Fn(&Outcome) -> Option<Term>| {
+            let mut chosen = self.exits.iter().rev().filter_map(|exit| Some((exit.guard, select(&exit.outcome)?)));
+            let last = chosen.next().map_or(Term::UNDEFINED, |(_, term)| term);
+            chosen.fold(last, |later, (guard, term)| terms.choose(guard, term, later))
+        };
+        let any = |is: &dyn Fn(&Outcome) -> bool| {
+            terms.any(self.exits.iter().filter(|exit| is(&exit.outcome)).map(|exit| exit.guard))
+        };
+        Summary {
+            value: chain(&|outcome| if let Outcome::Returns(value) = outcome { Some(*value) } else { None }),
+            error: chain(&|outcome| if let Outcome::Throws(name) = outcome { Some(*name) } else { None }),
+            throws: any(&|outcome| matches!(outcome, Outcome::Throws(_))),
+            unknown: any(&|outcome| matches!(outcome, Outcome::Unknown(_))),
+        }
+    }
+
+    /// The first thing that could not be reduced.
+    pub fn obstacle(&self) -> Option<(Span, &str)> {
+        self.exits
+            .iter()
+            .find_map(|exit| if let Outcome::Unknown(what) = &exit.outcome { Some((exit.span, &**what)) } else { None })
+    }
+}
+
+impl Summary {
+    pub fn returns(&self, terms: &Terms) -> Term {
+        terms.not(terms.any([self.unknown, self.throws]))
+    }
+
+    pub fn is_same(&self, other: &Summary, terms: &Terms) -> Term {
+        let both_throw = terms.all([self.throws, other.throws, terms.apply(Op::Same, &[self.error, other.error])]);
+        let both_return =
+            terms.all([self.returns(terms), other.returns(terms), terms.apply(Op::Same, &[self.value, other.value])]);
+        terms.any([both_throw, both_return])
+    }
+}
+
+/// The loops among these steps, without those inside them.
+pub fn loops(steps: &[Step]) -> impl Iterator<Item = &Loop> {
+    steps.iter().filter_map(|step| if let Step::Loop(found) = step { Some(found) } else { None })
+}
+
+pub fn all_loops(steps: &[Step]) -> Vec<&Loop> {
+    loops(steps).flat_map(|found| [vec![found], all_loops(&found.body)].concat()).collect()
+}
+
+pub fn reads(steps: &[Step]) -> impl Iterator<Item = &Read> {
+    steps.iter().filter_map(|step| if let Step::Read(read) = step { Some(read) } else { None })
+}

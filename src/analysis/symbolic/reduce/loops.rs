@@ -1,0 +1,307 @@
+//! The one loop form. A loop whose test is constant is unrolled, and any other gets a variable for what it changes.
+
+use super::*;
+use crate::analysis::symbolic::{Loop, Read, StateVar, kinds};
+
+const MOST_UNROLLED: usize = 300;
+/// An unrolled loop whose values are not constant stops being worth it sooner.
+const MOST_TERMS_UNROLLED: usize = 20_000;
+const MOST_ROUNDS: usize = 10;
+
+/// The label by which a built-in's loop is left.
+pub const BUILT_IN_LOOP: Label = Label(0);
+
+/// One iteration. It tells its own test to the function that it is given.
+type Iteration<'i, 'a> = &'i mut dyn FnMut(&mut Reducer<'a>, &mut dyn FnMut(&mut Reducer<'a>, Term));
+
+/// How a changing value is made of loop variables.
+#[derive(Clone, PartialEq)]
+enum Layout {
+    Fixed,
+    Variable(u8),
+    /// A record or short array, part by part.
+    Parts(Op, Vec<Layout>),
+    /// A new object in each iteration, such as the accumulator of a `reduce`.
+    Boxed(Box<Layout>),
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    jumps: usize,
+    steps: usize,
+    unknowns: usize,
+}
+
+impl<'a> Reducer<'a> {
+    fn mark(&self) -> Mark {
+        Mark { jumps: self.jumps.len(), steps: self.steps.len(), unknowns: self.unknowns.len() }
+    }
+
+    fn rewind(&mut self, mark: Mark, path: &Path) {
+        self.jumps.truncate(mark.jumps);
+        self.steps.truncate(mark.steps);
+        self.unknowns.truncate(mark.unknowns);
+        self.path = path.clone();
+    }
+
+    /// Runs `attempt`, and takes it back if it says no.
+    pub(super) fn attempt(&mut self, attempt: impl FnOnce(&mut Self) -> bool) -> bool {
+        let (mark, path) = (self.mark(), self.path.clone());
+        let succeeded = attempt(self);
+        if !succeeded {
+            self.rewind(mark, &path);
+        }
+        succeeded
+    }
+
+    /// Runs one iteration, and gives the conditions that its tests had, each with the paths that failed it.
+    fn iteration(&mut self, iteration: Iteration<'_, 'a>) -> Vec<(Term, Path)> {
+        let mut tests = Vec::new();
+        self.counter += 1;
+        self.iterations.push(self.counter);
+        iteration(self, &mut |this, condition| {
+            tests.extend(this.is_live().then(|| (condition, this.split(condition))))
+        });
+        self.iterations.pop();
+        tests
+    }
+
+    pub(super) fn repeat(&mut self, label: Option<Label>, span: Span, iteration: Iteration<'_, 'a>) {
+        let mark = self.jumps.len();
+        if self.is_live()
+            && !self.attempt(|this| this.unroll(&mut *iteration))
+            && !self.attempt(|this| this.generalise(span, iteration))
+        {
+            self.unknown("what this loop carries from step to step", span);
+        }
+        if let Some(label) = label {
+            self.land(Target::Label(label), mark, Term::UNDEFINED);
+        }
+    }
+
+    fn unroll(&mut self, iteration: Iteration<'_, 'a>) -> bool {
+        let first_term = self.terms.count();
+        for _ in 0..MOST_UNROLLED {
+            let (before, open) = (self.path.slots.clone(), self.path.conditions.as_ref().map(Vec::len));
+            let mut tests = self.iteration(&mut *iteration);
+            let is_counted = !tests.is_empty() || self.path.conditions.as_ref().map(Vec::len) == open;
+            match tests.pop() {
+                Some((Term::FALSE, exit)) => self.path = exit,
+                Some((Term::TRUE, _)) | None if !self.is_live() => {}
+                Some((Term::TRUE, _)) | None
+                    if is_counted
+                        && before != self.path.slots
+                        && self.terms.count() < first_term + MOST_TERMS_UNROLLED =>
+                {
+                    continue;
+                }
+                _ => return false,
+            }
+            return true;
+        }
+        false
+    }
+
+    fn generalise(&mut self, span: Span, iteration: Iteration<'_, 'a>) -> bool {
+        let (mark, entry, guard) = (self.mark(), self.path.clone(), self.guard());
+        let mut layouts: Vec<(Slot, Layout)> = Vec::new();
+        for _ in 0..MOST_ROUNDS {
+            self.rewind(mark, &entry);
+            let mut state = Vec::new();
+            for (slot, layout) in &layouts {
+                let Some(head) = self.head(layout, entry.slots[slot], &mut state) else { return false };
+                self.set(*slot, head);
+            }
+            let head = self.path.slots.clone();
+            let tests = self.iteration(&mut *iteration);
+            let known = layouts.clone();
+            let is_changed = |slot: &&Slot| {
+                self.is_live()
+                    && self.get(**slot) != head.get(*slot).copied()
+                    && !known.iter().any(|(old, _)| old == *slot)
+            };
+            let mut changed: Vec<Slot> = entry.slots.keys().filter(is_changed).copied().collect();
+            changed.sort_unstable();
+            layouts.extend(changed.into_iter().map(|slot| (slot, Layout::Fixed)));
+            let mut nexts = Vec::new();
+            for (slot, layout) in &mut layouts {
+                let next = self.get(*slot).filter(|_| self.is_live()).unwrap_or(head[slot]);
+                if self.refine(layout, entry.slots[slot], next, &mut nexts).is_none() {
+                    return false;
+                }
+            }
+            if layouts != known {
+                continue;
+            }
+            let state =
+                state.into_iter().zip(nexts).map(|((term, initial), next)| StateVar { term, initial, next }).collect();
+            let beyond = |path: &Path| {
+                self.terms.all(
+                    path.conditions
+                        .iter()
+                        .flat_map(|all| &all[entry.conditions.as_ref().map_or(0, Vec::len)..])
+                        .copied()
+                        .chain(path.conditions.is_none().then_some(Term::FALSE))
+                        .collect::<Vec<_>>(),
+                )
+            };
+            let (continues, finished) =
+                (beyond(&self.path), self.terms.any(tests.iter().map(|(_, exit)| beyond(exit))));
+            let body = self.steps.split_off(mark.steps);
+            self.steps.push(Step::Loop(Loop {
+                guard,
+                state,
+                body,
+                continues,
+                interrupted: self.terms.not(finished),
+                span,
+            }));
+            self.path = tests.into_iter().next().map(|(_, exit)| exit).unwrap_or_default();
+            return true;
+        }
+        false
+    }
+
+    /// The value at the start of any iteration. Its new variables are added to `state` with their initial values.
+    fn head(&mut self, layout: &Layout, initial: Term, state: &mut Vec<(Term, Term)>) -> Option<Term> {
+        Some(match layout {
+            Layout::Fixed => initial,
+            Layout::Variable(kinds) => {
+                state.push((self.terms.new_state(*kinds), self.plain(initial)?));
+                state.last()?.0
+            }
+            Layout::Parts(op, parts) => {
+                let initial = self.parts(initial, op, parts.len())?;
+                let parts: Option<Vec<Term>> =
+                    parts.iter().zip(initial).map(|(part, initial)| self.head(part, initial, state)).collect();
+                self.terms.apply(op.clone(), &parts?)
+            }
+            Layout::Boxed(inner) => {
+                let contents = self.unboxed(initial)?;
+                let contents = self.head(inner, contents, state)?;
+                let object = self.add_object(Object::Data, Some(contents));
+                self.sealed.extend(self.refs_in(object));
+                object
+            }
+        })
+    }
+
+    /// Makes `layout` fit both values, and adds the next value of each of its variables to `nexts`.
+    fn refine(&mut self, layout: &mut Layout, initial: Term, next: Term, nexts: &mut Vec<Term>) -> Option<()> {
+        let node = self.terms.node(initial);
+        match layout {
+            Layout::Fixed if initial == next => return Some(()),
+            Layout::Fixed => {
+                *layout = match node.op {
+                    Op::Record(_) | Op::Array => Layout::Parts(node.op.clone(), vec![Layout::Fixed; node.args.len()]),
+                    Op::Ref(_) => Layout::Boxed(Box::new(Layout::Fixed)),
+                    _ => Layout::Variable(0),
+                };
+            }
+            Layout::Variable(known) => {
+                let (initial, next) = (self.plain(initial)?, self.plain(next)?);
+                *known |= self.terms.kind(initial).kinds | self.terms.kind(next).kinds;
+                nexts.push(next);
+                return Some(());
+            }
+            Layout::Parts(op, parts) => {
+                match self.parts(initial, op, parts.len()).zip(self.parts(next, op, parts.len())) {
+                    Some((first, later)) => {
+                        return parts
+                            .iter_mut()
+                            .zip(first.into_iter().zip(later))
+                            .try_for_each(|(part, (initial, next))| self.refine(part, initial, next, nexts));
+                    }
+                    None => *layout = Layout::Variable(0),
+                }
+            }
+            Layout::Boxed(inner) => match self.unboxed(initial).zip(self.unboxed(next)) {
+                Some((initial, next)) => return self.refine(inner, initial, next, nexts),
+                None => *layout = Layout::Variable(0),
+            },
+        }
+        self.refine(layout, initial, next, nexts)
+    }
+
+    /// The parts of a value that has one shape on every path.
+    fn parts(&self, value: Term, op: &Op, count: usize) -> Option<Vec<Term>> {
+        let node = self.terms.node(value);
+        match (&node.op, op, &node.args[..]) {
+            (Op::Choose, _, &[condition, then, otherwise]) => {
+                let pairs = self.parts(then, op, count)?.into_iter().zip(self.parts(otherwise, op, count)?);
+                Some(pairs.map(|(first, second)| self.terms.choose(condition, first, second)).collect())
+            }
+            (Op::Record(own), Op::Record(names), values) if own.len() == count => {
+                names.iter().map(|name| Some(values[own.iter().position(|found| found == name)?])).collect()
+            }
+            (Op::Array, Op::Array, values) if values.len() == count => Some(values.to_vec()),
+            _ => None,
+        }
+    }
+
+    /// The contents of the objects that a value may be, which must not change from now on.
+    fn unboxed(&mut self, value: Term) -> Option<Term> {
+        let node = self.terms.node(value);
+        match (&node.op, &node.args[..]) {
+            (Op::Choose, &[condition, then, otherwise]) => {
+                Some(self.terms.choose(condition, self.unboxed(then)?, self.unboxed(otherwise)?))
+            }
+            (Op::Ref(id), _) if matches!(self.objects[*id as usize], Object::Data) => {
+                self.sealed.insert(*id);
+                self.get(Slot::Contents(*id))
+            }
+            _ => None,
+        }
+    }
+
+    /// Runs `body` with each element of an array or string, and its position.
+    pub(super) fn each_element(
+        &mut self,
+        source: Term,
+        backwards: bool,
+        label: Label,
+        span: Span,
+        body: &mut dyn FnMut(&mut Self, Term, Term),
+    ) {
+        let terms = self.terms;
+        let first_length = terms.length(self.contents(source));
+        if !self.is_live() || !matches!(terms.kind(self.contents(source)).kinds, kinds::ARRAY | kinds::STRING) {
+            return drop(self.unknown("a loop over this value", span));
+        }
+        let cursor = self.hidden(if backwards { terms.offset(first_length, -1.0) } else { terms.number(0.0) });
+        self.repeat(Some(label), span, &mut |this, goes_on| {
+            let (index, sequence) = (this.get(cursor).unwrap_or(Term::UNDEFINED), this.contents(source));
+            if label == BUILT_IN_LOOP && terms.length(sequence) != first_length {
+                this.unknown("a callback that resizes its array", span);
+            }
+            goes_on(
+                this,
+                if backwards {
+                    terms.at_most(terms.number(0.0), index)
+                } else {
+                    terms.less(index, terms.length(sequence))
+                },
+            );
+            if this.is_live() {
+                this.note_read(sequence, Some(index), span);
+                body(this, terms.apply(Op::Element, &[sequence, index]), index);
+                this.set(cursor, terms.offset(index, if backwards { -1.0 } else { 1.0 }));
+            }
+        });
+    }
+
+    pub(super) fn note_read(&mut self, sequence: Term, index: Option<Term>, span: Span) {
+        let is_settled = index.is_some_and(|index| self.terms.is_index(sequence, index) == Term::TRUE)
+            && self.terms.node(sequence).op == Op::Array;
+        if self.is_live() && !is_settled {
+            // Only the length of an array of objects matters to a read.
+            let has_refs = !self.refs_in(sequence).is_empty();
+            let sequence = if has_refs {
+                self.terms.apply(Op::Pure("filled"), &[self.terms.length(sequence), Term::NULL])
+            } else {
+                sequence
+            };
+            self.steps.push(Step::Read(Read { guard: self.guard(), sequence, index, span }));
+        }
+    }
+}

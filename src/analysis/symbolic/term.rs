@@ -1,0 +1,333 @@
+//! Terms: pure expressions with JavaScript's meaning. Equal terms are one term, and are simplified as they are built.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::sorts::{Sort, SortId};
+use super::types::Type;
+use crate::analysis::data::{Data, Text};
+use crate::analysis::pattern::{Language, Languages, Pattern};
+use crate::ir::BinaryOp;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Term(pub u32);
+
+impl Term {
+    pub const FALSE: Self = Self(0);
+    pub const TRUE: Self = Self(1);
+    pub const UNDEFINED: Self = Self(2);
+    pub const NULL: Self = Self(3);
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Bool(bool),
+    Undefined,
+    Null,
+    Number(u64),
+    String(Text),
+    /// An argument, before its domain gives it a type. Positions past the last parameter are a proof's own unknowns.
+    Param(usize),
+    /// Its operand, which is known to be of this sort.
+    View(SortId),
+    /// Whether its operand is of this sort.
+    Is(SortId),
+    /// One variable of a loop, and its kinds.
+    State(u32, u8),
+    /// An object on the reducer's heap. No finished form holds one.
+    Ref(u32),
+    /// `a ? b : c`, which also spells `&&`, `||` and `!`.
+    Choose,
+    Truthy,
+    Less,
+    AtMost,
+    Identical,
+    LooselyEqual,
+    /// Equal in depth, as results are compared.
+    Same,
+    Arithmetic(BinaryOp),
+    Negate,
+    Floor,
+    Max,
+    Min,
+    IsInteger,
+    TypeOf,
+    ToNumber,
+    ToText,
+    Array,
+    Record(Rc<[Text]>),
+    Field(Text),
+    Has(Text),
+    Length,
+    /// An element or character that is known to exist.
+    Element,
+    /// The code of a string of one character.
+    Code,
+    Push,
+    /// Replaces an element that is known to exist.
+    Store,
+    InLanguage(Language),
+    /// A regex that has no language, by its place in the list of them.
+    Matches(usize),
+    /// A built-in that depends on its operands alone.
+    Pure(&'static str),
+}
+
+pub type Args = SmallVec<[Term; 3]>;
+
+pub struct Node {
+    pub op: Op,
+    pub args: Args,
+    pub kind: Type,
+    /// The first condition that stands between this term and one without choices.
+    pub condition: Option<Term>,
+}
+
+pub struct Regex {
+    pub source: String,
+    pub flags: String,
+    pub pattern: Option<Pattern>,
+    pub engine: Option<regress::Regex>,
+}
+
+#[derive(Default)]
+pub struct Terms {
+    nodes: RefCell<Vec<Rc<Node>>>,
+    /// What each application simplifies to.
+    known: RefCell<FxHashMap<(Op, Args), Term>>,
+    pub(super) sorts: RefCell<Vec<Rc<Sort>>>,
+    pub languages: RefCell<Languages>,
+    pub regexes: RefCell<Vec<Rc<Regex>>>,
+    states: Cell<u32>,
+}
+
+pub type Substitution = FxHashMap<Term, Term>;
+
+impl Terms {
+    pub fn new() -> Self {
+        let terms = Self::default();
+        for op in [Op::Bool(false), Op::Bool(true), Op::Undefined, Op::Null] {
+            terms.apply(op, &[]);
+        }
+        terms
+    }
+
+    pub fn count(&self) -> usize {
+        self.nodes.borrow().len()
+    }
+
+    pub fn node(&self, term: Term) -> Rc<Node> {
+        self.nodes.borrow()[term.0 as usize].clone()
+    }
+
+    pub fn kind(&self, term: Term) -> Type {
+        self.nodes.borrow()[term.0 as usize].kind
+    }
+
+    pub fn apply(&self, op: Op, args: &[Term]) -> Term {
+        let key = (op, Args::from_slice(args));
+        if let Some(known) = self.known.borrow().get(&key) {
+            return *known;
+        }
+        let term = self.simplify(&key.0, args).unwrap_or_else(|| {
+            let (kind, term) = (self.type_of(&key.0, args), Term(self.count() as u32));
+            let inner = |arg: &Term| {
+                let node = self.node(*arg);
+                node.condition.or((node.kind.is_bool() && !matches!(node.op, Op::Bool(_))).then_some(*arg))
+            };
+            let condition = args.iter().find_map(inner).or((key.0 == Op::Choose).then(|| args[0]));
+            self.nodes.borrow_mut().push(Rc::new(Node { op: key.0.clone(), args: key.1.clone(), kind, condition }));
+            term
+        });
+        self.known.borrow_mut().insert(key, term);
+        term
+    }
+
+    pub fn new_state(&self, kinds: u8) -> Term {
+        self.apply(Op::State(self.states.replace(self.states.get() + 1), kinds), &[])
+    }
+
+    pub fn number(&self, number: f64) -> Term {
+        self.apply(Op::Number(if number.is_nan() { f64::NAN } else { number }.to_bits()), &[])
+    }
+
+    pub fn string(&self, text: &str) -> Term {
+        self.apply(Op::String(crate::analysis::data::text(text)), &[])
+    }
+
+    pub fn constant(&self, data: &Data) -> Term {
+        match data {
+            Data::Undefined => Term::UNDEFINED,
+            Data::Null => Term::NULL,
+            Data::Bool(truth) => Term(u32::from(*truth)),
+            Data::Number(number) => self.number(*number),
+            Data::String(text) => self.apply(Op::String(text.clone()), &[]),
+            Data::Array(items) => {
+                self.apply(Op::Array, &items.iter().map(|item| self.constant(item)).collect::<Vec<_>>())
+            }
+            Data::Record(fields) => {
+                let values: Vec<Term> = fields.iter().map(|(_, value)| self.constant(value)).collect();
+                self.apply(Op::Record(fields.iter().map(|(name, _)| name.clone()).collect()), &values)
+            }
+        }
+    }
+
+    /// The value of a term that depends on nothing.
+    pub fn data(&self, term: Term) -> Option<Data> {
+        let node = self.node(term);
+        let parts = || node.args.iter().map(|arg| self.data(*arg)).collect::<Option<Vec<_>>>();
+        Some(match &node.op {
+            Op::Bool(truth) => Data::Bool(*truth),
+            Op::Undefined => Data::Undefined,
+            Op::Null => Data::Null,
+            Op::Number(bits) => Data::Number(f64::from_bits(*bits)),
+            Op::String(text) => Data::String(text.clone()),
+            Op::Array => Data::array(parts()?),
+            Op::Record(names) => Data::Record(Rc::new(names.iter().cloned().zip(parts()?).collect())),
+            _ => return None,
+        })
+    }
+
+    pub fn as_number(&self, term: Term) -> Option<f64> {
+        if let Op::Number(bits) = self.node(term).op { Some(f64::from_bits(bits)) } else { None }
+    }
+
+    pub fn as_text(&self, term: Term) -> Option<Text> {
+        if let Op::String(text) = &self.node(term).op { Some(text.clone()) } else { None }
+    }
+
+    pub fn choose(&self, condition: Term, then: Term, otherwise: Term) -> Term {
+        self.apply(Op::Choose, &[condition, then, otherwise])
+    }
+
+    pub fn not(&self, condition: Term) -> Term {
+        self.choose(condition, Term::FALSE, Term::TRUE)
+    }
+
+    pub fn all(&self, conditions: impl IntoIterator<Item = Term, IntoIter: DoubleEndedIterator>) -> Term {
+        conditions.into_iter().rev().fold(Term::TRUE, |rest, first| self.choose(first, rest, Term::FALSE))
+    }
+
+    pub fn any(&self, conditions: impl IntoIterator<Item = Term, IntoIter: DoubleEndedIterator>) -> Term {
+        conditions.into_iter().rev().fold(Term::FALSE, |rest, first| self.choose(first, Term::TRUE, rest))
+    }
+
+    pub fn implies(&self, premise: Term, conclusion: Term) -> Term {
+        self.choose(premise, conclusion, Term::TRUE)
+    }
+
+    pub fn less(&self, left: Term, right: Term) -> Term {
+        self.apply(Op::Less, &[left, right])
+    }
+
+    pub fn at_most(&self, left: Term, right: Term) -> Term {
+        self.apply(Op::AtMost, &[left, right])
+    }
+
+    pub fn identical(&self, left: Term, right: Term) -> Term {
+        self.apply(Op::Identical, &[left, right])
+    }
+
+    pub fn same(&self, left: Term, right: Term) -> Term {
+        self.apply(Op::Same, &[left, right])
+    }
+
+    pub fn truthy(&self, value: Term) -> Term {
+        self.apply(Op::Truthy, &[value])
+    }
+
+    pub fn is_nullish(&self, value: Term) -> Term {
+        self.any([self.identical(value, Term::UNDEFINED), self.identical(value, Term::NULL)])
+    }
+
+    pub fn is_type(&self, value: Term, name: &str) -> Term {
+        self.identical(self.apply(Op::TypeOf, &[value]), self.string(name))
+    }
+
+    pub fn arithmetic(&self, op: BinaryOp, left: Term, right: Term) -> Term {
+        self.apply(Op::Arithmetic(op), &[left, right])
+    }
+
+    pub fn offset(&self, value: Term, by: f64) -> Term {
+        if by == 0.0 { value } else { self.arithmetic(BinaryOp::Add, value, self.number(by)) }
+    }
+
+    pub fn length(&self, sequence: Term) -> Term {
+        self.apply(Op::Length, &[sequence])
+    }
+
+    pub fn is_index(&self, sequence: Term, index: Term) -> Term {
+        self.all([
+            self.apply(Op::IsInteger, &[index]),
+            self.at_most(self.number(0.0), index),
+            self.less(index, self.length(sequence)),
+        ])
+    }
+
+    /// Replaces terms at any depth, and simplifies what results. `replaced` also remembers the work done.
+    pub fn substitute(&self, term: Term, replaced: &mut Substitution) -> Term {
+        if let Some(known) = replaced.get(&term) {
+            return *known;
+        }
+        let node = self.node(term);
+        let result = match (&node.op, &node.args[..]) {
+            (_, []) => return term,
+            (Op::Choose, &[condition, then, otherwise]) => match self.substitute(condition, replaced) {
+                Term::TRUE => self.substitute(then, replaced),
+                Term::FALSE => self.substitute(otherwise, replaced),
+                condition => {
+                    self.choose(condition, self.substitute(then, replaced), self.substitute(otherwise, replaced))
+                }
+            },
+            (op, args) => {
+                let new: Args = args.iter().map(|arg| self.substitute(*arg, replaced)).collect();
+                if new[..] == *args { term } else { self.apply(op.clone(), &new) }
+            }
+        };
+        replaced.insert(term, result);
+        result
+    }
+
+    /// Every term within these, each once.
+    pub fn parts(&self, roots: impl IntoIterator<Item = Term>) -> IndexSet<Term, FxBuildHasher> {
+        let mut found: IndexSet<Term, FxBuildHasher> = roots.into_iter().collect();
+        let mut at = 0;
+        while let Some(&term) = found.get_index(at) {
+            found.extend(self.node(term).args.iter().copied());
+            at += 1;
+        }
+        found
+    }
+
+    /// Whether `text` has a match of the regex.
+    pub fn test(&self, source: &str, flags: &str, text: Term) -> Term {
+        let pattern = Pattern::parse(source, flags).map(|pattern| pattern.normalised());
+        if let Some(language) = pattern.as_ref().and_then(|pattern| self.languages.borrow_mut().matched_by(pattern)) {
+            return self.apply(Op::InLanguage(language), &[text]);
+        }
+        self.apply(Op::Matches(self.regex(source, flags, pattern)), &[text])
+    }
+
+    pub fn regex(&self, source: &str, flags: &str, pattern: Option<Pattern>) -> usize {
+        let mut regexes = self.regexes.borrow_mut();
+        let is_same = |known: &Rc<Regex>| {
+            known.pattern == pattern && (pattern.is_some() || (known.source == source && known.flags == flags))
+        };
+        regexes.iter().position(is_same).unwrap_or_else(|| {
+            let engine = regress::Regex::with_flags(source, flags.replace(['g', 'd'], "").as_str())
+                .ok()
+                .filter(|_| !flags.contains('y'));
+            regexes.push(Rc::new(Regex { source: source.into(), flags: flags.into(), pattern, engine }));
+            regexes.len() - 1
+        })
+    }
+
+    pub fn matches(&self, pattern: &Pattern, text: Term) -> Option<Term> {
+        let language = self.languages.borrow_mut().matched_by(pattern)?;
+        Some(self.apply(Op::InLanguage(language), &[text]))
+    }
+}
