@@ -10,11 +10,13 @@
 //! # Ok::<(), bbcheck::Error>(())
 //! ```
 
+mod analysis;
 mod check;
 mod cli;
 mod complexity;
 mod error;
 mod input;
+mod ir;
 mod report;
 mod rules;
 mod source;

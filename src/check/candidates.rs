@@ -203,6 +203,7 @@ impl Unit<'_> {
             spec: &bound.spec,
             prelude: &bound.prelude,
             reference: bound.reference.as_ref().map(|(source, entry)| (source, entry)),
+            driver: bound.driver.as_ref().map(|(source, entry)| (source, entry)),
             loader: &*self.input.loader,
         };
         guarded(|| rules::decide(&case)).unwrap_or_else(|failure| {

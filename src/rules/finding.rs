@@ -60,3 +60,15 @@ pub enum Decision {
     Violated(Vec<Finding>),
     Unknown(String),
 }
+
+impl Decision {
+    /// The decision for two things that must both hold.
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Violated(first), Self::Violated(second)) => Self::Violated([first, second].concat()),
+            (violated @ Self::Violated(_), _) | (_, violated @ Self::Violated(_)) => violated,
+            (Self::Proved(_), unknown @ Self::Unknown(_)) => unknown,
+            (first, _) => first,
+        }
+    }
+}

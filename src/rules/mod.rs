@@ -1,14 +1,38 @@
 //! Rules hold facts against checks, and word the findings.
 
+mod allocation;
+mod ambient;
+mod behaviour;
+mod extra_pass;
 mod finding;
+mod forbidden_call;
+mod growth;
+mod input_mutation;
+mod module_state;
+mod named;
 pub mod pages;
+mod scene;
+mod shared_result;
+mod structural;
+mod warnings;
 
 use std::sync::Arc;
 
 pub use finding::{Decision, Finding, Witness};
 
+pub use self::warnings::warnings;
+use rustc_hash::FxHashMap;
+
+use self::behaviour::oracle::{Linked, Oracle};
+use self::scene::Scene;
+use self::structural::Structural;
+use crate::analysis::Access;
+use crate::analysis::flow::Module;
+use crate::analysis::symbolic::term::Terms;
+use crate::ir::Linker;
 use crate::source::{Loader, Source};
 use crate::spec::Spec;
+use crate::spec::blame::checks;
 use crate::syntax::{Entry, Parsed};
 
 /// One candidate with all that its spec brings.
@@ -21,16 +45,39 @@ pub struct Case<'a> {
     pub prelude: &'a [Arc<Source>],
     /// The reference as a program, and its entry. A bare expression has been given a declaration.
     pub reference: Option<(&'a Arc<Source>, &'a Entry)>,
+    pub driver: Option<(&'a Arc<Source>, &'a Entry)>,
     pub loader: &'a dyn Loader,
 }
 
 /// A decision for each check of each constraint, in the spec's order.
 pub fn decide(case: &Case) -> Vec<Vec<Decision>> {
-    let undecided = || Decision::Unknown("no rule decides this check yet".into());
-    case.spec.constraints.iter().map(|constraint| constraint.checks.iter().map(|_| undecided()).collect()).collect()
-}
-
-/// The findings that need no spec.
-pub fn warnings(_source: &Arc<Source>, _parsed: &Parsed) -> Vec<Finding> {
-    Vec::new()
+    let mut linker = Linker::new(case.loader);
+    case.prelude.iter().for_each(|piece| linker.add_prelude(piece));
+    let linked = Linked::new(&mut linker, case);
+    let unit = linker.add(case.source, case.parsed);
+    let (program, terms) = (linker.program, Terms::new());
+    let scene = Scene::new(&program, unit, case.entry.range);
+    let mut decisions = FxHashMap::default();
+    if let Some(access) = Access::of(&program, unit, case.entry) {
+        let oracle = Oracle::new(case.spec, &linked, &program, &terms, scene.entry);
+        let (module, literals) = (Module::load(&program, unit), |text: &str| oracle.literal(text));
+        decisions = Structural::new(&scene, &module, &access, case.spec, linked.requires, &literals).decide();
+        if module.replaced_builtin().is_none() && checks(case.spec).any(|(_, check)| behaviour::concerns(check)) {
+            for (id, decision) in behaviour::decide(&scene, &oracle, &terms, &access) {
+                let both = decisions.remove(&id).map_or(decision.clone(), |structural| structural.and(decision));
+                decisions.insert(id, both);
+            }
+        }
+        if let Some(span) = module.replaced_builtin() {
+            decisions =
+                checks(case.spec).map(|(id, _)| (id, scene.unknown(span, "the program changes a built-in"))).collect();
+        }
+    }
+    named::decide(case, &mut decisions);
+    let mut all: Vec<Vec<Decision>> = vec![Vec::new(); case.spec.constraints.len()];
+    for (id, _) in checks(case.spec) {
+        let unseen = || scene.unknown(scene.entry, "the entry is not a function that can be followed");
+        all[id.constraint].push(decisions.remove(&id).unwrap_or_else(unseen));
+    }
+    all
 }

@@ -1,0 +1,28 @@
+//! `nondeterminism` and `io-access`: uses of the clock, of randomness and of the world outside.
+
+use super::Decision;
+use super::scene::Scene;
+use crate::analysis::builtins::{Effect, display};
+use crate::analysis::effects::Effects;
+use crate::analysis::flow::Flow;
+use crate::analysis::flow::log::What;
+
+pub fn deterministic(scene: &Scene, flow: &Flow, effects: &Effects) -> Decision {
+    decide(scene, flow, effects, &[Effect::Clock, Effect::Random], "it uses no clock and no random source")
+}
+
+pub fn no_io(scene: &Scene, flow: &Flow, effects: &Effects) -> Decision {
+    decide(scene, flow, effects, &[Effect::InputOutput], "it does no input or output")
+}
+
+fn decide(scene: &Scene, flow: &Flow, effects: &Effects, banned: &[Effect], proof: &str) -> Decision {
+    scene.decide(effects.uses(banned), proof, |found| {
+        let What::Effect(effect, name) = &found.event.what else { return None };
+        let (rule, does, help) = match effect {
+            Effect::Clock => ("nondeterminism", "reads the clock", "take the time as a parameter"),
+            Effect::Random => ("nondeterminism", "draws a random value", "take a seed or a generator as a parameter"),
+            Effect::InputOutput => ("io-access", "reaches outside the program", "leave this to the caller"),
+        };
+        Some(scene.finding(rule, &flow.log, &found.event.at, format!("`{}` {does}", display(name)), does).help(help))
+    })
+}

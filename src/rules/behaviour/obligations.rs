@@ -1,0 +1,183 @@
+//! Each behavioural check as a formula that must hold of every input.
+
+use super::Behaviour;
+use crate::analysis::symbolic::term::Term;
+use crate::analysis::symbolic::{self, Form, Summary};
+use crate::spec::blame::{self, CheckId, GuardId};
+use crate::spec::{Check, Expected};
+
+/// What the guards of a spec say, as formulas.
+pub struct Decisions {
+    /// For each guard: whether it matches, whether it may decide, and whether the outcome is its own.
+    guards: Vec<(GuardId, Term, Term, Term)>,
+    /// The outcome is a right one.
+    pub is_right: Term,
+    none_matches: Term,
+}
+
+impl Decisions {
+    pub fn has_guards(&self) -> bool {
+        !self.guards.is_empty()
+    }
+}
+
+impl Behaviour<'_> {
+    /// The value of a spec's expression, if it has no loop and cannot fail.
+    pub(super) fn plain_value(&self, form: &Form) -> Option<(Term, Term)> {
+        let summary = form.summary(self.terms);
+        symbolic::loops(&form.steps).next().is_none().then(|| (summary.returns(self.terms), summary.value))
+    }
+
+    /// Whether an expression folds without trouble, and whether it is then true.
+    pub(super) fn condition(&self, text: &str) -> Option<(Term, Term)> {
+        let (is_defined, value) = self.plain_value(&*self.expression(&self.subject, text)?)?;
+        Some((is_defined, self.terms.truthy(value)))
+    }
+
+    fn gives(&self, outcome: &Summary, expected: &Expected) -> Option<Term> {
+        let terms = self.terms;
+        Some(match expected {
+            Expected::Returns(text) => terms
+                .all([outcome.returns(terms), terms.same(outcome.value, terms.constant(&self.oracle.literal(text)?))]),
+            Expected::Throws(name) => terms.all([
+                outcome.throws,
+                name.as_ref().map_or(Term::TRUE, |name| terms.same(outcome.error, terms.string(name))),
+            ]),
+        })
+    }
+
+    pub(super) fn decisions(&self, outcome: &Summary) -> Option<Decisions> {
+        let (terms, spec) = (self.terms, self.oracle.spec);
+        let (mut matches, mut defined) = (Vec::new(), Vec::new());
+        for (id, guard) in blame::guards(spec) {
+            let (is_defined, holds) = self.condition(&guard.when)?;
+            matches.push((id, terms.all([is_defined, holds]), self.gives(outcome, &guard.outcome)?));
+            defined.push(terms.not(self.expression(&self.subject, &guard.when)?.summary(terms).unknown));
+        }
+        if terms.all(defined) != Term::TRUE {
+            return None;
+        }
+        let precedes =
+            |a: GuardId, b: GuardId| (a.list == b.list && a.index < b.index) || blame::ordering(spec, a, b).is_some();
+        let decides = |&(id, holds, gives): &(GuardId, Term, Term)| {
+            let earlier =
+                matches.iter().filter(|(other, ..)| precedes(*other, id)).map(|(_, holds, _)| terms.not(*holds));
+            (id, holds, terms.all(earlier.chain([holds]).collect::<Vec<_>>()), gives)
+        };
+        let guards: Vec<_> = matches.iter().map(decides).collect();
+        let none_matches = terms.not(terms.any(guards.iter().map(|guard| guard.1)));
+        let otherwise = blame::checks(spec)
+            .find_map(|(_, check)| if let Check::Otherwise(value) = check { Some(value) } else { None });
+        let by_default = match (otherwise, &self.reference) {
+            (Some(value), _) => self.gives(outcome, &Expected::Returns(value.clone()))?,
+            (None, Some(reference)) => outcome.is_same(&reference.summary(terms), terms),
+            (None, None) => terms.not(outcome.unknown),
+        };
+        let decided = terms.any(guards.iter().map(|(_, _, decides, gives)| terms.all([*decides, *gives])));
+        Some(Decisions { is_right: terms.choose(none_matches, by_default, decided), guards, none_matches })
+    }
+
+    /// `None` for a check that no single formula states.
+    pub(super) fn obligation(
+        &self,
+        id: CheckId,
+        check: &Check,
+        outcome: &Summary,
+        decisions: Option<&Decisions>,
+    ) -> Option<Term> {
+        let terms = self.terms;
+        let is_listed = |values: &[String]| {
+            Some(
+                terms.any(
+                    values
+                        .iter()
+                        .map(|text| Some(terms.same(outcome.value, terms.constant(&self.oracle.literal(text)?))))
+                        .collect::<Option<Vec<_>>>()?,
+                ),
+            )
+        };
+        let of_result = match check {
+            Check::Guards(_) => {
+                let decisions = decisions?;
+                let own = decisions
+                    .guards
+                    .iter()
+                    .filter(|guard| guard.0.list == id)
+                    .map(|(_, _, decides, gives)| terms.any([*decides, *gives, outcome.unknown]));
+                return Some(terms.implies(terms.any(own.collect::<Vec<_>>()), decisions.is_right));
+            }
+            Check::Order(_) => {
+                let guards = &decisions?.guards;
+                let pairs = guards.iter().flat_map(|first| guards.iter().map(move |second| (first, second)));
+                let ranked =
+                    pairs.filter(|(first, second)| blame::ordering(self.oracle.spec, first.0, second.0).is_some());
+                let both = ranked.map(|(first, second)| terms.all([first.1, second.1]));
+                return Some(terms.implies(terms.any(both.collect::<Vec<_>>()), decisions?.is_right));
+            }
+            Check::Otherwise(_) => return Some(terms.implies(decisions?.none_matches, decisions?.is_right)),
+            Check::MatchesReference(when) => {
+                let applies = when.as_ref().map_or(Some(Term::TRUE), |when| self.applies(when))?;
+                return Some(terms.implies(applies, outcome.is_same(&self.reference.as_ref()?.summary(terms), terms)));
+            }
+            Check::ResultOneOf(values) => is_listed(values)?,
+            Check::ResultNever(values) if self.oracle.spec.tolerance.is_none() => terms.not(is_listed(values)?),
+            Check::ResultType(domain) => terms.belongs(outcome.value, self.result_sort(domain)?)?,
+            Check::Ensures(condition) => {
+                self.condition(condition).map(|(is_defined, holds)| terms.all([is_defined, holds]))?
+            }
+            Check::ResultRange { low, high } => {
+                let edge = |text: &Option<String>, open: f64| {
+                    text.as_ref().map_or(Some((Term::TRUE, terms.number(open))), |text| {
+                        self.plain_value(&*self.expression(&self.subject, text)?)
+                    })
+                };
+                let (low, high) = (edge(low, f64::NEG_INFINITY)?, edge(high, f64::INFINITY)?);
+                terms.all([
+                    low.0,
+                    high.0,
+                    terms.is_type(outcome.value, "number"),
+                    terms.at_most(low.1, outcome.value),
+                    terms.at_most(outcome.value, high.1),
+                ])
+            }
+            _ => return None,
+        };
+        let is_called_for = decisions
+            .filter(|decisions| !decisions.guards.is_empty() || self.reference.is_some())
+            .map_or(Term::FALSE, |decisions| {
+                terms.all([
+                    decisions.is_right,
+                    if self.reference.is_some() { Term::TRUE } else { terms.not(decisions.none_matches) },
+                ])
+            });
+        Some(terms.choose(outcome.throws, is_called_for, terms.all([terms.not(outcome.unknown), of_result])))
+    }
+
+    /// Where `matches-reference: EXPR` may apply.
+    pub(super) fn applies(&self, when: &str) -> Option<Term> {
+        Some(self.condition(when).map_or(Term::TRUE, |(is_defined, holds)| self.terms.implies(is_defined, holds)))
+    }
+
+    /// Ways to go wrong that are blamed differently, so that one defect does not hide another.
+    pub(super) fn distinct_failures(&self, decisions: &Decisions) -> Vec<Term> {
+        let (terms, guards) = (self.terms, &decisions.guards);
+        let wrong = terms.not(decisions.is_right);
+        let unearned = |at: usize| {
+            terms.all(
+                [guards[at].3]
+                    .into_iter()
+                    .chain(guards.iter().filter(|other| other.3 == guards[at].3).map(|other| terms.not(other.1)))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let alone = |at: usize| {
+            terms
+                .all((0..guards.len()).map(|other| if other == at { guards[at].1 } else { terms.not(guards[other].1) }))
+        };
+        let overtaken = |at: usize| terms.all([guards[at].1, guards[at].3]);
+        (0..guards.len())
+            .flat_map(|at| [alone(at), unearned(at), overtaken(at)])
+            .map(|case| terms.all([case, wrong]))
+            .collect()
+    }
+}

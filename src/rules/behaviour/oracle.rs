@@ -1,0 +1,136 @@
+//! The spec's own code, linked into the candidate's program and reduced beside it.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::Access;
+use crate::analysis::data::Data;
+use crate::analysis::symbolic::term::{Term, Terms};
+use crate::analysis::symbolic::{Form, Reducer};
+use crate::ir::{Linker, Program, Span, UnitId, VarId};
+use crate::rules::Case;
+use crate::spec::{Check, Domain, Expected, Spec};
+
+/// The variables that hold the spec's code.
+#[derive(Default)]
+pub struct Linked {
+    /// Functions of `result`, `expected`, `item` and the parameters.
+    expressions: FxHashMap<String, VarId>,
+    values: FxHashMap<String, VarId>,
+    /// A function of the parameters alone.
+    pub requires: Option<VarId>,
+    pub driver: Option<VarId>,
+    pub reference: Option<Access>,
+    /// The units that the spec's code needs, in order.
+    units: Vec<UnitId>,
+    prelude_units: usize,
+}
+
+impl Linked {
+    pub fn new(linker: &mut Linker, case: &Case) -> Self {
+        let (spec, mut linked) = (case.spec, Self::default());
+        let prelude_units = linker.program.load_order.len();
+        let names: Vec<&str> = spec.params.iter().flatten().map(|param| &*param.name).collect();
+        let names = names.join(", ");
+        let (mut expressions, mut values): (Vec<&String>, Vec<&String>) = Default::default();
+        spec.params.iter().flatten().for_each(|param| listed(&param.domain, &mut values));
+        for check in spec.constraints.iter().flat_map(|constraint| &constraint.checks) {
+            match check {
+                Check::ResultRange { low, high } => expressions.extend(low.iter().chain(high)),
+                Check::ResultOneOf(listed) | Check::ResultNever(listed) => values.extend(listed),
+                Check::ResultType(domain) => listed(domain, &mut values),
+                Check::FirstIndex { condition, .. }
+                | Check::Ensures(condition)
+                | Check::MatchesReference(Some(condition)) => expressions.push(condition),
+                Check::Otherwise(value) => values.push(value),
+                Check::Guards(guards) => {
+                    expressions.extend(guards.iter().map(|guard| &guard.when));
+                    values.extend(guards.iter().filter_map(|guard| {
+                        if let Expected::Returns(value) = &guard.outcome { Some(value) } else { None }
+                    }));
+                }
+                _ => {}
+            }
+        }
+        let mut function = |params: String, body: &str| {
+            linker.add_value(&format!(
+                "((equal) => function ({params}) {{ return ({body}\n); }})(require('node:util').isDeepStrictEqual)"
+            ))
+        };
+        for text in expressions {
+            linked
+                .expressions
+                .extend(function(format!("result, expected, item, {names}"), text).map(|var| (text.clone(), var)));
+        }
+        linked.requires = spec.requires.as_ref().and_then(|text| function(names.clone(), text));
+        for text in values {
+            if !linked.values.contains_key(text) {
+                linked.values.extend(linker.add_value(text).map(|var| (text.clone(), var)));
+            }
+        }
+        if spec.constraints.iter().flat_map(|constraint| &constraint.checks).any(Check::is_behavioural) {
+            let mut link =
+                |(source, entry)| linker.add_source(source).and_then(|unit| Access::of(&linker.program, unit, entry));
+            linked.driver =
+                case.driver.and_then(&mut link).filter(|driver| driver.fields.is_empty()).map(|driver| driver.var);
+            linked.reference = case.reference.and_then(link);
+        }
+        linked.units = linker.program.load_order.clone();
+        linked.prelude_units = prelude_units;
+        linked
+    }
+
+    /// The units to load for a call of the candidate, which is linked after the spec's code.
+    pub fn candidate_units(&self, program: &Program) -> Vec<UnitId> {
+        let shared = if self.driver.is_some() { self.units.len() } else { self.prelude_units };
+        [&self.units[..shared], &program.load_order[self.units.len()..]].concat()
+    }
+}
+
+fn listed<'s>(domain: &'s Domain, values: &mut Vec<&'s String>) {
+    match domain {
+        Domain::OneOf(options) => values.extend(options),
+        Domain::AnyOf(parts) | Domain::Tuple(parts) => parts.iter().for_each(|part| listed(part, values)),
+        Domain::Object(fields) => fields.iter().for_each(|field| listed(&field.domain, values)),
+        Domain::Array { item, .. } => listed(item, values),
+        _ => {}
+    }
+}
+
+/// The spec's code, loaded.
+pub struct Oracle<'a> {
+    pub spec: &'a Spec,
+    pub linked: &'a Linked,
+    reducer: Reducer<'a>,
+    literals: FxHashMap<&'a str, Data>,
+    /// Stands for every place in the spec's own code.
+    span: Span,
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(spec: &'a Spec, linked: &'a Linked, program: &'a Program, terms: &'a Terms, span: Span) -> Self {
+        let reducer = Reducer::load(program, &linked.units, terms, None);
+        let literals = linked.values.iter().filter_map(|(text, var)| Some((&**text, reducer.data(*var)?))).collect();
+        Self { spec, linked, reducer, literals, span }
+    }
+
+    pub fn literal(&self, text: &str) -> Option<Data> {
+        self.literals.get(text).cloned()
+    }
+
+    /// `given` is `result`, `expected` and `item`.
+    pub fn expression(&self, text: &str, given: [Term; 3], args: &[Term]) -> Option<Form> {
+        Some(
+            self.reducer
+                .call(&Access::var(*self.linked.expressions.get(text)?), None, &[&given, args].concat(), self.span)
+                .0,
+        )
+    }
+
+    pub fn requires(&self, args: &[Term]) -> Option<Form> {
+        Some(self.reducer.call(&Access::var(self.linked.requires?), None, args, self.span).0)
+    }
+
+    pub fn reference(&self, args: &[Term]) -> Option<Form> {
+        Some(self.reducer.call(self.linked.reference.as_ref()?, self.linked.driver, args, self.span).0)
+    }
+}

@@ -1,0 +1,233 @@
+//! Holds the candidate's form against every check on one input.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::Behaviour;
+use crate::analysis::data::Data;
+use crate::analysis::proof::coverage::{self, Stray};
+use crate::analysis::symbolic::Form;
+use crate::analysis::symbolic::fold::{Fold, Folded};
+use crate::analysis::symbolic::term::Term;
+use crate::ir::Span;
+use crate::spec::blame::{self, Cause, CheckId, Evidence, GuardId};
+use crate::spec::{Check, Expected};
+
+pub struct Trial {
+    pub args: Vec<Data>,
+    pub outcome: Folded,
+    /// The return, throw or endless loop that gives the outcome.
+    pub exit: Option<Span>,
+    pub failures: Vec<Failure>,
+    /// The guards that match.
+    pub matching: Vec<GuardId>,
+    pub iterations: u32,
+}
+
+pub struct Failure {
+    pub check: CheckId,
+    pub kind: FailureKind,
+    /// What the outcome should have been, as JavaScript where there is one right answer.
+    pub expected: Option<String>,
+}
+
+pub enum FailureKind {
+    Outcome,
+    Guards(Cause),
+    Stray(Stray),
+    Skips(usize, Span),
+}
+
+/// The forms that depend on the candidate: its own, and the spec's expressions over its result.
+pub struct Subject {
+    pub form: Form,
+    pub value: Term,
+    expressions: RefCell<FxHashMap<String, Option<std::rc::Rc<Form>>>>,
+}
+
+impl Subject {
+    pub fn new(form: Form, value: Term) -> Self {
+        Self { form, value, expressions: RefCell::default() }
+    }
+}
+
+pub fn describe(outcome: &Folded) -> String {
+    match outcome {
+        Folded::Returns(value) => value.to_string(),
+        Folded::Throws(name) => format!("throws {}", String::from_utf16_lossy(&name.to_text())),
+        Folded::Diverges => "diverges".into(),
+        Folded::Stuck => "unknown".into(),
+    }
+}
+
+pub fn describe_expected(expected: &Expected) -> String {
+    match expected {
+        Expected::Returns(value) => value.clone(),
+        Expected::Throws(name) => format!("throws {}", name.as_deref().unwrap_or("an error")),
+    }
+}
+
+impl Behaviour<'_> {
+    pub(super) fn expression(&self, subject: &Subject, text: &str) -> Option<std::rc::Rc<Form>> {
+        let uses_result = text.contains("result");
+        let owner = if uses_result { subject } else { &self.subject };
+        let expected = self.reference.as_ref().map_or(Term::UNDEFINED, |reference| reference.summary(self.terms).value);
+        let reduce =
+            || self.oracle.expression(text, [owner.value, expected, Term::UNDEFINED], &self.args).map(Into::into);
+        owner.expressions.borrow_mut().entry(text.to_owned()).or_insert_with(reduce).clone()
+    }
+
+    pub(super) fn is_admitted(&self, args: &[Data]) -> bool {
+        let is_in_domain = args.len() == self.params.len()
+            && args.iter().zip(self.params).all(|(arg, sort)| self.terms.is_of(arg, *sort) == Some(true));
+        let is_required = |requires: &Form| matches!(Fold::new(self.terms, args).outcome(requires), Folded::Returns(value) if value.is_truthy());
+        is_in_domain && self.requires.as_ref().map_or(self.oracle.spec.requires.is_none(), is_required)
+    }
+
+    /// Whether an outcome is the expected one, or `None` if the spec's value is not plain data.
+    pub(super) fn is_expected(&self, outcome: &Folded, expected: &Expected) -> Option<bool> {
+        Some(match (outcome, expected) {
+            (Folded::Returns(value), Expected::Returns(text)) => {
+                value.same(&self.oracle.literal(text)?, self.tolerance())
+            }
+            (Folded::Throws(name), Expected::Throws(wanted)) => {
+                wanted.as_ref().is_none_or(|wanted| name.same(&Data::string(wanted), 0.0))
+            }
+            _ => false,
+        })
+    }
+
+    fn tolerance(&self) -> f64 {
+        self.oracle.spec.tolerance.unwrap_or(0.0)
+    }
+
+    /// `None` if anything that decides the blame cannot be folded.
+    pub(super) fn trial(
+        &self,
+        subject: &Subject,
+        args: &[Data],
+        works_alone: &dyn Fn(GuardId) -> bool,
+    ) -> Option<Trial> {
+        let (spec, mut fold) = (self.oracle.spec, Fold::new(self.terms, args));
+        let (outcome, exit) = fold.form(&subject.form, &mut |_, _| {});
+        let iterations = fold.iterations;
+        let mut trial =
+            Trial { args: args.to_vec(), outcome, exit, failures: Vec::new(), matching: Vec::new(), iterations };
+        self.check_reads(subject, &mut trial);
+        let reference = self.reference.as_ref().map(|reference| fold.outcome(reference));
+        if matches!(trial.outcome, Folded::Stuck) || matches!(reference, Some(Folded::Diverges)) {
+            return Some(trial);
+        }
+        let agrees = reference.as_ref().and_then(|reference| match (&trial.outcome, reference) {
+            (_, Folded::Stuck) => None,
+            (Folded::Returns(mine), Folded::Returns(theirs)) | (Folded::Throws(mine), Folded::Throws(theirs)) => {
+                Some(mine.same(theirs, self.tolerance()))
+            }
+            _ => Some(false),
+        });
+        let fold = RefCell::new(fold);
+        let value_of = |text: &str| match fold.borrow_mut().outcome(&*self.expression(subject, text)?) {
+            Folded::Returns(value) => Some(value),
+            _ => None,
+        };
+        for (id, guard) in blame::guards(spec) {
+            trial.matching.extend(value_of(&guard.when)?.is_truthy().then_some(id));
+        }
+        let is_readable = std::cell::Cell::new(true);
+        let outcome_is = |expected: &Expected| {
+            self.is_expected(&trial.outcome, expected).unwrap_or_else(|| is_readable.replace(false))
+        };
+        let evidence = Evidence {
+            matches: &|guard| trial.matching.contains(&guard),
+            outcome_is: &outcome_is,
+            works_alone,
+            agrees_with_reference: agrees,
+        };
+        let blamed = blame::blame(spec, &evidence);
+        if !is_readable.get() {
+            return None;
+        }
+        let reference_text = reference.as_ref().filter(|_| agrees.is_some()).map(describe);
+        if let Some(blamed) = blamed {
+            let expected = blamed.expected.as_ref().map(describe_expected).or(reference_text);
+            trial.failures.push(Failure { check: blamed.check, kind: FailureKind::Guards(blamed.cause), expected });
+            return Some(trial);
+        }
+        // A throw is excused where a guard or the reference calls for it, or may do.
+        let is_excused = !trial.matching.is_empty() || (spec.reference.is_some() && agrees != Some(false));
+        let (mut found, mut is_complete) = (Vec::new(), true);
+        for (id, check) in blame::checks(spec) {
+            let (holds, expected) = match (check, &trial.outcome) {
+                (Check::MatchesReference(when), _) => {
+                    let applies = when.as_ref().map_or(Some(true), |when| Some(value_of(when)?.is_truthy()));
+                    (applies.and_then(|applies| if applies { agrees } else { Some(true) }), reference_text.clone())
+                }
+                (Check::Guards(_) | Check::Order(_) | Check::Otherwise(_), _) => continue,
+                _ if !check.is_behavioural() => continue,
+                (_, Folded::Returns(result)) => self.holds_of_result(check, result, args, &value_of),
+                _ => (Some(is_excused), None),
+            };
+            is_complete &= holds.is_some() || spec.constraints[id.constraint].fallback;
+            found.extend((holds == Some(false)).then_some(Failure { check: id, kind: FailureKind::Outcome, expected }));
+        }
+        let is_fallback = |failure: &Failure| spec.constraints[failure.check.constraint].fallback;
+        let is_last_resort = is_complete && found.iter().all(is_fallback);
+        trial.failures.extend(found.into_iter().filter(|failure| is_last_resort || !is_fallback(failure)));
+        Some(trial)
+    }
+
+    fn holds_of_result(
+        &self,
+        check: &Check,
+        result: &Data,
+        args: &[Data],
+        value_of: &dyn Fn(&str) -> Option<Data>,
+    ) -> (Option<bool>, Option<String>) {
+        let is_listed = |values: &[String]| {
+            values
+                .iter()
+                .try_fold(false, |any, text| Some(any || result.same(&self.oracle.literal(text)?, self.tolerance())))
+        };
+        let holds = match check {
+            Check::ResultOneOf(values) => is_listed(values),
+            Check::ResultNever(values) => is_listed(values).map(|listed| !listed),
+            Check::ResultType(domain) => self.result_sort(domain).and_then(|sort| self.terms.is_of(result, sort)),
+            Check::Ensures(condition) => value_of(condition).map(|value| value.is_truthy()),
+            Check::ResultRange { low, high } => {
+                let edge = |text: &Option<String>, open: f64| {
+                    text.as_ref().map_or(Some(open), |text| Some(value_of(text)?.to_number()))
+                };
+                let slack = |edge: f64| if edge.is_finite() { self.tolerance() * edge.abs().max(1.0) } else { 0.0 };
+                let within = |(low, high): (f64, f64)| matches!(result, Data::Number(number) if low - slack(low) <= *number && *number <= high + slack(high));
+                edge(low, f64::NEG_INFINITY).zip(edge(high, f64::INFINITY)).map(within)
+            }
+            Check::FirstIndex { param, condition } => {
+                let answer = self
+                    .first_index(*param, condition)
+                    .and_then(|search| search.answer(self.terms, args))
+                    .map(Data::Number);
+                return (
+                    answer.as_ref().map(|answer| answer.same(result, 0.0)),
+                    answer.map(|answer| answer.to_string()),
+                );
+            }
+            _ => None,
+        };
+        (holds, None)
+    }
+
+    fn check_reads(&self, subject: &Subject, trial: &mut Trial) {
+        for (id, check) in blame::checks(self.oracle.spec).filter(|_| self.oracle.spec.driver.is_none()) {
+            let kind = match check {
+                Check::Covers(param) => coverage::skipped(self.terms, &subject.form, self.args[*param], &trial.args)
+                    .map(|(at, span)| FailureKind::Skips(at, span)),
+                _ if super::asks_for_bounds(check) => {
+                    coverage::stray_read(self.terms, &subject.form, &trial.args).map(FailureKind::Stray)
+                }
+                _ => None,
+            };
+            trial.failures.extend(kind.map(|kind| Failure { check: id, kind, expected: None }));
+        }
+    }
+}

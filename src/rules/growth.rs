@@ -1,0 +1,229 @@
+//! `time-bound` and `per-iteration-growth`: time or memory grows faster than a bound allows.
+
+use super::scene::Scene;
+use super::{Decision, Finding};
+use crate::analysis::cost::{Cost, Direction, Part, PartKind, Upper};
+use crate::analysis::flow::Flow;
+use crate::analysis::flow::log::{ObjectKind, Point, RegionId, RegionKind, Source, What, Work};
+use crate::complexity::Bound;
+use crate::spec::Spec;
+
+pub struct Limit<'a> {
+    scene: &'a Scene<'a>,
+    flow: &'a Flow,
+    written: &'a Bound,
+    /// The bound in the flow's own names for sizes.
+    bound: Bound,
+    directions: Vec<Direction>,
+}
+
+/// A bound as users read it, with `n` for the main size.
+pub fn spelt(flow: &Flow, bound: &Bound) -> Bound {
+    let main = flow.main_size();
+    bound.rename(|name| {
+        Some(if Some(name) == main {
+            "n".into()
+        } else if name == "n" {
+            "n'".into()
+        } else {
+            name.to_owned()
+        })
+    })
+}
+
+/// The option that is easiest to read: the one with the fewest sizes besides `n`.
+pub fn plainest(flow: &Flow, upper: &Upper) -> Option<Bound> {
+    upper
+        .options()
+        .iter()
+        .map(|bound| spelt(flow, bound))
+        .min_by_key(|bound| bound.variables().filter(|name| *name != "n").count())
+}
+
+impl<'a> Limit<'a> {
+    pub fn new(scene: &'a Scene<'a>, flow: &'a Flow, spec: &Spec, written: &'a Bound) -> Self {
+        let own_name = |name: &str| {
+            let position = spec.params.iter().flatten().position(|param| param.name == name);
+            match flow.params.iter().find(|own| *own == name).or(position.and_then(|at| flow.params.get(at))) {
+                _ if name == "n" => flow.main_size().unwrap_or(name).to_owned(),
+                own => own.map_or(name.to_owned(), ToString::to_string),
+            }
+        };
+        let bound = written.rename(|name| Some(own_name(name)));
+        let mut named: Vec<String> = flow.main_size().into_iter().chain(bound.variables()).map(String::from).collect();
+        named.sort();
+        named.dedup();
+        let unlimited = flow.log.symbols.iter().filter_map(|symbol| match &symbol.source {
+            Source::Size(name)
+                if !flow.limited_sizes.contains(name) && !named.iter().any(|named| name == named.as_str()) =>
+            {
+                Some(name.to_string())
+            }
+            _ => None,
+        });
+        let all = Direction(named.iter().cloned().chain(unlimited).collect());
+        let mut directions: Vec<Direction> =
+            named.iter().map(|name| Direction(vec![name.clone()])).chain([all]).collect();
+        directions.dedup();
+        Self { scene, flow, written, bound, directions }
+    }
+
+    pub fn time(&self, cost: &Cost) -> Decision {
+        self.decide(cost, cost.time(), "time")
+    }
+
+    pub fn space(&self, cost: &Cost) -> Decision {
+        self.decide(cost, cost.space(), "working memory")
+    }
+
+    fn decide<'f>(&self, cost: &Cost<'f>, parts: Vec<Part<'f>>, what: &str) -> Decision {
+        let fitting = |part: &Part| part.upper.options().iter().find(|option| option.within(&self.bound)).cloned();
+        let open: Vec<&Part> = parts.iter().filter(|part| fitting(part).is_none()).collect();
+        let excess = |part: &&'_ Part<'f>| {
+            self.directions.iter().find_map(|direction| {
+                let (reached, at) = cost.lower(part, direction);
+                (!reached.within(&self.bound.along(|name| direction.has(name)))).then_some((reached, at))
+            })
+        };
+        let worst = open.iter().filter_map(|part| Some((*part, excess(part)?)));
+        if let Some((part, (reached, at))) =
+            worst.reduce(|worst, next| if next.1.0.within(&worst.1.0) { worst } else { next })
+        {
+            return Decision::Violated(vec![self.word(part, &reached, at, what)]);
+        }
+        match (cost.obstacle(), open.first()) {
+            (Some((span, reason)), _) => self.scene.unknown(span, &reason),
+            (_, Some(Part { upper: Upper::Unknown(span, reason), .. })) => self.scene.unknown(*span, reason),
+            (_, Some(part)) => {
+                let known = plainest(self.flow, &part.upper).map_or("no bound".into(), |bound| format!("only {bound}"));
+                self.scene.unknown(
+                    part.at.span,
+                    &format!(
+                        "{known} is known for {}, and no input is known to reach that",
+                        describe(self.scene, self.flow, part)
+                    ),
+                )
+            }
+            (None, None) => Decision::Proved(derivation(self.scene, self.flow, &parts, &fitting)),
+        }
+    }
+
+    fn word(&self, part: &Part, reached: &Bound, at: &Point, what: &str) -> Finding {
+        let (scene, log) = (self.scene, &self.flow.log);
+        let is_tight = part.upper.options().iter().any(|upper| upper.along(|_| true) == *reached);
+        let amount = match plainest(self.flow, &part.upper).filter(|_| is_tight) {
+            Some(exact) => exact.to_string(),
+            None if reached.is_exponential() => "exponential".into(),
+            None => format!("at least {reached}"),
+        };
+        let (rule, cause, label, help) = match part.kind {
+            PartKind::Repeats(region) => match log[region].kind {
+                RegionKind::Recursion { .. } => (
+                    "time-bound",
+                    "makes too many calls",
+                    "recurses",
+                    "remember each result, or solve fewer subproblems",
+                ),
+                _ => (
+                    "time-bound",
+                    "runs too often",
+                    "the costly loop",
+                    "keep what earlier steps found, in running values or a `Map`",
+                ),
+            },
+            PartKind::Builtin(event) => {
+                let sorts = matches!(event.what, What::Work { kind: Work::Sort, .. });
+                let cause = match (sorts, at.region == RegionId::ROOT) {
+                    (true, _) => "sorts",
+                    (false, true) => "is linear",
+                    (false, false) => "is linear and runs in every step",
+                };
+                (
+                    "time-bound",
+                    cause,
+                    "not constant time",
+                    "use `push`, an index, a `Set` or a `Map`, which take constant time",
+                )
+            }
+            PartKind::Stack(_) => (
+                "per-iteration-growth",
+                "keeps a stack frame per step",
+                "one more frame",
+                "use a loop: tail calls keep their frames too",
+            ),
+            PartKind::Holds(_) if at.region == RegionId::ROOT => {
+                ("per-iteration-growth", "grows with the input", "as large as the input", "read the input in place")
+            }
+            PartKind::Holds(_) => (
+                "per-iteration-growth",
+                "gains an entry in each step",
+                "grows here",
+                "keep only the running values that the next step needs",
+            ),
+        };
+        let message =
+            format!("{} {cause}, so {what} is {amount}, not {}", describe(scene, self.flow, part), self.written);
+        let mut finding = scene.finding(rule, log, at, message, label).help(help);
+        if let PartKind::Holds(object) = part.kind
+            && let Some(created) = log[object].span.filter(|created| *created != at.span)
+        {
+            finding.related.insert(0, (scene.place(created), "the collection".into()));
+        }
+        let around = log.enclosing(at.region).filter_map(|region| Some((log[region].span?, log[region].kind)));
+        around.filter(|(span, _)| *span != at.span).take(3).fold(finding, |finding, (span, kind)| {
+            finding.related(
+                scene.place(span),
+                if kind == RegionKind::Loop { "in each step of this loop" } else { "in each call of this function" },
+            )
+        })
+    }
+}
+
+fn describe(scene: &Scene, flow: &Flow, part: &Part) -> String {
+    let log = &flow.log;
+    match part.kind {
+        PartKind::Repeats(region) | PartKind::Stack(region)
+            if matches!(log[region].kind, RegionKind::Recursion { .. }) =>
+        {
+            format!("the recursion of {}", scene.quote(part.at.span))
+        }
+        PartKind::Builtin(event) => match &event.what {
+            What::Work { name, .. } if name != "..." => format!("`{name}`"),
+            _ => "the spread".into(),
+        },
+        PartKind::Holds(object) if !log[object].name.is_empty() => format!("`{}`", log[object].name),
+        PartKind::Holds(object) if log[object].kind == ObjectKind::Text => "the string".into(),
+        PartKind::Holds(_) => format!("the result of {}", scene.quote(part.at.span)),
+        PartKind::Repeats(_) | PartKind::Stack(_) => "the loop".into(),
+    }
+}
+
+/// How a total comes about: its largest parts, each with the bound that `choose` picks for it.
+pub fn derivation(scene: &Scene, flow: &Flow, parts: &[Part], choose: &dyn Fn(&Part) -> Option<Bound>) -> String {
+    let bounded: Vec<(&Part, Bound)> = parts.iter().filter_map(|part| Some((part, choose(part)?))).collect();
+    let total = bounded.iter().fold(Bound::ONE, |total, (_, bound)| total.plus(bound));
+    let (mut explained, mut steps) = (Bound::ONE, Vec::new());
+    for (part, bound) in &bounded {
+        let is_outdone = bounded.iter().any(|(_, other)| bound.within(other) && !other.within(bound));
+        if !bound.within(&explained) && !is_outdone {
+            explained = explained.plus(bound);
+            let repeated = if matches!(part.kind, PartKind::Builtin(_) | PartKind::Repeats(_))
+                && part.at.region != RegionId::ROOT
+            {
+                " over all steps around it"
+            } else {
+                ""
+            };
+            steps.push(format!(
+                "{} at {} takes {}{repeated}",
+                describe(scene, flow, part),
+                scene.locate(part.at.span),
+                spelt(flow, bound)
+            ));
+        }
+    }
+    match steps.is_empty() {
+        true => "O(1): nothing grows with the input".into(),
+        false => format!("{}: {}", spelt(flow, &total), steps.join(", and ")),
+    }
+}

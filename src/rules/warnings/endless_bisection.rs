@@ -1,0 +1,81 @@
+//! `endless-loop`: a bisection with a step that leaves its range as it was.
+
+use crate::analysis::data::arithmetic;
+use crate::ir::{BinaryOp, ExprId, Kind, Loop, Program, Stmt, UnaryOp, VarId, each_statement};
+use crate::rules::Finding;
+use crate::rules::scene::Scene;
+
+pub fn find(scene: &Scene, repeated: &Loop) -> Option<Finding> {
+    let program = scene.program;
+    let Kind::Binary(op, left, right) = program[repeated.test?].kind else { return None };
+    let (left, right) = (program.as_var(left)?, program.as_var(right)?);
+    // The narrowest range on which the loop still runs.
+    let ends = match op {
+        BinaryOp::Lt | BinaryOp::NotEqEq => [(left, 4.0), (right, 5.0)],
+        BinaryOp::Gt => [(left, 5.0), (right, 4.0)],
+        BinaryOp::LtEq | BinaryOp::GtEq => [(left, 4.0), (right, 4.0)],
+        _ => return None,
+    };
+    let body = super::body_of(repeated);
+    let (middle, at) = body.iter().find_map(|statement| {
+        let Stmt::Expr(id) = statement else { return None };
+        let Kind::SetVar { var, value, .. } = program[*id].kind else { return None };
+        let halves = fold(program, value, &[(left, 10.0), (right, 20.0)]) == Some(15.0)
+            || fold(program, value, &[(left, 20.0), (right, 10.0)]) == Some(15.0);
+        Some((var, fold(program, value, &ends).filter(|at| halves && at.fract() == 0.0)?))
+    })?;
+    let moves = |block: &[Stmt]| program.assigns(block, left) || program.assigns(block, right);
+    let is_guarded = |statement: &Stmt| {
+        let compares_ends =
+            |test| program.mentioned(crate::ir::Node::Expr(test)).iter().any(|var| [left, right].contains(var));
+        matches!(statement, Stmt::If(test, ..) if compares_ends(*test))
+    };
+    let (mut stalled, mut is_watched) = (
+        None,
+        moves(&repeated.body[1..])
+            || body
+                .iter()
+                .any(|statement| matches!(statement, Stmt::Expr(_)) && moves(std::slice::from_ref(statement))),
+    );
+    each_statement(body, &mut |statement| {
+        is_watched |= is_guarded(statement);
+        let Stmt::If(_, then, otherwise) = statement else { return };
+        for arm in [then, otherwise] {
+            if let [Stmt::Expr(id)] = arm[..]
+                && let Kind::SetVar { var, value, .. } = program[id].kind
+                && program.as_var(value) == Some(middle)
+                && ends.contains(&(var, at))
+            {
+                stalled = Some(program[id].span);
+            }
+        }
+    });
+    let span = stalled.filter(|_| !is_watched)?;
+    let message = format!(
+        "{} changes nothing once the range is down to its last element, so the loop never ends",
+        scene.quote(span)
+    );
+    Some(
+        Finding::new("endless-loop", scene.place(span), message, "makes no progress")
+            .related(scene.place(repeated.span), "still true")
+            .help("step past the middle, or round it the other way"),
+    )
+}
+
+/// The value of arithmetic over these variables.
+fn fold(program: &Program, id: ExprId, values: &[(VarId, f64)]) -> Option<f64> {
+    let of = |operand| fold(program, operand, values);
+    match (&program[id].kind, program.as_method_call(id)) {
+        (Kind::Var(var), _) => values.iter().find(|(found, _)| found == var).map(|(_, value)| *value),
+        (Kind::Binary(op, left, right), _) => arithmetic(*op, of(*left)?, of(*right)?),
+        (Kind::Unary(UnaryOp::BitNot, operand), _) => arithmetic(BinaryOp::BitXor, of(*operand)?, -1.0),
+        (_, Some((owner, name, [operand]))) if matches!(&program[owner].kind, Kind::Global(global) if global == "Math") => {
+            match name {
+                "floor" | "trunc" => of(operand.value).map(f64::floor),
+                "ceil" | "round" => of(operand.value).map(f64::ceil),
+                _ => None,
+            }
+        }
+        _ => program.as_number(id),
+    }
+}

@@ -1,0 +1,47 @@
+//! Findings that need no spec. Each is nearly always a bug, and cheap enough to look for in every file.
+
+mod boolean_comparator;
+mod dead_check;
+mod endless_bisection;
+mod leaked_state;
+mod read_past_end;
+
+use std::sync::Arc;
+
+use super::Finding;
+use super::scene::Scene;
+use crate::ir::{Linker, Stmt, each_statement};
+use crate::source::{NoImports, Source};
+use crate::syntax::Parsed;
+
+pub fn warnings(source: &Arc<Source>, parsed: &Parsed) -> Vec<Finding> {
+    let mut linker = Linker::new(&NoImports);
+    let unit = linker.add(source, parsed);
+    let program = linker.program;
+    let (scene, mut findings) = (Scene::new(&program, unit, Default::default()), Vec::new());
+    for body in program.functions.iter().map(|function| &function.body).chain([&program[unit].body]) {
+        let mut in_block = |block: &[Stmt]| {
+            dead_check::find(&scene, block, &mut findings);
+            for (at, statement) in block.iter().enumerate() {
+                if let Stmt::Loop(repeated) = statement {
+                    findings.extend(read_past_end::find(&scene, &block[..at], repeated));
+                    findings.extend(endless_bisection::find(&scene, repeated));
+                }
+            }
+        };
+        in_block(body);
+        each_statement(body, &mut |statement| {
+            statement.parts().1.into_iter().filter(|block| !block.is_empty()).for_each(&mut in_block)
+        });
+    }
+    findings.extend(boolean_comparator::find(&scene));
+    findings.extend(leaked_state::find(&scene, &program[unit]));
+    findings.sort_by_key(|finding| finding.place.range);
+    findings.dedup_by_key(|finding| finding.place.range);
+    findings
+}
+
+/// A loop's own statements, without the block that `continue` leaves.
+fn body_of(repeated: &crate::ir::Loop) -> &[Stmt] {
+    if let Some(Stmt::Labelled(_, body)) = repeated.body.first() { body } else { &[] }
+}
