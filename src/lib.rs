@@ -13,12 +13,14 @@
 mod analysis;
 mod check;
 mod cli;
+mod compare;
 mod complexity;
 mod error;
 mod input;
 mod ir;
 mod report;
 mod rules;
+mod signatures;
 mod source;
 mod spec;
 mod syntax;

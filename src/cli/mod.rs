@@ -1,13 +1,17 @@
 //! The command line, one file per command.
 
+mod audit;
 mod batch;
 mod checking;
+mod compare;
 mod explain;
+mod infer;
 mod judge;
 mod lint;
 mod output;
 mod printer;
 mod rules;
+mod scan;
 
 use std::process::ExitCode;
 
@@ -33,6 +37,14 @@ enum Command {
     Lint(lint::Arguments),
     /// Give each candidate a verdict, and each violator the input that shows it
     Judge(judge::Arguments),
+    /// Choose between two solutions, on evidence
+    Compare(compare::Arguments),
+    /// Look for text signatures in logs and sources
+    Scan(scan::Arguments),
+    /// Print each function's effects, passes, time and space, with no spec
+    Infer(infer::Arguments),
+    /// Show which plausible bugs a spec's examples would let through
+    Audit(audit::Arguments),
     /// Print the page of a rule
     Explain(explain::Arguments),
     /// List the rules
@@ -48,6 +60,10 @@ pub fn run() -> ExitCode {
     let status: Result<u8> = crate::threads::run(|| match command {
         Command::Lint(arguments) => lint::run(&arguments),
         Command::Judge(arguments) => judge::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
+        Command::Scan(arguments) => scan::run(&arguments),
+        Command::Infer(arguments) => infer::run(&arguments),
+        Command::Audit(arguments) => audit::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Rules => rules::run(),
     });

@@ -1,10 +1,13 @@
 //! The binary, end to end.
 
+mod analysis;
 mod batches;
+mod compare;
 mod inputs;
 mod judging;
 mod rule_pages;
 mod sandbox;
+mod scan;
 mod soundness;
 mod specs;
 mod structure;

@@ -1,0 +1,1 @@
+//! Choosing between two solutions.

@@ -1,0 +1,1 @@
+//! Text signatures over logs and sources.

@@ -1,0 +1,1 @@
+//! What static analysis decides.
