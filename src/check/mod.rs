@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::error::{Error, Result};
-use crate::input::{self, Content, FileLoader, Input};
+use crate::input::{self, Content, Disk, Input, SpecLoader};
 use crate::report::Report;
 use crate::source::{Loader, NoImports, Source};
 use crate::spec::{self, BoundSpec};
@@ -23,7 +23,7 @@ pub struct Spec(pub(crate) Arc<spec::Spec>);
 impl Spec {
     /// Reads a spec from a YAML or JSON file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_source(&input::read_file(path.as_ref())?, &FileLoader)
+        Self::from_source(&input::read_file(path.as_ref())?, &SpecLoader(&Disk))
     }
 
     /// Reads a spec held in memory. `path` is what errors call it. It can name no file.

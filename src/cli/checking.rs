@@ -6,7 +6,7 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::batch;
-use super::printer::{Format, Printer};
+use super::printer::{Destination, Printer};
 use crate::check::{Options, Spec, check};
 use crate::error::{Error, Result};
 use crate::input::{self, Found};
@@ -18,9 +18,8 @@ pub struct Flags {
     /// The spec to check against
     #[arg(long, value_name = "FILE")]
     spec: Option<PathBuf>,
-    /// How to print the report
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    #[command(flatten)]
+    destination: Destination,
     /// The seed of the tracer's inputs
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
@@ -36,6 +35,10 @@ pub struct Job {
 }
 
 impl Flags {
+    pub fn printer(&self, is_review: bool, paths: &[PathBuf]) -> Result<Printer> {
+        self.destination.printer(is_review, &[paths, self.spec.as_slice()].concat())
+    }
+
     pub fn job(&self, traces: bool, needs_spec: bool) -> Result<Job> {
         let worker =
             || std::env::current_exe().map_err(|error| Error::new(format!("cannot find the bbcheck binary: {error}")));

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::checking::Flags;
-use super::printer::Printer;
 use crate::error::Result;
 
 #[derive(clap::Args)]
@@ -19,7 +18,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
-    let mut printer = Printer::new(arguments.flags.format, true);
+    let mut printer = arguments.flags.printer(true, &arguments.paths)?;
     arguments.flags.job(!arguments.is_static, true)?.run(&arguments.paths, &mut printer)?;
     printer.finish(true)
 }

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::checking::Flags;
-use super::printer::Printer;
 use crate::error::Result;
 
 #[derive(clap::Args)]
@@ -22,7 +21,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
-    let mut printer = Printer::new(arguments.flags.format, false);
+    let mut printer = arguments.flags.printer(false, &arguments.paths)?;
     arguments.flags.job(arguments.trace, false)?.run(&arguments.paths, &mut printer)?;
     printer.finish(arguments.strict)
 }

@@ -1,8 +1,10 @@
-//! Standard output and standard error.
+//! Standard output, standard error and `--output`.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::input::{self, Replacement};
 use crate::report::pretty;
 
 pub fn wants_colour(stream: &impl IsTerminal) -> bool {
@@ -10,15 +12,73 @@ pub fn wants_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && !is_set("NO_COLOR") && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
-/// Writes to standard output. A reader that has gone, as `head` does, is no error.
-pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::new(format!("cannot write the report: {error}")))
+/// Where a report goes. A file is replaced only once the report is whole.
+pub enum Sink {
+    Standard,
+    File(Replacement, PathBuf),
+}
+
+impl Sink {
+    pub fn open(path: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
+        let Some(path) = path.filter(|path| *path != Path::new("-")) else { return Ok(Self::Standard) };
+        if let Ok(old) = path.canonicalize()
+            && old.is_file()
+            && (input::is_source(path)
+                || input::is_yaml(path)
+                || inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == old)))
+        {
+            let error =
+                Error::new(format!("will not write over {}, which is code, a spec or an input", path.display()));
+            return Err(error.help("give `--output` another name"));
         }
-        _ => Ok(()),
+        Ok(Self::File(Replacement::open(path).map_err(|error| input::unwritable(path, &error))?, path.into()))
     }
+
+    pub fn is_file(&self) -> bool {
+        matches!(self, Self::File(..))
+    }
+
+    pub fn wants_colour(&self) -> bool {
+        !self.is_file() && wants_colour(&io::stdout())
+    }
+
+    /// Writes a whole report.
+    pub fn print(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let mut out = BufWriter::new(self);
+        let written = write(&mut out).and_then(|()| out.flush());
+        out.into_parts().0.close(written)
+    }
+
+    /// A reader that has gone, as `head` does, is no error.
+    pub fn close(self, written: io::Result<()>) -> Result<()> {
+        match (self, written) {
+            (Self::File(file, path), written) => {
+                written.and_then(|()| file.commit()).map_err(|error| input::unwritable(&path, &error))
+            }
+            (Self::Standard, Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::new(format!("cannot write the report: {error}")))
+            }
+            (Self::Standard, _) => Ok(()),
+        }
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Standard => io::stdout().write(bytes),
+            Self::File(file, _) => file.file().write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if self.is_file() { Ok(()) } else { io::stdout().flush() }
+    }
+}
+
+/// Writes to standard output.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    Sink::Standard.print(write)
 }
 
 pub fn remark(text: &str) {

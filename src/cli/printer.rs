@@ -1,12 +1,13 @@
 //! Prints reports in the chosen format as they arrive, and keeps the totals.
 
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use super::output;
-use crate::error::{Error, Result};
-use crate::report::{Report, Totals, json, jsonl, markdown, pretty, review, short};
+use super::output::{self, Sink};
+use crate::error::Result;
+use crate::report::{Report, Totals, github, json, jsonl, markdown, pretty, review, sarif, short};
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Format {
@@ -19,8 +20,35 @@ pub enum Format {
     Json,
     /// One line of JSON per record or candidate
     Jsonl,
+    /// A SARIF 2.1.0 log, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
     /// A review that is ready to post
     Markdown,
+}
+
+/// The flags that say how and where a report is printed.
+#[derive(clap::Args)]
+pub struct Destination {
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Write the report to this file, in place of standard output
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+impl Destination {
+    /// `inputs` are the paths that the command reads, which the report must not replace.
+    pub fn sink(&self, inputs: &[PathBuf]) -> Result<Sink> {
+        Sink::open(self.output.as_deref(), inputs)
+    }
+
+    /// `is_review` shows verdicts as well as findings.
+    pub fn printer(&self, is_review: bool, inputs: &[PathBuf]) -> Result<Printer> {
+        Ok(Printer::new(self.format, is_review, self.sink(inputs)?))
+    }
 }
 
 pub struct Printer {
@@ -28,8 +56,9 @@ pub struct Printer {
     /// Whether verdicts are shown as well as findings.
     is_review: bool,
     colour: bool,
-    out: BufWriter<Stdout>,
+    out: BufWriter<Sink>,
     document: json::Document,
+    log: sarif::Log,
     totals: Totals,
     /// Whether anything was checked. If not, the errors are all there is to say.
     has_results: bool,
@@ -37,10 +66,10 @@ pub struct Printer {
 }
 
 impl Printer {
-    pub fn new(format: Format, is_review: bool) -> Self {
-        let (out, colour) = (BufWriter::new(io::stdout()), output::wants_colour(&io::stdout()));
-        let (document, totals) = (json::Document::new(), Totals::default());
-        Self { format, is_review, colour, out, document, totals, has_results: false, failure: None }
+    fn new(format: Format, is_review: bool, sink: Sink) -> Self {
+        let (colour, out) = (sink.wants_colour(), BufWriter::new(sink));
+        let (document, log, totals) = (json::Document::new(), sarif::Log::default(), Totals::default());
+        Self { format, is_review, colour, out, document, log, totals, has_results: false, failure: None }
     }
 
     /// Whether nobody is reading any more.
@@ -61,6 +90,8 @@ impl Printer {
             Format::Short => short::write(&mut this.out, report),
             Format::Json => this.document.add(&mut this.out, report),
             Format::Jsonl => jsonl::write(&mut this.out, report),
+            Format::Sarif => this.log.add(&mut this.out, report),
+            Format::Github => github::write(&mut this.out, report),
             Format::Markdown => markdown::write(&mut this.out, report),
         });
     }
@@ -96,17 +127,14 @@ impl Printer {
             self.print(&Report::default(), |this| match this.format {
                 Format::Pretty | Format::Markdown => writeln!(this.out, "{closing}"),
                 Format::Json => this.document.finish(&mut this.out),
-                Format::Short | Format::Jsonl => Ok(()),
+                Format::Sarif => this.log.finish(&mut this.out),
+                Format::Short | Format::Jsonl | Format::Github => Ok(()),
             });
-            if !matches!(self.format, Format::Pretty | Format::Markdown) {
+            if !matches!(self.format, Format::Pretty | Format::Markdown) || self.out.get_ref().is_file() {
                 output::remark(&closing);
             }
+            self.out.into_parts().0.close(self.failure.map_or(Ok(()), Err))?;
         }
-        match self.failure {
-            Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Error::new(format!("cannot write the report: {error}")))
-            }
-            _ => Ok(self.totals.exit_status(strict)),
-        }
+        Ok(self.totals.exit_status(strict))
     }
 }

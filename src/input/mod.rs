@@ -1,16 +1,21 @@
 //! Finds and reads what is to be checked.
 
 mod batch;
+mod files;
 mod loader;
+mod save;
 mod task;
 mod text;
+pub mod uri;
 mod walk;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use batch::{Batch, Line, RecordSpec};
-pub use loader::FileLoader;
+pub use files::{Disk, Files};
+pub use loader::{FileLoader, SpecLoader};
+pub use save::{Replacement, save, unwritable};
 pub use task::Task;
 pub use text::{read_file, read_standard_input};
 pub use walk::{Found, find};
@@ -64,6 +69,14 @@ impl Input {
         let name = stem.trim_matches(['<', '>']).to_owned();
         Self { content: Content::Code { source: text::without_fences(source), name }, named: true, loader }
     }
+}
+
+pub fn is_source(path: &Path) -> bool {
+    SOURCE_EXTENSIONS.contains(&extension(path).as_str())
+}
+
+pub fn is_yaml(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "yaml" | "yml")
 }
 
 fn extension(path: &Path) -> String {

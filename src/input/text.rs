@@ -20,8 +20,11 @@ pub fn read_standard_input() -> Result<Arc<Source>> {
 }
 
 pub fn unreadable(path: &str, error: &std::io::Error) -> Error {
-    let cause = error.to_string().to_lowercase();
-    Error::new(format!("cannot read {path}: {}", cause.split(" (os error").next().unwrap_or_default()))
+    Error::new(format!("cannot read {path}: {}", cause(error)))
+}
+
+pub fn cause(error: &std::io::Error) -> String {
+    error.to_string().to_lowercase().split(" (os error").next().unwrap_or_default().to_owned()
 }
 
 fn read(path: &str, reader: impl Read, length: usize) -> Result<Arc<Source>> {

@@ -2,13 +2,15 @@
 
 mod closing;
 mod excerpt;
+pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod jsonl;
 pub(crate) mod markdown;
 pub(crate) mod pretty;
 pub(crate) mod review;
+pub(crate) mod sarif;
 pub(crate) mod short;
-mod text;
+pub(crate) mod text;
 
 use serde::{Serialize, Serializer};
 
@@ -142,6 +144,12 @@ fn as_map<S: Serializer>(pairs: &[(String, impl Serialize)], serializer: S) -> R
     serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }
 
+impl Severity {
+    pub(crate) fn word(self) -> &'static str {
+        if self == Self::Error { "error" } else { "warning" }
+    }
+}
+
 impl Location {
     pub(crate) fn of(place: &Place) -> Self {
         let place = place.in_file().clipped(MAX_LINES);
@@ -180,7 +188,7 @@ impl Finding {
 
     /// `error[C2]`, or `warning`.
     pub(crate) fn heading(&self) -> String {
-        let severity = if self.severity == Severity::Error { "error" } else { "warning" };
+        let severity = self.severity.word();
         self.constraint.as_ref().map_or(severity.to_owned(), |id| format!("{severity}[{id}]"))
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::excerpt::Drawing;
-use super::text::{counted, plain, witness_rows};
+use super::text::{breach, counted, plain, witness_rows};
 use super::{Finding, Location, Report, Severity};
 use crate::error::Error;
 use crate::verdict::{Status, Verdict};
@@ -39,9 +39,8 @@ pub fn write_open_points(out: &mut dyn Write, report: &Report) -> io::Result<()>
 
 fn diagnostic(finding: &Finding, colour: bool) -> String {
     let mut message = plain(&finding.message);
-    if let (Some(candidate), Some(id)) = (&finding.candidate, &finding.constraint) {
-        let text = finding.constraint_text.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
-        message = format!("{message}\n{}", plain(&format!("{candidate} breaks {id}{text}")));
+    if let Some(breach) = breach(finding) {
+        message = format!("{message}\n{}", plain(&breach));
     }
     let (near, far): (Vec<_>, Vec<_>) =
         finding.related.iter().partition(|it| it.location.file == finding.location.file);

@@ -43,3 +43,18 @@ pub fn witness_rows(finding: &Finding) -> Vec<(&'static str, String)> {
     rows.extend(witness.actual.iter().map(|value| ("actual", brief(value))));
     rows
 }
+
+/// Which constraint is broken, by whom, and what it says.
+pub fn breach(finding: &Finding) -> Option<String> {
+    let (candidate, id) = (finding.candidate.as_ref()?, finding.constraint.as_ref()?);
+    let text = finding.constraint_text.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
+    Some(format!("{candidate} breaks {id}{text}"))
+}
+
+/// The whole of a finding in a few lines, for a reader that draws the source itself.
+pub fn summary(finding: &Finding) -> String {
+    let rows = witness_rows(finding).into_iter().chain(finding.help.clone().map(|help| ("help", help)));
+    let lines = [finding.message.clone()].into_iter().chain(breach(finding));
+    let lines = lines.chain(rows.map(|(label, value)| format!("{label}: {value}")));
+    lines.map(|line| plain(&line)).collect::<Vec<_>>().join("\n")
+}

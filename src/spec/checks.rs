@@ -103,7 +103,8 @@ fn check(key: &str, node: &Node, what: &str, scope: &Scope) -> Result<Check> {
         }
         "forbid" => Check::Forbid(fields::names(node, what)?),
         "rules" => {
-            if let Some(unknown) = node.one_or_many().iter().find(|rule| !scope.rules.contains(&rule.key())) {
+            let is_known = |rule: &Node| scope.rules.contains(&rule.key()) || is_signature_file(rule);
+            if let Some(unknown) = node.one_or_many().iter().find(|rule| !is_known(rule)) {
                 let error = unknown.error(format!("unknown rule `{}`", unknown.key()));
                 return Err(error.suggest(unknown.key(), scope.rules.iter().copied()));
             }
@@ -134,6 +135,10 @@ fn check(key: &str, node: &Node, what: &str, scope: &Scope) -> Result<Check> {
         _ if is_flag => switch(Check::MatchesReference(None))?,
         _ => Check::MatchesReference(Some(fields::expression(node, what)?)),
     })
+}
+
+pub fn is_signature_file(rule: &Node) -> bool {
+    rule.key().ends_with(".json")
 }
 
 /// A switch has one setting. The other would check nothing, and yet look like a check.

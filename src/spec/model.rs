@@ -23,6 +23,8 @@ pub struct Spec {
     pub tolerance: Option<f64>,
     pub constraints: Vec<Constraint>,
     pub examples: Vec<Example>,
+    /// Each signature file that a `rules` check lists: its path as written there, and its text.
+    pub signatures: Vec<(String, Arc<Source>)>,
 }
 
 #[derive(Clone, Debug)]

@@ -68,6 +68,12 @@ pub fn read(source: &Arc<Source>, loader: &dyn Loader, rules: &[&str]) -> Result
     }
     let written = scope.constraints;
     spec.constraints = constraints;
+    let listed = written.iter().filter_map(|(_, constraint)| constraint.get("rules")).flat_map(Node::one_or_many);
+    for file in listed.filter(|rule| checks::is_signature_file(rule)) {
+        if spec.signatures.iter().all(|(name, _)| name != file.key()) {
+            spec.signatures.push((file.key().to_owned(), load(file, loader)?));
+        }
+    }
     if spec.constraints.is_empty() && spec.examples.is_empty() {
         return Err(root.error("the spec asks for nothing").help("add `constraints` or `examples`"));
     }
@@ -123,19 +129,19 @@ fn read_code(node: &Node, loader: &dyn Loader) -> Result<Code> {
     fields::record(node, "a piece of code", &["file", "artifact", "only"])?;
     let only = node.get("only").map(|names| fields::names(names, "`only`")).transpose()?;
     match (node.get("file"), node.get("artifact")) {
-        (Some(file), None) => {
-            let path = fields::text(file, "`file`")?;
-            let specifier = if path.starts_with('/') { path.clone() } else { format!("./{path}") };
-            let source = loader.load(&node.place.source, &specifier).ok_or_else(|| {
-                file.error(format!("cannot read `{path}`")).help("the path starts from the spec's folder")
-            })?;
-            Ok(Code { origin: CodeOrigin::File, only, source: Some(source), place })
-        }
+        (Some(file), None) => Ok(Code { origin: CodeOrigin::File, only, source: Some(load(file, loader)?), place }),
         (None, Some(id)) => {
             Ok(Code { origin: CodeOrigin::Artifact(fields::text(id, "`artifact`")?), only, source: None, place })
         }
         _ => Err(node.error("a piece of code needs either `file` or `artifact`")),
     }
+}
+
+fn load(file: &Node, loader: &dyn Loader) -> Result<Arc<Source>> {
+    let path = fields::text(file, "`file`")?;
+    let specifier = if path.starts_with('/') { path.clone() } else { format!("./{path}") };
+    let unreadable = || file.error(format!("cannot read `{path}`")).help("the path starts from the spec's folder");
+    loader.load(&file.place.source, &specifier).ok_or_else(unreadable)
 }
 
 fn example(node: &Node, spec: &Spec) -> Result<Example> {

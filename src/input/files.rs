@@ -1,0 +1,24 @@
+//! Where files come from: the disk, the git index, or an editor's buffers.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::source::Source;
+
+pub trait Files: Send + Sync {
+    fn is_file(&self, path: &Path) -> bool;
+    fn read(&self, path: &Path) -> Result<Arc<Source>>;
+}
+
+pub struct Disk;
+
+impl Files for Disk {
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn read(&self, path: &Path) -> Result<Arc<Source>> {
+        super::read_file(path)
+    }
+}
