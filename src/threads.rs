@@ -1,5 +1,6 @@
 //! The threads on which all parsing and analysis runs.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 
 /// Together with the limits in `syntax`, this keeps every recursive walk of a tree safe.
@@ -12,4 +13,12 @@ static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
 /// Runs `job`, and the parallel iterators within it, on threads with large stacks.
 pub fn run<T: Send>(job: impl FnOnce() -> T + Send) -> T {
     POOL.install(job)
+}
+
+/// A bug in the analysis costs one candidate its verdict, and no more.
+pub fn guarded<T>(job: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(job)).map_err(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        format!("the analysis failed, which is a bug in bbcheck ({})", message.unwrap_or("no message"))
+    })
 }

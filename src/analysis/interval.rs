@@ -63,13 +63,23 @@ impl Interval {
         Self { low: self.low.min(other.low), high: self.high.max(other.high), whole: self.whole && other.whole }
     }
 
-    /// The join, with every bound that moved sent to infinity, so that repeating it ends.
+    /// The join, with every bound that moved sent to zero or infinity, so that repeating it ends.
     pub fn widen(self, other: Self) -> Self {
         if self.is_empty() {
             return other;
         }
-        let low = if other.low < self.low { f64::NEG_INFINITY } else { self.low };
+        let floor = if other.low >= 0.0 { 0.0 } else { f64::NEG_INFINITY };
+        let low = if other.low < self.low { floor } else { self.low };
         Self { low, high: if other.high > self.high { f64::INFINITY } else { self.high }, ..self.join(other) }
+    }
+
+    /// The members that are greater than `limit`.
+    pub fn above(self, limit: f64) -> Self {
+        Self { low: self.low.max(if self.whole { limit.floor() + 1.0 } else { limit.next_up() }), ..self }
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.low.max(other.low) <= self.high.min(other.high)
     }
 
     pub fn negated(self) -> Self {

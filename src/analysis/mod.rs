@@ -6,6 +6,7 @@ pub mod data;
 pub mod effects;
 pub mod flow;
 pub mod interval;
+mod invariants;
 pub mod linear;
 pub mod pattern;
 pub mod proof;

@@ -12,9 +12,17 @@ use super::linear::{self, Answer, Fact, Lin, Symbol};
 /// After this many questions about one function, every answer is `TooHard`.
 const MOST_QUESTIONS: u32 = 6000;
 
+/// Whatever is bounded while the sizes stay below `LARGE` stays below `HUGE`.
+pub const LARGE: i128 = 1 << 36;
+pub const HUGE: i128 = 1 << 48;
+
+pub type Invariants = FxHashMap<RegionId, Vec<Fact>>;
+
 pub struct Reasoner<'f> {
     pub log: &'f Log,
-    pub invariants: RefCell<FxHashMap<RegionId, Vec<Fact>>>,
+    pub invariants: RefCell<Invariants>,
+    /// The regions in which elements that are used are taken to exist.
+    pub presuming: Vec<RegionId>,
     asked: Cell<u32>,
 }
 
@@ -22,12 +30,12 @@ pub type Symbols = IndexSet<Symbol, FxBuildHasher>;
 
 impl<'f> Reasoner<'f> {
     pub fn new(log: &'f Log) -> Self {
-        Self { log, invariants: RefCell::default(), asked: Cell::new(0) }
+        Self { log, invariants: RefCell::default(), presuming: Vec::new(), asked: Cell::new(0) }
     }
 
     /// What holds at one point, the latest first.
     pub fn at(&self, facts: &Facts) -> Vec<Fact> {
-        self.translate(facts.iter(), &|_| false)
+        self.translate(facts.iter(), None)
     }
 
     /// What holds on a path through all of these points, which must then agree on every test that they share.
@@ -40,24 +48,28 @@ impl<'f> Reasoner<'f> {
                 .chain(first.iter())
                 .filter_map(|known| if let Known::Test(test, _) = known { Some(*test) } else { None }),
         );
-        self.translate(own.iter().chain(first.iter()), &|test| tests.contains(&test))
+        self.translate(own.iter().chain(first.iter()), Some(&tests))
     }
 
-    fn translate<'k>(&self, known: impl Iterator<Item = &'k Known>, keeps: &dyn Fn(Symbol) -> bool) -> Vec<Fact> {
+    /// The outcomes of `tests` become facts too.
+    pub fn translate<'k>(&self, known: impl Iterator<Item = &'k Known>, tests: Option<&Symbols>) -> Vec<Fact> {
         let mut facts = Vec::new();
         for known in known {
             match known {
                 Known::Linear(fact) => facts.push(fact.clone()),
-                Known::Test(test, outcome) => {
-                    facts.extend(keeps(*test).then(|| Lin::symbol(*test).equals(i128::from(*outcome))))
-                }
+                Known::Test(test, outcome) => facts.extend(
+                    tests
+                        .is_some_and(|tests| tests.contains(test))
+                        .then(|| Lin::symbol(*test).equals(i128::from(*outcome))),
+                ),
+                Known::Presumed(region, fact) => facts.extend(self.presuming.contains(region).then(|| fact.clone())),
                 Known::Invariants(region) => {
                     facts.extend(self.invariants.borrow().get(region).into_iter().flatten().cloned())
                 }
                 Known::Either(arms) => {
                     let arms = arms
                         .each_ref()
-                        .map(|arm| self.translate(arm.iter().by_ref() as &mut dyn Iterator<Item = &Known>, keeps));
+                        .map(|arm| self.translate(arm.iter().by_ref() as &mut dyn Iterator<Item = &Known>, tests));
                     facts.extend(arms.iter().all(|arm| !arm.is_empty()).then(|| Fact::either(arms.clone())));
                 }
             }
@@ -75,14 +87,17 @@ impl<'f> Reasoner<'f> {
             fact.each_symbol(&mut |symbol| {
                 only_sizes &= self.is_size(symbol);
                 users.entry(symbol).or_default().push(at);
+                if let Source::Product(left, right) = &self.log[symbol].source {
+                    left.symbols().chain(right.symbols()).for_each(|factor| users.entry(factor).or_default().push(at));
+                }
             });
-            about_sizes.extend(only_sizes.then_some(fact));
+            about_sizes.extend((only_sizes || self.compares_sizes(fact)).then_some(fact));
         }
         let (mut chosen, mut taken) = (seeds.iter().chain(about_sizes).collect::<Vec<_>>(), vec![false; context.len()]);
         let (mut symbols, mut scanned, mut expanded) = (Symbols::default(), 0, 0);
         loop {
             for fact in &chosen[scanned..] {
-                fact.each_symbol(&mut |symbol| drop(symbols.insert(symbol)));
+                fact.each_symbol(&mut |symbol| _ = symbols.insert(symbol));
             }
             scanned = chosen.len();
             let Some(&symbol) = symbols.get_index(expanded) else { return (chosen, symbols) };
@@ -90,6 +105,22 @@ impl<'f> Reasoner<'f> {
             chosen.extend(&self.log[symbol].facts);
             for &at in users.get(&symbol).filter(|_| !self.is_size(symbol)).into_iter().flatten() {
                 chosen.extend((!std::mem::replace(&mut taken[at], true)).then(|| &context[at]));
+            }
+        }
+    }
+
+    /// Whether an alternative relates two sizes, as the result of `k <= list.length` does.
+    fn compares_sizes(&self, fact: &Fact) -> bool {
+        let is_number = |symbol: Symbol| {
+            self.is_size(symbol)
+                || self.log[symbol].facts.iter().any(
+                    |fact| matches!(fact, Fact::NonNegative(lin) if lin.symbols().any(|other| self.is_size(other))),
+                ) && !matches!(self.log[symbol].source, Source::Head(_))
+        };
+        match fact {
+            Fact::Either(options) => options.iter().flatten().any(|fact| self.compares_sizes(fact)),
+            Fact::NonNegative(lin) | Fact::Positive(lin) | Fact::Zero(lin) => {
+                lin.terms().len() > 1 && lin.symbols().all(is_number)
             }
         }
     }

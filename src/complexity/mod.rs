@@ -109,15 +109,6 @@ impl Bound {
         self.rename(|name| large(name).then(|| "n".to_owned()))
     }
 
-    /// Whether this outgrows `other` when one variable grows alone, or all grow together.
-    pub fn outgrows(&self, other: &Self) -> bool {
-        let along = |keep: &dyn Fn(&str) -> bool| {
-            let collapse = |bound: &Self| bound.rename(|name| keep(name).then(|| "n".to_owned()));
-            !collapse(self).within(&collapse(other))
-        };
-        along(&|_| true) || self.variables().any(|variable| along(&|name| name == variable))
-    }
-
     /// Gives variables other names. One that is given none counts as a constant.
     pub fn rename(&self, rename: impl Fn(&str) -> Option<String>) -> Self {
         Self::sum(self.0.iter().map(|product| {
@@ -179,7 +170,7 @@ mod tests {
         let ladder = ["1", "log n", "sqrt(n)", "n", "n log n", "n^2", "n^3", "2^n", "n 2^n", "3^n", "n!"];
         for pair in ladder.windows(2) {
             let (small, large) = (bound(&format!("O({})", pair[0])), bound(&format!("O({})", pair[1])));
-            assert!(small.within(&large) && !large.within(&small) && large.outgrows(&small), "{pair:?}");
+            assert!(small.within(&large) && !large.within(&small), "{pair:?}");
         }
     }
 
@@ -202,7 +193,6 @@ mod tests {
     #[test]
     fn two_variables_are_not_ranked() {
         assert!(!bound("O(n log n)").within(&bound("O(n log k)")));
-        assert!(bound("O(n log n)").outgrows(&bound("O(n log k)")));
         assert!(bound("O(n m)").within(&bound("O(n^2 + m^2)")));
         assert!(!bound("O(n m)").within(&bound("O(n^2 + m)")));
     }

@@ -241,6 +241,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
             this: None,
             arguments: None,
             body: Vec::new(),
+            prologue: 0,
             is_class: false,
             is_async: false,
             is_generator: false,
@@ -254,6 +255,9 @@ impl<'l, 'a> Lowering<'l, 'a> {
         let outer_receiver = own_receiver.map(|receiver| std::mem::replace(&mut self.receiver, receiver));
         let mut body = Vec::new();
         fill(self, id, &mut body);
+        if self.function_mut(id).prologue > 0 {
+            self.function_mut(id).prologue += self.scope.hoisted.len();
+        }
         self.function_mut(id).body = self.with_hoisted_vars(body);
         self.scope = outer_scope;
         if let Some(receiver) = outer_receiver {

@@ -115,6 +115,8 @@ pub struct Function {
     pub this: Option<VarId>,
     pub arguments: Option<VarId>,
     pub body: Block,
+    /// How many statements of the body only give the parameters their defaults.
+    pub prologue: usize,
     pub is_class: bool,
     pub is_async: bool,
     pub is_generator: bool,

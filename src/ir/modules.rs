@@ -224,7 +224,7 @@ impl Lowering<'_, '_> {
             return;
         }
         let span = Span { unit: self.unit, range: Range::default() };
-        let mut declare = |this: &mut Self, name: &str, properties| {
+        let declare = |this: &mut Self, name: &str, properties| {
             let var = this.new_var(name.into(), VarKind::Mutable, None, span);
             this.bindings.insert((name.into(), this.unresolved), var);
             let object = this.add(Kind::Object(properties), span);

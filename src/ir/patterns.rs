@@ -28,9 +28,13 @@ impl Lowering<'_, '_> {
                     ast::Pat::Assign(default) => default.left.as_ident().map(|name| name.sym.clone()),
                     _ => None,
                 };
+                let is_default = name.is_some();
                 let var = self.new_var(name.unwrap_or_default(), VarKind::Temporary, Some(function), span);
                 let (value, mut steps) = (self.read(var, span), Vec::new());
                 self.bind(pattern, value, LET, span, &mut steps);
+                if is_default && self.function_mut(function).prologue == body.len() {
+                    self.function_mut(function).prologue += steps.len();
+                }
                 body.extend(steps.into_iter().map(Stmt::Expr));
                 var
             }

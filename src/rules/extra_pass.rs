@@ -9,8 +9,12 @@ use crate::analysis::flow::Flow;
 const RULE: &str = "extra-pass";
 
 pub fn decide(scene: &Scene, flow: &Flow, cost: &Cost, allowed: usize) -> Decision {
+    word(scene, flow, cost.passes(allowed), allowed)
+}
+
+pub fn word(scene: &Scene, flow: &Flow, passes: Passes, allowed: usize) -> Decision {
     let input = flow.main.map_or("the input".into(), |at| format!("`{}`", flow.params[at]));
-    let finding = match cost.passes(allowed) {
+    let finding = match passes {
         Passes::Unknown(span, reason) => return scene.unknown(span, &reason),
         Passes::AtMost(sweeps) if sweeps.is_empty() => return Decision::Proved(format!("nothing traverses {input}")),
         Passes::AtMost(sweeps) => {

@@ -33,11 +33,27 @@ pub fn spelt(flow: &Flow, bound: &Bound) -> Bound {
 
 /// The option that is easiest to read: the one with the fewest sizes besides `n`.
 pub fn plainest(flow: &Flow, upper: &Upper) -> Option<Bound> {
-    upper
-        .options()
-        .iter()
-        .map(|bound| spelt(flow, bound))
-        .min_by_key(|bound| bound.variables().filter(|name| *name != "n").count())
+    let others = |bound: &&Bound| bound.variables().filter(|name| Some(*name) != flow.main_size()).count();
+    upper.options().iter().min_by_key(others).cloned()
+}
+
+/// The ways in which inputs can grow: each size that a bound names alone, and all sizes together.
+pub fn directions(flow: &Flow, bound: &Bound) -> Vec<Direction> {
+    let mut named: Vec<String> = flow.main_size().into_iter().chain(bound.variables()).map(String::from).collect();
+    named.sort();
+    named.dedup();
+    let unlimited = flow.log.symbols.iter().filter_map(|symbol| match &symbol.source {
+        Source::Size(name)
+            if !flow.limited_sizes.contains(name) && !named.iter().any(|named| name == named.as_str()) =>
+        {
+            Some(name.to_string())
+        }
+        _ => None,
+    });
+    let all = Direction(named.iter().cloned().chain(unlimited).collect());
+    let mut directions: Vec<Direction> = named.iter().map(|name| Direction(vec![name.clone()])).chain([all]).collect();
+    directions.dedup();
+    directions
 }
 
 impl<'a> Limit<'a> {
@@ -50,21 +66,7 @@ impl<'a> Limit<'a> {
             }
         };
         let bound = written.rename(|name| Some(own_name(name)));
-        let mut named: Vec<String> = flow.main_size().into_iter().chain(bound.variables()).map(String::from).collect();
-        named.sort();
-        named.dedup();
-        let unlimited = flow.log.symbols.iter().filter_map(|symbol| match &symbol.source {
-            Source::Size(name)
-                if !flow.limited_sizes.contains(name) && !named.iter().any(|named| name == named.as_str()) =>
-            {
-                Some(name.to_string())
-            }
-            _ => None,
-        });
-        let all = Direction(named.iter().cloned().chain(unlimited).collect());
-        let mut directions: Vec<Direction> =
-            named.iter().map(|name| Direction(vec![name.clone()])).chain([all]).collect();
-        directions.dedup();
+        let directions = directions(flow, &bound);
         Self { scene, flow, written, bound, directions }
     }
 
@@ -91,11 +93,12 @@ impl<'a> Limit<'a> {
         {
             return Decision::Violated(vec![self.word(part, &reached, at, what)]);
         }
-        match (cost.obstacle(), open.first()) {
+        match (self.flow.obstacle_to_cost(), open.first()) {
             (Some((span, reason)), _) => self.scene.unknown(span, &reason),
             (_, Some(Part { upper: Upper::Unknown(span, reason), .. })) => self.scene.unknown(*span, reason),
             (_, Some(part)) => {
-                let known = plainest(self.flow, &part.upper).map_or("no bound".into(), |bound| format!("only {bound}"));
+                let known = plainest(self.flow, &part.upper)
+                    .map_or("no bound".into(), |bound| format!("only {}", spelt(self.flow, &bound)));
                 self.scene.unknown(
                     part.at.span,
                     &format!(
@@ -104,7 +107,7 @@ impl<'a> Limit<'a> {
                     ),
                 )
             }
-            (None, None) => Decision::Proved(derivation(self.scene, self.flow, &parts, &fitting)),
+            (None, None) => Decision::Proved(derivation(self.scene, self.flow, cost, &parts, &fitting)),
         }
     }
 
@@ -112,7 +115,7 @@ impl<'a> Limit<'a> {
         let (scene, log) = (self.scene, &self.flow.log);
         let is_tight = part.upper.options().iter().any(|upper| upper.along(|_| true) == *reached);
         let amount = match plainest(self.flow, &part.upper).filter(|_| is_tight) {
-            Some(exact) => exact.to_string(),
+            Some(exact) => spelt(self.flow, &exact).to_string(),
             None if reached.is_exponential() => "exponential".into(),
             None => format!("at least {reached}"),
         };
@@ -199,7 +202,13 @@ fn describe(scene: &Scene, flow: &Flow, part: &Part) -> String {
 }
 
 /// How a total comes about: its largest parts, each with the bound that `choose` picks for it.
-pub fn derivation(scene: &Scene, flow: &Flow, parts: &[Part], choose: &dyn Fn(&Part) -> Option<Bound>) -> String {
+pub fn derivation(
+    scene: &Scene,
+    flow: &Flow,
+    cost: &Cost,
+    parts: &[Part],
+    choose: &dyn Fn(&Part) -> Option<Bound>,
+) -> String {
     let bounded: Vec<(&Part, Bound)> = parts.iter().filter_map(|part| Some((part, choose(part)?))).collect();
     let total = bounded.iter().fold(Bound::ONE, |total, (_, bound)| total.plus(bound));
     let (mut explained, mut steps) = (Bound::ONE, Vec::new());
@@ -222,8 +231,11 @@ pub fn derivation(scene: &Scene, flow: &Flow, parts: &[Part], choose: &dyn Fn(&P
             ));
         }
     }
+    let presuming = flow.log.entered().find(|(_, region)| cost.presumes(*region));
+    let proviso =
+        presuming.map(|(at, _)| format!(", if the elements that {} goes on to use exist", scene.locate(at.span)));
     match steps.is_empty() {
         true => "O(1): nothing grows with the input".into(),
-        false => format!("{}: {}", spelt(flow, &total), steps.join(", and ")),
+        false => format!("{}: {}{}", spelt(flow, &total), steps.join(", and "), proviso.unwrap_or_default()),
     }
 }

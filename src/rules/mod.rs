@@ -7,6 +7,7 @@ mod extra_pass;
 mod finding;
 mod forbidden_call;
 mod growth;
+pub mod infer;
 mod input_mutation;
 mod module_state;
 mod named;

@@ -49,11 +49,15 @@ impl<'a> Structural<'a> {
                         _ => None,
                     },
                 );
+            let is_cost = |check: &Check| matches!(check, Check::Time(_) | Check::Space(_) | Check::Passes(_));
+            let for_cost = checks(self.spec).any(|(_, check)| meanings(check).iter().any(is_cost));
             let variables: Vec<String> = bounds.flat_map(|bound| bound.variables().map(String::from)).collect();
             let params = self.spec.params.as_deref().filter(|_| self.takes_params());
             let requires = self.requires.filter(|_| params.is_some());
-            self.module
-                .analyse(callable, Signature { params, requires, variables: &variables, literals: self.literals })
+            self.module.analyse(
+                callable,
+                Signature { params, requires, variables: &variables, literals: self.literals, for_cost },
+            )
         })
     }
 

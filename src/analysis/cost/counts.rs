@@ -3,9 +3,7 @@
 use super::{Cost, Upper};
 use crate::analysis::flow::log::*;
 use crate::analysis::flow::state::{Facts, Known};
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::{Fact, Lin, Symbol};
-use crate::complexity::Bound;
+use crate::analysis::linear::Lin;
 
 /// A constant that one step may add to a potential.
 pub const SLACK: i128 = 64;
@@ -16,13 +14,30 @@ impl Cost<'_> {
         let Some(span) = region.span else { return Upper::constant() };
         self.counts.get(id, Upper::Unknown(span, "this loop's length depends on itself"), || {
             let runs = self.runs(id);
+            let is_in_subsets = self.log[region.parent].edges.first().is_some_and(|call| call.at.region == id)
+                && self.rank(region.parent).is_some_and(|rank| self.picks_subsets(region.parent, &rank.measure));
             match (self.rank(id), region.edges.first()) {
+                // Each step stands for a subset too, whether it recurses or not.
+                _ if is_in_subsets && self.memo(region.parent).is_none() => self.count(region.parent),
                 (Some(rank), Some(edge)) if self.is_chain(id) && rank.geometric.is_none() => {
                     self.total(&region.entry, &edge.at.facts, region.parent, &region.fall(&rank.measure), &runs)
                 }
-                _ => self.count(region.parent).times(&runs),
+                _ => self.visits(&region.entry, region.parent).times(&runs),
             }
         })
+    }
+
+    /// How often a point in a region is reached. One from which there is no way back is reached once per run.
+    pub(super) fn visits(&self, point: &Facts, id: RegionId) -> Upper {
+        let region = &self.log[id];
+        let parts_from = |edge: &Edge| {
+            let (_, [own, theirs]) = point.split(&edge.at.facts);
+            matches!((own.last(), theirs.last()), (Some(Known::Test(mine, is)), Some(Known::Test(other, was))) if mine == other && is != was)
+        };
+        match region.kind == RegionKind::Loop && region.edges.iter().all(parts_from) {
+            true => self.visits(&region.entry, region.parent),
+            false => self.count(id),
+        }
     }
 
     /// Whether each run leads to at most one more.
@@ -47,7 +62,7 @@ impl Cost<'_> {
     /// The sum of `amount`, which is at most `each`, over every visit of a point in `id`. `reached` holds when the
     /// work starts and `during` while it goes on.
     pub(super) fn total(&self, reached: &Facts, during: &Facts, id: RegionId, amount: &Lin, each: &Upper) -> Upper {
-        let (region, visits) = (&self.log[id], self.count(id));
+        let (region, visits) = (&self.log[id], self.visits(reached, id));
         let mut best = visits.times(each);
         if id == RegionId::ROOT || each.is_constant() {
             return best;
@@ -56,6 +71,9 @@ impl Cost<'_> {
             self.total(&region.entry, &region.edges[0].at.facts, region.parent, amount, each)
         };
         if self.is_chain(id) && !region.edges.is_empty() {
+            if let Some(all) = self.paid_by_elements(id, during, amount) {
+                best = best.and(&self.count(region.parent).times(&all).plus(&visits));
+            }
             // The last iteration takes no step, so nothing pays for it.
             let once_per_run = self.count(region.parent).times(each);
             for potential in region.tracked().flat_map(|head| [Lin::symbol(head.symbol), -Lin::symbol(head.symbol)]) {
@@ -93,170 +111,5 @@ impl Cost<'_> {
             self.reasoner.proves(&context, &region.after(edge, potential).at_most(potential - amount + slack))
         };
         region.edges.iter().all(pays) && self.every_step(region, potential, |now, next| next.at_most(now + slack))
-    }
-
-    /// The recursive calls that one activation can make together.
-    pub(super) fn pairs(&self, id: RegionId) -> Vec<(&Edge, &Edge, Vec<Fact>)> {
-        let edges = &self.log[id].edges;
-        let pairs =
-            edges.iter().enumerate().flat_map(|(at, first)| edges[at + 1..].iter().map(move |second| (first, second)));
-        let together =
-            pairs.map(|(first, second)| (first, second, self.reasoner.through(&[&first.at.facts, &second.at.facts])));
-        together.filter(|(.., facts)| !self.reasoner.solve(&[], facts).is_impossible()).collect()
-    }
-
-    /// Whether the two calls of an activation share out `measure` between them.
-    fn splits(&self, id: RegionId, measure: &Lin) -> bool {
-        let region = &self.log[id];
-        let shares = |(first, second, facts): &(&Edge, &Edge, Vec<Fact>)| {
-            self.reasoner
-                .proves(facts, &(region.after(first, measure) + region.after(second, measure)).at_most(measure))
-        };
-        matches!(region.kind, RegionKind::Recursion { branching: 2, .. })
-            && region.edges.iter().all(|edge| edge.at.region == id)
-            && self.every_step(region, measure, |_, next| next.at_least(-1))
-            && self.pairs(id).iter().all(shares)
-    }
-
-    /// The size of a tree of recursive calls.
-    fn calls(&self, id: RegionId) -> Upper {
-        let (region, depth) = (&self.log[id], self.trips(id));
-        let (Some(rank), Some(span), RegionKind::Recursion { branching, .. }) =
-            (self.rank(id), region.span, region.kind)
-        else {
-            return depth;
-        };
-        let mut best = Upper::Unknown(span, "no bound is known for the number of recursive calls");
-        if let Some((keys, true)) = self.memo(id) {
-            let range = |key: &Symbol| {
-                self.at_steps(region, &region.fall(&Lin::symbol(*key)))
-                    .plus(&self.at_steps(region, &-region.fall(&Lin::symbol(*key))))
-            };
-            best = keys.iter().fold(Upper::constant(), |states, key| states.times(&range(key)));
-        }
-        let is_direct = region.edges.iter().all(|edge| edge.at.region == id);
-        if self.splits(id, &rank.measure) {
-            best = best.and(&self.magnitude(&region.at_entry(&rank.measure), &self.reasoner.at(&region.entry), span));
-        } else if is_direct
-            && branching <= 4
-            && rank.geometric.is_some()
-            && self.every_step(region, &rank.measure, |now, next| (next * 2).at_most(now + 2))
-        {
-            let size = self.magnitude(&region.at_entry(&rank.measure), &self.reasoner.at(&region.entry), span);
-            best = best.and(&if branching == 2 { size } else { size.times(&size) });
-        }
-        let base = if is_direct { Some(branching) } else { self.picks_subsets(id, &rank.measure).then_some(2) };
-        match (base, depth.is_constant()) {
-            (Some(_), true) => Upper::constant(),
-            (Some(base), false) => best.and(&self.exponential(region, &rank.measure, &depth, base)),
-            (None, _) => best,
-        }
-    }
-
-    /// `for (j = start; …; j++) recurse(j + 1)`: each later iteration leaves less to do.
-    fn picks_subsets(&self, id: RegionId, measure: &Lin) -> bool {
-        let region = &self.log[id];
-        let [edge] = &region.edges[..] else { return false };
-        let inner = &self.log[edge.at.region];
-        inner.parent == id
-            && self.rank(edge.at.region).is_some_and(|rank| {
-                let skipped = inner.fall(&rank.measure);
-                self.reasoner.proves(
-                    &self.reasoner.at(&edge.at.facts),
-                    &region.after(edge, measure).at_most(measure - skipped - 1),
-                )
-            })
-    }
-
-    /// An exponent cannot hide a constant factor, so the depth must be within the sizes themselves.
-    fn exponential(&self, region: &Region, measure: &Lin, depth: &Upper, base: u32) -> Upper {
-        let fall = region.fall(measure);
-        let exact = |bound: &&Bound| {
-            let is_named = |symbol: &Symbol| {
-                self.size_name(*symbol).is_some_and(|name| bound.variables().any(|variable| variable == name))
-            };
-            region.edges.iter().all(|edge| {
-                let (context, goal) = (self.reasoner.at(&edge.at.facts), [fall.above(0)]);
-                let sizes = self.reasoner.relevant(&context, &goal).1.into_iter().filter(is_named);
-                self.reasoner
-                    .proves(&context, &fall.at_most(sizes.fold(Lin::from(SLACK), |sum, size| sum + Lin::symbol(size))))
-            })
-        };
-        Upper::Known(depth.options().iter().filter(exact).filter_map(|bound| bound.exponential(base.into())).collect())
-    }
-
-    /// If every recursive call comes after a failed search of a table: the parameters that make up its key, and
-    /// whether the table is sure to answer every later search for that key.
-    pub(super) fn memo(&self, id: RegionId) -> Option<(Vec<Symbol>, bool)> {
-        let region = &self.log[id];
-        let RegionKind::Recursion { saves, .. } = region.kind else { return None };
-        let misses = |edge: &Edge| -> Vec<Symbol> {
-            let missed = |known: &Known| match known {
-                Known::Test(symbol, outcome) => {
-                    self.probe(*symbol, id).filter(|probe| probe.on_miss == *outcome).map(|_| *symbol)
-                }
-                _ => None,
-            };
-            edge.at.facts.iter().filter_map(missed).collect()
-        };
-        let test = misses(region.edges.first()?)
-            .into_iter()
-            .find(|test| region.edges.iter().all(|edge| misses(edge).contains(test)))?;
-        let probe = self.probe(test, id)?;
-        let mut keys = Vec::new();
-        probe.lookup.key.as_ref()?.iter().try_for_each(|symbol| self.key_heads(*symbol, id, &mut keys))?;
-        let same_entry = |event: &Event| match &event.what {
-            What::Saves { lookup, range } if self.log.enclosing(event.at.region).any(|found| found == id) => {
-                Some((lookup.clone(), *range))
-            }
-            _ => None,
-        };
-        let stores: Vec<(_, Interval)> = self.log.events.iter().filter_map(same_entry).collect();
-        let is_kept = stores.iter().all(|(lookup, range)| {
-            let mut stored = Vec::new();
-            let is_same_key = lookup
-                .key
-                .iter()
-                .flat_map(|key| key.iter())
-                .all(|symbol| self.key_heads(*symbol, id, &mut stored).is_some());
-            lookup.table == probe.lookup.table
-                && is_same_key
-                && stored == keys
-                && !probe.sentinel.is_some_and(|sentinel| range.has(sentinel))
-        });
-        let table = probe.lookup.table;
-        let is_cleared =
-            self.log.events.iter().any(|event| matches!(event.what, What::Shrinks(object) if object == table));
-        let is_outside = !self.log.enclosing(self.log[table].region).any(|found| found == id);
-        // Work before the search is done by calls that the memo answers, too.
-        let is_cheap_before = self.log.events.iter().all(|event| {
-            let is_heavy = matches!(event.what, What::Enters(_) | What::Work { .. }) && event.at.region == id;
-            !is_heavy || event.at.facts.iter().any(|known| matches!(known, Known::Test(symbol, outcome) if *symbol == test && *outcome == probe.on_miss))
-        });
-        (!keys.is_empty())
-            .then_some((keys, saves && is_kept && !stores.is_empty() && !is_cleared && is_outside && is_cheap_before))
-    }
-
-    pub(super) fn probe(&self, symbol: Symbol, id: RegionId) -> Option<&Probe> {
-        match &self.log[symbol].source {
-            Source::Test(test, region) if *region == id => test.probe.as_ref(),
-            _ => None,
-        }
-    }
-
-    /// Adds the parameters of a recursion that determine `symbol`, or fails if anything else that varies does.
-    fn key_heads(&self, symbol: Symbol, id: RegionId, keys: &mut Vec<Symbol>) -> Option<()> {
-        match &self.log[symbol].source {
-            Source::Head(region) if *region == id && self.log[symbol].whole => {
-                keys.extend((!keys.contains(&symbol)).then_some(symbol));
-                keys.sort_unstable();
-                Some(())
-            }
-            Source::Product(left, right) => {
-                left.symbols().chain(right.symbols()).try_for_each(|factor| self.key_heads(factor, id, keys))
-            }
-            _ => (self.reasoner.is_size(symbol) || self.log[id].heads.first().is_some_and(|head| symbol < head.symbol))
-                .then_some(()),
-        }
     }
 }

@@ -92,8 +92,14 @@ impl<'f> Cost<'f> {
     }
 
     fn depth(&self, id: RegionId, direction: &Direction) -> Bound {
+        self.depth_with(id, &self.log[id].entry, direction)
+    }
+
+    /// The depth of a recursion, along the calls that come after a point.
+    pub(super) fn depth_with(&self, id: RegionId, point: &Facts, direction: &Direction) -> Bound {
+        let precedes = |edge: &&Edge| edge.at.facts.split(point).1[1].is_empty();
         let depth = |edge: &Edge| self.chain(id, &Visit::at(&edge.at, Vec::new()), &[], direction).unwrap_or_default();
-        self.log[id].edges.iter().fold(Bound::ONE, |most, edge| most.plus(&depth(edge)))
+        self.log[id].edges.iter().filter(precedes).fold(Bound::ONE, |most, edge| most.plus(&depth(edge)))
     }
 
     pub(super) fn work(&self, event: &Event, direction: &Direction) -> Bound {
@@ -127,6 +133,7 @@ impl<'f> Cost<'f> {
         let mut facts = [needs, &self.reasoner.through(points)].concat();
         for symbol in self.reasoner.relevant(&[], &facts).1 {
             let own = Lin::symbol(symbol);
+            facts.extend(self.log[symbol].usually.clone());
             match self.size_name(symbol) {
                 Some(name) if direction.has(name) => facts.extend([own.at_least(ENORMOUS / 4), own.at_most(ENORMOUS)]),
                 Some(_) => facts.push(own.at_most(SMALL_SIZE)),
@@ -142,8 +149,12 @@ impl<'f> Cost<'f> {
         let info = &self.log[symbol];
         let is_linear = |bound: Bound| !bound.is_constant() && linear().within(&bound);
         self.can_be_large.get((symbol, direction.clone()), true, || match (&info.source, self.head(symbol)) {
-            (Source::Product(..) | Source::Root(_) | Source::Logarithm(_), _) => true,
-            (Source::LengthOf(objects), _) => objects.iter().any(|object| self.filled(*object, direction).is_some_and(|(size, _)| is_linear(size))),
+            (Source::Defined | Source::Product(..) | Source::Root(_) | Source::Logarithm(_), _) => true,
+            (Source::LengthOf(objects), _) => objects.iter().any(|object| match self.log[*object].many {
+                // What is added to one of many makes some of them large, and not each.
+                true => self.growth_of(*object).any(|(event, length, growth)| growth.is_none() && self.reaches(length, &event.at, direction).is_some()),
+                false => self.filled(*object, direction).is_some_and(|(size, _)| is_linear(size)),
+            }),
             (Source::Drawn(pools), _) => self.log.events.iter().any(|event| {
                 let is_large = |symbol| self.size_name(symbol).is_some_and(|name| direction.has(name));
                 matches!(&event.what, What::Pools(pool, size) if pools.contains(pool) && size.as_constant().is_none() && size.symbols().all(is_large))
@@ -194,12 +205,26 @@ impl<'f> Cost<'f> {
                 }
                 None => {}
             }
-            if factor.is_none()
-                && (self.is_blocked(visit.facts, id) || !self.trips(id).is_constant() && !product.is_constant())
+            if factor.is_none() && self.is_blocked(visit.facts, id) {
+                break;
+            }
+            if factor.is_none() && !self.trips(id).is_constant() && !product.is_constant() {
+                if region.kind != RegionKind::Loop {
+                    break;
+                }
+                // Its later steps may pay for the visit, so only a run that ends in its first step counts.
+                let unmoved = |head: &Head| Some(Lin::symbol(head.symbol).equals(head.entry.as_ref()?));
+                visit.needs.extend(region.heads.iter().filter_map(unmoved));
+                continue;
+            }
+            let is_long = factor.is_some_and(|factor| !factor.is_constant()) && region.kind == RegionKind::Loop;
+            // Data that keeps a scan going may be just the data that keeps the next one from starting.
+            if is_long
+                && region.edges.iter().all(|edge| self.needs_data(&edge.at.facts, id))
+                && self.needs_data(&region.entry, region.parent)
             {
                 break;
             }
-            let is_long = factor.is_some_and(|factor| !factor.is_constant()) && region.kind == RegionKind::Loop;
             visit.needs = self.underway(id, direction).filter(|_| is_long).into_iter().collect();
             visit.facts = &region.entry;
         }
@@ -221,6 +246,12 @@ impl<'f> Cost<'f> {
             Known::Test(symbol, _) => matches!(&self.log[*symbol].source, Source::Test(test, region) if test.doubtful && *region == id && !is_memo(*symbol)),
             _ => false,
         })
+    }
+
+    fn needs_data(&self, facts: &Facts, id: RegionId) -> bool {
+        let is_on_data = |symbol: Symbol| matches!(&self.log[symbol].source, Source::Test(test, region) if test.on_data && *region == id);
+        let is_memo = |symbol| self.probe(symbol, id).is_some() && self.memo(id).is_some();
+        facts.iter().any(|known| matches!(known, Known::Test(symbol, _) if is_on_data(*symbol) && !is_memo(*symbol)))
     }
 
     /// The factor that one region contributes. `inner` is that of the regions within it.
@@ -307,10 +338,17 @@ impl<'f> Cost<'f> {
         let (region, rank) = (&self.log[id], self.rank(id)?);
         let limit = direction.limit(&rank.trips).filter(|limit| !limit.is_constant())?;
         let feeding = self.feeding(&visit.needs);
+        let is_remainder = |symbol: Symbol| matches!(self.log[symbol].source, Source::Remainder(..));
+        if rank.geometric.is_none()
+            && region.edges.iter().any(|edge| region.after(edge, &rank.measure).symbols().any(is_remainder))
+        {
+            return None;
+        }
         let sustains = |edge: &Edge| {
             let step = |lin: &Lin| region.after(edge, lin) - lin;
             let mut needs = [&visit.needs, outer].concat();
             match &rank.geometric {
+                Some(scale) if region.after(edge, scale).symbols().any(is_remainder) => needs.push(scale.at_least(1)),
                 Some(scale) => needs.extend([
                     scale.at_least(FAR),
                     (region.after(edge, scale) * 1024).at_least(scale),

@@ -3,16 +3,15 @@
 //! Under linear facts, an expression is `O(a + b)` exactly if keeping `a` and `b` bounded keeps it bounded. So the
 //! question put to the solver is whether it can be huge while they are merely large.
 
+use super::counts::SLACK;
 use super::{Cost, Upper};
 use crate::analysis::flow::log::*;
 use crate::analysis::flow::state::Key;
 use crate::analysis::flow::{FEW_KEYS, key_count};
 use crate::analysis::linear::{Fact, Lin, Symbol};
+use crate::analysis::reasoner::{HUGE, LARGE};
 use crate::complexity::Bound;
 use crate::ir::Span;
-
-pub const LARGE: i128 = 1 << 36;
-pub const HUGE: i128 = 1 << 48;
 
 const UNBOUNDED: &str = "no bound in terms of the input is known for this";
 
@@ -83,8 +82,16 @@ impl Cost<'_> {
         if let Source::Size(name) = &self.log[symbol].source { Some(name) } else { None }
     }
 
+    /// The size of the last input of this name.
+    pub(super) fn size_named(&self, name: &str) -> Option<Symbol> {
+        (0..self.log.symbols.len() as Symbol).rfind(|symbol| self.size_name(*symbol) == Some(name))
+    }
+
     fn is_atom(&self, symbol: Symbol) -> bool {
-        !matches!(self.log[symbol].source, Source::Data | Source::Derived | Source::Test(..))
+        !matches!(
+            self.log[symbol].source,
+            Source::Data | Source::Derived | Source::Defined | Source::Remainder(..) | Source::Test(..)
+        )
     }
 
     fn may_be_tighter(&self, symbol: Symbol) -> bool {
@@ -112,7 +119,7 @@ impl Cost<'_> {
             let absolute = |lin: &Lin| of(lin).plus(&of(&-lin));
             match &self.log[symbol].source {
                 Source::Size(name) => Bound::variable(name).into(),
-                Source::Product(left, right) => absolute(left).times(&absolute(right)),
+                Source::Product(left, right) => absolute(left).times(&absolute(right)).and(&self.weighed(symbol, span)),
                 Source::Root(square) => of(square).map(Bound::sqrt),
                 Source::Logarithm(operand) => of(operand).map(Bound::log),
                 Source::LengthOf(objects) => Upper::sum(objects.iter().map(|object| self.size(*object, span))),
@@ -129,7 +136,7 @@ impl Cost<'_> {
         if matches!(self.log[symbol].source, Source::Product(..) | Source::Root(_) | Source::Logarithm(_))
             && upper.is_known()
         {
-            self.atoms.0.borrow_mut().remove(&symbol);
+            self.atoms.forget(&symbol);
         }
         upper
     }
@@ -137,7 +144,17 @@ impl Cost<'_> {
     fn pool(&self, pool: PoolId, span: Span) -> Upper {
         let mut stores = self.log.events.iter().filter_map(|event| match &event.what {
             What::Pools(found, lin) if *found == pool => {
-                Some(self.magnitude(lin, &self.reasoner.at(&event.at.facts), span))
+                // A tally is no greater than all that is ever added to it.
+                let (context, is_own) = (
+                    self.reasoner.at(&event.at.facts),
+                    |symbol: &Symbol| matches!(&self.log[*symbol].source, Source::Drawn(pools) if pools[..] == [pool]),
+                );
+                let earlier = self.reasoner.relevant(&context, &[lin.above(0)]).1.into_iter().find(is_own);
+                let is_tally = earlier.is_some_and(|earlier| {
+                    let is_more = [lin.above(Lin::symbol(earlier) + SLACK), lin.above(SLACK)];
+                    self.reasoner.solve(&context, &is_more).is_impossible()
+                });
+                Some(if is_tally { self.count(event.at.region) } else { self.magnitude(lin, &context, span) })
             }
             _ => None,
         });
@@ -207,8 +224,9 @@ impl Cost<'_> {
             size = size.and(&self.distinct_keys(key, &context, span));
         }
         let each = self.magnitude(&added, &context, span);
-        let since_creation =
-            self.log.enclosing(event.at.region).take_while(|region| *region != self.log[object].region);
+        let info = &self.log[object];
+        let is_later = |region: &RegionId| *region != info.region || (info.many && info.revisited);
+        let since_creation = self.log.enclosing(event.at.region).take_while(is_later);
         let per_object = since_creation.fold(each.clone(), |all, region| all.times(&self.runs(region)));
         size.and(&per_object).and(&self.total(&event.at.facts, &event.at.facts, event.at.region, &added, &each))
     }

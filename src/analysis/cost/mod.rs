@@ -4,19 +4,20 @@
 //! holds for every input, and on demand a lower bound, which some input reaches.
 
 mod counts;
-mod invariants;
 mod lower;
 mod magnitude;
+mod memo;
 pub mod passes;
 mod ranks;
+mod recursion;
 mod space;
 mod upper;
+mod weights;
 
-use std::cell::RefCell;
-
-use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 pub use self::lower::Direction;
+use self::memo::Memo;
 use self::ranks::Rank;
 pub use self::upper::Upper;
 use super::flow::Flow;
@@ -24,7 +25,6 @@ use super::flow::log::*;
 use super::linear::Symbol;
 use super::reasoner::Reasoner;
 use crate::complexity::Bound;
-use crate::ir::Span;
 
 pub struct Cost<'f> {
     flow: &'f Flow,
@@ -33,28 +33,10 @@ pub struct Cost<'f> {
     ranks: Memo<RegionId, Option<Rank>>,
     counts: Memo<RegionId, Upper>,
     sizes: Memo<ObjectId, Upper>,
+    weights: Memo<ObjectId, Upper>,
     atoms: Memo<Symbol, Upper>,
     instances: Memo<ObjectId, Upper>,
     can_be_large: Memo<(Symbol, Direction), bool>,
-}
-
-/// Answers that are worked out once. While one is, asking for it again gives `circular`.
-struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
-
-impl<K: Clone + Eq + std::hash::Hash, V: Clone> Memo<K, V> {
-    fn new() -> Self {
-        Self(RefCell::default())
-    }
-
-    fn get(&self, key: K, circular: V, compute: impl FnOnce() -> V) -> V {
-        if let Some(known) = self.0.borrow().get(&key) {
-            return known.clone();
-        }
-        self.0.borrow_mut().insert(key.clone(), circular);
-        let value = compute();
-        self.0.borrow_mut().insert(key, value.clone());
-        value
-    }
 }
 
 pub struct Part<'f> {
@@ -74,22 +56,44 @@ pub enum PartKind<'f> {
 
 impl<'f> Cost<'f> {
     pub fn new(flow: &'f Flow) -> Self {
-        let reasoner = Reasoner::new(&flow.log);
-        invariants::infer(&reasoner, &regions(&flow.log).map(|(_, region)| region).collect::<Vec<_>>());
-        let (ranks, counts, sizes, atoms, instances) =
-            (Memo::new(), Memo::new(), Memo::new(), Memo::new(), Memo::new());
-        Self { flow, log: &flow.log, reasoner, ranks, counts, sizes, atoms, instances, can_be_large: Memo::new() }
+        let mut cost = Self::presuming(flow, Vec::new());
+        // A cursor that nothing else limits is limited by the array whose elements it uses.
+        for _ in 0..2 {
+            let is_presuming = |id: &RegionId| flow.log[*id].edges.iter().any(|edge| edge.at.facts.presume_in(*id));
+            let regions = flow.log.entered().map(|(_, id)| id).filter(|id| !cost.presumes(*id)).filter(is_presuming);
+            let open: Vec<RegionId> = regions.filter(|id| !cost.trips(*id).is_known()).collect();
+            if !open.is_empty() {
+                cost = Self::presuming(flow, [open, cost.reasoner.presuming].concat());
+            }
+        }
+        cost
     }
 
-    /// What keeps any upper bound from being proved.
-    pub fn obstacle(&self) -> Option<(Span, String)> {
-        self.flow.obstacle.clone().or_else(|| {
-            self.log.events.iter().find_map(|event| match &event.what {
-                What::Unknown { what, .. } => Some((event.at.span, format!("{what} cannot be followed"))),
-                What::UnknownCost(what) => Some((event.at.span, format!("the cost of {what} is not known"))),
-                _ => None,
-            })
-        })
+    fn presuming(flow: &'f Flow, regions: Vec<RegionId>) -> Self {
+        let mut reasoner = Reasoner::new(&flow.log);
+        reasoner.presuming = regions;
+        match flow.invariants.clone().filter(|_| reasoner.presuming.is_empty()) {
+            Some(known) => drop(reasoner.invariants.replace(known)),
+            None => super::invariants::infer(&reasoner),
+        }
+        let inquiry = Rc::default();
+        Self {
+            flow,
+            log: &flow.log,
+            reasoner,
+            ranks: Memo::new(&inquiry),
+            counts: Memo::new(&inquiry),
+            sizes: Memo::new(&inquiry),
+            weights: Memo::new(&inquiry),
+            atoms: Memo::new(&inquiry),
+            instances: Memo::new(&inquiry),
+            can_be_large: Memo::new(&inquiry),
+        }
+    }
+
+    /// Whether this region's bound rests on the elements that it uses being there.
+    pub fn presumes(&self, id: RegionId) -> bool {
+        self.reasoner.presuming.contains(&id)
     }
 
     pub fn time(&self) -> Vec<Part<'f>> {
@@ -107,11 +111,4 @@ impl<'f> Cost<'f> {
         };
         self.log.events.iter().filter_map(part).collect()
     }
-}
-
-/// The regions of the last walk, outer ones first, each with the point where it is entered.
-fn regions(log: &Log) -> impl Iterator<Item = (&Point, RegionId)> {
-    log.events
-        .iter()
-        .filter_map(|event| if let What::Enters(region) = event.what { Some((&event.at, region)) } else { None })
 }

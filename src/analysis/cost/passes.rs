@@ -36,7 +36,7 @@ impl<'f> Cost<'f> {
     /// Whether there are at most `allowed` passes.
     pub fn passes(&self, allowed: usize) -> Passes<'f> {
         let direction = Direction(self.flow.main.iter().map(|at| self.flow.params[*at].to_string()).collect());
-        let (mut sweeps, mut obstacle) = (Vec::<Sweep>::new(), self.obstacle());
+        let (mut sweeps, mut obstacle) = (Vec::<Sweep>::new(), self.flow.obstacle_to_cost());
         for event in &self.log.events[self.flow.first_own_event..] {
             match self.sweep(event) {
                 Err((span, why)) => drop(obstacle.get_or_insert((span, why.into()))),
@@ -73,7 +73,7 @@ impl<'f> Cost<'f> {
     }
 
     fn entry_of(&self, id: RegionId) -> Option<&'f Point> {
-        super::regions(self.log).find(|(_, region)| *region == id).map(|(at, _)| at)
+        self.log.entered().find(|(_, region)| *region == id).map(|(at, _)| at)
     }
 
     fn sweep(&self, event: &'f Event) -> Result<Option<Sweep<'f>>, (Span, &'static str)> {
@@ -199,9 +199,7 @@ impl<'f> Cost<'f> {
 
     /// What makes an event's scan cover the whole sequence, and where that holds.
     fn whole_scan(&self, event: &'f Event) -> Option<(Vec<Fact>, &'f Facts)> {
-        let n = (0..self.log.symbols.len() as Symbol).rfind(|symbol| {
-            self.size_name(*symbol).is_some_and(|name| self.flow.main.is_some_and(|at| self.flow.params[at] == name))
-        });
+        let n = self.flow.main.and_then(|at| self.size_named(&self.flow.params[at]));
         let nearly_all = n.map_or(Lin::from(FAR), |n| Lin::symbol(n) - ENDS);
         let is_copy = |over: &Sequence| match over {
             Sequence::Built(Some(object)) => self.is_copied_by_hand(*object),

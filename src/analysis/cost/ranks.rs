@@ -62,6 +62,9 @@ impl Cost<'_> {
 
     fn find_rank(&self, region: &Region) -> Option<Rank> {
         let span = region.span.filter(|_| !region.edges.is_empty())?;
+        if let Some(rank) = self.euclid(region, span) {
+            return Some(rank);
+        }
         let signed: Vec<Lin> =
             region.tracked().flat_map(|head| [Lin::symbol(head.symbol), -Lin::symbol(head.symbol)]).collect();
         let never_rises = |lin: &&Lin| self.every_step(region, lin, |now, next| next.at_most(now));
@@ -99,6 +102,24 @@ impl Cost<'_> {
             }
         }
         best
+    }
+
+    /// `(a, b)` becomes `(b, a % b)`, which halves both every second step.
+    fn euclid(&self, region: &Region, span: crate::ir::Span) -> Option<Rank> {
+        let [edge] = &region.edges[..] else { return None };
+        region.tracked().find_map(|head| {
+            let own = Lin::symbol(head.symbol);
+            let &[(next, 1)] = region.after(edge, &own).terms() else { return None };
+            let Source::Remainder(top, bottom) = &self.log[next].source else { return None };
+            let is_whole = self.log[next].whole && region.after(edge, &own).constant == 0;
+            let is_nonzero = || self.reasoner.proves(&self.reasoner.at(&edge.at.facts), &own.equals(0).negated());
+            (is_whole && *bottom == own && region.after(edge, top) == own && is_nonzero()).then(|| {
+                let size = |lin: &Lin| self.magnitude(lin, &self.reasoner.at(&region.entry), span);
+                let [first, second] =
+                    [top, bottom].map(|side| region.at_entry(side)).map(|side| size(&side).plus(&size(&-side)));
+                Rank { measure: own.clone(), geometric: Some(own.clone()), trips: first.and(&second).map(Bound::log) }
+            })
+        })
     }
 
     fn rank_by(&self, region: &Region, measure: Lin, span: crate::ir::Span) -> Option<Rank> {

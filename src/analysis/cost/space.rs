@@ -1,15 +1,16 @@
 //! Working memory: for each place that creates objects, how many are alive at once and how large each gets.
 
 use super::lower::{Direction, Growing, Visit};
-use super::{Cost, Part, PartKind, Upper, regions};
+use super::{Cost, Part, PartKind, Upper};
 use crate::analysis::flow::log::*;
+use crate::analysis::flow::state::Known;
 use crate::analysis::linear::Lin;
 use crate::complexity::Bound;
 
 impl<'f> Cost<'f> {
     pub fn space(&self) -> Vec<Part<'f>> {
         let is_recursion = |(_, id): &(&Point, RegionId)| matches!(self.log[*id].kind, RegionKind::Recursion { .. });
-        let stacks = regions(self.log).filter(is_recursion).map(|(at, id)| Part {
+        let stacks = self.log.entered().filter(is_recursion).map(|(at, id)| Part {
             at,
             kind: PartKind::Stack(id),
             upper: self.frames(id),
@@ -58,21 +59,22 @@ impl<'f> Cost<'f> {
     }
 
     fn footprint(&self, object: ObjectId, at: &Point) -> Upper {
-        let size = self.size(object, at.span);
-        let ever = self.growth_of(object).map(|(event, length, growth)| {
-            let added = match growth {
-                Some(Growth::By(added)) => added.clone(),
-                Some(_) if !self.is_initial(object, event) => Lin::from(1),
-                _ => length.clone(),
+        if let Some(first) = self
+            .size_named(&self.log[object].name)
+            .filter(|_| matches!(self.log[object].origin, Origin::Input(_)) && !self.log[object].many)
+        {
+            // Only what an argument gains is the call's own.
+            let gain = |(event, length, _): (&Event, &Lin, _)| {
+                self.magnitude(&(length - Lin::symbol(first)), &self.reasoner.at(&event.at.facts), at.span)
             };
-            let each = self.magnitude(&added, &self.reasoner.at(&event.at.facts), event.at.span);
-            self.total(&event.at.facts, &event.at.facts, event.at.region, &added, &each)
-        });
+            return Upper::sum(self.growth_of(object).map(gain)).and(&self.size(object, at.span));
+        }
+        let size = self.size(object, at.span);
         let at_once = self.alive(object, at).times(&size);
         if at_once.is_constant() {
             at_once
         } else {
-            at_once.and(&Upper::sum(ever)).and(&self.halving_stack(object, &size))
+            at_once.and(&self.ever_held(object, at.span)).and(&self.halving_stack(object, &size))
         }
     }
 
@@ -159,10 +161,12 @@ impl<'f> Cost<'f> {
         let size_at = |event: &'f Event| {
             let reached = match &event.what {
                 What::Creates { .. } if is_keyed_at_once => return None,
+                What::Grows { growth: Growth::AtIndex, .. } if matches!(info.origin, Origin::Input(_)) => return None,
                 What::Grows { growth: growth @ (Growth::By(_) | Growth::ByKey(_)), .. }
                     if !self.is_initial(object, event) =>
                 {
-                    if self.shrinks(object) && (info.many || matches!(growth, Growth::ByKey(_)) && self.trims(object)) {
+                    let is_window = self.trims(object) || self.presumes(event.at.region);
+                    if self.shrinks(object) && (info.many || matches!(growth, Growth::ByKey(_)) && is_window) {
                         return None;
                     }
                     let each =
@@ -175,7 +179,13 @@ impl<'f> Cost<'f> {
                     let is_kept =
                         !info.many || self.holders(object).any(|(_, many)| many) || info.origin != Origin::Fresh;
                     let visit = if is_kept { visit } else { Visit { outside: info.region, ..visit } };
-                    self.repetitions(visit, direction).plus(&each.unwrap_or_default())
+                    // What a branch of a recursion adds, it may take back before the next one starts.
+                    let tree =
+                        self.log.enclosing(event.at.region).find(|id| self.shrinks(object) && !self.is_chain(*id));
+                    match tree {
+                        Some(id) => self.depth_with(id, visit.facts, direction),
+                        None => self.repetitions(visit, direction).plus(&each.unwrap_or_default()),
+                    }
                 }
                 What::Creates { length, .. } | What::Grows { length, .. } => {
                     self.reaches(length, &event.at, direction).or_else(|| self.slowly_built(length, direction))?
@@ -188,17 +198,19 @@ impl<'f> Cost<'f> {
         self.events_of(object).filter_map(size_at).reduce(|most, next| if next.0.within(&most.0) { most } else { next })
     }
 
-    /// A table from which keys are deleted may be a window of fixed size, even where its length does not show it.
+    /// A table from which keys are deleted may be a window, unless only a key that comes again leads to a deletion.
     fn trims(&self, object: ObjectId) -> bool {
-        let by_position = |event: &&Event| matches!(event.what, What::Shrinks(found) if found == object);
-        let is_sure = |event: &Event| {
-            self.log[event.at.region].edges.iter().any(|edge| edge.at.facts.split(&event.at.facts).1[1].is_empty())
+        let finds_key = |known: &Known| {
+            let Known::Test(symbol, outcome) = known else { return false };
+            matches!(&self.log[*symbol].source, Source::Test(Test { probe: Some(probe), .. }, _) if probe.lookup.presence && probe.on_miss != *outcome)
         };
-        self.log
-            .events
-            .iter()
-            .filter(by_position)
-            .any(|event| is_sure(event) && self.growth_of(object).any(|(grows, ..)| grows.at.region == event.at.region))
+        let shares_loop = |event: &Event| {
+            let outermost = |event: &Event| self.log.enclosing(event.at.region).last();
+            self.growth_of(object).any(|(grows, ..)| outermost(grows) == outermost(event))
+        };
+        let mut deletions =
+            self.log.events.iter().filter(|event| matches!(event.what, What::Shrinks(found) if found == object));
+        deletions.any(|event| shares_loop(event) && !event.at.facts.iter().any(finds_key))
     }
 
     /// A string or array that gains a little in each step of a short loop.

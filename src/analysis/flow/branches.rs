@@ -53,7 +53,7 @@ impl Machine<'_> {
                         self.branch_on_truth(&present, None)
                     }
                     BinaryOp::InstanceOf => self.split_on(None, None, self.test_of(&operands[0].1, None)),
-                    _ => self.branch_on_order(op, &operands[0].1, &operands[1].1, span),
+                    _ => self.branch_on_order(op, operands, span),
                 }
             }
             _ => {
@@ -87,16 +87,16 @@ impl Machine<'_> {
         if outcome { ended } else { self.flip(ended) }
     }
 
-    /// `miss` is the outcome that means "no entry", with the number that would be taken for none.
-    fn test_of(&self, value: &Value, miss: Option<(bool, Option<f64>)>) -> Test {
+    /// `miss` is the outcome that means "no entry", with the numbers that would be taken for none.
+    fn test_of(&self, value: &Value, miss: Option<(bool, Interval)>) -> Test {
         let latched = value.latch.is_some_and(|region| self.log.enclosing(self.region).any(|found| found == region));
-        let probe = value.lookup.clone().zip(miss).map(|(lookup, (on_miss, sentinel))| Probe {
-            sentinel: sentinel.filter(|_| !lookup.presence),
+        let probe = value.lookup.clone().zip(miss).map(|(lookup, (on_miss, sentinels))| Probe {
+            sentinels: if lookup.presence { Interval::EMPTY } else { sentinels },
             lookup,
             on_miss,
         });
         let unsteered = value.taint & (taint::LOOSE | taint::DATA) == taint::LOOSE;
-        Test { doubtful: latched || unsteered || value.taint & taint::TABLE != 0, probe }
+        Test { doubtful: latched || unsteered || value.taint & taint::TABLE != 0, on_data: is_element(value), probe }
     }
 
     pub fn falsy_part(&self, value: &Value) -> Value {
@@ -124,7 +124,8 @@ impl Machine<'_> {
         let nonzero = measure.map(|lin| if value.range.low >= 0.0 { lin.above(0) } else { lin.equals(0).negated() });
         let is_plain = !value.may_be(kinds::NULLISH) || value.is_untyped();
         let zero = measure.filter(|_| is_plain).map(|lin| lin.equals(0));
-        let failed = self.split_on(nonzero, zero, self.test_of(value, Some((false, Some(0.0)))));
+        let failed = self.split_on(nonzero, zero, self.test_of(value, Some((false, Interval::point(0.0)))));
+        self.relies_on(value);
         let failed = self.narrow_both(source, truthy, value.narrowed(falsy.kinds, false), failed);
         self.after_miss(value, failed, source)
     }
@@ -138,9 +139,12 @@ impl Machine<'_> {
         if inside.is_never() || outside.is_never() {
             return self.decided(outside.is_never());
         }
-        let failed = self.split_on(None, None, self.test_of(value, Some((true, None))));
+        let failed = self.split_on(None, None, self.test_of(value, Some((true, Interval::EMPTY))));
         let failed = self.narrow_both(source, inside, outside, failed);
         let passed = self.flip(failed);
+        if kinds & kinds::UNDEFINED != 0 {
+            self.relies_on(value);
+        }
         let passed = self.after_miss(value, passed, source);
         self.flip(passed)
     }
@@ -163,6 +167,8 @@ impl Machine<'_> {
     }
 
     fn narrow_both(&mut self, source: Option<ExprId>, passed: Value, failed: Value, mut other: State) -> State {
+        self.state.refine(&passed);
+        other.refine(&failed);
         if let Some((object, key)) = source.and_then(|source| self.cell_of(source)) {
             for (state, value) in [(&mut self.state, passed), (&mut other, failed)] {
                 if let Some(stored) = state.get(object, &key) {
@@ -206,8 +212,10 @@ impl Machine<'_> {
         if is_constant(&left) && is_constant(&right) && (!loose || left.kinds == right.kinds) {
             return self.decided(left.is_same_constant(&right));
         }
-        let both = Value { lookup: left.lookup.clone(), ..left.join(&right) };
-        let mut test = self.test_of(&both, is_constant(&right).then_some((true, Some(right.range.low))));
+        let latch = left.latch.filter(|_| is_constant(&right));
+        let both = Value { lookup: left.lookup.clone(), latch, ..left.join(&right) };
+        let mut test = self.test_of(&both, is_constant(&right).then_some((true, right.range)));
+        test.on_data = is_element(&left) || is_element(&right);
         if !left.refs.is_empty() && !right.refs.is_empty() && !left.is_untyped() && !right.is_untyped() {
             return self.branch_on_identity(source, &left, &right, test);
         }
@@ -229,8 +237,20 @@ impl Machine<'_> {
         test.doubtful &= !(is_exact && both.taint & (taint::TABLE | taint::LOOSE) == 0 && !both.is(kinds::BOOL));
         let differs =
             same.as_ref().filter(|_| is_exact || (both.is_untyped() && is_constant(&right))).map(Fact::negated);
+        let differs = differs.into_iter().chain(self.are_apart(&left, &right)).collect::<Vec<_>>();
+        let differs = if differs.len() > 1 { Some(Fact::either([differs])) } else { differs.into_iter().next() };
         let both_absent = left.may_be(kinds::NULLISH) && right.may_be(kinds::NULLISH);
-        self.split_on(same.filter(|_| !both_absent), differs, test)
+        let failed = self.split_on(same.filter(|_| !both_absent), differs, test);
+        if !both_absent {
+            [&left, &right].into_iter().for_each(|side| self.relies_on(side));
+        }
+        match right.constant().filter(|number| *number == left.range.low) {
+            Some(least) if left.slot.is_some() && left.is(kinds::NUMBER) => {
+                let rest = left.with_range(left.range.above(least));
+                self.narrow_both(Some(source), left, rest, failed)
+            }
+            _ => failed,
+        }
     }
 
     fn branch_on_identity(&mut self, source: ExprId, left: &Value, right: &Value, test: Test) -> State {
@@ -246,24 +266,44 @@ impl Machine<'_> {
         self.narrow_both(Some(source), same, other, failed)
     }
 
-    fn branch_on_order(&mut self, op: BinaryOp, left: &Value, right: &Value, span: Span) -> State {
+    fn branch_on_order(&mut self, op: BinaryOp, operands: [(ExprId, Value); 2], span: Span) -> State {
+        let [(source, left), (_, right)] = &operands;
         self.converts(left, span);
         self.converts(right, span);
         let taint = left.taint | right.taint;
-        let test =
-            Test { doubtful: taint & taint::DATA == 0 && taint & (taint::TABLE | taint::LOOSE) != 0, probe: None };
-        let (Some(first), Some(second)) = (self.numeric(left), self.numeric(right)) else {
-            return self.split_on(None, None, test);
+        // `memo[i] >= 0` asks whether there is an entry.
+        let limit =
+            right.constant().filter(|limit| limit.abs() <= 1.0 && left.slot.is_some() && left.is(kinds::NUMBER));
+        let sides = limit.map(|limit| match op {
+            BinaryOp::Lt | BinaryOp::GtEq => {
+                (Interval { high: limit.next_down(), ..left.range }, left.range.above(limit.next_down()))
+            }
+            _ => (Interval { high: limit, ..left.range }, left.range.above(limit)),
+        });
+        let (sides, is_low) = (sides, matches!(op, BinaryOp::Lt | BinaryOp::LtEq));
+        let test = Test {
+            doubtful: taint & taint::DATA == 0 && taint & (taint::TABLE | taint::LOOSE) != 0,
+            on_data: is_element(left) || is_element(right),
+            probe: self.test_of(left, sides.map(|(low, _)| (is_low, low))).probe,
         };
-        let fact = match op {
+        let fact = self.numeric(left).zip(self.numeric(right)).map(|(first, second)| match op {
             BinaryOp::Lt => first.below(second),
             BinaryOp::LtEq => first.at_most(second),
             BinaryOp::Gt => first.above(second),
             _ => first.at_least(second),
-        };
-        let negated = fact.negated();
-        self.split_on(Some(fact), Some(negated), test)
+        });
+        let failed = self.split_on(fact.clone(), fact.as_ref().map(Fact::negated), test);
+        [left, right].into_iter().for_each(|side| self.relies_on(side));
+        match sides.map(|(_, range)| left.with_range(range)) {
+            Some(high) if is_low => self.narrow_both(Some(*source), left.clone(), high, failed),
+            Some(high) => self.narrow_both(Some(*source), high, left.clone(), failed),
+            None => failed,
+        }
     }
+}
+
+fn is_element(value: &Value) -> bool {
+    value.taint & taint::DATA != 0 && (value.slot.is_some() || value.lookup.is_some())
 }
 
 fn constant_truth(fact: &Fact) -> Option<bool> {

@@ -149,7 +149,7 @@ impl Machine<'_> {
 
         let body = |this: &mut Self| {
             let mark = this.jumps.len();
-            this.block(&code.body);
+            this.block(&code.body[code.prologue..]);
             let result = this.land(Target::Return, mark, Value::undefined());
             if code.is_async { this.land(Target::Throw, mark, result) } else { result }
         };
@@ -195,6 +195,7 @@ impl Machine<'_> {
         for (var, value) in bound {
             self.assign(var, value, Assignment::Declares, span);
         }
+        self.block(&code.body[..code.prologue]);
     }
 
     /// A recursive call of the activation at `depth`.
@@ -205,12 +206,14 @@ impl Machine<'_> {
             self.state.live = false;
             return Value::default();
         };
+        args.each().for_each(|value| self.relies_on_result(value));
         let caller = self.state.clone();
         self.state.cells_mut(activation.frame).clear();
         self.stack.push(activation.clone());
         self.bind_parameters(activation.function, receiver, args, span);
         self.stack.pop();
-        let call = (self.flip(caller), self.point(span));
+        let at = self.point(span);
+        let call = (self.flip(caller), at);
         self.stack[depth].recursion.iter_mut().for_each(|recursion| recursion.calls.push(call.clone()));
         (self.state.calls, self.state.unsaved) = (self.state.calls + 1, true);
         let result = self.after_call(summary.as_ref());

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::log::*;
 use super::machine::{Machine, UNBOUNDED};
 use super::state::{Cell, Key};
-use super::value::{Ref, Trail, Value, taint};
+use super::value::{Ref, Table, Trail, Value, taint};
 use crate::ir::{Assignment, Atom, Span, VarId, VarKind};
 
 impl Machine<'_> {
@@ -101,7 +101,7 @@ impl Machine<'_> {
 
     /// A value on its way into a cell that stands for many, where its measure lives on only as a bound.
     pub fn pooled(&mut self, object: ObjectId, key: Key, mut value: Value, span: Span) -> Value {
-        (value.lookup, value.determined_by, value.latch) = (None, None, None);
+        value = Value { latch: None, ..value.detached() };
         value.refs.iter_mut().for_each(|found| found.branches.clear());
         let is_data =
             |this: &Self, symbol: crate::analysis::linear::Symbol| matches!(this.log[symbol].source, Source::Data);
@@ -129,6 +129,11 @@ impl Machine<'_> {
         if info.frozen {
             return false;
         }
+        let involves = |value: &Rc<Value>| {
+            std::iter::successors(value.slot.as_ref(), |slot| slot.row.as_ref())
+                .any(|slot| slot.table == Table::Object(target.object))
+        };
+        self.state.recent.retain(|value| !involves(value));
         self.touched_shared |= info.origin.is_shared() && self.phase == Origin::Fresh;
         if info.origin == Origin::Module && self.phase != Origin::Module {
             self.changing.insert(target.object);
@@ -213,6 +218,7 @@ impl Machine<'_> {
         let (frame, key) = self.locate(var);
         if how != Assignment::Declares {
             self.writes(&Value::object(frame).refs[0], span);
+            self.relies_on_result(&value);
         }
         if self.log[frame].name.is_empty() {
             let frame = self.log.object_mut(frame);

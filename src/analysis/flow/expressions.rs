@@ -165,6 +165,7 @@ impl Machine<'_> {
             return (0..count).for_each(|at| into.push(self.member(source, &Value::number(at as f64), span)));
         }
         self.work("...", source, size.clone(), Work::Scan, span);
+        into.spread_from = source.only_object().filter(|_| into.more.is_none());
         let (element, count) = into.more.take().unwrap_or_default();
         into.more = Some((element.join(&self.elements(source, span)), count + size));
         into.taint |= source.taint & taint::MAIN;
@@ -174,6 +175,7 @@ impl Machine<'_> {
         let mut array = self.create(Shape::Array, elements.count(), span, part);
         let separate = elements.more.is_none() && elements.fixed.len() <= MOST_SEPARATE;
         for object in array.objects() {
+            self.loads_all(object, elements, span);
             for (at, element) in
                 (0..).zip(elements.fixed.iter().chain(elements.more.iter().map(|(element, _)| element)))
             {
@@ -235,6 +237,8 @@ pub struct Arguments {
     pub fixed: Vec<Value>,
     /// After a spread of unknown length: any of the remaining values, and how many there are.
     pub more: Option<(Value, Lin)>,
+    /// The container that `more` is a copy of, if there is just one.
+    pub spread_from: Option<ObjectId>,
     pub taint: u8,
 }
 
@@ -245,7 +249,7 @@ impl Arguments {
 
     fn push(&mut self, value: Value) {
         match &mut self.more {
-            Some((any, count)) => (*any, *count) = (any.join(&value), &*count + 1),
+            Some((any, count)) => (*any, *count, self.spread_from) = (any.join(&value), &*count + 1, None),
             None => self.fixed.push(value),
         }
     }

@@ -82,6 +82,7 @@ impl Machine<'_> {
     fn join_heaps(&mut self, other: &State, mut join: impl FnMut(&mut Self, &Value, &Value) -> Value) {
         self.state.calls = self.state.calls.max(other.calls);
         self.state.unsaved |= other.unsaved;
+        self.state.recent.retain(|mine| other.recent.iter().any(|theirs| Rc::ptr_eq(mine, theirs)));
         for object in self.state.differing(other) {
             if !other.has(object) && !self.has_defaults(object) {
                 continue;
@@ -158,11 +159,15 @@ impl Machine<'_> {
 
     /// `if (x < y) … else …` teaches nothing once both arms have ended.
     fn are_opposite(&self, first: &[Known], second: &[Known]) -> bool {
-        let only_test = |arm: &[Known]| match arm {
-            [Known::Test(test, _)] | [Known::Linear(_), Known::Test(test, _)] => Some(*test),
-            _ => None,
-        };
         only_test(first).is_some() && only_test(first) == only_test(second)
+    }
+}
+
+fn only_test(arm: &[Known]) -> Option<Symbol> {
+    match arm {
+        [Known::Test(test, _)] | [Known::Linear(_), Known::Test(test, _)] => Some(*test),
+        [Known::Presumed(..), rest @ ..] => only_test(rest),
+        _ => None,
     }
 }
 

@@ -12,6 +12,9 @@ use crate::analysis::linear::Lin;
 use crate::analysis::pattern::Pattern;
 use crate::ir::{Assignment, Atom, PROTO, Span};
 
+/// The part of a call that holds what its callback returns.
+pub const RESULTS: u64 = 10;
+
 /// One call of a built-in.
 pub struct Use<'a> {
     pub name: &'a str,
@@ -289,7 +292,7 @@ impl Machine<'_> {
             _ => Value::default(),
         };
         // Results wait in an object of their own, so that what the callback creates is seen to be kept.
-        let results = self.allocate(ObjectKind::Data(Shape::Iterator), span, 10);
+        let results = self.allocate(ObjectKind::Data(Shape::Iterator), span, RESULTS);
         let start = self.measured(start);
         self.state.set(frame, slot.clone(), start);
         let keeps = matches!(row.gives, Gives::Like(Holds::Results | Holds::Flattened) | Gives::New(..) | Gives::Text);
@@ -298,7 +301,8 @@ impl Machine<'_> {
             let is_keyed = subject.objects().any(|object| matches!(this.shape(object), Some(Shape::Map | Shape::Set)));
             let (element, position) = match is_keyed && call.member == "forEach" {
                 true => (this.values(subject, span), this.keys(subject, span)),
-                false => (this.elements(subject, span), position),
+                false if row.calls == Calls::Compare => (this.elements(subject, span), position),
+                false => (this.element_at(subject, &position, span), position),
             };
             let piece = Value::of(kinds::STRING).tainted(subject.taint);
             let given = match row.calls {
@@ -321,7 +325,10 @@ impl Machine<'_> {
                     let stops = if call.member == "every" { failed } else { this.flip(failed) };
                     this.leave(Target::Label(BUILT_IN_LOOP), stops);
                 }
-                _ if keeps => this.put(results, Key::Items, result, true, span),
+                _ if keeps => {
+                    this.loads(results, &result, span);
+                    this.put(results, Key::Items, result, true, span);
+                }
                 _ => {}
             }
         });
@@ -347,7 +354,7 @@ impl Machine<'_> {
         let mut results = value.clone();
         for callback in call.given.each() {
             if callback.objects().any(|object| self.is_callable(object)) {
-                let skipped = self.split_on(None, None, Test { doubtful: false, probe: None });
+                let skipped = self.split_on(None, None, Test::default());
                 results =
                     results.join(&self.call(callback, &Value::undefined(), &Arguments::of([value.clone()]), call.span));
                 self.merge(Value::default(), skipped, Value::default());

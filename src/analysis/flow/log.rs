@@ -55,7 +55,13 @@ pub struct Object {
     /// Several may be alive at once, so a write does not replace what was known.
     pub many: bool,
     pub resized: bool,
+    /// It may be written to after the iteration that made it.
+    pub revisited: bool,
+    /// One of them may be in several places of a container.
+    pub repeated: bool,
     pub frozen: bool,
+    /// A typed array whose elements are too narrow for a count.
+    pub wraps: bool,
     /// Code that cannot be seen has been handed it.
     pub escaped: bool,
 }
@@ -107,6 +113,8 @@ pub struct SymbolInfo {
     pub loose: bool,
     /// What is true of it wherever it exists.
     pub facts: Vec<Fact>,
+    /// What an input cannot be counted on to avoid, such as a `delete` finding its key. Lower bounds assume it.
+    pub usually: Option<Fact>,
 }
 
 #[derive(Clone, Debug)]
@@ -115,23 +123,28 @@ pub enum Source {
     Size(Atom),
     /// A number in the input.
     Data,
-    /// Defined by facts alone.
+    /// Known only by its facts.
     Derived,
+    /// Its facts tie it to other symbols, so it is as rough as they are and no more.
+    Defined,
     /// 1 where the test holds, else 0.
     Test(Test, RegionId),
     /// The value of a cell at the start of some iteration or recursive call.
     Head(RegionId),
     Product(Lin, Lin),
+    Remainder(Lin, Lin),
     Root(Lin),
     Logarithm(Lin),
     Drawn(Vec<PoolId>),
     LengthOf(Vec<ObjectId>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Test {
     /// No input is known to steer it: it reads a flag or table that the call sets itself.
     pub doubtful: bool,
+    /// It reads the contents of the input.
+    pub on_data: bool,
     pub probe: Option<Probe>,
 }
 
@@ -141,8 +154,8 @@ pub struct Probe {
     pub lookup: Rc<Lookup>,
     /// The test's outcome when there is no entry.
     pub on_miss: bool,
-    /// A stored number that would be taken for no entry.
-    pub sentinel: Option<f64>,
+    /// The stored numbers that would be taken for no entry.
+    pub sentinels: Interval,
 }
 
 /// Code that repeats: the body of a loop, a callback run for each element, or a recursive function.
@@ -236,12 +249,27 @@ pub enum What {
         growth: Growth,
     },
     Shrinks(ObjectId),
+    /// The walk goes on as if `room` were not negative.
+    Claims {
+        room: Lin,
+        is_presumed: bool,
+    },
     /// Stores under a key that numbers determine, as a memo does.
     Saves {
         lookup: Lookup,
         range: Interval,
     },
     Pools(PoolId, Lin),
+    /// Adds to the lengths of all the strings in a container, taken together.
+    Loads(ObjectId, Load),
+    /// `length` is that of the element at `index`.
+    Takes {
+        length: Symbol,
+        index: Lin,
+        from: ObjectId,
+    },
+    /// A product that stands for the lengths of all the elements, taken together.
+    Totals(Symbol, ObjectId),
     /// A built-in that takes time in proportion to `size`.
     Work {
         name: Atom,
@@ -255,6 +283,14 @@ pub enum What {
         over: Sequence,
     },
     Returns(Value),
+}
+
+#[derive(Clone)]
+pub enum Load {
+    Of(Lin),
+    /// At most each element of this other container, once.
+    From(ObjectId),
+    Unknown,
 }
 
 #[derive(Clone)]
@@ -311,6 +347,13 @@ impl Index<Symbol> for Log {
 impl Log {
     pub fn object_mut(&mut self, id: ObjectId) -> &mut Object {
         &mut self.objects[id.0 as usize]
+    }
+
+    /// The regions of the last walk, outer ones first, each with the point where it is entered.
+    pub fn entered(&self) -> impl Iterator<Item = (&Point, RegionId)> {
+        self.events
+            .iter()
+            .filter_map(|event| if let What::Enters(id) = event.what { Some((&event.at, id)) } else { None })
     }
 
     /// `region` and those around it, innermost first, without the root.

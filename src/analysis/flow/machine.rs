@@ -46,6 +46,8 @@ pub struct Machine<'p> {
     pub shared_reads: FxHashSet<ObjectId>,
     /// Shared objects that some call writes to.
     pub changing: FxHashSet<ObjectId>,
+    /// The claims that earlier walks could not uphold, or `None` if none may be made.
+    pub refuted_claims: Option<FxHashSet<Span>>,
     pub fuel: u32,
     /// Counts changes to what is known of objects, each of which calls for another round of a fixpoint.
     pub revisions: u32,
@@ -125,6 +127,7 @@ impl<'p> Machine<'p> {
             domain_limits: Vec::new(),
             shared_reads: FxHashSet::default(),
             changing: FxHashSet::default(),
+            refuted_claims: None,
             fuel: 0,
             revisions: 0,
             templates: FxHashMap::default(),
@@ -166,13 +169,13 @@ impl<'p> Machine<'p> {
         let symbol = Lin::symbol(self.log.symbols.len() as Symbol);
         let low = Lin::exact(range.low.floor()).map(|low| symbol.at_least(low));
         let facts = low.into_iter().chain(Lin::exact(range.high.ceil()).map(|high| symbol.at_most(high))).collect();
-        self.log.symbols.push(SymbolInfo { source, whole: range.whole, loose, facts });
+        self.log.symbols.push(SymbolInfo { source, whole: range.whole, loose, facts, usually: None });
         symbol
     }
 
     /// A symbol that `define` ties to `operands`.
     pub fn derived(&mut self, range: Interval, operands: &[&Lin], define: impl FnOnce(&Lin) -> Vec<Fact>) -> Lin {
-        let symbol = self.symbol(Source::Derived, range, operands.iter().any(|operand| self.is_loose(operand)));
+        let symbol = self.symbol(Source::Defined, range, operands.iter().any(|operand| self.is_loose(operand)));
         self.define(&symbol, define(&symbol));
         symbol
     }
@@ -204,8 +207,20 @@ impl<'p> Machine<'p> {
 
     pub fn add_object(&mut self, kind: ObjectKind, origin: Origin, span: Option<Span>) -> ObjectId {
         let (region, name) = (self.region, Atom::default());
-        let object =
-            Object { kind, origin, span, region, name, many: false, resized: false, frozen: false, escaped: false };
+        let object = Object {
+            kind,
+            origin,
+            span,
+            region,
+            name,
+            many: false,
+            resized: false,
+            frozen: false,
+            wraps: true,
+            revisited: false,
+            repeated: false,
+            escaped: false,
+        };
         self.log.objects.push(object);
         ObjectId(self.log.objects.len() as u32 - 1)
     }
@@ -238,11 +253,11 @@ impl<'p> Machine<'p> {
         self.record(span, What::Creates { object, length: length.clone() });
         let length = Value::length(length);
         self.initialise(object, Key::Length, length.clone(), span);
+        let mut made = Value::object(object);
+        made.refs[0].is_newest = true;
         match shape {
-            Shape::Array | Shape::Typed => {
-                Value { measure: length.measure, range: length.range, ..Value::object(object) }
-            }
-            _ => Value::object(object),
+            Shape::Array | Shape::Typed => Value { measure: length.measure, range: length.range, ..made },
+            _ => made,
         }
     }
 
@@ -288,6 +303,7 @@ impl<'p> Machine<'p> {
     /// Notes that something cannot be followed, and that it has been handed `values`.
     pub fn unknown(&mut self, what: String, values: &[&Value], span: Span) -> Value {
         let mut sees_input = false;
+        self.state.recent.clear();
         for object in self.reachable(&self.state, values.iter().flat_map(|value| value.objects())) {
             let info = self.log.object_mut(object);
             sees_input |= matches!(info.origin, Origin::Input(_));

@@ -23,6 +23,7 @@ impl Machine<'_> {
             self.unknown("a write to a value from unseen code".into(), stored, span);
         }
         for found in &target.refs {
+            self.log.object_mut(found.object).revisited |= !found.is_newest;
             if self.writes(found, span) {
                 write(self, found, target.refs.len() == 1);
             }
@@ -48,8 +49,13 @@ impl Machine<'_> {
             self.name(&mut value, name, span);
         }
         self.saves(target, key, &value, span);
+        self.relies_on(key);
+        if how == Assignment::Updates {
+            self.relies_on_result(&value);
+        }
         self.each_written(&plain, &[&value], span, |this, found, certain| {
             let object = found.object;
+            this.loads(object, &value, span);
             let is_list = this.is_list(object) || matches!(this.log[object].kind, ObjectKind::Untyped(_));
             match (this.log[object].kind.clone(), &name) {
                 (ObjectKind::Builtin(owner), _) => this.set_on_builtin(object, &owner, name.as_ref(), &value, span),
@@ -61,6 +67,13 @@ impl Machine<'_> {
                 (_, None) => this.put_by_key(object, key, value.clone(), span),
             }
         });
+        let is_exact = |object: ObjectId| {
+            !self.log[object].frozen && (self.shape(object) != Some(Shape::Typed) || !self.log[object].wraps)
+        };
+        if plain.objects().all(is_exact) {
+            let slot = self.slot(&plain, key);
+            self.state.remember(&Value { slot, ..value });
+        }
     }
 
     fn put_named(&mut self, object: ObjectId, name: &Atom, value: Value, certain: bool, span: Span) {
@@ -140,15 +153,16 @@ impl Machine<'_> {
             return self.put(object, exact, value, certain, span);
         }
         self.forget_positions(object, span);
-        let length = self.size_quietly(object, span);
+        let length = self.size_quietly(&Value::object(object), span);
         if self.phase == Origin::Fresh && (how != Assignment::Updates || !self.log[object].origin.is_shared()) {
             self.revisions += u32::from(self.overwritten.insert(object));
         }
         self.doubt_replaced(object, &Key::Items, &value);
-        let value = if self.shape(object) == Some(Shape::Typed) {
-            Value::number_in(Interval::ALL).tainted(value.taint)
-        } else {
-            value
+        let value = match self.shape(object) {
+            Some(Shape::Typed) if self.log[object].wraps || !value.is(kinds::NUMBER) || !value.range.whole => {
+                Value::number_in(Interval::ALL).tainted(value.taint)
+            }
+            _ => value,
         };
         self.put(object, Key::Items, value, true, span);
 
@@ -166,15 +180,19 @@ impl Machine<'_> {
         if room.as_constant().is_some_and(|room| room > 0) || self.state.facts.iter().take(64).any(is_tested) {
             return;
         }
+        let is_input = matches!(self.log[object].origin, Origin::Input(_));
+        if length.as_constant().is_none_or(|length| length > 1) && self.claim(room - 1, is_input, span) {
+            return;
+        }
         self.record(span, What::Grows { object, length: &index + 1, growth: Growth::AtIndex });
         let grown = self.extreme(&length, &(index + 1), true, Interval::LENGTHS);
         self.set_length(object, Value::length(grown), certain, span);
     }
 
     /// The length, without counting as a read of it.
-    fn size_quietly(&mut self, object: ObjectId, span: Span) -> Lin {
+    pub fn size_quietly(&mut self, value: &Value, span: Span) -> Lin {
         let events = self.log.events.len();
-        let length = self.size(&Value::object(object), span);
+        let length = self.size(value, span);
         self.log.events.truncate(events);
         length
     }
@@ -216,6 +234,7 @@ impl Machine<'_> {
 
     pub fn delete(&mut self, target: &Value, key: &Value, span: Span) {
         let name = self.name_of(key);
+        self.relies_on(key);
         self.each_written(target, &[], span, |this, found, certain| match (&name, this.shape(found.object)) {
             (Some(name), Some(Shape::Record) | None) => {
                 this.put_named(found.object, name, Value::undefined(), certain, span)
@@ -227,6 +246,11 @@ impl Machine<'_> {
                 let old = this.own_length(found.object, span);
                 let length =
                     this.derived(Interval::LENGTHS, &[&old], |new| vec![new.at_most(&old), new.at_least(&old - 1)]);
+                this.log
+                    .symbols
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|symbol| symbol.usually = Some(length.equals(&old - 1)));
                 this.record(span, What::Shrinks(found.object));
                 this.set_length(found.object, Value::length(length), certain, span);
             }
@@ -261,6 +285,7 @@ impl Machine<'_> {
         for object in target.objects() {
             let length = self.own_length(object, span) + &size;
             self.record(span, What::Grows { object, length: length.clone(), growth: Growth::By(size.clone()) });
+            self.loads_many(object, &computed, span);
             self.put(object, Key::Items, computed.clone(), true, span);
             self.put(object, Key::Keys, keys.clone(), true, span);
             self.set_length(object, Value::length(length), target.refs.len() == 1, span);
@@ -274,7 +299,10 @@ impl Machine<'_> {
             Writes::Nothing | Writes::Advances => return,
             Writes::SetsProperty => return self.set_member(subject, &first, second, Assignment::Replaces, span),
             Writes::RemovesKey => return self.delete(subject, &first, span),
-            Writes::SetsKey => self.saves(subject, &first, &second, span),
+            Writes::SetsKey => {
+                self.relies_on(&first);
+                self.saves(subject, &first, &second, span);
+            }
             Writes::AddsKey => self.saves(subject, &first, &Value::default(), span),
             _ => {}
         }
@@ -295,7 +323,9 @@ impl Machine<'_> {
                     drop(this.unknown("a property definition".into(), &[subject, &first, &second], span))
                 }
                 Writes::SetsKey | Writes::AddsKey => {
+                    this.loads(object, &first, span);
                     if writes == Writes::SetsKey {
+                        this.loads(object, &second, span);
                         this.put(object, Key::Items, second.clone(), true, span);
                     }
                     this.add_key(object, &first, certain, span);
@@ -315,6 +345,7 @@ impl Machine<'_> {
         } else if self.phase == Origin::Fresh {
             self.overwritten.insert(object);
         }
+        self.loads_many(object, &args.get(0), span);
         self.put(object, Key::Items, args.get(0), true, span);
     }
 
@@ -343,6 +374,7 @@ impl Machine<'_> {
         if added.count().as_constant() != Some(0) {
             self.record(span, What::Grows { object, length: length.clone(), growth: Growth::By(added.count()) });
         }
+        self.loads_all(object, &added, span);
         added.each().for_each(|value| self.put(object, Key::Items, value.clone(), true, span));
         let length = if length.is_small() {
             length

@@ -91,11 +91,17 @@ impl Machine<'_> {
             return self.concatenate(&left, &right, span);
         }
         let may_be_text = op == BinaryOp::Add && left.is_untyped() && right.is_untyped();
+        let spreads_nan = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Mod);
+        let if_present = match (&left.if_present, &right.if_present) {
+            (Some(first), Some(second)) if first.len() + second.len() <= 8 => Some([&**first, second].concat().into()),
+            (first, second) => first.clone().or(second.clone()),
+        };
         let (left, right) = (self.to_number(&left, span), self.to_number(&right, span));
         let folded =
             left.constant().zip(right.constant()).and_then(|(a, b)| crate::analysis::data::arithmetic(op, a, b));
         let mut result = folded.map_or_else(|| self.arithmetic(op, &left, &right), Value::number);
         result.measure = result.measure.filter(Lin::is_small);
+        result.if_present = if_present.filter(|_| spreads_nan);
         if may_be_text {
             result.kinds |= kinds::STRING;
             result.alphabet = Value::of(kinds::STRING).alphabet;
@@ -190,7 +196,7 @@ impl Machine<'_> {
     fn remainder(&mut self, left: &Value, right: &Value) -> Value {
         let range = left.range.remainder(right.range);
         let (Some(top), Some(bottom)) = (&left.measure, &right.measure) else { return Value::number_in(range) };
-        let rest = self.symbol(Source::Derived, range, true);
+        let rest = self.symbol(Source::Remainder(top.clone(), bottom.clone()), range, true);
         if bottom.as_constant().is_none() {
             let within = |size: Lin| vec![rest.below(&size), rest.above(-size)];
             let sign = Fact::either([vec![rest.at_least(0), rest.at_most(top)], vec![top.below(0), rest.at_most(0)]]);

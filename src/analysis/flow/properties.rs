@@ -10,7 +10,7 @@ use super::value::{Lookup, Ref, Value, kinds, taint, union};
 use crate::analysis::builtins::{self, Effect, Shape};
 use crate::analysis::data::number_to_string;
 use crate::analysis::interval::Interval;
-use crate::analysis::linear::Lin;
+use crate::analysis::linear::{Fact, Lin};
 use crate::ir::{Atom, PROTO, Span};
 
 const LONGEST_PROTOTYPE_CHAIN: usize = 8;
@@ -45,9 +45,11 @@ impl Machine<'_> {
                 self.length(object, span)
             };
         }
+        self.relies_on(object);
+        let mut if_present = None;
         if name.is_none() {
             self.converts(key, span);
-            self.reads_element(object, key, span);
+            if_present = self.reads_element(object, key, span);
         }
         let mut result = self.primitive_member(object, name.as_ref(), span);
         for found in &object.refs {
@@ -67,7 +69,12 @@ impl Machine<'_> {
             return self.fails();
         }
         if name.is_none() {
-            result = self.looked_up(result, object, key, false);
+            result = Value { if_present, ..self.looked_up(result, object, key, false) };
+            result = self.recalled(object, key, result);
+            if result.is(kinds::STRING) {
+                self.takes(&result, result.measure.as_ref(), span);
+            }
+            return result;
         }
         if result.constant().is_some() { result } else { self.measured(result) }
     }
@@ -79,20 +86,24 @@ impl Machine<'_> {
         Value::default()
     }
 
-    fn reads_element(&mut self, object: &Value, key: &Value, span: Span) {
+    /// Logs the read, and gives what holds if the element exists.
+    fn reads_element(&mut self, object: &Value, key: &Value, span: Span) -> Option<Rc<[Fact]>> {
         let is_sequence = |found| self.is_list(found) || matches!(self.log[found].kind, ObjectKind::Untyped(_));
-        if (object.may_be(kinds::STRING) || object.objects().any(is_sequence)) && self.phase == Origin::Fresh {
-            let (index, over) = (self.to_number(key, span).measure.unwrap_or_default(), self.sequence(object));
-            if over != Sequence::Other {
-                let length = self.size(object, span);
-                self.record(span, What::ReadsElement { index, length, over });
-            }
+        if !(object.may_be(kinds::STRING) || object.objects().any(is_sequence)) || self.phase != Origin::Fresh {
+            return None;
         }
+        let (index, over) = (self.to_number(key, span).measure.unwrap_or_default(), self.sequence(object));
+        let length = if over == Sequence::Other { self.size_quietly(object, span) } else { self.size(object, span) };
+        let if_present = self.inside(object, &index, &length);
+        if over != Sequence::Other {
+            self.record(span, What::ReadsElement { index, length, over });
+        }
+        if_present
     }
 
     pub fn character(&mut self, text: &Value, index: &Value, span: Span) -> Value {
-        self.reads_element(text, index, span);
-        self.any_character(text)
+        let (if_present, slot) = (self.reads_element(text, index, span), self.slot(text, index));
+        Value { if_present, slot, ..self.any_character(text) }
     }
 
     pub fn any_character(&self, text: &Value) -> Value {
@@ -298,7 +309,10 @@ impl Machine<'_> {
         };
         if table.objects().any(is_filled_here) {
             // The caller decides whether a key that it supplies has been seen before, if there are enough keys.
-            let is_steered = key.taint & taint::DATA != 0 && key_count(key) > FEW_KEYS;
+            let is_counted =
+                |symbol: crate::analysis::linear::Symbol| matches!(self.log[symbol].source, Source::Head(_));
+            let is_walked = !presence && key.measure.as_ref().is_some_and(|key| key.symbols().all(is_counted));
+            let is_steered = key.taint & taint::DATA != 0 && key_count(key) > FEW_KEYS && !is_walked;
             let holds_data = value.taint & taint::DATA != 0
                 && table.objects().all(|object| self.is_list(object) && !self.overwritten.contains(&object));
             value.taint =
@@ -355,6 +369,7 @@ impl Machine<'_> {
                 None => Some(self.symbol(Source::LengthOf(value.objects().collect()), length.range, false)),
                 known => known,
             };
+            self.takes(value, length.measure.as_ref(), span);
         }
         self.measured(length)
     }
@@ -461,7 +476,13 @@ impl Machine<'_> {
                 if key == Key::Items {
                     let count =
                         self.size(&Value { refs: vec![Value::object(object).refs.remove(0)], ..value.clone() }, span);
-                    size = self.product(count, size, Interval::LENGTHS);
+                    size = self.product(count.clone(), size, Interval::LENGTHS);
+                    if let &[(product, 1)] = size.terms()
+                        && part.is(kinds::STRING)
+                        && matches!(self.log[product].source, Source::Product(..))
+                    {
+                        self.record(span, What::Totals(product, object));
+                    }
                 }
                 total = if (&total + &size).is_small() {
                     total + size

@@ -1,7 +1,7 @@
 //! One fixpoint for everything that repeats. A region is walked until the state at its start covers every way back
 //! there. Each number that changes becomes a symbol, and the last walk is the one that the log keeps.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::log::*;
 use super::machine::{Machine, Target};
@@ -67,6 +67,7 @@ impl Machine<'_> {
             if this.state.live {
                 changed = summary.is_none();
                 let (effects, gives) = summary.get_or_insert_default();
+                this.claim_balance(head, span);
                 let mut exit = this.state.clone();
                 exit.adopt(frame, head);
                 this.collect(&mut exit, head, &result);
@@ -81,14 +82,36 @@ impl Machine<'_> {
         self.after_call(summary.as_ref())
     }
 
+    /// A search that backtracks takes off its path what it put on, so a call leaves the length as it found it.
+    fn claim_balance(&mut self, head: &State, span: Span) {
+        let shrunk = self
+            .log
+            .events
+            .iter()
+            .filter_map(|event| if let What::Shrinks(list) = event.what { Some(list) } else { None });
+        for list in shrunk.collect::<IndexSet<ObjectId>>() {
+            let length = |state: &State| state.get(list, &Key::Length).cloned();
+            if let Some((before, after)) = length(head).zip(length(&self.state))
+                && let Some((old, new)) = before.measure.as_ref().zip(after.measure.as_ref())
+                && self.is_list(list)
+                && self.is_strong(list, &Key::Length)
+                && self.claim(old - new, false, self.log[list].span.unwrap_or(span))
+                && self.claim(new - old, false, self.log[list].span.unwrap_or(span))
+            {
+                self.state.set(list, Key::Length, (*before).clone());
+            }
+        }
+    }
+
     /// Applies what a recursive function may have done.
     pub fn after_call(&mut self, summary: Option<&(Template, Value)>) -> Value {
         let Some((effects, gives)) = summary else {
             self.state.live = false;
             return Value::default();
         };
+        self.state.recent.clear();
         for ((object, key), changed) in effects {
-            let mut value = self.current(*object, key).join(changed);
+            let mut value = self.current(*object, key).join(changed).detached();
             value.measure = None;
             if *key == Key::Length && self.is_strong(*object, key) {
                 value.measure = Some(self.symbol(Source::LengthOf(vec![*object]), value.range, false));
@@ -165,8 +188,9 @@ impl Machine<'_> {
     fn widen(&mut self, template: &Template, region: RegionId) -> Vec<Head> {
         let entries: Vec<Value> = template.keys().map(|(object, key)| self.current(*object, key)).collect();
         let mut heads = Vec::new();
+        self.state.recent.clear();
         for ((cell, later), entry) in template.iter().zip(entries) {
-            let mut value = Value { measure: None, determined_by: None, lookup: None, ..entry.join(later) };
+            let mut value = Value { measure: None, ..entry.join(later).detached() };
             if self.is_strong(cell.0, &cell.1) {
                 // An object that only the first iteration, or only later ones, can see may go with other facts.
                 let steady = |object| [&entry, later].iter().all(|side| side.objects().any(|found| found == object));
@@ -283,7 +307,7 @@ impl Machine<'_> {
 }
 
 fn widened(before: &Value, after: &Value, gently: bool) -> Value {
-    let mut value = Value { measure: None, latch: None, determined_by: None, lookup: None, ..before.join(after) };
+    let mut value = Value { measure: None, latch: None, ..before.join(after).detached() };
     if !gently && !value.is(kinds::BOOL) {
         value.range = before.range.widen(after.range);
     }

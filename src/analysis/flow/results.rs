@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::expressions::Arguments;
-use super::library::Use;
+use super::library::{RESULTS, Use};
 use super::log::*;
 use super::machine::Machine;
 use super::operators::SHORT_TEXT;
+use super::properties::{FEW_KEYS, key_count};
 use super::state::Key;
 use super::value::{Value, kinds, taint};
 use crate::analysis::builtins::{Cost, Gives, Holds, Shape};
@@ -116,7 +117,8 @@ impl Machine<'_> {
             } else {
                 Interval::whole(0.0, 1_114_111.0)
             };
-            return constant.map_or(Value::number_in(range), |_| Value::number(range.low));
+            let code = constant.map_or(Value::number_in(range), |_| Value::number(range.low));
+            return Value { if_present: character.if_present, ..code };
         }
         if call.row.effect.is_some()
             || !(call.name.starts_with("Math.") || matches!(call.name, "Number" | "parseInt" | "parseFloat"))
@@ -283,6 +285,7 @@ impl Machine<'_> {
         let is_absent = subject.narrowed(!kinds::NULLISH, true).is_never();
         let size =
             if is_absent || is_sized || holds == Holds::Nothing { Lin::default() } else { self.size(subject, span) };
+        let whole = size.clone();
         let (length, mut items, mut keys) = match holds {
             _ if is_sized => (self.count_from(subject, span), Value::default(), Value::default()),
             Holds::Arguments if shape == Shape::Array => return self.array(call.given, span, 0),
@@ -336,6 +339,10 @@ impl Machine<'_> {
             Shape::Promise => items = self.all_settled(&items, length.clone(), span),
             _ => {}
         }
+        let length = match key_count(&keys) {
+            most @ 1.0..=FEW_KEYS => self.extreme(&length, &Lin::from(most as i128), false, Interval::whole(0.0, most)),
+            _ => length,
+        };
         if call.row.cost == Cost::Result {
             self.work(member, if is_sized { &items } else { subject }, length.clone(), Work::Scan, span);
         }
@@ -347,6 +354,21 @@ impl Machine<'_> {
                 // An iterator is a view, and takes no room for its elements.
                 *length = Lin::default();
             }
+            let source = if results.is_never() || holds == Holds::Some {
+                subject.only_object()
+            } else {
+                self.sites.get(&(span, self.context, RESULTS)).copied()
+            };
+            match (holds, source) {
+                (Holds::Pieces, _) if *member != "exec" => {
+                    self.record(span, What::Loads(object, Load::Of(whole.clone())))
+                }
+                (Holds::All | Holds::Some | Holds::Results | Holds::Keys | Holds::Values, Some(source)) => {
+                    self.record(span, What::Loads(object, Load::From(source)));
+                }
+                _ => self.loads_many(object, &items.join(&keys), span),
+            }
+            self.log.object_mut(object).wraps = !matches!(call.name, "Int32Array" | "Float64Array");
             for (key, value) in [(Key::Items, &items), (Key::Keys, &keys)] {
                 if !value.is_never() {
                     self.initialise(object, key, value.clone(), span);
@@ -442,6 +464,7 @@ impl Machine<'_> {
             let object = self.allocate(ObjectKind::Data(shape), span, 16 + u64::from(source.0));
             self.record(span, What::Creates { object, length });
             copies.insert(source, object);
+            self.record(span, What::Loads(object, Load::From(source)));
             if self.log[source].many {
                 self.make_many(object);
             }

@@ -43,6 +43,8 @@ pub struct State {
     pub calls: u32,
     /// A recursive call has been made since the last store under a key.
     pub unsaved: bool,
+    /// The elements last read or stored, each with its slot.
+    pub recent: Vec<Rc<Value>>,
 }
 
 impl State {
@@ -120,6 +122,8 @@ impl State {
 pub enum Known {
     Linear(Fact),
     Test(Symbol, bool),
+    /// Holds if an element that this region uses exists.
+    Presumed(RegionId, Fact),
     /// Two paths met here.
     Either(Rc<[Vec<Known>; 2]>),
     /// Stands for a region's invariants, which are worked out after the walk, and only if they are needed.
@@ -142,6 +146,17 @@ impl Facts {
     /// The latest first.
     pub fn iter(&self) -> impl Iterator<Item = &Known> {
         std::iter::successors(self.0.as_deref(), |link| link.1.0.as_deref()).map(|link| &link.0)
+    }
+
+    pub fn presume_in(&self, region: RegionId) -> bool {
+        fn presumes(known: &Known, region: RegionId) -> bool {
+            match known {
+                Known::Presumed(own, _) => *own == region,
+                Known::Either(arms) => arms.iter().flatten().any(|known| presumes(known, region)),
+                _ => false,
+            }
+        }
+        self.iter().any(|known| presumes(known, region))
     }
 
     /// What the two have in common, and what each has beyond that.

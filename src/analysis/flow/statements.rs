@@ -3,7 +3,7 @@
 use super::log::*;
 use super::machine::{Machine, Target};
 use super::state::{Key, State};
-use super::value::{Value, taint};
+use super::value::{Value, kinds, taint};
 use crate::analysis::builtins::Shape;
 use crate::analysis::linear::Lin;
 use crate::ir::{Assignment, Block, Each, Label, Loop, Span, Stmt, VarId};
@@ -41,7 +41,16 @@ impl Machine<'_> {
             }
             Stmt::Break(label) => self.jump(Target::Label(*label), Value::default()),
             Stmt::Return(result, span) => {
-                let value = self.eval(*result);
+                let mut value = self.eval(*result);
+                // A memo that marks its gaps with -1 works only if no result is negative.
+                if self.stack.last().is_some_and(|call| call.recursion.is_some())
+                    && value.is(kinds::NUMBER)
+                    && value.range.low == f64::NEG_INFINITY
+                    && value.taint & taint::DATA == 0
+                    && value.measure.clone().is_some_and(|result| self.claim(result, false, *span))
+                {
+                    value.range.low = 0.0;
+                }
                 if self.stack.len() == 1 {
                     self.record(*span, What::Returns(value.clone()));
                 }
@@ -71,8 +80,9 @@ impl Machine<'_> {
 
     fn each_loop(&mut self, each: &Each) {
         let source = self.eval(each.source);
-        self.iterate(RegionKind::Loop, each.label, &source, each.span, &mut |this, _| {
-            let item = if each.keys { this.keys(&source, each.span) } else { this.elements(&source, each.span) };
+        self.iterate(RegionKind::Loop, each.label, &source, each.span, &mut |this, position| {
+            let item =
+                if each.keys { this.keys(&source, each.span) } else { this.element_at(&source, &position, each.span) };
             this.assign(each.item, item, Assignment::Declares, each.span);
             this.block(&each.body);
         });
@@ -98,11 +108,7 @@ impl Machine<'_> {
             let position = this.load(frame, &Key::Counter(span), span).unwrap_or_default();
             let index = position.measure.clone().unwrap_or_default();
             let length = if sees_growth { this.size(source, span) } else { size.clone() };
-            let failed = this.split_on(
-                Some(index.below(&length)),
-                Some(index.at_least(&length)),
-                Test { doubtful: false, probe: None },
-            );
+            let failed = this.split_on(Some(index.below(&length)), Some(index.at_least(&length)), Test::default());
             this.leave(target, failed);
             this.record(span, What::ReadsElement { index: index.clone(), length, over });
             body(this, position.clone());
@@ -159,7 +165,7 @@ impl Machine<'_> {
         self.block(body);
         let interrupted = std::mem::replace(&mut self.attempt, outer).unwrap_or_default();
         let completed = std::mem::replace(&mut self.state, interrupted);
-        self.split_on(None, None, Test { doubtful: true, probe: None });
+        self.split_on(None, None, Test { doubtful: true, ..Test::default() });
         match handler {
             Some((caught, block)) => {
                 let error = self.create(Shape::Error, Lin::default(), span, 0).tainted(taint::LOOSE);

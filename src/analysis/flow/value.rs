@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::log::{ObjectId, PoolId, RegionId};
 use crate::analysis::interval::Interval;
-use crate::analysis::linear::{Lin, Symbol};
+use crate::analysis::linear::{Fact, Lin, Symbol};
 use crate::ir::{Atom, Span};
 
 pub mod kinds {
@@ -54,6 +54,10 @@ pub struct Value {
     /// The numbers that alone determine this key, or this row of a table.
     pub determined_by: Option<Rc<[Symbol]>>,
     pub lookup: Option<Rc<Lookup>>,
+    /// Where it was read.
+    pub slot: Option<Rc<Slot>>,
+    /// Facts that hold unless it is undefined or NaN: the elements that it comes from exist.
+    pub if_present: Option<Rc<[Fact]>>,
     /// In a stored value: the write by which an earlier call may have left it there.
     pub carried: Option<Span>,
 }
@@ -67,12 +71,30 @@ pub struct Lookup {
     pub presence: bool,
 }
 
+/// One element of one array or table.
+#[derive(Debug, PartialEq)]
+pub struct Slot {
+    pub table: Table,
+    pub index: Lin,
+    /// Where the table itself was read, if it is one of many.
+    pub row: Option<Rc<Slot>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Table {
+    Object(ObjectId),
+    /// A string among the arguments, by its length.
+    Text(Symbol),
+}
+
 /// One object that a value may be.
 #[derive(Clone, Debug)]
 pub struct Ref {
     pub object: ObjectId,
     /// The value may well never be this object: it has perhaps been overwritten.
     pub doubtful: bool,
+    /// Of the many objects that one place makes, it is the one made in this iteration.
+    pub is_newest: bool,
     /// The branches that must have been taken for the value to be this object.
     pub branches: Vec<(Symbol, bool)>,
     pub trail: Option<Rc<Trail>>,
@@ -136,12 +158,29 @@ impl Value {
     }
 
     pub fn object(object: ObjectId) -> Self {
-        Self { refs: vec![Ref { object, doubtful: false, branches: Vec::new(), trail: None }], ..Self::default() }
+        Self {
+            refs: vec![Ref { object, doubtful: false, is_newest: false, branches: Vec::new(), trail: None }],
+            ..Self::default()
+        }
     }
 
     pub fn tainted(mut self, taint: u8) -> Self {
         self.taint |= taint & !taint::MAIN;
         self
+    }
+
+    /// The same number, known to lie in `range`.
+    pub fn with_range(&self, range: Interval) -> Self {
+        match range.is_empty() {
+            true => Self { kinds: kinds::UNDEFINED, range: Interval::EMPTY, ..self.clone() },
+            false => Self { range, ..self.clone() },
+        }
+    }
+
+    /// Without what ties it to the numbers of one iteration.
+    pub fn detached(mut self) -> Self {
+        self.refs.iter_mut().for_each(|found| found.is_newest = false);
+        Self { determined_by: None, lookup: None, slot: None, if_present: None, ..self }
     }
 
     pub fn or_undefined(mut self) -> Self {
@@ -223,6 +262,7 @@ impl Value {
             match refs.iter_mut().find(|mine| mine.object == theirs.object) {
                 Some(mine) => {
                     mine.doubtful &= theirs.doubtful;
+                    mine.is_newest &= theirs.is_newest;
                     mine.branches.retain(|branch| theirs.branches.contains(branch));
                 }
                 None => refs.push(theirs.clone()),
@@ -244,6 +284,8 @@ impl Value {
             latch: self.latch.or(other.latch),
             determined_by: agreed((present(self), present(other)), &self.determined_by, &other.determined_by),
             lookup: agreed((present(self), present(other)), &self.lookup, &other.lookup),
+            slot: agreed((true, true), &self.slot, &other.slot),
+            if_present: agreed((true, true), &self.if_present, &other.if_present),
             carried: self.carried.or(other.carried),
         }
     }

@@ -198,7 +198,7 @@ impl<'a> Behaviour<'a> {
         };
         let endless = OnceCell::new();
         let ends = || endless.get_or_init(|| induction().endless()).is_none();
-        let mut refute = |goal: Term, trials: &mut Vec<Trial>| match induction().search(&induction().at_end(), goal) {
+        let refute = |goal: Term, trials: &mut Vec<Trial>| match induction().search(&induction().at_end(), goal) {
             Search::Impossible => true,
             Search::TooHard => false,
             Search::Perhaps(args) => {

@@ -110,15 +110,18 @@ impl Reducer<'_> {
     /// Runs a function's body, and leaves its returns among the jumps.
     pub(super) fn enter(&mut self, closure: Term, receiver: Term, args: &[Term], span: Span) {
         let Some((_, Object::Closure { function, frame: parent, iterations })) = self.object(closure) else {
-            return drop(self.unknown("an entry that is not a plain function", span));
+            self.unknown("an entry that is not a plain function", span);
+            return;
         };
         let code = &self.program[function];
         let depth = self.stack.iter().filter(|frame| self.frames[**frame as usize].function == Some(function)).count();
         if depth >= DEEPEST_RECURSION || self.stack.len() > DEEPEST_CALL {
-            return drop(self.unknown("recursion that is not a tail call", span));
+            self.unknown("recursion that is not a tail call", span);
+            return;
         }
         if code.is_generator || (code.is_class && receiver == Term::UNDEFINED) {
-            return drop(self.unknown("a generator or a class, called as a function", span));
+            self.unknown("a generator or a class, called as a function", span);
+            return;
         }
         let is_stale = !self.iterations.starts_with(&iterations);
         let end = code.span.between(code.span.range.end.saturating_sub(1), code.span.range.end);

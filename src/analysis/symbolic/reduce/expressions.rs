@@ -171,7 +171,7 @@ impl Reducer<'_> {
             Assignment::Declares => self.set(slot, value),
             _ if info.kind == VarKind::Const => self.throw("TypeError", span),
             _ if is_undeclared || is_early || self.is_stale(var) => {
-                drop(self.unknown(format!("the assignment to `{}`", info.name), span))
+                _ = self.unknown(format!("the assignment to `{}`", info.name), span)
             }
             _ => self.set(slot, value),
         }

@@ -266,7 +266,8 @@ impl<'a> Reducer<'a> {
         let terms = self.terms;
         let first_length = terms.length(self.contents(source));
         if !self.is_live() || !matches!(terms.kind(self.contents(source)).kinds, kinds::ARRAY | kinds::STRING) {
-            return drop(self.unknown("a loop over this value", span));
+            self.unknown("a loop over this value", span);
+            return;
         }
         let cursor = self.hidden(if backwards { terms.offset(first_length, -1.0) } else { terms.number(0.0) });
         self.repeat(Some(label), span, &mut |this, goes_on| {

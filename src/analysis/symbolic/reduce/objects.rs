@@ -313,7 +313,7 @@ impl Reducer<'_> {
                 let changed = change(self, self.contents(object));
                 self.set(Slot::Contents(id), changed);
             }
-            _ => drop(self.unknown("a write to this object", span)),
+            _ => _ = self.unknown("a write to this object", span),
         }
     }
 
@@ -376,7 +376,8 @@ impl Reducer<'_> {
     fn edit_record(&mut self, object: Term, key: Term, value: Option<Term>, span: Span) {
         let terms = self.terms;
         let Some(name) = terms.data(key).filter(|key| !key.is_object()).map(|key| key.to_text()) else {
-            return drop(self.unknown("a write under a computed key", span));
+            self.unknown("a write under a computed key", span);
+            return;
         };
         self.change(object, span, &|this, contents| {
             this.each_arm(contents, span, &|this, record| {
@@ -385,7 +386,7 @@ impl Reducer<'_> {
                 let mut fields: Vec<(Text, Term)> = names.iter().cloned().zip(node.args.iter().copied()).collect();
                 match (fields.iter().position(|(found, _)| *found == name), value) {
                     (Some(at), Some(value)) => fields[at].1 = value,
-                    (Some(at), None) => drop(fields.remove(at)),
+                    (Some(at), None) => _ = fields.remove(at),
                     (None, value) => fields.extend(value.map(|value| (name.clone(), value))),
                 }
                 let (names, values): (Vec<Text>, Vec<Term>) = fields.into_iter().unzip();

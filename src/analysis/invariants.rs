@@ -27,8 +27,10 @@ impl Region {
     }
 }
 
-pub fn infer(reasoner: &Reasoner, regions: &[RegionId]) {
-    let mut guesses: Vec<Vec<Lin>> = regions.iter().map(|region| guess(reasoner, &reasoner.log[*region])).collect();
+pub fn infer(reasoner: &Reasoner) {
+    let regions: Vec<RegionId> = reasoner.log.entered().map(|(_, region)| region).collect();
+    reasoner.invariants.take();
+    let mut guesses: Vec<Vec<Lin>> = regions.iter().map(|region| guess(reasoner, *region, &regions)).collect();
     let publish = |region: RegionId, guesses: &[Lin]| {
         reasoner.invariants.borrow_mut().insert(region, guesses.iter().cloned().map(Fact::NonNegative).collect());
     };
@@ -64,7 +66,8 @@ fn retain_proved(reasoner: &Reasoner, context: &[Fact], guesses: &mut Vec<Lin>, 
 }
 
 /// Expressions that may never be negative.
-fn guess(reasoner: &Reasoner, region: &Region) -> Vec<Lin> {
+fn guess(reasoner: &Reasoner, id: RegionId, regions: &[RegionId]) -> Vec<Lin> {
+    let region = &reasoner.log[id];
     let moved = |head: &Head| Lin::symbol(head.symbol) - head.entry.clone().unwrap_or_default();
     let mut guesses: Vec<Lin> = region.tracked().flat_map(|head| [moved(head), -moved(head)]).collect();
     let is_counter = |head: &&Head| {
@@ -78,13 +81,29 @@ fn guess(reasoner: &Reasoner, region: &Region) -> Vec<Lin> {
             guesses.extend([-&difference, difference, -&sum, sum]);
         }
     }
+    // A merge moves one counter for each step of either of two others.
+    let is_exact = |head: &&Head| {
+        region.edges.iter().all(|edge| (region.after(edge, &moved(head)) - moved(head)).as_constant().is_some())
+    };
+    let (steady, uneven): (Vec<&Head>, Vec<&Head>) = counters.iter().partition(|head| is_exact(head));
+    if let [first, second, ref more @ ..] = uneven[..]
+        && more.len() < 2
+    {
+        for total in steady.iter().chain(more) {
+            for parts in [moved(first) + moved(second), moved(first) - moved(second), moved(second) - moved(first)] {
+                guesses.extend([&parts - moved(total), moved(total) - &parts]);
+            }
+        }
+    }
+    for head in region.tracked() {
+        let own = Lin::symbol(head.symbol);
+        let constants = region.edges.iter().filter_map(|edge| region.after(edge, &own).as_constant());
+        guesses.extend(constants.flat_map(|constant| [-&own + constant, &own - constant]));
+        guesses.extend(reasoner.log[head.symbol].facts.is_empty().then_some(own));
+    }
     let Some(first_head) = region.heads.first().map(|head| head.symbol) else { return guesses };
     let is_head = |symbol| region.tracked().any(|head| head.symbol == symbol);
-    let mut tested = Vec::new();
-    for edge in &region.edges {
-        collect_tests(&edge.at.facts.split(&region.entry).1[0], &mut tested);
-    }
-    for lin in tested {
+    for lin in tests_within(reasoner, id, regions) {
         if lin.symbols().any(is_head)
             && lin.symbols().all(|symbol| symbol < first_head || is_head(symbol) || reasoner.is_size(symbol))
         {
@@ -97,17 +116,30 @@ fn guess(reasoner: &Reasoner, region: &Region) -> Vec<Lin> {
     guesses
 }
 
-/// What the tests of a path say is not negative. A loop's test usually still nearly holds when it ends.
-fn collect_tests(known: &[Known], tested: &mut Vec<Lin>) {
-    for known in known {
-        match known {
-            Known::Linear(Fact::NonNegative(lin)) => tested.push(lin.clone()),
-            Known::Linear(Fact::Positive(lin)) => tested.push(lin - 1),
-            Known::Linear(Fact::Either(options)) => {
-                collect_tests(&options.iter().flatten().cloned().map(Known::Linear).collect::<Vec<_>>(), tested);
-            }
-            Known::Either(arms) => arms.iter().for_each(|arm| collect_tests(arm, tested)),
-            _ => {}
+/// What the tests of a region say is not negative. A loop's test usually still nearly holds when it ends, and so
+/// holds of a counter that an outer loop hands to it again.
+fn tests_within(reasoner: &Reasoner, id: RegionId, regions: &[RegionId]) -> Vec<Lin> {
+    let (region, mut tested) = (&reasoner.log[id], Vec::new());
+    for edge in &region.edges {
+        let own = &edge.at.facts.split(&region.entry).1[0];
+        collect_tests(
+            &reasoner.translate(own.iter().filter(|known| !matches!(known, Known::Invariants(_))), None),
+            &mut tested,
+        );
+    }
+    for &inner in regions.iter().filter(|inner| reasoner.log[**inner].parent == id && **inner != id) {
+        tested.extend(tests_within(reasoner, inner, regions).iter().map(|lin| reasoner.log[inner].at_entry(lin)));
+    }
+    tested
+}
+
+fn collect_tests(facts: &[Fact], tested: &mut Vec<Lin>) {
+    for fact in facts {
+        match fact {
+            Fact::NonNegative(lin) => tested.push(lin.clone()),
+            Fact::Positive(lin) => tested.push(lin - 1),
+            Fact::Either(options) => options.iter().for_each(|option| collect_tests(option, tested)),
+            Fact::Zero(_) => {}
         }
     }
 }

@@ -1,0 +1,84 @@
+//! The lengths of a container's elements, taken together, which pay for a loop that works on each in turn.
+
+use super::counts::SLACK;
+use super::{Cost, Upper};
+use crate::analysis::flow::log::*;
+use crate::analysis::flow::state::Facts;
+use crate::analysis::linear::{Lin, Symbol};
+use crate::ir::Span;
+
+const UNKNOWN: &str = "no bound is known for the elements of this collection";
+
+impl Cost<'_> {
+    /// The sum of `amount` over all visits of an event.
+    pub(super) fn summed(&self, event: &Event, amount: &Lin) -> Upper {
+        let each = self.magnitude(amount, &self.reasoner.at(&event.at.facts), event.at.span);
+        self.total(&event.at.facts, &event.at.facts, event.at.region, amount, &each)
+    }
+
+    /// The total length of the strings in a container, short ones apart.
+    fn weight(&self, container: ObjectId, span: Span) -> Upper {
+        let unknown = Upper::Unknown(span, UNKNOWN);
+        if self.log[container].origin != Origin::Fresh || !matches!(self.log[container].kind, ObjectKind::Data(_)) {
+            return unknown;
+        }
+        let load = |event: &Event| match &event.what {
+            What::Loads(object, load) if *object == container => Some(match load {
+                Load::Of(length) => self.summed(event, length),
+                Load::From(source) => self.visits(&event.at.facts, event.at.region).times(&self.weight(*source, span)),
+                Load::Unknown => unknown.clone(),
+            }),
+            _ => None,
+        };
+        self.weights.get(container, unknown.clone(), || Upper::sum(self.log.events.iter().filter_map(load)))
+    }
+
+    /// A bound for the product that stands for all the elements of some container.
+    pub(super) fn weighed(&self, product: Symbol, span: Span) -> Upper {
+        let container = self.log.events.iter().find_map(|event| match event.what {
+            What::Totals(symbol, container) if symbol == product => Some(container),
+            _ => None,
+        });
+        container.map_or(Upper::Unknown(span, UNKNOWN), |container| {
+            self.weight(container, span).plus(&self.size(container, span))
+        })
+    }
+
+    /// The sum of `amount` over one run of a loop, if each step takes another element that is at least as long.
+    pub(super) fn paid_by_elements(&self, id: RegionId, during: &Facts, amount: &Lin) -> Option<Upper> {
+        let region = &self.log[id];
+        let pays = |event: &Event| {
+            let What::Takes { length, index, from } = &event.what else { return None };
+            let is_within = || {
+                self.reasoner.proves(&self.reasoner.at(during), &amount.at_most(Lin::symbol(*length) * SLACK + SLACK))
+            };
+            let is_steady = index.symbols().all(|symbol| self.head(symbol).is_some() || self.reasoner.is_size(symbol));
+            let moves_on = |sign: i128| self.every_step(region, &(index * sign), |now, next| next.above(now));
+            let is_inside = self.log.enclosing(event.at.region).any(|found| found == id);
+            (is_inside && is_steady && is_within() && (moves_on(1) || moves_on(-1))).then(|| {
+                match &self.log[*length].source {
+                    Source::LengthOf(rows)
+                        if rows.iter().all(|row| self.log[*row].many && !self.log[*row].repeated) =>
+                    {
+                        Upper::sum(rows.iter().map(|row| self.ever_held(*row, event.at.span)))
+                    }
+                    Source::LengthOf(_) => Upper::Unknown(event.at.span, UNKNOWN),
+                    _ => self.weight(*from, event.at.span),
+                }
+            })
+        };
+        self.log.events.iter().filter_map(pays).find(Upper::is_known)
+    }
+
+    /// How many elements are ever added to these objects, all together.
+    pub(super) fn ever_held(&self, object: ObjectId, span: Span) -> Upper {
+        if self.log[object].origin != Origin::Fresh {
+            return Upper::Unknown(span, UNKNOWN);
+        }
+        Upper::sum(self.growth_of(object).map(|(event, length, growth)| match growth {
+            Some(Growth::By(added)) => self.summed(event, added),
+            Some(Growth::ByKey(_)) if !self.is_initial(object, event) => self.summed(event, &Lin::from(1)),
+            _ => self.summed(event, length),
+        }))
+    }
+}

@@ -1,0 +1,204 @@
+//! The functions that a loaded program offers, and what each is called on.
+
+use indexmap::IndexSet;
+
+use super::Module;
+use super::log::*;
+use super::state::Key;
+use super::value::{Value, kinds};
+use crate::analysis::Access;
+use crate::ir::{Atom, FnId, Kind, Node, VarId};
+
+/// A function to call, and what to call it on.
+#[derive(Clone)]
+pub struct Callable {
+    pub(super) closure: ObjectId,
+    pub function: FnId,
+    pub name: Atom,
+    pub(super) receiver: Receiver,
+}
+
+impl Callable {
+    /// The class of a method.
+    fn class(&self) -> Option<ObjectId> {
+        if let Receiver::NewInstance(class) | Receiver::UsedInstance(class) = self.receiver {
+            Some(class)
+        } else {
+            None
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Receiver {
+    Plain(Value),
+    /// The class itself is called with `new`.
+    Constructs,
+    NewInstance(ObjectId),
+    /// An instance after any calls of its methods.
+    UsedInstance(ObjectId),
+}
+
+impl Module<'_> {
+    fn stored(&self, object: ObjectId, name: &str) -> Option<Value> {
+        self.loaded.state.get(object, &Key::Name(name.into())).map(|value| (**value).clone())
+    }
+
+    pub(super) fn value_of(&self, var: VarId) -> Option<Value> {
+        let frame = self.loaded.top_frames.get(&Some(var))?;
+        self.loaded.state.get(*frame, &Key::Var(var)).map(|value| (**value).clone())
+    }
+
+    pub(super) fn closure(&self, value: &Value) -> Option<(ObjectId, FnId)> {
+        let object = value.only_object().filter(|_| !value.may_be(kinds::FOREIGN))?;
+        if let ObjectKind::Closure { function, .. } = self.loaded.log[object].kind {
+            Some((object, function))
+        } else {
+            None
+        }
+    }
+
+    /// The methods that instances of a class have, its own first.
+    fn methods(&self, class: ObjectId) -> Vec<(Atom, ObjectId, FnId)> {
+        let first = self.stored(class, "prototype").and_then(|prototype| prototype.only_object());
+        let chain =
+            std::iter::successors(first, |object| self.stored(*object, crate::ir::PROTO)?.only_object()).take(8);
+        let cells = chain.flat_map(|prototype| self.loaded.state.cells(prototype));
+        let methods = cells.filter_map(|(key, value)| match key {
+            Key::Name(name) | Key::Getter(name) | Key::Setter(name)
+                if name != "constructor" && !name.starts_with('#') =>
+            {
+                self.closure(value).map(|(closure, function)| (name.clone(), closure, function))
+            }
+            _ => None,
+        });
+        methods.collect()
+    }
+
+    /// The functions that an entry stands for: itself, one method, or a class's constructor and every method.
+    pub fn callables(&self, access: &Access) -> Vec<Callable> {
+        let step = |value: Value, name: &Atom| self.stored(value.only_object()?, name);
+        let Some(value) = self.value_of(access.var).and_then(|root| access.fields.iter().try_fold(root, step)) else {
+            return Vec::new();
+        };
+        let members = self.closure(&value).map(|closure| self.members(closure)).unwrap_or_default();
+        let Some(name) = &access.method else { return members };
+        let method = members.iter().skip(1).find(|member| member.name == *name).zip(value.only_object());
+        let method =
+            method.map(|(method, class)| Callable { receiver: Receiver::NewInstance(class), ..method.clone() });
+        let own = step(value.clone(), name).and_then(|own| self.closure(&own));
+        let own = own.map(|(closure, function)| Callable {
+            closure,
+            function,
+            name: name.clone(),
+            receiver: Receiver::Plain(value),
+        });
+        method.or(own).into_iter().collect()
+    }
+
+    pub(super) fn members(&self, (closure, function): (ObjectId, FnId)) -> Vec<Callable> {
+        let (code, methods) = (&self.loaded.program[function], self.methods(closure));
+        let receiver = if code.is_class || !methods.is_empty() {
+            Receiver::Constructs
+        } else {
+            Receiver::Plain(Value::undefined())
+        };
+        let method = |(name, method, function)| Callable {
+            closure: method,
+            function,
+            name,
+            receiver: Receiver::UsedInstance(closure),
+        };
+        [Callable { closure, function, name: code.name.clone(), receiver }]
+            .into_iter()
+            .chain(methods.into_iter().map(method))
+            .collect()
+    }
+
+    /// The functions and methods that these values are or hold.
+    fn offered(&self, roots: impl IntoIterator<Item = Value>) -> Vec<Callable> {
+        let machine = &self.loaded;
+        let mut objects: IndexSet<(ObjectId, Option<ObjectId>)> = IndexSet::new();
+        objects.extend(
+            roots.into_iter().flat_map(|value| value.objects().map(|object| (object, None)).collect::<Vec<_>>()),
+        );
+        let (mut found, mut seen, mut at) = (Vec::new(), IndexSet::new(), 0);
+        while let Some(&(object, holder)) = objects.get_index(at) {
+            at += 1;
+            if let Some(closure) = self.closure(&Value::object(object)) {
+                for mut callable in self.members(closure).into_iter().filter(|callable| seen.insert(callable.closure)) {
+                    if let (Receiver::Plain(receiver), Some(holder)) = (&mut callable.receiver, holder) {
+                        *receiver = Value::object(holder);
+                    }
+                    found.push(callable);
+                }
+            }
+            for (key, value) in machine.state.cells(object) {
+                let is_link = matches!(key, Key::Name(name) if name == "prototype" || name == "constructor");
+                let holder = holder.filter(|_| *key == Key::Name(crate::ir::PROTO.into())).unwrap_or(object);
+                objects.extend(value.objects().filter(|_| !is_link && at < 4096).map(|held| (held, Some(holder))));
+            }
+        }
+        found
+    }
+
+    /// Every function of the unit that exists once it has loaded.
+    pub fn functions(&self) -> Vec<Callable> {
+        let unit = &self.loaded.program[self.unit];
+        let vars =
+            unit.top_level.values().copied().chain(unit.exports.iter().map(|(_, var)| *var)).chain(unit.commonjs);
+        let mut found = self.offered(vars.filter_map(|var| self.value_of(var)));
+        // A wrapper that runs as the file loads keeps its functions in a scope of its own.
+        let hidden = (0..self.loaded.log.objects.len() as u32).map(|id| Value::object(ObjectId(id)));
+        let is_named =
+            |value: &Value| self.closure(value).is_some_and(|(_, id)| !self.loaded.program[id].name.is_empty());
+        found.extend(self.offered(hidden.filter(is_named)));
+        found.retain(|callable| self.loaded.program[callable.function].span.unit == self.unit);
+        found.sort_by_key(|callable| self.loaded.program[callable.function].span);
+        found.dedup_by_key(|callable| callable.function);
+        found
+    }
+
+    /// `sum`, or `Queue.take` for a method.
+    pub fn name_of(&self, callable: &Callable) -> String {
+        let log = &self.loaded.log;
+        let holder = match &callable.receiver {
+            Receiver::Plain(holder) => {
+                holder.only_object().filter(|_| self.loaded.program[callable.function].parent.is_none())
+            }
+            _ => callable.class(),
+        };
+        let own = [&callable.name, &log[callable.closure].name].into_iter().find(|name| !name.is_empty());
+        let holder =
+            holder.map(|holder| &log[holder].name).filter(|name| !["", "exports", "module"].contains(&name.as_str()));
+        holder.map(|name| format!("{name}.")).unwrap_or_default() + own.map_or("(anonymous)", |name| name)
+    }
+
+    /// What other code can call: exports, a script's functions that nothing in it uses, and callbacks handed out.
+    pub(super) fn roots(&self) -> Vec<Callable> {
+        let program = self.loaded.program;
+        let unit = &program[self.unit];
+        let mut vars: Vec<VarId> = program
+            .units
+            .iter()
+            .flat_map(|unit| unit.exports.iter().map(|(_, var)| *var).chain(unit.commonjs))
+            .collect();
+        if unit.exports.is_empty() && unit.commonjs.is_none() {
+            let mut used = rustc_hash::FxHashSet::default();
+            for statement in &unit.body {
+                let mut declared = Vec::new();
+                program.walk(Node::Stmt(statement), &mut |node| {
+                    if let Node::Expr(id) = node
+                        && let Kind::SetVar { var, .. } = program[id].kind
+                    {
+                        declared.push(var);
+                    }
+                });
+                used.extend(program.mentioned(Node::Stmt(statement)).into_iter().filter(|var| !declared.contains(var)));
+            }
+            vars.extend(unit.top_level.values().filter(|var| !used.contains(*var)));
+        }
+        let escaped = self.loaded.escaped_closures.iter().map(|closure| Value::object(*closure));
+        self.offered(vars.into_iter().filter_map(|var| self.value_of(var)).chain(escaped))
+    }
+}

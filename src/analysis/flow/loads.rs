@@ -1,0 +1,60 @@
+//! How long the elements of a container are, taken together. The words of a text are each as long as the text at
+//! worst, but so are they all.
+
+use super::expressions::Arguments;
+use super::log::*;
+use super::machine::Machine;
+use super::value::{Table, Value, kinds};
+use crate::analysis::linear::Lin;
+use crate::ir::Span;
+
+impl Machine<'_> {
+    /// Notes that one element is stored.
+    pub fn loads(&mut self, container: ObjectId, element: &Value, span: Span) {
+        let is_moved = element.slot.as_ref().is_some_and(|slot| slot.table == Table::Object(container));
+        for found in element.refs.iter().filter(|found| !found.is_newest && !is_moved) {
+            self.log.object_mut(found.object).repeated = true;
+        }
+        if element.may_be(kinds::STRING) && !element.range.is_finite() {
+            let length = element.measure.clone().filter(|_| !element.is_untyped());
+            self.record(span, What::Loads(container, length.map_or(Load::Unknown, Load::Of)));
+        }
+    }
+
+    /// Notes that any number of elements are stored, each of which is like `element`.
+    pub fn loads_many(&mut self, container: ObjectId, element: &Value, span: Span) {
+        element.objects().for_each(|object| self.log.object_mut(object).repeated = true);
+        if element.may_be(kinds::STRING) && !element.range.is_finite() {
+            self.record(span, What::Loads(container, Load::Unknown));
+        }
+    }
+
+    pub fn loads_all(&mut self, container: ObjectId, elements: &Arguments, span: Span) {
+        elements.fixed.iter().for_each(|element| self.loads(container, element, span));
+        match (&elements.more, elements.spread_from) {
+            (Some(_), Some(source)) => self.record(span, What::Loads(container, Load::From(source))),
+            (Some((element, _)), None) => self.loads_many(container, element, span),
+            (None, _) => {}
+        }
+    }
+
+    /// Notes that `length` is the length of an element that has just been read.
+    pub fn takes(&mut self, element: &Value, length: Option<&Lin>, span: Span) {
+        if let Some(slot) = element.slot.as_ref().filter(|slot| slot.row.is_none())
+            && let Table::Object(from) = slot.table
+            && let Some(&[(length, 1)]) = length.map(Lin::terms)
+            && matches!(self.log[length].source, Source::Drawn(_) | Source::LengthOf(_))
+        {
+            self.record(span, What::Takes { length, index: slot.index.clone(), from });
+        }
+    }
+
+    /// The element that a loop over `source` has reached.
+    pub fn element_at(&mut self, source: &Value, position: &Value, span: Span) -> Value {
+        let element = Value { slot: self.slot(source, position), ..self.elements(source, span) };
+        if element.is(kinds::STRING) {
+            self.takes(&element, element.measure.as_ref(), span);
+        }
+        element
+    }
+}
