@@ -30,15 +30,20 @@ impl Error {
     /// Names the nearest of `known` as what `written` may have meant, or else lists them.
     pub(crate) fn suggest<'a>(self, written: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
-        let plain = |word: &str| word.to_lowercase().replace(['-', '_', ' '], "");
-        let likeness = |word: &str| strsim::normalized_damerau_levenshtein(&plain(written), &plain(word));
-        let nearest = known.iter().rev().map(|word| (likeness(word), word)).max_by(|a, b| a.0.total_cmp(&b.0));
-        match nearest {
-            Some((likeness, word)) if likeness >= 0.55 => self.help(format!("did you mean `{word}`?")),
-            Some(_) => self.help(format!("choose from `{}`", known[..known.len().min(40)].join("`, `"))),
-            None => self,
+        match nearest(written, known.iter().copied()) {
+            Some(word) => self.help(format!("did you mean `{word}`?")),
+            None if known.is_empty() => self,
+            None => self.help(format!("choose from `{}`", known[..known.len().min(40)].join("`, `"))),
         }
     }
+}
+
+/// The first of the words most like `written`, if it is near enough to be what was meant.
+pub fn nearest<'a>(written: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let plain = |word: &str| word.to_lowercase().replace(['-', '_', ' '], "");
+    let likeness = |word: &str| strsim::normalized_damerau_levenshtein(&plain(written), &plain(word));
+    let near = known.map(|word| (likeness(word), word)).filter(|(likeness, _)| *likeness >= 0.55);
+    near.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, word)| word)
 }
 
 impl fmt::Display for Error {

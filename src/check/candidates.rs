@@ -1,17 +1,18 @@
 //! Finds the candidates of one input, names them, and has the static rules decide them.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::Assignment;
 use crate::error::Error;
 use crate::input::{Content, Input};
 use crate::rules::{self, Case, Decision, Finding};
 use crate::source::{Range, Source};
 use crate::spec::{BoundSpec, Code, CodeOrigin};
 use crate::syntax::{self, Entry, Parsed, Pattern, SyntaxError};
+use crate::threads::guarded;
 use crate::verdict::{Reading, Subject};
 
 #[derive(Default)]
@@ -40,7 +41,21 @@ struct Unit<'a> {
     artifact: Option<&'a str>,
 }
 
-pub fn examine(input: &Input, bound: Option<&Arc<BoundSpec>>) -> Examined {
+/// A duty whose spec has its code in hand.
+#[derive(Clone, Copy)]
+struct Charge<'a> {
+    bound: &'a Arc<BoundSpec>,
+    patterns: &'a [String],
+    is_required: bool,
+}
+
+/// `bound` holds the spec of each duty.
+pub fn examine(Assignment { input, duties, always_warns }: &Assignment, bound: &[Arc<BoundSpec>]) -> Examined {
+    let mut charges = Vec::new();
+    for (duty, bound) in duties.iter().zip(bound) {
+        let patterns = duty.entry.as_ref().unwrap_or(&bound.spec.entry);
+        charges.push(Charge { bound, patterns, is_required: duty.is_required });
+    }
     let units = match &input.content {
         Content::Code { source, name } => vec![Unit { input, source, name, artifact: None }],
         Content::Task(task) => {
@@ -50,12 +65,10 @@ pub fn examine(input: &Input, bound: Option<&Arc<BoundSpec>>) -> Examined {
     };
     let mut examined = Examined::default();
     for unit in units {
-        match bound {
-            Some(bound) => unit.with_spec(bound, &mut examined, true),
-            None => unit.without_spec(&mut examined),
-        }
+        unit.examine(&charges, *always_warns, &mut examined, true);
     }
-    if let (Some(bound), Content::Task(task)) = (bound, &input.content)
+    if let (Some(Charge { bound, .. }), Content::Task(task)) =
+        (charges.iter().find(|it| it.is_required), &input.content)
         && examined.subjects.is_empty()
         && examined.errors.is_empty()
     {
@@ -70,16 +83,6 @@ pub fn examine(input: &Input, bound: Option<&Arc<BoundSpec>>) -> Examined {
 }
 
 impl Unit<'_> {
-    fn without_spec(self, examined: &mut Examined) {
-        match syntax::parse(self.source) {
-            Ok(parsed) => self.warn(&parsed, examined),
-            Err(error) if error.is_limit => examined.errors.push(self.refusal(error)),
-            // An artifact may be a fragment, or in another language.
-            Err(_) if self.artifact.is_some() => {}
-            Err(error) => examined.findings.push(self.syntax_finding(error)),
-        }
-    }
-
     fn warn(self, parsed: &Parsed, examined: &mut Examined) {
         match guarded(|| rules::warnings(self.source, parsed)) {
             Ok(findings) => examined.findings.extend(findings),
@@ -107,49 +110,68 @@ impl Unit<'_> {
         bound.claims(is_it, name)
     }
 
-    fn with_spec(self, bound: &Arc<BoundSpec>, examined: &mut Examined, may_split: bool) {
-        let patterns = &bound.spec.entry;
-        let must_hold_entry = self.input.named && self.artifact.is_none() && may_split;
-        let is_mentioned = patterns.is_empty() || patterns.iter().any(|it| Pattern(it).is_mentioned(&self.source.text));
-        if self.is_claimed(bound, None) || (!is_mentioned && !must_hold_entry) {
+    fn examine(self, charges: &[Charge], always_warns: bool, examined: &mut Examined, may_split: bool) {
+        let must_hold_entry = |charge: &Charge| charge.is_required && self.artifact.is_none() && may_split;
+        let applies = |charge: &&Charge| {
+            !self.is_claimed(charge.bound, None)
+                && (must_hold_entry(charge) || syntax::may_declare(charge.patterns, &self.source.text))
+        };
+        let charges: Vec<&Charge> = charges.iter().filter(applies).collect();
+        if charges.is_empty() && !always_warns {
             return;
         }
-        let subject = |name: &str, reading| Subject {
+        let subject = |name: &str, charge: &Charge, reading| Subject {
             name: name.to_owned(),
             source: self.source.clone(),
-            bound: bound.clone(),
+            bound: charge.bound.clone(),
             loader: self.input.loader.clone(),
             reading,
         };
-        let parsed = match syntax::parse(self.source) {
-            Ok(parsed) => parsed,
-            Err(error) if error.is_limit => return examined.errors.push(self.refusal(error)),
-            Err(_) if may_split && self.split_at_banners(bound, examined) => return,
-            Err(error) => {
-                return examined.subjects.push(subject(self.name, Reading::Unparsed(self.syntax_finding(error))));
+        let parsed = match (syntax::parse(self.source), charges.first()) {
+            (Ok(parsed), _) => parsed,
+            (Err(error), _) if error.is_limit => return examined.errors.push(self.refusal(error)),
+            // An artifact may be a fragment, or in another language.
+            (Err(_), None) if self.artifact.is_some() => return,
+            (Err(error), None) => return examined.findings.push(self.syntax_finding(error)),
+            (Err(_), Some(charge)) if may_split && self.split_at_banners(charge, examined) => return,
+            (Err(error), Some(charge)) => {
+                let reading = Reading::Unparsed(self.syntax_finding(error));
+                return examined.subjects.push(subject(self.name, charge, reading));
             }
         };
-        let mut entries = match &patterns[..] {
-            [] => syntax::default_entry(&parsed).into_iter().collect(),
-            _ => syntax::find_entries(&parsed, patterns),
-        };
-        entries.retain(|entry| !self.is_claimed(bound, entry.name.split('.').next()));
-        if entries.is_empty() {
-            return examined.errors.extend(must_hold_entry.then(|| self.missing_entry(&parsed, patterns)));
+        let mut found: Vec<(Entry, &Charge)> = Vec::new();
+        for charge in &charges {
+            let mut entries = match charge.patterns {
+                [] => syntax::default_entry(&parsed).into_iter().collect(),
+                patterns => syntax::find_entries(&parsed, patterns),
+            };
+            entries.retain(|entry| !self.is_claimed(charge.bound, entry.name.split('.').next()));
+            if entries.is_empty() && must_hold_entry(charge) {
+                let advice = "name it with `entry` in the spec";
+                examined.errors.push(missing_entry(self.source, &parsed, charge.patterns, advice));
+            }
+            entries.retain(|entry| !found.iter().any(|(it, _)| it.range == entry.range && it.method == entry.method));
+            found.extend(entries.into_iter().map(|entry| (entry, *charge)));
         }
-        for (name, entry) in self.names(&entries).iter().zip(entries) {
-            let decisions = self.decide(&parsed, &entry, bound);
-            examined.subjects.push(subject(name, Reading::Parsed { entry, decisions }));
+        if charges.len() > 1 {
+            found.sort_by_key(|(entry, _)| entry.range);
         }
-        self.warn(&parsed, examined);
+        let (entries, charges): (Vec<Entry>, Vec<&Charge>) = found.into_iter().unzip();
+        for ((name, entry), charge) in self.names(&entries).iter().zip(entries).zip(&charges) {
+            let decisions = self.decide(&parsed, &entry, charge.bound);
+            examined.subjects.push(subject(name, charge, Reading::Parsed { entry, decisions }));
+        }
+        if always_warns || !charges.is_empty() {
+            self.warn(&parsed, examined);
+        }
     }
 
     /// Reads each section under a banner apart, so that one candidate's typo does not condemn its neighbours.
-    fn split_at_banners(self, bound: &Arc<BoundSpec>, examined: &mut Examined) -> bool {
+    fn split_at_banners(self, charge: &Charge, examined: &mut Examined) -> bool {
         let mut banners = syntax::banners(&self.source.text);
         let ends: Vec<u32> =
             banners.iter().skip(1).map(|banner| banner.0).chain([self.source.text.len() as u32]).collect();
-        let holds_entry = |range| bound.spec.entry.iter().any(|it| Pattern(it).is_mentioned(self.source.slice(range)));
+        let holds_entry = |range| charge.patterns.iter().any(|it| Pattern(it).is_mentioned(self.source.slice(range)));
         let mut shared = vec![Range { start: 0, end: banners.first().map_or(0, |banner| banner.0) }];
         let mut sections = Vec::new();
         for ((start, name), end) in banners.drain(..).zip(ends) {
@@ -161,30 +183,14 @@ impl Unit<'_> {
         }
         for (name, range) in &sections {
             let source = self.source.keeping(&[&shared[..], &[*range]].concat());
-            Unit { source: &source, name, ..self }.with_spec(bound, examined, false);
+            Unit { source: &source, name, ..self }.examine(&[*charge], false, examined, false);
         }
         true
     }
 
-    fn missing_entry(self, parsed: &Parsed, patterns: &[String]) -> Error {
-        let path = &self.source.path;
-        match (patterns, syntax::default_entry(parsed)) {
-            ([], Err(rivals)) if !rivals.is_empty() => {
-                Error::new(format!("cannot tell which function of {path} to check: `{}`", rivals.join("`, `")))
-                    .help("name it with `entry` in the spec")
-            }
-            ([], _) => Error::new(format!("{path} declares no function to check")),
-            ([first, ..], _) => {
-                let declared = syntax::top_level_names(parsed);
-                let error = Error::new(format!("{path} does not declare `{}`", patterns.join("` or `")));
-                error.suggest(first, declared.iter().map(String::as_str))
-            }
-        }
-    }
-
     fn names(self, entries: &[Entry]) -> Vec<String> {
-        if entries.len() == 1 {
-            return vec![self.name.to_owned()];
+        if entries.len() <= 1 {
+            return vec![self.name.to_owned(); entries.len()];
         }
         let banners = syntax::banners(&self.source.text);
         let name = |(index, entry): (usize, &Entry)| {
@@ -213,16 +219,24 @@ impl Unit<'_> {
     }
 }
 
-fn same_name(a: &Source, b: &Source) -> bool {
-    Path::new(&a.path).file_name() == Path::new(&b.path).file_name()
+/// `advice` is for a file with several functions and no pattern to choose by.
+pub fn missing_entry(source: &Source, parsed: &Parsed, patterns: &[String], advice: &str) -> Error {
+    let path = &source.path;
+    match (patterns, syntax::default_entry(parsed)) {
+        ([], Err(rivals)) if !rivals.is_empty() => {
+            Error::new(format!("cannot tell which function of {path} to check: `{}`", rivals.join("`, `"))).help(advice)
+        }
+        ([], _) => Error::new(format!("{path} declares no function to check")),
+        ([first, ..], _) => {
+            let declared = syntax::top_level_names(parsed);
+            let error = Error::new(format!("{path} does not declare `{}`", patterns.join("` or `")));
+            error.suggest(first, declared.iter().map(String::as_str))
+        }
+    }
 }
 
-/// A bug in the analysis costs one candidate its verdict, and no more.
-pub fn guarded<T>(job: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(job)).map_err(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        format!("the analysis failed, which is a bug in bbcheck ({})", message.unwrap_or("no message"))
-    })
+fn same_name(a: &Source, b: &Source) -> bool {
+    Path::new(&a.path).file_name() == Path::new(&b.path).file_name()
 }
 
 /// Tells apart candidates of the same name by their files, and failing that by their lines.
@@ -244,13 +258,5 @@ pub fn make_names_distinct(subjects: &mut [Subject]) {
         for subject in subjects.iter_mut().filter(|subject| counts[&subject.name] > 1) {
             subject.name = longer(subject);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_panic_becomes_a_reason() {
-        assert!(super::guarded::<()>(|| panic!("out of {}", "range")).unwrap_err().contains("out of range"));
     }
 }

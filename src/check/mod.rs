@@ -5,16 +5,19 @@ mod candidates;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use candidates::missing_entry;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
 use crate::input::{self, Content, Disk, Input, SpecLoader};
 use crate::report::Report;
 use crate::source::{Loader, NoImports, Source};
-use crate::spec::{self, BoundSpec};
+use crate::spec::documented::Signature;
+use crate::spec::{self, BoundSpec, schema};
+use crate::threads;
 use crate::trace::{self, Trace, Tracing};
 use crate::verdict::{self, Subject};
-use crate::{rules, threads};
 
 /// A validated spec.
 #[derive(Clone, Debug)]
@@ -32,11 +35,36 @@ impl Spec {
     }
 
     pub(crate) fn from_source(source: &Arc<Source>, loader: &dyn Loader) -> Result<Self> {
-        let mut rules: Vec<&str> = rules::pages::ids().collect();
-        rules.sort_unstable();
-        rules.dedup();
-        threads::run(|| spec::read(source, loader, &rules)).map(|spec| Self(Arc::new(spec)))
+        threads::run(|| spec::read(source, loader, &schema::rule_ids())).map(|spec| Self(Arc::new(spec)))
     }
+
+    /// Reads the checks in a doc tag. `signature` is that of the function which carries it.
+    pub(crate) fn inline(source: &Arc<Source>, signature: Option<Signature>, loader: &dyn Loader) -> Result<Self> {
+        spec::inline::read(source, signature, loader, &schema::rule_ids()).map(|spec| Self(Arc::new(spec)))
+    }
+}
+
+/// A spec that applies to one input.
+pub struct Duty {
+    pub spec: Spec,
+    /// The functions that it is for, in place of the spec's own `entry`.
+    pub entry: Option<Vec<String>>,
+    /// Whether it is an error if the input holds none of them.
+    pub is_required: bool,
+}
+
+impl Duty {
+    pub fn given(spec: &Spec, input: &Input) -> Self {
+        Self { spec: spec.clone(), entry: None, is_required: input.named || matches!(input.content, Content::Task(_)) }
+    }
+}
+
+/// An input with its specs. A function is held against the first that is for it.
+pub struct Assignment {
+    pub input: Input,
+    pub duties: Vec<Duty>,
+    /// Whether the rules that need no spec apply even if the input holds no candidate.
+    pub always_warns: bool,
 }
 
 /// How to check. The default runs no candidate.
@@ -51,15 +79,32 @@ pub struct Options {
 ///
 /// An input that cannot be checked is listed in [`Report::errors`], and the others go on.
 pub fn check(inputs: &[Input], spec: Option<&Spec>, options: &Options) -> Report {
+    let assign = |input: &Input| Assignment {
+        input: input.clone(),
+        duties: spec.iter().map(|spec| Duty::given(spec, input)).collect(),
+        always_warns: spec.is_none(),
+    };
+    let mut report = check_each(&inputs.iter().map(assign).collect::<Vec<_>>(), options);
+    if let Some(spec) = spec.filter(|_| report.candidates.is_empty() && report.errors.is_empty()) {
+        report.errors.push(no_candidates(&spec.0));
+    }
+    report
+}
+
+pub fn check_each(inputs: &[Assignment], options: &Options) -> Report {
     threads::run(|| {
-        let for_files = spec.map(|spec| BoundSpec::new(&spec.0, &[]).map(Arc::new));
-        let examine = |input: &Input| {
-            let bound = match (&input.content, spec) {
-                (Content::Task(task), Some(spec)) => Some(BoundSpec::new(&spec.0, &task.artifacts).map(Arc::new)),
-                _ => for_files.clone(),
+        let identity = |duty: &Duty| Arc::as_ptr(&duty.spec.0) as usize;
+        let mut for_files = FxHashMap::default();
+        for duty in inputs.iter().flat_map(|assignment| &assignment.duties) {
+            for_files.entry(identity(duty)).or_insert_with(|| BoundSpec::new(&duty.spec.0, &[]).map(Arc::new));
+        }
+        let examine = |assignment: &Assignment| {
+            let bind = |duty: &Duty| match &assignment.input.content {
+                Content::Task(task) => BoundSpec::new(&duty.spec.0, &task.artifacts).map(Arc::new),
+                Content::Code { .. } => for_files[&identity(duty)].clone(),
             };
-            match bound.transpose() {
-                Ok(bound) => candidates::examine(input, bound.as_ref()),
+            match assignment.duties.iter().map(bind).collect::<Result<Vec<_>>>() {
+                Ok(bound) => candidates::examine(assignment, &bound),
                 Err(error) => candidates::Examined { errors: vec![error], ..Default::default() },
             }
         };
@@ -80,9 +125,6 @@ pub fn check(inputs: &[Input], spec: Option<&Spec>, options: &Options) -> Report
         }
         report.errors.dedup_by_key(|error| error.to_string());
         report.add_unasked(&all.findings);
-        if let Some(spec) = spec.filter(|_| report.candidates.is_empty() && report.errors.is_empty()) {
-            report.errors.push(no_candidates(&spec.0));
-        }
         report
     })
 }
@@ -92,18 +134,21 @@ fn trace_all(subjects: &[Subject], tracing: Option<&Tracing>) -> Vec<Option<Resu
     let trace = |subject: &Subject| {
         let (target, tracing) = (subject.target()?, tracing?);
         let failed = |failure| Ok(Trace::failed(failure));
-        Some(candidates::guarded(|| trace::trace(target, tracing)).unwrap_or_else(failed))
+        Some(threads::guarded(|| trace::trace(target, tracing)).unwrap_or_else(failed))
     };
     let mut traces: Vec<_> = subjects.par_iter().with_max_len(1).map(trace).collect();
-    let traced = subjects
-        .iter()
-        .zip(&mut traces)
-        .filter_map(|(subject, trace)| Some((subject.target()?, trace.as_mut()?.as_mut().ok()?)));
-    trace::locate(&mut traced.collect::<Vec<_>>());
+    // Only candidates of one spec can show by their differences where a defect lies.
+    let mut siblings: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for (subject, trace) in subjects.iter().zip(&mut traces) {
+        if let (Some(target), Some(Ok(trace))) = (subject.target(), trace) {
+            siblings.entry(Arc::as_ptr(&subject.bound)).or_default().push((target, trace));
+        }
+    }
+    siblings.into_values().for_each(|mut group| trace::locate(&mut group));
     traces
 }
 
-fn no_candidates(spec: &spec::Spec) -> Error {
+pub fn no_candidates(spec: &spec::Spec) -> Error {
     match &spec.entry[..] {
         [] => Error::new("found no candidate").help("name the function to check with `entry` in the spec"),
         names => Error::new(format!("found no candidate: no file declares `{}`", names.join("` or `"))),

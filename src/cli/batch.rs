@@ -1,17 +1,18 @@
 //! Checks the records of a batch on all cores, and prints them in order, in constant memory.
 
 use std::collections::BTreeMap;
-use std::sync::{Condvar, Mutex, MutexGuard};
+use std::sync::{Condvar, Mutex};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashMap;
 
-use super::checking::Job;
 use super::printer::Printer;
 use crate::check::{Spec, check};
 use crate::error::{Error, Result};
 use crate::input::{Batch, Line, RecordSpec};
+use crate::project::{Checker, Purpose};
 use crate::report::Report;
+use crate::threads::lock;
 
 /// How many finished records may wait behind a slow one.
 const MAX_WAITING: usize = 256;
@@ -30,11 +31,7 @@ struct Queue<'a> {
     waiting: BTreeMap<usize, Done>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
-}
-
-pub fn run(batch: Batch, job: &Job, printer: &mut Printer) {
+pub fn run(batch: Batch, job: Checker, printer: &mut Printer) {
     let progress = batch.bytes.map_or_else(ProgressBar::no_length, ProgressBar::new);
     let template =
         if batch.bytes.is_some() { "{wide_bar} {msg} records, {eta} left" } else { "{spinner} {msg} records" };
@@ -70,15 +67,18 @@ pub fn run(batch: Batch, job: &Job, printer: &mut Printer) {
     }
 }
 
-fn check_line(line: Line, path: &str, job: &Job, specs: &Mutex<FxHashMap<RecordSpec, Result<Spec>>>) -> Done {
+fn check_line(line: Line, path: &str, job: Checker, specs: &Mutex<FxHashMap<RecordSpec, Result<Spec>>>) -> Done {
     let (number, bytes) = (line.number, line.bytes);
     let (name, record) = line.read(path);
     let checked = record.and_then(|record| {
         let own = record.spec.map(|spec| cached(spec, specs)).transpose()?;
-        let spec = job.required(own.as_ref().or(job.spec.as_ref()))?;
-        Ok(check(&[record.input], spec, &job.options))
+        let spec = own.as_ref().or(job.spec);
+        if spec.is_none() && matches!(job.purpose, Purpose::Judge) {
+            return Err(Error::new("there is no spec to judge against").help("give one with `--spec`"));
+        }
+        Ok(check(&[record.input], spec, job.options))
     });
-    let mut report = checked.unwrap_or_else(|error| Report { errors: vec![error], ..Report::default() });
+    let mut report = checked.unwrap_or_else(Report::of_error);
     for error in &mut report.errors {
         *error = Error::new(format!("{path}:{number}: cannot check this record: {error}"));
     }

@@ -2,22 +2,21 @@
 
 use std::path::PathBuf;
 
-use rayon::iter::Either;
-use rayon::prelude::*;
-
 use super::batch;
+use super::output::Sink;
 use super::printer::{Destination, Printer};
-use crate::check::{Options, Spec, check};
+use crate::check::{Options, Spec};
 use crate::error::{Error, Result};
 use crate::input::{self, Found};
+use crate::project::{Checker, Project, Purpose};
 use crate::report::Report;
 use crate::trace::Tracing;
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// The spec to check against
+    /// The spec to check against, in place of those that would be found
     #[arg(long, value_name = "FILE")]
-    spec: Option<PathBuf>,
+    pub spec: Option<PathBuf>,
     #[command(flatten)]
     destination: Destination,
     /// The seed of the tracer's inputs
@@ -31,68 +30,74 @@ pub struct Flags {
 pub struct Job {
     pub spec: Option<Spec>,
     pub options: Options,
-    pub needs_spec: bool,
 }
 
 impl Flags {
+    pub fn sink(&self, paths: &[PathBuf]) -> Result<Sink> {
+        self.destination.sink(&[paths, self.spec.as_slice()].concat())
+    }
+
     pub fn printer(&self, is_review: bool, paths: &[PathBuf]) -> Result<Printer> {
         self.destination.printer(is_review, &[paths, self.spec.as_slice()].concat())
     }
 
-    pub fn job(&self, traces: bool, needs_spec: bool) -> Result<Job> {
+    pub fn job(&self, traces: bool, project: &Project) -> Result<Job> {
         let worker =
             || std::env::current_exe().map_err(|error| Error::new(format!("cannot find the bbcheck binary: {error}")));
         let tracing = |worker| Tracing { seed: self.seed, budget: self.budget as usize, ..Tracing::new(worker) };
         let options = Options { tracing: traces.then(worker).transpose()?.map(tracing) };
-        Ok(Job { spec: self.spec.as_ref().map(Spec::read).transpose()?, options, needs_spec })
+        Ok(Job { spec: self.spec.as_ref().map(|path| project.read_spec(path)).transpose()?, options })
     }
 }
 
 impl Job {
-    pub fn required<'a>(&self, spec: Option<&'a Spec>) -> Result<Option<&'a Spec>> {
-        match spec {
-            None if self.needs_spec => {
-                Err(Error::new("there is no spec to judge against").help("give one with `--spec`"))
-            }
-            _ => Ok(spec),
-        }
+    pub fn checker<'a>(&'a self, project: &'a Project, purpose: Purpose<'a>) -> Checker<'a> {
+        Checker { project, spec: self.spec.as_ref(), options: &self.options, purpose }
     }
+}
 
-    pub fn run(&self, paths: &[PathBuf], printer: &mut Printer) -> Result<()> {
-        let (found, errors) = input::find(paths);
+/// What a command is to check.
+pub struct Selection {
+    pub files: Vec<Found>,
+    pub batches: Vec<Found>,
+    pub errors: Vec<Error>,
+    /// Whether it is fine to find no candidate, as it is in a commit.
+    pub may_be_empty: bool,
+}
+
+impl Selection {
+    pub fn of(paths: &[PathBuf], checker: Checker) -> Self {
+        let (mut found, errors) = input::find(paths);
+        checker.select(&mut found);
         let (batches, files): (Vec<Found>, Vec<Found>) = found.into_iter().partition(Found::is_batch);
-        let mut report = Report { errors, ..Report::default() };
-        if !files.is_empty() || (batches.is_empty() && report.errors.is_empty()) {
-            match self.required(self.spec.as_ref())? {
-                Some(_) => report.absorb(self.check_files(&files)),
-                // Files have no bearing on each other here, so each can be dropped as soon as it is done.
-                None => files
-                    .par_chunks(1)
-                    .map(|file| self.check_files(file))
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .for_each(|part| report.absorb(part)),
-            }
-        }
-        if batches.is_empty() || !files.is_empty() || !report.errors.is_empty() {
-            printer.report(&report);
-        }
-        for found in batches {
-            match found.open_batch() {
-                Ok(opened) => batch::run(opened, self, printer),
-                Err(error) => printer.report(&Report { errors: vec![error], ..Report::default() }),
-            }
-        }
-        Ok(())
+        Self { may_be_empty: files.is_empty() && !batches.is_empty(), files, batches, errors }
     }
 
-    fn check_files(&self, files: &[Found]) -> Report {
-        let (inputs, errors): (Vec<_>, Vec<_>) =
-            files.par_iter().partition_map(|file| file.read().map_or_else(Either::Right, Either::Left));
-        let mut report = Report { errors, ..Report::default() };
-        if !inputs.is_empty() || files.is_empty() {
-            report.absorb(check(&inputs, self.spec.as_ref(), &self.options));
+    pub fn are_all_files(&self) -> bool {
+        self.batches.is_empty() && !self.files.iter().any(Found::is_standard_input)
+    }
+
+    /// The report on all but the batches.
+    pub fn check(&self, checker: Checker) -> Report {
+        let mut report = checker.check_files(&self.files);
+        report.errors.retain(|error| self.errors.iter().all(|known| known.to_string() != error.to_string()));
+        report.errors.splice(0..0, self.errors.iter().cloned());
+        if report.candidates.is_empty() && report.errors.is_empty() && !self.may_be_empty {
+            report.errors.extend(checker.no_candidates());
         }
         report
+    }
+
+    /// Prints that report, and then checks and prints the batches.
+    pub fn print(&self, report: &Report, checker: Checker, printer: &mut Printer) {
+        if self.batches.is_empty() || !self.files.is_empty() || !report.errors.is_empty() {
+            printer.report(report);
+        }
+        for found in &self.batches {
+            match found.open_batch() {
+                Ok(opened) => batch::run(opened, checker, printer),
+                Err(error) => printer.report(&Report::of_error(error)),
+            }
+        }
     }
 }

@@ -1,9 +1,12 @@
 //! `bbcheck judge`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::checking::Flags;
+use super::checking::{Flags, Selection};
 use crate::error::Result;
+use crate::input::Disk;
+use crate::project::{Project, Purpose};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,7 +21,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
+    let project = Project::here(Arc::new(Disk))?;
+    let job = arguments.flags.job(!arguments.is_static, &project)?;
     let mut printer = arguments.flags.printer(true, &arguments.paths)?;
-    arguments.flags.job(!arguments.is_static, true)?.run(&arguments.paths, &mut printer)?;
+    let checker = job.checker(&project, Purpose::Judge);
+    let selection = Selection::of(&arguments.paths, checker);
+    selection.print(&selection.check(checker), checker, &mut printer);
     printer.finish(true)
 }

@@ -4,14 +4,19 @@ mod audit;
 mod batch;
 mod checking;
 mod compare;
+mod completions;
 mod explain;
+mod fixing;
 mod infer;
+mod init;
 mod judge;
 mod lint;
+mod lsp;
 mod output;
 mod printer;
 mod rules;
 mod scan;
+mod schema;
 
 use std::process::ExitCode;
 
@@ -43,12 +48,20 @@ enum Command {
     Scan(scan::Arguments),
     /// Print each function's effects, passes, time and space, with no spec
     Infer(infer::Arguments),
+    /// Draft a spec from a trusted implementation or a task file, or install the git hook
+    Init(init::Arguments),
     /// Show which plausible bugs a spec's examples would let through
     Audit(audit::Arguments),
     /// Print the page of a rule
     Explain(explain::Arguments),
     /// List the rules
     Rules,
+    /// Print the JSON Schema of a spec, or of bbcheck.yaml
+    Schema(schema::Arguments),
+    /// Serve an editor, over standard input and output
+    Lsp(lsp::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
 }
 
 /// Runs the command that the process was started with.
@@ -66,6 +79,10 @@ pub fn run() -> ExitCode {
         Command::Audit(arguments) => audit::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Rules => rules::run(),
+        Command::Init(arguments) => init::run(&arguments),
+        Command::Schema(arguments) => schema::run(&arguments),
+        Command::Lsp(arguments) => lsp::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
     });
     ExitCode::from(status.unwrap_or_else(|error| {
         output::complain(&error);

@@ -78,8 +78,10 @@ impl Printer {
     }
 
     pub fn report(&mut self, report: &Report) {
-        self.has_results |=
-            report.errors.is_empty() || !report.candidates.is_empty() || report.files > report.errors.len();
+        self.has_results |= report.errors.is_empty()
+            || !report.candidates.is_empty()
+            || !report.findings.is_empty()
+            || report.files > report.errors.len();
         self.print(report, |this| match this.format {
             Format::Pretty if this.is_review && !report.candidates.is_empty() => {
                 pretty::write_findings(&mut this.out, report, this.colour)?;

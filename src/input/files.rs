@@ -9,6 +9,11 @@ use crate::source::Source;
 pub trait Files: Send + Sync {
     fn is_file(&self, path: &Path) -> bool;
     fn read(&self, path: &Path) -> Result<Arc<Source>>;
+
+    /// What to tell someone whose path leads to no file.
+    fn advice(&self) -> &'static str {
+        "the path starts from this file's folder"
+    }
 }
 
 pub struct Disk;

@@ -1,9 +1,9 @@
 //! Resolves relative imports to files on disk.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Disk, Files, SOURCE_EXTENSIONS, extension, is_source};
+use super::{Disk, Files, SOURCE_EXTENSIONS, extension, is_source, normalise};
 use crate::source::{Loader, Source};
 
 pub struct FileLoader;
@@ -11,6 +11,15 @@ pub struct FileLoader;
 impl Loader for FileLoader {
     fn load(&self, importer: &Source, specifier: &str) -> Option<Arc<Source>> {
         import(&Disk, importer, specifier)
+    }
+}
+
+/// Resolves imports among any set of files.
+pub struct Importer(pub Arc<dyn Files>);
+
+impl Loader for Importer {
+    fn load(&self, importer: &Source, specifier: &str) -> Option<Arc<Source>> {
+        import(&*self.0, importer, specifier)
     }
 }
 
@@ -44,17 +53,4 @@ fn import(files: &dyn Files, importer: &Source, specifier: &str) -> Option<Arc<S
         .chain(SOURCE_EXTENSIONS.iter().map(|extension| base.join(format!("index.{extension}"))));
     // Only code is loaded, so that a candidate cannot read a spec or any other file by importing it.
     files.read(&paths.find(|path| is_source(path) && files.is_file(path))?).ok()
-}
-
-/// Drops `.` and resolves `..`, so that one file has one name.
-pub fn normalise(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
-            other => plain.push(other),
-        }
-    }
-    plain
 }

@@ -2,7 +2,9 @@
 
 mod batch;
 mod files;
+pub mod git;
 mod loader;
+mod paths;
 mod save;
 mod task;
 mod text;
@@ -14,10 +16,11 @@ use std::sync::Arc;
 
 pub use batch::{Batch, Line, RecordSpec};
 pub use files::{Disk, Files};
-pub use loader::{FileLoader, SpecLoader};
+pub use loader::{FileLoader, Importer, SpecLoader};
+pub use paths::{current_folder, normalise, relative};
 pub use save::{Replacement, save, unwritable};
 pub use task::Task;
-pub use text::{read_file, read_standard_input};
+pub use text::{has_utf8_mark, read_file, read_standard_input, rewrite, without_fences};
 pub use walk::{Found, find};
 
 use crate::error::Result;
@@ -53,15 +56,22 @@ impl Input {
 
     /// Reads a source file, or a task file if its name ends in `.yaml` or `.yml`.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let source = read_file(path)?;
-        crate::threads::run(|| match extension(path).as_str() {
-            "yaml" | "yml" => {
-                let content = Content::Task(Arc::new(Task::read(&source)?));
-                Ok(Self { content, named: true, loader: Arc::new(NoImports) })
-            }
-            _ => Ok(Self::from_source(&source, Arc::new(FileLoader))),
-        })
+        let source = read_file(path.as_ref())?;
+        crate::threads::run(|| Self::of_file(&source, Arc::new(FileLoader)))
+    }
+
+    pub(crate) fn of_file(source: &Arc<Source>, loader: Arc<dyn Loader>) -> Result<Self> {
+        if !is_yaml(Path::new(&source.path)) {
+            return Ok(Self::from_source(source, loader));
+        }
+        Ok(Self { content: Content::Task(Arc::new(Task::read(source)?)), named: true, loader: Arc::new(NoImports) })
+    }
+
+    pub(crate) fn path(&self) -> &str {
+        match &self.content {
+            Content::Code { source, .. } => &source.path,
+            Content::Task(task) => &task.path,
+        }
     }
 
     pub(crate) fn from_source(source: &Arc<Source>, loader: Arc<dyn Loader>) -> Self {

@@ -27,7 +27,7 @@ pub fn cause(error: &std::io::Error) -> String {
     error.to_string().to_lowercase().split(" (os error").next().unwrap_or_default().to_owned()
 }
 
-fn read(path: &str, reader: impl Read, length: usize) -> Result<Arc<Source>> {
+pub fn read(path: &str, reader: impl Read, length: usize) -> Result<Arc<Source>> {
     let mut bytes = Vec::with_capacity(length.min(MAX_SOURCE_BYTES) + 1);
     reader.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
     if bytes.len() > MAX_SOURCE_BYTES {
@@ -36,12 +36,38 @@ fn read(path: &str, reader: impl Read, length: usize) -> Result<Arc<Source>> {
     decode(path, bytes).map(|text| Source::new(path, text))
 }
 
-fn decode(path: &str, mut bytes: Vec<u8>) -> Result<String> {
-    let (encoding, mark) = encoding_rs::Encoding::for_bom(&bytes).unwrap_or(match bytes[..] {
+/// The encoding, and the length of the byte order mark.
+fn encoding_of(bytes: &[u8]) -> (&'static encoding_rs::Encoding, usize) {
+    encoding_rs::Encoding::for_bom(bytes).unwrap_or(match bytes {
         [1..=255, 0, 1..=255, 0, ..] => (encoding_rs::UTF_16LE, 0),
         [0, 1..=255, 0, 1..=255, ..] => (encoding_rs::UTF_16BE, 0),
         _ => (encoding_rs::UTF_8, 0),
-    });
+    })
+}
+
+pub fn has_utf8_mark(path: &Path) -> bool {
+    let mut start = [0; 3];
+    std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"\xef\xbb\xbf"
+}
+
+/// Replaces the text of the file that `old` was read from, in the encoding that it has.
+pub fn rewrite(old: &Source, new: &str) -> Result<()> {
+    let mut bytes = std::fs::read(&old.path).map_err(|error| unreadable(&old.path, &error))?;
+    if decode(&old.path, bytes.clone())? != old.text {
+        return Err(Error::new(format!("{} changed while it was checked, and was left as it is", old.path)));
+    }
+    let (encoding, mark) = encoding_of(&bytes);
+    bytes.truncate(mark);
+    match encoding {
+        _ if encoding == encoding_rs::UTF_16LE => bytes.extend(new.encode_utf16().flat_map(u16::to_le_bytes)),
+        _ if encoding == encoding_rs::UTF_16BE => bytes.extend(new.encode_utf16().flat_map(u16::to_be_bytes)),
+        _ => bytes.extend(new.bytes()),
+    }
+    super::save(Path::new(&old.path), &bytes)
+}
+
+fn decode(path: &str, mut bytes: Vec<u8>) -> Result<String> {
+    let (encoding, mark) = encoding_of(&bytes);
     bytes.drain(..mark);
     if encoding != encoding_rs::UTF_8 {
         let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);

@@ -1,6 +1,6 @@
 //! Paths as URIs.
 
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 /// A `file:` URI for an absolute path, and a relative reference for any other.
 pub fn of(path: &Path) -> String {
@@ -19,4 +19,16 @@ pub fn of(path: &Path) -> String {
         }
     }
     uri
+}
+
+/// The path that a `file:` URI names.
+pub fn path(uri: &lsp_types::Uri) -> Option<PathBuf> {
+    uri.scheme().filter(|scheme| scheme.eq_lowercase("file"))?;
+    let text = uri.path().as_estr().decode().into_string_lossy();
+    let host = uri.authority().map(|it| it.as_str()).filter(|host| cfg!(windows) && !["", "localhost"].contains(host));
+    Some(super::normalise(Path::new(&match host {
+        Some(host) => format!("//{host}{text}"),
+        None if cfg!(windows) => text.trim_start_matches('/').to_owned(),
+        None => text.into_owned(),
+    })))
 }

@@ -5,14 +5,14 @@ use std::sync::{Arc, Mutex};
 
 use ignore::{WalkBuilder, WalkState};
 
-use super::{FileLoader, Input, SOURCE_EXTENSIONS, extension, read_standard_input, text};
+use super::{Disk, Files, Importer, Input, SOURCE_EXTENSIONS, extension, read_standard_input, text};
 use crate::error::{Error, Result};
 
 /// A file that is yet to be read.
 pub struct Found {
     pub path: PathBuf,
     /// Whether it was on the command line itself, as opposed to within a folder.
-    named: bool,
+    pub named: bool,
 }
 
 impl Found {
@@ -21,10 +21,12 @@ impl Found {
     }
 
     pub fn read(&self) -> Result<Input> {
-        if self.is_standard_input() {
-            return Ok(Input::from_source(&read_standard_input()?, Arc::new(FileLoader)));
-        }
-        Ok(Input { named: self.named, ..Input::read(&self.path)? })
+        self.read_from(&(Arc::new(Disk) as Arc<dyn Files>))
+    }
+
+    pub fn read_from(&self, files: &Arc<dyn Files>) -> Result<Input> {
+        let source = if self.is_standard_input() { read_standard_input()? } else { files.read(&self.path)? };
+        Ok(Input { named: self.named, ..Input::of_file(&source, Arc::new(Importer(files.clone())))? })
     }
 }
 
@@ -44,7 +46,7 @@ pub fn find(paths: &[PathBuf]) -> (Vec<Found>, Vec<Error>) {
         }
     }
     let mut seen = rustc_hash::FxHashSet::default();
-    files.retain(|file| seen.insert(super::loader::normalise(&file.path)));
+    files.retain(|file| seen.insert(super::normalise(&file.path)));
     (files, errors)
 }
 

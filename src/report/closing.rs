@@ -17,6 +17,8 @@ pub struct Totals {
     violations: usize,
     warnings: usize,
     errors: usize,
+    ignored: usize,
+    baselined: usize,
 }
 
 impl Totals {
@@ -33,6 +35,8 @@ impl Totals {
         self.warnings += report.findings.len() - violations;
         self.errors += report.errors.len();
         self.files += report.files;
+        self.ignored += report.ignored;
+        self.baselined += report.baselined;
         self.traced |= report.traced;
     }
 
@@ -48,8 +52,13 @@ impl Totals {
 
     /// What was found, and what was left open.
     pub fn closing_line(&self) -> String {
-        let failed =
-            if self.errors > 0 { format!("; {} not checked", counted(self.errors, "input")) } else { String::new() };
+        let asides = [
+            (self.ignored, "finding", "ignored"),
+            (self.baselined, "finding", "in the baseline"),
+            (self.errors, "input", "not checked"),
+        ];
+        let aside = |&(count, noun, fate): &(usize, &str, &str)| format!("; {} {fate}", counted(count, noun));
+        let failed: String = asides.iter().filter(|(count, ..)| *count > 0).map(aside).collect();
         let candidates: usize = self.verdicts.iter().sum();
         if candidates == 0 {
             let found = format!("{}, {}", counted(self.violations, "error"), counted(self.warnings, "warning"));

@@ -79,14 +79,14 @@ fn longest_run_of_backticks(text: &str) -> usize {
     text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
 
-fn code(text: &str) -> String {
+pub fn code(text: &str) -> String {
     let fence = "`".repeat(longest_run_of_backticks(text) + 1);
     let padding = if fence.len() > 1 || text.is_empty() { " " } else { "" };
     format!("{fence}{padding}{}{padding}{fence}", plain(text))
 }
 
 /// Text that stays text: no markup, link, mention or table cell can come of it.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let mut out = String::new();
     for character in plain(text).chars() {
         match character {
@@ -101,7 +101,7 @@ fn escaped(text: &str) -> String {
 }
 
 /// As `escaped`, but what stands between a pair of backticks is kept as code.
-fn prose(text: &str) -> String {
+pub fn prose(text: &str) -> String {
     let parts: Vec<&str> = text.split('`').collect();
     if parts.len().is_multiple_of(2) || parts[1..parts.len().max(2) - 1].iter().any(|part| part.is_empty()) {
         return escaped(text);

@@ -34,6 +34,9 @@ pub struct Report {
     pub errors: Vec<Error>,
     pub(crate) files: usize,
     pub(crate) traced: bool,
+    /// How many findings a comment silenced, and how many the baseline did.
+    pub(crate) ignored: usize,
+    pub(crate) baselined: usize,
 }
 
 /// One function or class that was held against the spec.
@@ -55,6 +58,12 @@ pub struct Candidate {
     #[serde(serialize_with = "as_map", skip_serializing_if = "Vec::is_empty")]
     pub manual: Vec<(String, String)>,
     pub examples: Examples,
+    /// The violated constraints that have a finding which a comment or the baseline keeps out of the report.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) silenced: Vec<String>,
+    /// The entry's name.
+    #[serde(skip)]
+    pub(crate) place: Place,
 }
 
 /// How a candidate did on the spec's examples.
@@ -112,6 +121,12 @@ pub struct Finding {
     /// How to write a call to the entry.
     #[serde(skip)]
     pub(crate) callee: String,
+    /// The candidate's entry.
+    #[serde(skip)]
+    pub(crate) entry: Option<String>,
+    /// Replacements that may mend it.
+    #[serde(skip)]
+    pub(crate) edits: Vec<(Place, String)>,
 }
 
 /// Another place that a finding involves.
@@ -160,7 +175,7 @@ impl Location {
 }
 
 impl Finding {
-    fn of(finding: &rules::Finding) -> Self {
+    pub(crate) fn of(finding: &rules::Finding) -> Self {
         let related =
             |(place, message): &(Place, String)| Related { location: Location::of(place), message: message.clone() };
         let is_syntax = finding.rule == SYNTAX;
@@ -183,6 +198,8 @@ impl Finding {
             }),
             label: finding.label.clone(),
             callee: String::new(),
+            entry: None,
+            edits: finding.edits.clone(),
         }
     }
 
@@ -194,6 +211,10 @@ impl Finding {
 }
 
 impl Report {
+    pub(crate) fn of_error(error: Error) -> Self {
+        Self { errors: vec![error], ..Self::default() }
+    }
+
     /// `examples` is how many rows were run and how many passed, if the candidate was traced.
     pub(crate) fn add_candidate(
         &mut self,
@@ -212,6 +233,7 @@ impl Report {
                 constraint_text: text.clone(),
                 candidate: Some(subject.name.clone()),
                 callee: callee.clone(),
+                entry: entry.clone(),
                 ..Finding::of(finding)
             }));
         }
@@ -227,6 +249,8 @@ impl Report {
             reasons: reasoned.map(|(id, ruling)| (id.clone(), ruling.reason.clone())).collect(),
             manual: manual.map(|it| (it.id.clone(), it.text.clone().unwrap_or_default())).collect(),
             examples: Examples { total: spec.examples.len(), run, passed },
+            silenced: Vec::new(),
+            place: subject.place().in_file(),
         });
     }
 
@@ -243,10 +267,19 @@ impl Report {
         self.errors.extend(other.errors);
         self.files += other.files;
         self.traced |= other.traced;
+        self.ignored += other.ignored;
+        self.baselined += other.baselined;
     }
 }
 
 impl Candidate {
+    pub(crate) fn note_silenced(&mut self, findings: &[Finding]) {
+        let own = findings.iter().filter(|finding| finding.candidate.as_ref() == Some(&self.name));
+        self.silenced = own.filter_map(|finding| finding.constraint.clone()).collect();
+        self.silenced.sort();
+        self.silenced.dedup();
+    }
+
     pub(crate) fn reason(&self, id: &str) -> &str {
         self.reasons.iter().find(|(other, _)| other == id).map_or("", |(_, reason)| reason)
     }

@@ -5,11 +5,8 @@ use crate::complexity::Bound;
 use crate::error::Result;
 use crate::yaml::{Meaning, Node};
 
-const KEYS: [&str; 27] = [
-    "text",
-    "in",
-    "manual",
-    "fallback",
+pub const SETTINGS: [&str; 4] = ["text", "in", "manual", "fallback"];
+pub const CHECKS: [&str; 23] = [
     "stateless",
     "keeps-input",
     "deterministic",
@@ -53,7 +50,9 @@ pub fn read(id: &Node, node: &Node, scope: &Scope) -> Result<Constraint> {
     if let Some(text) = node.text() {
         return Ok(Constraint { text: Some(text.trim().to_owned()), ..constraint });
     }
-    for (key, value) in fields::record(node, &format!("the constraint `{}`", id.key()), &KEYS)? {
+    for (key, value) in
+        fields::record(node, &format!("the constraint `{}`", id.key()), &[SETTINGS.as_slice(), &CHECKS].concat())?
+    {
         let what = &format!("`{}`", key.key());
         match key.key() {
             "text" => constraint.text = Some(fields::text(value, what)?.trim().to_owned()),

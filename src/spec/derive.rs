@@ -39,10 +39,13 @@ pub fn params(reference: Option<&Given>, driver: Option<&Given>, examples: &[Exa
 
 /// The name of each parameter, and its domain if a type annotation gives one.
 pub fn signature((source, entry): &Given) -> Option<Vec<(String, Option<Domain>)>> {
-    let program = syntax::parse_unresolved(source).ok()?;
+    signature_in(&syntax::parse_unresolved(source).ok()?, entry)
+}
+
+pub fn signature_in(program: &Program, entry: &Entry) -> Option<Vec<(String, Option<Domain>)>> {
     let mut types = NamedTypes::default();
     program.visit_with(&mut types);
-    let params = syntax::function_of(&program, entry)?.0.params()?;
+    let params = syntax::function_of(program, entry)?.0.params()?;
     let describe = |(index, param): (usize, &&Pat)| {
         let pattern = param.as_assign().map_or(*param, |with_default| &with_default.left);
         let (name, annotation, optional) = match pattern {
@@ -132,7 +135,7 @@ impl NamedTypes {
 }
 
 /// The narrowest domain that holds all the values, keeping integers integral, signs, and non-empty where all are.
-fn narrowest(values: &[&Value]) -> Domain {
+pub fn narrowest(values: &[&Value]) -> Domain {
     let (mut numbers, mut strings, mut arrays, mut objects) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let (mut options, mut others) = (Vec::new(), Vec::new());
     for value in values {

@@ -4,8 +4,8 @@ use super::{Domain, Field, Limits, fields};
 use crate::error::Result;
 use crate::yaml::{Kind, Meaning, Node};
 
-const WORDS: [&str; 7] = ["int", "number", "float", "bigint", "string", "boolean", "any"];
-const FORMS: [&str; 9] = ["int", "number", "string", "one-of", "any-of", "tuple", "object", "array", "generate"];
+pub const WORDS: [&str; 7] = ["int", "number", "float", "bigint", "string", "boolean", "any"];
+pub const FORMS: [&str; 9] = ["int", "number", "string", "one-of", "any-of", "tuple", "object", "array", "generate"];
 
 pub fn read(node: &Node) -> Result<Domain> {
     let Kind::Map(pairs) = &node.kind else { return word(node) };

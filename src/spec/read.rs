@@ -10,18 +10,23 @@ use crate::source::{Loader, Source};
 use crate::syntax::parse_expression;
 use crate::yaml::{self, Kind, Node};
 
-const KEYS: [&str; 10] =
+pub const KEYS: [&str; 10] =
     ["name", "entry", "params", "requires", "reference", "prelude", "driver", "tolerance", "constraints", "examples"];
 
 /// `loader` supplies the files that the spec names, and `rules` are the ids that a `rules` check may list.
 pub fn read(source: &Arc<Source>, loader: &dyn Loader, rules: &[&str]) -> Result<Spec> {
     let root = yaml::read(source)?;
     if root.get("artifacts").is_some() {
-        let help = "pass it as a path to check, and give `--spec` a file that lists `constraints`";
+        let help = format!("draft a spec with `bbcheck init --from {0}`, then run `bbcheck judge {0}`", source.path);
         return Err(root.error("this is a task file, not a spec").help(help));
     }
-    fields::check_tags(&root)?;
-    fields::record(&root, "the spec", &KEYS)?;
+    from_tree(&root, None, loader, rules)
+}
+
+/// `assumed` are the parameters to take if the spec declares none and has no reference to take them from.
+pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, rules: &[&str]) -> Result<Spec> {
+    fields::check_tags(root)?;
+    fields::record(root, "the spec", &KEYS)?;
     // The name is for people.
     root.get("name").map(|node| fields::text(node, "`name`")).transpose()?;
     let code = |node: &Node| read_code(node, loader);
@@ -49,7 +54,8 @@ pub fn read(source: &Arc<Source>, loader: &dyn Loader, rules: &[&str]) -> Result
     };
     let (reference, driver) = (program(&spec.reference, &spec.entry)?, program(&spec.driver, &[])?);
     if !spec.params_declared {
-        spec.params = derive::params(reference.as_ref(), driver.as_ref(), &spec.examples);
+        let derived = || derive::params(reference.as_ref(), driver.as_ref(), &spec.examples);
+        spec.params = assumed.filter(|_| reference.is_none()).or_else(derived);
     }
 
     let params: Vec<&str> = spec.params.iter().flatten().map(|param| param.name.as_str()).collect();

@@ -16,24 +16,30 @@ impl Pattern<'_> {
         self.0.split_once('.').map(|(_, method)| method)
     }
 
-    /// Whether the part before any dot matches.
-    pub fn matches(&self, name: &str) -> bool {
-        glob_matches(self.0.split('.').next().unwrap_or_default(), name)
+    /// The part before any dot.
+    fn head(&self) -> &str {
+        self.0.split('.').next().unwrap_or_default()
     }
 
     /// Whether some word of the text matches, which is all that can be known of a file that does not parse.
     pub fn is_mentioned(&self, text: &str) -> bool {
+        let glob = self.head();
+        if !text.contains(glob.split(WILDCARDS).next().unwrap_or_default()) {
+            return false;
+        }
+        let matches = matcher(glob);
         let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
         code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$'))
-            .any(|word| !word.is_empty() && self.matches(word))
+            .any(|word| !word.is_empty() && matches(word))
     }
 }
 
-fn glob_matches(glob: &str, name: &str) -> bool {
-    if !glob.contains(['*', '?', '[', '{']) {
-        return glob == name;
-    }
-    globset::Glob::new(glob).is_ok_and(|glob| glob.compile_matcher().is_match(name))
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+fn matcher(glob: &str) -> impl Fn(&str) -> bool {
+    let compiled = glob.contains(WILDCARDS).then(|| globset::Glob::new(glob).ok()).flatten();
+    let compiled = compiled.map(|glob| glob.compile_matcher());
+    move |name| compiled.as_ref().map_or(glob == name, |compiled| compiled.is_match(name))
 }
 
 /// What a top-level name stands for.
@@ -321,6 +327,19 @@ pub fn declarations(program: &Program) -> Vec<(Range, Option<Vec<String>>)> {
     }
 }
 
+/// Every function, class and method that could be an entry, each with where its declaration starts.
+pub(super) fn all_entries(program: &Program) -> Vec<(Entry, u32)> {
+    let mut entries = Vec::new();
+    for item in TopLevel::of(program) {
+        entries.push((item.entry(&item.name), item.extent.start));
+        for (method, span, _) in item.function.methods() {
+            let (name, range) = (format!("{}.{method}", item.name), range_of(span));
+            entries.push((Entry { name, method: Some(method), range, ..item.entry("") }, range.start));
+        }
+    }
+    entries
+}
+
 /// The names that an `entry` could have meant.
 pub fn top_level_names(parsed: &Parsed) -> Vec<String> {
     let mut names = Vec::new();
@@ -334,16 +353,19 @@ pub fn top_level_names(parsed: &Parsed) -> Vec<String> {
 /// Every match of the patterns, in the order of the file.
 pub fn find_entries(parsed: &Parsed, patterns: &[String]) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
+    let patterns: Vec<Pattern> = patterns.iter().map(|pattern| Pattern(pattern)).collect();
+    let matchers: Vec<_> = patterns.iter().map(|pattern| matcher(pattern.head())).collect();
     for item in TopLevel::of(&parsed.program) {
-        for pattern in patterns.iter().map(|pattern| Pattern(pattern)) {
+        for (pattern, matches) in patterns.iter().zip(&matchers) {
             let names = std::iter::once(&item.name).chain(&item.exported_as);
-            let Some(name) = names.into_iter().find(|name| pattern.matches(name)) else { continue };
+            let Some(name) = names.into_iter().find(|name| matches(name)) else { continue };
             let Some(wanted) = pattern.method() else {
                 entries.push(item.entry(name));
                 continue;
             };
             let mut methods: Vec<_> = item.function.methods().into_iter().map(|(name, span, _)| (name, span)).collect();
-            methods.retain(|(method, _)| glob_matches(wanted, method));
+            let is_wanted = matcher(wanted);
+            methods.retain(|(method, _)| is_wanted(method));
             // The method may be inherited, or set on the prototype.
             let is_open = !matches!(item.function, Function::Class(class) if class.super_class.is_none());
             if methods.is_empty() && is_open && !wanted.contains(['*', '?']) {

@@ -1,12 +1,15 @@
 //! Parsing and name resolution.
 
 mod banner;
+mod comments;
 mod early_errors;
 mod entry;
 mod nesting;
+mod tagged;
 
 use std::sync::Arc;
 
+use swc_common::comments::{Comments, SingleThreadedComments};
 use swc_common::{BytePos, GLOBALS, Globals, Mark, Spanned, SyntaxContext};
 use swc_ecma_ast::{EsVersion, Expr, ModuleItem, Program, Stmt};
 use swc_ecma_parser::lexer::Lexer;
@@ -15,8 +18,10 @@ use swc_ecma_transforms_base::resolver;
 use swc_ecma_visit::VisitMutWith;
 
 pub use banner::banners;
+pub use comments::{Commented, parse_commented};
 pub use early_errors::each_binding;
 pub use entry::{Function, Pattern, declarations, default_entry, find_entries, function_of, names_in, top_level_names};
+pub use tagged::{declared_at, is_class};
 
 use crate::source::{Range, Source};
 
@@ -65,7 +70,7 @@ pub fn range_of(span: swc_common::Span) -> Range {
 
 /// Call this on a thread of `threads::run`: the limits on nesting are set for those stacks.
 pub fn parse(source: &Source) -> Result<Parsed, SyntaxError> {
-    let (mut program, is_typescript) = parse_in_any_dialect(source)?;
+    let (mut program, is_typescript) = parse_in_any_dialect(source, None)?;
     GLOBALS.set(&Globals::new(), || {
         let unresolved = Mark::new();
         program.visit_mut_with(&mut resolver(unresolved, Mark::new(), true));
@@ -75,11 +80,14 @@ pub fn parse(source: &Source) -> Result<Parsed, SyntaxError> {
 
 /// The tree before names are resolved.
 pub fn parse_unresolved(source: &Source) -> Result<Program, SyntaxError> {
-    parse_in_any_dialect(source).map(|(program, _)| program)
+    parse_in_any_dialect(source, None).map(|(program, _)| program)
 }
 
 /// The tree, and whether it had to be read as TypeScript.
-fn parse_in_any_dialect(source: &Source) -> Result<(Program, bool), SyntaxError> {
+fn parse_in_any_dialect(
+    source: &Source,
+    comments: Option<&SingleThreadedComments>,
+) -> Result<(Program, bool), SyntaxError> {
     if source.text.len() > MAX_SOURCE_BYTES {
         let message = format!("the file is larger than {} MB", MAX_SOURCE_BYTES >> 20);
         return Err(SyntaxError { range: Range::default(), message, is_limit: true });
@@ -87,7 +95,12 @@ fn parse_in_any_dialect(source: &Source) -> Result<(Program, bool), SyntaxError>
     nesting::scan(&source.text)?;
     let mut furthest: Option<SyntaxError> = None;
     for syntax in dialects(&source.path) {
-        match attempt(&source.text, syntax) {
+        // What one dialect takes for a comment may be JSX text to the next.
+        comments.map(SingleThreadedComments::borrow_all_mut).into_iter().for_each(|(mut leading, mut trailing)| {
+            leading.clear();
+            trailing.clear();
+        });
+        match attempt(&source.text, syntax, comments.map(|store| store as &dyn Comments)) {
             Ok(program) => return Ok((early_errors::check(program)?, syntax.typescript())),
             // The dialect that got furthest is the likeliest to be the one that was meant.
             Err(error) if furthest.as_ref().is_none_or(|best| error.range.start > best.range.start) => {
@@ -128,6 +141,32 @@ pub fn prefixed(source: &Arc<Source>, prefix: &str) -> Arc<Source> {
     Source::embedded(source, format!("{prefix}{}", source.text), vec![(prefix.len() as u32, 0)])
 }
 
+/// Whether text that need not parse could hold an entry that the patterns name. Without patterns, any could.
+pub fn may_declare(patterns: &[String], text: &str) -> bool {
+    patterns.is_empty() || patterns.iter().any(|pattern| Pattern(pattern).is_mentioned(text))
+}
+
+/// The length of the quoted or bracketed piece that `text` starts with, if it is closed.
+pub fn bracketed(text: &str) -> Option<usize> {
+    let (mut depth, mut quote, mut is_escaped) = (0_usize, None, false);
+    for (at, character) in text.char_indices() {
+        match (quote, character) {
+            _ if std::mem::take(&mut is_escaped) => {}
+            (Some(_), '\\') => is_escaped = true,
+            (Some(open), _) => quote = quote.filter(|_| character != open),
+            (None, '"' | '\'' | '`') => quote = Some(character),
+            (None, '(' | '[' | '{') => depth += 1,
+            (None, ')' | ']' | '}') => depth = depth.checked_sub(1)?,
+            _ if depth == 0 => return None,
+            _ => {}
+        }
+        if depth == 0 && quote.is_none() {
+            return Some(at + 1);
+        }
+    }
+    None
+}
+
 /// JavaScript comes first unless the name says otherwise, because TypeScript reads `f(a<b,c>(d))` differently.
 fn dialects(path: &str) -> Vec<Syntax> {
     let script = Syntax::Es(EsSyntax {
@@ -148,9 +187,9 @@ fn dialects(path: &str) -> Vec<Syntax> {
     }
 }
 
-fn attempt(text: &str, syntax: Syntax) -> Result<Program, SyntaxError> {
+fn attempt(text: &str, syntax: Syntax, comments: Option<&dyn Comments>) -> Result<Program, SyntaxError> {
     let input = StringInput::new(text, BytePos(1), BytePos(1 + text.len() as u32));
-    let mut parser = Parser::new_from(Lexer::new(syntax, EsVersion::latest(), input, None));
+    let mut parser = Parser::new_from(Lexer::new(syntax, EsVersion::latest(), input, comments));
     let result = parser.parse_program();
     // The parser recovers from some errors, and then returns a tree all the same.
     let error = match (result, parser.take_errors().into_iter().next()) {

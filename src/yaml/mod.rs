@@ -51,6 +51,12 @@ fn without_surrogate_pairs(source: &Arc<Source>) -> Arc<Source> {
 }
 
 impl Node {
+    /// Text that is not written in the file, but belongs at `place`.
+    pub fn scalar(text: &str, place: &Place) -> Self {
+        let kind = Kind::Scalar { text: text.to_owned(), meaning: Meaning::Text, literal_block: false };
+        Self { place: place.clone(), tag: None, kind }
+    }
+
     pub fn error(&self, message: impl Into<String>) -> Error {
         Error::at(self.place.clipped(1), message)
     }

@@ -3,6 +3,12 @@
 mod analysis;
 mod batches;
 mod compare;
+mod discovery;
+mod drafts;
+mod editor;
+mod fixes;
+mod formats;
+mod hooks;
 mod inputs;
 mod judging;
 mod rule_pages;

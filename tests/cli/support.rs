@@ -26,6 +26,22 @@ impl Project {
         std::fs::write(path, content).unwrap();
     }
 
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    pub fn git(&self, words: &str) -> Run {
+        finish(command("git", self.path(), &format!("-c user.name=test -c user.email=test@example.com {words}")), "")
+    }
+
+    pub fn run_below(&self, folder: &str, words: &str) -> Run {
+        run_in(&self.path().join(folder), words, "")
+    }
+
     pub fn run(&self, words: &str) -> Run {
         self.pipe(words, "")
     }
@@ -35,9 +51,29 @@ impl Project {
     }
 }
 
-pub fn run_in(folder: &Path, words: &str, input: &str) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_bbcheck"));
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+}
+
+/// A command that is cut off from the user's git settings, and from any repository that the tests are run within.
+fn command(program: &str, folder: &Path, words: &str) -> Command {
+    let mut command = Command::new(program);
     command.args(words.split_whitespace()).current_dir(folder);
+    command.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
+    command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1").env("LC_ALL", "C");
+    command
+}
+
+pub fn bbcheck(folder: &Path, words: &str) -> Command {
+    command(env!("CARGO_BIN_EXE_bbcheck"), folder, words)
+}
+
+pub fn run_in(folder: &Path, words: &str, input: &str) -> Run {
+    finish(bbcheck(folder, words), input)
+}
+
+fn finish(mut command: Command, input: &str) -> Run {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_owned());
     std::thread::spawn(move || stdin.write_all(input.as_bytes()));

@@ -1,0 +1,134 @@
+//! The git index as a set of files, and where git keeps its hooks.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+
+use super::{Files, current_folder, is_source, normalise, relative, text};
+use crate::error::{Error, Result};
+use crate::source::Source;
+use crate::threads::lock;
+
+const LINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
+const MAX_LINKS: usize = 8;
+
+pub struct Index {
+    here: PathBuf,
+    top: PathBuf,
+    /// By absolute path.
+    blobs: FxHashMap<PathBuf, Blob>,
+    reader: Mutex<(Child, BufReader<ChildStdout>)>,
+}
+
+struct Blob {
+    id: String,
+    is_link: bool,
+}
+
+fn cannot_run(error: io::Error) -> Error {
+    Error::new(format!("cannot run git: {}", text::cause(&error)))
+}
+
+fn git(arguments: &[&str]) -> Result<String> {
+    let output = Command::new("git").args(arguments).output().map_err(cannot_run)?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        return Err(Error::new(format!(
+            "git: {}",
+            complaint.lines().next().unwrap_or("failed").trim_start_matches("fatal: ")
+        )));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
+}
+
+pub fn hooks_folder() -> Result<PathBuf> {
+    git(&["rev-parse", "--git-path", "hooks"]).map(PathBuf::from)
+}
+
+impl Index {
+    pub fn open() -> Result<Self> {
+        let here = current_folder()?;
+        let top = normalise(&here.join(git(&["rev-parse", "--show-cdup"])?));
+        let blob = |line: &str| {
+            let (fields, name) = line.split_once('\t')?;
+            // Any other stage is a side of a conflict.
+            let [mode, id, "0"] = fields.split(' ').collect::<Vec<_>>()[..] else { return None };
+            (mode != SUBMODULE_MODE).then(|| (top.join(name), Blob { id: id.to_owned(), is_link: mode == LINK_MODE }))
+        };
+        let blobs =
+            git(&["ls-files", "--stage", "--full-name", "-z", "--", ":/"])?.split('\0').filter_map(blob).collect();
+        let mut command = Command::new("git");
+        command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().map_err(cannot_run)?;
+        let answers = BufReader::new(child.stdout.take().expect("it was piped"));
+        Ok(Self { here, top, blobs, reader: Mutex::new((child, answers)) })
+    }
+
+    /// The files that the next commit adds or changes.
+    pub fn staged(&self) -> Result<Vec<PathBuf>> {
+        let names = git(&["diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z"])?;
+        let paths = names.split('\0').map(|name| self.top.join(name));
+        Ok(paths.filter(|path| self.is_file(path)).map(|path| relative(&path, &self.here)).collect())
+    }
+
+    pub fn sources(&self) -> Vec<PathBuf> {
+        self.blobs.keys().filter(|path| is_source(path)).map(|path| relative(path, &self.here)).collect()
+    }
+
+    /// The blob at a path, or at the end of its links.
+    fn find(&self, path: &Path) -> Option<&Blob> {
+        let mut path = normalise(&self.here.join(path));
+        for _ in 0..MAX_LINKS {
+            let blob = self.blobs.get(&path)?;
+            if !blob.is_link {
+                return Some(blob);
+            }
+            path = normalise(&path.with_file_name("").join(String::from_utf8(self.content(blob).ok()?).ok()?));
+        }
+        None
+    }
+
+    fn content(&self, blob: &Blob) -> io::Result<Vec<u8>> {
+        let (child, answers) = &mut *lock(&self.reader);
+        child.stdin.iter_mut().try_for_each(|questions| questions.write_all(format!("{}\n", blob.id).as_bytes()))?;
+        let mut heading = String::new();
+        answers.read_line(&mut heading)?;
+        let size = heading.split_whitespace().nth(2).and_then(|size| size.parse::<u64>().ok());
+        let mut content = answers.take(size.ok_or_else(|| io::Error::other("git does not have its content"))?);
+        // One byte over the limit is enough for the file to be refused.
+        let mut bytes = Vec::new();
+        content.by_ref().take(crate::syntax::MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        io::copy(&mut content, &mut io::sink())?;
+        answers.read_line(&mut heading)?;
+        Ok(bytes)
+    }
+}
+
+impl Files for Index {
+    fn is_file(&self, path: &Path) -> bool {
+        self.find(path).is_some()
+    }
+
+    fn read(&self, path: &Path) -> Result<Arc<Source>> {
+        let shown = path.to_string_lossy();
+        let absent = || Error::new(format!("{shown} is not in the git index")).help("stage it with `git add`");
+        let bytes =
+            self.content(self.find(path).ok_or_else(absent)?).map_err(|error| text::unreadable(&shown, &error))?;
+        text::read(&shown, bytes.as_slice(), bytes.len())
+    }
+
+    fn advice(&self) -> &'static str {
+        "the path starts from this file's folder, and the file has to be in the git index"
+    }
+}
+
+impl Drop for Index {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends it. Nothing depends on how.
+        let _ = lock(&self.reader).0.wait();
+    }
+}

@@ -1,0 +1,40 @@
+//! The parameters of a function as its author declared them, in annotations or in JSDoc.
+
+use swc_ecma_ast::Program;
+
+use super::{Domain, derive};
+use crate::source::Source;
+use crate::syntax::{self, Entry};
+
+pub type Signature = Vec<(String, Option<Domain>)>;
+
+/// `None` if the entry has no parameter list, as a class has not.
+pub fn signature(source: &Source, program: &Program, entry: &Entry) -> Option<Signature> {
+    let mut params = derive::signature_in(program, entry)?;
+    let (_, extent) = syntax::function_of(program, entry)?;
+    let start = if entry.method.is_some() { entry.range.start } else { extent.start };
+    let before = source.text[..start as usize].trim_end_matches(|it: char| it.is_alphabetic() || it.is_whitespace());
+    let comment = before.strip_suffix("*/").and_then(|before| before.rsplit_once("/**")).map_or("", |parts| parts.1);
+    for (name, written) in comment.split("@param").skip(1).filter_map(param_tag) {
+        if let Some((_, domain @ None)) = params.iter_mut().find(|(own, _)| own == name.trim_start_matches('[')) {
+            let mark = if name.starts_with('[') { "?" } else { "" };
+            let typed = of_list(&format!("it{mark}: {}", written.replace(".<", "<")), "");
+            *domain = typed.and_then(|mut typed| typed.pop()?.1);
+        }
+    }
+    Some(params)
+}
+
+/// Reads a parameter list that is written in TypeScript. `types` declares the names that it uses.
+pub fn of_list(list: &str, types: &str) -> Option<Signature> {
+    let parsed = syntax::parse(&Source::new("list.ts", format!("{types}\nfunction listed({list}) {{}}"))).ok()?;
+    derive::signature_in(&parsed.program, &syntax::find_entries(&parsed, &["listed".into()]).pop()?)
+}
+
+/// The name and the type in ` {number[]} prices …`. An optional name keeps its `[`.
+fn param_tag(tag: &str) -> Option<(&str, &str)> {
+    let tag = tag.trim_start();
+    let length = syntax::bracketed(tag).filter(|_| tag.starts_with('{'))?;
+    let name = tag[length..].split_whitespace().next()?.split([']', '=']).next()?;
+    Some((name, &tag[1..length - 1]))
+}

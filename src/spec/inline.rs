@@ -1,0 +1,26 @@
+//! The spec in a doc tag, such as `{ pure: true, space: O(1) }`. Each check's name is its id.
+
+use std::sync::Arc;
+
+use super::documented::Signature;
+use super::read::from_tree;
+use super::{Domain, Param, Spec, checks, fields};
+use crate::error::Result;
+use crate::source::{Loader, Source};
+use crate::yaml::{self, Kind, Node};
+
+/// The keys of a whole spec that a tag may hold beside its checks.
+const SETTINGS: [&str; 5] = ["params", "requires", "reference", "tolerance", "examples"];
+
+/// `signature` is the tagged function's, which stands in for `params`.
+pub fn read(source: &Arc<Source>, signature: Option<Signature>, loader: &dyn Loader, rules: &[&str]) -> Result<Spec> {
+    let tag = yaml::read(source)?;
+    let pairs = fields::record(&tag, "the tag", &[checks::CHECKS.as_slice(), &SETTINGS].concat())?;
+    let (mut settings, checks): (Vec<_>, Vec<_>) =
+        pairs.iter().cloned().partition(|(key, _)| SETTINGS.contains(&key.key()));
+    let map = |pairs| Node { kind: Kind::Map(pairs), place: tag.place.clone(), tag: None };
+    let constraints = checks.into_iter().map(|(key, value)| (key.clone(), map(vec![(key, value)])));
+    settings.push((Node::scalar("constraints", &tag.place), map(constraints.collect())));
+    let param = |(name, domain): (String, Option<Domain>)| Param { name, domain: domain.unwrap_or(Domain::Any) };
+    from_tree(&map(settings), signature.map(|all| all.into_iter().map(param).collect()), loader, rules)
+}
