@@ -140,7 +140,7 @@ pub fn why_no_outcome(run: &Run) -> String {
     }
 }
 
-fn id_of(spec: &Spec, charge: Charge) -> &str {
+pub fn id_of(spec: &Spec, charge: Charge) -> &str {
     match charge {
         Charge::Check(id) => &spec.constraints[id.constraint].id,
         Charge::Rows(position) => &spec.constraints[position].id,

@@ -6,12 +6,14 @@ mod charges;
 mod effects;
 mod growth;
 mod inputs;
+pub mod joint;
 mod locate;
 mod program;
 mod protocol;
 mod reads;
 mod search;
 mod session;
+pub mod suite;
 mod trend;
 pub mod worker;
 
@@ -21,7 +23,7 @@ use std::sync::Arc;
 
 pub use locate::locate;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::rules::{Decision, Finding};
 use crate::source::{Loader, Place, Source};
 use crate::spec::blame::{CheckId, checks};
@@ -105,52 +107,57 @@ impl Trace {
 
 /// The error is a mistake in the spec. Whatever goes wrong with the candidate is part of the trace.
 pub fn trace(target: Target, tracing: &Tracing) -> Result<Trace> {
-    let (session, linked) = match target.open(tracing, Build::Covered) {
-        Ok(opened) => opened,
+    let (session, linked) = match target.start(tracing) {
+        Ok(started) => started,
         Err(failure) => return Ok(Trace::failed(failure)),
     };
-    if linked.is_class && target.bound.driver.is_none() {
-        return Ok(Trace::failed(
-            "a class can be run only through a `driver`, or with `Class.method` as the entry".into(),
-        ));
-    }
-    let mut search = Search::new(target, session, &linked, tracing);
-    search.run_examples().map_err(|(row, actual)| {
-        let message = format!("the reference contradicts this example: it gives {actual}");
-        Error { place: target.bound.spec.examples[row].place.clone(), ..Error::new(message) }
-    })?;
+    let mut search = Search::new(target, session, &linked, &[target.source], tracing);
+    search.run_examples()?;
     search.explore();
-
     let mut trace = Trace::default();
     behaviour::conclude(&mut search, &mut trace);
+    watch_structure(&mut search, &linked, tracing, &mut trace);
+    Ok(trace)
+}
+
+fn watch_structure(search: &mut Search, linked: &Linked, tracing: &Tracing, trace: &mut Trace) {
+    let target = search.target;
     let mut meter = Meter { target, tracing, opened: None, watched: None, measured: BTreeMap::new() };
     for (id, check) in checks(&target.bound.spec).filter(|(_, check)| !check.is_behavioural()) {
         let evidence = match (check, target.decision(id)) {
-            _ if linked.is_class => effects::of_class(&search, check),
+            _ if linked.is_class => effects::of_class(search, check),
             // A measurement is weaker than a proof or a named construct, and takes long.
             (
                 Check::Time(_) | Check::Space(_) | Check::Passes(_) | Check::Covers(_),
                 Decision::Proved(_) | Decision::Violated(_),
             ) => None,
-            (Check::Time(bound), _) => Some(growth::time(&mut search, &mut meter, bound)),
-            (Check::Space(bound), _) => Some(growth::space(&mut search, &mut meter, bound)),
-            (Check::Passes(most), _) => Some(reads::passes(&mut search, &mut meter, *most)),
-            (Check::Covers(param), _) => Some(reads::covers(&search, &mut meter, *param)),
+            (Check::Time(bound), _) => Some(growth::time(search, &mut meter, bound)),
+            (Check::Space(bound), _) => Some(growth::space(search, &mut meter, bound)),
+            (Check::Passes(most), _) => Some(reads::passes(search, &mut meter, *most)),
+            (Check::Covers(param), _) => Some(reads::covers(search, &mut meter, *param)),
             (Check::Rules(_), Decision::Proved(_)) => None,
-            (Check::Rules(rules), _) => reads::rules(&search, &mut meter, rules),
-            (_, decision) => effects::check(&mut search, &mut meter, check, matches!(decision, Decision::Unknown(_))),
+            (Check::Rules(rules), _) => reads::rules(search, &mut meter, rules),
+            (_, decision) => effects::check(search, &mut meter, check, matches!(decision, Decision::Unknown(_))),
         };
         trace.evidence.extend(evidence.map(|evidence| (Charge::Check(id), evidence)));
     }
     let is_reached = |index: usize| search.runs.iter().any(|run| run.hit(index));
     trace.reached =
         linked.sites.iter().enumerate().filter(|(index, _)| is_reached(*index)).map(|(_, site)| site.clone()).collect();
-    Ok(trace)
 }
 
 impl Target<'_> {
     fn decision(&self, id: CheckId) -> &Decision {
         &self.decisions[id.constraint][id.check]
+    }
+
+    /// Loads the build that is searched. The error says why the code cannot be run.
+    fn start(&self, tracing: &Tracing) -> std::result::Result<(Session, Linked), String> {
+        let (session, linked) = self.open(tracing, Build::Covered)?;
+        if linked.is_class && self.bound.driver.is_none() {
+            return Err("a class can be run only through a `driver`, or with `Class.method` as the entry".into());
+        }
+        Ok((session, linked))
     }
 
     fn open(&self, tracing: &Tracing, build: Build) -> std::result::Result<(Session, Linked), String> {

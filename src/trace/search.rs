@@ -10,7 +10,9 @@ use super::program::{Linked, Site};
 use super::protocol::{Ending, Observation, Probe};
 use super::session::Session;
 use super::{Charge, Target, Tracing};
+use crate::error::{Error, Result};
 use crate::rules::{Decision, Witness};
+use crate::source::Source;
 use crate::spec::{Check, Domain, Value};
 
 /// How many inputs go to the worker at once.
@@ -84,10 +86,17 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(target: Target<'a>, session: Session, linked: &'a Linked, tracing: &Tracing) -> Self {
+    /// `sources` are all the candidates that are to face these inputs.
+    pub fn new(
+        target: Target<'a>,
+        session: Session,
+        linked: &'a Linked,
+        sources: &[&Source],
+        tracing: &Tracing,
+    ) -> Self {
         let spec = &target.bound.spec;
         let params = spec.params.as_deref().unwrap_or_default();
-        let mut generator = Generator::new(params, Hints::gather(target.bound, &[target.source]), tracing.seed);
+        let mut generator = Generator::new(params, Hints::gather(target.bound, sources), tracing.seed);
         if !spec.params_declared {
             // A guessed domain is no licence for numbers that its author never had in mind.
             generator.ceiling = 1e6;
@@ -102,8 +111,8 @@ impl<'a> Search<'a> {
         Self { target, session, sites: &linked.sites, generator, runs, obstacle, budget, tried, features, slow: 0 }
     }
 
-    /// The error is the row that the reference contradicts, and what the reference gives.
-    pub fn run_examples(&mut self) -> Result<(), (usize, String)> {
+    /// The error is a row that the reference contradicts.
+    pub fn run_examples(&mut self) -> Result<()> {
         let rows = &self.target.bound.spec.examples;
         let texts: Vec<String> = rows.iter().map(|row| format!("[{}]", row.args.join(", "))).collect();
         let probe = |row: usize, patient| Probe::Call { args: texts[row].clone(), row: Some(row), patient };
@@ -116,7 +125,8 @@ impl<'a> Search<'a> {
                 seen = self.session.run_one(probe(row, true));
             }
             if let Some(actual) = seen.contradiction {
-                return Err((row, actual));
+                let message = format!("the reference contradicts this example: it gives {actual}");
+                return Err(Error { place: rows[row].place.clone(), ..Error::new(message) });
             }
             let args = rows[row].args.iter().map(|js| Value::read(js)).collect();
             let mut run =
@@ -130,6 +140,27 @@ impl<'a> Search<'a> {
     }
 
     pub fn explore(&mut self) {
+        self.explore_with(if self.has_open_question() { self.budget } else { self.budget.div_ceil(DECIDED_SHARE) });
+    }
+
+    /// Spends the whole budget even on what is decided, for outcomes that are to be held against another's.
+    pub fn explore_fully(&mut self) {
+        self.explore_with(self.budget);
+    }
+
+    /// Runs inputs that were found elsewhere. Once too many have been slow, it runs only the first `vital` ones.
+    pub fn adopt(&mut self, inputs: &[Args], vital: usize) {
+        let (vital, others) = inputs.split_at(vital);
+        self.try_all(vital.to_vec());
+        let limit = self.slow + MAX_SLOW;
+        for batch in others.chunks(BATCH) {
+            if self.slow < limit {
+                self.try_all(batch.to_vec());
+            }
+        }
+    }
+
+    fn explore_with(&mut self, budget: usize) {
         if self.obstacle.is_some() {
             return;
         }
@@ -140,7 +171,6 @@ impl<'a> Search<'a> {
         let witnesses = findings.filter_map(|finding| finding.witness.as_ref());
         self.try_all(witnesses.map(|witness| witness.args.iter().map(|js| Value::read(js)).collect()).collect());
 
-        let budget = if self.has_open_question() { self.budget } else { self.budget.div_ceil(DECIDED_SHARE) };
         let small = self.generator.small_inputs(budget.div_ceil(5).min(400));
         let mut spent = 0;
         for batch in small.chunks(BATCH / 4) {
@@ -281,6 +311,7 @@ impl<'a> Search<'a> {
                 calls += if run.has_outcome() || run.seen.ending == Ending::Refused { 1 } else { 8 };
                 if still(&run) {
                     best = self.runs.len();
+                    self.tried.insert(run.text.clone());
                     self.runs.push(run);
                     if calls < MAX_SHRINKING_CALLS {
                         continue 'simpler;

@@ -113,6 +113,11 @@ impl Ruling {
         Self { status: Status::Violated, reason: String::new(), findings }
     }
 
+    /// Whether it is unknown only because the inputs that it fails on are blamed on another constraint.
+    pub fn is_masked(&self) -> bool {
+        self.status == Status::Unknown && self.reason.starts_with("masked by ")
+    }
+
     fn of(decision: &Decision) -> Self {
         match decision {
             Decision::Proved(reason) => Self::new(Status::Proved, reason),
@@ -150,24 +155,12 @@ pub type Assessment = Vec<(String, Ruling)>;
 pub fn assess(subject: &Subject, trace: Option<&Trace>) -> Assessment {
     let spec = &subject.bound.spec;
     let counted = || spec.constraints.iter().enumerate().filter(|(_, constraint)| !constraint.manual);
-    let decisions = match &subject.reading {
-        Reading::Parsed { decisions, .. } => decisions,
-        Reading::Unparsed(finding) => {
-            let open =
-                counted().map(|(_, it)| (it.id.clone(), Ruling::new(Status::Unknown, "the code does not parse")));
-            return [(SYNTAX.to_owned(), Ruling::violated(vec![finding.clone()]))].into_iter().chain(open).collect();
-        }
-    };
+    if let Reading::Unparsed(finding) = &subject.reading {
+        let open = counted().map(|(_, it)| (it.id.clone(), Ruling::new(Status::Unknown, "the code does not parse")));
+        return [(SYNTAX.to_owned(), Ruling::violated(vec![finding.clone()]))].into_iter().chain(open).collect();
+    }
     let ruling = |index: usize, constraint: &Constraint| {
-        let of_check = |(check, decision): (&Check, &Decision)| match (decision, rival_of_fallback(subject, index)) {
-            (Decision::Violated(_), Some(reason)) if check.is_behavioural() => Ruling::new(Status::Unknown, reason),
-            _ => Ruling::of(decision),
-        };
-        let mut rulings = constraint.checks.iter().zip(&decisions[index]).map(of_check).collect();
-        if let Some(trace) = trace {
-            rulings = merge::with_trace(rulings, index, constraint, trace);
-        }
-        Ruling::of_all(rulings).unwrap_or_else(|| {
+        assess_part(subject, trace, index, |_| true).unwrap_or_else(|| {
             let has_rows = spec.examples.iter().any(|example| example.constraints.contains(&constraint.id));
             let unrun = trace
                 .and_then(|trace| trace.failure.as_deref())
@@ -183,6 +176,33 @@ pub fn assess(subject: &Subject, trace: Option<&Trace>) -> Assessment {
     };
     assessment.extend(examples.map(|ruling| (EXAMPLES.to_owned(), ruling)));
     assessment
+}
+
+/// The ruling on those checks of the constraint at `index` that `keep` picks, if there are any. `None` stands for the
+/// constraint's example rows.
+pub fn assess_part(
+    subject: &Subject,
+    trace: Option<&Trace>,
+    index: usize,
+    keep: impl Fn(Option<&Check>) -> bool,
+) -> Option<Ruling> {
+    let Reading::Parsed { decisions, .. } = &subject.reading else { return None };
+    let constraint = &subject.bound.spec.constraints[index];
+    let of_check = |(check, decision): (&Check, &Decision)| match (decision, rival_of_fallback(subject, index)) {
+        (Decision::Violated(_), Some(reason)) if check.is_behavioural() => Ruling::new(Status::Unknown, reason),
+        _ => Ruling::of(decision),
+    };
+    let mut rulings = constraint.checks.iter().zip(&decisions[index]).map(of_check).collect();
+    if let Some(trace) = trace {
+        rulings = merge::with_trace(rulings, index, constraint, trace);
+    }
+    let kept = rulings.into_iter().enumerate().filter(|(check, _)| keep(constraint.checks.get(*check)));
+    Ruling::of_all(kept.map(|(_, ruling)| ruling).collect())
+}
+
+/// The ruling on the example rows that name no constraint, whether they hold or not.
+pub fn assess_examples(trace: &Trace) -> Option<Ruling> {
+    merge::examples(trace, true)
 }
 
 const NO_CHECK: &str = "the spec gives it no check";

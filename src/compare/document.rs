@@ -1,0 +1,75 @@
+//! A short document, printed for a terminal or as Markdown.
+
+use std::io::{self, Write};
+
+use crate::report::text::plain;
+
+pub enum Block {
+    Title(String),
+    Heading(String),
+    Text(String),
+    List(Vec<String>),
+    /// A question, its answer, and the evidence.
+    Point {
+        name: String,
+        answer: String,
+        tone: Tone,
+        details: Vec<String>,
+    },
+    /// Lines of YAML to paste.
+    Rows(Vec<String>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Tone {
+    Good,
+    Bad,
+    Plain,
+}
+
+pub fn write_pretty(out: &mut dyn Write, blocks: &[Block], colour: bool) -> io::Result<()> {
+    let styled =
+        |code: &str, text: &str| if colour { format!("\x1b[{code}m{}\x1b[0m", plain(text)) } else { plain(text) };
+    blocks.iter().try_for_each(|block| match block {
+        Block::Title(text) => writeln!(out, "{}", styled("1", text)),
+        Block::Heading(text) => writeln!(out, "\n{}", styled("1", text)),
+        Block::Text(text) => writeln!(out, "{}", plain(text)),
+        Block::List(lines) | Block::Rows(lines) => lines.iter().try_for_each(|line| writeln!(out, "  {}", plain(line))),
+        Block::Point { name, answer, tone, details } => {
+            writeln!(out, "  {}: {}", plain(name), styled(["1;32", "1;31", "0"][*tone as usize], answer))?;
+            details.iter().try_for_each(|line| writeln!(out, "      {}", plain(line)))
+        }
+    })
+}
+
+pub fn write_markdown(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
+    blocks.iter().try_for_each(|block| match block {
+        Block::Title(text) => writeln!(out, "## {}\n", inert(text)),
+        Block::Heading(text) => writeln!(out, "\n### {}\n", inert(text)),
+        Block::Text(text) => writeln!(out, "{}", inert(text)),
+        Block::List(lines) => lines.iter().try_for_each(|line| writeln!(out, "- {}", inert(line))),
+        // Each row starts with a dash, so none can close the fence.
+        Block::Rows(rows) => {
+            writeln!(out, "```yaml\n{}```", rows.iter().map(|row| plain(row) + "\n").collect::<String>())
+        }
+        Block::Point { name, answer, details, .. } => {
+            writeln!(out, "- **{}**: {}", inert(name), inert(answer))?;
+            details.iter().try_for_each(|line| writeln!(out, "  - {}", inert(line)))
+        }
+    })
+}
+
+/// Keeps what stands between backticks as code, and lets nothing else become markup, a link or a mention.
+fn inert(text: &str) -> String {
+    let text = plain(text);
+    let has_spans = text.matches('`').count().is_multiple_of(2) && !text.contains("``");
+    let (mut out, mut is_code) = (String::new(), false);
+    for character in text.chars() {
+        is_code ^= has_spans && character == '`';
+        let is_live = !is_code && !(has_spans && character == '`');
+        out.extend((is_live && "\\`*_[]<>|#&~$".contains(character)).then_some('\\'));
+        out.push(character);
+        out.extend((is_live && character == '@').then_some('\u{200b}'));
+    }
+    out
+}
