@@ -52,7 +52,7 @@ fn possible(criterion: &Criterion, are_copies: bool) -> BTreeSet<Preference> {
                 _ => &[false],
             });
         let mut ways: Vec<(bool, bool)> = red.iter().flat_map(|red| blue.iter().map(|blue| (*red, *blue))).collect();
-        if are_copies && ways.len() > 1 && criterion.is_of_constraints {
+        if are_copies && red.len() > 1 && blue.len() > 1 && criterion.is_of_constraints {
             ways.retain(|(red, blue)| red == blue);
         }
         let step = |&(only_red, only_blue, both): &(bool, bool, bool)| {

@@ -102,6 +102,7 @@ fn means(reach: &Reach, form: &Form) -> Vec<String> {
         (count(&is_table) > 0, "a table"),
         (count(&|word, _| word.starts_with("regex")) > 0, "a regex"),
         (count(&|word, _| word == "global Map" || word == "global Set") > 0, "a `Map` or `Set`"),
+        (count(&|word, _| word == "global console") > 0, "logging"),
         (count(&|word, _| word == "throw") > 0, "a `throw`"),
         (count(&|word, _| word == "try") > 0, "a `try`"),
     ];
@@ -111,11 +112,12 @@ fn means(reach: &Reach, form: &Form) -> Vec<String> {
 
 /// Whether the analysis shows that the two take the same steps to the same outcome.
 fn reduces_to(case: &Case, exam: &Exam, own: &Judged, other: &Judged) -> bool {
-    let constraint = Constraint { checks: vec![Check::MatchesReference(None)], ..Constraint::default() };
+    // The reduction follows results alone, so it says nothing of code that does I/O.
+    let constraint = Constraint { checks: vec![Check::MatchesReference(None), Check::NoIo], ..Constraint::default() };
     let bound = exam::altered(&exam.bound, |spec| spec.constraints = vec![constraint]);
     let bound = BoundSpec { reference: Some((other.source.clone(), other.entry.clone())), ..bound };
-    !own.calls.is_empty()
-        && matches!(exam::decide(&own.source, &own.entry, &bound, case.library.loader)[0][0], Decision::Proved(_))
+    let is_proved = |decision: &Decision| matches!(decision, Decision::Proved(_));
+    !own.calls.is_empty() && exam::decide(&own.source, &own.entry, &bound, case.library.loader)[0].iter().all(is_proved)
 }
 
 /// A declaration outside the entry's reach that the other side has nothing like.
