@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Assignment;
@@ -157,8 +158,10 @@ impl Unit<'_> {
             found.sort_by_key(|(entry, _)| entry.range);
         }
         let (entries, charges): (Vec<Entry>, Vec<&Charge>) = found.into_iter().unzip();
-        for ((name, entry), charge) in self.names(&entries).iter().zip(entries).zip(&charges) {
-            let decisions = self.decide(&parsed, &entry, charge.bound);
+        let decide = |(entry, charge): (&Entry, &&Charge)| self.decide(&parsed, entry, charge.bound);
+        let decided: Vec<_> = entries.par_iter().zip(&charges).with_max_len(1).map(decide).collect();
+        for (((name, entry), charge), decisions) in self.names(&entries).iter().zip(entries).zip(&charges).zip(decided)
+        {
             examined.subjects.push(subject(name, charge, Reading::Parsed { entry, decisions }));
         }
         if always_warns || !charges.is_empty() {

@@ -75,6 +75,9 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         let task = plain(&task.path.to_string_lossy());
         output::remark(&format!("note: {task} has no spec; draft one with `bbcheck init --from {task}`"));
     }
+    for path in index.iter().flat_map(|index| index.missed()).filter(|_| job.spec.is_none()) {
+        output::remark(&plain(&format!("note: {} is not in the git index, so it was not used", path.display())));
+    }
     selection.print(&report, checker, &mut printer);
     printer.finish(arguments.strict)
 }

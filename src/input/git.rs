@@ -1,5 +1,6 @@
 //! The git index as a set of files, and where git keeps its hooks.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -7,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use super::{Files, current_folder, is_source, normalise, relative, text};
+use super::{Files, current_folder, is_source, is_yaml, normalise, relative, text};
 use crate::error::{Error, Result};
 use crate::source::Source;
 use crate::threads::lock;
@@ -22,6 +23,8 @@ pub struct Index {
     /// By absolute path.
     blobs: FxHashMap<PathBuf, Blob>,
     reader: Mutex<(Child, BufReader<ChildStdout>)>,
+    /// The YAML files that were looked for, and are on the disk alone.
+    missed: Mutex<BTreeSet<PathBuf>>,
 }
 
 struct Blob {
@@ -65,18 +68,22 @@ impl Index {
         command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().map_err(cannot_run)?;
         let answers = BufReader::new(child.stdout.take().expect("it was piped"));
-        Ok(Self { here, top, blobs, reader: Mutex::new((child, answers)) })
+        Ok(Self { here, top, blobs, reader: Mutex::new((child, answers)), missed: Mutex::default() })
     }
 
     /// The files that the next commit adds or changes.
     pub fn staged(&self) -> Result<Vec<PathBuf>> {
         let names = git(&["diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z"])?;
         let paths = names.split('\0').map(|name| self.top.join(name));
-        Ok(paths.filter(|path| self.is_file(path)).map(|path| relative(&path, &self.here)).collect())
+        Ok(paths.filter(|path| self.find(path).is_some()).map(|path| relative(&path, &self.here)).collect())
     }
 
     pub fn sources(&self) -> Vec<PathBuf> {
         self.blobs.keys().filter(|path| is_source(path)).map(|path| relative(path, &self.here)).collect()
+    }
+
+    pub fn missed(&self) -> BTreeSet<PathBuf> {
+        lock(&self.missed).clone()
     }
 
     /// The blob at a path, or at the end of its links.
@@ -110,7 +117,11 @@ impl Index {
 
 impl Files for Index {
     fn is_file(&self, path: &Path) -> bool {
-        self.find(path).is_some()
+        let is_there = self.find(path).is_some();
+        if !is_there && is_yaml(path) && path.starts_with(&self.top) && path.is_file() {
+            lock(&self.missed).insert(relative(path, &self.here));
+        }
+        is_there
     }
 
     fn read(&self, path: &Path) -> Result<Arc<Source>> {

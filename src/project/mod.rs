@@ -19,7 +19,7 @@ use self::baseline::Baseline;
 use self::config::Config;
 use crate::check::{Duty, Spec};
 use crate::error::{Error, Result};
-use crate::input::{self, Files, SpecLoader};
+use crate::input::{self, Disk, Files, SpecLoader};
 use crate::source::Source;
 use crate::threads::lock;
 
@@ -80,7 +80,12 @@ impl Project {
     }
 
     pub fn baseline(&self, path: &Path) -> Result<Baseline> {
-        Baseline::read(&*self.files.read(path)?, self.absolute(path))
+        Baseline::read(&*self.holder(path).read(path)?, self.absolute(path))
+    }
+
+    /// A file that a flag names may lie outside the git index, or outside the repository.
+    fn holder(&self, path: &Path) -> &dyn Files {
+        if self.files.is_file(path) { &*self.files } else { &Disk }
     }
 
     fn folder_of(&self, file: &Path) -> Arc<Folder> {
@@ -112,7 +117,8 @@ impl Project {
     }
 
     pub fn read_spec(&self, path: &Path) -> Result<Spec> {
-        Spec::from_source(&self.files.read(path)?, &SpecLoader(&*self.files))
+        let files = self.holder(path);
+        Spec::from_source(&files.read(path)?, &SpecLoader(files))
     }
 
     /// The mistake in a file, if it is a spec, settings or a baseline. Any other file has none.

@@ -13,7 +13,12 @@ pub fn signature(source: &Source, program: &Program, entry: &Entry) -> Option<Si
     let mut params = derive::signature_in(program, entry)?;
     let (_, extent) = syntax::function_of(program, entry)?;
     let start = if entry.method.is_some() { entry.range.start } else { extent.start };
-    let before = source.text[..start as usize].trim_end_matches(|it: char| it.is_alphabetic() || it.is_whitespace());
+    // Modifiers and line comments may come between the comment and the name.
+    let mut before =
+        source.text[..start as usize].trim_end_matches(|it: char| it.is_alphabetic() || it == ' ').trim_end();
+    while let Some((above, _)) = before.rsplit_once('\n').filter(|(_, line)| line.trim_start().starts_with("//")) {
+        before = above.trim_end();
+    }
     let comment = before.strip_suffix("*/").and_then(|before| before.rsplit_once("/**")).map_or("", |parts| parts.1);
     for (name, written) in comment.split("@param").skip(1).filter_map(param_tag) {
         if let Some((_, domain @ None)) = params.iter_mut().find(|(own, _)| own == name.trim_start_matches('[')) {

@@ -65,7 +65,7 @@ fn a_draft_from_code_has_its_types_and_holds_a_worse_version_to_it() {
 
 #[test]
 fn a_draft_from_plain_javascript_marks_its_guesses_and_says_what_is_left_out() {
-    let code = "/** @param {string} [label] */\n\
+    let code = "/** @param {string} [label] */\n// A remark.\n\
                 export function log(orders, label, other) {\n  console.log(label, other);\n  \
                 return orders.filter((order) => order.name.trim() && order.cents > 0);\n}\nexport function more() {}\n";
     let project = Project::new(&[("a.js", code)]);

@@ -71,6 +71,15 @@ fn staged_passes_with_nothing_to_check_and_refuses_a_broken_spec() {
 }
 
 #[test]
+fn a_spec_outside_the_index_counts_only_when_it_is_given() {
+    let project = repository(&[("a.js", BAD)]);
+    project.write("spec.yaml", SPEC);
+    let run = project.run("lint --staged");
+    assert!(run.status == 0 && run.stderr.contains("spec.yaml is not in the git index"), "{}", run.stderr);
+    assert_eq!(project.run("lint --staged --spec spec.yaml").status, 1);
+}
+
+#[test]
 fn the_hook_refuses_a_bad_commit_and_takes_a_good_one() {
     let project = repository(&[("spec.yaml", SPEC), ("a.js", BAD)]);
     assert_eq!((project.run("init --hook").status, project.run("init --hook").status), (0, 0));
