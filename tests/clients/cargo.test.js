@@ -1,0 +1,54 @@
+// Each install compiles bbcheck itself, in debug and in the shared target folder, so the dependencies are not built again.
+
+import assert from "node:assert/strict";
+import path from "node:path";
+import { test } from "node:test";
+import { BAD, Folder, SPEC, assertGuardsCommits, documented, project, target } from "./support.js";
+
+/** A repository whose one commit is this work tree, so that what is tested need not be committed. */
+const clone = new Folder();
+clone.sh(`git -C "$ROOT" ls-files -z --cached --others --exclude-standard | tar -C "$ROOT" --null --ignore-failed-read -T - -cf - | tar -xf -
+  git init -q && git add . && git commit -qm snapshot`);
+const commit = clone.sh("git rev-parse HEAD").stdout.trim();
+
+function building(folder) {
+  Object.assign(folder.env, { CARGO_TARGET_DIR: target, CARGO_INCREMENTAL: "0" });
+  return folder;
+}
+
+function assertInstalls(source) {
+  const folder = building(new Folder({ "spec.yaml": SPEC, "admit.js": BAD }));
+  folder.sh(`${source} --locked --debug --root installed`);
+  assert.match(folder.sh("installed/bin/bbcheck judge admit.js --budget 50", 1).stdout, /error\[A\] check-boundary/);
+  assert.match(folder.sh("installed/bin/bbcheck explain loop-bound").stdout, /^# loop-bound/);
+}
+
+function withPreCommit(folder, id) {
+  const config = documented("hooks.md", "pre-commit")[0].replace("REPOSITORY", clone.path).replace("COMMIT", commit);
+  folder.write(".pre-commit-config.yaml", config.replace("id: bbcheck", `id: ${id}`));
+  folder.env.PRE_COMMIT_HOME = new Folder().path;
+  folder.sh("git init -q && git add . && pre-commit install --install-hooks");
+  return folder;
+}
+
+test("cargo installs from the crate that it packages", () => {
+  clone.sh("cargo package --locked --no-verify --target-dir target");
+  assertInstalls(`tar xf '${clone.path}'/target/package/bbcheck-*.crate && cargo install --path bbcheck-*`);
+});
+
+test("cargo installs from a git URL", () => assertInstalls(`cargo install --git 'file://${clone.path}'`));
+
+test("pre-commit builds the hook from a clone, and guards commits", () => {
+  // pre-commit has no setting for the flags that it gives cargo.
+  const cargo = clone.sh("command -v cargo").stdout.trim();
+  const shim = new Folder({ cargo: `#!/bin/sh\n[ "$1" = install ] && set -- "$@" --debug --locked\nexec '${cargo}' "$@"\n` });
+  const folder = withPreCommit(building(new Folder()).using(shim.path), "bbcheck");
+  assertGuardsCommits(folder, `'${path.join(target, "debug/bbcheck")}' lint --fix`);
+});
+
+test("pre-commit runs the bbcheck on the PATH, on all files too", () => {
+  const folder = withPreCommit(project(), "bbcheck-system");
+  assertGuardsCommits(folder);
+  folder.sh("git commit --no-verify -am stricter");
+  assert.match(folder.sh("pre-commit run --all-files", 1).stdout, /error\[A\]/);
+});
