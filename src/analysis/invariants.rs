@@ -3,7 +3,7 @@
 
 use crate::analysis::flow::log::{Edge, Head, Region, RegionId};
 use crate::analysis::flow::state::Known;
-use crate::analysis::linear::{Answer, Fact, Lin};
+use crate::analysis::linear::{Fact, Lin};
 use crate::analysis::reasoner::Reasoner;
 
 /// Relations are guessed between this many counters at most.
@@ -34,7 +34,11 @@ pub fn infer(reasoner: &Reasoner) {
     let publish = |region: RegionId, guesses: &[Lin]| {
         reasoner.invariants.borrow_mut().insert(region, guesses.iter().cloned().map(Fact::NonNegative).collect());
     };
-    regions.iter().zip(&guesses).for_each(|(region, guesses)| publish(*region, guesses));
+    for (id, guesses) in regions.iter().zip(&mut guesses) {
+        // What fails at the entry by its constants alone would only slow the solver down.
+        guesses.retain(|guess| reasoner.log[*id].at_entry(guess).as_constant().is_none_or(|first| first >= 0));
+        publish(*id, guesses);
+    }
     // Outer regions go first, so that false guesses there do not prop up others for long.
     let mut unchanged = 0;
     for at in (0..regions.len()).cycle() {
@@ -52,16 +56,34 @@ pub fn infer(reasoner: &Reasoner) {
             break;
         }
     }
+    // Every later question carries the invariants along, so those that the others imply are worth dropping.
+    for (id, mut guesses) in regions.iter().zip(guesses) {
+        guesses.sort_by_key(|guess| guess.terms().len());
+        for at in (0..guesses.len()).rev() {
+            let guess = guesses.remove(at);
+            let others: Vec<Fact> = guesses.iter().cloned().map(Fact::NonNegative).collect();
+            if guess.terms().len() == 1 || !reasoner.proves(&others, &guess.at_least(0)) {
+                guesses.insert(at, guess);
+            }
+        }
+        publish(*id, &guesses);
+    }
 }
 
 fn retain_proved(reasoner: &Reasoner, context: &[Fact], guesses: &mut Vec<Lin>, substitute: &dyn Fn(&Lin) -> Lin) {
+    // Guesses that differ in their constants follow from the tightest.
+    let mut proved: Vec<Lin> = Vec::new();
     guesses.retain(|guess| {
         let claim = substitute(guess);
-        match (claim.as_constant(), (&claim - guess).as_constant()) {
+        let holds = match (claim.as_constant(), (&claim - guess).as_constant()) {
             (Some(constant), _) => constant >= 0,
             (_, Some(gain)) if gain >= 0 && claim != *guess => true,
-            _ => matches!(reasoner.solve(context, &[claim.below(0)]), Answer::Impossible),
-        }
+            _ if proved.iter().any(|known| known.terms() == claim.terms() && known.constant <= claim.constant) => true,
+            _ if context.contains(&Fact::NonNegative(claim.clone())) => true,
+            _ => reasoner.solve(context, &[claim.below(0)]).is_impossible(),
+        };
+        proved.extend(holds.then_some(claim));
+        holds
     });
 }
 

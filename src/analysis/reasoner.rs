@@ -7,10 +7,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::flow::log::{Log, RegionId, Source};
 use super::flow::state::{Facts, Known};
-use super::linear::{self, Answer, Fact, Lin, Symbol};
+use super::linear::{Aim, Answer, Fact, Lin, Solver, Symbol};
 
 /// After this many questions about one function, every answer is `TooHard`.
-const MOST_QUESTIONS: u32 = 6000;
+const MOST_QUESTIONS: u32 = 8000;
+const MOST_WORK: u64 = 3_000_000;
 
 /// Whatever is bounded while the sizes stay below `LARGE` stays below `HUGE`.
 pub const LARGE: i128 = 1 << 36;
@@ -24,13 +25,14 @@ pub struct Reasoner<'f> {
     /// The regions in which elements that are used are taken to exist.
     pub presuming: Vec<RegionId>,
     asked: Cell<u32>,
+    solver: Solver,
 }
 
 pub type Symbols = IndexSet<Symbol, FxBuildHasher>;
 
 impl<'f> Reasoner<'f> {
     pub fn new(log: &'f Log) -> Self {
-        Self { log, invariants: RefCell::default(), presuming: Vec::new(), asked: Cell::new(0) }
+        Self { log, invariants: RefCell::default(), presuming: Vec::new(), asked: Cell::new(0), solver: Solver::new(MOST_WORK) }
     }
 
     /// What holds at one point, the latest first.
@@ -132,10 +134,10 @@ impl<'f> Reasoner<'f> {
     /// Whether `goal` can hold along with the part of `context` that bears on it.
     pub fn solve(&self, context: &[Fact], goal: &[Fact]) -> Answer {
         self.asked.set(self.asked.get() + 1);
-        if self.asked.get() > MOST_QUESTIONS {
+        if self.asked.get() > MOST_QUESTIONS || self.solver.is_spent() {
             return Answer::TooHard;
         }
-        linear::solve(&self.relevant(context, goal).0, &|symbol| self.log[symbol].whole)
+        self.solver.solve(self.relevant(context, goal).0, &|symbol| self.log[symbol].whole, Aim::Small)
     }
 
     pub fn proves(&self, context: &[Fact], claim: &Fact) -> bool {

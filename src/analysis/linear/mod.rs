@@ -6,17 +6,16 @@ mod search;
 use std::ops::{Add, Mul, Neg, Sub};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub use self::search::solve;
+pub use self::search::Solver;
 
 pub type Symbol = u32;
 
 /// `2 lo - hi + 1`. Terms are sorted by symbol.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Lin {
-    terms: SmallVec<[(Symbol, i128); 2]>,
+    terms: SmallVec<[(Symbol, i128); 3]>,
     pub constant: i128,
 }
 
@@ -61,9 +60,16 @@ impl Lin {
 
     /// `self * own + other * theirs`, unless it overflows.
     fn combine(&self, own: i128, other: &Lin, theirs: i128) -> Option<Lin> {
-        let scaled = |left: i128, right: i128| left.checked_mul(own)?.checked_add(right.checked_mul(theirs)?);
+        // Checked multiplication of 128 bits is a slow call, and nearly every factor is small.
+        let times = |value: i128, factor: i128| match (i64::try_from(value), i64::try_from(factor)) {
+            (Ok(value), Ok(factor)) => Some(i128::from(value) * i128::from(factor)),
+            _ => value.checked_mul(factor),
+        };
+        let scaled = |left: i128, right: i128| times(left, own)?.checked_add(times(right, theirs)?);
         let (mut terms, mut left, mut right) = (SmallVec::new(), &self.terms[..], &other.terms[..]);
-        while let Some(symbol) = left.iter().take(1).chain(right.first()).map(|(symbol, _)| *symbol).min() {
+        while !left.is_empty() || !right.is_empty() {
+            let first = |side: &[(Symbol, i128)]| side.first().map_or(Symbol::MAX, |(symbol, _)| *symbol);
+            let symbol = first(left).min(first(right));
             let take = |side: &mut &[(Symbol, i128)]| match side.split_first() {
                 Some((&(first, coefficient), rest)) if first == symbol => {
                     *side = rest;
@@ -182,18 +188,47 @@ impl Fact {
     }
 }
 
+/// Which of the allowed values a model gives each symbol.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Aim {
+    /// The nearest to zero, which makes for small inputs.
+    #[default]
+    Small,
+    /// Ones that seldom coincide, so that what is equal in the model is likely to be equal of necessity.
+    Scattered,
+}
+
+impl Aim {
+    fn pick(self, symbol: Symbol, low: f64, high: f64) -> f64 {
+        let near = 0.0_f64.clamp(low, high);
+        let step = f64::from(symbol.wrapping_add(1).wrapping_mul(0x9e37_79b9) >> 22);
+        match self {
+            Self::Small => near,
+            Self::Scattered if near < high => near + step % (high - near + 1.0),
+            Self::Scattered => near - step % (near - low + 1.0),
+        }
+    }
+}
+
 /// A value for each symbol. It guides searches, and no proof rests on it.
 #[derive(Clone, Debug, Default)]
-pub struct Model(FxHashMap<Symbol, f64>);
+pub struct Model {
+    /// In order of symbol.
+    values: Vec<(Symbol, f64)>,
+    aim: Aim,
+}
 
 impl Model {
     pub fn of(values: impl IntoIterator<Item = (Symbol, f64)>) -> Self {
-        Self(values.into_iter().collect())
+        Self { values: values.into_iter().collect(), aim: Aim::Small }
     }
 
     pub fn value(&self, lin: &Lin) -> f64 {
-        let term = |&(symbol, coefficient): &(Symbol, i128)| coefficient as f64 * self.0.get(&symbol).unwrap_or(&0.0);
-        lin.terms.iter().map(term).sum::<f64>() + lin.constant as f64
+        let of = |symbol| match self.values.binary_search_by_key(&symbol, |(found, _)| *found) {
+            Ok(at) => self.values[at].1,
+            Err(_) => self.aim.pick(symbol, f64::NEG_INFINITY, f64::INFINITY),
+        };
+        lin.terms.iter().map(|&(symbol, coefficient)| coefficient as f64 * of(symbol)).sum::<f64>() + lin.constant as f64
     }
 
     pub fn satisfies(&self, fact: &Fact) -> bool {
@@ -231,7 +266,7 @@ mod tests {
     use super::*;
 
     fn possible(facts: &[Fact], integers: bool) -> bool {
-        !solve(&facts.iter().collect::<Vec<_>>(), &|_| integers).is_impossible()
+        !Solver::new(u64::MAX).solve(facts.iter().collect(), &|_| integers, Aim::Small).is_impossible()
     }
 
     #[test]
@@ -267,7 +302,7 @@ mod tests {
             if !possible(&facts, true) {
                 refuted += 1;
                 for point in 0..9 * 9 * 9 {
-                    let model = Model((0..3).map(|axis| (axis, f64::from(point / 9_i32.pow(axis) % 9 - 4))).collect());
+                    let model = Model::of((0..3).map(|axis| (axis, f64::from(point / 9_i32.pow(axis) % 9 - 4))));
                     assert!(!facts.iter().all(|fact| model.satisfies(fact)), "{facts:?}");
                 }
             }

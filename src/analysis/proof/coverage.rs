@@ -108,7 +108,7 @@ pub fn proves_covered(
     };
     let samples: Vec<Vec<Data>> = samples.iter().flat_map(with_positions).collect();
     let known = [assumptions, &[terms.less(position, terms.length(sequence))]].concat();
-    let induction = Induction::new(prover, &steps, known, &samples, &[position], &|_| Vec::new());
+    let induction = Induction::new(prover, &steps, known, &samples, Some(&[position]), &|_| Vec::new());
     let loops: Vec<&Loop> = symbolic::loops(&steps).collect();
     let cut_short = terms.any(loops.iter().map(|repeated| terms.all([repeated.guard, repeated.interrupted])));
     let idle =

@@ -109,10 +109,13 @@ fn in_step(prover: &Prover, sides: [&[Step]; 2], assumptions: Vec<Term>, samples
             .map(|(left, right)| terms.same(left, right))
             .collect()
     };
-    let induction = Induction::new(prover, &steps, assumptions, samples, &[], &equalities);
-    let is_paired = |(repeated, pairing): (&&Loop, &Pairing)| {
-        induction.proves(&induction.before(repeated), pairing.enter_together)
-            && induction.proves(&induction.within(repeated), pairing.leave_together)
-    };
-    loops.iter().zip(&pairings).all(is_paired) && induction.proves(&induction.at_end(), agree)
+    // Loops that are written alike need no more than the equalities.
+    [None, Some(&[][..])].into_iter().any(|ghosts| {
+        let induction = Induction::new(prover, &steps, assumptions.clone(), samples, ghosts, &equalities);
+        let is_paired = |(repeated, pairing): (&&Loop, &Pairing)| {
+            induction.proves(&induction.before(repeated), pairing.enter_together)
+                && induction.proves(&induction.within(repeated), pairing.leave_together)
+        };
+        loops.iter().zip(&pairings).all(is_paired) && induction.proves(&induction.at_end(), agree)
+    })
 }

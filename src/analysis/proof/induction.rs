@@ -32,16 +32,17 @@ struct Known<'a> {
 }
 
 impl<'a> Induction<'a> {
-    /// `extra` are further guesses, and `ghosts` further numbers to relate the state to.
+    /// `extra` are further guesses, and `ghosts` further numbers to relate the state to. Without `ghosts`, no
+    /// relations are guessed.
     pub fn new(
         prover: &'a Prover<'a>,
         steps: &'a [Step],
         assumptions: Vec<Term>,
         samples: &[Vec<Data>],
-        ghosts: &[Term],
+        ghosts: Option<&[Term]>,
         extra: &dyn Fn(&Loop) -> Vec<Term>,
     ) -> Self {
-        let terms = prover.terms;
+        let (terms, relates, ghosts) = (prover.terms, ghosts.is_some(), ghosts.unwrap_or_default());
         let all = symbolic::all_loops(steps);
         let parts = terms.parts(all.iter().flat_map(|each| {
             each.state.iter().flat_map(|var| [var.initial, var.next]).chain([each.guard, each.continues])
@@ -108,7 +109,9 @@ impl<'a> Induction<'a> {
         let mut sorts = FxHashMap::default();
         for (known, anchors) in loops.iter_mut().zip(anchors) {
             known.invariants.retain(|guess| known.seen.always(*guess));
-            known.invariants.extend(guesses::relations(terms, known.repeated, &known.seen, &anchors));
+            if relates {
+known.invariants.extend(guesses::relations(terms, known.repeated, &known.seen, &anchors));
+}
             sorts.extend(
                 known.repeated.state.iter().map(|var| (var.term, guesses::sorts(terms, var, &known.seen, &ranges))),
             );

@@ -17,12 +17,14 @@ use std::cell::Cell;
 pub use self::induction::Induction;
 use self::theory::Theory;
 use super::data::Data;
+use super::linear::Solver;
 use super::symbolic::sorts::SortId;
 use super::symbolic::term::{Op, Substitution, Term, Terms};
 
 /// The cases that one question, and all the questions about one candidate, may look at.
 const MOST_CASES: u32 = 20_000;
-const MOST_CASES_IN_ALL: u32 = 150_000;
+const MOST_CASES_IN_ALL: u32 = 60_000;
+const MOST_WORK: u64 = 2_000_000;
 
 pub struct Prover<'t> {
     pub terms: &'t Terms,
@@ -30,6 +32,7 @@ pub struct Prover<'t> {
     pub params: &'t [SortId],
     budget: Cell<u32>,
     total: Cell<u32>,
+    solver: Solver,
 }
 
 pub enum Search {
@@ -53,7 +56,7 @@ struct Case<'t> {
 
 impl<'t> Prover<'t> {
     pub fn new(terms: &'t Terms, params: &'t [SortId]) -> Self {
-        Self { terms, params, budget: Cell::new(0), total: Cell::new(0) }
+        Self { terms, params, budget: Cell::new(0), total: Cell::new(0), solver: Solver::new(MOST_WORK) }
     }
 
     /// Looks for an input where `context` holds and `goal` does too.
@@ -74,17 +77,17 @@ impl<'t> Prover<'t> {
         proved
     }
 
-    fn case(&self, context: &[Term], carried: Vec<Term>) -> Case<'t> {
-        Case { theory: Theory::new(self.terms), decided: Vec::new(), pending: context.to_vec(), carried }
+    fn case(&self, context: &[Term], carried: Vec<Term>) -> Case<'_> {
+        Case { theory: Theory::new(self.terms, &self.solver), decided: Vec::new(), pending: context.to_vec(), carried }
     }
 
     fn spend(&self) -> bool {
         self.budget.set(self.budget.get().saturating_sub(1));
         self.total.set(self.total.get() + 1);
-        self.budget.get() > 0 && self.total.get() < MOST_CASES_IN_ALL
+        self.budget.get() > 0 && self.total.get() < MOST_CASES_IN_ALL && !self.solver.is_spent()
     }
 
-    fn check_claims(&self, mut case: Case<'t>, proved: &mut [bool]) {
+    fn check_claims(&self, mut case: Case, proved: &mut [bool]) {
         if !self.spend() {
             return proved.fill(false);
         }
@@ -106,14 +109,14 @@ impl<'t> Prover<'t> {
         node.condition.or((node.kind.is_bool() && !matches!(node.op, Op::Bool(_))).then_some(term))
     }
 
-    fn halves(&self, case: Case<'t>, atom: Term) -> impl Iterator<Item = Case<'t>> {
+    fn halves<'c>(&self, case: Case<'c>, atom: Term) -> impl Iterator<Item = Case<'c>> {
         [(case.clone(), atom), (case, self.terms.not(atom))].into_iter().map(|(mut half, literal)| {
             half.pending.insert(0, literal);
             half
         })
     }
 
-    fn explore(&self, mut case: Case<'t>, goal: Term, wants_input: bool) -> Search {
+    fn explore(&self, mut case: Case, goal: Term, wants_input: bool) -> Search {
         if !self.spend() {
             return Search::TooHard;
         }
@@ -144,7 +147,7 @@ impl<'t> Prover<'t> {
 
     /// Takes in every formula that has become a single atom, and tells whether the case is still possible.
     fn settle(&self, case: &mut Case) -> bool {
-        let first = case.decided.len();
+        let first = case.theory.facts.len();
         loop {
             let (mut rest, known) = (Vec::new(), case.decided.len());
             let mut again = Substitution::default();
@@ -162,7 +165,7 @@ impl<'t> Prover<'t> {
             again.extend(case.decided[known..].iter().map(|(atom, truth)| (*atom, Term(u32::from(*truth)))));
             case.pending = rest;
             if again.is_empty() {
-                return case.decided.len() == first || case.theory.is_possible();
+                return case.theory.is_possible_since(first);
             }
             for term in case.pending.iter_mut().chain(&mut case.carried) {
                 *term = self.terms.substitute(*term, &mut again);

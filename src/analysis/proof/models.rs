@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::theory::Theory;
 use super::{Case, Prover, Search};
 use crate::analysis::data::{Data, Text};
-use crate::analysis::linear::{Answer, Fact, Lin, Model};
+use crate::analysis::linear::{Aim, Answer, Fact, Lin, Model};
 use crate::analysis::pattern::{Language, Pattern, Units};
 use crate::analysis::symbolic::kinds;
 use crate::analysis::symbolic::sorts::{Sort, SortId};
@@ -71,11 +71,15 @@ impl Alone {
 
 impl Prover<'_> {
     pub(super) fn finish(&self, mut case: Case, wants_input: bool) -> Search {
-        while case.theory.close() && case.theory.is_possible() {}
-        let model = match case.theory.solve(&[]) {
-            Answer::Impossible => return Search::Impossible,
-            Answer::TooHard => return Search::TooHard,
-            Answer::Possible(model) => model,
+        let mut aim = Aim::Scattered;
+        let model = loop {
+            match (case.theory.solve(aim), aim) {
+                (Answer::Impossible, _) => return Search::Impossible,
+                (Answer::TooHard, _) => return Search::TooHard,
+                (Answer::Possible(model), Aim::Scattered) if case.theory.close(&model) => {}
+                (Answer::Possible(_), Aim::Scattered) if wants_input => aim = Aim::Small,
+                (Answer::Possible(model), _) => break model,
+            }
         };
         let mut texts = FxHashMap::default();
         let is_subject =

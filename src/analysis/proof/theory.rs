@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::data::Data;
 use crate::analysis::interval::Interval;
-use crate::analysis::linear::{self, Answer, Fact, Lin, MAX_SAFE, Symbol};
+use crate::analysis::linear::{Aim, Answer, Fact, Lin, MAX_SAFE, Model, Solver, Symbol};
 use crate::analysis::symbolic::kinds;
 use crate::analysis::symbolic::term::{Op, Term, Terms};
 use crate::ir::BinaryOp;
@@ -18,6 +18,7 @@ const FIXED_POINT: f64 = (1_u64 << 40) as f64;
 #[derive(Clone)]
 pub struct Theory<'t> {
     terms: &'t Terms,
+    solver: &'t Solver,
     pub facts: Vec<Fact>,
     whole: Vec<bool>,
     pub values: FxHashMap<Term, Lin>,
@@ -33,9 +34,10 @@ struct Application {
 }
 
 impl<'t> Theory<'t> {
-    pub fn new(terms: &'t Terms) -> Self {
+    pub fn new(terms: &'t Terms, solver: &'t Solver) -> Self {
         Self {
             terms,
+            solver,
             facts: Vec::new(),
             whole: Vec::new(),
             values: FxHashMap::default(),
@@ -44,18 +46,34 @@ impl<'t> Theory<'t> {
         }
     }
 
-    pub fn solve(&self, extra: &[Fact]) -> Answer {
-        linear::solve(&extra.iter().chain(self.facts.iter().rev()).collect::<Vec<_>>(), &|symbol| {
-            self.whole[symbol as usize]
-        })
+    pub fn solve(&self, aim: Aim) -> Answer {
+        self.solver.solve(self.facts.iter().rev().collect(), &|symbol| self.whole[symbol as usize], aim)
     }
 
-    pub fn is_possible(&self) -> bool {
-        !self.solve(&[]).is_impossible()
+    /// Whether `seeds` can hold along with the facts that they share symbols with, however indirectly.
+    fn solve_near<'f>(&'f self, seeds: impl Iterator<Item = &'f Fact>, others: &'f [Fact]) -> Answer {
+        let (mut chosen, mut rest): (Vec<&Fact>, Vec<&Fact>) = (seeds.collect(), others.iter().rev().collect());
+        let (mut is_near, mut scanned) = (vec![false; self.whole.len()], 0);
+        while scanned < chosen.len() {
+            chosen[scanned..].iter().for_each(|fact| fact.each_symbol(&mut |symbol| is_near[symbol as usize] = true));
+            scanned = chosen.len();
+            chosen.extend(rest.extract_if(.., |fact| {
+                let mut touches = false;
+                fact.each_symbol(&mut |symbol| touches |= is_near[symbol as usize]);
+                touches
+            }));
+        }
+        self.solver.solve(chosen, &|symbol| self.whole[symbol as usize], Aim::Small)
+    }
+
+    /// Whether the facts from `first` on can hold, given that the earlier ones can.
+    pub fn is_possible_since(&self, first: usize) -> bool {
+        let (old, new) = self.facts.split_at(first);
+        new.is_empty() || !self.solve_near(new.iter().rev(), old).is_impossible()
     }
 
     fn proves(&self, claim: &Fact) -> bool {
-        self.solve(&[claim.negated()]).is_impossible()
+        self.solve_near([claim.negated()].iter(), &self.facts).is_impossible()
     }
 
     fn symbol(&mut self, whole: bool) -> Lin {
@@ -262,7 +280,7 @@ impl<'t> Theory<'t> {
     fn application(&mut self, term: Term) -> Lin {
         let node = self.terms.node(term);
         let args: Vec<(Term, Lin)> = node.args.iter().map(|arg| (*arg, self.value(*arg))).collect();
-        if let Some(known) = self.applications.iter().find(|known| self.is_congruent(known, &node.op, &args)) {
+        if let Some(known) = self.applications.iter().find(|known| self.is_congruent(known, &node.op, &args, None)) {
             return known.value.clone();
         }
         let kind = node.kind;
@@ -314,12 +332,13 @@ impl<'t> Theory<'t> {
         }
     }
 
-    fn is_congruent(&self, known: &Application, op: &Op, args: &[(Term, Lin)]) -> bool {
+    /// Operands that are not spelt alike are put to the solver only if they are equal in `model`.
+    fn is_congruent(&self, known: &Application, op: &Op, args: &[(Term, Lin)], model: Option<&Model>) -> bool {
         let is_equal = |((mine, left), (theirs, right)): (&(Term, Lin), &(Term, Lin))| {
             let kinds = (self.terms.kind(*mine).kinds, self.terms.kind(*theirs).kinds);
             // Values of different kinds can share a point without being equal, unless one kind is open.
             let is_comparable = kinds.0 & kinds.1 != 0;
-            let is_apart = (left - right).as_constant().is_some()
+            let is_apart = model.is_none_or(|model| model.value(&(left - right)) != 0.0)
                 || matches!(self.terms.node(*mine).op, Op::Param(_) | Op::String(_));
             mine == theirs || (is_comparable && (left == right || (!is_apart && self.proves(&left.equals(right)))))
         };
@@ -333,18 +352,18 @@ impl<'t> Theory<'t> {
         ) || (*op == Op::Arithmetic(BinaryOp::Add)
             && args.iter().all(|(arg, _)| self.terms.kind(*arg).kinds == kinds::NUMBER));
         // 0 and -0 are one point, but not one divisor.
-        let is_safe = *op != Op::Arithmetic(BinaryOp::Div)
+        let is_safe = || *op != Op::Arithmetic(BinaryOp::Div)
             || known.args.get(1).is_some_and(|(divisor, _)| *divisor == args[1].0)
             || self.proves(&args[1].1.equals(0).negated());
         known.op == *op
             && known.args.len() == args.len()
             && (known.args.iter().zip(args).all(is_equal)
                 || (commutes && known.args.iter().rev().zip(args).all(is_equal)))
-            && is_safe
+            && is_safe()
     }
 
     /// Adds the equalities between applications whose operands have turned out equal, and tells whether there were any.
-    pub fn close(&mut self) -> bool {
+    pub fn close(&mut self, model: &Model) -> bool {
         let pairs = self
             .applications
             .iter()
@@ -354,7 +373,7 @@ impl<'t> Theory<'t> {
             first.op == second.op
                 && first.op != Op::Floor
                 && !self.facts.contains(&first.value.equals(&second.value))
-                && self.is_congruent(first, &second.op, &second.args)
+                && self.is_congruent(first, &second.op, &second.args, Some(model))
         };
         let found: Vec<Fact> = pairs.filter(is_new).map(|(first, second)| first.value.equals(&second.value)).collect();
         let any = !found.is_empty();

@@ -193,7 +193,7 @@ impl<'a> Behaviour<'a> {
         let induction = OnceCell::new();
         let induction = || {
             induction.get_or_init(|| {
-                Induction::new(&prover, &form.steps, assumptions.clone(), &samples, &[], &|_| Vec::new())
+                Induction::new(&prover, &form.steps, assumptions.clone(), &samples, Some(&[]), &|_| Vec::new())
             })
         };
         let endless = OnceCell::new();
