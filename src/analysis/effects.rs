@@ -118,9 +118,11 @@ impl<'f> Effects<'f> {
                 match self.likelihood(&event.at, target) {
                     Likelihood::Impossible => {}
                     Likelihood::Real if !doubtful => found.push(Occurrence { event, target }),
-                    _ => drop(
-                        obstacle.get_or_insert((event.at.span, "it is not known which object or path this is".into())),
-                    ),
+                    _ => {
+                        let name = target.map(|target| &self.flow.log[target.object].name).filter(|name| !name.is_empty());
+                        let reason = name.map_or("it is not known whether any input gets here".into(), |name| format!("this may concern `{name}`, but no input is known for which it does"));
+                        obstacle.get_or_insert((event.at.span, reason));
+                    }
                 }
             }
         }

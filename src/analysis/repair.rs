@@ -6,6 +6,9 @@ use super::data::Data;
 use super::symbolic::Patch;
 use crate::ir::{Assignment, BinaryOp, ExprId, Kind, Literal, Node, Program, Span, Stmt, UnitId};
 
+/// Built-ins that are easily taken for each other.
+const KINDRED_NAMES: [&[&str]; 6] = [&["floor", "ceil", "round", "trunc"], &["min", "max"], &["some", "every"], &["indexOf", "lastIndexOf"], &["startsWith", "endsWith"], &["toLowerCase", "toUpperCase"]];
+
 pub struct Repair {
     pub patch: Patch,
     pub span: Span,
@@ -13,6 +16,8 @@ pub struct Repair {
     pub edits: Vec<(Span, String)>,
     /// It concerns a loop's test, or a value that the test reads.
     pub moves_bound: bool,
+    /// It turns an operation into quite another.
+    pub is_drastic: bool,
 }
 
 /// `visited` is what the function evaluates, and `constants` are those that the right answer mentions.
@@ -98,8 +103,14 @@ pub fn repairs(program: &Program, unit: UnitId, visited: &[ExprId], constants: &
             }
             Kind::SetVar { value, how: Assignment::Declares | Assignment::Replaces, .. } => shifted.push(*value),
             Kind::Member { key, .. } => shifted.push(*key),
-            Kind::Call { args, .. } => {
+            Kind::Call { callee, args } => {
                 shifted.extend(args.iter().map(|arg| arg.value));
+                if let Kind::Member { key, .. } = program[*callee].kind {
+                    let family = KINDRED_NAMES.iter().find(|names| names.contains(&text(key))).copied().unwrap_or_default();
+                    for other in family.iter().filter(|other| **other != text(key)) {
+                        ranked.push((5, Patch::Replace(key, Data::string(other)), id, vec![(program[key].span, (*other).into())]));
+                    }
+                }
                 if let [first, second, ..] = args[..] {
                     let edits = vec![
                         (program[first.value].span, text(second.value).to_owned()),
@@ -151,7 +162,8 @@ pub fn repairs(program: &Program, unit: UnitId, visited: &[ExprId], constants: &
     ranked.sort_by_key(|(rank, ..)| *rank);
     ranked
         .into_iter()
-        .map(|(_, patch, id, edits)| Repair {
+        .map(|(rank, patch, id, edits)| Repair {
+ is_drastic: rank >= 6,
             patch,
             span: program[id].span,
             edits,

@@ -99,12 +99,14 @@ impl<'t> Sampler<'t> {
             let number = match self.draw(if self.spread > 3 { 12 } else { 6 }) {
                 0..4 => origin + self.draw(self.spread + 2) as f64,
                 4 => origin - self.draw(self.spread + 2) as f64,
-                5 | 6 if !range.whole => origin + self.draw(11) as f64 / 10.0,
+                5 if !range.whole => origin + self.draw(11) as f64 / 10.0,
+                6 if !range.whole => origin + self.draw(10_000) as f64 / 100.0,
                 7 => [range.low, range.high, range.high - 1.0][self.draw(3)],
                 8 | 9 if !self.numbers.is_empty() => {
                     let at = self.draw(self.numbers.len());
                     self.numbers[at]
                 }
+                10 if self.draw(3) == 0 => [2_147_483_648.0, 4_294_967_296.0 + 1000.0, -2_147_483_649.0][self.draw(3)],
                 10 => origin + self.draw(range.high.clamp(1.0, 1e6) as usize) as f64,
                 _ => origin + self.draw(100) as f64,
             };

@@ -34,8 +34,9 @@ pub fn word(scene: &Scene, flow: &Flow, passes: Passes, allowed: usize) -> Decis
                 .help("carry what the inner scan finds from one step to the next")
         }
         Passes::Several(sweeps) => {
-            let times = |count| if count == 1 { "once".into() } else { format!("{count} times") };
-            let message = format!("{input} is traversed {}, and may be only {}", times(sweeps.len()), times(allowed));
+            let times = |count: usize| ["never", "once", "twice"].get(count).map_or(format!("{count} times"), |word| (*word).into());
+            let limit = if allowed == 0 { "may not be".into() } else { format!("may be only {}", times(allowed)) };
+            let message = format!("{input} is traversed {}, and {limit}", times(sweeps.len()));
             let label =
                 |at: usize| format!("pass {}{}", at + 1, if sweeps[at].is_over_copy { ", over a copy" } else { "" });
             let finding = scene

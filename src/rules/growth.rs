@@ -4,7 +4,7 @@ use super::scene::Scene;
 use super::{Decision, Finding};
 use crate::analysis::cost::{Cost, Direction, Part, PartKind, Upper};
 use crate::analysis::flow::Flow;
-use crate::analysis::flow::log::{ObjectKind, Point, RegionId, RegionKind, Source, What, Work};
+use crate::analysis::flow::log::{Event, ObjectKind, Point, RegionId, RegionKind, Source, What, Work};
 use crate::complexity::Bound;
 use crate::spec::Spec;
 
@@ -134,20 +134,15 @@ impl<'a> Limit<'a> {
                     "keep what earlier steps found, in running values or a `Map`",
                 ),
             },
-            PartKind::Builtin(event) => {
-                let sorts = matches!(event.what, What::Work { kind: Work::Sort, .. });
-                let cause = match (sorts, at.region == RegionId::ROOT) {
-                    (true, _) => "sorts",
-                    (false, true) => "is linear",
-                    (false, false) => "is linear and runs in every step",
-                };
-                (
-                    "time-bound",
-                    cause,
-                    "not constant time",
-                    "use `push`, an index, a `Set` or a `Map`, which take constant time",
-                )
+            PartKind::Builtin(Event { what: What::Work { kind: Work::Sort, .. }, .. }) => {
+                ("time-bound", "orders the whole sequence", "sorts", "keep running values, counts or a heap instead")
             }
+            PartKind::Builtin(_) => (
+                "time-bound",
+                if at.region == RegionId::ROOT { "is linear" } else { "is linear and runs in every step" },
+                "not constant time",
+                "use `push`, an index, a `Set` or a `Map`, which take constant time",
+            ),
             PartKind::Stack(_) => (
                 "per-iteration-growth",
                 "keeps a stack frame per step",

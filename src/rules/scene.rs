@@ -87,7 +87,7 @@ impl<'p> Scene<'p> {
             Answer::Happens(occurrences) => {
                 let mut findings: Vec<Finding> = Vec::new();
                 for finding in occurrences.iter().filter_map(word) {
-                    if findings.len() < MOST_FINDINGS && findings.iter().all(|known| known.message != finding.message) {
+                    if findings.len() < MOST_FINDINGS && findings.iter().all(|known| known.message != finding.message && known.place.range.start != finding.place.range.start) {
                         findings.push(finding);
                     }
                 }

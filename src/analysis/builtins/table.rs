@@ -146,7 +146,7 @@ pub const ROWS: &[(&str, &str, Builtin)] = &[
     ("RegExp#", "test", function(Bool, Match).writes(Advances)),
     ("RegExp#", "exec", function(New(Array, Holds::Pieces), Match).writes(Advances)),
 
-    ("Math.", "abs acos acosh asin asinh atan atan2 atanh cbrt ceil clz32 cos cosh exp expm1 floor fround hypot imul \
+    ("Math.", "abs acos acosh asin asinh atan atan2 atanh cbrt ceil clz32 cos cosh exp expm1 floor fround f16round hypot imul \
                log log10 log1p log2 max min pow round sign sin sinh sqrt tan tanh trunc", function(Number, Constant)),
     ("Math.", "random", function(Number, Constant).uses(Effect::Random)),
     ("", "Number parseInt parseFloat", function(Number, Search)),
@@ -195,7 +195,8 @@ pub const ROWS: &[(&str, &str, Builtin)] = &[
     ("URLSearchParams#", "has", method(Bool, Search)),
     ("URLSearchParams#", "set append delete sort", method(Undefined, Linear).writes(InPlace)),
     ("Buffer.", "from alloc allocUnsafe", function(New(Typed, Holds::Numbers), Cost::Result)),
-    ("Buffer.", "isBuffer", function(Bool, Constant)),
+    ("", "URL.canParse", function(Bool, Linear)),
+    ("", "Buffer.isBuffer ArrayBuffer.isView", function(Bool, Constant)),
     ("Buffer.", "byteLength", function(Number, Linear)),
     ("node:path.", "basename dirname extname normalize", function(Text, Linear)),
     ("node:path.", "isAbsolute", function(Bool, Constant)),

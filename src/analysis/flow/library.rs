@@ -5,7 +5,7 @@ use super::log::*;
 use super::machine::{Machine, Target};
 use super::state::Key;
 use super::statements::BUILT_IN_LOOP;
-use super::value::{Lookup, Value, kinds, taint};
+use super::value::{Lookup, Ref, Value, kinds, taint};
 use crate::analysis::builtins::{self, Builtin, Calls, Cost, Effect, Gives, Holds, Shape, Subject, Writes};
 use crate::analysis::interval::Interval;
 use crate::analysis::linear::Lin;
@@ -66,6 +66,13 @@ impl Machine<'_> {
         }
         self.mutate(row.writes, &call.subject, &call.args, span);
         let mut result = removed.unwrap_or_else(|| self.result_of(&call, &results));
+        if row.gives == Gives::New(Shape::Error, Holds::Nothing) {
+            self.keep_causes(&result, given, span);
+        }
+        if (receiver.is_none() && !matches!(row.gives, Gives::New(..))) || (name.starts_with("set") && row.calls == Calls::Later) {
+            // A boxed primitive, and a timer in Node, is an object.
+            self.create(Shape::Host("Object"), Lin::default(), span, 13);
+        }
         if row.writes == Writes::Advances {
             result = self.advance(&call.receiver, result, span);
         }
@@ -152,6 +159,21 @@ impl Machine<'_> {
         })
     }
 
+    /// An error holds on to its `cause`, and an `AggregateError` to its list.
+    fn keep_causes(&mut self, error: &Value, given: &Arguments, span: Span) {
+        for (at, argument) in given.fixed.iter().enumerate().filter(|(_, argument)| !argument.refs.is_empty()) {
+            let (name, held) = match at {
+                0 if argument.objects().any(|object| self.is_list(object)) || argument.is_untyped() => {
+                    let more = Some((self.elements(argument, span), Lin::from(1)));
+                    ("errors", self.array(&Arguments { more, ..Arguments::default() }, span, 3))
+                }
+                0 => continue,
+                _ => ("cause", self.member(&argument.narrowed(0, true), &Value::string("cause".into()), span)),
+            };
+            error.objects().for_each(|object| self.initialise(object, Key::Name(name.into()), held.clone(), span));
+        }
+    }
+
     /// `{ length: n }` as the array that it stands for.
     fn array_like(&mut self, source: &Value, span: Span) -> Value {
         let has_length = |object| {
@@ -191,6 +213,9 @@ impl Machine<'_> {
     /// A regex with `g` or `y` reads and moves its `lastIndex`.
     fn advance(&mut self, regex: &Value, mut result: Value, span: Span) -> Value {
         let mut stateful = regex.clone();
+        for found in regex.refs.iter().filter(|found| matches!(self.log[found.object].kind, ObjectKind::Untyped(_))).collect::<Vec<_>>() {
+            self.writes(&Ref { doubtful: true, ..found.clone() }, span);
+        }
         stateful.refs.retain(|found| {
             let flags = self.state.get(found.object, &Key::Name("flags".into()));
             flags.is_some_and(|flags| flags.text.as_ref().is_none_or(|flags| flags.contains(['g', 'y'])))
@@ -339,6 +364,7 @@ impl Machine<'_> {
         self.log.holdings.retain(|(holder, ..)| *holder != results);
         match row.calls {
             Calls::Reduce => accumulator,
+            Calls::Compare => Value::default(),
             _ if kept.is_never() => Value::undefined(),
             _ => kept,
         }

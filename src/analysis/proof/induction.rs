@@ -8,9 +8,9 @@ use super::{Prover, Search};
 use crate::analysis::data::Data;
 use crate::analysis::symbolic::fold::{Fold, Sight};
 use crate::analysis::symbolic::sorts::SortId;
-use crate::analysis::symbolic::term::{Op, Substitution, Term};
+use crate::analysis::symbolic::term::{Op, Substitution, Term, Terms};
 use crate::analysis::symbolic::{self, Loop, StateVar, Step};
-use crate::ir::Span;
+use crate::ir::{BinaryOp, Span};
 
 const MOST_ROWS: usize = 400;
 const MOST_ROWS_PER_SAMPLE: usize = 12;
@@ -23,6 +23,8 @@ pub struct Induction<'a> {
     loops: Vec<Known<'a>>,
     /// The sorts still in the running for each variable. The first is the one assumed.
     sorts: FxHashMap<Term, Vec<SortId>>,
+    /// The variables in which 0 and -0, which count as equal, may lead to different results.
+    signed: Vec<Term>,
 }
 
 struct Known<'a> {
@@ -116,7 +118,7 @@ known.invariants.extend(guesses::relations(terms, known.repeated, &known.seen, &
                 known.repeated.state.iter().map(|var| (var.term, guesses::sorts(terms, var, &known.seen, &ranges))),
             );
         }
-        let mut induction = Self { prover, steps, assumptions, loops, sorts };
+        let mut induction = Self { prover, steps, assumptions, loops, sorts, signed: signed_states(terms) };
         while (0..induction.loops.len()).filter(|at| induction.weaken(*at)).count() > 0 {}
         induction
     }
@@ -125,6 +127,17 @@ known.invariants.extend(guesses::relations(terms, known.repeated, &known.seen, &
     fn typed(&self, terms: &[Term]) -> Vec<Term> {
         let view = |(var, sorts): (&Term, &Vec<SortId>)| Some((*var, self.prover.terms.view(*var, *sorts.first()?)));
         let mut views: Substitution = self.sorts.iter().filter_map(view).collect();
+        // Variables that are taken to be equal become one, so that steps which are written alike are one term.
+        for node in self.loops.iter().flat_map(|known| &known.invariants).map(|guess| self.prover.terms.node(*guess)) {
+            let is_mergeable = |var: &Term| self.sorts.contains_key(var) && !self.signed.contains(var);
+            if let (Op::Same | Op::Identical, &[first, second]) = (&node.op, &node.args[..])
+                && node.args.iter().all(is_mergeable)
+                && let [kept, replaced] = [first, second].map(|var| views.get(&var).copied().unwrap_or(var))
+            {
+                views.insert(second, kept);
+                views.values_mut().filter(|view| **view == replaced).for_each(|view| *view = kept);
+            }
+        }
         terms.iter().map(|term| self.prover.terms.substitute(*term, &mut views)).collect()
     }
 
@@ -229,6 +242,16 @@ known.invariants.extend(guesses::relations(terms, known.repeated, &known.seen, &
         let unexamined = symbolic::all_loops(self.steps).get(MOST_LOOPS).map(|repeated| repeated.span);
         unexamined.or_else(|| self.loops.iter().find(|known| !ends(known)).map(|known| known.repeated.span))
     }
+}
+
+fn signed_states(terms: &Terms) -> Vec<Term> {
+    let operands = (0..terms.count() as u32).map(|id| terms.node(Term(id))).filter_map(|node| match node.op {
+        Op::Arithmetic(BinaryOp::Div) => Some(node.args[1]),
+        Op::Arithmetic(BinaryOp::Exp) | Op::Pure("atan2" | "pow") => Some(terms.apply(Op::Array, &node.args)),
+        _ => None,
+    });
+    let parts = terms.parts(operands.collect::<Vec<_>>());
+    parts.into_iter().filter(|part| matches!(terms.node(*part).op, Op::State(..))).collect()
 }
 
 /// Whether a variable keeps one value throughout a loop, because it belongs to neither it nor a loop within it.

@@ -24,7 +24,7 @@ use super::symbolic::term::{Op, Substitution, Term, Terms};
 /// The cases that one question, and all the questions about one candidate, may look at.
 const MOST_CASES: u32 = 20_000;
 const MOST_CASES_IN_ALL: u32 = 60_000;
-const MOST_WORK: u64 = 2_000_000;
+const MOST_WORK: u64 = 1_000_000;
 
 pub struct Prover<'t> {
     pub terms: &'t Terms,

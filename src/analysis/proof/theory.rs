@@ -183,9 +183,23 @@ impl<'t> Theory<'t> {
                 let real = self.value(operand);
                 Some(self.quotient(&real, 1))
             }
-            (Op::Arithmetic(op), &[left, right]) => self.exact_arithmetic(term, *op, left, right),
+            (Op::Arithmetic(op), &[left, right]) => self.truncated_quotient(*op, [left, right]).or_else(|| self.exact_arithmetic(term, *op, left, right)),
             _ => None,
         }
+    }
+
+    /// `(x / 10) | 0`, and the `~(x / 10)` within `~~`.
+    fn truncated_quotient(&mut self, op: BinaryOp, operands: [Term; 2]) -> Option<Lin> {
+        let mask = match op {
+            BinaryOp::BitOr => 0.0,
+            BinaryOp::BitXor => -1.0,
+            _ => return None,
+        };
+        let at = operands.iter().position(|operand| self.terms.as_number(*operand) == Some(mask))?;
+        let node = Some(self.terms.node(operands[1 - at])).filter(|node| node.op == Op::Arithmetic(BinaryOp::Div))?;
+        let (divisor, top) = (self.positive_constant(node.args[1])?, self.safe_integer(node.args[0])?);
+        let fits = self.is_within(node.args[0], &top, Interval::whole(0.0, i32::MAX.into()));
+        fits.then(|| self.quotient(&top, divisor)).map(|whole| if op == BinaryOp::BitOr { whole } else { -whole - 1 })
     }
 
     fn positive_constant(&self, term: Term) -> Option<i128> {

@@ -14,7 +14,7 @@ mod types;
 pub use self::reduce::{Patch, Reducer};
 use self::term::{Op, Term, Terms};
 pub use self::types::{Type, kinds};
-use crate::ir::Span;
+use crate::ir::{Span, VarId};
 
 #[derive(Clone, Default)]
 pub struct Form {
@@ -47,6 +47,8 @@ pub struct StateVar {
     pub term: Term,
     pub initial: Term,
     pub next: Term,
+    /// The variable of the program that holds it.
+    pub holder: Option<VarId>,
 }
 
 /// `sequence[index]`, or a built-in that reads all of it.

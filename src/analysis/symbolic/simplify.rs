@@ -290,6 +290,7 @@ impl Terms {
                     self.choose(self.identical(index, self.number(at as f64)), *item, later)
                 }),
             },
+            Op::Element if self.is_character(sequence) => sequence,
             Op::Pure("filled") => node.args[1],
             Op::Push => self.choose(self.identical(index, self.length(node.args[0])), node.args[1], earlier()),
             Op::Store => self.choose(self.identical(index, node.args[1]), node.args[2], earlier()),

@@ -6,12 +6,13 @@
 use std::cell::OnceCell;
 
 use super::Behaviour;
-use super::trial::{Failure, FailureKind, Trial, describe};
+use super::trial::{Failure, FailureKind, Subject, Trial, describe};
 use crate::analysis::data::Data;
 use crate::analysis::repair::{self, Repair};
-use crate::analysis::symbolic::Patch;
-use crate::analysis::symbolic::fold::Folded;
-use crate::ir::{ExprId, Kind, Literal, Span};
+use crate::analysis::proof::{Prover, Search};
+use crate::analysis::symbolic::{Form, Patch, all_loops};
+use crate::analysis::symbolic::fold::{Fold, Folded, Sight};
+use crate::ir::{Assignment, ExprId, Kind, Literal, Span, VarId};
 use crate::rules::{Finding, Witness};
 use crate::spec::blame::{self, Cause, CheckId, GuardId};
 use crate::spec::{Check, Expected};
@@ -49,7 +50,10 @@ impl Behaviour<'_> {
         };
         let symptom = format!(
             "{call} {gives}{}",
-            failure.expected.as_ref().map_or(String::new(), |expected| format!(", not `{expected}`"))
+            failure.expected.as_ref().map_or(String::new(), |expected| match expected.strip_prefix("throws ") {
+                Some(error) => format!(", where it should throw {error}"),
+                None => format!(", not `{expected}`"),
+            })
         );
         let exit = trial.exit.filter(|exit| scene.is_own(*exit)).unwrap_or(scene.entry);
         let mend = || self.repair(id, trial, all, works_alone, repairs);
@@ -84,6 +88,9 @@ impl Behaviour<'_> {
                 mend().map_or_else(skips, |repair| self.mended("loop-bound", repair, &message))
             }
             FailureKind::Guards(cause) => self.guard_finding(cause, failure, trial, all, &symptom, exit, &mend),
+            FailureKind::Outcome if matches!(check, Check::ResultOneOf(_)) && !is_sentinel && self.token_of(trial).is_some() => {
+                self.unlisted(failure, trial, &symptom, exit)
+            }
             FailureKind::Outcome if is_sentinel => self.sentinel(trial, &symptom, exit),
             FailureKind::Outcome => {
                 let is_search = matches!(check, Check::FirstIndex { .. });
@@ -143,11 +150,26 @@ impl Behaviour<'_> {
                     let is_old = |failure: &Failure| {
                         failure.check != id && before.failures.iter().any(|old| old.check == failure.check)
                     };
-                    !matches!(after.outcome, Folded::Stuck) && after.failures.iter().all(is_old)
+                    // A loose check can be met by a change that wrecks the function.
+                    let is_wrecked = repair.is_drastic && before.failures.is_empty() && describe(&before.outcome) != describe(&after.outcome);
+                    !matches!(after.outcome, Folded::Stuck) && after.failures.iter().all(is_old) && !is_wrecked
                 })
-            })
+            }) && !self.still_breaks(&subject, id, works_alone)
         };
         repairs.iter().take(MOST_WORK / self.visited.len().max(1)).find(mends)
+    }
+
+    /// Whether a change has only moved the defect away from the samples.
+    fn still_breaks(&self, subject: &Subject, id: CheckId, works_alone: WorksAlone) -> bool {
+        let check = &self.oracle.spec.constraints[id.constraint].checks[id.check];
+        if matches!(check, Check::Ensures(_)) || !all_loops(&subject.form.steps).is_empty() {
+            return false;
+        }
+        let outcome = subject.form.summary(self.terms);
+        let Some(holds) = self.obligation(id, check, &outcome, self.decisions(&outcome).as_ref()) else { return false };
+        let Search::Perhaps(args) = Prover::new(self.terms, self.params).search(&[], self.terms.not(holds)) else { return false };
+        let trial = self.trial(subject, &args, works_alone).filter(|_| self.is_admitted(&args));
+        trial.is_some_and(|trial| trial.failures.iter().any(|failure| failure.check == id))
     }
 
     fn mended(&self, rule: &'static str, repair: &Repair, symptom: &str) -> Finding {
@@ -204,10 +226,21 @@ impl Behaviour<'_> {
             let (subject, _) = self.reduce(Some(&Patch::Replace(test, Data::Bool(truth))));
             self.trial(&subject, &witness.args, &|_| true).filter(is_wanted)?;
             let cheap = all.iter().filter(|trial| trial.iterations < 100).take(MOST_SAMPLES);
-            Some((test, cheap.filter_map(|trial| self.trial(&subject, &trial.args, &|_| true)).filter(merit).count()))
+            Some((test, truth, cheap.filter_map(|trial| self.trial(&subject, &trial.args, &|_| true)).filter(merit).count()))
         });
-        // Of a predicate and the test that calls it, the caller says more.
-        scored.max_by_key(|(test, score)| (*score, self.scene.program[*test].span.range.start))
+        let mut scored: Vec<_> = scored.collect();
+        let best = scored.iter().map(|(.., score)| *score).max()?;
+        scored.retain(|(.., score)| *score == best);
+        // A test that all the rows of a table share does more harm, when switched off, than one row's own. Of a
+        // predicate and the test that calls it, the caller says more.
+        let is_tied = scored.len() > 1;
+        let rank = |&(test, truth, _): &(ExprId, bool, usize)| {
+            let (subject, _) = self.reduce(Some(&Patch::Replace(test, Data::Bool(!truth))));
+            let cheap = all.iter().filter(|trial| trial.iterations < 100 && is_tied).take(MOST_SAMPLES);
+            let unharmed = cheap.filter_map(|trial| self.trial(&subject, &trial.args, &|_| true)).filter(|trial| trial.failures.is_empty());
+            (unharmed.count(), self.scene.program[test].span.range.start)
+        };
+        scored.into_iter().max_by_key(rank).map(|(test, _, score)| (test, score))
     }
 
     fn unmended(
@@ -229,9 +262,39 @@ impl Behaviour<'_> {
                 let message = format!("{} takes a way out that is not always right: {symptom}", self.scene.quote(span));
                 Finding::new(rule, self.scene.place(span), message, "decides too soon").help("remove this special case")
             }
-            None => Finding::new(rule, self.scene.place(exit), symptom, "gives this outcome")
-                .help("compare each step with what the spec asks for"),
+            None => match self.first_wrong_step(trial) {
+                Some(step) => {
+                    let message = format!("{} gives a value that the reference never holds: {symptom}", self.scene.quote(step));
+                    Finding::new(rule, self.scene.place(step), message, "first differs here")
+                        .related(self.scene.place(exit), "gives this outcome")
+                        .help("compare this step with the reference's")
+                }
+                None => Finding::new(rule, self.scene.place(exit), symptom, "gives this outcome")
+                    .help("compare each step with what the spec asks for"),
+            },
         }
+    }
+
+    /// The assignment to the first variable of a loop that takes a value which no variable of the reference's takes.
+    fn first_wrong_step(&self, trial: &Trial) -> Option<Span> {
+        let history = |form: &Form| {
+            let mut held = Vec::new();
+            Fold::new(self.terms, &trial.args).form(form, &mut |fold, sight| {
+                if let Sight::Head(repeated) = sight {
+                    held.extend(repeated.state.iter().filter_map(|var| Some((var.holder, fold.value(var.term)?, fold.value(var.initial)?))));
+                }
+            });
+            held
+        };
+        let theirs = history(self.reference.as_ref()?);
+        let is_stray = |(_, value, initial): &&(_, Data, Data)| !value.same(initial, 0.0) && theirs.iter().all(|(_, other, _)| !other.same(value, 0.0));
+        let program = self.scene.program;
+        let update = |var: VarId| {
+            let sets = |id: &&ExprId| matches!(program[**id].kind, Kind::SetVar { var: set, how, .. } if set == var && how != Assignment::Declares);
+            let is_count = |id: &ExprId| program.text(program[*id].span).contains("++") || program.text(program[*id].span).contains("--");
+            self.visited.iter().rfind(sets).filter(|id| !is_count(id)).map(|id| program[*id].span)
+        };
+        history(&self.subject.form).iter().filter(|_| !theirs.is_empty()).filter(is_stray).find_map(|(var, ..)| update((*var)?)).filter(|span| self.scene.is_own(*span))
     }
 
     /// The literal in the candidate that spells a value.
@@ -245,6 +308,11 @@ impl Behaviour<'_> {
         self.visited.iter().filter(spells).map(|id| self.scene.program[*id].span).find(|span| self.scene.is_own(*span))
     }
 
+    /// The literal that a trial's result is, if it is a string.
+    fn token_of(&self, trial: &Trial) -> Option<Span> {
+        if let Folded::Returns(token @ Data::String(_)) = &trial.outcome { self.literal_for(token) } else { None }
+    }
+
     fn sentinel(&self, trial: &Trial, symptom: &str, exit: Span) -> Finding {
         let Folded::Returns(value) = &trial.outcome else {
             return Finding::new("sentinel-return", self.scene.place(exit), symptom, "");
@@ -254,7 +322,7 @@ impl Behaviour<'_> {
         let finding = Finding::new(
             "sentinel-return",
             self.scene.place(exit),
-            format!("`{value}` is returned where the contract has no \"not found\": {symptom}"),
+            format!("{symptom}, and the contract allows no such sentinel"),
             label,
         );
         let origin = self.literal_for(value).filter(|origin| !exit.contains(*origin));
@@ -312,6 +380,10 @@ impl Behaviour<'_> {
                 repair,
                 symptom,
             ),
+            // Just the inputs of this case end here, so the test is right and what it gives is wrong.
+            Cause::Missed(_) | Cause::Otherwise if exit != scene.entry && all.iter().filter(|other| other.matching.len() < 2).all(|other| (other.exit == trial.exit) == (other.matching.first() == trial.matching.first())) => {
+                self.wrong_token("wrong-result", "this is not the outcome that the spec asks for", failure, trial, symptom, exit)
+            }
             Cause::Missed(id) => {
                 let when = guard(*id).map_or("", |guard| &guard.when);
                 match test_for(*id) {
@@ -342,6 +414,10 @@ impl Behaviour<'_> {
     }
 
     fn unlisted(&self, failure: &Failure, trial: &Trial, symptom: &str, exit: Span) -> Finding {
+        self.wrong_token("unlisted-result", "this result is not one that the spec lists", failure, trial, symptom, exit)
+    }
+
+    fn wrong_token(&self, rule: &'static str, fault: &str, failure: &Failure, trial: &Trial, symptom: &str, exit: Span) -> Finding {
         let scene = self.scene;
         let expected = failure
             .expected
@@ -353,17 +429,16 @@ impl Behaviour<'_> {
             _ => (None, None),
         };
         let literal = token.as_ref().and_then(|token| self.literal_for(token));
-        let mut finding = Finding::new(
-            "unlisted-result",
-            scene.place(literal.unwrap_or(exit)),
-            format!("this result is not one that the spec lists: {symptom}"),
-            "not listed",
-        );
+        let place = scene.place(literal.or(self.token_of(trial)).unwrap_or(exit));
+        let mut finding = Finding::new(rule, place, format!("{fault}: {symptom}"), "the wrong outcome");
         finding.help = Some(
             failure
                 .expected
                 .as_ref()
-                .map_or("return one of the listed results".into(), |expected| format!("return `{expected}`")),
+                .map_or("return one of the listed results".into(), |expected| match expected.strip_prefix("throws ") {
+                    Some(error) => format!("throw {error}"),
+                    None => format!("return `{expected}`"),
+                }),
         );
         if let (Some(literal), Some(right)) = (literal, right) {
             let written = right.to_string();

@@ -21,6 +21,7 @@ use crate::analysis::data::Data;
 use crate::analysis::proof::first_index::{FirstIndex, ghost};
 use crate::analysis::proof::{Induction, Prover, Search, coverage, equivalence};
 use crate::analysis::samples::{Sampler, simpler};
+use crate::analysis::symbolic::fold::Folded;
 use crate::analysis::symbolic::sorts::SortId;
 use crate::analysis::symbolic::term::{Op, Term, Terms};
 use crate::analysis::symbolic::{self, Form, Outcome, Patch, Reducer};
@@ -221,6 +222,9 @@ impl<'a> Behaviour<'a> {
             refute(failure, &mut trials);
         }
 
+        // Inducting over loops is slow, and in vain once some input is known to leave what can be followed.
+        let is_lost = |trial: &Trial| matches!(trial.outcome, Folded::Stuck) && trial.exit.is_some();
+        let is_hopeless = is_hopeless || (!symbolic::all_loops(&form.steps).is_empty() && trials.iter().any(is_lost));
         let mut proofs = FxHashMap::default();
         for (id, check) in blame::checks(spec).filter(|(_, check)| concerns(check) && !is_hopeless) {
             if trials.iter().flat_map(|trial| &trial.failures).any(|failure| failure.check == id) {

@@ -8,6 +8,7 @@ use super::{findings, lint_all, marks, spans_line};
 
 macro_rules! floors {
     ($($test:ident: $name:literal, $percent:literal;)*) => {
+        const LISTED: &[&str] = &[$($name),*];
         $(
             #[test]
             fn $test() {
@@ -19,9 +20,21 @@ macro_rules! floors {
 
 // The least share of the candidates, in percent, that get every labelled status.
 floors! {
+    bounds: "bounds.md", 90;
     classics: "classics", 85;
+    cost: "cost.md", 85;
     effects: "effects.md", 100;
     guards: "guards.md", 80;
+    interview: "interview", 70;
+    recurrences: "recurrences.md", 85;
+}
+
+#[test]
+fn every_file_has_a_floor() {
+    for path in entries(&root()) {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        assert!(name == "README.md" || LISTED.contains(&name), "add {name} to `floors!`");
+    }
 }
 
 struct Case {

@@ -132,7 +132,7 @@ impl Reducer<'_> {
             this.bind(function, receiver, args, span);
             let mut body = |this: &mut Self, _: &mut dyn FnMut(&mut Self, Term)| {
                 let mark = this.jumps.len();
-                this.block(&code.body);
+                this.block(&code.body[code.prologue..]);
                 this.jump(Target::Return, Term::UNDEFINED, end);
                 this.land(Target::Again, mark, Term::UNDEFINED);
             };
@@ -167,6 +167,7 @@ impl Reducer<'_> {
         bound.extend(code.rest.map(|rest| (rest, self.new_array(args.get(code.params.len()..).unwrap_or_default()))));
         bound.extend(code.arguments.map(|all| (all, self.add_object(Object::Opaque("`arguments`".into()), None))));
         bound.into_iter().for_each(|(var, value)| self.assign(var, value, Assignment::Declares, span));
+        self.block(&code.body[..code.prologue]);
     }
 
     pub(super) fn new_array(&mut self, items: &[Term]) -> Term {

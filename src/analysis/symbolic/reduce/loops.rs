@@ -107,9 +107,10 @@ impl<'a> Reducer<'a> {
         let mut layouts: Vec<(Slot, Layout)> = Vec::new();
         for _ in 0..MOST_ROUNDS {
             self.rewind(mark, &entry);
-            let mut state = Vec::new();
+            let (mut state, mut holders) = (Vec::new(), Vec::new());
             for (slot, layout) in &layouts {
                 let Some(head) = self.head(layout, entry.slots[slot], &mut state) else { return false };
+                holders.resize(state.len(), if let Slot::Var(_, var) = slot { Some(*var) } else { None });
                 self.set(*slot, head);
             }
             let head = self.path.slots.clone();
@@ -134,7 +135,7 @@ impl<'a> Reducer<'a> {
                 continue;
             }
             let state =
-                state.into_iter().zip(nexts).map(|((term, initial), next)| StateVar { term, initial, next }).collect();
+                state.into_iter().zip(nexts).zip(holders).map(|(((term, initial), next), holder)| StateVar { term, initial, next, holder }).collect();
             let beyond = |path: &Path| {
                 self.terms.all(
                     path.conditions

@@ -1,7 +1,8 @@
 //! Statements.
 
 use super::*;
-use crate::ir::{Assignment, Each, Loop};
+use crate::analysis::symbolic::kinds;
+use crate::ir::{Assignment, Each, Kind, Loop};
 
 impl Reducer<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) {
@@ -77,11 +78,22 @@ impl Reducer<'_> {
     }
 
     fn each_statement(&mut self, each: &Each) {
-        let source = self.eval(each.source);
+        let view = self.program.as_method_call(each.source);
+        let view = view.filter(|(_, name, args)| matches!(*name, "entries" | "values") && args.is_empty() && !each.keys);
+        let view = view.filter(|(owner, ..)| !matches!(self.program[*owner].kind, Kind::Global(_)));
+        let source = self.eval(view.map_or(each.source, |(list, ..)| list));
         self.each_arm(source, each.span, &|this, source| {
-            let source = if each.keys { this.keys(source, each.span) } else { this.iterable(source, each.span) };
-            this.each_element(source, false, each.label, each.span, &mut |this, element, _| {
-                this.assign(each.item, element, Assignment::Declares, each.span);
+            let source = match view {
+                Some((_, name, _)) if this.terms.kind(this.contents(source)).kinds != kinds::ARRAY => this.unknown(format!("`{name}`"), each.span),
+                _ if each.keys => this.keys(source, each.span),
+                _ => this.iterable(source, each.span),
+            };
+            this.each_element(source, false, each.label, each.span, &mut |this, element, index| {
+                let item = match view {
+                    Some((_, "entries", _)) => this.new_array(&[index, element]),
+                    _ => element,
+                };
+                this.assign(each.item, item, Assignment::Declares, each.span);
                 this.block(&each.body);
             });
             Term::UNDEFINED
