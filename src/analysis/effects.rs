@@ -119,8 +119,11 @@ impl<'f> Effects<'f> {
                     Likelihood::Impossible => {}
                     Likelihood::Real if !doubtful => found.push(Occurrence { event, target }),
                     _ => {
-                        let name = target.map(|target| &self.flow.log[target.object].name).filter(|name| !name.is_empty());
-                        let reason = name.map_or("it is not known whether any input gets here".into(), |name| format!("this may concern `{name}`, but no input is known for which it does"));
+                        let name =
+                            target.map(|target| &self.flow.log[target.object].name).filter(|name| !name.is_empty());
+                        let reason = name.map_or("it is not known whether any input gets here".into(), |name| {
+                            format!("this may concern `{name}`, but no input is known for which it does")
+                        });
                         obstacle.get_or_insert((event.at.span, reason));
                     }
                 }

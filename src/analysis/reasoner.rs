@@ -32,7 +32,13 @@ pub type Symbols = IndexSet<Symbol, FxBuildHasher>;
 
 impl<'f> Reasoner<'f> {
     pub fn new(log: &'f Log) -> Self {
-        Self { log, invariants: RefCell::default(), presuming: Vec::new(), asked: Cell::new(0), solver: Solver::new(MOST_WORK) }
+        Self {
+            log,
+            invariants: RefCell::default(),
+            presuming: Vec::new(),
+            asked: Cell::new(0),
+            solver: Solver::new(MOST_WORK),
+        }
     }
 
     /// What holds at one point, the latest first.

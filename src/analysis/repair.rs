@@ -7,7 +7,14 @@ use super::symbolic::Patch;
 use crate::ir::{Assignment, BinaryOp, ExprId, Kind, Literal, Node, Program, Span, Stmt, UnitId};
 
 /// Built-ins that are easily taken for each other.
-const KINDRED_NAMES: [&[&str]; 6] = [&["floor", "ceil", "round", "trunc"], &["min", "max"], &["some", "every"], &["indexOf", "lastIndexOf"], &["startsWith", "endsWith"], &["toLowerCase", "toUpperCase"]];
+const KINDRED_NAMES: [&[&str]; 6] = [
+    &["floor", "ceil", "round", "trunc"],
+    &["min", "max"],
+    &["some", "every"],
+    &["indexOf", "lastIndexOf"],
+    &["startsWith", "endsWith"],
+    &["toLowerCase", "toUpperCase"],
+];
 
 pub struct Repair {
     pub patch: Patch,
@@ -106,9 +113,15 @@ pub fn repairs(program: &Program, unit: UnitId, visited: &[ExprId], constants: &
             Kind::Call { callee, args } => {
                 shifted.extend(args.iter().map(|arg| arg.value));
                 if let Kind::Member { key, .. } = program[*callee].kind {
-                    let family = KINDRED_NAMES.iter().find(|names| names.contains(&text(key))).copied().unwrap_or_default();
+                    let family =
+                        KINDRED_NAMES.iter().find(|names| names.contains(&text(key))).copied().unwrap_or_default();
                     for other in family.iter().filter(|other| **other != text(key)) {
-                        ranked.push((5, Patch::Replace(key, Data::string(other)), id, vec![(program[key].span, (*other).into())]));
+                        ranked.push((
+                            5,
+                            Patch::Replace(key, Data::string(other)),
+                            id,
+                            vec![(program[key].span, (*other).into())],
+                        ));
                     }
                 }
                 if let [first, second, ..] = args[..] {
@@ -163,7 +176,7 @@ pub fn repairs(program: &Program, unit: UnitId, visited: &[ExprId], constants: &
     ranked
         .into_iter()
         .map(|(rank, patch, id, edits)| Repair {
- is_drastic: rank >= 6,
+            is_drastic: rank >= 6,
             patch,
             span: program[id].span,
             edits,

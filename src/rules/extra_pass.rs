@@ -34,7 +34,9 @@ pub fn word(scene: &Scene, flow: &Flow, passes: Passes, allowed: usize) -> Decis
                 .help("carry what the inner scan finds from one step to the next")
         }
         Passes::Several(sweeps) => {
-            let times = |count: usize| ["never", "once", "twice"].get(count).map_or(format!("{count} times"), |word| (*word).into());
+            let times = |count: usize| {
+                ["never", "once", "twice"].get(count).map_or(format!("{count} times"), |word| (*word).into())
+            };
             let limit = if allowed == 0 { "may not be".into() } else { format!("may be only {}", times(allowed)) };
             let message = format!("{input} is traversed {}, and {limit}", times(sweeps.len()));
             let label =

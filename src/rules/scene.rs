@@ -87,7 +87,11 @@ impl<'p> Scene<'p> {
             Answer::Happens(occurrences) => {
                 let mut findings: Vec<Finding> = Vec::new();
                 for finding in occurrences.iter().filter_map(word) {
-                    if findings.len() < MOST_FINDINGS && findings.iter().all(|known| known.message != finding.message && known.place.range.start != finding.place.range.start) {
+                    if findings.len() < MOST_FINDINGS
+                        && findings.iter().all(|known| {
+                            known.message != finding.message && known.place.range.start != finding.place.range.start
+                        })
+                    {
                         findings.push(finding);
                     }
                 }

@@ -69,7 +69,9 @@ impl Machine<'_> {
         if row.gives == Gives::New(Shape::Error, Holds::Nothing) {
             self.keep_causes(&result, given, span);
         }
-        if (receiver.is_none() && !matches!(row.gives, Gives::New(..))) || (name.starts_with("set") && row.calls == Calls::Later) {
+        if (receiver.is_none() && !matches!(row.gives, Gives::New(..)))
+            || (name.starts_with("set") && row.calls == Calls::Later)
+        {
             // A boxed primitive, and a timer in Node, is an object.
             self.create(Shape::Host("Object"), Lin::default(), span, 13);
         }
@@ -213,7 +215,12 @@ impl Machine<'_> {
     /// A regex with `g` or `y` reads and moves its `lastIndex`.
     fn advance(&mut self, regex: &Value, mut result: Value, span: Span) -> Value {
         let mut stateful = regex.clone();
-        for found in regex.refs.iter().filter(|found| matches!(self.log[found.object].kind, ObjectKind::Untyped(_))).collect::<Vec<_>>() {
+        for found in regex
+            .refs
+            .iter()
+            .filter(|found| matches!(self.log[found.object].kind, ObjectKind::Untyped(_)))
+            .collect::<Vec<_>>()
+        {
             self.writes(&Ref { doubtful: true, ..found.clone() }, span);
         }
         stateful.refs.retain(|found| {

@@ -52,7 +52,9 @@ pub fn eliminate(facts: &[&Fact], is_integer: &dyn Fn(Symbol) -> bool, aim: Aim)
     let mut system = System { unknowns: symbols.iter().map(unknown).collect(), equations, rows, eliminated, work: 0 };
     let loaded = plain().try_for_each(|(lin, sign)| {
         let mut lin = lin.clone();
-        lin.terms.iter_mut().for_each(|(symbol, _)| *symbol = symbols.partition_point(|other| other < symbol) as Symbol);
+        lin.terms
+            .iter_mut()
+            .for_each(|(symbol, _)| *symbol = symbols.partition_point(|other| other < symbol) as Symbol);
         system.add(lin, sign)
     });
     let answer = match loaded.and_then(|()| system.run()) {
@@ -206,7 +208,8 @@ impl System {
                 }
             }
             let symbol = self.unknowns[at].symbol;
-            values[at] = 0.0 + if whole_low <= whole_high { aim.pick(symbol, whole_low, whole_high) } else { low.midpoint(high) };
+            values[at] = 0.0
+                + if whole_low <= whole_high { aim.pick(symbol, whole_low, whole_high) } else { low.midpoint(high) };
         };
         for (at, unknown) in self.unknowns.iter().enumerate() {
             settle(at, &mut unknown.bounds.iter().flatten());

@@ -228,7 +228,8 @@ impl Model {
             Ok(at) => self.values[at].1,
             Err(_) => self.aim.pick(symbol, f64::NEG_INFINITY, f64::INFINITY),
         };
-        lin.terms.iter().map(|&(symbol, coefficient)| coefficient as f64 * of(symbol)).sum::<f64>() + lin.constant as f64
+        lin.terms.iter().map(|&(symbol, coefficient)| coefficient as f64 * of(symbol)).sum::<f64>()
+            + lin.constant as f64
     }
 
     pub fn satisfies(&self, fact: &Fact) -> bool {

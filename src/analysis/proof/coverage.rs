@@ -93,7 +93,8 @@ pub fn proves_covered(
                 let flag = terms.new_state(kinds::BOOL);
                 let next =
                     terms.any([flag].into_iter().chain(symbolic::reads(&repeated.body).map(hit)).collect::<Vec<_>>());
-                let state = [&repeated.state[..], &[StateVar { term: flag, initial: seen, next, holder: None }]].concat();
+                let state =
+                    [&repeated.state[..], &[StateVar { term: flag, initial: seen, next, holder: None }]].concat();
                 seen = terms.choose(repeated.guard, next, seen);
                 steps.push(Step::Loop(Loop { state, ..repeated.clone() }));
             }

@@ -64,8 +64,10 @@ impl FirstIndex {
         }
         let with_answer = |args: &Vec<Data>| Some([&args[..], &[Data::Number(self.answer(terms, args)?)]].concat());
         let samples: Vec<Vec<Data>> = samples.iter().filter_map(with_answer).collect();
-        let (induction, outcome) =
-            (Induction::new(prover, &form.steps, known, &samples, Some(&[answer]), &|_| Vec::new()), form.summary(terms));
+        let (induction, outcome) = (
+            Induction::new(prover, &form.steps, known, &samples, Some(&[answer]), &|_| Vec::new()),
+            form.summary(terms),
+        );
         induction.proves(&induction.at_end(), terms.all([outcome.returns(terms), terms.same(outcome.value, answer)]))
             && induction.endless().is_none()
     }

@@ -112,8 +112,8 @@ impl<'a> Induction<'a> {
         for (known, anchors) in loops.iter_mut().zip(anchors) {
             known.invariants.retain(|guess| known.seen.always(*guess));
             if relates {
-known.invariants.extend(guesses::relations(terms, known.repeated, &known.seen, &anchors));
-}
+                known.invariants.extend(guesses::relations(terms, known.repeated, &known.seen, &anchors));
+            }
             sorts.extend(
                 known.repeated.state.iter().map(|var| (var.term, guesses::sorts(terms, var, &known.seen, &ranges))),
             );

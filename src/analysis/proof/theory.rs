@@ -183,7 +183,9 @@ impl<'t> Theory<'t> {
                 let real = self.value(operand);
                 Some(self.quotient(&real, 1))
             }
-            (Op::Arithmetic(op), &[left, right]) => self.truncated_quotient(*op, [left, right]).or_else(|| self.exact_arithmetic(term, *op, left, right)),
+            (Op::Arithmetic(op), &[left, right]) => {
+                self.truncated_quotient(*op, [left, right]).or_else(|| self.exact_arithmetic(term, *op, left, right))
+            }
             _ => None,
         }
     }
@@ -366,9 +368,11 @@ impl<'t> Theory<'t> {
         ) || (*op == Op::Arithmetic(BinaryOp::Add)
             && args.iter().all(|(arg, _)| self.terms.kind(*arg).kinds == kinds::NUMBER));
         // 0 and -0 are one point, but not one divisor.
-        let is_safe = || *op != Op::Arithmetic(BinaryOp::Div)
-            || known.args.get(1).is_some_and(|(divisor, _)| *divisor == args[1].0)
-            || self.proves(&args[1].1.equals(0).negated());
+        let is_safe = || {
+            *op != Op::Arithmetic(BinaryOp::Div)
+                || known.args.get(1).is_some_and(|(divisor, _)| *divisor == args[1].0)
+                || self.proves(&args[1].1.equals(0).negated())
+        };
         known.op == *op
             && known.args.len() == args.len()
             && (known.args.iter().zip(args).all(is_equal)

@@ -3,7 +3,9 @@
 //! The candidate is reduced to a form. Folding it on boundary inputs finds violations, and so does folding it on
 //! what a failed proof suggests. A check that no input breaks is then proved for all inputs, or left unknown.
 
+mod culprit;
 mod diagnosis;
+mod guard_findings;
 mod obligations;
 pub mod oracle;
 mod trial;
@@ -282,7 +284,7 @@ impl<'a> Behaviour<'a> {
         if !fails_alone.is_empty() {
             trials = trials.iter().filter_map(|trial| self.trial(&self.subject, &trial.args, &works_alone)).collect();
         }
-        let mut repairs = diagnosis::Repairs::default();
+        let mut repairs = culprit::Repairs::default();
         let decide = |(id, _): (CheckId, &Check)| {
             let failing = trials.iter().filter(|trial| trial.failures.iter().any(|failure| failure.check == id));
             let decision = match (

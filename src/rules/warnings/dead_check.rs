@@ -74,7 +74,9 @@ fn unreachable(scene: &Scene, failed: &[ExprId], test: ExprId) -> Option<Finding
             || program.mentioned(crate::ir::Node::Expr(**earlier)) == program.mentioned(crate::ir::Node::Expr(test));
         let is_comparable = !is_equality(**earlier) || !program.text(program[test].span).contains(['<', '>']);
         is_comparable
-            && fact(program, **earlier).is_some_and(|fact| Solver::new(1000).solve(vec![&own, &fact.negated()], &|_| false, Aim::Small).is_impossible())
+            && fact(program, **earlier).is_some_and(|fact| {
+                Solver::new(1000).solve(vec![&own, &fact.negated()], &|_| false, Aim::Small).is_impossible()
+            })
             && same_subject()
     };
     let (earlier, span) = (program[*failed.iter().find(hides)?].span, program[test].span);

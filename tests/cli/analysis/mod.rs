@@ -2,6 +2,7 @@
 
 mod cases;
 mod evidence;
+mod infer;
 mod respelling;
 mod warnings;
 

@@ -134,8 +134,12 @@ impl<'a> Reducer<'a> {
             if layouts != known {
                 continue;
             }
-            let state =
-                state.into_iter().zip(nexts).zip(holders).map(|(((term, initial), next), holder)| StateVar { term, initial, next, holder }).collect();
+            let state = state
+                .into_iter()
+                .zip(nexts)
+                .zip(holders)
+                .map(|(((term, initial), next), holder)| StateVar { term, initial, next, holder })
+                .collect();
             let beyond = |path: &Path| {
                 self.terms.all(
                     path.conditions

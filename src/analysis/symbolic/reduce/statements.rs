@@ -79,12 +79,15 @@ impl Reducer<'_> {
 
     fn each_statement(&mut self, each: &Each) {
         let view = self.program.as_method_call(each.source);
-        let view = view.filter(|(_, name, args)| matches!(*name, "entries" | "values") && args.is_empty() && !each.keys);
+        let view =
+            view.filter(|(_, name, args)| matches!(*name, "entries" | "values") && args.is_empty() && !each.keys);
         let view = view.filter(|(owner, ..)| !matches!(self.program[*owner].kind, Kind::Global(_)));
         let source = self.eval(view.map_or(each.source, |(list, ..)| list));
         self.each_arm(source, each.span, &|this, source| {
             let source = match view {
-                Some((_, name, _)) if this.terms.kind(this.contents(source)).kinds != kinds::ARRAY => this.unknown(format!("`{name}`"), each.span),
+                Some((_, name, _)) if this.terms.kind(this.contents(source)).kinds != kinds::ARRAY => {
+                    this.unknown(format!("`{name}`"), each.span)
+                }
                 _ if each.keys => this.keys(source, each.span),
                 _ => this.iterable(source, each.span),
             };

@@ -1,0 +1,161 @@
+//! Words the findings on guards: a check that is late, missing, too narrow or too wide, and a wrong outcome.
+
+use super::Behaviour;
+use super::trial::{Failure, Trial};
+use crate::analysis::data::Data;
+use crate::analysis::repair::Repair;
+use crate::analysis::symbolic::fold::Folded;
+use crate::ir::{ExprId, Span};
+use crate::rules::Finding;
+use crate::spec::Expected;
+use crate::spec::blame::{self, Cause, GuardId};
+
+impl Behaviour<'_> {
+    #[expect(clippy::too_many_arguments)]
+    pub(super) fn guard_finding<'r>(
+        &self,
+        cause: &Cause,
+        failure: &Failure,
+        trial: &Trial,
+        all: &[Trial],
+        symptom: &str,
+        exit: Span,
+        mend: &dyn Fn() -> Option<&'r Repair>,
+    ) -> Finding {
+        let (scene, spec) = (self.scene, self.oracle.spec);
+        let guard = |id: GuardId| blame::guards(spec).find(|(found, _)| *found == id).map(|(_, guard)| guard);
+        let name = |id: GuardId| &spec.constraints[id.list.constraint].id;
+        let is_right = |trial: &Trial| trial.failures.is_empty() && !matches!(trial.outcome, Folded::Stuck);
+        let test_span = |found: Option<(ExprId, usize)>| found.map(|(test, _)| scene.program[test].span);
+        // The test that stands for a guard is the one that, forced, gives its outcome most often.
+        let test_for = |id: GuardId| {
+            let gives = |trial: &Trial| {
+                guard(id).and_then(|guard| self.is_expected(&trial.outcome, &guard.outcome)) == Some(true)
+            };
+            let quiet = all.iter().find(|other| is_right(other) && other.matching.is_empty());
+            test_span(
+                self.deciding_test(trial, all, &gives, &gives)
+                    .filter(|_| quiet.is_none())
+                    .or_else(|| self.deciding_test(quiet?, all, &gives, &gives)),
+            )
+        };
+        match cause {
+            Cause::Unlisted => self.unlisted(failure, trial, symptom, exit),
+            Cause::Order { early, late } => {
+                let late_test = test_for(*late);
+                let message =
+                    format!("the check for {} comes after the one for {}: {symptom}", name(*late), name(*early));
+                let finding =
+                    Finding::new("check-order", scene.place(late_test.unwrap_or(exit)), message, "checked too late");
+                let finding = finding.help(format!("test {} before {}", name(*late), name(*early)));
+                let early_test = test_for(*early).filter(|early| Some(*early) != late_test);
+                early_test
+                    .into_iter()
+                    .fold(finding, |finding, early| finding.related(scene.place(early), "decides first"))
+            }
+            _ if let Some(repair) = mend() => self.mended(
+                if matches!(cause, Cause::Otherwise) { "wrong-result" } else { "check-boundary" },
+                repair,
+                symptom,
+            ),
+            // Just the inputs of this case end here, so the test is right and what it gives is wrong.
+            Cause::Missed(_) | Cause::Otherwise
+                if exit != scene.entry
+                    && all.iter().filter(|other| other.matching.len() < 2).all(|other| {
+                        (other.exit == trial.exit) == (other.matching.first() == trial.matching.first())
+                    }) =>
+            {
+                self.wrong_token(
+                    "wrong-result",
+                    "this is not the outcome that the spec asks for",
+                    failure,
+                    trial,
+                    symptom,
+                    exit,
+                )
+            }
+            Cause::Missed(id) => {
+                let when = guard(*id).map_or("", |guard| &guard.when);
+                match test_for(*id) {
+                    Some(test) => Finding::new(
+                        "check-boundary",
+                        scene.place(test),
+                        format!("{} lets through what {} refuses: {symptom}", scene.quote(test), name(*id)),
+                        "too narrow",
+                    ),
+                    None => Finding::new(
+                        "missing-check",
+                        scene.place(scene.entry),
+                        format!("nothing checks {}: {symptom}", name(*id)),
+                        "lacks this check",
+                    )
+                    .related(scene.place(exit), "the input gets here"),
+                }
+                .help(format!("test `{when}`"))
+            }
+            Cause::Unearned(_) | Cause::Otherwise => {
+                let test = test_span(self.deciding_test(trial, all, &is_right, &is_right));
+                let message =
+                    format!("{} refuses more than the spec does: {symptom}", scene.quote(test.unwrap_or(exit)));
+                Finding::new("extra-check", scene.place(test.unwrap_or(exit)), message, "too wide")
+                    .help("narrow this test to the spec's condition, or remove it")
+            }
+        }
+    }
+
+    pub(super) fn unlisted(&self, failure: &Failure, trial: &Trial, symptom: &str, exit: Span) -> Finding {
+        self.wrong_token("unlisted-result", "this result is not one that the spec lists", failure, trial, symptom, exit)
+    }
+
+    pub(super) fn wrong_token(
+        &self,
+        rule: &'static str,
+        fault: &str,
+        failure: &Failure,
+        trial: &Trial,
+        symptom: &str,
+        exit: Span,
+    ) -> Finding {
+        let scene = self.scene;
+        let expected = failure
+            .expected
+            .as_ref()
+            .and_then(|text| self.oracle.literal(text))
+            .filter(|_| self.is_expected(&trial.outcome, &Expected::Throws(None)) == Some(false));
+        let (token, right) = match (&trial.outcome, expected) {
+            (Folded::Returns(actual), Some(expected)) => first_difference(actual, &expected).unzip(),
+            _ => (None, None),
+        };
+        let literal = token.as_ref().and_then(|token| self.literal_for(token));
+        let place = scene.place(literal.or(self.token_of(trial)).unwrap_or(exit));
+        let mut finding = Finding::new(rule, place, format!("{fault}: {symptom}"), "the wrong outcome");
+        finding.help = Some(failure.expected.as_ref().map_or("return one of the listed results".into(), |expected| {
+            match expected.strip_prefix("throws ") {
+                Some(error) => format!("throw {error}"),
+                None => format!("return `{expected}`"),
+            }
+        }));
+        if let (Some(literal), Some(right)) = (literal, right) {
+            let written = right.to_string();
+            let is_single_quoted = scene.program.text(literal).starts_with('\'') && !written.contains('\'');
+            finding.edits.push((
+                scene.program.place(literal),
+                if is_single_quoted { written.replace('"', "'") } else { written },
+            ));
+        }
+        finding
+    }
+}
+
+/// The first primitive in which two values of one shape differ, on each side.
+fn first_difference(actual: &Data, expected: &Data) -> Option<(Data, Data)> {
+    match (actual, expected) {
+        (Data::Record(fields), Data::Record(_)) => {
+            fields.iter().find_map(|(name, value)| first_difference(value, expected.field(name)?))
+        }
+        (Data::Array(items), Data::Array(others)) => {
+            items.iter().zip(others.iter()).find_map(|(item, other)| first_difference(item, other))
+        }
+        _ => (!actual.same(expected, 0.0) && !actual.is_object()).then(|| (actual.clone(), expected.clone())),
+    }
+}
