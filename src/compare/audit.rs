@@ -269,7 +269,7 @@ impl Audit {
         if !self.rows.is_empty() {
             blocks.extend([
                 Block::Heading("Rows to add under `examples`, which catch these bugs".into()),
-                Block::Rows(self.rows.clone()),
+                Block::Code("yaml", self.rows.clone()),
             ]);
         }
         blocks

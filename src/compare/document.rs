@@ -16,8 +16,8 @@ pub enum Block {
         tone: Tone,
         details: Vec<String>,
     },
-    /// Lines of YAML to paste.
-    Rows(Vec<String>),
+    /// A language, and lines that each start with a dash or a number, so that none can close a fence.
+    Code(&'static str, Vec<String>),
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,9 @@ pub fn write_pretty(out: &mut dyn Write, blocks: &[Block], colour: bool) -> io::
         Block::Title(text) => writeln!(out, "{}", styled("1", text)),
         Block::Heading(text) => writeln!(out, "\n{}", styled("1", text)),
         Block::Text(text) => writeln!(out, "{}", plain(text)),
-        Block::List(lines) | Block::Rows(lines) => lines.iter().try_for_each(|line| writeln!(out, "  {}", plain(line))),
+        Block::List(lines) | Block::Code(_, lines) => {
+            lines.iter().try_for_each(|line| writeln!(out, "  {}", plain(line)))
+        }
         Block::Point { name, answer, tone, details } => {
             writeln!(out, "  {}: {}", plain(name), styled(["1;32", "1;31", "0"][*tone as usize], answer))?;
             details.iter().try_for_each(|line| writeln!(out, "      {}", plain(line)))
@@ -48,9 +50,8 @@ pub fn write_markdown(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
         Block::Heading(text) => writeln!(out, "\n### {}\n", inert(text)),
         Block::Text(text) => writeln!(out, "{}", inert(text)),
         Block::List(lines) => lines.iter().try_for_each(|line| writeln!(out, "- {}", inert(line))),
-        // Each row starts with a dash, so none can close the fence.
-        Block::Rows(rows) => {
-            writeln!(out, "```yaml\n{}```", rows.iter().map(|row| plain(row) + "\n").collect::<String>())
+        Block::Code(language, lines) => {
+            writeln!(out, "```{language}\n{}```", lines.iter().map(|line| plain(line) + "\n").collect::<String>())
         }
         Block::Point { name, answer, details, .. } => {
             writeln!(out, "- **{}**: {}", inert(name), inert(answer))?;

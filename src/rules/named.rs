@@ -1,12 +1,16 @@
-//! `rules: [RULE…]`: the candidate draws no finding from these rules.
+//! `rules: [RULE…]`: the candidate draws no finding from these rules or signatures.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::{Case, Decision, Finding, warnings};
+use crate::error::Result;
+use crate::signatures;
 use crate::spec::Check;
 use crate::spec::blame::{CheckId, checks};
+use crate::syntax::{self, Entry, Pattern};
 
 /// Adds the findings that the named rules make for other constraints, or with no spec at all.
 pub fn decide(case: &Case, decisions: &mut FxHashMap<CheckId, Decision>) {
@@ -33,11 +37,20 @@ pub fn decide(case: &Case, decisions: &mut FxHashMap<CheckId, Decision>) {
         let is_named = |finding: &&Finding| {
             rules.iter().any(|rule| rule == finding.rule) && !matches!(finding.rule, "loop-bound" | "module-state")
         };
-        let findings: Vec<Finding> = drawn.iter().filter(is_named).cloned().collect();
-        let own = if findings.is_empty() {
-            Decision::Proved("these rules find nothing".into())
-        } else {
-            Decision::Violated(findings)
+        let (mut findings, mut obstacle) = (drawn.iter().filter(is_named).cloned().collect::<Vec<_>>(), None);
+        for named in rules.iter().filter_map(|rule| signatures::named(rule, case.spec)) {
+            match named.and_then(|all| {
+                all.iter().map(|it| signatures::scan_source(case.source, it)).collect::<Result<Vec<_>>>()
+            }) {
+                Ok(hits) => findings.extend(hits.into_iter().flatten()),
+                Err(error) => obstacle = Some(error.to_string()),
+            }
+        }
+        findings.retain(|finding| !belongs_to_a_rival(case, finding));
+        let own = match obstacle {
+            _ if !findings.is_empty() => Decision::Violated(findings),
+            Some(reason) => Decision::Unknown(reason),
+            None => Decision::Proved("these rules find nothing".into()),
         };
         match decisions.remove(&id) {
             Some(earlier) => decisions.insert(id, earlier.and(own)),
@@ -45,4 +58,16 @@ pub fn decide(case: &Case, decisions: &mut FxHashMap<CheckId, Decision>) {
             None => decisions.insert(id, own),
         };
     }
+}
+
+/// Whether it lies in another candidate of the same file, which this one does not mention.
+fn belongs_to_a_rival(case: &Case, finding: &Finding) -> bool {
+    let extent = |entry: &Entry| syntax::function_of(&case.parsed.program, entry).map(|(_, extent)| extent);
+    let own = extent(case.entry).unwrap_or_default();
+    let is_rival = |entry: &Entry| {
+        extent(entry).is_some_and(|other| other != own && other.contains(finding.place.range))
+            && !Pattern(&entry.name).is_mentioned(case.source.slice(own))
+    };
+    Arc::ptr_eq(&finding.place.source, case.source)
+        && syntax::find_entries(case.parsed, &case.spec.entry).iter().any(is_rival)
 }

@@ -1,6 +1,7 @@
 //! Findings that need no spec. Each is nearly always a bug, and cheap enough to look for in every file.
 
 mod boolean_comparator;
+mod contradictory_status;
 mod dead_check;
 mod endless_bisection;
 mod leaked_state;
@@ -36,6 +37,7 @@ pub fn warnings(source: &Arc<Source>, parsed: &Parsed) -> Vec<Finding> {
     }
     findings.extend(boolean_comparator::find(&scene));
     findings.extend(leaked_state::find(&scene, &program[unit]));
+    findings.extend(contradictory_status::find(&scene, &program[unit]));
     findings.sort_by_key(|finding| finding.place.range);
     findings.dedup_by_key(|finding| finding.place.range);
     findings

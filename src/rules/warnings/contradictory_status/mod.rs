@@ -1,0 +1,80 @@
+//! `contradictory-status`: one path reports success and then failure for one action, or trusts a flag that a failure
+//! left standing.
+
+mod paths;
+mod report;
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use rustc_hash::FxHashMap;
+
+use self::paths::{Contradiction, Walk};
+use crate::ir::{Assignment, Kind, Literal, Stmt, Unit, VarId};
+use crate::rules::Finding;
+use crate::rules::scene::Scene;
+
+const RULE: &str = "contradictory-status";
+
+/// Most files have no word of success, and this is all that they cost.
+fn may_report_success(text: &str) -> bool {
+    const PIECES: [&str; 8] = ["OK", "SUCCE", "MERGED", "PASS", "uccessfully", "succeeded", "success\"", "success'"];
+    static FINDERS: LazyLock<[Finder; 8]> = LazyLock::new(|| PIECES.map(Finder::new));
+    FINDERS.iter().any(|finder| finder.find(text.as_bytes()).is_some())
+}
+
+pub fn find(scene: &Scene, unit: &Unit) -> Vec<Finding> {
+    let program = scene.program;
+    if !may_report_success(&unit.source.text) {
+        return Vec::new();
+    }
+    let mut successes: Vec<u32> = Vec::new();
+    let mut helpers: FxHashMap<VarId, &Stmt> = FxHashMap::default();
+    for expression in &program.exprs {
+        match &expression.kind {
+            Kind::Literal(Literal::String(text)) if report::speaks_of_success(text) => {
+                successes.push(expression.span.range.start)
+            }
+            Kind::SetVar { var, value, how: Assignment::Declares } => {
+                if let Kind::Function(function) = program[*value].kind
+                    && let [only] = &program[function].body[..]
+                {
+                    helpers.insert(*var, only);
+                }
+            }
+            _ => {}
+        }
+    }
+    successes.sort_unstable();
+    let has_success = |range: crate::source::Range| {
+        successes.get(successes.partition_point(|at| *at < range.start)).is_some_and(|at| *at < range.end)
+    };
+    helpers.retain(|_, only| {
+        only.parts().0.is_some_and(|call| report::Report::of_call(program, call, &|_| None).is_some())
+    });
+    let functions = program.functions.iter().filter(|function| !helpers.is_empty() || has_success(function.span.range));
+    let bodies = functions.map(|function| &function.body).chain((!successes.is_empty()).then_some(&unit.body));
+    bodies.flat_map(|body| Walk::through(program, body, &helpers)).map(|found| word(scene, &found)).collect()
+}
+
+fn word(scene: &Scene, found: &Contradiction) -> Finding {
+    match found {
+        Contradiction::Retracted { success, failure } => {
+            let message =
+                format!("one run can report `{}` and then `{}` for the same action", success.word, failure.word);
+            Finding::new(RULE, scene.place(success.span), message, "success is reported here")
+                .related(scene.place(failure.span), "and failure can follow here")
+                .help("report a single status, once the last check is done")
+        }
+        Contradiction::Stale { report, flag, set, failure } => {
+            let message = format!(
+                "success is reported from `{}`, which was set before a step that can still fail",
+                scene.program[*flag].name
+            );
+            Finding::new(RULE, scene.place(*report), message, "this trusts the flag")
+                .related(scene.place(*set), "it is set here")
+                .related(scene.place(*failure), "and stays set after a failure here")
+                .help("set the flag after the step, or ask the source of truth again before reporting")
+        }
+    }
+}

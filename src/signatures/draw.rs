@@ -1,0 +1,97 @@
+//! Shows a hit with its lines, from the excerpt that it carries.
+
+use miette::{
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, MietteError, MietteSpanContents, SourceCode,
+    SourceSpan, SpanContents,
+};
+
+use crate::report::text::{plain, visible};
+use crate::report::{Finding, Severity};
+
+/// A stretch of a line that is longer than this loses its middle.
+const LONGEST_STRETCH: usize = 100;
+
+/// The lines of a hit, short and harmless to a terminal, with its labels.
+pub struct Lines {
+    path: String,
+    pub text: String,
+    pub first_line: usize,
+    first_column: usize,
+    labels: Vec<LabeledSpan>,
+}
+
+fn shortened(stretch: &str) -> String {
+    let line = |line: &str| {
+        let characters: Vec<char> = line.chars().map(visible).collect();
+        let kept = LONGEST_STRETCH / 2;
+        match characters.len() > LONGEST_STRETCH {
+            true => characters[..kept].iter().chain(&['…']).chain(&characters[characters.len() - kept..]).collect(),
+            false => String::from_iter(characters),
+        }
+    };
+    stretch.split('\n').map(line).collect::<Vec<String>>().join("\n")
+}
+
+impl Lines {
+    pub fn of(finding: &Finding) -> Self {
+        let at = &finding.location;
+        let related = finding.related.iter().map(|related| (&related.location, &related.message));
+        let (excerpt, mut text, mut labels, mut done) = (&at.place.source.text, String::new(), Vec::new(), 0);
+        for (location, label) in [(at, &finding.label)].into_iter().chain(related) {
+            let (start, end) = (location.place.range.start as usize, location.place.range.end as usize);
+            text += &shortened(&excerpt[done..start]);
+            let half = shortened(&excerpt[start..end]);
+            labels.push(LabeledSpan::new(Some(plain(label)), text.len(), half.len()));
+            (text, done) = (text + &half, end);
+        }
+        text += &shortened(&excerpt[done..]);
+        Self { path: plain(&at.file), text, first_line: at.line, first_column: at.column, labels }
+    }
+}
+
+impl SourceCode for Lines {
+    fn read_span<'a>(
+        &'a self,
+        span: &SourceSpan,
+        before: usize,
+        after: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let found = self.text.read_span(span, before, after)?;
+        let column = if found.line() == 0 { self.first_column - 1 } else { found.column() };
+        let line = self.first_line - 1 + found.line();
+        Ok(Box::new(MietteSpanContents::new_named(
+            self.path.clone(),
+            found.data(),
+            *found.span(),
+            line,
+            column,
+            found.line_count(),
+        )))
+    }
+}
+
+pub fn pretty(finding: &Finding, colour: bool) -> String {
+    let lines = Lines::of(finding);
+    let asked =
+        finding.constraint.iter().zip(&finding.constraint_text).map(|(id, text)| format!("it breaks {id}: {text}"));
+    let message: Vec<String> = [finding.message.clone()].into_iter().chain(asked).map(|line| plain(&line)).collect();
+    let diagnostic = MietteDiagnostic {
+        code: Some(plain(&format!("{} {}", finding.heading(), finding.rule))),
+        severity: Some(if finding.severity == Severity::Error {
+            miette::Severity::Error
+        } else {
+            miette::Severity::Warning
+        }),
+        help: finding.help.as_deref().map(plain),
+        labels: Some(lines.labels.clone()),
+        ..MietteDiagnostic::new(message.join("\n"))
+    };
+    let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let handler =
+        GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false).with_context_lines(2);
+    let mut out = String::new();
+    match handler.render_report(&mut out, &*miette::Report::new(diagnostic).with_source_code(lines)) {
+        Ok(()) => out,
+        Err(_) => plain(&finding.message),
+    }
+}
