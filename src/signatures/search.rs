@@ -144,8 +144,8 @@ fn first_match(
     deadline: Instant,
 ) -> std::result::Result<Option<Groups>, TooSlow> {
     while *from < until {
-        match regex.step(text, *from)? {
-            _ if Instant::now() > deadline => return Err(TooSlow),
+        match regex.step(text, *from).inspect_err(|slow| *from = slow.0)? {
+            _ if Instant::now() > deadline => return Err(TooSlow(*from)),
             Step::Match(groups) => return Ok(Some(groups).filter(|groups| whole(groups).start < until)),
             Step::Resume(next) => *from = next.min(until),
             Step::End => break,

@@ -17,7 +17,7 @@ pub fn match_at(node: &Node, groups: usize, text: &str, start: usize) -> Result<
         this.groups[0] = Some(start..end);
         true
     });
-    if matcher.steps > MAX_STEPS { Err(TooSlow) } else { Ok(is_found.then_some(matcher.groups)) }
+    if matcher.steps > MAX_STEPS { Err(TooSlow(start)) } else { Ok(is_found.then_some(matcher.groups)) }
 }
 
 struct Matcher<'t> {

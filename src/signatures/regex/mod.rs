@@ -22,8 +22,9 @@ const MAX_GROUPED_BYTES: usize = 4096;
 /// The whole match, and then each group.
 pub type Groups = Vec<Option<Range<usize>>>;
 
+/// With the position at which the search gave up.
 #[derive(Debug)]
-pub struct TooSlow;
+pub struct TooSlow(pub usize);
 
 pub struct Regex {
     automaton: meta::Regex,

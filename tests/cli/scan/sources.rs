@@ -18,7 +18,7 @@ fn code_that_only_names_the_statuses_is_excluded_and_says_why() {
         ("single_reader", r#"if (reply.trim() === "OK") { go(); } else { stop("ERROR"); }"#),
         ("single_reader", "if (isUp) {\n  log(\"OK: up\");\n} else if (isSlow) {\n  log(\"FAIL slow\");\n}"),
         ("single_reader", r#"function f(up) { if (up) return "OK"; return "FAIL"; }"#),
-        ("single_reader", r#"switch (state) { case "OK": return 0; case "FAIL": return 1; }"#),
+        ("single_reader", r#"switch (state) { case "OK": go(); break; case "FAIL": stop(); }"#),
     ];
     for (exclusion, code) in cases {
         let project = Project::new(&[("a.ts", code)]);
