@@ -81,6 +81,14 @@ impl<'l, 'a> Lowering<'l, 'a> {
     }
 
     pub fn add(&mut self, kind: Kind, span: Span) -> ExprId {
+        if let Kind::SetVar { var, value, how } = kind
+            && !(how == Assignment::Declares
+                && matches!(self.linker.program[value].kind, Kind::Literal(Literal::Undefined)))
+        {
+            let var = self.var_mut(var);
+            var.assignments += 1;
+            var.first_value = var.first_value.or((how == Assignment::Declares).then_some(value));
+        }
         let exprs = &mut self.program().exprs;
         exprs.push(Expr { kind, span });
         ExprId(exprs.len() as u32 - 1)
@@ -118,7 +126,17 @@ impl<'l, 'a> Lowering<'l, 'a> {
 
     pub fn new_var(&mut self, name: Atom, kind: VarKind, owner: Option<FnId>, span: Span) -> VarId {
         let vars = &mut self.program().vars;
-        vars.push(Var { name, span, kind, owner, per_iteration: false, captured: false, assigned_in_function: false });
+        vars.push(Var {
+            name,
+            span,
+            kind,
+            owner,
+            per_iteration: false,
+            captured: false,
+            assigned_in_function: false,
+            first_value: None,
+            assignments: 0,
+        });
         VarId(vars.len() as u32 - 1)
     }
 

@@ -10,6 +10,7 @@ mod globals;
 mod lower;
 mod modules;
 mod patterns;
+mod shapes;
 mod statements;
 mod walk;
 
@@ -102,6 +103,9 @@ pub struct Var {
     pub captured: bool,
     /// Assigned inside some function, apart from its declaration.
     pub assigned_in_function: bool,
+    /// The first value that it is given, and how many places give it one.
+    pub first_value: Option<ExprId>,
+    pub assignments: u32,
 }
 
 pub struct Function {

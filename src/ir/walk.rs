@@ -67,25 +67,6 @@ impl Program {
         self.contains(block, |kind| matches!(kind, Kind::SetVar { var: assigned, .. } if *assigned == var))
     }
 
-    pub fn as_var(&self, id: ExprId) -> Option<VarId> {
-        match self[id].kind {
-            Kind::Var(var) => Some(var),
-            Kind::Unary(UnaryOp::Numeric, operand) => self.as_var(operand),
-            _ => None,
-        }
-    }
-
-    pub fn as_number(&self, id: ExprId) -> Option<f64> {
-        if let Kind::Literal(Literal::Number(number)) = self[id].kind { Some(number) } else { None }
-    }
-
-    /// The receiver, name and arguments of a method call.
-    pub fn as_method_call(&self, id: ExprId) -> Option<(ExprId, &str, &[Element])> {
-        let Kind::Call { callee, args } = &self[id].kind else { return None };
-        let Kind::Member { object, key } = self[*callee].kind else { return None };
-        Some((object, self.key_name(key)?, args))
-    }
-
     /// The variables that `node` reads or assigns, at any depth.
     pub fn mentioned(&self, node: Node) -> FxHashSet<VarId> {
         let mut found = FxHashSet::default();

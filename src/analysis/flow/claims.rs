@@ -21,12 +21,16 @@ impl Machine<'_> {
     }
 }
 
+pub fn are_made(flow: &Flow) -> bool {
+    flow.log.events.iter().any(|event| matches!(event.what, What::Claims { .. }))
+}
+
 /// The places of the claims that do not follow.
 pub fn check(flow: &mut Flow) -> Vec<Span> {
-    let log = &flow.log;
-    if !log.events.iter().any(|event| matches!(event.what, What::Claims { .. })) {
+    if !are_made(flow) {
         return Vec::new();
     }
+    let log = &flow.log;
     let reasoner = Reasoner::new(log);
     invariants::infer(&reasoner);
     let sizes = (0..log.symbols.len() as u32).filter(|symbol| reasoner.is_size(*symbol));

@@ -26,6 +26,9 @@ impl<'p> Module<'p> {
         let mut refuted = FxHashSet::default();
         for _ in 0..if signature.for_cost { MOST_HOPEFUL_WALKS } else { 0 } {
             let mut flow = self.walk_in_use(callable, signature, Some(&refuted));
+            if flow.obstacle.is_some() && claims::are_made(&flow) {
+                break;
+            }
             let failed = claims::check(&mut flow);
             if failed.is_empty() {
                 return flow;
@@ -39,7 +42,7 @@ impl<'p> Module<'p> {
         let mut machine = self.loaded.clone();
         machine.refuted_claims = refuted.cloned();
         let flow = self.walk(&mut machine, callable, signature);
-        if !machine.touched_shared {
+        if !machine.touched_shared || machine.fuel == 0 {
             return flow;
         }
         let mut machine = self

@@ -1,40 +1,39 @@
 //! `boolean-comparator`: a comparator that can never give a negative number.
 
-use crate::ir::{BinaryOp, ExprId, Kind, Stmt, each_statement};
+use crate::ir::{BinaryOp, ExprId, Kind, Literal, Program, UnaryOp};
 use crate::rules::Finding;
 use crate::rules::scene::Scene;
 
+fn is_never_negative(program: &Program, id: ExprId) -> bool {
+    use BinaryOp::*;
+    let all = |parts: [ExprId; 2]| parts.into_iter().all(|part| is_never_negative(program, part));
+    match &program[id].kind {
+        Kind::Literal(Literal::Bool(_)) | Kind::Unary(UnaryOp::Not, _) => true,
+        Kind::Literal(Literal::Number(number)) => *number >= 0.0,
+        Kind::Binary(LogicalAnd | LogicalOr, left, right) | Kind::Conditional(_, left, right) => all([*left, *right]),
+        Kind::Binary(op, ..) => matches!(op, Lt | Gt | LtEq | GtEq | EqEq | EqEqEq | NotEq | NotEqEq),
+        _ => false,
+    }
+}
+
 pub fn find(scene: &Scene) -> Vec<Finding> {
     let program = scene.program;
-    let defined = |var| {
-        let values = program.exprs.iter().filter_map(|expr| {
-            if let Kind::SetVar { var: set, value, .. } = expr.kind
-                && set == var
-            {
-                Some(value)
-            } else {
-                None
-            }
-        });
-        if let [only] = values.collect::<Vec<_>>()[..] { Some(only) } else { None }
-    };
     let check = |id: ExprId| {
-        let (_, "sort" | "toSorted", [comparator]) = program.as_method_call(id)? else { return None };
-        let comparator = program.as_var(comparator.value).map_or(Some(comparator.value), defined)?;
-        let Kind::Function(function) = program[comparator].kind else { return None };
-        let mut results = Vec::new();
-        each_statement(&program[function].body, &mut |statement| {
-            results.extend(if let Stmt::Return(value, _) = statement { Some(*value) } else { None })
-        });
-        let compares = |value: &ExprId| {
-            matches!(
-                program[*value].kind,
-                Kind::Binary(BinaryOp::Lt | BinaryOp::Gt | BinaryOp::LtEq | BinaryOp::GtEq, ..)
-            )
+        let (list, "sort" | "toSorted", [comparator]) = program.as_method_call(id)? else { return None };
+        let Kind::Function(function) = program[program.defined(comparator.value)].kind else { return None };
+        let results = program.results(function);
+        // Another class may have a `sort` that wants a predicate, and a comparator that is always 0 is no slip.
+        let is_own_class = match &program[program.defined(list)].kind {
+            Kind::New { callee, .. } => !matches!(program[*callee].kind, Kind::Global(_)),
+            kind => matches!(kind, Kind::Object(_)),
         };
-        let span = program[*results.first().filter(|_| results.iter().all(compares))?].span;
+        let compares = |value: &&ExprId| program.as_number(**value) != Some(0.0);
+        let is_wrong = !is_own_class
+            && program[function].params.len() == 2
+            && results.iter().all(|value| is_never_negative(program, *value));
+        let span = program[*results.iter().find(compares).filter(|_| is_wrong)?].span;
         let message = format!(
-            "the comparator gives the boolean {}, so it never says that an element comes first",
+            "the comparator gives {} and never a negative number, so it cannot say that an element comes first",
             scene.quote(span)
         );
         Some(

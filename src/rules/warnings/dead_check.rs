@@ -1,140 +1,185 @@
 //! `dead-check`: a check that an earlier one makes unreachable, or that follows the access that it guards.
 
+use crate::analysis::builtins;
 use crate::analysis::linear::{Aim, Fact, Lin, Solver};
-use crate::ir::{BinaryOp, ExprId, Kind, Literal, Program, Stmt, UnaryOp, VarId};
+use crate::ir::{BinaryOp, ExprId, Kind, Literal, Program, Span, Stmt, UnaryOp, VarId, VarKind};
 use crate::rules::Finding;
 use crate::rules::scene::Scene;
 
 /// How many statements back an access or a check is looked for.
 const REACH: usize = 8;
 
+/// Constants are compared in thousandths.
+const SCALE: f64 = 1000.0;
+
 pub fn find(scene: &Scene, block: &[Stmt], findings: &mut Vec<Finding>) {
-    let mut failed: Vec<ExprId> = Vec::new();
+    let (program, mut failed) = (scene.program, Vec::new());
     for (at, statement) in block.iter().enumerate() {
         let Stmt::If(test, then, _) = statement else {
             failed.clear();
             continue;
         };
+        findings.extend(late_within(scene, *test));
         if then.last().is_some_and(|last| matches!(last, Stmt::Return(..) | Stmt::Throw(..))) {
             findings.extend(comes_too_late(scene, &block[at.saturating_sub(REACH)..at], *test));
         }
         let (mut chain, mut leaves) = (std::slice::from_ref(statement), true);
-        while let [Stmt::If(test, then, otherwise)] = chain {
-            match is_comparison(scene.program, *test) {
-                true => findings.extend(unreachable(scene, &failed[failed.len().saturating_sub(REACH)..], *test)),
-                false => failed.clear(),
+        while let [Stmt::If(test, then, otherwise)] = chain
+            && failed.len() < 4 * REACH
+        {
+            if program.is_same(*test, *test) {
+                findings.extend(unreachable(scene, &failed[failed.len().saturating_sub(REACH)..], *test));
+                failed.push(*test);
+            } else {
+                failed.clear();
             }
-            failed.extend(is_comparison(scene.program, *test).then_some(*test));
             leaves &= matches!(then.last(), Some(Stmt::Return(..) | Stmt::Throw(..) | Stmt::Break(_)));
             chain = otherwise;
         }
         if !leaves || !chain.is_empty() {
             failed.clear();
         }
+        failed.drain(..failed.len().saturating_sub(REACH));
     }
 }
 
-/// Comparisons of a variable, or of its length, with whole numbers.
-fn is_comparison(program: &Program, test: ExprId) -> bool {
-    fact(program, test).is_some()
-}
-
-/// The test as a fact, and whether failing it also tells something of NaN.
-fn fact(program: &Program, test: ExprId) -> Option<Fact> {
+/// A test that compares one thing with numbers, as a fact about symbol 0. `subject` becomes that thing.
+fn fact(program: &Program, test: ExprId, subject: &mut Option<ExprId>) -> Option<Fact> {
     let Kind::Binary(op, left, right) = program[test].kind else { return None };
-    let side = |id: ExprId| match program[id].kind {
-        Kind::Literal(Literal::Number(number)) => Lin::exact(number),
-        Kind::Var(var) => Some(Lin::symbol(var.0 * 2)),
-        Kind::Member { object, key } if program.key_name(key).is_some_and(|name| name == "length") => {
-            Some(Lin::symbol(program.as_var(object)?.0 * 2 + 1))
-        }
-        _ => None,
-    };
-    let sides = || side(left).zip(side(right)).filter(|(a, b)| a.as_constant().is_some() != b.as_constant().is_some());
-    match op {
-        BinaryOp::LogicalAnd => Some(Fact::either([vec![fact(program, left)?, fact(program, right)?]])),
-        BinaryOp::LogicalOr => Some(Fact::any([fact(program, left)?, fact(program, right)?])),
-        BinaryOp::Lt => sides().map(|(a, b)| a.below(b)),
-        BinaryOp::LtEq => sides().map(|(a, b)| a.at_most(b)),
-        BinaryOp::Gt => sides().map(|(a, b)| a.above(b)),
-        BinaryOp::GtEq => sides().map(|(a, b)| a.at_least(b)),
-        BinaryOp::EqEqEq => sides().map(|(a, b)| a.equals(b)),
-        _ => None,
+    if matches!(op, BinaryOp::LogicalAnd | BinaryOp::LogicalOr) {
+        let parts = [fact(program, left, subject)?, fact(program, right, subject)?];
+        return Some(if op == BinaryOp::LogicalAnd { Fact::either([parts.to_vec()]) } else { Fact::any(parts) });
     }
+    let mut side = |id: ExprId| match program.as_number(id) {
+        Some(number) => Lin::exact((number * SCALE).round()).filter(|_| (number * SCALE).round() / SCALE == number),
+        None => program.is_same(*subject.get_or_insert(id), id).then(|| Lin::symbol(0)),
+    };
+    let (first, second) =
+        side(left).zip(side(right)).filter(|(a, b)| a.as_constant().is_some() != b.as_constant().is_some())?;
+    Some(match op {
+        BinaryOp::Lt => first.below(second),
+        BinaryOp::LtEq => first.at_most(second),
+        BinaryOp::Gt => first.above(second),
+        BinaryOp::GtEq => first.at_least(second),
+        BinaryOp::EqEqEq => first.equals(second),
+        _ => return None,
+    })
 }
 
-/// NaN fails every comparison, so it cannot pass `test` either.
+/// The `n` and the 3 of `n % 3 === 0`.
+fn divisibility(program: &Program, test: ExprId) -> Option<(ExprId, f64)> {
+    let Kind::Binary(BinaryOp::EqEqEq | BinaryOp::EqEq, remainder, zero) = program[test].kind else { return None };
+    let Kind::Binary(BinaryOp::Mod, number, divisor) = program[remainder].kind else { return None };
+    Some((number, program.as_number(divisor).filter(|_| program.as_number(zero) == Some(0.0))?))
+}
+
+/// Whether every value that passes `test` passes `earlier` too. NaN passes no comparison, so it is no exception.
+fn implies(program: &Program, test: ExprId, earlier: ExprId) -> bool {
+    let divides = divisibility(program, test).zip(divisibility(program, earlier));
+    let is_multiple =
+        divides.is_some_and(|((mine, large), (theirs, small))| program.is_same(mine, theirs) && large % small == 0.0);
+    let is_within = || {
+        let mut subject = None;
+        let (own, other) = (fact(program, test, &mut subject)?, fact(program, earlier, &mut subject)?);
+        // `"5"` fails `=== 5` and passes `>= 5`, so a failed equality rules out only equalities.
+        let text = |id: ExprId| program.text(program[id].span);
+        let is_comparable = !text(earlier).contains("===") || !text(test).contains(['<', '>']);
+        Some(
+            is_comparable
+                && Solver::new(1000).solve(vec![&own, &other.negated()], &|_| false, Aim::Small).is_impossible(),
+        )
+    };
+    let is_constant = matches!(program[test].kind, Kind::Literal(_));
+    !is_constant && (program.is_same(test, earlier) || is_multiple || is_within() == Some(true))
+}
+
 fn unreachable(scene: &Scene, failed: &[ExprId], test: ExprId) -> Option<Finding> {
     let program = scene.program;
-    let own = fact(program, test).filter(|_| !failed.is_empty())?;
-    // `"5"` fails `=== 5` and passes `>= 5`, so a failed equality rules out only itself.
-    let is_equality = |id: ExprId| program.text(program[id].span).contains("===");
-    let hides = |earlier: &&ExprId| {
-        let same_subject =
-            || program.mentioned(crate::ir::Node::Expr(**earlier)) == program.mentioned(crate::ir::Node::Expr(test));
-        let is_comparable = !is_equality(**earlier) || !program.text(program[test].span).contains(['<', '>']);
-        is_comparable
-            && fact(program, **earlier).is_some_and(|fact| {
-                Solver::new(1000).solve(vec![&own, &fact.negated()], &|_| false, Aim::Small).is_impossible()
-            })
-            && same_subject()
-    };
-    let (earlier, span) = (program[*failed.iter().find(hides)?].span, program[test].span);
-    let finding = Finding::new(
-        "dead-check",
-        scene.place(span),
-        format!("{} is never true here", scene.quote(span)),
-        "unreachable",
-    );
+    let (earlier, span) =
+        (program[*failed.iter().find(|earlier| implies(program, test, **earlier))?].span, program[test].span);
+    let message = format!("{} is never true here", scene.quote(span));
     Some(
-        finding
+        Finding::new("dead-check", scene.place(span), message, "unreachable")
             .related(scene.place(earlier), "already takes every such value")
             .help("put the narrower check first, or correct its condition"),
     )
 }
 
-/// The variable that a test finds to be missing, and whether it would also take `""` or `0` for missing.
-fn missing(program: &Program, test: ExprId) -> Option<(VarId, bool)> {
-    match program[test].kind {
-        Kind::Unary(UnaryOp::Not, operand) => Some((program.as_var(operand)?, true)),
-        Kind::Binary(BinaryOp::EqEq | BinaryOp::EqEqEq, left, right)
-            if matches!(program[right].kind, Kind::Literal(Literal::Null | Literal::Undefined)) =>
+/// A test of whether a local variable is missing.
+#[derive(Clone, Copy)]
+struct Absence {
+    var: VarId,
+    /// It would also take `""` or `0` for missing.
+    takes_falsy: bool,
+}
+
+/// With `is_present`, the test holds where the variable is there.
+fn absence(program: &Program, test: ExprId, is_present: bool) -> Option<Absence> {
+    let is_nullish = |id: ExprId| matches!(program[id].kind, Kind::Literal(Literal::Null | Literal::Undefined));
+    let (subject, takes_falsy) = match program[test].kind {
+        Kind::Unary(UnaryOp::Not, operand) if !is_present => (operand, true),
+        Kind::Var(_) if is_present => (test, true),
+        Kind::Binary(op @ (BinaryOp::EqEq | BinaryOp::EqEqEq | BinaryOp::NotEq | BinaryOp::NotEqEq), left, right)
+            if is_present == matches!(op, BinaryOp::NotEq | BinaryOp::NotEqEq)
+                && is_nullish(left) != is_nullish(right) =>
         {
-            Some((program.as_var(left)?, false))
+            (if is_nullish(left) { right } else { left }, false)
         }
-        _ => None,
-    }
+        _ => return None,
+    };
+    let is_local = |var: &VarId| {
+        !program[*var].captured && program[*var].owner.is_some() && program[*var].kind != VarKind::Temporary
+    };
+    Some(Absence { var: program.as_var(subject).filter(is_local)?, takes_falsy })
+}
+
+/// A property read that `expression` is sure to make, and that would throw where the check is meant to apply.
+fn access(program: &Program, expression: ExprId, absence: Absence) -> Option<Span> {
+    let is_of_primitives = |name: &str| {
+        name == "length"
+            || ["String#", "Number#"].iter().any(|owner| builtins::lookup(&format!("{owner}{name}")).is_some())
+    };
+    let is_subject = |id: ExprId| {
+        let is_copy = program.as_var(id).is_some_and(|var| program[var].kind == VarKind::Temporary);
+        program.as_var(if is_copy { program.defined(id) } else { id }) == Some(absence.var)
+    };
+    let mut found = None;
+    program.walk_certain(expression, &mut |id| {
+        if let Kind::Member { object, key } = program[id].kind
+            && is_subject(object)
+            && program.key_name(key).is_some_and(|name| !absence.takes_falsy || !is_of_primitives(name))
+        {
+            found = Some(program[id].span);
+        }
+    });
+    found
 }
 
 fn comes_too_late(scene: &Scene, before: &[Stmt], test: ExprId) -> Option<Finding> {
-    let program = scene.program;
-    let (var, takes_falsy) =
-        missing(program, test).filter(|(var, _)| !program[*var].captured && program[*var].owner.is_some())?;
-    let is_primitive_member = |name: &str| {
-        name == "length"
-            || ["String#", "Number#"]
-                .iter()
-                .any(|owner| crate::analysis::builtins::lookup(&format!("{owner}{name}")).is_some())
+    let (program, absence) = (scene.program, absence(scene.program, test, false)?);
+    let is_plain = |statement: &&Stmt| {
+        matches!(statement, Stmt::Expr(_) | Stmt::If(..))
+            && !program.assigns(std::slice::from_ref(statement), absence.var)
     };
-    let mut access = None;
-    for statement in before.iter().rev().take_while(|statement| {
-        matches!(statement, Stmt::Expr(_)) && !program.assigns(std::slice::from_ref(statement), var)
-    }) {
-        program.walk_certain(statement.parts().0?, &mut |id| {
-            if let Kind::Member { object, key } = program[id].kind
-                && program.as_var(object) == Some(var)
-                && program.key_name(key).is_some_and(|name| !takes_falsy || !is_primitive_member(name))
-            {
-                access = Some(program[id].span);
-            }
-        });
-    }
-    let (access, name) = (access?, &program[var].name);
+    let accesses =
+        before.iter().rev().take_while(is_plain).filter_map(|statement| access(program, statement.parts().0?, absence));
+    accesses.last().map(|access| too_late(scene, test, absence, access))
+}
+
+/// `user.name && user`, and `xs.length === 0 || xs === null`.
+fn late_within(scene: &Scene, test: ExprId) -> Option<Finding> {
+    let program = scene.program;
+    let Kind::Binary(op @ (BinaryOp::LogicalAnd | BinaryOp::LogicalOr), first, second) = program[test].kind else {
+        return None;
+    };
+    let absence = absence(program, second, op == BinaryOp::LogicalAnd).filter(|_| program.is_same(first, first))?;
+    access(program, first, absence).map(|access| too_late(scene, second, absence, access))
+}
+
+fn too_late(scene: &Scene, test: ExprId, absence: Absence, access: Span) -> Finding {
+    let name = &scene.program[absence.var].name;
     let message = format!("`{name}` is checked only after {} has used it, which throws first", scene.quote(access));
-    let finding = Finding::new("dead-check", scene.place(program[test].span), message, "too late");
-    Some(
-        finding
-            .related(scene.place(access), "throws if it is missing")
-            .help("move the check above the access, or remove it"),
-    )
+    Finding::new("dead-check", scene.place(scene.program[test].span), message, "too late")
+        .related(scene.place(access), "throws if it is missing")
+        .help("move the check above the access, or remove it")
 }

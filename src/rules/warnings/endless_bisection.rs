@@ -1,7 +1,7 @@
 //! `endless-loop`: a bisection with a step that leaves its range as it was.
 
 use crate::analysis::data::arithmetic;
-use crate::ir::{BinaryOp, ExprId, Kind, Loop, Program, Stmt, UnaryOp, VarId, each_statement};
+use crate::ir::{BinaryOp, ExprId, Kind, Loop, Node, Program, Stmt, UnaryOp, VarId, each_statement};
 use crate::rules::Finding;
 use crate::rules::scene::Scene;
 
@@ -25,32 +25,43 @@ pub fn find(scene: &Scene, repeated: &Loop) -> Option<Finding> {
         Some((var, fold(program, value, &ends).filter(|at| halves && at.fract() == 0.0)?))
     })?;
     let moves = |block: &[Stmt]| program.assigns(block, left) || program.assigns(block, right);
-    let is_guarded = |statement: &Stmt| {
-        let compares_ends =
-            |test| program.mentioned(crate::ir::Node::Expr(test)).iter().any(|var| [left, right].contains(var));
-        matches!(statement, Stmt::If(test, ..) if compares_ends(*test))
+    // A way out that does not ask about the element in the middle may be the one that ends the loop.
+    let is_watch = |statement: &Stmt| {
+        let Stmt::If(test, ..) = statement else { return false };
+        let mut asks = false;
+        program.walk(Node::Expr(*test), &mut |node| {
+            asks |= matches!(node, Node::Expr(id) if matches!(program[program.defined(id)].kind, Kind::Member { .. } | Kind::Call { .. }));
+        });
+        (statement.may_jump() && !asks)
+            || program.mentioned(Node::Expr(*test)).iter().any(|var| [left, right].contains(var))
     };
-    let (mut stalled, mut is_watched) = (
-        None,
-        moves(&repeated.body[1..])
-            || body
-                .iter()
-                .any(|statement| matches!(statement, Stmt::Expr(_)) && moves(std::slice::from_ref(statement))),
-    );
+    let stalls = |id: ExprId| matches!(program[id].kind, Kind::SetVar { var, value, .. } if program.as_var(value) == Some(middle) && ends.contains(&(var, at)));
+    let is_choice =
+        |statement: &Stmt| matches!(statement, Stmt::Expr(id) if matches!(program[*id].kind, Kind::Conditional(..)));
+    let always_moves = |statement: &Stmt| {
+        matches!(statement, Stmt::Expr(_)) && !is_choice(statement) && moves(std::slice::from_ref(statement))
+    };
+    let (mut stalled, mut is_watched) = (None, moves(&repeated.body[1..]) || body.iter().any(always_moves));
     each_statement(body, &mut |statement| {
-        is_watched |= is_guarded(statement);
-        let Stmt::If(_, then, otherwise) = statement else { return };
-        for arm in [then, otherwise] {
-            if let [Stmt::Expr(id)] = arm[..]
-                && let Kind::SetVar { var, value, .. } = program[id].kind
-                && program.as_var(value) == Some(middle)
-                && ends.contains(&(var, at))
-            {
-                stalled = Some(program[id].span);
+        is_watched |= is_watch(statement);
+        match statement {
+            Stmt::Expr(id) if let Kind::Conditional(_, then, otherwise) = program[*id].kind => {
+                stalled = stalled.or([then, otherwise].into_iter().find(|arm| stalls(*arm)));
             }
+            Stmt::If(_, then, otherwise) => {
+                for arm in [then, otherwise].into_iter().filter(|arm| !arm.iter().any(Stmt::may_jump)) {
+                    let steps: Vec<&Stmt> = arm.iter().filter(|step| moves(std::slice::from_ref(step))).collect();
+                    stalled = stalled.or(if let [Stmt::Expr(id)] = steps[..] {
+                        Some(*id).filter(|id| stalls(*id))
+                    } else {
+                        None
+                    });
+                }
+            }
+            _ => {}
         }
     });
-    let span = stalled.filter(|_| !is_watched)?;
+    let span = program[stalled.filter(|_| !is_watched)?].span;
     let message = format!(
         "{} changes nothing once the range is down to its last element, so the loop never ends",
         scene.quote(span)

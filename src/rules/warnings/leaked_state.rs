@@ -9,12 +9,18 @@ use crate::rules::scene::Scene;
 
 pub fn find(scene: &Scene, unit: &Unit) -> Vec<Finding> {
     let program = scene.program;
-    let is_suspect = |value: ExprId| match &program[value].kind {
+    let is_global_regex = |value: ExprId| match &program[value].kind {
         Kind::Regex { flags, .. } => flags.contains('g'),
-        Kind::Literal(Literal::Number(number)) => *number == 0.0 || *number == 1.0,
+        Kind::New { callee, args } if matches!(&program[*callee].kind, Kind::Global(name) if name == "RegExp") => {
+            args.get(1).and_then(|flags| program.key_name(flags.value)).is_some_and(|flags| flags.contains('g'))
+        }
+        _ => false,
+    };
+    let is_suspect = |value: ExprId| match &program[value].kind {
+        Kind::Literal(Literal::Number(number)) => *number == 0.0 || *number == 1.0 || number.is_infinite(),
         Kind::Literal(Literal::String(text)) => text.is_empty(),
         Kind::Array(items) => items.is_empty(),
-        _ => false,
+        _ => is_global_regex(value),
     };
     let declared = unit.body.iter().filter_map(|statement| match program[statement.parts().0?].kind {
         Kind::SetVar { var, value, how: Assignment::Declares } if is_suspect(value) && program[var].captured => {
@@ -23,16 +29,17 @@ pub fn find(scene: &Scene, unit: &Unit) -> Vec<Finding> {
         _ => None,
     });
     let mut suspects: FxHashMap<VarId, (ExprId, Vec<ExprId>)> = declared.collect();
-    suspects.retain(|var, _| unit.exports.iter().all(|(_, exported)| exported != var));
+    suspects
+        .retain(|var, (value, _)| is_global_regex(*value) || unit.exports.iter().all(|(_, exported)| exported != var));
     for (id, expr) in (0..).map(ExprId).zip(&program.exprs).take_while(|_| !suspects.is_empty()).collect::<Vec<_>>() {
-        if let Kind::Var(var) | Kind::SetVar { var, how: Assignment::Replaces, .. } = expr.kind {
+        if let Kind::Var(var) = expr.kind {
             suspects.get_mut(&var).into_iter().for_each(|(_, uses)| uses.push(id));
         }
     }
-    let examine = |(var, (value, uses)): (VarId, (ExprId, Vec<ExprId>))| match program[value].kind {
+    let examine = |(var, (value, uses)): (VarId, (ExprId, Vec<ExprId>))| match is_global_regex(value) {
         _ if uses.is_empty() || uses.len() > 8 => None,
-        Kind::Regex { .. } => shared_regex(scene, var, &uses),
-        _ => accumulator(scene, var, &uses),
+        true => shared_regex(scene, var, &uses),
+        false => accumulator(scene, var, &uses),
     };
     suspects.into_iter().filter_map(examine).collect()
 }
@@ -64,38 +71,42 @@ fn shared_regex(scene: &Scene, var: VarId, uses: &[ExprId]) -> Option<Finding> {
     )
 }
 
+/// The variable's only uses are to take in an argument's elements, and to give the result of the same function.
 fn accumulator(scene: &Scene, var: VarId, uses: &[ExprId]) -> Option<Finding> {
     let program = scene.program;
-    let function = &program[program.function_at(program[uses[0]].span)?];
-    if uses.iter().any(|id| !function.span.contains(program[*id].span) || !matches!(program[*id].kind, Kind::Var(_))) {
-        return None;
-    }
-    let (mut update, mut returns, mut is_tested) = (None, false, false);
+    let outermost =
+        std::iter::successors(program.function_at(program[uses[0]].span), |id| program[*id].parent).last()?;
+    let (function, mentions) =
+        (&program[outermost], |id: ExprId, var: &VarId| program.mentioned(Node::Expr(id)).contains(var));
+    let mut updates: Vec<ExprId> = Vec::new();
     each_statement(&function.body, &mut |statement| {
-        let mentions = |id| program.mentioned(Node::Expr(id)).contains(&var);
-        match statement {
-            Stmt::Return(value, _) => returns |= program.as_var(*value) == Some(var),
-            Stmt::If(test, ..) => is_tested |= mentions(*test),
-            Stmt::Loop(_) | Stmt::Each(_) => {
-                is_tested |= statement.parts().0.is_some_and(mentions);
-                let over_argument = statement.parts().0.is_some_and(|header| {
-                    program.mentioned(Node::Expr(header)).iter().any(|used| function.params.contains(used))
-                });
-                program.walk(Node::Stmt(statement), &mut |node| {
-                    let Node::Expr(id) = node else { return };
-                    let adds = matches!(program[id].kind, Kind::SetVar { var: set, how: Assignment::Updates, .. } if set == var)
-                        || matches!(program.as_method_call(id), Some((list, "push", _)) if program.as_var(list) == Some(var));
-                    update = update.or((adds && over_argument).then(|| program[id].span));
-                });
-            }
-            _ => {}
+        let source = match statement {
+            Stmt::Loop(_) | Stmt::Each(_) => statement.parts().0,
+            Stmt::Expr(call) if let Some((list, "forEach", _)) = program.as_method_call(*call) => Some(list),
+            _ => None,
+        };
+        if source.is_some_and(|source| function.params.iter().any(|param| mentions(source, param))) {
+            program.walk_deep(Node::Stmt(statement), &mut |node| {
+                let Node::Expr(id) = node else { return };
+                let adds = matches!(program[id].kind, Kind::SetVar { var: set, value, .. } if set == var && mentions(value, &var))
+                    || matches!(program.as_method_call(id), Some((list, "push", _)) if program.as_var(list) == Some(var));
+                updates.extend((adds && !updates.contains(&id)).then_some(id));
+            });
         }
     });
-    let is_emptied = program.contains(
-        &function.body,
-        |kind| matches!(kind, Kind::SetMember { object, .. } if program.as_var(*object) == Some(var)),
-    );
-    let (span, name) = (update.filter(|_| returns && !is_tested && !is_emptied)?, &program[var].name);
+    let results: Vec<ExprId> =
+        program.results(outermost).into_iter().filter(|result| mentions(*result, &var)).collect();
+    let is_accounted =
+        |id: &ExprId| updates.iter().chain(&results).any(|around| program[*around].span.contains(program[*id].span));
+    let assignments = updates.iter().filter(|id| matches!(program[**id].kind, Kind::SetVar { .. })).count();
+    let is_leak =
+        !results.is_empty() && uses.iter().all(is_accounted) && program[var].assignments as usize == assignments + 1;
+    // A counter that hands out ids is meant to go on.
+    let is_id = |id: &ExprId| {
+        program.text(program[*id].span).contains("++")
+            && results.iter().all(|result| program.as_var(*result) != Some(var))
+    };
+    let (span, name) = (program[*updates.first().filter(|first| is_leak && !is_id(first))?].span, &program[var].name);
     let finding = Finding::new(
         "module-state",
         scene.place(span),

@@ -172,3 +172,86 @@ fn a_comparator_that_returns_a_boolean() {
         ],
     );
 }
+
+#[test]
+fn a_stray_read_through_names_and_paths() {
+    assert_warns(
+        "loop-bound",
+        &[
+            "function f(xs) { let sum = 0; for (let i = 0; xs.length >= i; i++) sum = sum + xs[i]; return sum; }",
+            "function f(rows) { const n = rows.length; for (let i = 0; i <= n; i++) { const row = rows[i]; show(row.name); } }",
+            "function f(o, id) { for (let i = 0; i <= o.rows.length; i++) if (o.rows[i].id === id) return i; }",
+            "function f(rows) { for (let i = 0; i < rows.length; i++) show(rows[i - 1].name); }",
+        ],
+        &[
+            "function f(xs) { for (let i = 0; i < xs.length; i++) { grow(xs, i); show(xs[i + 1].name); } }",
+            "function f(xs) { const n = xs.length; xs.push(END); for (let i = 0; i <= n; i++) show(xs[i].name); }",
+            "function f(xs) { for (let i = 0; i < xs.length; i++) { if (i === 0) continue; show(xs[i - 1].name); } }",
+        ],
+    );
+}
+
+#[test]
+fn a_stalled_step_in_a_ternary_or_beside_an_answer() {
+    assert_warns(
+        "endless-loop",
+        &[
+            "function f(ok, a, b) { while (a < b) { const m = (a + b) >> 1; ok(m) ? (a = m) : (b = m - 1); } }",
+            "function f(ok, a, b, r) { while (a < b) { const m = (a + b) >> 1; if (ok(m)) { r = m; a = m; } else b = m; } }",
+        ],
+        &[
+            "function f(ok, a, b, n) { while (a < b) { const m = (a + b) >> 1; if (++n > 64) break; if (ok(m)) a = m; else b = m; } }",
+        ],
+    );
+}
+
+#[test]
+fn dead_checks_on_fractions_fields_and_multiples() {
+    assert_warns(
+        "dead-check",
+        &[
+            "function f(x) { if (x > 0.5) return 'likely'; if (x > 0.9) return 'sure'; }",
+            "function f(o) { if (o.age > 10) return 'child'; else if (o.age > 60) return 'senior'; }",
+            "function f(n) { if (n % 3 === 0) return 'fizz'; if (n % 15 === 0) return 'fizzbuzz'; }",
+            "function f(s) { if (s === 'a') return 1; if (s === 'a') return 2; }",
+            "function f(user) { const { name } = user; if (!user) return null; return name; }",
+            "function f(xs) { if (xs.length === 0) return 0; if (null === xs) return -1; }",
+            "function f(xs) { if (xs.length === 0 || xs === null) return 0; }",
+        ],
+        &[
+            "function f(n) { if (n % 15 === 0) return 'fizzbuzz'; if (n % 3 === 0) return 'fizz'; }",
+            "function f(next) { if (next() === 1) return 1; if (next() === 1) return 2; }",
+            "function f(o) { if (o.low > 10) return 1; if (o.high > 60) return 2; }",
+        ],
+    );
+}
+
+#[test]
+fn state_that_leaks_through_a_callback_or_a_maximum() {
+    assert_warns(
+        "module-state",
+        &[
+            "let sum = 0; function mean(xs) { xs.forEach((x) => { sum = sum + x; }); return sum / xs.length; }",
+            "let best = -Infinity; function top(xs) { for (const x of xs) best = Math.max(best, x); return best; }",
+            "export const DIGIT = new RegExp('[0-9]', 'g'); export const has = (s) => DIGIT.test(s);",
+        ],
+        &["const out = []; function f(xs) { out.splice(0); for (const x of xs) out.push(x); return out; }"],
+    );
+}
+
+#[test]
+fn a_comparator_that_is_never_negative() {
+    assert_warns(
+        "boolean-comparator",
+        &[
+            "xs.sort((a, b) => !(a < b));",
+            "xs.sort((a, b) => a.x > b.x || a.y > b.y);",
+            "xs.sort((a, b) => (a > b ? 1 : 0));",
+        ],
+        &[
+            "xs.sort((a, b) => (a > b ? 1 : -1));",
+            "const heap = new Heap(); heap.sort((a, b) => a < b);",
+            "xs.sort((a, b) => 0);",
+        ],
+    );
+}
