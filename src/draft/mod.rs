@@ -2,6 +2,7 @@
 
 mod clauses;
 mod code;
+mod described;
 mod rows;
 mod task;
 mod usage;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::rows::{self, Call};
-use super::{Constraint, Draft, Line, clauses, domain_of, yaml};
+use super::{Constraint, Draft, Line, clauses, described, domain_of, yaml};
 use crate::error::{Error, Result};
 use crate::input::Task;
 use crate::source::Source;
@@ -74,6 +74,9 @@ pub fn from_task(source: &Arc<Source>, wanted: Option<&str>) -> Result<Draft> {
     let argument = |index: usize| draft.rows.iter().filter_map(|row| row.args.get(index)).collect::<Vec<&Value>>();
     let param = |(index, (name, typed)): (usize, &(String, Option<Domain>))| match (typed, argument(index)) {
         (Some(domain), _) => Line::param(name, domain),
+        _ if let Some(domain) = described::domain(&prose, name) => {
+            Line::param(name, &domain).guessed("from how the task describes it")
+        }
         (None, shown) if shown.is_empty() => Line::param(name, &Domain::Any).guessed("the task gives no type"),
         (None, shown) => Line::param(name, &domain_of(&shown)).guessed("from the example rows"),
     };

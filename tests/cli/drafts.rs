@@ -104,4 +104,13 @@ fn a_draft_from_a_task_has_its_clauses_rows_and_plain_checks() {
     }
     let run = project.run("judge task.yaml --budget 50 --format json");
     assert_eq!(run.column("candidates", "verdict"), ["inconclusive", "violates"]);
+
+    project.write(
+        "task.yaml",
+        TASK.replace("F4 is the one", "`weights` is a sorted list of integers, each 1..30. F4 is the one"),
+    );
+    assert_has(
+        &project.run("init task.yaml -o -").stdout,
+        "weights: { array: { int: [1, 30] }, sorted: true }  # guess:",
+    );
 }
