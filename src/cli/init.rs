@@ -16,7 +16,7 @@ use crate::report::text::plain;
 const HOOK_COMMAND: &str = "bbcheck lint --staged";
 
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("draft").args(["file", "from"])))]
+#[command(arg_required_else_help = true, group(ArgGroup::new("draft").args(["file", "from"])))]
 pub struct Arguments {
     /// A trusted implementation to draft a spec from
     #[arg(required_unless_present_any = ["from", "hook"])]

@@ -22,7 +22,14 @@ pub fn at(workspace: &mut Workspace, params: HoverParams) -> Option<Hover> {
     let is_here = |place: &Place| source.line_of(place.range.start) == source.line_of(offset);
     let parsed = input::is_source(document.path()).then(|| syntax::parse(source).ok()).flatten();
     let loader = Importer(workspace.project.files.clone());
-    let inferred = parsed.and_then(|parsed| infer_at(source, &parsed, &loader, offset)).filter(|it| is_here(&it.place));
+    let infer = |parsed: syntax::Parsed| {
+        // The cursor may be on `export` or `const`, which are outside the function.
+        let line = source.line_range(source.line_of(offset));
+        let first_token = line.end - source.slice(line).trim_start().len() as u32;
+        let name = syntax::declared_at(&parsed.program, source, first_token).map(|entry| entry.range.start);
+        infer_at(source, &parsed, &loader, offset).or_else(|| infer_at(source, &parsed, &loader, name?))
+    };
+    let inferred = parsed.and_then(infer).filter(|it| is_here(&it.place));
     let candidates = report.candidates.iter().filter(|it| it.entry.is_some() && is_here(&it.place));
     let mut places = inferred.iter().map(|it| &it.place).chain(candidates.clone().map(|it| &it.place));
     let range = document.shift(positions::range(places.next()?));

@@ -172,7 +172,7 @@ fn hover_shows_what_is_inferred_and_each_status() {
     for part in ["- A **violated**", "- C **proved**", "- effects: pure", "- time: `O(1)`", "- space: `O(1)`"] {
         assert_has(&admit, part);
     }
-    assert_has(&text(editor.hover("a.js", 4, 8)), "`twice`");
+    assert_has(&text(editor.hover("a.js", 4, 0)), "`twice`");
     assert_eq!((editor.hover("a.js", 2, 4), editor.hover("a.js", 99, 99)), (Value::Null, Value::Null));
 }
 
