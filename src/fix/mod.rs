@@ -8,6 +8,7 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use crate::check::Options;
+use crate::error;
 use crate::input;
 use crate::project::Checker;
 use crate::report::{Finding, Report};
@@ -97,6 +98,7 @@ fn proposals(report: &Report, finding: &Finding) -> Vec<(String, Step)> {
     let in_file = |place: &Place| Some(place.in_file()).filter(|it| it.source.text == file.text).map(|it| it.range);
     let own: Vec<Vec<Edit>> = match &finding.edits[..] {
         [] => reorder::edits(&code, &tree, finding),
+        [(place, new)] if is_stray_token(place.source.slice(place.range), new, finding) => Vec::new(),
         edits => Vec::from_iter(
             edits.iter().map(|(place, text)| Some((in_file(place)?, text.clone()))).collect::<Option<_>>(),
         ),
@@ -115,6 +117,16 @@ fn proposals(report: &Report, finding: &Finding) -> Vec<(String, Step)> {
     let proposal =
         |(edits, line, advice)| Some((apply(&file.text, edits)?, Step { line, constraint: id.clone(), advice }));
     all.into_iter().filter_map(proposal).collect()
+}
+
+/// Any string that never matches disables a check, and may well prove the constraint. A token is the spec's only if it
+/// is the outcome that is wanted, or what the old one was a misspelling of.
+fn is_stray_token(old: &str, new: &str, finding: &Finding) -> bool {
+    let quotes = ['"', '\''];
+    let (token, wanted) = (new.trim_matches(quotes), finding.witness.as_ref().and_then(|it| it.expected.as_ref()));
+    new.starts_with(quotes)
+        && !wanted.is_some_and(|wanted| wanted.contains(token))
+        && error::nearest(old.trim_matches(quotes), [token].into_iter()).is_none()
 }
 
 /// `None` if the edits overlap.

@@ -1,8 +1,9 @@
 //! Checks files with all that their project says: found specs, ignore comments, severities and the baseline.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use memchr::memmem::Finder;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -206,7 +207,8 @@ impl Context {
 
 /// Few files have one, and the rest are spared a second parse.
 fn has_directive(text: &str) -> bool {
-    [tags::MARK, ignores::MARK].iter().any(|mark| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
+    static FINDERS: LazyLock<[Finder; 2]> = LazyLock::new(|| [tags::MARK, ignores::MARK].map(Finder::new));
+    FINDERS.iter().any(|finder| finder.find(text.as_bytes()).is_some())
 }
 
 fn no_spec(what: &str, is_task: bool) -> Error {

@@ -84,6 +84,16 @@ fn an_edit_that_is_not_proved_or_breaks_another_constraint_is_not_made() {
 }
 
 #[test]
+fn a_string_in_a_test_is_respelt_but_never_swapped_for_one_that_cannot_match() {
+    let spec = "entry: door\nparams: { role: { one-of: [guest, staff, owner] } }\n\
+                constraints: { G: { guards: [{ when: role === 'guest', returns: shut }], otherwise: open } }";
+    let good = "function door(role) {\n  if (role === 'guest') return 'shut';\n  return 'open';\n}\n";
+    assert_eq!(fixed(spec, &good.replace("guest", "guests")), (0, good.to_owned()));
+    let extra = good.replace("  return 'open'", "  if (role === 'staff') return 'shut';\n  return 'open'");
+    assert_eq!(fixed(spec, &extra), (1, extra.clone()));
+}
+
+#[test]
 fn a_file_keeps_its_encoding_and_line_ends() {
     let project = Project::new(&[("spec.yaml", GUARDS)]);
     let forms: [fn(&str) -> Vec<u8>; 3] = [
