@@ -1,5 +1,6 @@
 //! Finds the functions and classes of a file that a spec speaks of.
 
+use rustc_hash::FxHashMap;
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
@@ -110,7 +111,10 @@ impl Item<'_> {
 
 #[derive(Default)]
 struct TopLevel<'a> {
-    items: Vec<Item<'a>>,
+    /// `None` where a later declaration of the same name has replaced one.
+    items: Vec<Option<Item<'a>>>,
+    /// The position of each local name's item.
+    locals: FxHashMap<&'a str, usize>,
     /// Exports of a local name: that name, and the name it is exported as.
     aliases: Vec<(String, String)>,
     extent: Range,
@@ -127,31 +131,32 @@ impl<'a> TopLevel<'a> {
             }),
         }
         for (local, exported) in top.aliases {
-            let binding = EntryBinding::Local(local);
-            if let Some(item) = top.items.iter_mut().find(|item| item.binding == binding) {
+            if let Some(item) = top.locals.get(local.as_str()).and_then(|&at| top.items[at].as_mut()) {
                 item.exported_as.push(exported);
             }
         }
-        top.items
+        top.items.into_iter().flatten().collect()
     }
 
-    fn local(&mut self, name: &Ident, function: Function<'a>) {
+    fn local(&mut self, name: &'a Ident, function: Function<'a>) {
         let binding = EntryBinding::Local(name.sym.to_string());
-        // A later declaration of the same name replaces the earlier.
-        self.items.retain(|item| item.binding != binding);
+        if let Some(earlier) = self.locals.insert(&name.sym, self.items.len()) {
+            self.items[earlier] = None;
+        }
         let (span, extent) = (name.span, self.extent);
-        self.items.push(Item { name: name.sym.to_string(), binding, function, span, extent, exported_as: Vec::new() });
+        let name = name.sym.to_string();
+        self.items.push(Some(Item { name, binding, function, span, extent, exported_as: Vec::new() }));
     }
 
     fn anonymous(&mut self, exported: &str, own_name: Option<&Ident>, span: Span, function: Function<'a>) {
-        self.items.push(Item {
+        self.items.push(Some(Item {
             name: own_name.filter(|_| exported == "default").map_or(exported, |name| &name.sym).to_owned(),
             binding: EntryBinding::Export(exported.to_owned()),
             function,
             span: own_name.map_or(span, |name| name.span),
             extent: self.extent,
             exported_as: vec![exported.to_owned()],
-        });
+        }));
     }
 
     fn export_value(&mut self, exported: &str, span: Span, value: &'a Expr) {
@@ -409,7 +414,7 @@ pub fn default_entry(parsed: &Parsed) -> Result<Entry, Vec<String>> {
 }
 
 #[derive(Default)]
-struct Mentions(rustc_hash::FxHashMap<String, Vec<Range>>);
+struct Mentions(FxHashMap<String, Vec<Range>>);
 
 impl Visit for Mentions {
     fn visit_ident(&mut self, name: &Ident) {
