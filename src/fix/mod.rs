@@ -1,7 +1,7 @@
 //! Edits that a spec determines. One is kept only if the edited code is then proved to meet the constraint.
 
+mod near_misses;
 mod reorder;
-mod strictness;
 
 use std::path::Path;
 
@@ -98,7 +98,7 @@ fn proposals(report: &Report, finding: &Finding) -> Vec<(String, Step)> {
     let in_file = |place: &Place| Some(place.in_file()).filter(|it| it.source.text == file.text).map(|it| it.range);
     let own: Vec<Vec<Edit>> = match &finding.edits[..] {
         [] => reorder::edits(&code, &tree, finding),
-        [(place, new)] if is_stray_token(place.source.slice(place.range), new, finding) => Vec::new(),
+        [(place, new)] if is_accident(place.source.slice(place.range), new, finding) => Vec::new(),
         edits => Vec::from_iter(
             edits.iter().map(|(place, text)| Some((in_file(place)?, text.clone()))).collect::<Option<_>>(),
         ),
@@ -110,7 +110,9 @@ fn proposals(report: &Report, finding: &Finding) -> Vec<(String, Step)> {
     let near = warnings.chain(BOUNDARY_RULES.contains(&finding.rule).then_some(finding));
     let places = near.flat_map(|it| it.related.iter().map(|related| &related.location).chain([&it.location]));
     let suspects: Vec<Range> = places.filter_map(|location| in_file(&location.place)).collect();
-    for (range, new) in strictness::edits(&code, &tree, &suspects) {
+    let values = finding.witness.iter().flat_map(|witness| witness.args.iter().chain(&witness.expected));
+    let tokens: Vec<&str> = values.flat_map(|value| value.split('"').skip(1).step_by(2)).collect();
+    for (range, new) in near_misses::edits(&code, &tree, &suspects, &tokens) {
         let advice = format!("write `{new}` for `{}`", code.slice(range));
         all.push((vec![(range, new)], code.line_of(range.start), advice));
     }
@@ -119,10 +121,13 @@ fn proposals(report: &Report, finding: &Finding) -> Vec<(String, Step)> {
     all.into_iter().filter_map(proposal).collect()
 }
 
-/// Any string that never matches disables a check, and may well prove the constraint. A token is the spec's only if it
-/// is the outcome that is wanted, or what the old one was a misspelling of.
-fn is_stray_token(old: &str, new: &str, finding: &Finding) -> bool {
-    let quotes = ['"', '\''];
+/// Whether an edit could only work by luck, as when it disables a check with a string that never matches, or puts
+/// names in alphabetical order. A string is the spec's if it is the wanted outcome, or what the old one misspelt.
+fn is_accident(old: &str, new: &str, finding: &Finding) -> bool {
+    let (quotes, at) = (['"', '\''], &finding.location.place);
+    if old.contains("==") && new.starts_with(['<', '>']) {
+        return at.source.slice(at.range).contains(quotes);
+    }
     let (token, wanted) = (new.trim_matches(quotes), finding.witness.as_ref().and_then(|it| it.expected.as_ref()));
     new.starts_with(quotes)
         && !wanted.is_some_and(|wanted| wanted.contains(token))
