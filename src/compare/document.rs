@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use crate::report::markdown::prose;
 use crate::report::text::plain;
 
 pub enum Block {
@@ -46,31 +47,16 @@ pub fn write_pretty(out: &mut dyn Write, blocks: &[Block], colour: bool) -> io::
 
 pub fn write_markdown(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
     blocks.iter().try_for_each(|block| match block {
-        Block::Title(text) => writeln!(out, "## {}\n", inert(text)),
-        Block::Heading(text) => writeln!(out, "\n### {}\n", inert(text)),
-        Block::Text(text) => writeln!(out, "{}", inert(text)),
-        Block::List(lines) => lines.iter().try_for_each(|line| writeln!(out, "- {}", inert(line))),
+        Block::Title(text) => writeln!(out, "## {}\n", prose(text)),
+        Block::Heading(text) => writeln!(out, "\n### {}\n", prose(text)),
+        Block::Text(text) => writeln!(out, "{}", prose(text)),
+        Block::List(lines) => lines.iter().try_for_each(|line| writeln!(out, "- {}", prose(line))),
         Block::Code(language, lines) => {
             writeln!(out, "```{language}\n{}```", lines.iter().map(|line| plain(line) + "\n").collect::<String>())
         }
         Block::Point { name, answer, details, .. } => {
-            writeln!(out, "- **{}**: {}", inert(name), inert(answer))?;
-            details.iter().try_for_each(|line| writeln!(out, "  - {}", inert(line)))
+            writeln!(out, "- **{}**: {}", prose(name), prose(answer))?;
+            details.iter().try_for_each(|line| writeln!(out, "  - {}", prose(line)))
         }
     })
-}
-
-/// Keeps what stands between backticks as code, and lets nothing else become markup, a link or a mention.
-fn inert(text: &str) -> String {
-    let text = plain(text);
-    let has_spans = text.matches('`').count().is_multiple_of(2) && !text.contains("``");
-    let (mut out, mut is_code) = (String::new(), false);
-    for character in text.chars() {
-        is_code ^= has_spans && character == '`';
-        let is_live = !is_code && !(has_spans && character == '`');
-        out.extend((is_live && "\\`*_[]<>|#&~$".contains(character)).then_some('\\'));
-        out.push(character);
-        out.extend((is_live && character == '@').then_some('\u{200b}'));
-    }
-    out
 }

@@ -1,6 +1,5 @@
 //! Judges every side's entry against one spec, on the same inputs.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -80,7 +79,8 @@ pub fn decide(source: &Arc<Source>, entry: &Entry, bound: &BoundSpec, loader: &d
         let (parsed, spec, prelude) = (&syntax::parse(source).ok()?, &bound.spec, &bound.prelude);
         Some(rules::decide(&rules::Case { source, parsed, entry, spec, prelude, reference, driver, loader }))
     };
-    catch_unwind(AssertUnwindSafe(analyse)).ok().flatten().unwrap_or_else(|| undecided(bound, "the analysis failed"))
+    let decided = crate::threads::guarded(analyse).and_then(|decided| decided.ok_or("the code does not parse".into()));
+    decided.unwrap_or_else(|failure| undecided(bound, &failure))
 }
 
 pub fn undecided(bound: &BoundSpec, reason: &str) -> Vec<Vec<Decision>> {

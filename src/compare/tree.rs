@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::git::Checkout;
 use crate::error::{Error, Result};
-use crate::input::{self, Content, FileLoader, Input, is_source};
-use crate::source::{Loader, NoImports, Source};
+use crate::input::{self, FileLoader, is_source};
+use crate::source::{Loader, Source};
 
 /// Larger files that are not code are left out of a side.
 pub const MAX_OTHER_BYTES: u64 = 4 << 20;
@@ -73,20 +73,14 @@ pub fn is_test(key: &str) -> bool {
 
 /// The file under the name that an import of it would give it.
 fn read_source(path: &Path) -> Result<Arc<Source>> {
-    let specifier = Path::new(".").join(path);
-    let imported = FileLoader.load(&Source::new("here", ""), &specifier.to_string_lossy());
-    imported.map_or_else(|| input::read_file(path), Ok)
+    input::read_file(&input::normalise(path))
 }
 
 impl Tree {
     fn read(label: String, root: &Path, rename: &dyn Fn(Arc<Source>) -> Arc<Source>) -> Result<Self> {
         let mut tree = Self { label, ..Self::default() };
         if !root.is_dir() {
-            if let Content::Code { source, .. } =
-                Input::from_source(&rename(read_source(root)?), Arc::new(NoImports)).content
-            {
-                tree.sources.insert(LONE.into(), source);
-            }
+            tree.sources.insert(LONE.into(), input::without_fences(&rename(read_source(root)?)));
             for path in tests_beside(root).filter(|path| path.is_file()) {
                 let key = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
                 tree.sources.insert(key, rename(read_source(&path)?));

@@ -28,7 +28,8 @@ pub fn plans(trees: &[Tree], library: &Library) -> Result<Vec<Plan>> {
     for (key, source) in trees[BASE].code() {
         // A file that imports a changed one may use its exports in ways that their types do not cover.
         let may_import = || changed.iter().any(|stem| source.text.contains(&format!("/{stem}")));
-        if !is_changed(key, source) && !(may_import() && library.outline(source).is_ok()) {
+        let is_affected = is_changed(key, source) || (may_import() && library.outline(source).is_ok());
+        if !is_affected {
             continue;
         }
         let file = library.outline(source).map_err(|error| {

@@ -22,10 +22,12 @@ use crate::syntax::{Entry, EntryBinding, SyntaxError};
 /// How many files an export is followed through.
 const MAX_HOPS: usize = 16;
 
+type Outlined = Result<Rc<Outline>, Rc<SyntaxError>>;
+
 /// Outlines files as they are asked for.
 pub struct Library<'a> {
     pub loader: &'a dyn Loader,
-    outlines: RefCell<FxHashMap<String, Result<Rc<Outline>, Rc<SyntaxError>>>>,
+    outlines: RefCell<FxHashMap<String, Outlined>>,
 }
 
 /// One item of one file.
@@ -100,7 +102,7 @@ impl<'a> Library<'a> {
         Self { loader, outlines: RefCell::default() }
     }
 
-    pub fn outline(&self, source: &Arc<Source>) -> Result<Rc<Outline>, Rc<SyntaxError>> {
+    pub fn outline(&self, source: &Arc<Source>) -> Outlined {
         let read = || Outline::of(source).map(Rc::new).map_err(Rc::new);
         self.outlines.borrow_mut().entry(source.path.clone()).or_insert_with(read).clone()
     }

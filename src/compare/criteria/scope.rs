@@ -151,7 +151,8 @@ fn other_files(case: &Case, side: Side, standing: &mut Standing) {
         let name = key.rsplit('/').next().unwrap_or_default();
         let is_manifest = name == "package.json" || name.contains("lock");
         let is_named = case.reach[side].iter().any(|it| it.file.source.text.contains(name));
-        if before.prose.is_none() && !is_test(key) && !is_named && !(is_manifest && imports_package) {
+        let is_related = before.prose.is_some() || is_test(key) || is_named || (is_manifest && imports_package);
+        if !is_related {
             let verb = if own.others.contains_key(key) { "changes" } else { "removes" };
             standing.fault(format!("file {key}"), format!("{verb} {key}, which the entry does not reach"));
         }

@@ -3,6 +3,7 @@
 
 mod paths;
 mod report;
+mod state;
 
 use std::sync::LazyLock;
 

@@ -3,10 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::report::{self, Outcome, Report};
-use crate::ir::{BinaryOp, ExprId, Kind, Label, Literal, Node, Program, Property, Span, Stmt, UnaryOp, VarId};
+use super::state::{Flag, Flow, Guard, MOST_KEPT, Path, Success, join};
+use crate::ir::{
+    Assignment, BinaryOp, ExprId, Kind, Label, Literal, Node, Program, Property, Span, Stmt, UnaryOp, VarId,
+};
 
-/// How many successes and flags a path keeps.
-const MOST_KEPT: usize = 12;
 /// Calls that tidy up or hand on. Their failure is not the action's.
 const ASIDES: [&str; 14] = [
     "close",
@@ -28,61 +29,6 @@ const ASIDES: [&str; 14] = [
 pub enum Contradiction {
     Retracted { success: Report, failure: Report },
     Stale { report: Span, flag: VarId, set: Span, failure: Span },
-}
-
-/// A test, and how it came out.
-type Guard = (ExprId, bool);
-
-#[derive(Clone)]
-struct Success {
-    report: Report,
-    guards: Vec<Guard>,
-    /// Variables that record whether it was reported, so that a later test of one may exclude it.
-    witnesses: Vec<VarId>,
-    /// Variables that have been assigned since, so that a later test of one is a new question.
-    renewed: Vec<VarId>,
-}
-
-/// A variable that holds `true` or a word of success.
-#[derive(Clone)]
-struct Flag {
-    var: VarId,
-    set: Span,
-    is_word: bool,
-    /// Whether a step came before it, which it may rightly stand for.
-    is_earned: bool,
-    /// A failure that it has outlived.
-    failure: Option<Span>,
-}
-
-#[derive(Clone, Default)]
-struct Path {
-    successes: Vec<Success>,
-    flags: Vec<Flag>,
-    guards: Vec<Guard>,
-    has_stepped: bool,
-}
-
-/// `None` where nothing gets.
-type Flow = Option<Path>;
-
-fn join(first: Flow, second: Flow) -> Flow {
-    let (mut own, other) = match (first, second) {
-        (Some(own), Some(other)) => (own, other),
-        (own, other) => return own.or(other),
-    };
-    for success in other.successes {
-        let is_new = own.successes.iter().all(|known| known.report.span != success.report.span);
-        own.successes.extend((is_new && own.successes.len() < MOST_KEPT).then_some(success));
-    }
-    for flag in other.flags {
-        let is_new =
-            own.flags.iter().all(|known| (known.set, known.failure.is_some()) != (flag.set, flag.failure.is_some()));
-        own.flags.extend((is_new && own.flags.len() < MOST_KEPT).then_some(flag));
-    }
-    own.guards.retain(|guard| other.guards.contains(guard));
-    own.has_stepped |= other.has_stepped;
-    Some(own)
 }
 
 pub struct Walk<'p> {
@@ -394,7 +340,7 @@ impl<'p> Walk<'p> {
 fn assigned(program: &Program, block: &[Stmt]) -> Vec<VarId> {
     let target = |statement: &Stmt| match program[statement.parts().0?].kind {
         Kind::SetVar { var, value, how }
-            if matches!(program[value].kind, Kind::Literal(_)) || how == crate::ir::Assignment::Updates =>
+            if matches!(program[value].kind, Kind::Literal(_)) || how == Assignment::Updates =>
         {
             Some(var)
         }
