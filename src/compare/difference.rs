@@ -95,11 +95,16 @@ fn means(reach: &Reach, form: &Form) -> Vec<String> {
     });
     let calls_itself =
         |it: &Declaration| it.body.loose.contains(&Token::Top(it.name.clone())) && it.kind == Kind::Function;
-    let is_table =
-        |word: &str, parts| (word.starts_with("array") && parts > 1) || (word.starts_with("object") && parts > 2);
+    let is_table = |it: &Declaration| {
+        let is_literal =
+            |token: &Token| matches!(token, Token::Word(word, _) if word == "array" || word.starts_with("object"));
+        it.kind == Kind::Value && it.body.loose.iter().any(is_literal)
+    };
+    let sets_shared = |pair: &[Token]| matches!(pair, [Token::Word(word, _), Token::Top(_)] if word == "set");
     let others = [
         (reach.iter().any(calls_itself), "recursion"),
-        (count(&is_table) > 0, "a table"),
+        (reach.iter().any(is_table) || count(&|word, parts| word == "array" && parts > 2) > 0, "a table"),
+        (form.windows(2).any(sets_shared), "a shared variable"),
         (count(&|word, _| word.starts_with("regex")) > 0, "a regex"),
         (count(&|word, _| word == "global Map" || word == "global Set") > 0, "a `Map` or `Set`"),
         (count(&|word, _| word == "global console") > 0, "logging"),

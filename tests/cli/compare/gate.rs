@@ -36,6 +36,14 @@ fn other_approaches_are_materially_different() {
 }
 
 #[test]
+fn a_table_is_not_a_respelt_chain_of_checks() {
+    let spec = "{ entry: f, params: { n: int }, reference: '(n) => ({ isOpen: n !== 3 && n !== 7, n })', constraints: { F: { matches-reference: true } } }";
+    let chain = "function f(n) { if (n === 3 || n === 7) return { isOpen: false, n }; return { isOpen: true, n }; }";
+    let table = "const SHUT = [3, 7]; const f = (n) => ({ isOpen: !SHUT.includes(n), n });";
+    assert_eq!(closed(&compare(&[("spec.yaml", spec), ("red.js", chain), ("blue.js", table)])), "");
+}
+
+#[test]
 fn a_narrower_problem_is_not_the_same() {
     let narrow = SORT.replace("{ return", "{ if (words.length > 4) throw new RangeError('too many'); return");
     assert_eq!(closed(&pair(LOOP, &narrow)), "sameProblem verified");
