@@ -1,12 +1,14 @@
 //! Shows a hit with its lines, from the excerpt that it carries.
 
+use std::sync::Arc;
+
 use miette::{
     GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, MietteError, MietteSpanContents, SourceCode,
     SourceSpan, SpanContents,
 };
 
 use crate::report::text::{plain, visible};
-use crate::report::{Finding, Severity};
+use crate::report::{Finding, Related, Severity};
 
 /// A stretch of a line that is longer than this loses its middle.
 const LONGEST_STRETCH: usize = 100;
@@ -32,10 +34,18 @@ fn shortened(stretch: &str) -> String {
     stretch.split('\n').map(line).collect::<Vec<String>>().join("\n")
 }
 
+fn is_near(finding: &Finding, related: &Related) -> bool {
+    Arc::ptr_eq(&finding.location.place.source, &related.location.place.source)
+}
+
 impl Lines {
     pub fn of(finding: &Finding) -> Self {
         let at = &finding.location;
-        let related = finding.related.iter().map(|related| (&related.location, &related.message));
+        let related = finding
+            .related
+            .iter()
+            .filter(|related| is_near(finding, related))
+            .map(|related| (&related.location, &related.message));
         let (excerpt, mut text, mut labels, mut done) = (&at.place.source.text, String::new(), Vec::new(), 0);
         for (location, label) in [(at, &finding.label)].into_iter().chain(related) {
             let (start, end) = (location.place.range.start as usize, location.place.range.end as usize);
@@ -91,7 +101,12 @@ pub fn pretty(finding: &Finding, colour: bool) -> String {
         GraphicalReportHandler::new_themed(theme).with_links(false).with_wrap_lines(false).with_context_lines(2);
     let mut out = String::new();
     match handler.render_report(&mut out, &*miette::Report::new(diagnostic).with_source_code(lines)) {
-        Ok(()) => out,
+        Ok(()) => finding.related.iter().filter(|related| !is_near(finding, related)).fold(
+            out,
+            |out, Related { location: at, message }| {
+                format!("{out}  note: {}\n", plain(&format!("{}:{}:{}: {message}", at.file, at.line, at.column)))
+            },
+        ),
         Err(_) => plain(&finding.message),
     }
 }

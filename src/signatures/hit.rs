@@ -4,13 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::regex::Groups;
+use super::search::advanced;
 use super::signature::{Exclusion, Signature};
-use crate::report::{self, Location, Severity};
+use crate::report::{self, Location, Related, Severity};
 use crate::rules::Finding;
 use crate::source::{self, Position, Source};
 
 /// How many bytes of its first and last line are kept before and after a hit.
 const MARGIN: usize = 200;
+/// Halves that are more bytes apart than this each get an excerpt of their own.
+const MAX_GAP: usize = 4096;
 /// How many characters of a half are quoted in a message.
 const QUOTED: usize = 40;
 
@@ -79,6 +82,19 @@ pub struct Hit {
 impl Hit {
     /// `position` is that of the start of the match.
     pub(super) fn new(found: &Match, path: &str, text: &str, position: Position) -> Self {
+        if let [first, second] = &found.halves[..]
+            && second.start - first.end > MAX_GAP
+        {
+            let alone = |half: &Range<usize>, position| {
+                Self::new(&Match { halves: vec![half.clone()], ..*found }, path, text, position)
+            };
+            let (mut hit, later) =
+                (alone(first, position), alone(second, advanced(position, &text[first.start..second.start])));
+            let [label, message] = found.signature.labels.clone();
+            (hit.finding.label, hit.finding.related) =
+                (label, vec![Related { location: later.finding.location, message }]);
+            return hit;
+        }
         let (first, last) = (found.halves[0].start, found.halves.last().map_or(0, |half| half.end));
         let before = &text[text.ceil_char_boundary(first.saturating_sub(MARGIN))..first];
         let start = first - before.rsplit('\n').next().map_or(0, str::len);

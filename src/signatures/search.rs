@@ -111,7 +111,7 @@ fn gave_up(signature: &Signature, field: &str, path: &str, line: usize) -> Error
 }
 
 /// The position after `text`, which starts at `from`.
-fn advanced(from: Position, text: &str) -> Position {
+pub fn advanced(from: Position, text: &str) -> Position {
     match memchr::memrchr(b'\n', text.as_bytes()) {
         Some(last) => {
             let line = from.line + memchr::memchr_iter(b'\n', text.as_bytes()).count();

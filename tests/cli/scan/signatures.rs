@@ -41,6 +41,14 @@ fn the_catalogs_exclusions_are_decided_on_the_tree_by_their_names() {
 }
 
 #[test]
+fn halves_that_lie_far_apart_keep_their_places() {
+    let log = format!("up\n{}down\n", "\n".repeat(9000));
+    let project = Project::new(&[("own.json", r#"{ "log_regex": "up[^]*down" }"#), ("a.log", &log)]);
+    let drawn = project.run("scan a.log --signatures own.json").stdout;
+    assert!(drawn.contains("[a.log:1:1]") && drawn.contains("note: a.log:9002:1: and then this"), "{drawn}");
+}
+
+#[test]
 fn a_folder_of_signatures_gives_hits_in_order() {
     let first = json!({ "id": "late", "log_regex": "FAIL", "message": "it failed", "fixes": [{ "name": "retry", "cost": "small", "advice": "Try again." }] });
     let project = Project::new(&[
