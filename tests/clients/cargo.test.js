@@ -1,8 +1,9 @@
 // Each install compiles bbcheck itself, in debug and in the shared target folder, so the dependencies are not built again.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import path from "node:path";
-import { test } from "node:test";
+import { after, beforeEach, test } from "node:test";
 import { BAD, Folder, SPEC, assertGuardsCommits, documented, project, target } from "./support.js";
 
 /** A repository whose one commit is this work tree, so that what is tested need not be committed. */
@@ -10,6 +11,16 @@ const clone = new Folder();
 clone.sh(`git -C "$ROOT" ls-files -z --cached --others --exclude-standard | tar -C "$ROOT" --null --ignore-failed-read -T - -cf - | tar -xf -
   git init -q && git add . && git commit -qm snapshot`);
 const commit = clone.sh("git rev-parse HEAD").stdout.trim();
+
+/** Cargo takes a crate or a git checkout to be unchanged since it last built one, which would test an older bbcheck. */
+function forgetBuilds() {
+  const records = path.join(target, "debug/.fingerprint");
+  for (const name of fs.readdirSync(records).filter((name) => name.startsWith("bbcheck-"))) {
+    fs.rmSync(path.join(records, name), { recursive: true });
+  }
+}
+beforeEach(forgetBuilds);
+after(forgetBuilds);
 
 function building(folder) {
   Object.assign(folder.env, { CARGO_TARGET_DIR: target, CARGO_INCREMENTAL: "0" });
