@@ -17,6 +17,7 @@ mod shared_result;
 mod structural;
 mod warnings;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 pub use finding::{Decision, Finding, Witness};
@@ -35,6 +36,7 @@ use crate::source::{Loader, Source};
 use crate::spec::Spec;
 use crate::spec::blame::checks;
 use crate::syntax::{Entry, Parsed};
+use crate::threads::guarded;
 
 /// One candidate with all that its spec brings.
 pub struct Case<'a> {
@@ -51,31 +53,51 @@ pub struct Case<'a> {
 }
 
 /// A decision for each check of each constraint, in the spec's order.
-pub fn decide(case: &Case) -> Vec<Vec<Decision>> {
-    let mut linker = Linker::new(case.loader);
-    case.prelude.iter().for_each(|piece| linker.add_prelude(piece));
-    let linked = Linked::new(&mut linker, case);
-    let unit = linker.add(case.source, case.parsed);
-    let (program, terms) = (linker.program, Terms::new());
-    let scene = Scene::new(&program, unit, case.entry.range);
-    let mut decisions = FxHashMap::default();
-    if let Some(access) = Access::of(&program, unit, case.entry) {
-        let oracle = Oracle::new(case.spec, &linked, &program, &terms, scene.entry);
-        let (module, literals) = (Module::load(&program, unit), |text: &str| oracle.literal(text));
-        decisions = Structural::new(&scene, &module, &access, case.spec, linked.requires, &literals).decide();
-        if module.replaced_builtin().is_none() && checks(case.spec).any(|(_, check)| behaviour::concerns(check)) {
-            for (id, decision) in behaviour::decide(&scene, &oracle, &terms, &access) {
+pub type Decisions = Vec<Vec<Decision>>;
+
+pub fn decide(case: &Case) -> Decisions {
+    decide_each(case, &[case.entry]).remove(0)
+}
+
+/// The same for several entries of one file, which is reduced and loaded once for them all.
+pub fn decide_each(case: &Case, entries: &[&Entry]) -> Vec<Decisions> {
+    let load = || {
+        let mut linker = Linker::new(case.loader);
+        case.prelude.iter().for_each(|piece| linker.add_prelude(piece));
+        let linked = Linked::new(&mut linker, case);
+        let unit = linker.add(case.source, case.parsed);
+        let (module, warnings) = (Module::load(&linker.program, unit), OnceCell::new());
+        let decide = |entry: &&Entry| {
+            let scene = Scene::new(&linker.program, unit, entry.range);
+            guarded(|| decide_entry(&Case { entry, ..*case }, &scene, &module, &linked, &warnings))
+        };
+        entries.iter().map(decide).collect()
+    };
+    let give_up = |failure: String| {
+        let checks = case.spec.constraints.iter().map(|constraint| constraint.checks.len());
+        checks.map(|count| vec![Decision::Unknown(failure.clone()); count]).collect()
+    };
+    let outcomes: Vec<_> = guarded(load).unwrap_or_else(|failure| vec![Err(failure); entries.len()]);
+    outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(give_up)).collect()
+}
+
+fn decide_entry(case: &Case, scene: &Scene, module: &Module, linked: &Linked, warnings: &OnceCell<Vec<Finding>>) -> Decisions {
+    let (mut decisions, terms) = (FxHashMap::default(), Terms::new());
+    if let Some(span) = module.replaced_builtin() {
+        decisions.extend(checks(case.spec).map(|(id, _)| (id, scene.unknown(span, "the program changes a built-in"))));
+    } else if let Some(access) = Access::of(scene.program, scene.entry.unit, case.entry) {
+        let oracle = Oracle::new(case.spec, linked, scene.program, &terms, scene.entry);
+        let literals = |text: &str| oracle.literal(text);
+        decisions = Structural::new(scene, module, &access, case.spec, linked.requires, &literals).decide();
+        if checks(case.spec).any(|(_, check)| behaviour::concerns(check)) {
+            for (id, decision) in behaviour::decide(scene, &oracle, &terms, &access) {
                 let both = decisions.remove(&id).map_or(decision.clone(), |structural| structural.and(decision));
                 decisions.insert(id, both);
             }
         }
-        if let Some(span) = module.replaced_builtin() {
-            decisions =
-                checks(case.spec).map(|(id, _)| (id, scene.unknown(span, "the program changes a built-in"))).collect();
-        }
     }
-    named::decide(case, &mut decisions);
-    let mut all: Vec<Vec<Decision>> = vec![Vec::new(); case.spec.constraints.len()];
+    named::decide(case, warnings, &mut decisions);
+    let mut all: Decisions = vec![Vec::new(); case.spec.constraints.len()];
     for (id, _) in checks(case.spec) {
         let unseen = || scene.unknown(scene.entry, "the entry is not a function that can be followed");
         all[id.constraint].push(decisions.remove(&id).unwrap_or_else(unseen));

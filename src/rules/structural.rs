@@ -3,14 +3,17 @@
 use std::cell::OnceCell;
 
 use super::scene::Scene;
-use super::*;
+use super::{Decision, allocation, ambient, behaviour, extra_pass, forbidden_call, growth, input_mutation, module_state, shared_result};
+use crate::analysis::Access;
+use rustc_hash::FxHashMap;
+use crate::spec::Spec;
 use crate::analysis::cost::Cost;
 use crate::analysis::data::Data;
 use crate::analysis::effects::Effects;
-use crate::analysis::flow::{Callable, Flow, Signature};
+use crate::analysis::flow::{Callable, Flow, Module, Signature};
 use crate::ir::VarId;
 use crate::spec::Check;
-use crate::spec::blame::CheckId;
+use crate::spec::blame::{CheckId, checks};
 
 pub struct Structural<'a> {
     scene: &'a Scene<'a>,
@@ -116,6 +119,9 @@ impl<'a> Structural<'a> {
             Check::FreshResult => shared_result::decide(scene, flow, effects),
             Check::NoAllocation => allocation::decide(scene, flow, effects),
             Check::Forbid(names) => forbidden_call::decide(scene, flow, effects, names),
+            Check::Passes(_) | Check::Time(_) | Check::Space(_) if let Some((span, reason)) = &flow.obstacle => {
+                scene.unknown(*span, reason)
+            }
             Check::Passes(allowed) => extra_pass::decide(scene, flow, cost(), *allowed as usize),
             Check::Time(bound) => growth::Limit::new(scene, flow, self.spec, bound).time(cost()),
             Check::Space(bound) => growth::Limit::new(scene, flow, self.spec, bound).space(cost()),

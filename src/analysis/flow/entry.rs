@@ -18,6 +18,9 @@ use crate::spec::{Domain, Param};
 const CALL_FUEL: u32 = 60_000;
 const EARLIER_CALLS_FUEL: u32 = 300_000;
 
+/// The most loops and recursions, counted once per chain of calls, whose cost is worked out.
+const MOST_REGIONS: usize = 300;
+
 /// After this many walks whose claims fail, a last one makes none.
 const MOST_HOPEFUL_WALKS: usize = 3;
 
@@ -231,6 +234,7 @@ impl<'p> Module<'p> {
             Some(span) => Some((span, "the program changes a built-in".into())),
             None if !self.complete => Some((span, "the program's top level is too large to follow".into())),
             None if machine.fuel == 0 => Some((span, "there are too many paths and calls to follow".into())),
+            None if signature.for_cost && machine.log.entered().count() > MOST_REGIONS => Some((span, "there are too many loops to follow".into())),
             None => None,
         };
         Flow {

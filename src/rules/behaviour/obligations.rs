@@ -6,6 +6,9 @@ use crate::analysis::symbolic::{self, Form, Summary};
 use crate::spec::blame::{self, CheckId, GuardId};
 use crate::spec::{Check, Expected};
 
+/// Beyond this many guards, a defect may hide behind another until that one is mended.
+const MOST_GUARDS_APART: usize = 24;
+
 /// What the guards of a spec say, as formulas.
 pub struct Decisions {
     /// For each guard: whether it matches, whether it may decide, and whether the outcome is its own.
@@ -57,14 +60,15 @@ impl Behaviour<'_> {
         if terms.all(defined) != Term::TRUE {
             return None;
         }
-        let precedes =
-            |a: GuardId, b: GuardId| (a.list == b.list && a.index < b.index) || blame::ordering(spec, a, b).is_some();
-        let decides = |&(id, holds, gives): &(GuardId, Term, Term)| {
-            let earlier =
-                matches.iter().filter(|(other, ..)| precedes(*other, id)).map(|(_, holds, _)| terms.not(*holds));
-            (id, holds, terms.all(earlier.chain([holds]).collect::<Vec<_>>()), gives)
-        };
-        let guards: Vec<_> = matches.iter().map(decides).collect();
+        // The guards of one list share the formula for "none before this one matches", which keeps it small.
+        let (mut guards, mut is_reached) = (Vec::new(), Term::TRUE);
+        for &(id, holds, gives) in &matches {
+            is_reached = if id.index == 0 { Term::TRUE } else { is_reached };
+            let outranks = |(other, ..): &&(GuardId, Term, Term)| other.list != id.list && blame::ordering(spec, *other, id).is_some();
+            let others = matches.iter().filter(outranks).map(|(_, holds, _)| terms.not(*holds));
+            guards.push((id, holds, terms.all(others.chain([is_reached, holds]).collect::<Vec<_>>()), gives));
+            is_reached = terms.all([is_reached, terms.not(holds)]);
+        }
         let none_matches = terms.not(terms.any(guards.iter().map(|guard| guard.1)));
         let otherwise = blame::checks(spec)
             .find_map(|(_, check)| if let Check::Otherwise(value) = check { Some(value) } else { None });
@@ -175,7 +179,7 @@ impl Behaviour<'_> {
                 .all((0..guards.len()).map(|other| if other == at { guards[at].1 } else { terms.not(guards[other].1) }))
         };
         let overtaken = |at: usize| terms.all([guards[at].1, guards[at].3]);
-        (0..guards.len())
+        (0..guards.len().min(MOST_GUARDS_APART))
             .flat_map(|at| [alone(at), unearned(at), overtaken(at)])
             .map(|case| terms.all([case, wrong]))
             .collect()
