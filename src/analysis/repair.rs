@@ -99,7 +99,11 @@ pub fn repairs(program: &Program, unit: UnitId, visited: &[ExprId], constants: &
                     continue;
                 };
                 let place = gap.between(gap.range.start + at as u32, gap.range.start + (at + op.as_str().len()) as u32);
-                for (rank, other) in other_operators(*op) {
+                let is_on_text = [left, right].iter().any(|side| program.key_name(**side).is_some());
+                for (rank, other) in other_operators(*op)
+                    .into_iter()
+                    .filter(|(_, other)| !is_on_text || other.precedence() == op.precedence())
+                {
                     ranked.push((rank, Patch::Operator(id, other), id, vec![(place, other.as_str().to_owned())]));
                 }
                 shifted.extend(
@@ -149,12 +153,15 @@ pub fn repairs(program: &Program, unit: UnitId, visited: &[ExprId], constants: &
         } else {
             Vec::new()
         };
-        let alike =
-            constants.iter().filter(|other| std::mem::discriminant(*other) == std::mem::discriminant(&own_value));
+        let mut alike: Vec<&Data> = constants
+            .iter()
+            .filter(|other| std::mem::discriminant(*other) == std::mem::discriminant(&own_value))
+            .collect();
+        alike.sort_by_cached_key(|other| strsim::levenshtein(&other.to_string(), &own_value.to_string()));
         for (rank, other) in near
             .iter()
             .map(|other| (3, other))
-            .chain(alike.map(|other| (5, other)))
+            .chain(alike.into_iter().map(|other| (5, other)))
             .filter(|(_, other)| !other.same(&own_value, 0.0))
         {
             let written = if text(id).starts_with('\'') && !other.to_string().contains('\'') {

@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Assignment;
 use crate::error::Error;
 use crate::input::{Content, Input};
-use crate::rules::{self, Case, Decision, Finding};
+use crate::rules::{self, Case, Decisions, Finding};
 use crate::source::{Range, Source};
 use crate::spec::{BoundSpec, Code, CodeOrigin};
 use crate::syntax::{self, Entry, Parsed, Pattern, SyntaxError};
@@ -121,6 +121,10 @@ impl Unit<'_> {
         if charges.is_empty() && !always_warns {
             return;
         }
+        let is_harmless = |tree| guarded(|| !rules::may_warn(self.source, tree)) == Ok(true);
+        if charges.is_empty() && syntax::parse_unresolved(self.source).is_ok_and(is_harmless) {
+            return;
+        }
         let subject = |name: &str, charge: &Charge, reading| Subject {
             name: name.to_owned(),
             source: self.source.clone(),
@@ -140,7 +144,7 @@ impl Unit<'_> {
                 return examined.subjects.push(subject(self.name, charge, reading));
             }
         };
-        let mut found: Vec<(Entry, &Charge)> = Vec::new();
+        let (mut found, mut taken) = (Vec::<(Entry, &Charge)>::new(), FxHashSet::default());
         for charge in &charges {
             let mut entries = match charge.patterns {
                 [] => syntax::default_entry(&parsed).into_iter().collect(),
@@ -151,15 +155,14 @@ impl Unit<'_> {
                 let advice = "name it with `entry` in the spec";
                 examined.errors.push(missing_entry(self.source, &parsed, charge.patterns, advice));
             }
-            entries.retain(|entry| !found.iter().any(|(it, _)| it.range == entry.range && it.method == entry.method));
+            entries.retain(|entry| taken.insert((entry.range, entry.method.clone())));
             found.extend(entries.into_iter().map(|entry| (entry, *charge)));
         }
         if charges.len() > 1 {
             found.sort_by_key(|(entry, _)| entry.range);
         }
         let (entries, charges): (Vec<Entry>, Vec<&Charge>) = found.into_iter().unzip();
-        let decide = |(entry, charge): (&Entry, &&Charge)| self.decide(&parsed, entry, charge.bound);
-        let decided: Vec<_> = entries.par_iter().zip(&charges).with_max_len(1).map(decide).collect();
+        let decided = self.decide(&parsed, &entries, &charges);
         for (((name, entry), charge), decisions) in self.names(&entries).iter().zip(entries).zip(&charges).zip(decided)
         {
             examined.subjects.push(subject(name, charge, Reading::Parsed { entry, decisions }));
@@ -204,21 +207,28 @@ impl Unit<'_> {
         entries.iter().enumerate().map(name).collect()
     }
 
-    fn decide(self, parsed: &Parsed, entry: &Entry, bound: &BoundSpec) -> Vec<Vec<Decision>> {
-        let case = Case {
-            source: self.source,
-            parsed,
-            entry,
-            spec: &bound.spec,
-            prelude: &bound.prelude,
-            reference: bound.reference.as_ref().map(|(source, entry)| (source, entry)),
-            driver: bound.driver.as_ref().map(|(source, entry)| (source, entry)),
-            loader: &*self.input.loader,
+    /// Neighbours under one spec share the loading of the file, in as many groups as there are threads.
+    fn decide(self, parsed: &Parsed, entries: &[Entry], charges: &[&Charge]) -> Vec<Decisions> {
+        let all: Vec<(&Entry, &Arc<BoundSpec>)> =
+            entries.iter().zip(charges.iter().map(|charge| charge.bound)).collect();
+        let alike = all.chunk_by(|first, second| Arc::ptr_eq(first.1, second.1));
+        let groups: Vec<_> =
+            alike.flat_map(|group| group.chunks(group.len().div_ceil(rayon::current_num_threads()))).collect();
+        let decide = |group: &[(&Entry, &Arc<BoundSpec>)]| {
+            let (entry, bound) = group[0];
+            let case = Case {
+                source: self.source,
+                parsed,
+                entry,
+                spec: &bound.spec,
+                prelude: &bound.prelude,
+                reference: bound.reference.as_ref().map(|(source, entry)| (source, entry)),
+                driver: bound.driver.as_ref().map(|(source, entry)| (source, entry)),
+                loader: &*self.input.loader,
+            };
+            rules::decide_each(&case, &group.iter().map(|(entry, _)| *entry).collect::<Vec<_>>())
         };
-        guarded(|| rules::decide(&case)).unwrap_or_else(|failure| {
-            let checks = bound.spec.constraints.iter().map(|constraint| constraint.checks.len());
-            checks.map(|count| vec![Decision::Unknown(failure.clone()); count]).collect()
-        })
+        groups.into_par_iter().with_max_len(1).flat_map_iter(decide).collect()
     }
 }
 

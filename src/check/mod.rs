@@ -35,7 +35,9 @@ impl Spec {
     }
 
     pub(crate) fn from_source(source: &Arc<Source>, loader: &dyn Loader) -> Result<Self> {
-        threads::run(|| spec::read(source, loader, &schema::rule_ids())).map(|spec| Self(Arc::new(spec)))
+        let spec = threads::run(|| spec::read(source, loader, &schema::rule_ids()))?;
+        spec.signatures.iter().try_for_each(|(_, source)| crate::signatures::Signature::read(source).map(drop))?;
+        Ok(Self(Arc::new(spec)))
     }
 
     /// Reads the checks in a doc tag. `signature` is that of the function which carries it.

@@ -2,7 +2,7 @@
 
 use super::output;
 use crate::error::{Error, Result};
-use crate::rules::pages::PAGES;
+use crate::pages::PAGES;
 
 #[derive(clap::Args)]
 pub struct Arguments {

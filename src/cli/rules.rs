@@ -2,7 +2,7 @@
 
 use super::output;
 use crate::error::Result;
-use crate::rules::pages::PAGES;
+use crate::pages::PAGES;
 
 pub fn run() -> Result<u8> {
     let width = PAGES.iter().map(|page| page.id.len()).max().unwrap_or(0);

@@ -13,7 +13,8 @@ use crate::error::{Error, Result};
 use crate::input;
 use crate::report::text::counted;
 use crate::report::{Finding, Report};
-use crate::signatures::{self, Hit, Signature, draw, walk};
+use crate::scan::{Hit, draw, scan, walk};
+use crate::signatures::{self, Signature};
 use crate::spec::blame::checks;
 use crate::spec::{Check, Constraint};
 
@@ -113,7 +114,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
             if !is_silenced || arguments.show_excluded { out.add(finding) } else { ControlFlow::Continue(()) }
         };
         let errors = match open(path) {
-            Ok((name, reader)) => signatures::scan(&name, reader, !is_named, &signatures, &mut report),
+            Ok((name, reader)) => scan(&name, reader, !is_named, &signatures, &mut report),
             Err(error) => vec![error],
         };
         out.end_file(errors, 1);

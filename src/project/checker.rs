@@ -13,8 +13,8 @@ use super::{Folder, Project, tags};
 use crate::check::{self, Assignment, Duty, Options, Spec};
 use crate::error::{Error, Result};
 use crate::input::{Content, Found, Importer, Input};
+use crate::pages;
 use crate::report::{Candidate, Finding, Report};
-use crate::rules::pages;
 use crate::syntax;
 use crate::verdict::{EXAMPLES, SYNTAX, Status};
 

@@ -54,7 +54,7 @@ impl Ignore {
     /// `ids` are those of the file's constraints.
     pub fn unused(&self, ids: &[&str]) -> rules::Finding {
         let (name, known) =
-            (self.name.as_str(), || ids.iter().copied().chain(rules::pages::ids().collect::<Vec<&str>>()));
+            (self.name.as_str(), || ids.iter().copied().chain(crate::pages::ids().collect::<Vec<&str>>()));
         let (message, help) = match name {
             "" => ("this comment names nothing to ignore".into(), format!("write `// {MARK} RULE_OR_ID: reason`")),
             _ if known().any(|id| id == name) => {

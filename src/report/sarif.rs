@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::text::{plain, summary};
 use super::{Finding, Location, Report};
 use crate::input::uri;
-use crate::rules::pages::PAGES;
+use crate::pages::PAGES;
 
 const OPENING: &str =
     r#"{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{"results":["#;

@@ -4,14 +4,12 @@ mod allocation;
 mod ambient;
 mod behaviour;
 mod extra_pass;
-mod finding;
 mod forbidden_call;
 mod growth;
 pub mod infer;
 mod input_mutation;
 mod module_state;
 mod named;
-pub mod pages;
 mod scene;
 mod shared_result;
 mod structural;
@@ -20,9 +18,9 @@ mod warnings;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-pub use finding::{Decision, Finding, Witness};
+pub use crate::finding::{Decision, Finding, Witness};
 
-pub use self::warnings::warnings;
+pub use self::warnings::{may_warn, warnings};
 use rustc_hash::FxHashMap;
 
 use self::behaviour::oracle::{Linked, Oracle};
@@ -81,7 +79,13 @@ pub fn decide_each(case: &Case, entries: &[&Entry]) -> Vec<Decisions> {
     outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(give_up)).collect()
 }
 
-fn decide_entry(case: &Case, scene: &Scene, module: &Module, linked: &Linked, warnings: &OnceCell<Vec<Finding>>) -> Decisions {
+fn decide_entry(
+    case: &Case,
+    scene: &Scene,
+    module: &Module,
+    linked: &Linked,
+    warnings: &OnceCell<Vec<Finding>>,
+) -> Decisions {
     let (mut decisions, terms) = (FxHashMap::default(), Terms::new());
     if let Some(span) = module.replaced_builtin() {
         decisions.extend(checks(case.spec).map(|(id, _)| (id, scene.unknown(span, "the program changes a built-in"))));

@@ -13,7 +13,7 @@ use crate::spec::blame::{CheckId, checks};
 use crate::syntax::{self, Entry, Pattern};
 
 /// Adds the findings that the named rules make for other constraints, or with no spec at all.
-pub fn decide(case: &Case, decisions: &mut FxHashMap<CheckId, Decision>) {
+pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxHashMap<CheckId, Decision>) {
     let drawn = OnceCell::new();
     for (id, check) in checks(case.spec) {
         let Check::Rules(rules) = check else { continue };
@@ -30,7 +30,7 @@ pub fn decide(case: &Case, decisions: &mut FxHashMap<CheckId, Decision>) {
             others
                 .into_iter()
                 .flat_map(|(_, findings)| findings.clone())
-                .chain(warnings(case.source, case.parsed))
+                .chain(unasked.get_or_init(|| warnings(case.source, case.parsed)).clone())
                 .collect()
         });
         // These two have a check of their own, which looks at the entry alone.

@@ -3,31 +3,34 @@
 use std::cell::OnceCell;
 
 use super::scene::Scene;
-use super::{Decision, allocation, ambient, behaviour, extra_pass, forbidden_call, growth, input_mutation, module_state, shared_result};
+use super::{
+    Decision, allocation, ambient, behaviour, extra_pass, forbidden_call, growth, input_mutation, module_state,
+    shared_result,
+};
 use crate::analysis::Access;
-use rustc_hash::FxHashMap;
-use crate::spec::Spec;
 use crate::analysis::cost::Cost;
 use crate::analysis::data::Data;
 use crate::analysis::effects::Effects;
 use crate::analysis::flow::{Callable, Flow, Module, Signature};
 use crate::ir::VarId;
 use crate::spec::Check;
+use crate::spec::Spec;
 use crate::spec::blame::{CheckId, checks};
+use rustc_hash::FxHashMap;
 
-pub struct Structural<'a> {
+pub struct Structural<'a, 'p> {
     scene: &'a Scene<'a>,
-    module: &'a Module<'a>,
+    module: &'a Module<'p>,
     spec: &'a Spec,
     requires: Option<VarId>,
     literals: &'a dyn Fn(&str) -> Option<Data>,
     functions: Vec<(Callable, OnceCell<Flow>)>,
 }
 
-impl<'a> Structural<'a> {
+impl<'a, 'p> Structural<'a, 'p> {
     pub fn new(
         scene: &'a Scene<'a>,
-        module: &'a Module<'a>,
+        module: &'a Module<'p>,
         access: &Access,
         spec: &'a Spec,
         requires: Option<VarId>,

@@ -1,14 +1,11 @@
 //! Text signatures: regexes that mark a known failure in a log or a source, with the contexts that excuse it.
 
-mod clean;
-pub mod draw;
-mod hit;
+mod matched;
 mod naming;
 mod regex;
 mod search;
 mod signature;
-pub mod walk;
 
-pub use self::hit::Hit;
-pub use self::search::{scan, scan_source};
+pub use self::matched::Match;
+pub use self::search::{Cursor, REACH, Window, advanced, gave_up, scan_source};
 pub use self::signature::{Signature, bundled, named};

@@ -1,108 +1,33 @@
-//! Finds the hits of signatures: in a log through a window that slides, and in a source file all at once.
+//! Finds the matches of a signature in a piece of text, and the exclusions that silence them.
 
 use std::cell::OnceCell;
-use std::io::Read;
-use std::ops::{ControlFlow, Range};
-use std::path::Path;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::clean::Cleaner;
-use super::hit::{Hit, Match};
+use super::matched::Match;
 use super::naming::Naming;
 use super::regex::{Groups, Regex, Step, TooSlow};
 use super::signature::{Exclusion, Signature};
 use crate::error::{Error, Result};
-use crate::input;
 use crate::source::{Position, Source};
 use crate::syntax;
 
 /// A match up to this long is found wherever the edges of the window fall. As much is kept before one.
-const REACH: usize = 64 << 10;
-/// A larger source file is read as a log is.
-const MAX_SOURCE_BYTES: usize = 16 << 20;
+pub const REACH: usize = 64 << 10;
 /// The time that one signature may take on one window. An ordinary one takes a millisecond.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// Exclusions for source apply to these too, though only by their regexes.
-const OTHER_LANGUAGES: &str = "c cc cpp cs go h hpp java kt php py rb rs scala swift vue svelte astro";
-
-/// Gives each hit of a file to `report` in order, silenced ones too. The result is what went wrong.
-pub fn scan(
-    path: &str,
-    reader: impl Read,
-    skips_binary: bool,
-    signatures: &[&Signature],
-    report: &mut dyn FnMut(Hit) -> ControlFlow<()>,
-) -> Vec<Error> {
-    let unreadable =
-        |error: std::io::Error| Error::new(format!("cannot read {path}: {}", error.to_string().to_lowercase()));
-    let mut cleaner = match Cleaner::new(reader) {
-        Ok(cleaner) => cleaner,
-        Err(error) => return vec![unreadable(error)],
-    };
-    let name = Path::new(path.strip_suffix(".gz").unwrap_or(path));
-    let is_script = input::is_source(name);
-    let is_source = is_script || OTHER_LANGUAGES.split(' ').any(|it| name.extension().is_some_and(|own| own == it));
-    let (mut text, mut errors) = (String::new(), Vec::new());
-    // For each signature, where its search goes on, or `None` once it has given up.
-    let mut cursors: Vec<Option<Cursor>> = signatures.iter().map(|_| Some(Cursor::default())).collect();
-    let (mut corner, mut is_whole) = (Position { line: 1, column: 1 }, true);
-    loop {
-        let is_last = cleaner.read_into(&mut text).unwrap_or_else(|error| {
-            errors.push(unreadable(error));
-            true
-        });
-        if skips_binary && cleaner.is_binary {
-            return errors;
-        }
-        if !is_last && is_script && is_whole && text.len() < MAX_SOURCE_BYTES {
-            continue;
-        }
-        let horizon = if is_last { text.len() } else { text.floor_char_boundary(text.len().saturating_sub(REACH)) };
-        let script = (is_script && is_whole && is_last).then(|| name.to_string_lossy());
-        let window = Window { text: &text, is_source, script: script.as_deref(), naming: OnceCell::new() };
-        let mut found = Vec::new();
-        for (signature, slot) in signatures.iter().zip(&mut cursors) {
-            let Some(cursor) = slot else { continue };
-            if let Err(field) = window.search(signature, cursor, horizon, &mut found) {
-                errors.push(gave_up(
-                    signature,
-                    &field,
-                    path,
-                    advanced(corner, &text[..cursor.at.min(text.len())]).line,
-                ));
-                *slot = None;
-            }
-        }
-        found.sort_by_key(|found| found.halves[0].start);
-        let (mut position, mut counted) = (corner, 0);
-        for found in &found {
-            position = advanced(position, &text[counted..found.halves[0].start]);
-            counted = found.halves[0].start;
-            if report(Hit::new(found, path, &text, position)).is_break() {
-                return errors;
-            }
-        }
-        if is_last || cursors.iter().all(Option::is_none) {
-            return errors;
-        }
-        let dropped = text.floor_char_boundary(horizon.saturating_sub(REACH));
-        (corner, is_whole) = (advanced(corner, &text[..dropped]), false);
-        cursors.iter_mut().flatten().for_each(|cursor| cursor.at -= dropped);
-        text.drain(..dropped);
-    }
-}
 
 /// The hits in a candidate, as findings.
-pub fn scan_source(source: &Arc<Source>, signature: &Signature) -> Result<Vec<crate::rules::Finding>> {
-    let window = Window { text: &source.text, is_source: true, script: Some(&source.path), naming: OnceCell::new() };
+pub fn scan_source(source: &Arc<Source>, signature: &Signature) -> Result<Vec<crate::finding::Finding>> {
+    let window = Window::new(&source.text, true, Some(&source.path));
     let (mut cursor, mut found) = (Cursor::default(), Vec::new());
     let searched = window.search(signature, &mut cursor, source.text.len(), &mut found);
     searched.map_err(|field| gave_up(signature, &field, &source.path, source.line_of(cursor.at as u32)))?;
     Ok(found.iter().filter(|found| found.silenced_by.is_none()).map(|found| found.finding(source, 0)).collect())
 }
 
-fn gave_up(signature: &Signature, field: &str, path: &str, line: usize) -> Error {
+pub fn gave_up(signature: &Signature, field: &str, path: &str, line: usize) -> Error {
     Error::new(format!(
         "{}: `{field}` takes too long at {path}:{line}, so the rest of that file was not searched for it",
         signature.path
@@ -122,13 +47,13 @@ pub fn advanced(from: Position, text: &str) -> Position {
 }
 
 #[derive(Default)]
-struct Cursor {
-    at: usize,
+pub struct Cursor {
+    pub at: usize,
     /// Whether the line that it is on has had its hit.
     is_line_done: bool,
 }
 
-struct Window<'a> {
+pub struct Window<'a> {
     text: &'a str,
     is_source: bool,
     /// The path, if the text is a whole file of JavaScript or TypeScript.
@@ -158,9 +83,13 @@ fn whole(groups: &Groups) -> Range<usize> {
     groups.first().cloned().flatten().unwrap_or_default()
 }
 
-impl Window<'_> {
+impl<'a> Window<'a> {
+    pub fn new(text: &'a str, is_source: bool, script: Option<&'a str>) -> Self {
+        Self { text, is_source, script, naming: OnceCell::new() }
+    }
+
     /// Adds the matches that start before `horizon`, one for each line. The error is the field that took too long.
-    fn search<'s>(
+    pub fn search<'s>(
         &self,
         signature: &'s Signature,
         cursor: &mut Cursor,

@@ -70,11 +70,14 @@ pub fn range_of(span: swc_common::Span) -> Range {
 
 /// Call this on a thread of `threads::run`: the limits on nesting are set for those stacks.
 pub fn parse(source: &Source) -> Result<Parsed, SyntaxError> {
-    let (mut program, is_typescript) = parse_in_any_dialect(source, None)?;
+    parse_in_any_dialect(source, None).map(|(program, is_typescript)| resolve(program, is_typescript))
+}
+
+pub fn resolve(mut program: Program, is_typescript: bool) -> Parsed {
     GLOBALS.set(&Globals::new(), || {
         let unresolved = Mark::new();
         program.visit_mut_with(&mut resolver(unresolved, Mark::new(), true));
-        Ok(Parsed { program, is_typescript, unresolved: SyntaxContext::empty().apply_mark(unresolved) })
+        Parsed { program, is_typescript, unresolved: SyntaxContext::empty().apply_mark(unresolved) }
     })
 }
 

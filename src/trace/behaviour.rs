@@ -5,7 +5,7 @@ use super::program::SiteKind;
 use super::protocol::Ending;
 use super::search::{Run, Search};
 use super::{Charge, Evidence, Trace, inputs, inputs_counted, locate};
-use crate::rules::{Decision, Finding, Witness};
+use crate::finding::{Decision, Finding, Witness};
 use crate::spec::blame::checks;
 use crate::spec::{Check, Spec, Value};
 

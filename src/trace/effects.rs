@@ -4,7 +4,7 @@ use super::behaviour::{quoted, why_no_outcome};
 use super::protocol::{Ending, Mode, Probe, Repetition};
 use super::search::Search;
 use super::{Evidence, Meter, inputs_counted};
-use crate::rules::{Finding, Witness};
+use crate::finding::{Finding, Witness};
 use crate::spec::Check;
 
 /// How many inputs are called twice, for a check that static analysis left open and for one that it decided.

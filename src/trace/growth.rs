@@ -7,7 +7,7 @@ use super::search::Search;
 use super::trend::{Point, Trend, trend};
 use super::{Evidence, Meter};
 use crate::complexity::Bound;
-use crate::rules::Finding;
+use crate::finding::Finding;
 use crate::spec::{Domain, Param, Value};
 
 /// The largest sizes tried, as powers of two.

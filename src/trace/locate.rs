@@ -121,7 +121,7 @@ pub fn locate(traces: &mut [(Target, &mut Trace)]) {
     }
 }
 
-fn point(finding: &mut crate::rules::Finding, source: &Arc<Source>, mut suspects: Vec<(Site, f64)>) {
+fn point(finding: &mut crate::finding::Finding, source: &Arc<Source>, mut suspects: Vec<(Site, f64)>) {
     suspects.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.range.cmp(&b.0.range)));
     let Some((first, best)) = suspects.first().cloned() else { return };
     let mut range = shown_range(source, &first);

@@ -24,7 +24,7 @@ use std::sync::Arc;
 pub use locate::locate;
 
 use crate::error::Result;
-use crate::rules::{Decision, Finding};
+use crate::finding::{Decision, Finding};
 use crate::source::{Loader, Place, Source};
 use crate::spec::blame::{CheckId, checks};
 use crate::spec::{BoundSpec, Check};

@@ -6,7 +6,7 @@ use super::program::SiteKind;
 use super::protocol::{Measurement, Mode};
 use super::search::Search;
 use super::{Evidence, Meter, inputs_counted};
-use crate::rules::Finding;
+use crate::finding::Finding;
 
 /// The two sizes at which passes are counted. Both are past the 256 values that a table of bytes has.
 const SIZES: [usize; 2] = [300, 600];

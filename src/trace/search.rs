@@ -11,7 +11,7 @@ use super::protocol::{Ending, Observation, Probe};
 use super::session::Session;
 use super::{Charge, Target, Tracing};
 use crate::error::{Error, Result};
-use crate::rules::{Decision, Witness};
+use crate::finding::{Decision, Witness};
 use crate::source::Source;
 use crate::spec::{Check, Domain, Value};
 

@@ -234,7 +234,9 @@ impl<'p> Module<'p> {
             Some(span) => Some((span, "the program changes a built-in".into())),
             None if !self.complete => Some((span, "the program's top level is too large to follow".into())),
             None if machine.fuel == 0 => Some((span, "there are too many paths and calls to follow".into())),
-            None if signature.for_cost && machine.log.entered().count() > MOST_REGIONS => Some((span, "there are too many loops to follow".into())),
+            None if signature.for_cost && machine.log.entered().count() > MOST_REGIONS => {
+                Some((span, "there are too many loops to follow".into()))
+            }
             None => None,
         };
         Flow {

@@ -219,7 +219,7 @@ impl<'a> Behaviour<'a> {
         for failure in decisions
             .iter()
             .filter(|_| !is_all_right && !is_hopeless)
-            .flat_map(|decisions| self.distinct_failures(decisions))
+            .flat_map(|decisions| self.telling_cases(decisions))
         {
             refute(failure, &mut trials);
         }

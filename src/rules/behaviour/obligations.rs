@@ -64,7 +64,9 @@ impl Behaviour<'_> {
         let (mut guards, mut is_reached) = (Vec::new(), Term::TRUE);
         for &(id, holds, gives) in &matches {
             is_reached = if id.index == 0 { Term::TRUE } else { is_reached };
-            let outranks = |(other, ..): &&(GuardId, Term, Term)| other.list != id.list && blame::ordering(spec, *other, id).is_some();
+            let outranks = |(other, ..): &&(GuardId, Term, Term)| {
+                other.list != id.list && blame::ordering(spec, *other, id).is_some()
+            };
             let others = matches.iter().filter(outranks).map(|(_, holds, _)| terms.not(*holds));
             guards.push((id, holds, terms.all(others.chain([is_reached, holds]).collect::<Vec<_>>()), gives));
             is_reached = terms.all([is_reached, terms.not(holds)]);
@@ -162,8 +164,9 @@ impl Behaviour<'_> {
         Some(self.condition(when).map_or(Term::TRUE, |(is_defined, holds)| self.terms.implies(is_defined, holds)))
     }
 
-    /// Ways to go wrong that are blamed differently, so that one defect does not hide another.
-    pub(super) fn distinct_failures(&self, decisions: &Decisions) -> Vec<Term> {
+    /// Ways to go wrong that are blamed differently, so that one defect does not hide another, and the plain cases
+    /// against which a test or a repair is judged.
+    pub(super) fn telling_cases(&self, decisions: &Decisions) -> Vec<Term> {
         let (terms, guards) = (self.terms, &decisions.guards);
         let wrong = terms.not(decisions.is_right);
         let unearned = |at: usize| {
@@ -180,8 +183,14 @@ impl Behaviour<'_> {
         };
         let overtaken = |at: usize| terms.all([guards[at].1, guards[at].3]);
         (0..guards.len().min(MOST_GUARDS_APART))
-            .flat_map(|at| [alone(at), unearned(at), overtaken(at)])
-            .map(|case| terms.all([case, wrong]))
+            .flat_map(|at| {
+                [alone(at), unearned(at), overtaken(at)]
+                    .map(|case| terms.all([case, wrong]))
+                    .into_iter()
+                    .chain([alone(at)])
+            })
+            .chain([decisions.none_matches])
+            .filter(|_| decisions.has_guards())
             .collect()
     }
 }

@@ -7,7 +7,7 @@ use crate::rules::Finding;
 use crate::rules::scene::Scene;
 
 /// How many statements back an access or a check is looked for.
-const REACH: usize = 8;
+pub const REACH: usize = 8;
 
 /// Constants are compared in thousandths.
 const SCALE: f64 = 1000.0;

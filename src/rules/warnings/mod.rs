@@ -6,6 +6,7 @@ mod dead_check;
 mod endless_bisection;
 mod leaked_state;
 mod read_past_end;
+mod screen;
 
 use std::sync::Arc;
 
@@ -13,7 +14,12 @@ use super::Finding;
 use super::scene::Scene;
 use crate::ir::{Linker, Stmt, each_statement};
 use crate::source::{NoImports, Source};
-use crate::syntax::Parsed;
+use crate::syntax::{self, Parsed};
+
+/// Whether [`warnings`] may find anything, at a fraction of its cost. Names in `tree` are not yet resolved.
+pub fn may_warn(source: &Arc<Source>, mut tree: swc_ecma_ast::Program) -> bool {
+    screen::prune(source, &mut tree) && !warnings(source, &syntax::resolve(tree, false)).is_empty()
+}
 
 pub fn warnings(source: &Arc<Source>, parsed: &Parsed) -> Vec<Finding> {
     let mut linker = Linker::new(&NoImports);

@@ -74,7 +74,9 @@ fn shared_names(program: &Program) -> FxHashSet<Atom> {
 /// Calls `visit` on the operands of `&&` and `||`, at any depth.
 fn each_condition<'e>(test: &'e Expr, visit: &mut impl FnMut(&'e Expr)) {
     match test.unwrap_parens() {
-        Expr::Bin(both) if both.op.may_short_circuit() => [&both.left, &both.right].into_iter().for_each(|side| each_condition(side, visit)),
+        Expr::Bin(both) if both.op.may_short_circuit() => {
+            [&both.left, &both.right].into_iter().for_each(|side| each_condition(side, visit))
+        }
         other => visit(other),
     }
 }
@@ -120,9 +122,12 @@ impl Screen<'_> {
     fn is_used_since(&self, start: u32, name: &Ident) -> bool {
         let before = self.source.slice(Range { start, end: range_of(name.span).start });
         memchr::memmem::find_iter(before.as_bytes(), name.sym.as_bytes()).any(|at| {
-            let (left, right) = (before[..at].trim_end(), before[at + name.sym.len()..].trim_start_matches('!').trim_start());
+            let (left, right) =
+                (before[..at].trim_end(), before[at + name.sym.len()..].trim_start_matches('!').trim_start());
             let is_whole = !before[..at].ends_with(|previous: char| previous.is_alphanumeric() || previous == '.');
-            is_whole && (right.starts_with(['.', '[']) || left.strip_suffix('=').is_some_and(|left| left.trim_end().ends_with('}')))
+            is_whole
+                && (right.starts_with(['.', '['])
+                    || left.strip_suffix('=').is_some_and(|left| left.trim_end().ends_with('}')))
         })
     }
 
@@ -131,15 +136,22 @@ impl Screen<'_> {
         let numeric_subject = |condition: &Expr| {
             let both = condition.as_bin()?;
             let is_number = |side: &Expr| matches!(side, Expr::Lit(Lit::Num(_)) | Expr::Unary(_));
-            let subject = if is_number(&both.right) { &both.left } else { Some(&both.right).filter(|_| is_number(&both.left))? };
-            let dividend = subject.as_bin().filter(|remainder| remainder.op == BinaryOp::Mod).map(|remainder| &remainder.left);
+            let subject = if is_number(&both.right) {
+                &both.left
+            } else {
+                Some(&both.right).filter(|_| is_number(&both.left))?
+            };
+            let dividend =
+                subject.as_bin().filter(|remainder| remainder.op == BinaryOp::Mod).map(|remainder| &remainder.left);
             Some((self.text(dividend.unwrap_or(subject)), dividend.is_some() || both.op != BinaryOp::EqEqEq))
         };
         let mut found = self.text(earlier) == self.text(later);
         each_condition(later, &mut |mine| {
             if let Some((subject, is_ordered)) = numeric_subject(mine) {
                 each_condition(earlier, &mut |theirs| {
-                    found |= self.text(mine) == self.text(theirs) || numeric_subject(theirs).is_some_and(|(other, is_too)| other == subject && (is_ordered || is_too));
+                    found |= self.text(mine) == self.text(theirs)
+                        || numeric_subject(theirs)
+                            .is_some_and(|(other, is_too)| other == subject && (is_ordered || is_too));
                 });
             }
         });
@@ -155,7 +167,9 @@ impl Screen<'_> {
             };
             let start = range_of(block[at.saturating_sub(dead_check::REACH)].span()).start;
             let late = match first.test.unwrap_parens() {
-                Expr::Bin(both) if both.op.may_short_circuit() => tested_name(&both.right).map(|name| (range_of(both.span).start, name)),
+                Expr::Bin(both) if both.op.may_short_circuit() => {
+                    tested_name(&both.right).map(|name| (range_of(both.span).start, name))
+                }
                 Expr::Ident(_) => None,
                 other => tested_name(other).map(|name| (start, name)),
             };
@@ -173,7 +187,11 @@ impl VisitMut for Screen<'_> {
     fn visit_mut_function(&mut self, function: &mut Function) {
         if !self.within(function.params.len() == 2, |this| function.visit_mut_children_with(this)) {
             // A helper that only prints is what a status may be reported through.
-            function.body.iter_mut().filter(|body| body.stmts.len() > 1 || !self.has_statuses).for_each(|body| body.stmts.clear());
+            function
+                .body
+                .iter_mut()
+                .filter(|body| body.stmts.len() > 1 || !self.has_statuses)
+                .for_each(|body| body.stmts.clear());
         }
     }
 
@@ -210,15 +228,21 @@ impl VisitMut for Screen<'_> {
     fn visit_mut_expr(&mut self, expression: &mut Expr) {
         match &*expression {
             Expr::Bin(both) => {
-                self.seen.has_arithmetic |= matches!(both.op, BinaryOp::Div | BinaryOp::RShift | BinaryOp::ZeroFillRShift);
+                self.seen.has_arithmetic |=
+                    matches!(both.op, BinaryOp::Div | BinaryOp::RShift | BinaryOp::ZeroFillRShift);
             }
             Expr::Member(member) => {
                 self.seen.has_arithmetic |= member.prop.as_computed().is_some_and(|key| key.expr.is_bin());
             }
-            Expr::Call(CallExpr { callee: Callee::Expr(callee), .. }) if let Expr::Member(MemberExpr { obj, prop: MemberProp::Ident(name), .. }) = &**callee => {
-                self.seen.suspect |= matches!(&*name.sym, "sort" | "toSorted") || (matches!(&*name.sym, "push" | "test") && self.is_shared(obj.as_ident()));
+            Expr::Call(CallExpr { callee: Callee::Expr(callee), .. })
+                if let Expr::Member(MemberExpr { obj, prop: MemberProp::Ident(name), .. }) = &**callee =>
+            {
+                self.seen.suspect |= matches!(&*name.sym, "sort" | "toSorted")
+                    || (matches!(&*name.sym, "push" | "test") && self.is_shared(obj.as_ident()));
             }
-            Expr::Assign(assignment) => self.seen.suspect |= self.is_shared(assignment.left.as_ident().map(|name| &name.id)),
+            Expr::Assign(assignment) => {
+                self.seen.suspect |= self.is_shared(assignment.left.as_ident().map(|name| &name.id))
+            }
             Expr::Update(update) => self.seen.suspect |= self.is_shared(update.arg.as_ident()),
             Expr::Lit(Lit::Str(_)) | Expr::Tpl(_) if self.has_statuses => {
                 self.seen.suspect |= contradictory_status::may_report_success(self.text(expression));

@@ -3,6 +3,7 @@
 mod cases;
 mod evidence;
 mod infer;
+mod layers;
 mod respelling;
 mod warnings;
 

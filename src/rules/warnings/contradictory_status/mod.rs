@@ -18,7 +18,7 @@ use crate::rules::scene::Scene;
 const RULE: &str = "contradictory-status";
 
 /// Most files have no word of success, and this is all that they cost.
-fn may_report_success(text: &str) -> bool {
+pub fn may_report_success(text: &str) -> bool {
     const PIECES: [&str; 8] = ["OK", "SUCCE", "MERGED", "PASS", "uccessfully", "succeeded", "success\"", "success'"];
     static FINDERS: LazyLock<[Finder; 8]> = LazyLock::new(|| PIECES.map(Finder::new));
     FINDERS.iter().any(|finder| finder.find(text.as_bytes()).is_some())

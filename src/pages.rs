@@ -8,11 +8,8 @@ pub struct Page {
 /// Every page, in order of id.
 pub const PAGES: &[Page] = include!(concat!(env!("OUT_DIR"), "/pages.rs"));
 
-/// Ids that the interface promises. A spec may always name them.
-const FIXED_IDS: [&str; 5] = ["module-state", "per-iteration-growth", "loop-bound", "sentinel-return", "check-order"];
-
 pub fn ids() -> impl Iterator<Item = &'static str> + Clone {
-    PAGES.iter().map(|page| page.id).chain(FIXED_IDS)
+    PAGES.iter().map(|page| page.id)
 }
 
 impl Page {

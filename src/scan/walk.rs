@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use ignore::WalkBuilder;
 
-use super::Signature;
 use crate::error::{Error, Result};
 use crate::input;
+use crate::signatures::Signature;
 
 /// The files of a folder by name, without hidden ones and `node_modules`.
 fn files(folder: &Path, honours_ignores: bool, errors: &mut Vec<Error>) -> BTreeSet<PathBuf> {
