@@ -41,17 +41,31 @@ pub struct Source {
     pub text: String,
     embedding: Option<Embedding>,
     line_starts: OnceLock<Vec<u32>>,
+    /// How many characters come before each block of the text, so that columns far into a line are quick to count.
+    characters: OnceLock<Vec<u32>>,
 }
 
 impl Source {
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), embedding: None, line_starts: OnceLock::new() })
+        Arc::new(Self {
+            path: path.into(),
+            text: text.into(),
+            embedding: None,
+            line_starts: OnceLock::new(),
+            characters: OnceLock::new(),
+        })
     }
 
     /// Text whose places are reported in `host`. `anchors` pairs offsets in the text with offsets in the host.
     pub fn embedded(host: &Arc<Self>, text: String, anchors: Vec<(u32, u32)>) -> Arc<Self> {
         let embedding = Some(Embedding { host: host.clone(), anchors });
-        Arc::new(Self { path: host.path.clone(), text, embedding, line_starts: OnceLock::new() })
+        Arc::new(Self {
+            path: host.path.clone(),
+            text,
+            embedding,
+            line_starts: OnceLock::new(),
+            characters: OnceLock::new(),
+        })
     }
 
     /// The same text with all but `kept` turned to spaces, so that offsets and lines stay as they are.
@@ -97,7 +111,22 @@ impl Source {
     pub fn position(&self, offset: u32) -> Position {
         let offset = self.text.floor_char_boundary(offset as usize);
         let line = self.line_of(offset as u32);
-        Position { line, column: self.text[self.line_starts()[line - 1] as usize..offset].chars().count() + 1 }
+        Position { line, column: self.characters_between(self.line_starts()[line - 1] as usize, offset) + 1 }
+    }
+
+    fn characters_between(&self, start: usize, end: usize) -> usize {
+        const BLOCK: usize = 1024;
+        let (bytes, count) =
+            (self.text.as_bytes(), |bytes: &[u8]| bytes.iter().filter(|byte| **byte & 0xc0 != 0x80).count());
+        if end - start <= BLOCK {
+            return count(&bytes[start..end]);
+        }
+        let totals = self.characters.get_or_init(|| {
+            let add = |total: &mut u32, block: &[u8]| Some((*total += count(block) as u32, *total).1);
+            [0].into_iter().chain(bytes.chunks(BLOCK).scan(0, add)).collect()
+        });
+        let before = |at: usize| totals[at / BLOCK] as usize + count(&bytes[at / BLOCK * BLOCK..at]);
+        before(end) - before(start)
     }
 
     pub fn slice(&self, range: Range) -> &str {

@@ -16,11 +16,13 @@ const KINDRED_NAMES: [&[&str]; 6] = [
     &["toLowerCase", "toUpperCase"],
 ];
 
+type Edits = Vec<(Span, String)>;
+
 pub struct Repair {
     pub patch: Patch,
     pub span: Span,
     /// The same change as replacements of text, where it can be written as such.
-    pub edits: Vec<(Span, String)>,
+    pub edits: Edits,
     /// It concerns a loop's test, or a value that the test reads.
     pub moves_bound: bool,
     /// It turns an operation into quite another.
@@ -69,7 +71,7 @@ pub fn repairs(program: &Program, unit: UnitId, visited: &[ExprId], constants: &
         }
     }
 
-    let mut ranked: Vec<(u8, Patch, ExprId, Vec<(Span, String)>)> = Vec::new();
+    let mut ranked: Vec<(u8, Patch, ExprId, Edits)> = Vec::new();
     let text = |id: ExprId| program.text(program[id].span);
     for (first, second) in neighbours {
         let assigns = |id: ExprId| {

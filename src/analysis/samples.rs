@@ -8,6 +8,8 @@ use super::pattern::Units;
 use super::symbolic::sorts::{Sort, SortId};
 use super::symbolic::term::{Op, Term, Terms};
 
+const MOST_ELEMENTS: f64 = 400.0;
+
 pub struct Sampler<'t> {
     terms: &'t Terms,
     numbers: Vec<f64>,
@@ -15,6 +17,8 @@ pub struct Sampler<'t> {
     seed: u64,
     /// How varied the values of the current sample are. The first samples have many ties.
     spread: usize,
+    /// How many more elements the current sample may have.
+    room: f64,
 }
 
 impl<'t> Sampler<'t> {
@@ -32,7 +36,7 @@ impl<'t> Sampler<'t> {
                 _ => {}
             }
         }
-        Self { terms, numbers, texts, seed: 0x9e37_79b9_7f4a_7c15, spread: 0 }
+        Self { terms, numbers, texts, seed: 0x9e37_79b9_7f4a_7c15, spread: 0, room: 0.0 }
     }
 
     fn draw(&mut self, below: usize) -> usize {
@@ -43,7 +47,7 @@ impl<'t> Sampler<'t> {
     /// `count` argument lists, from the plainest on. They may repeat.
     pub fn samples(&mut self, params: &[SortId], count: usize) -> Vec<Vec<Data>> {
         let sample = |at: usize| {
-            self.spread = 1 + at * 12 / count;
+            (self.spread, self.room) = (1 + at * 12 / count, MOST_ELEMENTS);
             params.iter().map(|sort| self.value(*sort)).collect()
         };
         (0..count).map(sample).collect()
@@ -72,7 +76,8 @@ impl<'t> Sampler<'t> {
             }
             Sort::Array { item, length, sorted, unique } => {
                 let count =
-                    (length.low.max(0.0) + self.draw(2 + self.spread.min(7)) as f64).min(length.high).min(300.0);
+                    (length.low.max(0.0) + self.draw(2 + self.spread.min(7)) as f64).min(length.high).min(self.room);
+                self.room -= count;
                 let mut items: Vec<Data> = (0..count as usize).map(|_| self.value(*item)).collect();
                 // Preconditions often ask for order.
                 if *sorted || self.draw(3) == 0 {

@@ -25,7 +25,7 @@ pub use tagged::{declared_at, is_class};
 
 use crate::source::{Range, Source};
 
-pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+pub const MAX_SOURCE_BYTES: usize = 16 << 20;
 
 /// A syntax tree whose identifiers are bindings.
 pub struct Parsed {
@@ -95,7 +95,7 @@ fn parse_in_any_dialect(
         let message = format!("the file is larger than {} MB", MAX_SOURCE_BYTES >> 20);
         return Err(SyntaxError { range: Range::default(), message, is_limit: true });
     }
-    nesting::scan(&source.text)?;
+    nesting::scan(&source.text, ![".ts", ".mts", ".cts"].iter().any(|suffix| source.path.ends_with(suffix)))?;
     let mut furthest: Option<SyntaxError> = None;
     for syntax in dialects(&source.path) {
         // What one dialect takes for a comment may be JSX text to the next.
@@ -243,7 +243,25 @@ mod tests {
 
     #[test]
     fn deep_nesting_of_each_kind_is_refused() {
-        for piece in ["(", "[", "{", "a=>", "!", "a+", "a.", "a=", "a?b:", "if(a)\n", "new\n", "`${", "a:", "f()."] {
+        for piece in [
+            "(",
+            "[",
+            "{",
+            "a=>",
+            "!",
+            "a+",
+            "a.",
+            "a=",
+            "a?b:",
+            "if(a)\n",
+            "new\n",
+            "`${",
+            "a:",
+            "f().",
+            "A<B,",
+            "<a>x y, z",
+            "if(a)b;else ",
+        ] {
             assert_eq!(outcome("a.js", &(piece.repeat(200_000) + "a")), Some(true), "{piece}");
         }
     }

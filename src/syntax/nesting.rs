@@ -20,14 +20,39 @@ struct Bracket {
     kind: u8,
 }
 
+/// How many `<` are open. One may as well be a comparison, so there is more room for them than for brackets.
+#[derive(Default)]
+struct Angles {
+    of_types: usize,
+    of_tags: usize,
+}
+
+impl Angles {
+    /// Whether both counts are still within bounds.
+    fn take(&mut self, byte: u8, next: u8, may_open_tag: bool) -> bool {
+        match byte {
+            b'<' => {
+                self.of_types += 1;
+                self.of_tags +=
+                    usize::from((may_open_tag || self.of_tags > 0) && (next.is_ascii_alphabetic() || next == b'>'));
+            }
+            b'>' => self.of_types = self.of_types.saturating_sub(1),
+            _ => {}
+        }
+        self.of_types <= 2 * MAX_DEPTH && self.of_tags <= 5 * MAX_DEPTH
+    }
+}
+
 /// Adds up what is open at each point: brackets, and the links of a chain such as `a=>a=>…` or `!!!…`.
-pub fn scan(text: &str) -> Result<(), SyntaxError> {
+pub fn scan(text: &str, has_jsx: bool) -> Result<(), SyntaxError> {
     let bytes = text.as_bytes();
     if bytes.len() * (BRACKET_WEIGHT + 1) <= MAX_WEIGHT {
         return Ok(());
     }
     let mut open: Vec<Bracket> = Vec::new();
     let (mut weight, mut floor, mut at) = (0, 0, 0);
+    // The weight of the statement that has just ended, which an `else` takes up again.
+    let (mut ended, mut angles) = (0, Angles::default());
     // Whether the last token can end an expression, and whether it was a keyword that takes a parenthesised head.
     let (mut after_value, mut after_head_keyword) = (false, false);
     while let Some(&byte) = bytes.get(at) {
@@ -42,6 +67,9 @@ pub fn scan(text: &str) -> Result<(), SyntaxError> {
             b'/' if bytes.get(at) == Some(&b'*') => {
                 at = memchr::memmem::find(&bytes[at + 1..], b"*/").map_or(bytes.len(), |length| at + length + 3);
                 continue;
+            }
+            b'/' if angles.of_tags > 0 && (bytes[at - 2] == b'<' || bytes.get(at) == Some(&b'>')) => {
+                angles.of_tags -= 1
             }
             b'/' if !after_value => (at, after_value) = (end_of_quoted(bytes, at, b'/'), true),
             b'"' | b'\'' => (at, after_value) = (end_of_quoted(bytes, at, byte), true),
@@ -58,7 +86,8 @@ pub fn scan(text: &str) -> Result<(), SyntaxError> {
                     (at, opened, after_value) = end_of_template(bytes, at);
                 }
             }
-            b',' | b';' => (weight, after_value) = (floor, false),
+            b',' => (weight, after_value) = (floor, false),
+            b';' => (ended, weight, after_value, angles.of_types) = (weight, floor, false, 0),
             b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80.. => {
                 let start = at - 1;
                 at += bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
@@ -66,6 +95,9 @@ pub fn scan(text: &str) -> Result<(), SyntaxError> {
                 // A word after a complete value starts a new statement, unless it goes on with the old one.
                 if after_value && !matches!(word, b"else" | b"in" | b"instanceof" | b"as" | b"extends") {
                     weight = floor;
+                }
+                if word == b"else" {
+                    weight = weight.max(std::mem::take(&mut ended));
                 }
                 after_head_keyword = matches!(word, b"if" | b"while" | b"for" | b"with");
                 after_value = !after_head_keyword && !takes_operand(word);
@@ -75,6 +107,11 @@ pub fn scan(text: &str) -> Result<(), SyntaxError> {
                 }
             }
             _ => {
+                let may_open_tag =
+                    has_jsx && !after_value && at.checked_sub(2).is_none_or(|before| bytes[before] != b'<');
+                if !angles.take(byte, bytes.get(at).copied().unwrap_or_default(), may_open_tag) {
+                    weight += MAX_WEIGHT;
+                }
                 // `===` is one link, and `!!!` is three.
                 weight += usize::from(after_value || !matches!(byte, b'=' | b'&' | b'|' | b'>' | b'.'));
                 after_value = false;

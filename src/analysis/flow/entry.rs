@@ -18,8 +18,8 @@ use crate::spec::{Domain, Param};
 const CALL_FUEL: u32 = 60_000;
 const EARLIER_CALLS_FUEL: u32 = 300_000;
 
-/// The most loops and recursions, counted once per chain of calls, whose cost is worked out.
-const MOST_REGIONS: usize = 300;
+/// The most loops, recursions and linear built-ins, counted once per chain of calls, whose cost is worked out.
+const MOST_COST_PARTS: usize = 400;
 
 /// After this many walks whose claims fail, a last one makes none.
 const MOST_HOPEFUL_WALKS: usize = 3;
@@ -142,7 +142,7 @@ impl<'p> Module<'p> {
         let (function, span) = (Value::object(callable.closure), machine.program[callable.function].name_span);
         let receiver = match &callable.receiver {
             Receiver::Constructs => None,
-            Receiver::Plain(receiver) => Some(receiver.clone()),
+            Receiver::Plain(receiver) => Some(Value::clone(receiver)),
             Receiver::NewInstance(class) => Some(self.new_instance(machine, *class, Arguments::default())),
             Receiver::UsedInstance(class) => Some(self.used_instance(machine, *class, is_checked)),
         };
@@ -196,7 +196,7 @@ impl<'p> Module<'p> {
         let instance = self.new_instance(machine, class, given[0].clone());
         if is_checked {
             machine.any_sequence(machine.program[closure.1].span, members.len() - 1, &mut |machine, at| {
-                let method = Callable { receiver: Receiver::Plain(instance.clone()), ..members[at + 1].clone() };
+                let method = Callable { receiver: Receiver::Plain(instance.clone().into()), ..members[at + 1].clone() };
                 self.call(machine, &method, &given[at + 1], false);
             });
             machine.log.events.truncate(events);
@@ -230,12 +230,14 @@ impl<'p> Module<'p> {
                 machine.contents(object, span);
             }
         }
+        let cost_parts =
+            machine.log.events.iter().filter(|event| matches!(event.what, What::Enters(_) | What::Work { .. })).count();
         let obstacle = match self.replaced_builtin() {
             Some(span) => Some((span, "the program changes a built-in".into())),
             None if !self.complete => Some((span, "the program's top level is too large to follow".into())),
             None if machine.fuel == 0 => Some((span, "there are too many paths and calls to follow".into())),
-            None if signature.for_cost && machine.log.entered().count() > MOST_REGIONS => {
-                Some((span, "there are too many loops to follow".into()))
+            None if signature.for_cost && cost_parts > MOST_COST_PARTS => {
+                Some((span, "there are too many loops and copies to follow".into()))
             }
             None => None,
         };

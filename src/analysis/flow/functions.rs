@@ -1,5 +1,7 @@
 //! The functions that a loaded program offers, and what each is called on.
 
+use std::rc::Rc;
+
 use indexmap::IndexSet;
 
 use super::Module;
@@ -31,7 +33,7 @@ impl Callable {
 
 #[derive(Clone)]
 pub(super) enum Receiver {
-    Plain(Value),
+    Plain(Rc<Value>),
     /// The class itself is called with `new`.
     Constructs,
     NewInstance(ObjectId),
@@ -91,7 +93,7 @@ impl Module<'_> {
             closure,
             function,
             name: name.clone(),
-            receiver: Receiver::Plain(value),
+            receiver: Receiver::Plain(value.into()),
         });
         method.or(own).into_iter().collect()
     }
@@ -101,7 +103,7 @@ impl Module<'_> {
         let receiver = if code.is_class || !methods.is_empty() {
             Receiver::Constructs
         } else {
-            Receiver::Plain(Value::undefined())
+            Receiver::Plain(Value::undefined().into())
         };
         let method = |(name, method, function)| Callable {
             closure: method,
@@ -128,7 +130,7 @@ impl Module<'_> {
             if let Some(closure) = self.closure(&Value::object(object)) {
                 for mut callable in self.members(closure).into_iter().filter(|callable| seen.insert(callable.closure)) {
                     if let (Receiver::Plain(receiver), Some(holder)) = (&mut callable.receiver, holder) {
-                        *receiver = Value::object(holder);
+                        *receiver = Value::object(holder).into();
                     }
                     found.push(callable);
                 }

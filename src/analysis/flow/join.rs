@@ -91,9 +91,16 @@ impl Machine<'_> {
                 self.state.adopt(object, other);
                 continue;
             }
-            let mine = self.state.cells(object).to_vec();
-            let extra = other.cells(object).iter().filter(|(key, _)| !mine.iter().any(|(found, _)| found == key));
-            for (key, _) in mine.iter().chain(extra) {
+            let (mine, theirs) = (self.state.cells(object), other.cells(object));
+            // Cells are added at the end, so two paths mostly have the same ones in the same order.
+            let shared = mine.iter().zip(theirs).take_while(|(left, right)| left.0 == right.0).count();
+            let changed = mine.iter().zip(&theirs[..shared]).filter(|(left, right)| !Rc::ptr_eq(&left.1, &right.1));
+            let extra =
+                theirs[shared..].iter().filter(|(key, _)| !mine[shared..].iter().any(|(found, _)| found == key));
+            let keys: Vec<Key> =
+                changed.map(|(cell, _)| cell).chain(&mine[shared..]).chain(extra).map(|(key, _)| key.clone()).collect();
+            self.fuel = self.fuel.saturating_sub((keys.len() * mine.len() / 256) as u32);
+            for key in &keys {
                 let (left, right) = (self.state.get(object, key).cloned(), other.get(object, key).cloned());
                 if left.as_ref().map(Rc::as_ptr) != right.as_ref().map(Rc::as_ptr) {
                     let [left, right] =

@@ -193,7 +193,7 @@ impl Machine<'_> {
     }
 
     pub fn count_from(&mut self, count: &Value, span: Span) -> Lin {
-        let number = self.to_number(count, span);
+        let number = self.number_of(count, span);
         let whole = self.rounded(&number, "floor");
         self.measured(whole).measure.unwrap_or_default()
     }

@@ -282,7 +282,7 @@ pub enum What {
         length: Lin,
         over: Sequence,
     },
-    Returns(Value),
+    Returns(Rc<Value>),
 }
 
 #[derive(Clone)]
@@ -298,7 +298,7 @@ pub enum Growth {
     By(Lin),
     /// A store at an index, which grows an array only if it lies past the end.
     AtIndex,
-    ByKey(Value),
+    ByKey(Rc<Value>),
 }
 
 #[derive(Clone, Copy, PartialEq)]

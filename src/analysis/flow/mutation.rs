@@ -137,7 +137,7 @@ impl Machine<'_> {
     }
 
     fn truncate(&mut self, object: ObjectId, length: &Value, certain: bool, span: Span) {
-        let length = self.to_number(length, span).measure.unwrap_or_default();
+        let length = self.number_of(length, span).measure.unwrap_or_default();
         if length.as_constant() != Some(0) {
             self.forget_positions(object, span);
             self.record(span, What::Grows { object, length: length.clone(), growth: Growth::AtIndex });
@@ -227,7 +227,7 @@ impl Machine<'_> {
     fn add_key(&mut self, object: ObjectId, key: &Value, certain: bool, span: Span) {
         let old = self.own_length(object, span);
         let length = self.derived(Interval::LENGTHS, &[&old], |new| vec![new.at_least(&old), new.at_most(&old + 1)]);
-        self.record(span, What::Grows { object, length: length.clone(), growth: Growth::ByKey(key.clone()) });
+        self.record(span, What::Grows { object, length: length.clone(), growth: Growth::ByKey(key.clone().into()) });
         self.put(object, Key::Keys, key.clone(), true, span);
         self.set_length(object, Value::length(length), certain, span);
     }

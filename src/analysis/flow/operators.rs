@@ -34,7 +34,7 @@ impl Machine<'_> {
         value.measure.clone().filter(|_| is_number)
     }
 
-    pub fn to_number(&mut self, value: &Value, span: Span) -> Value {
+    pub fn number_of(&mut self, value: &Value, span: Span) -> Value {
         self.converts(value, span);
         let is_number = value.is(kinds::NUMBER | kinds::BOOL | kinds::BIGINT) || value.is_untyped();
         let mut number = Value::number_in(if is_number { value.range } else { Interval::ALL }).tainted(value.taint);
@@ -74,7 +74,7 @@ impl Machine<'_> {
         if op == UnaryOp::Plus {
             self.record(span, What::UsesBuiltin("unary+".into()));
         }
-        let number = self.to_number(&operand, span);
+        let number = self.number_of(&operand, span);
         match op {
             UnaryOp::Negate => self.binary(BinaryOp::Sub, Value::number(0.0), number, span),
             UnaryOp::BitNot => {
@@ -96,7 +96,7 @@ impl Machine<'_> {
             (Some(first), Some(second)) if first.len() + second.len() <= 8 => Some([&**first, second].concat().into()),
             (first, second) => first.clone().or(second.clone()),
         };
-        let (left, right) = (self.to_number(&left, span), self.to_number(&right, span));
+        let (left, right) = (self.number_of(&left, span), self.number_of(&right, span));
         let folded =
             left.constant().zip(right.constant()).and_then(|(a, b)| crate::analysis::data::arithmetic(op, a, b));
         let mut result = folded.map_or_else(|| self.arithmetic(op, &left, &right), Value::number);
@@ -253,7 +253,7 @@ impl Machine<'_> {
     }
 
     /// The value as a string, without counting the string as built.
-    pub fn to_text(&mut self, value: &Value, span: Span) -> Value {
+    pub fn text_of(&mut self, value: &Value, span: Span) -> Value {
         if value.is(kinds::STRING) {
             return self.measured(Value { kinds: kinds::STRING, ..value.clone() });
         }
@@ -292,7 +292,7 @@ impl Machine<'_> {
     }
 
     fn concatenate(&mut self, left: &Value, right: &Value, span: Span) -> Value {
-        let (first, second) = (self.to_text(left, span), self.to_text(right, span));
+        let (first, second) = (self.text_of(left, span), self.text_of(right, span));
         if let (Some(start), Some(end)) = (&first.text, &second.text)
             && start.len() + end.len() < 1024
             && left.kinds | right.kinds == kinds::STRING

@@ -30,11 +30,13 @@ impl Machine<'_> {
 
     pub fn member(&mut self, object: &Value, key: &Value, span: Span) -> Value {
         let name = self.name_of(key).filter(|_| key.constant().is_none());
-        let is_sized = |this: &Self, object: ObjectId| match (name.as_deref(), &this.log[object].kind) {
-            (Some("length"), ObjectKind::Data(Shape::Array | Shape::Typed)) => true,
-            (Some("size"), ObjectKind::Data(Shape::Map | Shape::Set)) => true,
-            (Some("length" | "size"), ObjectKind::Untyped(_)) => true,
-            _ => false,
+        let is_sized = |this: &Self, object: ObjectId| {
+            matches!(
+                (name.as_deref(), &this.log[object].kind),
+                (Some("length"), ObjectKind::Data(Shape::Array | Shape::Typed))
+                    | (Some("size"), ObjectKind::Data(Shape::Map | Shape::Set))
+                    | (Some("length" | "size"), ObjectKind::Untyped(_))
+            )
         };
         if object.objects().all(|found| is_sized(self, found))
             && (!object.refs.is_empty() || name.as_deref() == Some("length"))
@@ -92,7 +94,7 @@ impl Machine<'_> {
         if !(object.may_be(kinds::STRING) || object.objects().any(is_sequence)) || self.phase != Origin::Fresh {
             return None;
         }
-        let (index, over) = (self.to_number(key, span).measure.unwrap_or_default(), self.sequence(object));
+        let (index, over) = (self.number_of(key, span).measure.unwrap_or_default(), self.sequence(object));
         let length = if over == Sequence::Other { self.size_quietly(object, span) } else { self.size(object, span) };
         let if_present = self.inside(object, &index, &length);
         if over != Sequence::Other {
@@ -116,7 +118,7 @@ impl Machine<'_> {
             return Value::foreign();
         }
         let mut result = Value::default();
-        if object.may_be(kinds::STRING) && !(object.is_untyped() && !object.refs.is_empty()) {
+        if object.may_be(kinds::STRING) && (object.refs.is_empty() || !object.is_untyped()) {
             result = match name {
                 Some(name) if name == "length" => self.length(&object.narrowed(kinds::STRING, false), span),
                 Some(name) => self.method("String#", name),

@@ -10,6 +10,7 @@ use super::value::{Value, kinds, taint};
 use crate::ir::{Span, VarKind};
 
 const MOST_ROUNDS: usize = 24;
+const DEEPEST_NEST: usize = 24;
 
 /// The cells that a region changes, with all that they may then hold.
 pub type Template = IndexMap<Cell, Value>;
@@ -130,6 +131,9 @@ impl Machine<'_> {
         walk: &mut dyn FnMut(&mut Self, &State) -> (Vec<(State, Point)>, bool),
     ) -> RegionId {
         let (parent, mut entry) = (self.region, self.state.clone());
+        if self.log.enclosing(parent).count() > DEEPEST_NEST {
+            self.fuel = 0;
+        }
         let fresh = RegionId(self.log.regions.len() as u32);
         let region = *self.region_sites.entry((span, self.context, parent)).or_insert(fresh);
         let blank =

@@ -33,14 +33,14 @@ impl Machine<'_> {
             Gives::Accumulator => results.clone(),
             Gives::Length => self.length(subject, span),
             Gives::Symbol => Value::of(kinds::SYMBOL),
-            Gives::BigInt => Value { kinds: kinds::BIGINT, ..self.to_number(subject, span) },
+            Gives::BigInt => Value { kinds: kinds::BIGINT, ..self.number_of(subject, span) },
             Gives::Bool if matches!(call.member, "has" | "hasOwn" | "hasOwnProperty") => {
                 self.has_key(subject, &args.get(0), span)
             }
             Gives::Bool | Gives::Position => self.search_result(call).tainted(from),
             Gives::Number => self.number_result(call).tainted(from),
             Gives::Element if call.member == "at" => {
-                let at = self.to_number(&args.get(0), span);
+                let at = self.number_of(&args.get(0), span);
                 self.member(subject, &if at.range.low >= 0.0 { at } else { Value::number_in(Interval::LENGTHS) }, span)
             }
             Gives::Element => self.elements(subject, span).or_undefined(),
@@ -129,7 +129,7 @@ impl Machine<'_> {
                 Interval::ALL
             });
         }
-        let numbers: Vec<Value> = call.given.each().map(|value| self.to_number(value, *span)).collect();
+        let numbers: Vec<Value> = call.given.each().map(|value| self.number_of(value, *span)).collect();
         let first = numbers.first().cloned().unwrap_or_else(|| Value::number_in(Interval::ALL));
         match *member {
             "floor" | "ceil" | "round" | "trunc" => self.rounded(&first, member),
@@ -203,15 +203,12 @@ impl Machine<'_> {
     fn text_result(&mut self, call: &Use, results: &Value) -> Value {
         let Use { member, subject, args, span, .. } = call;
         let span = *span;
-        let source = if subject.is(kinds::STRING) || subject.is_untyped() {
-            subject.clone()
-        } else {
-            self.to_text_quietly(call)
-        };
+        let source =
+            if subject.is(kinds::STRING) || subject.is_untyped() { subject.clone() } else { self.quiet_text_of(call) };
         let size = self.size(&source, span);
         let (mut alphabet, mut range) = (source.alphabet, Interval::LENGTHS);
         let mut extra = |this: &mut Self, value: Value| {
-            let text = this.to_text(&value, span);
+            let text = this.text_of(&value, span);
             alphabet = alphabet.join(text.alphabet);
             if text.range.is_finite() { Lin::from(1) } else { text.measure.unwrap_or_default() }
         };
@@ -263,9 +260,9 @@ impl Machine<'_> {
     }
 
     /// The subject as a string, whose cost the built-in has been charged for already.
-    fn to_text_quietly(&mut self, call: &Use) -> Value {
+    fn quiet_text_of(&mut self, call: &Use) -> Value {
         let first = self.log.events.len();
-        let mut text = self.to_text(&call.subject, call.span);
+        let mut text = self.text_of(&call.subject, call.span);
         let kept: Vec<Event> =
             self.log.events.drain(first..).filter(|event| !matches!(event.what, What::Work { .. })).collect();
         self.log.events.extend(kept);
@@ -375,7 +372,10 @@ impl Machine<'_> {
                 }
             }
             if !keys.is_never() {
-                self.record(span, What::Grows { object, length: length.clone(), growth: Growth::ByKey(keys.clone()) });
+                self.record(
+                    span,
+                    What::Grows { object, length: length.clone(), growth: Growth::ByKey(keys.clone().into()) },
+                );
             }
         }
         let is_copy = !matches!(shape, Shape::Set | Shape::Map | Shape::Record) && !is_sized;

@@ -52,7 +52,7 @@ impl Machine<'_> {
                     value.range.low = 0.0;
                 }
                 if self.stack.len() == 1 {
-                    self.record(*span, What::Returns(value.clone()));
+                    self.record(*span, What::Returns(value.clone().into()));
                 }
                 self.jump(Target::Return, value);
             }

@@ -25,7 +25,7 @@ pub fn find(scene: &Scene, block: &[Stmt], findings: &mut Vec<Finding>) {
         }
         let (mut chain, mut leaves) = (std::slice::from_ref(statement), true);
         while let [Stmt::If(test, then, otherwise)] = chain
-            && failed.len() < 4 * REACH
+            && failed.len() < 2 * REACH
         {
             if program.is_same(*test, *test) {
                 findings.extend(unreachable(scene, &failed[failed.len().saturating_sub(REACH)..], *test));
@@ -89,6 +89,9 @@ fn implies(program: &Program, test: ExprId, earlier: ExprId) -> bool {
                 && Solver::new(1000).solve(vec![&own, &other.negated()], &|_| false, Aim::Small).is_impossible(),
         )
     };
+    // Two plain equalities hide each other only if they are the same.
+    let is_equality = |id: ExprId| matches!(program[id].kind, Kind::Binary(BinaryOp::EqEqEq, ..));
+    let is_within = || if is_equality(test) && is_equality(earlier) { None } else { is_within() };
     let is_constant = matches!(program[test].kind, Kind::Literal(_));
     !is_constant && (program.is_same(test, earlier) || is_multiple || is_within() == Some(true))
 }

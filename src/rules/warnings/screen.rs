@@ -231,7 +231,16 @@ impl VisitMut for Screen<'_> {
                 self.seen.has_arithmetic |=
                     matches!(both.op, BinaryOp::Div | BinaryOp::RShift | BinaryOp::ZeroFillRShift);
             }
+            Expr::Cond(first) => {
+                let later = std::iter::successors(first.alt.unwrap_parens().as_cond(), |link| {
+                    link.alt.unwrap_parens().as_cond()
+                });
+                self.seen.suspect |= later.take(dead_check::REACH).any(|link| self.may_hide(&first.test, &link.test));
+            }
             Expr::Member(member) => {
+                self.seen.suspect |= self.has_statuses
+                    && member.prop.is_ident()
+                    && contradictory_status::may_report_success(self.text(&member.prop));
                 self.seen.has_arithmetic |= member.prop.as_computed().is_some_and(|key| key.expr.is_bin());
             }
             Expr::Call(CallExpr { callee: Callee::Expr(callee), .. })

@@ -180,7 +180,7 @@ impl Reducer<'_> {
             Some((_, Object::Closure { .. })) => self.own_field(class, &text("prototype")),
             _ => None,
         };
-        let Some(prototype) = prototype else { return self.unknown(format!("{}", self.program.quote(span)), span) };
+        let Some(prototype) = prototype else { return self.unknown(self.program.quote(span), span) };
         let instance = self.new_record();
         self.define(instance, self.terms.string(PROTO), prototype, span);
         let returned = self.call_value(class, instance, args, span);

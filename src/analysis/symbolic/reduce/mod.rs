@@ -279,7 +279,9 @@ impl<'a> Reducer<'a> {
     }
 
     fn spend(&mut self, span: Span) {
-        self.fuel = self.fuel.saturating_sub(1);
+        let depth =
+            self.path.conditions.as_ref().map_or(0, Vec::len) + 16 * self.iterations.len().saturating_sub(4).pow(2);
+        self.fuel = self.fuel.saturating_sub(1 + depth as u32 / 16);
         if self.fuel == 0 || self.terms.count() > MOST_TERMS {
             self.unknown("code with this many paths and calls", span);
         }
