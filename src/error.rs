@@ -4,6 +4,11 @@ use std::fmt;
 
 use crate::source::Place;
 
+/// A message quotes what users wrote, which may be megabytes. Its middle is cut to keep it to this many bytes.
+const MAX_MESSAGE: usize = 2000;
+/// Nothing longer is a slip of the keyboard, and comparing two words takes the product of their lengths.
+const MAX_WORD: usize = 100;
+
 /// Something that kept bbcheck from checking: a wrong spec, an unreadable file, a missing entry.
 #[derive(Clone, Debug)]
 pub struct Error {
@@ -16,7 +21,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), place: None, help: None }
+        Self { message: abridged(message.into()), place: None, help: None }
     }
 
     pub(crate) fn at(place: Place, message: impl Into<String>) -> Self {
@@ -24,7 +29,7 @@ impl Error {
     }
 
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self { help: Some(abridged(help.into())), ..self }
     }
 
     /// Names the nearest of `known` as what `written` may have meant, or else lists them.
@@ -38,10 +43,20 @@ impl Error {
     }
 }
 
+fn abridged(text: String) -> String {
+    if text.len() <= MAX_MESSAGE {
+        return text;
+    }
+    let (head, tail) =
+        (text.floor_char_boundary(MAX_MESSAGE / 2), text.ceil_char_boundary(text.len() - MAX_MESSAGE / 2));
+    format!("{}…{}", &text[..head], &text[tail..])
+}
+
 /// The first of the words most like `written`, if it is near enough to be what was meant.
 pub fn nearest<'a>(written: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let plain = |word: &str| word.to_lowercase().replace(['-', '_', ' '], "");
     let likeness = |word: &str| strsim::normalized_damerau_levenshtein(&plain(written), &plain(word));
+    let known = known.filter(|word| written.len().max(word.len()) <= MAX_WORD);
     let near = known.map(|word| (likeness(word), word)).filter(|(likeness, _)| *likeness >= 0.55);
     near.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, word)| word)
 }

@@ -60,7 +60,9 @@ pub fn run(batch: Batch, job: Checker, printer: &mut Printer) {
     });
     progress.finish_and_clear();
     let queue = &mut *lock(&queue);
-    if queue.next == 0 {
+    if queue.printer.is_closed() {
+        queue.printer.note_unchecked();
+    } else if queue.next == 0 {
         queue
             .printer
             .report(&Report { errors: vec![Error::new(format!("{path} holds no record"))], ..Report::default() });

@@ -63,18 +63,35 @@ pub struct Printer {
     /// Whether anything was checked. If not, the errors are all there is to say.
     has_results: bool,
     failure: Option<io::Error>,
+    is_cut_short: bool,
 }
 
 impl Printer {
     fn new(format: Format, is_review: bool, sink: Sink) -> Self {
         let (colour, out) = (sink.wants_colour(), BufWriter::new(sink));
         let (document, log, totals) = (json::Document::new(), sarif::Log::default(), Totals::default());
-        Self { format, is_review, colour, out, document, log, totals, has_results: false, failure: None }
+        Self {
+            format,
+            is_review,
+            colour,
+            out,
+            document,
+            log,
+            totals,
+            has_results: false,
+            failure: None,
+            is_cut_short: false,
+        }
     }
 
     /// Whether nobody is reading any more.
     pub fn is_closed(&self) -> bool {
         self.failure.is_some()
+    }
+
+    /// Records were given up on, so the run must not pass.
+    pub fn note_unchecked(&mut self) {
+        self.is_cut_short = true;
     }
 
     pub fn report(&mut self, report: &Report) {
@@ -137,6 +154,9 @@ impl Printer {
             }
             self.out.into_parts().0.close(self.failure.map_or(Ok(()), Err))?;
         }
-        Ok(self.totals.exit_status(strict))
+        Ok(match self.totals.exit_status(strict) {
+            0 if self.is_cut_short => 3,
+            status => status,
+        })
     }
 }

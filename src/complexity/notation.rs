@@ -6,6 +6,8 @@ use super::{Bound, Growth, Product};
 
 const LONGEST: usize = 200;
 const HIGHEST_POWER: f64 = 16.0;
+/// A power of a sum multiplies out to exponentially many terms.
+const MOST_TERMS: usize = 32;
 
 impl Bound {
     /// Reads `O(…)` over `n` and the given parameter names.
@@ -48,7 +50,7 @@ impl Reader<'_> {
     fn product(&mut self) -> Result<Bound, String> {
         let mut product = self.power()?;
         while self.eat("*") || self.rest.trim_start().starts_with(|c: char| c == '(' || c.is_alphanumeric()) {
-            product = product.times(&self.power()?);
+            product = times(&product, &self.power()?)?;
         }
         Ok(product)
     }
@@ -69,7 +71,7 @@ impl Reader<'_> {
             };
         }
         let halves = self.exponent()?;
-        Ok(raise(&atom, halves))
+        raise(&atom, halves)
     }
 
     /// An optional `^2`, in halves.
@@ -107,7 +109,7 @@ impl Reader<'_> {
         }
         if ["log2", "log₂", "log10", "log", "lg", "ln"].iter().any(|name| self.eat(name)) {
             let halves = self.exponent()?;
-            return Ok(raise(&self.atom()?.log(), halves));
+            return raise(&self.atom()?.log(), halves);
         }
         if self.eat("sqrt") {
             return Ok(self.atom()?.sqrt());
@@ -126,9 +128,14 @@ impl Reader<'_> {
     }
 }
 
-fn raise(bound: &Bound, halves: u32) -> Bound {
+fn times(left: &Bound, right: &Bound) -> Result<Bound, String> {
+    let product = Some(left.times(right)).filter(|product| product.0.len() <= MOST_TERMS);
+    product.ok_or_else(|| format!("a bound multiplies out to at most {MOST_TERMS} terms"))
+}
+
+fn raise(bound: &Bound, halves: u32) -> Result<Bound, String> {
     let start = if halves % 2 == 1 { bound.sqrt() } else { Bound::ONE };
-    (0..halves / 2).fold(start, |power, _| power.times(bound))
+    (0..halves / 2).try_fold(start, |power, _| times(&power, bound))
 }
 
 impl fmt::Display for Bound {

@@ -11,6 +11,8 @@ use crate::error::{Error, Result};
 use crate::source::{NoImports, Source};
 use crate::syntax::MAX_SOURCE_BYTES;
 
+const FENCE: &str = "```";
+
 pub struct Batch {
     pub path: String,
     /// The size of the file, where that is known.
@@ -51,28 +53,32 @@ impl Found {
         }
         let mut input = io::stdin().lock();
         let start = input.fill_buf().unwrap_or_default();
-        let start = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).trim_ascii_start();
-        start.strip_prefix(b"{").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"\""))
+        let (start, ..) = text::encoding_of(start).0.decode(start);
+        let start = start.trim_start();
+        let start = if start.starts_with(FENCE) { start.split_once('\n').unwrap_or_default().1 } else { start };
+        start.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
     }
 
     pub fn open_batch(&self) -> Result<Batch> {
         if self.is_standard_input() {
-            return Ok(Batch {
-                path: "<stdin>".into(),
-                bytes: None,
-                reader: Box::new(BufReader::new(io::stdin())),
-                line: 0,
-            });
+            return Batch::open("<stdin>".into(), None, io::stdin());
         }
         let path = self.path.to_string_lossy().into_owned();
         let file = std::fs::File::open(&self.path).map_err(|error| text::unreadable(&path, &error))?;
         let bytes = file.metadata().ok().map(|metadata| metadata.len());
-        let mut reader = BufReader::new(file);
-        if reader.fill_buf().is_ok_and(|start| start.starts_with(b"\xff\xfe") || start.starts_with(b"\xfe\xff")) {
-            let decoded = super::read_file(&self.path)?.text.clone();
-            return Ok(Batch { path, bytes: None, reader: Box::new(io::Cursor::new(decoded)), line: 0 });
+        Batch::open(path, bytes, file)
+    }
+}
+
+impl Batch {
+    fn open(path: String, bytes: Option<u64>, reader: impl Read + Send + 'static) -> Result<Self> {
+        let mut reader = BufReader::new(reader);
+        let start = reader.fill_buf().map_err(|error| text::unreadable(&path, &error))?;
+        if text::encoding_of(start).0 != encoding_rs::UTF_8 {
+            let decoded = text::read(&path, reader, 0)?.text.clone();
+            return Ok(Self { path, bytes: None, reader: Box::new(io::Cursor::new(decoded)), line: 0 });
         }
-        Ok(Batch { path, bytes, reader: Box::new(reader), line: 0 })
+        Ok(Self { path, bytes, reader: Box::new(reader), line: 0 })
     }
 }
 
@@ -93,7 +99,7 @@ impl Iterator for Batch {
                         Err(Error::new(format!("it is larger than {} MB", MAX_SOURCE_BYTES >> 20))),
                     );
                 }
-                Ok(_) if content.trim_ascii().is_empty() => {}
+                Ok(_) if is_padding(&content) => {}
                 Ok(bytes) => return line(bytes, Ok(content)),
                 Err(error) => {
                     self.reader = Box::new(io::empty());
@@ -104,14 +110,36 @@ impl Iterator for Batch {
     }
 }
 
+/// Whether a line is blank, or the Markdown fence that a batch was pasted with.
+fn is_padding(line: &[u8]) -> bool {
+    let line = bare(line);
+    line.is_empty() || line.strip_prefix(FENCE.as_bytes()).is_some_and(|tag| tag.iter().all(u8::is_ascii_alphabetic))
+}
+
+fn bare(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
+}
+
+fn parse(line: &[u8]) -> Result<serde_json::Value> {
+    if line.starts_with(b"[") {
+        let help = "a batch has one record on each line, as `jq -c '.[]'` prints them";
+        return Err(Error::new("it is a JSON array").help(help));
+    }
+    serde_json::from_slice(line).map_err(|error| {
+        let error = Error::new(format!("it is not JSON: {}", error.to_string().replace("line 1 ", "")));
+        match line {
+            _ if line.contains(&b'\r') => error.help("end each line with LF or CRLF, not CR alone"),
+            b"{" => error.help("a batch has one record on each line, as `jq -c` prints them"),
+            [b'/' | b'#', ..] => error.help("a batch has no comments"),
+            _ => error,
+        }
+    })
+}
+
 impl Line {
     /// The record's name, which a bad record may have too, and the record. `batch` is the path of its file.
     pub fn read(self, batch: &str) -> (String, Result<Record>) {
-        let json = self.content.and_then(|content| {
-            let content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&content);
-            serde_json::from_slice::<serde_json::Value>(content.trim_ascii())
-                .map_err(|error| Error::new(format!("it is not JSON: {}", error.to_string().replace("line 1 ", ""))))
-        });
+        let json = self.content.and_then(|content| parse(bare(&content)));
         let name = match json.as_ref().map(|json| &json["name"]) {
             Ok(serde_json::Value::String(name)) => name.clone(),
             Ok(serde_json::Value::Number(number)) => number.to_string(),

@@ -1,17 +1,17 @@
 //! Writes a file so that a reader, or a crash, meets either the old content or the new.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::{Builder, NamedTempFile};
+use tempfile::Builder;
 
 use super::text::cause;
 use crate::error::{Error, Result};
 
 pub enum Replacement {
-    /// A file beside the target, which takes its name when it is complete.
-    Pending(NamedTempFile, PathBuf),
+    /// The content so far, and its target. The file has no name, so that Ctrl-C leaves nothing behind.
+    Pending(File, PathBuf),
     /// A pipe or a device, which cannot be replaced.
     Direct(File),
 }
@@ -29,20 +29,22 @@ impl Replacement {
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let folder = target.parent().unwrap_or(&target);
         fs::create_dir_all(folder)?;
-        let file = Builder::new().prefix(".bbcheck").make_in(folder, |path| File::create_new(path))?;
-        old.iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
-        Ok(Self::Pending(file, target))
+        Ok(Self::Pending(tempfile::tempfile_in(folder)?, target))
     }
 
     pub fn file(&self) -> &File {
         match self {
-            Self::Pending(file, _) => file.as_file(),
-            Self::Direct(file) => file,
+            Self::Pending(file, _) | Self::Direct(file) => file,
         }
     }
 
     pub fn commit(self) -> io::Result<()> {
-        let Self::Pending(file, target) = self else { return Ok(()) };
+        let Self::Pending(mut content, target) = self else { return Ok(()) };
+        let folder = target.parent().unwrap_or(&target);
+        let mut file = Builder::new().prefix(".bbcheck").make_in(folder, |path| File::create_new(path))?;
+        fs::metadata(&target).iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
+        content.rewind()?;
+        io::copy(&mut content, file.as_file_mut())?;
         file.as_file().sync_all()?;
         file.persist(target).map(drop).map_err(|error| error.error)
     }

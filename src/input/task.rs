@@ -26,9 +26,10 @@ impl Task {
             });
         };
         let mut task = Self { path: source.path.clone(), artifacts: Vec::new(), code: Vec::new() };
+        let mut ids = rustc_hash::FxHashSet::default();
         for item in items {
             let id = item.get("id").and_then(Node::text).ok_or_else(|| item.error("an artifact needs an `id`"))?;
-            if task.artifacts.iter().any(|(other, _)| other == id) {
+            if !ids.insert(id) {
                 return Err(item.error(format!("two artifacts have the id `{id}`")));
             }
             let is_code = item.get("type").and_then(Node::text) == Some("code");

@@ -37,7 +37,7 @@ pub fn read(path: &str, reader: impl Read, length: usize) -> Result<Arc<Source>>
 }
 
 /// The encoding, and the length of the byte order mark.
-fn encoding_of(bytes: &[u8]) -> (&'static encoding_rs::Encoding, usize) {
+pub fn encoding_of(bytes: &[u8]) -> (&'static encoding_rs::Encoding, usize) {
     encoding_rs::Encoding::for_bom(bytes).unwrap_or(match bytes {
         [1..=255, 0, 1..=255, 0, ..] => (encoding_rs::UTF_16LE, 0),
         [0, 1..=255, 0, 1..=255, ..] => (encoding_rs::UTF_16BE, 0),

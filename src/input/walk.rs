@@ -59,9 +59,10 @@ fn walk(folder: &Path) -> (Vec<PathBuf>, Vec<String>) {
             let mut found = found.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
             match entry {
                 Ok(entry) => {
-                    let is_file = entry
-                        .file_type()
-                        .is_some_and(|kind| kind.is_file() || (kind.is_symlink() && entry.path().is_file()));
+                    // A link that leads nowhere is kept, so that reading it gives the error.
+                    let leads_to_file = || entry.path().metadata().map_or(true, |target| target.is_file());
+                    let is_file =
+                        entry.file_type().is_some_and(|kind| kind.is_file() || (kind.is_symlink() && leads_to_file()));
                     if is_file && SOURCE_EXTENSIONS.contains(&extension(entry.path()).as_str()) {
                         found.0.push(entry.into_path());
                     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -45,26 +46,31 @@ pub struct Known {
 impl Known {
     fn of(file: String, finding: &Finding) -> Self {
         let source = &finding.location.place.source;
-        let words: Vec<&str> = source.slice(source.line_range(finding.location.line)).split_whitespace().collect();
+        let line = source.slice(source.line_range(finding.location.line)).trim();
+        // A minified line is long, and has many findings, so it is read no further than it is kept.
+        let mut last = ' ';
+        let spaced = line.chars().map(|it| if it.is_whitespace() { ' ' } else { it });
+        let spaced = spaced.filter(|it| (std::mem::replace(&mut last, *it), *it) != (' ', ' '));
         let mut kept = 0;
         let is_kept = |character: &char| {
             kept += usize::from(*character != ' ');
             kept <= MAX_CODE
         };
-        let code = words.join(" ").chars().take_while(is_kept).collect();
+        let code = spaced.take_while(is_kept).collect();
         let (entry, constraint) = (finding.entry.clone(), finding.constraint.clone());
         Self { file, entry, constraint, rule: finding.rule.to_owned(), code, count: 1 }
     }
 
     /// A broken constraint stays the same finding when a later release explains it by another rule, and any finding
     /// does when a formatter changes spaces, quotes or semicolons.
-    fn is_like(&self, other: &Self) -> bool {
-        let bare = |known: &Self| known.code.replace([' ', ';'], "").replace('\'', "\"");
-        (&self.entry, &self.constraint) == (&other.entry, &other.constraint)
-            && (self.constraint.is_some() || self.rule == other.rule)
-            && bare(self) == bare(other)
+    fn identity(&self) -> Identity {
+        let cause = self.constraint.clone().ok_or_else(|| self.rule.clone());
+        (self.entry.clone(), cause, self.code.replace([' ', ';'], "").replace('\'', "\""))
     }
 }
+
+/// The entry, the constraint or else the rule, and the code.
+type Identity = (Option<String>, std::result::Result<String, String>, String);
 
 impl Baseline {
     pub fn empty(path: PathBuf) -> Self {
@@ -99,10 +105,14 @@ impl Baseline {
 
     /// A test for the findings of one file. It passes each known finding as often as that was recorded.
     pub fn allowance(&self, file: &Path) -> impl FnMut(&Finding) -> bool + use<> {
-        let mut left = self.by_file.get(&self.name_of(file)).cloned().unwrap_or_default();
+        let mut left: FxHashMap<Identity, usize> = FxHashMap::default();
+        for known in self.by_file.get(&self.name_of(file)).into_iter().flatten() {
+            let count = left.entry(known.identity()).or_default();
+            *count = count.saturating_add(known.count);
+        }
         move |finding| {
-            let met = Known::of(String::new(), finding);
-            left.iter_mut().find(|known| known.count > 0 && known.is_like(&met)).map(|known| known.count -= 1).is_some()
+            let count = left.get_mut(&Known::of(String::new(), finding).identity());
+            count.filter(|count| **count > 0).map(|count| *count -= 1).is_some()
         }
     }
 
@@ -110,16 +120,20 @@ impl Baseline {
     pub fn update<'a>(&mut self, checked: impl Iterator<Item = &'a PathBuf>, findings: &[(PathBuf, &Finding)]) {
         let folder = self.folder().to_owned();
         self.by_file.retain(|name, _| folder.join(name).exists());
-        for file in checked {
-            self.by_file.remove(&self.name_of(file));
-        }
+        let replaced: FxHashSet<String> = checked.map(|file| self.name_of(file)).collect();
+        self.by_file.retain(|name, _| !replaced.contains(name));
+        let mut counted: FxHashMap<(String, Identity), Known> = FxHashMap::default();
         for (file, finding) in findings {
             let met = Known::of(self.name_of(file), finding);
-            let all = self.by_file.entry(met.file.clone()).or_default();
-            match all.iter_mut().find(|known| known.is_like(&met)) {
-                Some(known) => known.count += 1,
-                None => all.push(met),
+            counted.entry((met.file.clone(), met.identity())).and_modify(|known| known.count += 1).or_insert(met);
+        }
+        for ((file, identity), met) in counted {
+            // A file that was only imported keeps its entries, which must not be counted twice.
+            let all = self.by_file.entry(file.clone()).or_default();
+            if !replaced.contains(&file) {
+                all.retain(|known| known.identity() != identity);
             }
+            all.push(met);
         }
     }
 

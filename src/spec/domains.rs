@@ -7,7 +7,30 @@ use crate::yaml::{Kind, Meaning, Node};
 pub const WORDS: [&str; 7] = ["int", "number", "float", "bigint", "string", "boolean", "any"];
 pub const FORMS: [&str; 9] = ["int", "number", "string", "one-of", "any-of", "tuple", "object", "array", "generate"];
 
+/// Inputs are built in memory, many at a time.
+const MAX_ITEMS: f64 = 100_000.0;
+
 pub fn read(node: &Node) -> Result<Domain> {
+    let domain = form(node)?;
+    if fewest_items(&domain) > MAX_ITEMS {
+        let error = node.error(format!("the smallest value of this domain has more than {MAX_ITEMS} items"));
+        return Err(error.help("lower the least `length`"));
+    }
+    Ok(domain)
+}
+
+/// Each choice of an `any-of` gets tried, so the largest counts.
+fn fewest_items(domain: &Domain) -> f64 {
+    match domain {
+        Domain::Array { item, length, .. } => length.low.unwrap_or(0.0) * fewest_items(item).max(1.0),
+        Domain::Tuple(items) => items.iter().map(fewest_items).sum(),
+        Domain::Object(fields) => fields.iter().map(|field| fewest_items(&field.domain)).sum(),
+        Domain::AnyOf(choices) => choices.iter().map(fewest_items).fold(0.0, f64::max),
+        _ => 1.0,
+    }
+}
+
+fn form(node: &Node) -> Result<Domain> {
     let Kind::Map(pairs) = &node.kind else { return word(node) };
     let Some((form, inner)) = pairs.iter().find(|(key, _)| FORMS.contains(&key.key())) else {
         fields::record(node, "a domain", &FORMS)?;

@@ -61,6 +61,9 @@ pub fn filled_list<'a>(node: &'a Node, what: &str) -> Result<&'a [Node]> {
 pub fn text(node: &Node, what: &str) -> Result<String> {
     let error =
         || node.error(format!("{what} must be text")).help("put quotes around text that starts with `[` or `{`");
+    if node.meaning() == Some(Meaning::Null) {
+        return Err(node.error(format!("{what} must be text, and has no value")));
+    }
     node.text().map(str::to_owned).ok_or_else(error)
 }
 
@@ -82,6 +85,9 @@ pub fn flag(node: &Node, what: &str) -> Result<bool> {
 pub fn number(node: &Node, what: &str) -> Result<f64> {
     match value(node)? {
         Value::Number(number) if !number.is_nan() => Ok(number),
+        Value::String(text) if text.trim().parse().is_ok_and(f64::is_finite) => {
+            Err(node.error(format!("{what} must be a number")).help("remove the quotes"))
+        }
         _ => Err(node.error(format!("{what} must be a number"))),
     }
 }

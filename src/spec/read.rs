@@ -13,6 +13,9 @@ use crate::yaml::{self, Kind, Node};
 pub const KEYS: [&str; 10] =
     ["name", "entry", "params", "requires", "reference", "prelude", "driver", "tolerance", "constraints", "examples"];
 
+/// Each constraint is held against the others, for blame.
+const MAX_CONSTRAINTS: usize = 500;
+
 /// `loader` supplies the files that the spec names, and `rules` are the ids that a `rules` check may list.
 pub fn read(source: &Arc<Source>, loader: &dyn Loader, rules: &[&str]) -> Result<Spec> {
     let root = yaml::read(source)?;
@@ -67,6 +70,9 @@ pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, 
         rules,
         has_reference: spec.reference.is_some(),
     };
+    if let Some((id, _)) = scope.constraints.get(MAX_CONSTRAINTS) {
+        return Err(id.error(format!("a spec has at most {MAX_CONSTRAINTS} constraints")));
+    }
     let constraints =
         scope.constraints.iter().map(|(id, node)| checks::read(id, node, &scope)).collect::<Result<_>>()?;
     for id in rows.iter().filter_map(|row| row.get("for")).flat_map(Node::one_or_many) {

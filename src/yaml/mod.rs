@@ -11,6 +11,9 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::source::{Place, Range, Source};
 
+/// The parser may hold all the tokens of a file at once.
+const MAX_BYTES: usize = 4 << 20;
+
 #[derive(Clone, Debug)]
 pub struct Node {
     pub place: Place,
@@ -34,11 +37,24 @@ pub enum Meaning {
 }
 
 pub fn read(source: &Arc<Source>) -> Result<Node> {
-    let source = &without_surrogate_pairs(source);
+    if source.text.len() > MAX_BYTES {
+        return Err(Error::new(format!("cannot read {}: it is YAML larger than {} MB", source.path, MAX_BYTES >> 20)));
+    }
+    let source = &without_surrogate_pairs(&without_fence(source));
     let mut root = outline::read(source)?;
     typing::apply(source, &mut root)?;
     root.merge_keys()?;
     Ok(root)
+}
+
+/// What is within the Markdown fence, if the whole text was pasted with one.
+fn without_fence(source: &Arc<Source>) -> Arc<Source> {
+    let text = source.text.trim_end();
+    let inner = text.trim_start().strip_prefix("```").and_then(|rest| Some(&rest[rest.find(['\n', '\r'])?..]));
+    match inner.filter(|inner| inner.ends_with("```")) {
+        Some(inner) => source.keeping(&[Range::new(text.len() - inner.len(), text.trim_end_matches('`').len())]),
+        None => source.clone(),
+    }
 }
 
 /// JSON writes an astral character as two escapes, which YAML does not allow.

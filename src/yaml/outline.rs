@@ -7,10 +7,12 @@ use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
 use super::{Kind, Meaning, Node};
 use crate::error::{Error, Result};
-use crate::source::{Range, Source};
+use crate::source::{Place, Range, Source};
 
 const MAX_DEPTH: usize = 100;
-/// About how many bytes all aliases together may add.
+/// Each value costs the two parsers several hundred bytes.
+const MAX_VALUES: usize = 250_000;
+/// About how many bytes all anchors and aliases together may add.
 const MAX_EXPANSION: usize = 32 << 20;
 
 struct Open {
@@ -29,7 +31,17 @@ pub fn read(source: &Arc<Source>) -> Result<Node> {
     };
     let mut open: Vec<Open> = Vec::new();
     let mut anchors: FxHashMap<usize, (Node, usize)> = FxHashMap::default();
-    let (mut root, mut expansion) = (None, 0);
+    let (mut root, mut expansion, mut values) = (None, 0, 0);
+    let mut copy = |node: &Node, weight: usize, place: &Place| {
+        expansion += weight;
+        let refusal = || {
+            Error::at(
+                place.clipped(1),
+                format!("the anchors and aliases in this file expand to more than {} MB", MAX_EXPANSION >> 20),
+            )
+        };
+        (expansion <= MAX_EXPANSION).then(|| node.clone()).ok_or_else(refusal)
+    };
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| {
             let at = byte(error.marker().index());
@@ -48,15 +60,14 @@ pub fn read(source: &Arc<Source>) -> Result<Node> {
                 let Some((node, weight)) = anchors.get(&anchor) else {
                     return Err(Error::at(place, "an alias cannot stand within the node that it names"));
                 };
-                expansion += weight;
-                if expansion > MAX_EXPANSION || open.len() + depth(node) > MAX_DEPTH {
-                    return Err(Error::at(place, "the aliases in this file expand to too much"));
+                if open.len() + depth(node) > MAX_DEPTH {
+                    return Err(too_deep(place));
                 }
-                (node.clone(), 0)
+                (copy(node, *weight, &place)?, 0)
             }
             Event::SequenceStart(anchor, tag) | Event::MappingStart(anchor, tag) => {
                 if open.len() == MAX_DEPTH {
-                    return Err(Error::at(place, format!("YAML may nest {MAX_DEPTH} levels at most")));
+                    return Err(too_deep(place));
                 }
                 let kind = if is_list { Kind::List(Vec::new()) } else { Kind::Map(Vec::new()) };
                 let node = Node { place, tag: tag.as_deref().map(tag_name), kind };
@@ -79,8 +90,13 @@ pub fn read(source: &Arc<Source>) -> Result<Node> {
             }
             _ => continue,
         };
+        values += 1;
+        if values > MAX_VALUES {
+            return Err(node.error(format!("YAML may hold {MAX_VALUES} values at most")));
+        }
         if anchor != 0 {
-            anchors.insert(anchor, (node.clone(), weight(&node)));
+            let weight = weight(&node);
+            anchors.insert(anchor, (copy(&node, weight, &node.place)?, weight));
         }
         match open.last_mut() {
             Some(parent) => parent.children.push(node),
@@ -90,12 +106,25 @@ pub fn read(source: &Arc<Source>) -> Result<Node> {
     root.ok_or_else(|| Error::new(format!("{} is empty", source.path)))
 }
 
+fn too_deep(place: Place) -> Error {
+    Error::at(place, format!("YAML may nest {MAX_DEPTH} levels at most"))
+}
+
 pub fn malformed(source: &Arc<Source>, at: usize, cause: &str) -> Error {
     let at = source.text.floor_char_boundary(at);
     let place = source.place(Range::new(at, source.text.ceil_char_boundary(at + 1)));
-    let line = source.slice(source.line_range(source.line_of(at as u32)));
+    let (opening, number) = (source.text.trim_start(), source.line_of(at as u32));
+    let line = |number| source.slice(source.line_range(number));
+    // The parser reads a line that lacks its colon as text, and only fails on the next.
+    let near = |is_odd: fn(&str) -> bool| (number.saturating_sub(1).max(1)..=number).find(|&it| is_odd(line(it)));
     let error = Error::at(place, format!("this is not valid YAML: {cause}"));
-    if line.trim_start_matches(' ').starts_with('\t') {
+    if let Some(odd) = near(|line| line.contains(":\u{a0}") || line.trim_start_matches(' ').starts_with('\u{a0}')) {
+        error.help(format!("line {odd} has a no-break space, as text copied from a web page does; type a plain one"))
+    } else if opening.starts_with("//") || (opening.starts_with('{') && near(|line| line.contains("//")).is_some()) {
+        error.help("a comment starts with `#`, not `//`")
+    } else if line(number).trim_start().starts_with("```") {
+        error.help("remove the Markdown fence, and the text around it")
+    } else if line(number).trim_start_matches(' ').starts_with('\t') {
         error.help("indent with spaces, not tabs")
     } else {
         error.help("put quotes around JavaScript that starts with `!` or holds `: `, `#`, `,` or brackets")
