@@ -1,6 +1,7 @@
 //! The binary, end to end.
 
 mod analysis;
+mod bad_input;
 mod batches;
 mod compare;
 mod discovery;
@@ -8,6 +9,7 @@ mod drafts;
 mod editor;
 mod fixes;
 mod formats;
+mod fuzz;
 mod hooks;
 mod inputs;
 mod judging;
