@@ -11,6 +11,7 @@ use crate::input::{self, Disk};
 use crate::project::baseline::Baseline;
 use crate::project::{Checker, Project, Purpose};
 use crate::report::text::{counted, plain};
+use crate::syntax::MAX_SOURCE_BYTES;
 use crate::verdict::SYNTAX;
 
 #[derive(clap::Args)]
@@ -125,7 +126,12 @@ fn write_baseline(checker: Checker, selection: &Selection, path: &Path) -> Resul
     let is_unparsed = |file: &&PathBuf| unparsed.iter().any(|it| project.absolute(&it.location.file) == **file);
     let findings: Vec<_> = findings.into_iter().map(|it| (project.absolute(&it.location.file), it)).collect();
     baseline.update(checked.iter().filter(|file| !is_unparsed(file)), &findings);
-    input::save(path, baseline.text().as_bytes())?;
+    let text = baseline.text();
+    if text.len() > MAX_SOURCE_BYTES {
+        let error = Error::new(format!("wrote no baseline, as it would be larger than {} MB", MAX_SOURCE_BYTES >> 20));
+        return Err(error.help("list generated code under `ignore` in bbcheck.yaml"));
+    }
+    input::save(path, text.as_bytes())?;
     output::remark(&plain(&format!("recorded {} in {}", counted(findings.len(), "finding"), path.display())));
     for at in unparsed.iter().map(|finding| &finding.location) {
         output::remark(&plain(&format!(

@@ -11,15 +11,25 @@ use super::workspace::Document;
 use crate::error::Error;
 use crate::input::uri;
 use crate::project::ignores::UNUSED;
-use crate::report::text::{plain, summary};
+use crate::report::text::{counted, plain, summary};
 use crate::report::{Finding, Severity};
 use crate::source::Place;
+
+/// A minified file may have many thousands, on one line that is measured anew for each.
+const MAX_FINDINGS: usize = 500;
 
 pub fn of_document(document: &Document) -> Vec<Diagnostic> {
     let Some(report) = &document.report else { return Vec::new() };
     let own = report.findings.iter().filter(|finding| finding.location.file == document.source.path);
+    let mut own: Vec<&Finding> = own.collect();
+    let rest = (own.len() > MAX_FINDINGS).then(|| {
+        own.sort_by_key(|finding| finding.severity != Severity::Error);
+        let more = counted(own.split_off(MAX_FINDINGS).len(), "more finding");
+        let note = Error::new(format!("{more} not shown")).help("`bbcheck lint --format short` lists them all");
+        Diagnostic { severity: Some(DiagnosticSeverity::INFORMATION), ..of_error(document, &note) }
+    });
     let errors = report.errors.iter().map(|error| of_error(document, error));
-    own.map(|finding| of_finding(document, finding)).chain(errors).collect()
+    own.into_iter().map(|finding| of_finding(document, finding)).chain(errors).chain(rest).collect()
 }
 
 pub fn of_finding(document: &Document, finding: &Finding) -> Diagnostic {

@@ -5,6 +5,7 @@ mod buffers;
 mod diagnostics;
 mod hover;
 mod positions;
+mod transport;
 mod workspace;
 
 use std::path::Path;
@@ -34,9 +35,16 @@ struct Server {
 /// Serves one client, and gives the exit status.
 pub fn serve(spec: Option<&Path>, baseline: Option<&Path>) -> Result<u8> {
     let workspace = Workspace::new(spec, baseline)?;
-    let (connection, threads) = Connection::stdio();
+    let (connection, threads) = transport::connect();
     let broken = |error: &dyn std::fmt::Display| Error::new(format!("cannot talk to the editor: {error}"));
-    let (id, _) = connection.initialize_start().map_err(|error| broken(&error))?;
+    let id = match connection.initialize_start() {
+        Ok((id, _)) => id,
+        Err(error) if error.channel_is_disconnected() => {
+            drop(connection);
+            return Err(threads.join().map_or_else(|cause| broken(&cause), |()| broken(&"it has gone")));
+        }
+        Err(error) => return Err(broken(&error)),
+    };
     let answer = json!({
         "capabilities": {
             "positionEncoding": "utf-16",

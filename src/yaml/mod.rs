@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::source::{Place, Range, Source};
 
 /// The parser may hold all the tokens of a file at once.
-const MAX_BYTES: usize = 4 << 20;
+const MAX_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Node {

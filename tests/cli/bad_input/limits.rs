@@ -22,6 +22,11 @@ const NESTINGS: &[(&str, [&str; 4])] = &[
     ("else-ifs", ["", "if(xs){}else ", "return 1", ""]),
     ("templates", ["return ", "`${", "xs", "}`"]),
     ("elements", ["return ", "<a>", "", "</a>"]),
+    ("elements with text", ["return ", "<a>x y, z", "", "</a>"]),
+    ("type arguments", ["let a: ", "A<B,", "T", ">"]),
+    ("else-ifs with no braces", ["", "if(xs)return 1;else ", "return 2", ""]),
+    ("optional members", ["return ", "", "xs", "?.a"]),
+    ("loops", ["", "for(const x of xs)", "xs++", ""]),
     ("casts", ["return ", "", "xs", " as T"]),
     ("patterns", ["const ", "[", "a", "]"]),
 ];
@@ -45,7 +50,7 @@ fn deep_nesting_of_each_kind_is_checked() {
 
 #[test]
 fn nesting_far_past_the_limit_costs_only_its_own_file() {
-    let run = nested(100_000).run("judge . --spec given.yaml --format json");
+    let run = nested(200_000).run("judge . --spec given.yaml --format json");
     assert_eq!((run.status, run.column("candidates", "name")), (2, vec!["good".to_owned()]));
     assert_eq!(run.stderr.matches("levels deep").count(), NESTINGS.len(), "{}", run.stderr);
 }
@@ -66,7 +71,7 @@ fn every_command_refuses_code_that_is_too_deep() {
 
 #[test]
 fn a_file_or_a_record_that_is_too_large_costs_only_itself() {
-    let padding = " ".repeat(70 << 20);
+    let padding = " ".repeat(20 << 20);
     let project = Project::new(&[SPEC, GOOD, ("large.js", &padding)]);
     project.write(
         "all.jsonl",
@@ -88,7 +93,7 @@ fn yaml_past_its_limits_is_refused_wherever_it_is_read() {
         ("a: &a [*a]".into(), "within the node that it names"),
         (format!("a: {}", "[".repeat(200)), "100 levels at most"),
         ("- ".repeat(100_000), "100 levels at most"),
-        (format!("a: [{}]", "1,".repeat(3 << 20)), "larger than 4 MB"),
+        (format!("a: [{}]", "1,".repeat(3 << 20)), "larger than 2 MB"),
     ] {
         let project =
             Project::new(&[SPEC, GOOD, ("it.yaml", &yaml), ("below/bbcheck.yaml", &yaml), ("below/a.js", "")]);

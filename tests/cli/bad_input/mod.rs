@@ -4,6 +4,7 @@
 mod endings;
 mod limits;
 mod saved;
+mod server;
 mod volume;
 
 use crate::support::{Run, assert_has};
