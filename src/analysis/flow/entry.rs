@@ -230,8 +230,11 @@ impl<'p> Module<'p> {
                 machine.contents(object, span);
             }
         }
-        let cost_parts =
-            machine.log.events.iter().filter(|event| matches!(event.what, What::Enters(_) | What::Work { .. })).count();
+        let is_part = |event: &&Event| match &event.what {
+            What::Creates { length, .. } => length.as_constant().is_none(),
+            what => matches!(what, What::Enters(_) | What::Work { .. }),
+        };
+        let cost_parts = machine.log.events[first_own_event..].iter().filter(is_part).count();
         let obstacle = match self.replaced_builtin() {
             Some(span) => Some((span, "the program changes a built-in".into())),
             None if !self.complete => Some((span, "the program's top level is too large to follow".into())),
