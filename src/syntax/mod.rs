@@ -6,6 +6,7 @@ mod early_errors;
 mod entry;
 mod nesting;
 mod tagged;
+mod top_level;
 
 use std::sync::Arc;
 
@@ -20,8 +21,9 @@ use swc_ecma_visit::VisitMutWith;
 pub use banner::banners;
 pub use comments::{Commented, parse_commented};
 pub use early_errors::each_binding;
-pub use entry::{Function, Pattern, declarations, default_entry, find_entries, function_of, names_in, top_level_names};
+pub use entry::{Pattern, declarations, default_entry, find_entries, function_of, names_in, top_level_names};
 pub use tagged::{declared_at, is_class};
+pub use top_level::Function;
 
 use crate::source::{Range, Source};
 

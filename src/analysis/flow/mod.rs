@@ -8,6 +8,8 @@ mod branches;
 mod calls;
 mod cells;
 mod claims;
+mod collections;
+mod containers;
 mod entry;
 mod expressions;
 mod functions;
