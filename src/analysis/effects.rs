@@ -3,6 +3,7 @@
 use super::builtins::Effect;
 use super::flow::Flow;
 use super::flow::log::*;
+use super::flow::state::Known;
 use super::flow::value::{Ref, kinds};
 use super::linear::{Fact, Lin};
 use super::reasoner::Reasoner;
@@ -42,16 +43,35 @@ impl<'f> Effects<'f> {
     /// Reads of what an earlier call may have left behind.
     pub fn carried_state(&self) -> Answer<'f> {
         let answer = self.find(true, |what| match what {
-            What::ReadsCarried { doubtful, .. } => vec![(None, *doubtful)],
+            What::ReadsCarried { object, doubtful, .. } => vec![(None, *doubtful || self.is_drained(*object))],
             _ => Vec::new(),
         });
         let Answer::Never = answer else { return answer };
+        let is_shared_write = |event: &&Event| matches!(&event.what, What::Writes(target) if self.flow.log[target.object].origin.is_shared());
+        if let Some(write) = self.flow.log.events.iter().find(is_shared_write).filter(|_| self.flow.is_interleaved) {
+            return Answer::Unknown(write.at.span, "calls may overlap, and shared state is written here".into());
+        }
         let is_read_back = |object: ObjectId| self.flow.shared_reads.contains(&object);
         let unread = self.flow.log.events.iter().find(|event| {
             matches!(&event.what, What::Writes(target) if self.flow.log[target.object].origin.is_shared() && !is_read_back(target.object))
         });
         unread.map_or(answer, |event| {
             Answer::Unknown(event.at.span, "shared state is written here for other code to read".into())
+        })
+    }
+
+    /// Whether a loop that adds nothing takes elements out of it, and so may leave it empty.
+    fn is_drained(&self, object: ObjectId) -> bool {
+        let events = || self.flow.log.events.iter();
+        let grows_in = |region| {
+            events().any(|event| {
+                event.at.region == region && matches!(event.what, What::Grows { object: grown, .. } if grown == object)
+            })
+        };
+        events().any(|event| {
+            matches!(event.what, What::Shrinks(shrunk) if shrunk == object)
+                && event.at.region != RegionId::ROOT
+                && !grows_in(event.at.region)
         })
     }
 
@@ -78,7 +98,7 @@ impl<'f> Effects<'f> {
     pub fn stale_results(&self) -> Answer<'f> {
         let log = &self.flow.log;
         let answer = self.find(true, |what| {
-            let What::Returns(value) = what else { return Vec::new() };
+            let What::Returns { value, .. } = what else { return Vec::new() };
             let is_stale = |found: &&Ref| !matches!(log[found.object].origin, Origin::Fresh);
             let is_doubtful = |found: &Ref| {
                 let object = &log[found.object];
@@ -92,7 +112,7 @@ impl<'f> Effects<'f> {
         });
         let is_unseen = self.flow.result.may_be(kinds::FOREIGN)
             || self.flow.result.objects().any(|object| log[object].origin.is_shared());
-        let last_return = log.events.iter().rfind(|event| matches!(event.what, What::Returns(_)));
+        let last_return = log.events.iter().rfind(|event| matches!(event.what, What::Returns { .. }));
         match (answer, last_return) {
             (Answer::Never, Some(event)) if is_unseen => {
                 Answer::Unknown(event.at.span, "the origin of the result is not known".into())
@@ -142,7 +162,8 @@ impl<'f> Effects<'f> {
         facts.extend(branches.map(|(selector, side)| Lin::symbol(*selector).equals(i128::from(*side))));
         let within_domain = [&facts[..], &self.flow.domain_limits].concat();
         if facts.is_empty() || !self.reasoner.solve(&[], &within_domain).is_impossible() {
-            return Likelihood::Real;
+            let needs_gap = |known: &Known| matches!(known, Known::Test(test, outcome) if matches!(&self.flow.log[*test].source, Source::Test(test, _) if test.needs_gap == Some(*outcome)));
+            return if at.facts.iter().any(needs_gap) { Likelihood::Doubtful } else { Likelihood::Real };
         }
         // Facts about data fail on NaN and on reads outside an array, so a proof may not lean on them.
         let exact: Vec<Fact> = within_domain.iter().filter_map(|fact| self.exact_part(fact)).collect();
@@ -160,10 +181,17 @@ impl<'f> Effects<'f> {
         is_exact.then(|| fact.clone())
     }
 
+    /// The number that an argument of unknown type may be. Bounds take it to be whole, but it need not be.
+    fn is_untyped(&self, symbol: super::linear::Symbol) -> bool {
+        let (info, mut is_tied) = (&self.flow.log[symbol], false);
+        info.facts.iter().for_each(|fact| fact.each_symbol(&mut |other| is_tied |= self.reasoner.is_size(other)));
+        is_tied && matches!(info.source, Source::Data)
+    }
+
     fn is_exact(&self, symbol: super::linear::Symbol) -> bool {
         let info = &self.flow.log[symbol];
-        let mut is_exact =
-            info.whole && !info.loose && (symbol < self.flow.first_own_symbol || !matches!(info.source, Source::Data));
+        let is_declared = symbol < self.flow.first_own_symbol && !self.is_untyped(symbol);
+        let mut is_exact = info.whole && !info.loose && (is_declared || !matches!(info.source, Source::Data));
         for fact in &info.facts {
             fact.each_symbol(&mut |operand| is_exact &= operand >= symbol || (is_exact && self.is_exact(operand)));
         }

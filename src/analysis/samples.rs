@@ -130,6 +130,9 @@ impl<'t> Sampler<'t> {
             let at = self.draw(self.texts.len() * 3);
             match self.texts.get(at).cloned() {
                 Some(known) => units.extend(known.iter()),
+                None if self.spread > 6 && self.draw(8) == 0 => {
+                    units.extend(["\n", "😀", "É", "\t"][self.draw(4)].encode_utf16())
+                }
                 None => units.push(plain[self.draw((self.spread * 2).min(13))]),
             }
         }

@@ -426,7 +426,7 @@ impl Lowering<'_, '_> {
 }
 
 pub(super) fn private_name(private: &ast::PrivateName) -> Atom {
-    format!("#{}", private.name).into()
+    format!("{PRIVATE}{}", private.name).into()
 }
 
 fn string(text: &swc_atoms::Wtf8Atom) -> Kind {

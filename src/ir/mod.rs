@@ -280,6 +280,9 @@ pub enum Property {
     Spread(ExprId),
 }
 
+/// Starts the name of a private member. It looks like `#`, with which a public key may start too.
+pub const PRIVATE: char = '＃';
+
 /// The property that links an object to its prototype.
 pub const PROTO: &str = "__proto__";
 

@@ -60,7 +60,7 @@ pub const ROWS: &[(&str, &str, Builtin)] = &[
     (SEQUENCES, "some every", method(Bool, Constant).calls(Until)),
     (SEQUENCES, "map", method(Like(Holds::Results), Constant).calls(Each)),
     (SEQUENCES, "filter", method(Like(Holds::Some), Constant).calls(Each)),
-    ("Array# Iterator#", "flatMap", method(Like(Holds::Flattened), Constant).calls(Each)),
+    ("Array# Iterator#", "flatMap", method(Like(Holds::Flattened), Cost::Result).calls(Each)),
     ("Array# TypedArray# Iterator# Map# Set#", "forEach", method(Undefined, Constant).calls(Each)),
     ("Array# TypedArray# Map# Set#", "keys", method(New(Iterator, Holds::Keys), Constant)),
     ("Array# TypedArray# Map# Set#", "values", method(New(Iterator, Holds::Values), Constant)),

@@ -243,7 +243,7 @@ impl<'f> Cost<'f> {
     pub(super) fn is_blocked(&self, facts: &Facts, id: RegionId) -> bool {
         let is_memo = |symbol| self.probe(symbol, id).is_some() && self.memo(id).is_some();
         facts.iter().any(|known| match known {
-            Known::Test(symbol, _) => matches!(&self.log[*symbol].source, Source::Test(test, region) if test.doubtful && *region == id && !is_memo(*symbol)),
+            Known::Test(symbol, outcome) => matches!(&self.log[*symbol].source, Source::Test(test, region) if (test.doubtful || test.rare == Some(*outcome)) && *region == id && !is_memo(*symbol)),
             _ => false,
         })
     }
@@ -251,7 +251,11 @@ impl<'f> Cost<'f> {
     fn needs_data(&self, facts: &Facts, id: RegionId) -> bool {
         let is_on_data = |symbol: Symbol| matches!(&self.log[symbol].source, Source::Test(test, region) if test.on_data && *region == id);
         let is_memo = |symbol| self.probe(symbol, id).is_some() && self.memo(id).is_some();
-        facts.iter().any(|known| matches!(known, Known::Test(symbol, _) if is_on_data(*symbol) && !is_memo(*symbol)))
+        let is_needed =
+            |known: &Known| matches!(known, Known::Test(symbol, _) if is_on_data(*symbol) && !is_memo(*symbol));
+        // `i > 0 && xs[i] === xs[i - 1]` fails in two ways, of which one reads the data.
+        let is_guard = |arms: &[Vec<Known>; 2]| arms.iter().filter(|arm| arm.iter().any(is_needed)).count() == 1;
+        facts.iter().any(|known| is_needed(known) || matches!(known, Known::Either(arms) if is_guard(arms)))
     }
 
     /// The factor that one region contributes. `inner` is that of the regions within it.
@@ -407,7 +411,12 @@ impl<'f> Cost<'f> {
                 .as_ref()
                 .is_none_or(|symbols| symbols.iter().any(|symbol| self.head(*symbol).is_none()))
         {
-            let is_rough = key.taint & taint::LOOSE != 0;
+            let is_small = |symbol: &Symbol| {
+                let own = Lin::symbol(*symbol);
+                self.reasoner.solve(&[], &[Fact::any([own.above(SMALL_SIZE), own.below(-SMALL_SIZE)])]).is_impossible()
+            };
+            let is_rough = key.taint & taint::LOOSE != 0
+                || key.determined_by.as_ref().is_some_and(|parts| parts.iter().all(is_small));
             return (key_count(key) < MANY_KEYS || is_rough).then_some(Bound::ONE);
         }
         let parts: Vec<Lin> = match (&key.measure, &key.determined_by) {

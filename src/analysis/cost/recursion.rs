@@ -135,20 +135,25 @@ impl Cost<'_> {
         let mut keys = Vec::new();
         probe.lookup.key.as_ref()?.iter().try_for_each(|symbol| self.key_heads(*symbol, id, &mut keys))?;
         let same_entry = |event: &Event| match &event.what {
-            What::Saves { lookup, range } if self.log.enclosing(event.at.region).any(|found| found == id) => {
-                Some((lookup.clone(), *range))
+            What::Saves { lookup, range, erases } if self.log.enclosing(event.at.region).any(|found| found == id) => {
+                Some((lookup.clone(), *range, *erases))
             }
             _ => None,
         };
-        let stores: Vec<(_, Interval)> = self.log.events.iter().filter_map(same_entry).collect();
-        let is_kept = stores.iter().all(|(lookup, range)| {
+        let stores: Vec<(_, Interval, bool)> = self.log.events.iter().filter_map(same_entry).collect();
+        let is_kept = stores.iter().all(|(lookup, range, erases)| {
             let mut stored = Vec::new();
             let is_same_key = lookup
                 .key
                 .iter()
                 .flat_map(|key| key.iter())
                 .all(|symbol| self.key_heads(*symbol, id, &mut stored).is_some());
-            lookup.table == probe.lookup.table && is_same_key && stored == keys && !probe.sentinels.meets(*range)
+            lookup.table == probe.lookup.table
+                && lookup.key_kinds == probe.lookup.key_kinds
+                && (!erases || probe.lookup.presence)
+                && is_same_key
+                && stored == keys
+                && !probe.sentinels.meets(*range)
         });
         let table = probe.lookup.table;
         let is_cleared =

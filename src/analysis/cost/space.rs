@@ -37,8 +37,19 @@ impl<'f> Cost<'f> {
         let is_kept_elsewhere =
             self.holders(object).any(|(holder, many)| many && !self.flow.returned.contains(&holder));
         let is_own = self.log[object].origin == Origin::Fresh;
+        let mut later = self
+            .log
+            .events
+            .iter()
+            .skip_while(|event| !matches!(event.what, What::Creates { object: made, .. } if made == object));
+        let made = later.next().map(|event| &event.at.facts);
+        let is_dropped = later.any(|event| {
+            matches!(&event.what, What::Returns { holds, gives_up: false, .. } if !holds.contains(&object))
+                && made.is_some_and(|made| event.at.facts.split(made).1[1].is_empty())
+        });
         self.flow.returned.contains(&object)
             && is_own
+            && !(self.log[object].kind != ObjectKind::Text && (is_dropped || self.is_cut(object)))
             && !(self.log[object].many && is_kept_elsewhere && !self.is_always_listed(object))
     }
 
@@ -144,6 +155,33 @@ impl<'f> Cost<'f> {
         self.log.events.iter().filter(move |event| matches!(event.what, What::Creates { object, .. } | What::Grows { object, .. } if object == target))
     }
 
+    /// Whether it is shortened once it has been built.
+    fn is_cut(&self, target: ObjectId) -> bool {
+        self.log.events.iter().any(|event| {
+            matches!(event.what, What::Shrinks(object) if object == target) && event.at.region == RegionId::ROOT
+        })
+    }
+
+    /// Whether it is shortened at a point that no input can avoid, and that its length does not decide.
+    fn is_reset(&self, target: ObjectId, grows: &Event) -> bool {
+        let is_periodic = |known: &Known| {
+            let mut found = false;
+            if let Known::Linear(fact) = known {
+                fact.each_symbol(&mut |symbol| found |= matches!(&self.log[symbol].source, Source::Remainder(top, _) if top.symbols().all(|part| self.head(part).is_some())));
+            }
+            found
+        };
+        self.log.events.iter().filter(|event| matches!(event.what, What::Shrinks(object) if object == target)).any(
+            |event| {
+                let own = &event.at.facts.split(&grows.at.facts).1[0];
+                own.iter().any(is_periodic)
+                    || (own.is_empty()
+                        && self.log.enclosing(event.at.region).count() > 1
+                        && self.is_chain(event.at.region))
+            },
+        )
+    }
+
     fn shrinks(&self, target: ObjectId) -> bool {
         self.log.events.iter().any(|event| matches!(event.what, What::Shrinks(object) if object == target))
     }
@@ -167,6 +205,9 @@ impl<'f> Cost<'f> {
                 {
                     let is_window = self.trims(object) || self.presumes(event.at.region);
                     if self.shrinks(object) && (info.many || matches!(growth, Growth::ByKey(_)) && is_window) {
+                        return None;
+                    }
+                    if self.is_reset(object, event) {
                         return None;
                     }
                     let each =

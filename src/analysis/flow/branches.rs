@@ -1,13 +1,15 @@
 //! Tests. Each method leaves the state in which the test holds, and returns the one in which it fails.
 
+use std::rc::Rc;
+
 use super::log::*;
 use super::machine::Machine;
 use super::state::{Key, Known, State};
-use super::value::{Value, kinds, taint};
+use super::value::{Ref, Value, kinds, taint};
 use crate::analysis::builtins::Shape;
 use crate::analysis::interval::Interval;
 use crate::analysis::linear::{Fact, Symbol};
-use crate::ir::{Assignment, BinaryOp, ExprId, Kind, Span, UnaryOp};
+use crate::ir::{Assignment, Atom, BinaryOp, ExprId, Kind, Span, UnaryOp};
 
 pub fn is_test(op: BinaryOp) -> bool {
     use BinaryOp::*;
@@ -96,7 +98,12 @@ impl Machine<'_> {
             on_miss,
         });
         let unsteered = value.taint & (taint::LOOSE | taint::DATA) == taint::LOOSE;
-        Test { doubtful: latched || unsteered || value.taint & taint::TABLE != 0, on_data: is_element(value), probe }
+        Test {
+            doubtful: latched || unsteered || value.taint & taint::TABLE != 0,
+            on_data: is_element(value),
+            probe,
+            ..Test::default()
+        }
     }
 
     pub fn falsy_part(&self, value: &Value) -> Value {
@@ -209,8 +216,23 @@ impl Machine<'_> {
         {
             return self.branch_on_kinds(&value, Some(*operand), kinds);
         }
+        if let (Kind::Unary(UnaryOp::TypeOf, operand), Some(name)) = (&self.program[source].kind, &right.text)
+            && let Some(failed) = self.branch_on_type(*operand, &left, name)
+        {
+            return failed;
+        }
         if is_constant(&left) && is_constant(&right) && (!loose || left.kinds == right.kinds) {
             return self.decided(left.is_same_constant(&right));
+        }
+        if let Some((options, text)) =
+            left.options.as_ref().zip(right.text.as_ref()).filter(|_| left.is(kinds::STRING) && is_constant(&right))
+        {
+            let others: Rc<[Atom]> = options.iter().filter(|option| *option != text).cloned().collect();
+            if others.len() == options.len() || (others.is_empty() && left.kinds == kinds::STRING) {
+                return self.decided(others.len() < options.len());
+            }
+            let failed = self.split_on(None, None, Test { on_data: is_element(&left), ..self.test_of(&left, None) });
+            return self.narrow_both(Some(source), left.clone(), Value { options: Some(others), ..left }, failed);
         }
         let latch = left.latch.filter(|_| is_constant(&right));
         let both = Value { lookup: left.lookup.clone(), latch, ..left.join(&right) };
@@ -237,6 +259,9 @@ impl Machine<'_> {
         test.doubtful &= !(is_exact && both.taint & (taint::TABLE | taint::LOOSE) == 0 && !both.is(kinds::BOOL));
         let differs =
             same.as_ref().filter(|_| is_exact || (both.is_untyped() && is_constant(&right))).map(Fact::negated);
+        let is_counter =
+            |side: &Value| side.taint & taint::DATA == 0 && side.is(kinds::NUMBER) && side.constant().is_none();
+        test.rare = (is_counter(&left) && is_counter(&right)).then_some(true);
         let differs = differs.into_iter().chain(self.are_apart(&left, &right)).collect::<Vec<_>>();
         let differs = if differs.len() > 1 { Some(Fact::either([differs])) } else { differs.into_iter().next() };
         let both_absent = left.may_be(kinds::NULLISH) && right.may_be(kinds::NULLISH);
@@ -251,6 +276,38 @@ impl Machine<'_> {
             }
             _ => failed,
         }
+    }
+
+    /// `typeof operand === name`, for objects and for elements. `result` is what `typeof` gave.
+    fn branch_on_type(&mut self, operand: ExprId, result: &Value, name: &str) -> Option<State> {
+        if let Some([present, missing]) = result.options.as_deref().filter(|_| result.if_present.is_some()) {
+            let needs_gap = (missing != name).then_some(present != name);
+            return Some(self.split_on(
+                None,
+                None,
+                Test { needs_gap, ..self.test_of(result, Some((true, Interval::EMPTY))) },
+            ));
+        }
+        let (object, key) = self.cell_of(operand).filter(|_| name == "object")?;
+        let value = self.state.get(object, &key).cloned()?;
+        let (objects, mut others) = (value.narrowed(kinds::NULL, true), value.narrowed(!kinds::NULL, true));
+        others.refs.retain(|found| self.is_callable(found.object));
+        if objects.is_never() || others.is_never() {
+            return Some(self.decided(others.is_never()));
+        }
+        let failed = self.split_on(None, None, self.test_of(&value, None));
+        // An untyped value keeps its kinds, by which it is known to be untyped.
+        let others = if value.is_untyped() {
+            Value { refs: value.refs.iter().map(|found| Ref { doubtful: true, ..found.clone() }).collect(), ..others }
+        } else {
+            others
+        };
+        Some(self.narrow_both(
+            Some(operand),
+            if value.is_untyped() { (*value).clone() } else { objects },
+            others,
+            failed,
+        ))
     }
 
     fn branch_on_identity(&mut self, source: ExprId, left: &Value, right: &Value, test: Test) -> State {
@@ -285,6 +342,7 @@ impl Machine<'_> {
             doubtful: taint & taint::DATA == 0 && taint & (taint::TABLE | taint::LOOSE) != 0,
             on_data: is_element(left) || is_element(right),
             probe: self.test_of(left, sides.map(|(low, _)| (is_low, low))).probe,
+            ..Test::default()
         };
         let fact = self.numeric(left).zip(self.numeric(right)).map(|(first, second)| match op {
             BinaryOp::Lt => first.below(second),

@@ -2,7 +2,7 @@
 
 use super::expressions::Arguments;
 use super::log::*;
-use super::machine::{Activation, Machine, Target};
+use super::machine::{Activation, Deferred, Machine, Target};
 use super::state::Key;
 use super::value::{Value, kinds};
 use crate::analysis::builtins::{self, Shape};
@@ -165,7 +165,15 @@ impl Machine<'_> {
             self.state.forget(frame);
             self.jumps[mark.jumps..].iter_mut().for_each(|jump| jump.state.forget(frame));
         }
+        // What it has left to do sees the variables around it as they are later on.
+        if (code.is_async || code.is_generator) && parent.is_some() && self.phase == Origin::Fresh {
+            let (function, receiver) = (Value::object(closure), receiver.clone());
+            self.deferred.push(Deferred { function, receiver, args: args.clone(), span, is_resumed: true });
+        }
         if let Some(sink) = sink {
+            sink.objects()
+                .filter(|_| !result.refs.is_empty())
+                .for_each(|object| self.initialise(object, Key::Items, result.clone(), span));
             self.record(span, What::UnknownCost("a generator".into()));
             let length = self.symbol(Source::Derived, crate::analysis::interval::Interval::LENGTHS, true);
             sink.objects().for_each(|object| self.initialise(object, Key::Length, Value::length(length.clone()), span));
@@ -187,7 +195,12 @@ impl Machine<'_> {
     fn bind_parameters(&mut self, function: FnId, receiver: &Value, args: &Arguments, span: Span) {
         let code = &self.program[function];
         let mut bound: Vec<_> = code.params.iter().enumerate().map(|(at, param)| (*param, args.get(at))).collect();
-        bound.extend(code.this.map(|this| (this, receiver.clone())));
+        bound.extend(code.this.map(|this| {
+            (
+                this,
+                if receiver.narrowed(!kinds::NULLISH, true).is_never() { Value::foreign() } else { receiver.clone() },
+            )
+        }));
         bound.extend(
             code.rest.map(|rest| (rest, self.array(&args.skip(code.params.len()), self.program[rest].span, 7))),
         );

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::log::*;
 use super::machine::{Machine, UNBOUNDED};
 use super::state::{Cell, Key};
-use super::value::{Ref, Table, Trail, Value, taint};
+use super::value::{Ref, Table, Trail, Value, kinds, taint};
 use crate::ir::{Assignment, Atom, Span, VarId, VarKind};
 
 impl Machine<'_> {
@@ -34,7 +34,7 @@ impl Machine<'_> {
                 Key::Var(var) => (self.program[*var].name.clone(), Some(self.program[*var].span)),
                 _ => (self.log[object].name.clone(), self.log[object].span),
             };
-            let doubtful = *key == Key::Items && self.overwritten.contains(&object);
+            let doubtful = matches!(key, Key::Items | Key::Index(_)) && self.overwritten.contains(&object);
             self.record(span, What::ReadsCarried { object, name, declared, write, doubtful });
         }
         if value.measure.is_none()
@@ -79,10 +79,14 @@ impl Machine<'_> {
                 .and_then(|state| state.get(object, &key))
                 .is_some_and(|first| first.is_same_constant(&value))
         };
-        if self.phase == Origin::EarlierCall
-            && self.log[object].origin == Origin::Module
-            && !(is_strong && certain && restores())
-        {
+        let is_kept =
+            is_strong && certain && restores() && !(matches!(key, Key::Name(_)) && value.may_be(kinds::UNDEFINED));
+        // An async function that starts as the program loads goes on among the calls.
+        let is_late = self.phase == Origin::Module
+            && self.is_interleaved
+            && self.stack.iter().any(|call| self.program[call.function].is_async)
+            && matches!(key, Key::Var(var) if self.program[var].owner.is_none());
+        if is_late || (self.phase == Origin::EarlierCall && self.log[object].origin == Origin::Module && !is_kept) {
             value.carried = Some(span);
         }
         if !is_strong {

@@ -39,7 +39,9 @@ impl Machine<'_> {
             return Value::number(length.range.low);
         }
         if length.measure.is_none() && !is_text {
-            let is_fixed = value.objects().all(|object| self.is_list(object) && !self.log[object].resized);
+            let is_fixed = value.objects().all(|object| {
+                (self.is_list(object) || self.shape(object) == Some(Shape::Record)) && !self.log[object].resized
+            });
             let is_input = value.objects().any(|object| self.log[object].origin != Origin::Fresh);
             length.measure = match value.measure.clone().filter(|_| is_fixed) {
                 None if is_input && value.objects().all(|object| !self.log[object].resized) => None,
@@ -69,6 +71,7 @@ impl Machine<'_> {
             self.record(span, What::TakesCharacter);
             any = self.any_character(source);
         }
+        self.consume(source, span);
         for found in &source.refs {
             let mut element = match self.shape(found.object) {
                 Some(Shape::Set) => self.load(found.object, &Key::Keys, span).unwrap_or_default(),
@@ -78,6 +81,9 @@ impl Machine<'_> {
                 }
                 _ => self.contents(found.object, span),
             };
+            if self.overwritten.contains(&found.object) {
+                self.doubt_mixed(&mut element);
+            }
             element.refs.iter_mut().for_each(|inner| {
                 inner.doubtful |= found.doubtful;
                 inner.branches = found.branches.clone();
@@ -87,6 +93,14 @@ impl Machine<'_> {
         any.taint &= !taint::MAIN;
         // An empty collection runs no iteration, which the loop's own test says.
         if any.is_never() { Value::undefined() } else { self.measured(any) }
+    }
+
+    /// Where a container holds objects of the call's own beside others, one place in it may hold either.
+    pub fn doubt_mixed(&self, element: &mut Value) {
+        let is_own = |object: ObjectId| self.log[object].origin == Origin::Fresh;
+        if element.objects().any(is_own) {
+            element.refs.iter_mut().for_each(|found| found.doubtful |= !is_own(found.object));
+        }
     }
 
     /// A `[key, value]` pair.

@@ -32,6 +32,7 @@ impl Machine<'_> {
             Holds::Results if shape == Shape::Promise => return self.promise(results, span),
             Holds::Arguments => (call.given.count(), Value::default(), Value::default()),
             _ if is_absent => Default::default(),
+            Holds::Numbers if *member == "encode" => (self.about(&size), Value::default(), Value::default()),
             Holds::Nothing | Holds::Numbers => (size, Value::default(), Value::default()),
             Holds::All | Holds::Results if !results.is_never() => (size, results.clone(), Value::default()),
             Holds::All | Holds::Results => (size, self.elements(subject, span), Value::default()),

@@ -1,5 +1,7 @@
 //! Walks one call of a function from outside: its arguments, its receiver, and the calls that may have come before.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::expressions::Arguments;
@@ -7,7 +9,7 @@ use super::functions::Receiver;
 use super::inputs::Input;
 use super::log::*;
 use super::machine::{Machine, Target};
-use super::state::Facts;
+use super::state::{Facts, Key};
 use super::value::{Value, taint};
 use super::{Callable, Flow, Module, Signature, claims, statements};
 use crate::analysis::linear::Symbol;
@@ -76,7 +78,8 @@ impl<'p> Module<'p> {
         }
         machine.fuel = EARLIER_CALLS_FUEL;
         machine.any_sequence(program[first.function].span, callables.len(), &mut |machine, at| {
-            self.call(machine, &callables[at], &given[at], false);
+            let result = self.call(machine, &callables[at], &given[at], false);
+            machine.unsettle_by(&result);
         });
         if machine.fuel == 0 {
             machine = start;
@@ -152,15 +155,37 @@ impl<'p> Module<'p> {
             None => machine.construct(&function, args, span),
         };
         let result = machine.awaited(&result, span);
+        let is_own_method = |(_, value): &(Key, Rc<Value>)| {
+            value.objects().any(|held| matches!(machine.log[held].kind, ObjectKind::Closure { scope: Some(_), .. }))
+        };
+        if is_checked
+            && matches!(callable.receiver, Receiver::Constructs)
+            && result.objects().any(|instance| machine.state.cells(instance).iter().any(is_own_method))
+        {
+            machine
+                .record(span, What::Unknown { what: "a method that the constructor makes".into(), sees_input: true });
+        }
         let thrown: Vec<_> = machine.jumps.drain(mark..).collect();
         let result =
             thrown.into_iter().fold(result, |result, jump| machine.merge(result, jump.state, Value::default()));
-        for (callback, value, span) in machine.deferred.split_off(first_deferred) {
-            let events = machine.log.events.len();
-            machine.call(&callback, &Value::undefined(), &Arguments::of([value]), span);
+        for later in machine.deferred.split_off(first_deferred) {
+            let (events, before) = (machine.log.events.len(), machine.state.clone());
+            let args = Arguments::of(
+                later
+                    .args
+                    .fixed
+                    .iter()
+                    .map(|arg| if later.is_resumed { arg.clone() } else { machine.awaited(arg, later.span) })
+                    .collect::<Vec<_>>(),
+            );
+            machine.call(&later.function, &later.receiver, &args, later.span);
             machine.land(Target::Throw, mark, Value::default());
-            machine.keep_effects_only(events);
+            machine.keep_effects_only(events, later.is_resumed);
+            if later.is_resumed {
+                machine.state = before;
+            }
         }
+        machine.deferred.truncate(first_deferred);
         result
     }
 
@@ -174,7 +199,7 @@ impl<'p> Module<'p> {
             .log
             .events
             .drain(events..)
-            .filter(|event| !own(event) && !matches!(event.what, What::Returns(_)))
+            .filter(|event| !own(event) && !matches!(event.what, What::Returns { .. }))
             .collect();
         machine.log.events.extend(kept);
         instance
@@ -182,8 +207,13 @@ impl<'p> Module<'p> {
 
     fn used_instance(&self, machine: &mut Machine<'p>, class: ObjectId, is_checked: bool) -> Value {
         let Some(closure) = self.closure(&Value::object(class)) else { return Value::foreign() };
-        let (members, (phase, context), events) =
-            (self.members(closure), (machine.phase, machine.context), machine.log.events.len());
+        let is_of_instance =
+            |member: &Callable| !matches!(member.receiver, Receiver::Plain(_)) || member.closure == closure.0;
+        let (members, (phase, context), events) = (
+            self.members(closure).into_iter().filter(is_of_instance).collect::<Vec<_>>(),
+            (machine.phase, machine.context),
+            machine.log.events.len(),
+        );
         if is_checked {
             machine.begin(Origin::Instance);
         }
@@ -211,6 +241,7 @@ impl<'p> Module<'p> {
         machine.begin(Origin::Fresh);
         machine.fuel = CALL_FUEL;
         machine.domain_limits.clear();
+        machine.is_interleaved = false;
         let (args, params, main) = self.arguments(machine, callable, signature, Origin::Input);
         if let Some(requires) = signature.requires.and_then(|var| self.value_of(var)) {
             let events = machine.log.events.len();
@@ -258,6 +289,7 @@ impl<'p> Module<'p> {
             shared_reads: std::mem::take(&mut machine.shared_reads),
             changing: std::mem::take(&mut machine.changing),
             is_tampered: self.replaced_builtin().or(machine.replaced_builtin).is_some(),
+            is_interleaved: machine.is_interleaved,
             invariants: None,
             obstacle,
         }
@@ -286,12 +318,30 @@ impl Machine<'_> {
     }
 
     /// A callback's second walk looks for effects. Its cost has been counted.
-    fn keep_effects_only(&mut self, from: usize) {
-        let is_effect = |event: &Event| {
-            matches!(event.what, What::Writes(_) | What::ReadsCarried { .. } | What::Effect(..) | What::Unknown { .. })
+    fn keep_effects_only(&mut self, from: usize, is_resumed: bool) {
+        let is_kept = |event: &mut Event| match &mut event.what {
+            What::Writes(target) => (target.doubtful |= is_resumed, true).1,
+            what => !is_resumed && matches!(what, What::ReadsCarried { .. } | What::Effect(..) | What::Unknown { .. }),
         };
-        let kept: Vec<Event> = self.log.events.drain(from..).filter(is_effect).collect();
-        self.log.events.extend(kept);
+        let mut walked = self.log.events.split_off(from);
+        walked.retain_mut(is_kept);
+        self.log.events.extend(walked);
+    }
+
+    /// Functions that a call hands out may be called at any time, so what they mention is no longer known.
+    fn unsettle_by(&mut self, result: &Value) {
+        let program = self.program;
+        for object in self.reachable(&self.state, result.objects()) {
+            if let (ObjectKind::Closure { function, .. }, Origin::EarlierCall) =
+                (&self.log[object].kind, self.log[object].origin)
+            {
+                let mentioned =
+                    program[*function].body.iter().flat_map(|statement| program.mentioned(Node::Stmt(statement)));
+                self.unsettled.extend(
+                    mentioned.filter(|var| program[*var].owner.is_none() && program[*var].assigned_in_function),
+                );
+            }
+        }
     }
 }
 

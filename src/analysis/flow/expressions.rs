@@ -1,12 +1,14 @@
 //! Expressions.
 
 use super::log::*;
-use super::machine::Machine;
+use super::machine::{Machine, Target};
+use super::properties::{FEW_KEYS, key_count};
 use super::state::Key;
 use super::value::{Value, kinds, taint};
 use crate::analysis::builtins::Shape;
+use crate::analysis::interval::Interval;
 use crate::analysis::linear::Lin;
-use crate::ir::{BinaryOp, Element, ExprId, FnId, Kind, Literal, Property, Span, UnaryOp};
+use crate::ir::{Atom, BinaryOp, Element, ExprId, FnId, Kind, Literal, Property, Span, UnaryOp};
 
 /// The elements of a longer array literal, or the fields of a larger object, are not told apart.
 const MOST_SEPARATE: usize = 64;
@@ -85,6 +87,7 @@ impl Machine<'_> {
             Kind::Sequence(steps) => steps.iter().fold(Value::default(), |_, step| self.eval(*step)),
             Kind::Await(promise) => {
                 let promise = self.eval(*promise);
+                self.is_interleaved |= !self.stack.is_empty();
                 self.awaited(&promise, span)
             }
             Kind::Yield(yielded) => {
@@ -92,6 +95,10 @@ impl Machine<'_> {
                 if let Some(sink) = self.stack.last().and_then(|activation| activation.yields) {
                     self.initialise(sink, Key::Items, value, span);
                 }
+                // The caller need not come back for more.
+                self.is_interleaved = true;
+                let abandoned = self.split_on(None, None, Test::default());
+                self.leave(Target::Return, abandoned);
                 Value::undefined().tainted(taint::LOOSE)
             }
             Kind::Opaque(what) => {
@@ -158,7 +165,10 @@ impl Machine<'_> {
     }
 
     pub fn spread(&mut self, source: &Value, into: &mut Arguments, span: Span) {
-        let size = self.size(source, span);
+        let mut size = self.size(source, span);
+        if source.is(kinds::STRING) && source.alphabet.high >= 55_296.0 {
+            size = self.about(&size);
+        }
         let is_short = source
             .only_object()
             .is_some_and(|object| self.state.get(object, &Key::Items).is_none() && self.is_list(object));
@@ -199,18 +209,49 @@ impl Machine<'_> {
         }
         let record = self.create(Shape::Record, Lin::default(), span, 0);
         let Some(object) = record.only_object() else { return record };
-        for (property, (key, value)) in properties.iter().zip(parts) {
+        if properties.is_empty() {
+            return Value { measure: Some(Lin::default()), range: Interval::point(0.0), ..record };
+        }
+        let names: Vec<Option<Atom>> = parts.iter().map(|(key, _)| self.name_of(key)).collect();
+        let (first_event, was_resized, mut size) = (self.log.events.len(), self.log[object].resized, Lin::default());
+        for (at, (property, (key, value))) in properties.iter().zip(parts).enumerate() {
             let name = self.name_of(&key).filter(|_| properties.len() <= 4 * MOST_SEPARATE);
             match (property, name) {
-                (Property::Spread(_), _) => self.copy_properties(&record, &value, span),
+                (Property::Spread(_), _) => {
+                    if names[..at].iter().any(Option::is_some) {
+                        self.mark_keyed(object);
+                    }
+                    size = size + self.size_quietly(&value, span);
+                    self.copy_properties(
+                        &record,
+                        &value,
+                        &names[at..].iter().flatten().cloned().collect::<Vec<_>>(),
+                        span,
+                    );
+                }
                 (Property::Value(..), Some(name)) => self.initialise(object, Key::Name(name), value, span),
                 (Property::Getter(..), Some(name)) => self.initialise(object, Key::Getter(name), value, span),
                 (Property::Setter(..), Some(name)) => self.initialise(object, Key::Setter(name), value, span),
-                (Property::Value(..), None) => self.put_by_key(object, &key, value, span),
+                (Property::Value(..), None) => {
+                    let is_varied = key_count(&key) > FEW_KEYS * 32.0 && key.taint & taint::LOOSE == 0;
+                    size = size + self.symbol(Source::Derived, Interval::whole(0.0, 1.0), !is_varied);
+                    self.put_by_key(object, &key, value, span);
+                }
                 (_, None) => drop(self.unknown("an accessor with a computed name".into(), &[&record], span)),
             }
         }
-        record
+        let is_extension = matches!(properties, [Property::Spread(_), Property::Value(..)]) && names[1].is_none();
+        if !is_extension || !size.is_small() || self.is_loose(&size) {
+            return record;
+        }
+        // `{ ...all, [key]: value }` carries its size along, as an array that is never resized does.
+        let mut own = self.log.events.split_off(first_event);
+        own.retain(|event| !matches!(event.what, What::Grows { object: grown, .. } if grown == object));
+        self.log.events.extend(own);
+        self.record(span, What::Creates { object, length: size.clone() });
+        self.revisions -= u32::from(!was_resized);
+        self.log.object_mut(object).resized = was_resized;
+        Value { measure: Some(size), range: Interval::LENGTHS, ..record }
     }
 
     pub fn awaited(&mut self, value: &Value, span: Span) -> Value {

@@ -9,7 +9,7 @@ use super::log::*;
 use super::state::Key;
 use super::value::{Value, kinds};
 use crate::analysis::Access;
-use crate::ir::{Atom, FnId, Kind, Node, VarId};
+use crate::ir::{Atom, FnId, Kind, Node, PRIVATE, VarId};
 
 /// A function to call, and what to call it on.
 #[derive(Clone)]
@@ -68,7 +68,7 @@ impl Module<'_> {
         let cells = chain.flat_map(|prototype| self.loaded.state.cells(prototype));
         let methods = cells.filter_map(|(key, value)| match key {
             Key::Name(name) | Key::Getter(name) | Key::Setter(name)
-                if name != "constructor" && !name.starts_with('#') =>
+                if name != "constructor" && !name.starts_with(PRIVATE) =>
             {
                 self.closure(value).map(|(closure, function)| (name.clone(), closure, function))
             }
@@ -85,7 +85,11 @@ impl Module<'_> {
         };
         let members = self.closure(&value).map(|closure| self.members(closure)).unwrap_or_default();
         let Some(name) = &access.method else { return members };
-        let method = members.iter().skip(1).find(|member| member.name == *name).zip(value.only_object());
+        let method = members
+            .iter()
+            .skip(1)
+            .find(|member| member.name == *name && member.class().is_some())
+            .zip(value.only_object());
         let method =
             method.map(|(method, class)| Callable { receiver: Receiver::NewInstance(class), ..method.clone() });
         let own = step(value.clone(), name).and_then(|own| self.closure(&own));
@@ -105,6 +109,17 @@ impl Module<'_> {
         } else {
             Receiver::Plain(Value::undefined().into())
         };
+        let statics = self.loaded.state.cells(closure).iter().filter(|_| code.is_class).filter_map(|(key, value)| {
+            let (Key::Name(name), Some((own, function))) = (key, self.closure(value)) else { return None };
+            let is_offered =
+                !name.starts_with(PRIVATE) && name != crate::ir::PROTO && !self.loaded.program[function].is_class;
+            is_offered.then(|| Callable {
+                closure: own,
+                function,
+                name: name.clone(),
+                receiver: Receiver::Plain(Value::object(closure).into()),
+            })
+        });
         let method = |(name, method, function)| Callable {
             closure: method,
             function,
@@ -114,6 +129,7 @@ impl Module<'_> {
         [Callable { closure, function, name: code.name.clone(), receiver }]
             .into_iter()
             .chain(methods.into_iter().map(method))
+            .chain(statics)
             .collect()
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::log::{ObjectId, Source};
+use super::log::{ObjectId, Origin, Source};
 use super::machine::{Machine, Target};
 use super::state::{Key, Known, State};
 use super::value::{Value, taint};
@@ -137,10 +137,13 @@ impl Machine<'_> {
         if is_flag {
             value.taint |= meeting.taint;
         }
+        // A flag may say just which of the two it is, as it does for a copy that is made on the first write.
+        let is_latched = meeting.taint == taint::TABLE && value.refs.len() > 1;
         for found in &mut value.refs {
             let sides = [left, right].map(|side| side.objects().any(|object| object == found.object));
             if sides[0] != sides[1] {
                 found.branches.push((self.selector(meeting), sides[1]));
+                found.doubtful |= is_latched && matches!(self.log[found.object].origin, Origin::Input(_));
             }
         }
         value

@@ -2,14 +2,13 @@
 
 use super::expressions::Arguments;
 use super::log::*;
-use super::machine::{Machine, Target};
+use super::machine::{Deferred, Machine, Target};
 use super::state::Key;
 use super::statements::BUILT_IN_LOOP;
 use super::value::{Lookup, Ref, Value, kinds, taint};
 use crate::analysis::builtins::{self, Builtin, Calls, Cost, Effect, Gives, Holds, Shape, Subject, Writes};
 use crate::analysis::interval::Interval;
 use crate::analysis::linear::Lin;
-use crate::analysis::pattern::Pattern;
 use crate::ir::{Assignment, Atom, PROTO, Span};
 
 /// The part of a call that holds what its callback returns.
@@ -55,12 +54,17 @@ impl Machine<'_> {
         if matches!(&**name, "Array.from" | "TypedArray.from") {
             call.subject = self.array_like(&call.subject, span);
         }
+        if let Some(what) = self.unmodelled(&call) {
+            return self.unknown(what.into(), &given.each().chain(receiver).collect::<Vec<_>>(), span);
+        }
+        self.hidden_steps(&call);
         if call.subject.may_be(kinds::FOREIGN) && (row.cost != Cost::Constant || row.calls != Calls::Never) {
             self.record(span, What::UnknownCost("a value from unseen code".into()));
         }
         self.charge(&call);
         let results = self.run_callback(&call);
-        let removed = (row.writes == Writes::RemovesOne).then(|| self.result_of(&call, &results));
+        let removed =
+            matches!(row.writes, Writes::RemovesOne | Writes::Splices).then(|| self.result_of(&call, &results));
         if row.writes == Writes::Freezes && member == "freeze" {
             return self.freeze(call.subject, span);
         }
@@ -78,6 +82,13 @@ impl Machine<'_> {
         if row.writes == Writes::Advances {
             result = self.advance(&call.receiver, result, span);
         }
+        result.kinds |= match &**name {
+            "String#codePointAt" => kinds::UNDEFINED,
+            "JSON.stringify" if call.subject.may_be(kinds::UNDEFINED) => kinds::UNDEFINED,
+            "URLSearchParams#get" => kinds::NULL,
+            _ => 0,
+        };
+        result.taint |= if member == "subarray" { taint::LOOSE } else { 0 };
         if result.constant().is_some() { result } else { self.measured(result) }
     }
 
@@ -188,6 +199,14 @@ impl Machine<'_> {
         let length = self.count_from(&length, span);
         let events = self.log.events.len();
         let stand_in = self.create(Shape::Array, length, span, 9);
+        let held = source
+            .objects()
+            .fold(Value::default(), |any, object| any.join(&self.contents(object, span)))
+            .narrowed(0, true);
+        stand_in
+            .objects()
+            .filter(|_| !held.is_never())
+            .for_each(|object| self.initialise(object, Key::Items, held.clone(), span));
         self.log.events.truncate(events);
         stand_in
     }
@@ -213,7 +232,7 @@ impl Machine<'_> {
     }
 
     /// A regex with `g` or `y` reads and moves its `lastIndex`.
-    fn advance(&mut self, regex: &Value, mut result: Value, span: Span) -> Value {
+    pub fn advance(&mut self, regex: &Value, mut result: Value, span: Span) -> Value {
         let mut stateful = regex.clone();
         for found in regex
             .refs
@@ -231,77 +250,10 @@ impl Machine<'_> {
             let key = Value::string("lastIndex".into());
             self.member(&stateful.narrowed(0, true), &key, span);
             self.set_member(&stateful, &key, Value::number_in(Interval::LENGTHS), Assignment::Replaces, span);
-            result.lookup = regex.only_object().map(|table| Lookup { table, key: None, presence: true }.into());
+            result.lookup =
+                regex.only_object().map(|table| Lookup { table, key: None, presence: true, key_kinds: 0 }.into());
         }
         result
-    }
-
-    /// Logs the time that a built-in takes, apart from its callback and its result.
-    fn charge(&mut self, call: &Use) {
-        let Use { member, subject, span, .. } = call;
-        let kind = match call.row.cost {
-            Cost::Constant | Cost::Result => return,
-            Cost::Linear | Cost::Deep => Work::Scan,
-            Cost::Search => Work::Search,
-            Cost::Sort => Work::Sort,
-            Cost::Match => self.match_cost(call),
-        };
-        if subject.refs.is_empty() && !subject.may_be(kinds::STRING) {
-            return;
-        }
-        let is_deep = call.row.cost == Cost::Deep || (*member == "join" && !subject.is_untyped());
-        let mut size = if is_deep { self.deep_size(subject, *span, 0) } else { self.size(subject, *span) };
-        let mut kind = kind;
-        if matches!(*member, "indexOf" | "includes" | "fill" | "splice") && call.args.fixed.len() > 1 {
-            // These start part of the way along.
-            let from = call.args.get(usize::from(*member != "splice"));
-            match self.numeric(&from).filter(|_| from.range.low >= 0.0 && *member != "fill") {
-                Some(from) => (size, kind) = (size - from, if *member == "splice" { kind } else { Work::AtMost }),
-                None if *member != "splice" => kind = Work::AtMost,
-                None => {}
-            }
-        }
-        let needle = call.args.get(0);
-        if call.name.starts_with("String#")
-            && needle.is(kinds::STRING)
-            && !needle.range.is_finite()
-            && call.row.cost != Cost::Linear
-        {
-            let needle = self.size(&needle, *span);
-            let worst = self.product(size.clone(), needle, Interval::LENGTHS);
-            self.work(member, &Value::default(), worst, Work::AtMost, *span);
-        }
-        if *member == "trim" || (call.name.ends_with("With") && call.row.subject == Subject::FirstArgument) {
-            kind = Work::AtMost;
-        }
-        self.work(member, subject, size, kind, *span);
-    }
-
-    fn match_cost(&mut self, call: &Use) -> Work {
-        let regex = if call.name.starts_with("RegExp#") { call.receiver.clone() } else { call.args.get(0) };
-        let mut kind = Work::Search;
-        for object in regex.objects() {
-            let text =
-                |name: &str| self.state.get(object, &Key::Name(name.into())).and_then(|value| value.text.clone());
-            let (source, flags) = (text("source"), text("flags"));
-            let plain = |flags: &Atom| flags.replace(['u', 'm', 'y'], "");
-            let pattern = source
-                .zip(flags.clone())
-                .and_then(|(source, flags)| Pattern::parse(&source.replace("\\b", ""), &plain(&flags)));
-            match pattern {
-                Some(pattern) if pattern.matches_in_linear_time() => {
-                    let is_anchored =
-                        matches!(&pattern, Pattern::Sequence(parts) if parts.first() == Some(&Pattern::Start));
-                    let resumes =
-                        call.row.writes == Writes::Advances && flags.is_some_and(|flags| flags.contains(['g', 'y']));
-                    if resumes || (is_anchored && pattern.lengths().1.is_finite()) {
-                        kind = Work::AtMost;
-                    }
-                }
-                _ => self.record(call.span, What::UnknownCost("a regex that may backtrack".into())),
-            }
-        }
-        kind
     }
 
     /// Runs the callback as the built-in would, and gives what it returns.
@@ -391,7 +343,16 @@ impl Machine<'_> {
                 results =
                     results.join(&self.call(callback, &Value::undefined(), &Arguments::of([value.clone()]), call.span));
                 self.merge(Value::default(), skipped, Value::default());
-                self.deferred.push((callback.clone(), value.clone(), call.span));
+                let awaited = if call.row.subject == Subject::Receiver { &call.subject } else { &value };
+                let (function, args) = (callback.clone(), Arguments::of([awaited.clone()]));
+                self.deferred.push(Deferred {
+                    function,
+                    receiver: Value::undefined(),
+                    args,
+                    span: call.span,
+                    is_resumed: false,
+                });
+                self.is_interleaved = true;
             }
         }
         if call.member == "setInterval" {

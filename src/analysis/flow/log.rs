@@ -59,6 +59,10 @@ pub struct Object {
     pub revisited: bool,
     /// One of them may be in several places of a container.
     pub repeated: bool,
+    /// An array that is stored into at any index, so that its length is not its number of elements.
+    pub sparse: bool,
+    /// A store under a computed key may have replaced one of its named properties.
+    pub is_keyed: bool,
     pub frozen: bool,
     /// A typed array whose elements are too narrow for a count.
     pub wraps: bool,
@@ -145,6 +149,10 @@ pub struct Test {
     pub doubtful: bool,
     /// It reads the contents of the input.
     pub on_data: bool,
+    /// The outcome that only a read outside an array gives.
+    pub needs_gap: Option<bool>,
+    /// The outcome that two counters give when they meet, which they seldom do again.
+    pub rare: Option<bool>,
     pub probe: Option<Probe>,
 }
 
@@ -258,6 +266,8 @@ pub enum What {
     Saves {
         lookup: Lookup,
         range: Interval,
+        /// The value is null or undefined.
+        erases: bool,
     },
     Pools(PoolId, Lin),
     /// Adds to the lengths of all the strings in a container, taken together.
@@ -282,7 +292,13 @@ pub enum What {
         length: Lin,
         over: Sequence,
     },
-    Returns(Rc<Value>),
+    Returns {
+        value: Rc<Value>,
+        /// All that the value reaches.
+        holds: Vec<ObjectId>,
+        /// The value is a constant, or empty.
+        gives_up: bool,
+    },
 }
 
 #[derive(Clone)]

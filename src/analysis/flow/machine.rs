@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::expressions::Arguments;
 use super::log::*;
 use super::regions::{Recursion, Template};
 use super::state::{Cell, Facts, Key, State};
@@ -27,7 +28,9 @@ pub struct Machine<'p> {
     /// Inside `try`: every state from which something could throw.
     pub attempt: Option<State>,
     /// Callbacks that may run after the call ends.
-    pub deferred: Vec<(Value, Value, Span)>,
+    pub deferred: Vec<Deferred>,
+    /// Something has paused, or been left for later.
+    pub is_interleaved: bool,
     /// Functions that unseen code may call at any time.
     pub escaped_closures: Vec<ObjectId>,
     /// The state in which the program loaded, once it has.
@@ -76,6 +79,16 @@ pub struct Activation {
     pub yields: Option<ObjectId>,
 }
 
+#[derive(Clone)]
+pub struct Deferred {
+    pub function: Value,
+    pub receiver: Value,
+    pub args: Arguments,
+    pub span: Span,
+    /// It has begun already, and only some of it may be left.
+    pub is_resumed: bool,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target {
     Label(Label),
@@ -116,6 +129,7 @@ impl<'p> Machine<'p> {
             jumps: Vec::new(),
             attempt: None,
             deferred: Vec::new(),
+            is_interleaved: false,
             escaped_closures: Vec::new(),
             loaded: None,
             overwritten: FxHashSet::default(),
@@ -218,6 +232,8 @@ impl<'p> Machine<'p> {
             frozen: false,
             wraps: true,
             revisited: false,
+            sparse: false,
+            is_keyed: false,
             repeated: false,
             escaped: false,
         };

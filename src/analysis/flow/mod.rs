@@ -7,6 +7,7 @@
 mod branches;
 mod calls;
 mod cells;
+mod charges;
 mod claims;
 mod collections;
 mod containers;
@@ -22,6 +23,7 @@ mod machine;
 mod mutation;
 mod operators;
 mod properties;
+mod quirks;
 mod recall;
 mod regions;
 mod results;
@@ -97,6 +99,8 @@ pub struct Flow {
     /// The shared objects that the call reads, and those that calls change.
     pub shared_reads: FxHashSet<ObjectId>,
     pub changing: FxHashSet<ObjectId>,
+    /// The call pauses, or leaves work for later, so another may run in between.
+    pub is_interleaved: bool,
     /// The program changes a built-in, so not even a finding can be trusted.
     pub is_tampered: bool,
     /// The invariants of its regions, if checking the walk has called for them already.
@@ -143,7 +147,9 @@ impl<'p> Module<'p> {
             machine.jumps.clear();
         }
         let callbacks = std::mem::take(&mut machine.deferred);
-        machine.escaped_closures.extend(callbacks.iter().flat_map(|(callback, ..)| callback.objects()));
+        machine
+            .escaped_closures
+            .extend(callbacks.iter().flat_map(|later| later.function.objects().filter(|_| !later.is_resumed)));
         machine
             .log
             .events

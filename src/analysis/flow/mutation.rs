@@ -48,7 +48,7 @@ impl Machine<'_> {
         {
             self.name(&mut value, name, span);
         }
-        self.saves(target, key, &value, span);
+        self.saves(target, key, &value, false, span);
         self.relies_on(key);
         if how == Assignment::Updates {
             self.relies_on_result(&value);
@@ -80,16 +80,19 @@ impl Machine<'_> {
         if let ObjectKind::Untyped(_) = self.log[object].kind {
             self.untyped_part(object, Key::Name(name.clone()), span);
         }
+        self.doubt_replaced(object, &Key::Name(name.clone()), &value);
         let is_new_to_many = self.log[object].many && self.state.get(object, &Key::Name(name.clone())).is_none();
         self.put(object, Key::Name(name.clone()), value, certain && !is_new_to_many, span);
     }
 
-    fn saves(&mut self, table: &Value, key: &Value, value: &Value, span: Span) {
-        let found = self.looked_up(Value::default(), table, key, false).lookup;
+    fn saves(&mut self, table: &Value, key: &Value, value: &Value, by_method: bool, span: Span) {
+        let found = self.looked_up(Value::default(), table, key, false);
+        let found = if by_method { self.by_method(found, key) } else { found }.lookup;
         if let Some(lookup) = found.filter(|lookup| lookup.key.as_ref().is_some_and(|key| !key.is_empty())) {
             self.state.unsaved = false;
             let range = if value.refs.is_empty() { value.range } else { Interval::EMPTY };
-            self.record(span, What::Saves { lookup: Lookup::clone(&lookup), range });
+            let erases = value.refs.is_empty() && value.kinds != 0 && value.kinds & !kinds::NULLISH == 0;
+            self.record(span, What::Saves { lookup: Lookup::clone(&lookup), range, erases });
         }
     }
 
@@ -173,6 +176,8 @@ impl Machine<'_> {
             return;
         }
         let Some(index) = self.numeric(key).filter(|_| !is_picked) else {
+            self.revisions +=
+                u32::from(!key.range.is_finite() && !std::mem::replace(&mut self.log.object_mut(object).sparse, true));
             return self.add_key(object, key, certain, span);
         };
         let room = &length - &index;
@@ -209,7 +214,11 @@ impl Machine<'_> {
     }
 
     pub fn put_by_key(&mut self, object: ObjectId, key: &Value, value: Value, span: Span) {
+        if key.objects().any(|list| self.is_list(list)) {
+            self.text_of(key, span);
+        }
         self.converts(key, span);
+        self.mark_keyed(object);
         let named: Vec<Key> = self.state.cells(object).iter().map(|(key, _)| key.clone()).collect();
         for name in named.iter().filter(|key| matches!(key, Key::Name(_) | Key::Items)) {
             if let Some(old) = self.state.get(object, name).filter(|old| !old.refs.is_empty()) {
@@ -222,6 +231,10 @@ impl Machine<'_> {
         }
         self.put(object, Key::Items, value, true, span);
         self.add_key(object, key, true, span);
+    }
+
+    pub fn mark_keyed(&mut self, object: ObjectId) {
+        self.revisions += u32::from(!std::mem::replace(&mut self.log.object_mut(object).is_keyed, true));
     }
 
     fn add_key(&mut self, object: ObjectId, key: &Value, certain: bool, span: Span) {
@@ -257,14 +270,14 @@ impl Machine<'_> {
         });
     }
 
-    /// `Object.assign(target, source)`, and a spread in an object literal.
-    pub fn copy_properties(&mut self, target: &Value, source: &Value, span: Span) {
+    /// `Object.assign(target, source)`, and a spread in an object literal, which goes on to set `replaced`.
+    pub fn copy_properties(&mut self, target: &Value, source: &Value, replaced: &[Atom], span: Span) {
         let mut computed = if source.may_be(kinds::FOREIGN) { Value::foreign() } else { Value::default() };
         for found in &source.refs {
             let one = Value { refs: vec![found.clone()], ..Value::default() };
             for (key, _) in self.state.cells(found.object).to_vec() {
                 let (Key::Name(name) | Key::Getter(name)) = key else { continue };
-                if name != PROTO {
+                if name != PROTO && !replaced.contains(&name) {
                     let value = self.member(&one, &Value::string(name.clone()), span);
                     // A property that may be missing leaves the old one in place.
                     let is_sure = source.refs.len() == 1 && source.kinds == 0 && !value.may_be(kinds::UNDEFINED);
@@ -301,9 +314,9 @@ impl Machine<'_> {
             Writes::RemovesKey => return self.delete(subject, &first, span),
             Writes::SetsKey => {
                 self.relies_on(&first);
-                self.saves(subject, &first, &second, span);
+                self.saves(subject, &first, &second, true, span);
             }
-            Writes::AddsKey => self.saves(subject, &first, &Value::default(), span),
+            Writes::AddsKey => self.saves(subject, &first, &Value::default(), true, span),
             _ => {}
         }
         let stored: Vec<&Value> = args.each().collect();
@@ -316,7 +329,8 @@ impl Machine<'_> {
                 Writes::Assigns => args.each().for_each(|source| {
                     let mut target = subject.clone();
                     target.refs.retain(|other| certain || !this.log[other.object].frozen);
-                    this.copy_properties(&target, source, span);
+                    this.mark_keyed(object);
+                    this.copy_properties(&target, source, &[], span);
                 }),
                 Writes::Defines if first.text.as_deref() == Some("__esModule") => {}
                 Writes::Defines => {
@@ -331,7 +345,10 @@ impl Machine<'_> {
                     this.add_key(object, &first, certain, span);
                 }
                 Writes::Clears => this.truncate(object, &Value::number(0.0), certain, span),
-                Writes::Fills => this.fill(object, args, certain, span),
+                Writes::Splices if args.fixed.len() == 1 && first.constant() == Some(0.0) => {
+                    this.truncate(object, &first, certain, span)
+                }
+                Writes::Fills => this.fill(object, args, certain && subject.taint & taint::LOOSE == 0, span),
                 Writes::Freezes => {}
                 _ => this.rearrange(writes, object, args, certain, span),
             }
@@ -339,7 +356,9 @@ impl Machine<'_> {
     }
 
     fn fill(&mut self, object: ObjectId, args: &Arguments, certain: bool, span: Span) {
+        let events = self.log.events.len();
         self.forget_positions(object, span);
+        self.log.events.extract_if(events.., |event| matches!(event.what, What::ReadsCarried { .. })).for_each(drop);
         if args.fixed.len() == 1 && certain && !self.log[object].many {
             self.state.remove(object, &Key::Items);
         } else if self.phase == Origin::Fresh {
@@ -362,6 +381,19 @@ impl Machine<'_> {
             (Writes::Appends, _) => Lin::default(),
             (Writes::RemovesOne, _) => self.extreme(&old, &Lin::from(1), false, Interval::whole(0.0, 1.0)),
             (_, Some(count)) if count.as_constant() == Some(0) => count,
+            (_, count)
+                if args.get(0).is(kinds::NUMBER)
+                    && args.get(0).range.low >= 0.0
+                    && (args.fixed.len() == 1 || args.get(1).range.low >= 0.0 && count.is_some()) =>
+            {
+                let start = self.count_from(&args.get(0), span);
+                let rest = if start.as_constant() == Some(0) {
+                    old.clone()
+                } else {
+                    self.extreme(&(&old - start), &Lin::default(), true, Interval::LENGTHS)
+                };
+                count.map_or(rest.clone(), |count| self.extreme(&rest, &count, false, Interval::LENGTHS))
+            }
             (_, count) => self.derived(Interval::LENGTHS, &[&old], |removed| {
                 let most = count.map(|count| Fact::any([removed.at_most(count), removed.equals(0)]));
                 most.into_iter().chain([removed.at_most(&old)]).collect()

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::expressions::Arguments;
 use super::log::*;
 use super::machine::Machine;
+use super::properties::FEW_KEYS;
 use super::state::Key;
 use super::value::{Value, kinds, taint, union};
 use crate::analysis::interval::Interval;
@@ -64,9 +65,13 @@ impl Machine<'_> {
     pub fn unary(&mut self, op: UnaryOp, operand: Value, span: Span) -> Value {
         if op == UnaryOp::TypeOf {
             let name = TYPE_NAMES.iter().find(|(_, kinds)| operand.kinds == *kinds && operand.refs.is_empty());
+            let is_given = operand.refs.is_empty() && operand.taint == taint::DATA;
+            let present = TYPE_NAMES[1..].iter().find(|(_, own)| is_given && operand.kinds == own | kinds::UNDEFINED);
             let any = Value {
                 range: Interval::whole(0.0, SHORT_TEXT),
                 lookup: operand.lookup.clone(),
+                options: present.map(|(name, _)| [(*name).into(), "undefined".into()].into()),
+                if_present: present.and(operand.if_present.clone()),
                 ..Value::of(kinds::STRING)
             };
             return name.map_or(any, |(name, _)| Value::string((*name).into())).tainted(operand.taint);
@@ -108,7 +113,15 @@ impl Machine<'_> {
         } else if left.kinds == kinds::BIGINT {
             result.kinds = kinds::BIGINT;
         }
-        result.tainted(left.taint | right.taint)
+        // Its range says too little of how few values it has.
+        let has_few = (op == BinaryOp::Div
+            && left.range.count() <= FEW_KEYS
+            && !left.range.is_empty()
+            && left.taint & taint::DATA != 0
+            && right.constant().is_some())
+            || (matches!(op, BinaryOp::RShift | BinaryOp::ZeroFillRShift)
+                && right.constant().is_some_and(|bits| bits >= 12.0));
+        result.tainted(left.taint | right.taint | if has_few { taint::LOOSE } else { 0 })
     }
 
     fn arithmetic(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Value {
@@ -194,7 +207,9 @@ impl Machine<'_> {
     }
 
     fn remainder(&mut self, left: &Value, right: &Value) -> Value {
-        let range = left.range.remainder(right.range);
+        // Nobody takes the remainder by 1 of a number that is sure to be whole.
+        let range =
+            Interval { whole: left.range.whole && right.constant() != Some(1.0), ..left.range }.remainder(right.range);
         let (Some(top), Some(bottom)) = (&left.measure, &right.measure) else { return Value::number_in(range) };
         let rest = self.symbol(Source::Remainder(top.clone(), bottom.clone()), range, true);
         if bottom.as_constant().is_none() {
@@ -219,7 +234,7 @@ impl Machine<'_> {
     pub fn rounded(&mut self, number: &Value, how: &str) -> Value {
         let range = number.range.rounded();
         let measure = number.measure.as_ref().map(|exact| {
-            if number.range.whole {
+            if number.range.whole && number.range != Interval::INTEGERS {
                 return exact.clone();
             }
             self.derived(range, &[exact], |whole| {

@@ -41,8 +41,14 @@ impl Machine<'_> {
         if object.objects().all(|found| is_sized(self, found))
             && (!object.refs.is_empty() || name.as_deref() == Some("length"))
         {
+            if object.objects().any(|found| self.log[found].sparse) {
+                self.record(span, What::UnknownCost("an array with gaps".into()));
+            }
             return if object.narrowed(!kinds::NULLISH, true).is_never() {
                 self.fails()
+            } else if object.is(kinds::STRING) && object.text.is_none() && object.range == Interval::point(1.0) {
+                // A character may be missing, or be a pair of units.
+                self.measured(Value::number_in(Interval::whole(0.0, 2.0)).tainted(object.taint))
             } else {
                 self.length(object, span)
             };
@@ -194,7 +200,9 @@ impl Machine<'_> {
         let own = self.inherited(object, &key, span);
         let owner = match self.log[object].kind.clone() {
             ObjectKind::Data(Shape::Record) => {
-                let computed = self.load(object, &Key::Items, span).unwrap_or_default();
+                let is_sure =
+                    !self.log[object].is_keyed && own.as_ref().is_some_and(|own| !own.may_be(kinds::UNDEFINED));
+                let computed = if is_sure { None } else { self.load(object, &Key::Items, span) }.unwrap_or_default();
                 let value = own.unwrap_or_else(|| self.method("Object#", name));
                 return if computed.is_never() { value } else { value.join(&computed).tainted(taint::TABLE) };
             }
@@ -209,10 +217,18 @@ impl Machine<'_> {
             ObjectKind::Data(Shape::Host("URL")) if !matches!(&**name, "toString" | "searchParams") => {
                 return Value::of(kinds::STRING);
             }
+            ObjectKind::Data(Shape::Typed) if name == "buffer" => {
+                return self.unknown("a view of a buffer".into(), &[&receiver], span);
+            }
             ObjectKind::Data(shape) => owner_of(shape),
             _ if matches!(&**name, "call" | "apply" | "bind") => return self.builtin(&format!("Function#{name}")),
             _ if name == "name" => return Value::of(kinds::STRING),
             _ if name == "length" => return Value::number_in(Interval::whole(0.0, 255.0)),
+            ObjectKind::Closure { .. } if name == "prototype" && self.phase == self.log[object].origin => {
+                let prototype = Value::object(self.allocate(ObjectKind::Data(Shape::Record), span, 1));
+                self.initialise(object, key, prototype.clone(), span);
+                return prototype;
+            }
             _ if name == "prototype" => return Value::foreign(),
             _ => "Object#".into(),
         };
@@ -226,6 +242,9 @@ impl Machine<'_> {
         let full = builtins::canonical(&format!("{owner}.{name}"));
         if owner == "globalThis" && !crate::ir::is_builtin_global(name) {
             return Value::foreign();
+        }
+        if owner == "RegExp" && name != "prototype" && builtins::lookup(&full).is_none() {
+            return self.unknown(format!("`{full}`"), &[], span);
         }
         let is_reading = builtins::lookup(&full).is_some_and(|builtin| builtin.effect == Some(Effect::InputOutput));
         if is_reading && !owner.starts_with("node:") && owner != "console" && owner != "globalThis" && name != "hrtime"
@@ -257,6 +276,7 @@ impl Machine<'_> {
             return self.load(object, &exact, span).unwrap_or_default().join(&stored);
         }
         let mut any = self.contents(object, span).or_undefined();
+        self.doubt_mixed(&mut any);
         if !key.is(kinds::NUMBER) && !self.is_list(object) {
             // A computed name may be that of a method.
             for prototype in self
@@ -316,16 +336,41 @@ impl Machine<'_> {
             let is_walked = !presence && key.measure.as_ref().is_some_and(|key| key.symbols().all(is_counted));
             let is_steered = key.taint & taint::DATA != 0 && key_count(key) > FEW_KEYS && !is_walked;
             let holds_data = value.taint & taint::DATA != 0
+                && !presence
                 && table.objects().all(|object| self.is_list(object) && !self.overwritten.contains(&object));
             value.taint =
                 if is_steered || holds_data { value.taint & !taint::TABLE } else { value.taint | taint::TABLE };
         }
         value.determined_by = key_symbols.clone().filter(|_| !value.refs.is_empty());
-        value.lookup = table.only_object().map(|table| Rc::new(Lookup { table, key: key_symbols, presence }));
+        value.lookup =
+            table.only_object().map(|table| Rc::new(Lookup { table, key: key_symbols, presence, key_kinds: 0 }));
         value
     }
 
+    /// The same, where the search is by a method of a `Map` or a `Set`.
+    pub fn by_method(&self, mut found: Value, key: &Value) -> Value {
+        let is_keyed = |lookup: &&mut Rc<Lookup>| matches!(self.shape(lookup.table), Some(Shape::Map | Shape::Set));
+        if let Some(lookup) = found.lookup.as_mut().filter(is_keyed) {
+            Rc::make_mut(lookup).key_kinds = if key.is(kinds::STRING) { kinds::STRING } else { kinds::NUMBER };
+        }
+        found
+    }
+
     pub fn has_key(&mut self, table: &Value, key: &Value, span: Span) -> Value {
+        let is_absent = |object: ObjectId| {
+            let (keys, text) =
+                (self.state.get(object, &Key::Keys), key.text.as_ref().filter(|_| key.is(kinds::STRING)));
+            let is_fixed = self.shape(object) == Some(Shape::Set) && !self.log[object].resized;
+            is_fixed
+                && keys
+                    .and_then(|keys| keys.options.as_ref())
+                    .zip(text)
+                    .is_some_and(|(options, text)| !options.contains(text))
+        };
+        if let Some(object) = table.only_object().filter(|object| is_absent(*object)) {
+            self.load(object, &Key::Length, span);
+            return Value::boolean(false);
+        }
         let mut present = Value::of(kinds::BOOL).tainted(table.taint);
         for object in table.objects() {
             self.load(object, &Key::Length, span);
@@ -340,7 +385,9 @@ impl Machine<'_> {
 /// How many different keys a value can be.
 pub fn key_count(key: &Value) -> f64 {
     let numbers = if key.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT) { key.range.count() } else { 0.0 };
-    let strings = if key.may_be(kinds::STRING) {
+    let strings = if let Some(options) = &key.options {
+        options.len() as f64
+    } else if key.may_be(kinds::STRING) {
         (key.alphabet.count() + f64::from(u8::from(key.range.high > 1.0))).powf(key.range.high.max(0.0))
     } else {
         0.0

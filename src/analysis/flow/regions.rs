@@ -63,7 +63,10 @@ impl Machine<'_> {
             this.stack[depth].recursion = Some(Recursion { calls: Vec::new(), summary: summary.clone() });
             (this.state.calls, this.state.unsaved) = (0, false);
             let result = body(this);
-            kind = RegionKind::Recursion { branching: this.state.calls, saves: !this.state.unsaved };
+            kind = RegionKind::Recursion {
+                branching: this.state.calls,
+                saves: !this.state.unsaved && !this.program[this.stack[depth].function].is_async,
+            };
             let mut changed = false;
             if this.state.live {
                 changed = summary.is_none();

@@ -32,7 +32,8 @@ impl Machine<'_> {
             Gives::Symbol => Value::of(kinds::SYMBOL),
             Gives::BigInt => Value { kinds: kinds::BIGINT, ..self.number_of(subject, span) },
             Gives::Bool if matches!(call.member, "has" | "hasOwn" | "hasOwnProperty") => {
-                self.has_key(subject, &args.get(0), span)
+                let present = self.has_key(subject, &args.get(0), span);
+                self.by_method(present, &args.get(0))
             }
             Gives::Bool | Gives::Position => self.search_result(call).tainted(from),
             Gives::Number => self.number_result(call).tainted(from),
@@ -43,8 +44,10 @@ impl Machine<'_> {
             Gives::Element => self.elements(subject, span).or_undefined(),
             Gives::Lookup if call.name == "Reflect.get" => self.member(subject, &args.get(0), span),
             Gives::Lookup => {
-                let value = self.values(subject, span).or_undefined();
-                self.looked_up(value, subject, &args.get(0), false)
+                let mut value = self.values(subject, span).or_undefined();
+                self.doubt_mixed(&mut value);
+                let value = self.looked_up(value, subject, &args.get(0), false);
+                self.by_method(value, &args.get(0))
             }
             Gives::Character if call.name.starts_with("String.") && call.given.more.is_none() => {
                 let alphabet = Value::of(kinds::STRING).alphabet;
@@ -192,6 +195,11 @@ impl Machine<'_> {
         self.extreme(&length, &otherwise, true, Interval::LENGTHS)
     }
 
+    /// The length of a text that is derived from one of this length, unit by unit.
+    pub fn about(&mut self, size: &Lin) -> Lin {
+        self.derived(Interval::LENGTHS, &[size], |own| vec![(own * 16).at_least(size), own.at_most(size * 16 + 2)])
+    }
+
     /// A count that the input decides, from none up to `most`.
     pub fn up_to(&mut self, most: &Lin) -> Lin {
         self.derived(Interval::LENGTHS, &[most], |count| vec![count.at_most(most)])
@@ -227,7 +235,7 @@ impl Machine<'_> {
                     if results.is_never() { args.get(usize::from(*member != "join")) } else { results.clone() };
                 let inserted = extra(self, inserted);
                 let most = self.product(size, inserted, Interval::LENGTHS);
-                if *member == "join" { most } else { self.up_to(&most) }
+                if *member == "join" { most } else { self.up_to(&(most * 16 + 16)) }
             }
             _ => {
                 let keeps_ascii = alphabet.high < 128.0 && member.starts_with("to");
@@ -243,7 +251,12 @@ impl Machine<'_> {
                 } else {
                     range
                 };
-                if member.starts_with("trim") { self.up_to(&size) } else { size }
+                match *member {
+                    _ if member.starts_with("trim") => self.up_to(&size),
+                    "String" | "toString" => size,
+                    _ if keeps_ascii => size,
+                    _ => self.about(&size),
+                }
             }
         };
         if call.row.cost == Cost::Result {

@@ -52,7 +52,17 @@ impl Machine<'_> {
                     value.range.low = 0.0;
                 }
                 if self.stack.len() == 1 {
-                    self.record(*span, What::Returns(value.clone().into()));
+                    let result = self.awaited(&value, *span);
+                    let holds = self.reachable(&self.state, result.objects().chain(result.texts.iter().copied()));
+                    let is_blank = |object: ObjectId| {
+                        self.state.get(object, &Key::Length).is_some_and(|length| length.constant() == Some(0.0))
+                    };
+                    let gives_up =
+                        result.is_same_constant(&result) || (result.kinds == 0 && result.objects().all(is_blank));
+                    self.record(
+                        *span,
+                        What::Returns { value: result.into(), holds: holds.into_iter().collect(), gives_up },
+                    );
                 }
                 self.jump(Target::Return, value);
             }

@@ -7,6 +7,8 @@ use crate::analysis::interval::Interval;
 use crate::analysis::linear::{Fact, Lin, Symbol};
 use crate::ir::{Atom, Span};
 
+const MOST_OPTIONS: usize = 12;
+
 pub mod kinds {
     pub const UNDEFINED: u8 = 1;
     pub const NULL: u8 = 2;
@@ -44,6 +46,8 @@ pub struct Value {
     /// Where `measure` is unknown because the value was one of many: the stores that bound it.
     pub pools: Vec<PoolId>,
     pub text: Option<Atom>,
+    /// All the strings that it may be, if they are few.
+    pub options: Option<Rc<[Atom]>>,
     /// The code units of a string.
     pub alphabet: Interval,
     /// The places that built this string.
@@ -69,6 +73,8 @@ pub struct Lookup {
     pub key: Option<Rc<[Symbol]>>,
     /// The value tells whether there is an entry, not what it is.
     pub presence: bool,
+    /// A `Map` tells the key 1 from "1", and both from a property.
+    pub key_kinds: u8,
 }
 
 /// One element of one array or table.
@@ -154,7 +160,14 @@ impl Value {
     pub fn string(text: Atom) -> Self {
         let alphabet = text.encode_utf16().fold(Interval::EMPTY, |all, unit| all.join(Interval::point(unit.into())));
         let length = Self::number(text.encode_utf16().count() as f64);
-        Self { kinds: kinds::STRING, text: Some(text), alphabet, determined_by: Some(Rc::new([])), ..length }
+        Self {
+            kinds: kinds::STRING,
+            options: Some([text.clone()].into()),
+            text: Some(text),
+            alphabet,
+            determined_by: Some(Rc::new([])),
+            ..length
+        }
     }
 
     pub fn object(object: ObjectId) -> Self {
@@ -278,6 +291,14 @@ impl Value {
             range: self.range.join(other.range),
             pools: union(&self.pools, &other.pools),
             text: agreed(strings, &self.text, &other.text),
+            options: match (strings, &self.options, &other.options) {
+                ((true, true), Some(mine), Some(theirs)) if mine != theirs => {
+                    let all: Rc<[Atom]> =
+                        mine.iter().chain(theirs.iter().filter(|text| !mine.contains(text))).cloned().collect();
+                    (all.len() <= MOST_OPTIONS).then_some(all)
+                }
+                _ => agreed(strings, &self.options, &other.options),
+            },
             alphabet: self.alphabet.join(other.alphabet),
             texts: union(&self.texts, &other.texts),
             taint: self.taint | other.taint,
@@ -298,6 +319,10 @@ impl Value {
             && self.range.contains(other.range)
             && self.alphabet.contains(other.alphabet)
             && (self.text.is_none() || !other.may_be(kinds::STRING) || self.text == other.text)
+            && (!other.may_be(kinds::STRING)
+                || self.options.as_ref().is_none_or(|mine| {
+                    other.options.as_ref().is_some_and(|theirs| theirs.iter().all(|text| mine.contains(text)))
+                }))
             && other.texts.iter().all(|text| self.texts.contains(text))
             && other.pools.iter().all(|pool| self.pools.contains(pool))
             && (self.carried.is_some() || other.carried.is_none())

@@ -1,5 +1,6 @@
 //! Regular expressions as data, over UTF-16 code units.
 
+mod backtracking;
 mod language;
 mod parse;
 
@@ -127,36 +128,6 @@ impl Pattern {
                 (least * f64::from(*min), max.map_or(f64::INFINITY, |max| (most * f64::from(max)).max(0.0)))
             }
         }
-    }
-
-    /// Whether a backtracking matcher needs at most linear time: no repetition is retried from many places.
-    pub fn matches_in_linear_time(&self) -> bool {
-        fn repeats(pattern: &Pattern) -> usize {
-            let inner: usize = pattern.children().iter().map(repeats).sum();
-            match pattern {
-                Pattern::Repeat { max: None, .. } if inner > 0 => 100,
-                Pattern::Repeat { max: None, .. } => 1,
-                _ => inner,
-            }
-        }
-        match self {
-            Self::Group(_, body) => body.matches_in_linear_time(),
-            Self::Choice(parts) => parts.iter().all(Self::matches_in_linear_time),
-            Self::Sequence(parts) if parts.first() == Some(&Self::Start) => {
-                repeats(self) <= 1
-                    || parts.windows(2).all(|pair| repeats(&pair[0]) == 0 || pair[0].stops_before(&pair[1]))
-            }
-            Self::Sequence(parts) => repeats(self) <= 1 && parts.iter().rev().skip(1).all(|part| repeats(part) == 0),
-            _ => repeats(self) <= 1,
-        }
-    }
-
-    /// `[^@]+` before `@`: giving a unit back can never help.
-    fn stops_before(&self, next: &Pattern) -> bool {
-        let mine = self.classes().into_iter().fold(Units::default(), |all, units| all.union(units)).complement();
-        let separate = next.classes().into_iter().all(|units| mine.union(units) == mine);
-        matches!(self, Self::Repeat { body, .. } if matches!(**body, Self::Unit(_)))
-            && (*next == Self::End || (separate && next.lengths().0 > 0.0))
     }
 
     /// A string that probably matches. `draw(n)` gives a number below `n`.

@@ -135,7 +135,7 @@ impl Terms {
             (Op::Matches(regex), [value]) => {
                 let (regex, text) = (self.regexes.borrow()[*regex].clone(), value.to_text());
                 let is_tame = !regex.source.contains(['*', '+', '{'])
-                    || regex.pattern.as_ref().is_some_and(|pattern| pattern.matches_in_linear_time());
+                    || regex.pattern.as_ref().is_some_and(|pattern| pattern.matches_in_linear_time(false));
                 let engine = regex.engine.as_ref().filter(|_| is_tame || text.len() <= SHORT_TEXT)?;
                 Data::Bool(if regex.flags.contains(['u', 'v']) {
                     engine.find_from_utf16(&text, 0).next().is_some()

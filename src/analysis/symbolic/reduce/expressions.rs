@@ -161,10 +161,14 @@ impl Reducer<'_> {
 
     pub(super) fn assign(&mut self, var: VarId, value: Term, how: Assignment, span: Span) {
         let (info, slot) = (&self.program[var], self.slot_of(var));
-        let is_module = !self.program[info.span.unit].exports.is_empty();
+        let unit = &self.program[info.span.unit];
+        let is_strict = || {
+            !unit.exports.is_empty()
+                || ["use strict", "import ", "class "].iter().any(|word| unit.source.text.contains(word))
+        };
         // An undeclared name that a loop sets first would be lost between iterations.
         let is_undeclared = info.kind == VarKind::Undeclared
-            && (is_module || (!self.iterations.is_empty() && self.get(slot).is_none()));
+            && (is_strict() || (!self.iterations.is_empty() && self.get(slot).is_none()));
         let is_early = info.kind == VarKind::Mutable && self.get(slot).is_none();
         match how {
             _ if !self.is_live() => {}

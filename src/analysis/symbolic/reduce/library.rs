@@ -28,7 +28,7 @@ impl Reducer<'_> {
         let whole = |number| terms.apply(Op::IsInteger, &[number]);
         match name {
             _ if name.starts_with("Math.") => self.math(name, args, span),
-            _ if name.starts_with("console.") => Term::UNDEFINED,
+            "console.log" | "console.info" | "console.warn" | "console.error" | "console.debug" => Term::UNDEFINED,
             "Number.isInteger" => if_number(self, &whole),
             "Number.isSafeInteger" => if_number(self, &|n| {
                 terms.all([
@@ -45,7 +45,18 @@ impl Reducer<'_> {
             "String" if !args.is_empty() => terms.apply(Op::ToText, &[self.operand(first, span)]),
             "Boolean" => self.truth(first, span),
             "parseInt" if arg(1) == Term::UNDEFINED || terms.as_number(arg(1)) == Some(10.0) => {
-                terms.apply(Op::Pure("parseInt"), &[self.operand(first, span)])
+                let operand = self.operand(first, span);
+                let may_be_hex = arg(1) == Term::UNDEFINED && terms.kind(operand).may_be(kinds::STRING | kinds::OBJECT);
+                let is_hex = if may_be_hex {
+                    terms.test(r"^\s*[+-]?0[xX]", "", terms.apply(Op::ToText, &[operand]))
+                } else {
+                    Term::FALSE
+                };
+                self.either(
+                    is_hex,
+                    |this| this.unknown("`parseInt` of hexadecimal text", span),
+                    |_| terms.apply(Op::Pure("parseInt"), &[operand]),
+                )
             }
             "String.fromCharCode" if args.len() == 1 => {
                 terms.apply(Op::Pure("fromCharCode"), &[self.number(first, span)])
@@ -70,6 +81,7 @@ impl Reducer<'_> {
             "Object.keys" | "Object.values" | "Object.entries" => self.listing(name, first, span),
             "Array.isArray" => self.each_arm(first, span, &|this, value| match this.object(value) {
                 Some((_, Object::Opaque(what))) => this.unknown(what, span),
+                Some((_, Object::Regex { .. })) => this.unknown("a regex or its match, as an array", span),
                 _ => terms.apply(Op::Pure("isArray"), &[this.contents(value)]),
             }),
             "Array.of" => self.new_array(args),
@@ -116,7 +128,11 @@ impl Reducer<'_> {
         let constant =
             |at: usize| args.get(at).map_or(Some(String::new()), |arg| String::from_utf16(&terms.as_text(*arg)?).ok());
         match (name, args) {
-            ("RegExp", _) if constant(0).is_some() && constant(1).is_some() => {
+            ("RegExp", _)
+                if constant(0)
+                    .zip(constant(1))
+                    .is_some_and(|(source, flags)| regress::Regex::with_flags(&source, flags.as_str()).is_ok()) =>
+            {
                 let [source, flags] = [0, 1].map(|at| constant(at).unwrap_or_default().into());
                 self.add_object(Object::Regex { source, flags }, None)
             }

@@ -204,6 +204,7 @@ impl Reducer<'_> {
         let value = match self.own_field(record, &text(PROTO)) {
             _ if is_own == Term::TRUE => terms.apply(Op::Field(name), &[record]),
             Some(prototype) if prototype != Term::NULL => return self.member(prototype, key, span),
+            _ if name == text("constructor") => return self.unknown("`constructor`", span),
             // An inherited method is some function, which is enough to tell it from undefined.
             None if is_inherited && name != text(PROTO) && is_own == Term::FALSE => {
                 self.builtin(&format!("Object#{}", String::from_utf16_lossy(&name)))
@@ -256,7 +257,7 @@ impl Reducer<'_> {
             },
             _ => return None,
         };
-        names.retain(|name| name.first() != Some(&u16::from(b'#')));
+        names.retain(|name| name.first() != Some(&(crate::ir::PRIVATE as u16)));
         let index = |name: &Text| {
             String::from_utf16_lossy(name).parse::<u32>().ok().filter(|index| text(&index.to_string()) == *name)
         };

@@ -1,0 +1,91 @@
+//! What built-ins do beyond their rows in the table: hidden state, code that they call, and throws.
+
+use super::expressions::Arguments;
+use super::library::Use;
+use super::log::*;
+use super::machine::{Machine, Target};
+use super::state::Key;
+use super::value::{Value, kinds};
+use crate::analysis::builtins::{Gives, Shape, Writes};
+use crate::ir::Span;
+
+/// These throw on ordinary bad input, which leaves a call's other work half done.
+const REFUSERS: [&str; 7] =
+    ["JSON.parse", "URL", "BigInt", "decodeURI", "decodeURIComponent", "atob", "structuredClone"];
+
+impl Machine<'_> {
+    /// A noun phrase for a use of a built-in that its row does not describe.
+    pub fn unmodelled(&self, call: &Use) -> Option<&'static str> {
+        let Use { subject, args, .. } = call;
+        let is_buffer = |object: ObjectId| {
+            matches!(self.log[object].kind, ObjectKind::Untyped(_)) && self.log[object].name.ends_with("buffer")
+        };
+        let has_setter =
+            |object: ObjectId| self.state.cells(object).iter().any(|(key, _)| matches!(key, Key::Setter(_)));
+        let is_made_here = |object: ObjectId| self.log[object].origin == self.phase;
+        Some(match call.name {
+            "JSON.parse" if !args.get(0).refs.is_empty() => "a reviver",
+            "Date" if call.given.more.is_some() => "a date of any number of parts",
+            "Object.create" => "a property definition",
+            "Object.assign" if subject.objects().any(has_setter) => "a setter",
+            "Iterator#next" if !args.get(0).refs.is_empty() => "an object sent to a generator",
+            "Promise.reject" if !subject.objects().all(is_made_here) => "a rejection with this object",
+            "TextDecoder#decode" if !args.fixed.is_empty() => "a decoder with options",
+            _ if matches!(call.row.gives, Gives::New(Shape::Typed, _))
+                && (subject.may_be(kinds::FOREIGN) || subject.objects().any(is_buffer)) =>
+            {
+                "a view of a buffer"
+            }
+            _ => return None,
+        })
+    }
+
+    pub fn hidden_steps(&mut self, call: &Use) {
+        let (span, subject) = (call.span, &call.subject);
+        for object in call.receiver.objects().chain(subject.objects()) {
+            if matches!(self.shape(object), Some(Shape::Date | Shape::Host(_) | Shape::Iterator)) {
+                self.load(object, &Key::Length, span);
+            }
+        }
+        let regex = call.args.get(0);
+        let is_sticky = |object: ObjectId| {
+            self.state
+                .get(object, &Key::Name("flags".into()))
+                .and_then(|flags| flags.text.clone())
+                .is_some_and(|flags| flags.contains('y') && !flags.contains('g'))
+        };
+        if matches!(call.member, "match" | "replace") && regex.objects().any(is_sticky) {
+            self.advance(&regex, Value::default(), span);
+        }
+        if matches!(call.member, "stringify" | "join" | "toString" | "String") {
+            let hook = Key::Name(if call.member == "stringify" { "toJSON" } else { "toString" }.into());
+            let records = self
+                .reachable(&self.state, subject.objects())
+                .into_iter()
+                .filter(|object| self.shape(*object) == Some(Shape::Record));
+            for object in records.take(64).collect::<Vec<_>>() {
+                if let Some(method) = self
+                    .inherited(object, &hook, span)
+                    .filter(|method| !method.refs.is_empty() && call.member != "String")
+                {
+                    self.call(&method, &Value::object(object), &Arguments::default(), span);
+                }
+            }
+        }
+        if REFUSERS.contains(&call.name) && self.phase == Origin::EarlierCall {
+            let refused = self.split_on(None, None, Test::default());
+            self.leave(Target::Throw, refused);
+        }
+    }
+
+    /// Reading an iterator uses it up, which matters if it outlives the call.
+    pub fn consume(&mut self, source: &Value, span: Span) {
+        let mut shared = source.narrowed(0, true);
+        shared.refs.retain(|found| {
+            self.shape(found.object) == Some(Shape::Iterator) && self.log[found.object].origin == Origin::Module
+        });
+        if !shared.refs.is_empty() && self.phase != Origin::Module {
+            self.mutate(Writes::InPlace, &shared, &Arguments::default(), span);
+        }
+    }
+}
