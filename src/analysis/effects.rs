@@ -53,16 +53,22 @@ impl<'f> Effects<'f> {
         }
         let is_read_back = |object: ObjectId| self.flow.shared_reads.contains(&object);
         let unread = self.flow.log.events.iter().find(|event| {
-            matches!(&event.what, What::Writes(target) if self.flow.log[target.object].origin.is_shared() && !is_read_back(target.object))
+            matches!(&event.what, What::Writes(target) if self.flow.log[target.object].origin.is_shared() && (!is_read_back(target.object) || self.flow.log[target.object].escaped))
         });
         unread.map_or(answer, |event| {
             Answer::Unknown(event.at.span, "shared state is written here for other code to read".into())
         })
     }
 
-    /// Whether a loop that adds nothing takes elements out of it, and so may leave it empty.
+    /// Whether a `splice`, or a loop that adds nothing, takes elements out of it, and so may leave it empty.
     fn is_drained(&self, object: ObjectId) -> bool {
         let events = || self.flow.log.events.iter();
+        let is_splice = |shrinks: &Event| {
+            events().any(|event| {
+                event.at.span == shrinks.at.span
+                    && matches!(&event.what, What::UsesBuiltin(name) if name == "Array#splice")
+            })
+        };
         let grows_in = |region| {
             events().any(|event| {
                 event.at.region == region && matches!(event.what, What::Grows { object: grown, .. } if grown == object)
@@ -70,7 +76,7 @@ impl<'f> Effects<'f> {
         };
         events().any(|event| {
             matches!(event.what, What::Shrinks(shrunk) if shrunk == object)
-                && event.at.region != RegionId::ROOT
+                && (event.at.region != RegionId::ROOT || is_splice(event))
                 && !grows_in(event.at.region)
         })
     }

@@ -9,6 +9,9 @@ use swc_ecma_visit::{Visit, VisitWith};
 use super::nesting::{MAX_DEPTH, too_deep};
 use super::{SyntaxError, range_of};
 
+/// How many levels a class counts as.
+const CLASS_WEIGHT: usize = 20;
+
 pub fn check(program: Program) -> Result<Program, SyntaxError> {
     let mut walk = Walk::default();
     program.visit_with(&mut walk);
@@ -54,7 +57,7 @@ impl Walk {
     }
 
     fn descend<N: VisitWith<Self> + Spanned>(&mut self, node: &N) {
-        if self.depth == MAX_DEPTH {
+        if self.depth >= MAX_DEPTH {
             self.error = Some(too_deep(range_of(node.span().shrink_to_lo())));
             return;
         }
@@ -121,6 +124,13 @@ impl Visit for Walk {
 
     fn visit_jsx_element(&mut self, node: &JSXElement) {
         self.descend(node);
+    }
+
+    fn visit_class(&mut self, class: &Class) {
+        // Each class costs as much as all those in its heritage and body together.
+        self.depth += CLASS_WEIGHT;
+        class.visit_children_with(self);
+        self.depth -= CLASS_WEIGHT;
     }
 
     fn visit_script(&mut self, script: &Script) {

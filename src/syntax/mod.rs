@@ -269,6 +269,12 @@ mod tests {
     }
 
     #[test]
+    fn what_would_fill_memory_is_refused() {
+        assert_eq!(outcome("a.js", &format!("x = {}A{}", "class extends ".repeat(500), " {}".repeat(500))), Some(true));
+        assert_eq!(outcome("a.js", &";".repeat(5_000_000)), Some(true));
+    }
+
+    #[test]
     fn nesting_within_the_limit_is_read() {
         assert_eq!(outcome("a.js", &format!("{}a{}", "(".repeat(1500), ")".repeat(1500))), None);
     }

@@ -5,6 +5,8 @@ use crate::source::Range;
 
 /// The deepest tree that is accepted.
 pub const MAX_DEPTH: usize = 2000;
+/// Each takes a hundred bytes in the tree, however short it is in the text.
+const MAX_ITEMS: usize = 4_000_000;
 /// A bracket costs the parser several frames, and an operator or a keyword about one.
 const BRACKET_WEIGHT: usize = 4;
 const MAX_WEIGHT: usize = MAX_DEPTH * (BRACKET_WEIGHT + 1);
@@ -48,6 +50,10 @@ pub fn scan(text: &str, has_jsx: bool) -> Result<(), SyntaxError> {
     let bytes = text.as_bytes();
     if bytes.len() * (BRACKET_WEIGHT + 1) <= MAX_WEIGHT {
         return Ok(());
+    }
+    if bytes.len() > MAX_ITEMS && memchr::memchr2_iter(b';', b',', bytes).count() > MAX_ITEMS {
+        let message = "the file has more than four million statements and list items".into();
+        return Err(SyntaxError { range: Range::default(), message, is_limit: true });
     }
     let mut open: Vec<Bracket> = Vec::new();
     let (mut weight, mut floor, mut at) = (0, 0, 0);

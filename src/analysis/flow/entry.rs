@@ -130,6 +130,7 @@ impl<'p> Module<'p> {
             };
             let mut value = machine.input(&param.domain, &input);
             value.taint |= if main == Some(at) { taint::MAIN } else { 0 };
+            machine.declared.extend(value.measure.clone().filter(|_| matches!(param.domain, Domain::Int(_))));
             args.fixed.push(value);
         }
         if signature.params.is_none() && code.rest.or(code.arguments).is_some() {

@@ -163,6 +163,7 @@ impl Machine<'_> {
                     _ => Value::of(kinds::BOOL).tainted(taint::DATA),
                 }
             }
+            "Number.isInteger" | "Number.isFinite" if self.is_declared_integer(&args.get(0)) => Value::boolean(true),
             "eval" | "Function" => {
                 self.replaced_builtin.get_or_insert(span);
                 self.record(span, What::Unknown { what: format!("`{name}`"), sees_input: true });

@@ -55,6 +55,7 @@ pub struct Object {
     /// Several may be alive at once, so a write does not replace what was known.
     pub many: bool,
     pub resized: bool,
+    pub appended: bool,
     /// It may be written to after the iteration that made it.
     pub revisited: bool,
     /// One of them may be in several places of a container.

@@ -44,6 +44,8 @@ pub struct Machine<'p> {
     pub replaced_builtin: Option<Span>,
     /// The functions whose earlier calls the state allows for.
     pub called_earlier: Vec<ObjectId>,
+    /// The numbers among the arguments.
+    pub declared: Vec<Lin>,
     pub limited_sizes: Vec<Atom>,
     pub domain_limits: Vec<Fact>,
     pub shared_reads: FxHashSet<ObjectId>,
@@ -137,6 +139,7 @@ impl<'p> Machine<'p> {
             unsettled: FxHashSet::default(),
             replaced_builtin: None,
             called_earlier: Vec::new(),
+            declared: Vec::new(),
             limited_sizes: Vec::new(),
             domain_limits: Vec::new(),
             shared_reads: FxHashSet::default(),
@@ -229,6 +232,7 @@ impl<'p> Machine<'p> {
             name,
             many: false,
             resized: false,
+            appended: false,
             frozen: false,
             wraps: true,
             revisited: false,

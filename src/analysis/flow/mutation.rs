@@ -48,6 +48,14 @@ impl Machine<'_> {
         {
             self.name(&mut value, name, span);
         }
+        if self
+            .stack
+            .last()
+            .and_then(|call| self.program[call.function].arguments)
+            .is_some_and(|all| target.objects().any(|object| self.log[object].span == Some(self.program[all].span)))
+        {
+            self.unknown("a write to `arguments`".into(), &[&value], span);
+        }
         self.saves(target, key, &value, false, span);
         self.relies_on(key);
         if how == Assignment::Updates {
@@ -373,7 +381,7 @@ impl Machine<'_> {
         if writes == Writes::InPlace {
             let key = if self.is_list(object) { Key::Items } else { Key::Length };
             let same = self.load(object, &key, span).unwrap_or_default();
-            return self.put(object, key, same, true, span);
+            return self.put(object, key, same, false, span);
         }
         let old = self.size(&Value::object(object), span);
         let added = if writes == Writes::Splices { args.skip(2) } else { args.clone() };
@@ -404,6 +412,7 @@ impl Machine<'_> {
             self.record(span, What::Shrinks(object));
         }
         if added.count().as_constant() != Some(0) {
+            self.log.object_mut(object).appended = true;
             self.record(span, What::Grows { object, length: length.clone(), growth: Growth::By(added.count()) });
         }
         self.loads_all(object, &added, span);

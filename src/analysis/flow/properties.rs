@@ -336,7 +336,7 @@ impl Machine<'_> {
             let is_walked = !presence && key.measure.as_ref().is_some_and(|key| key.symbols().all(is_counted));
             let is_steered = key.taint & taint::DATA != 0 && key_count(key) > FEW_KEYS && !is_walked;
             let holds_data = value.taint & taint::DATA != 0
-                && !presence
+                && (!presence || key_count(key) > FEW_KEYS || table.objects().all(|object| !self.log[object].appended))
                 && table.objects().all(|object| self.is_list(object) && !self.overwritten.contains(&object));
             value.taint =
                 if is_steered || holds_data { value.taint & !taint::TABLE } else { value.taint | taint::TABLE };

@@ -78,6 +78,12 @@ impl Machine<'_> {
         }
     }
 
+    /// Whether a value is an argument whose domain holds whole numbers only.
+    pub fn is_declared_integer(&self, value: &Value) -> bool {
+        let is_plain = value.kinds == kinds::NUMBER && value.refs.is_empty() && value.range.whole;
+        is_plain && value.measure.as_ref().is_some_and(|own| self.declared.contains(own))
+    }
+
     /// Reading an iterator uses it up, which matters if it outlives the call.
     pub fn consume(&mut self, source: &Value, span: Span) {
         let mut shared = source.narrowed(0, true);
