@@ -27,6 +27,7 @@ floors! {
     guards: "guards.md", 80;
     interview: "interview", 70;
     recurrences: "recurrences.md", 85;
+    traps: "traps.md", 35;
 }
 
 #[test]
