@@ -50,7 +50,7 @@ impl<'f> Cost<'f> {
         let mut certain: Vec<Sweep> = Vec::new();
         for sweep in sweeps.iter().filter(|sweep| self.is_whole(sweep.event, &direction)) {
             if certain.iter().all(|earlier| earlier.at.span != sweep.at.span || earlier.at.context != sweep.at.context)
-                && certain.iter().all(|earlier| self.follows(earlier, sweep, &direction))
+                && certain.iter().all(|earlier| self.follows(earlier, sweep, &direction) && !self.may_resume(sweep))
             {
                 certain.push(sweep.clone());
             }
@@ -70,6 +70,12 @@ impl<'f> Cost<'f> {
             (None, Some(extra)) => Passes::Unknown(extra.at.span, "this may be a further pass".into()),
             (None, None) => Passes::AtMost(most),
         }
+    }
+
+    /// A loop that starts where the data says may go on from where a search stopped.
+    fn may_resume(&self, next: &Sweep) -> bool {
+        let start = next.cursor.as_ref().and_then(|(root, _)| self.head(*root)?.1.entry.as_ref());
+        start.is_some_and(|start| start.symbols().any(|symbol| matches!(self.log[symbol].source, Source::Data)))
     }
 
     fn entry_of(&self, id: RegionId) -> Option<&'f Point> {

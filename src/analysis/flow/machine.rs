@@ -46,6 +46,8 @@ pub struct Machine<'p> {
     pub called_earlier: Vec<ObjectId>,
     /// The numbers among the arguments.
     pub declared: Vec<Lin>,
+    /// For each call that makes an iterator: the container, and the objects that it held then.
+    pub views: Vec<(Span, ObjectId, IndexSet<ObjectId>)>,
     pub limited_sizes: Vec<Atom>,
     pub domain_limits: Vec<Fact>,
     pub shared_reads: FxHashSet<ObjectId>,
@@ -140,6 +142,7 @@ impl<'p> Machine<'p> {
             replaced_builtin: None,
             called_earlier: Vec::new(),
             declared: Vec::new(),
+            views: Vec::new(),
             limited_sizes: Vec::new(),
             domain_limits: Vec::new(),
             shared_reads: FxHashSet::default(),

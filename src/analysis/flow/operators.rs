@@ -37,6 +37,10 @@ impl Machine<'_> {
 
     pub fn number_of(&mut self, value: &Value, span: Span) -> Value {
         self.converts(value, span);
+        if value.is(kinds::STRING) && value.taint & taint::MAIN != 0 && !value.range.is_finite() {
+            let size = self.size(value, span);
+            self.work("Number", value, size, Work::AtMost, span);
+        }
         let is_number = value.is(kinds::NUMBER | kinds::BOOL | kinds::BIGINT) || value.is_untyped();
         let mut number = Value::number_in(if is_number { value.range } else { Interval::ALL }).tainted(value.taint);
         if value.is(kinds::STRING) && Interval::whole(48.0, 57.0).contains(value.alphabet) {

@@ -54,7 +54,7 @@ impl Machine<'_> {
             };
         }
         self.relies_on(object);
-        let mut if_present = None;
+        let (mut if_present, first_event) = (None, self.log.events.len());
         if name.is_none() {
             self.converts(key, span);
             if_present = self.reads_element(object, key, span);
@@ -77,6 +77,12 @@ impl Machine<'_> {
             return self.fails();
         }
         if name.is_none() {
+            // In a scratch buffer, this call may have written the element, whatever length earlier calls left.
+            for event in &mut self.log.events[first_event..] {
+                if let What::ReadsCarried { object, doubtful, .. } = &mut event.what {
+                    *doubtful |= self.overwritten.contains(object);
+                }
+            }
             result = Value { if_present, ..self.looked_up(result, object, key, false) };
             result = self.recalled(object, key, result);
             if result.is(kinds::STRING) {

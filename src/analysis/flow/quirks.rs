@@ -1,5 +1,7 @@
 //! What built-ins do beyond their rows in the table: hidden state, code that they call, and throws.
 
+use indexmap::IndexSet;
+
 use super::expressions::Arguments;
 use super::library::Use;
 use super::log::*;
@@ -47,6 +49,12 @@ impl Machine<'_> {
                 self.load(object, &Key::Length, span);
             }
         }
+        if matches!(call.row.gives, Gives::New(Shape::Iterator, _)) {
+            self.views.retain(|(made, ..)| *made != span);
+            for object in subject.objects().filter(|object| self.shape(*object).is_some()).collect::<Vec<_>>() {
+                self.views.push((span, object, self.reachable(&self.state, [object])));
+            }
+        }
         let regex = call.args.get(0);
         let is_sticky = |object: ObjectId| {
             self.state
@@ -84,8 +92,23 @@ impl Machine<'_> {
         is_plain && value.measure.as_ref().is_some_and(|own| self.declared.contains(own))
     }
 
+    /// An iterator's elements are taken when it is made, though it would see later ones.
+    pub fn notice_stale_iterator(&mut self, source: &Value, span: Span) {
+        let is_stale = |(made, container, held): &(Span, ObjectId, IndexSet<ObjectId>)| {
+            source.objects().any(|object| self.log[object].span == Some(*made))
+                && !self.reachable(&self.state, [*container]).is_subset(held)
+        };
+        if self.views.iter().any(is_stale) {
+            self.record(
+                span,
+                What::Unknown { what: "an iterator over a container that has changed".into(), sees_input: true },
+            );
+        }
+    }
+
     /// Reading an iterator uses it up, which matters if it outlives the call.
     pub fn consume(&mut self, source: &Value, span: Span) {
+        self.notice_stale_iterator(source, span);
         let mut shared = source.narrowed(0, true);
         shared.refs.retain(|found| {
             self.shape(found.object) == Some(Shape::Iterator) && self.log[found.object].origin == Origin::Module

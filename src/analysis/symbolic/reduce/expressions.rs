@@ -267,6 +267,7 @@ impl Reducer<'_> {
                     BinaryOp::Gt => terms.less(right, left),
                     BinaryOp::LtEq => terms.at_most(left, right),
                     BinaryOp::GtEq => terms.at_most(right, left),
+                    BinaryOp::Div => self.divide(left, right, span),
                     _ => terms.arithmetic(op, left, right),
                 }
             }

@@ -103,7 +103,7 @@ impl Reducer<'_> {
         let (zero, negated) = (terms.number(0.0), terms.apply(Op::Negate, &[first]));
         let (floor, ceiling) =
             (terms.apply(Op::Floor, &[first]), terms.apply(Op::Negate, &[terms.apply(Op::Floor, &[negated])]));
-        match (&name[5..], &numbers[1..]) {
+        let result = match (&name[5..], &numbers[1..]) {
             ("floor", _) => floor,
             ("ceil", _) => ceiling,
             ("trunc", _) => terms.choose(terms.less(first, zero), ceiling, floor),
@@ -120,7 +120,24 @@ impl Reducer<'_> {
             ("round", _) => terms.apply(Op::Pure("round"), &[first]),
             ("sqrt", _) => terms.apply(Op::Pure("sqrt"), &[first]),
             _ => self.unknown(format!("`{name}`"), span),
+        };
+        if matches!(&name[5..], "abs" | "min" | "max") {
+            self.unsigned_zeros.insert(result);
         }
+        result
+    }
+
+    /// Dividing by a zero tells its sign.
+    pub(super) fn divide(&mut self, top: Term, bottom: Term, span: Span) -> Term {
+        let terms = self.terms;
+        if !self.unsigned_zeros.is_empty()
+            && terms.kind(bottom).range.has(0.0)
+            && terms.parts([bottom]).iter().any(|part| self.unsigned_zeros.contains(part))
+        {
+            let is_zero = terms.identical(terms.apply(Op::ToNumber, &[bottom]), terms.number(0.0));
+            self.either(is_zero, |this| this.unknown("the sign of a zero", span), |_| Term::UNDEFINED);
+        }
+        terms.arithmetic(BinaryOp::Div, top, bottom)
     }
 
     pub(super) fn construct_builtin(&mut self, name: &str, args: &[Term], span: Span) -> Term {

@@ -109,6 +109,8 @@ pub struct Reducer<'a> {
     /// Objects whose contents have been copied into a term, and so must not change.
     sealed: FxHashSet<u32>,
     frozen: FxHashSet<u32>,
+    /// Results of `Math.min`, `max` and `abs`, whose terms do not keep the sign of a zero.
+    unsigned_zeros: FxHashSet<Term>,
     frames: Vec<Frame>,
     stack: Vec<u32>,
     iterations: Vec<u32>,
@@ -135,6 +137,7 @@ impl<'a> Reducer<'a> {
             objects: Vec::new(),
             sealed: FxHashSet::default(),
             frozen: FxHashSet::default(),
+            unsigned_zeros: FxHashSet::default(),
             frames: vec![top],
             stack: vec![0],
             iterations: Vec::new(),
