@@ -1,7 +1,7 @@
 //! Chooses between two solutions on evidence, and audits a spec with the same mutants that try a solution's tests.
 
 pub mod audit;
-mod code;
+pub mod code;
 mod criteria;
 mod decision;
 mod difference;

@@ -52,7 +52,7 @@ pub fn plans(trees: &[Tree], library: &Library) -> Result<Vec<Plan>> {
                 id = format!("{id} of {key}");
             }
             let (params, obstacle) =
-                params(original).map_or_else(|why| (None, Some(why)), |params| (Some(params), None));
+                params(original).map_or_else(|why| (None, Some(why)), |params| (Some(params), other_kind(&roots)));
             let constraints =
                 vec![Constraint { id, checks: vec![Check::MatchesReference(None)], ..Constraint::default() }];
             let mut bound =
@@ -62,6 +62,14 @@ pub fn plans(trees: &[Tree], library: &Library) -> Result<Vec<Plan>> {
         }
     }
     Ok(plans)
+}
+
+/// Results are awaited before they are compared, which would hide that only one side gives a promise.
+fn other_kind(roots: &[Vec<Declaration>]) -> Option<String> {
+    let kind = |side: usize| Some(roots[side].first()?.signature().filter(|it| it.is_function())?.kind);
+    let old = kind(BASE)?;
+    let new = [RED, BLUE].into_iter().filter_map(kind).find(|new| *new != old)?;
+    Some(format!("it is {old} in the base, and {new} on one side"))
 }
 
 /// The last part of a specifier that names the file.

@@ -8,6 +8,7 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use crate::check::Options;
+use crate::compare::code::outline::{Item, Outline};
 use crate::error;
 use crate::input;
 use crate::project::Checker;
@@ -116,9 +117,32 @@ fn proposals(report: &Report, finding: &Finding) -> Vec<(String, Step)> {
         let advice = format!("write `{new}` for `{}`", code.slice(range));
         all.push((vec![(range, new)], code.line_of(range.start), advice));
     }
+    let entry = report
+        .candidates
+        .iter()
+        .find(|it| Some(&it.name) == finding.candidate.as_ref())
+        .and_then(|it| it.entry.as_ref());
+    let (Some(entry), Ok(outline)) = (entry, Outline::of(&code)) else { return Vec::new() };
+    all.retain(|(edits, ..)| edits.iter().all(|(range, _)| serves_only(entry, *range, &outline)));
     let proposal =
         |(edits, line, advice)| Some((apply(&file.text, edits)?, Step { line, constraint: id.clone(), advice }));
     all.into_iter().filter_map(proposal).collect()
+}
+
+/// Whether no other code depends on this place. The spec says nothing of what such code needs.
+fn serves_only(entry: &str, place: Range, file: &Outline) -> bool {
+    let name = entry.split('.').next().unwrap_or(entry);
+    let exports = |item: &Item| file.exports.iter().filter(|it| it.local == item.name).collect::<Vec<_>>();
+    let is_entry = |item: &Item| {
+        item.name == name
+            || item.extends.as_deref() == Some(name)
+            || exports(item).iter().any(|it| it.name == name || it.name == "default")
+    };
+    let Some(edited) = file.items.iter().position(|item| item.range.contains(place)) else { return false };
+    let is_private = |item: &Item| exports(item).is_empty() && !file.users(item).is_empty();
+    // What nothing else mentions is the entry, by whatever name.
+    file.users(&file.items[edited]).is_empty()
+        || file.dependents(edited, is_entry).iter().map(|at| &file.items[*at]).all(|it| is_entry(it) || is_private(it))
 }
 
 /// Whether an edit could only work by luck, as when it disables a check with a string that never matches, or puts

@@ -21,29 +21,42 @@ pub fn edits(source: &Source, tree: &Commented, finding: &Finding) -> Vec<Vec<Ed
     let Some(early) = early.map(|it| it.location.place.range) else { return Vec::new() };
     let mut search = Search { early, late, runs: Vec::new() };
     tree.program.visit_with(&mut search);
-    let rotated = |run: Vec<Range>| {
-        let whole: Option<Vec<Range>> = run.iter().map(|&it| with_comments(source, &tree.comments, it)).collect();
-        let run = whole.unwrap_or(run);
-        let moved = run.last().into_iter().chain(&run).map(|&range| source.slice(range).to_owned());
+    let rotated = |run: &[Range]| -> Vec<Edit> {
+        let moved = run.last().into_iter().chain(run).map(|&range| source.slice(range).to_owned());
         run.iter().copied().zip(moved).collect()
     };
-    search.runs.into_iter().map(rotated).collect()
+    let moves = |run: Vec<Range>| {
+        let each = |part: fn(&Source, &[Range], Range) -> Option<Range>| {
+            run.iter().map(|&piece| part(source, &tree.comments, piece)).collect::<Option<Vec<_>>>()
+        };
+        let (pieces, ends) = (each(with_comments_above).unwrap_or(run.clone()), each(line_end).unwrap_or_default());
+        [rotated(&pieces), rotated(&ends)].concat()
+    };
+    search.runs.into_iter().map(moves).collect()
 }
 
-/// A piece that has its lines to itself, with the comments above and after it.
-fn with_comments(source: &Source, comments: &[Range], piece: Range) -> Option<Range> {
+/// A piece that starts its line, with the comments above it.
+fn with_comments_above(source: &Source, comments: &[Range], piece: Range) -> Option<Range> {
     let line_of = |offset| source.line_range(source.line_of(offset));
     let is_blank = |start, end| source.slice(Range { start, end }).trim().is_empty();
-    let Range { mut start, mut end } = Some(piece).filter(|it| is_blank(line_of(it.start).start, it.start))?;
+    let Range { mut start, end } = Some(piece).filter(|it| is_blank(line_of(it.start).start, it.start))?;
     for comment in comments.iter().rev().filter(|comment| comment.end <= piece.start) {
         let is_above = source.line_of(comment.end) + 1 == source.line_of(start) && is_blank(comment.end, start);
         if is_above && is_blank(line_of(comment.start).start, comment.start) {
             start = comment.start;
         }
     }
-    let after = comments.iter().find(|it| it.start >= end && it.end <= line_of(end).end && is_blank(end, it.start));
-    end = after.map_or(end, |comment| comment.end);
-    is_blank(end, line_of(end).end).then_some(Range { start, end })
+    Some(Range { start, end })
+}
+
+/// The rest of a piece's last line, past any comma, if it holds no code.
+fn line_end(source: &Source, comments: &[Range], piece: Range) -> Option<Range> {
+    let line = Range { start: piece.end, end: source.line_range(source.line_of(piece.end)).end };
+    let start = line.start + u32::from(source.slice(line).starts_with(','));
+    let is_blank = |start, end| source.slice(Range { start, end }).trim().is_empty();
+    let comment = comments.iter().find(|it| it.start >= start && it.end <= line.end && is_blank(start, it.start));
+    let end = comment.map_or(start, |comment| comment.end);
+    is_blank(end, line.end).then_some(Range { start, end })
 }
 
 /// Finds the innermost list of like pieces in which the two checks lie apart.

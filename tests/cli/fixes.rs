@@ -94,6 +94,35 @@ fn a_string_in_a_test_is_respelt_but_never_swapped_for_one_that_cannot_match() {
 }
 
 #[test]
+fn comments_move_with_arms_and_rows() {
+    let arms = |first: &str, second: &str| {
+        format!("function admit(age, paid) {{\n  {first}\n  else {second}\n  return 'welcome';\n}}\n")
+    };
+    let (age, paid) = ("if (age < 18) return 'too-young'; // law", "if (paid < 5) return 'unpaid';");
+    assert_eq!(fixed(GUARDS, &arms(paid, age)), (0, arms(age, paid)));
+    let rows = |rows: [&str; 2]| {
+        let walk = "function admit(age, paid) { for (const [fails, why] of ROWS) if (fails(age, paid)) return why; return 'welcome'; }";
+        format!("const ROWS = [\n{}];\n{walk}", rows.concat())
+    };
+    let (age, paid) = ("  // law\n  [(a) => a < 18, 'too-young'],\n", "  [(a, p) => p < 5, 'unpaid'], // fee\n");
+    assert_eq!(fixed(GUARDS, &rows([paid, age])), (0, rows([age, paid])));
+}
+
+#[test]
+fn what_other_code_relies_on_is_not_edited() {
+    let entry = admit(&["  if (under(age, 18)) return 'too-young';\n", PAID]);
+    let helper = "const under = (value, limit) => value <= limit;\n";
+    assert_eq!(fixed(GUARDS, &format!("{helper}{entry}")).0, 0);
+    for shared in [
+        format!("{helper}function fits(kg) {{ return under(kg, 30); }}\n"),
+        format!("{helper}const light = (kg) => under(kg, 30);\nconsole.log(light(30));\n"),
+        format!("export {helper}"),
+    ] {
+        assert_has(&fixed(GUARDS, &format!("{shared}{entry}")).1, &shared);
+    }
+}
+
+#[test]
 fn a_file_keeps_its_encoding_and_line_ends() {
     let project = Project::new(&[("spec.yaml", GUARDS)]);
     let forms: [fn(&str) -> Vec<u8>; 3] = [

@@ -86,6 +86,31 @@ impl Declaration {
         self.kind == Kind::Statement && self.file.items.iter().any(is_runner)
     }
 
+    fn has_word(&self, words: &[&str]) -> bool {
+        let is_listed = |word: &str| words.iter().any(|listed| word.starts_with(listed));
+        self.body.exact.iter().any(|token| matches!(token, Token::Word(word, _) if is_listed(word)))
+    }
+
+    /// What runs as the file loads and may change this value, in that order.
+    fn fillers(&self) -> Vec<Self> {
+        let at = |index: &usize| Self { file: self.file.clone(), index: *index };
+        let is_constant =
+            self.file.source.text[self.start as usize..].trim_start_matches("export ").starts_with("const");
+        let is_object = self.has_word(&["array", "object", "new", "call", "regex", "member"]);
+        if self.kind != Kind::Value || (is_constant && !is_object) {
+            return Vec::new();
+        }
+        let runs = |it: &Self| match it.kind {
+            Kind::Statement => !it.is_test(),
+            Kind::Value => it.has_word(&["call", "new", "set"]),
+            _ => it.file.source.slice(it.range).split("static").skip(1).any(|rest| rest.trim_start().starts_with('{')),
+        };
+        let mut found: Vec<Self> =
+            self.file.dependents(self.index, |_| false).iter().skip(1).map(at).filter(runs).collect();
+        found.sort_by_key(|it| it.index);
+        found
+    }
+
     /// How a sentence names it.
     pub fn title(&self) -> String {
         match self.name.trim_start_matches("exports.") {
@@ -174,6 +199,7 @@ impl<'a> Library<'a> {
             reach.extend(
                 Declaration::all(&reached.file).filter(|it| it.kind == Kind::Statement && feeds(it) && !it.is_test()),
             );
+            reach.extend(reached.fillers());
             at += 1;
         }
         reach
@@ -195,6 +221,10 @@ impl<'a> Library<'a> {
                 joint.push(
                     meant.map_or(token.clone(), |it| Token::Top(order.insert_full(self.origin(&it)).0.to_string())),
                 );
+            }
+            // Where several fill one value, their order counts.
+            for filler in Some(declaration.fillers()).filter(|all| all.len() > 1).into_iter().flatten() {
+                joint.push(Token::Top(order.insert_full(filler).0.to_string()));
             }
             at += 1;
         }

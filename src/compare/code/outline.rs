@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
@@ -18,6 +19,8 @@ pub struct Outline {
     pub exports: Vec<Export>,
     /// What `export * from` names.
     pub passed_on: Vec<String>,
+    /// For each top-level name, the other items that mention it.
+    users: FxHashMap<String, Vec<usize>>,
 }
 
 pub struct Item {
@@ -71,10 +74,30 @@ impl Outline {
         for item in items.iter_mut().filter(|item| !matches!(item.kind, Kind::Import { .. })) {
             let from = mentions.found.partition_point(|(at, _)| *at < item.range.start);
             let within = mentions.found[from..].iter().take_while(|(at, _)| *at < item.range.end);
-            item.uses = within.map(|(_, name)| name.clone()).collect::<indexmap::IndexSet<_>>().into_iter().collect();
+            item.uses = within.map(|(_, name)| name.clone()).collect::<IndexSet<_>>().into_iter().collect();
         }
         Body::fill(&mut items, source, &parsed);
-        Ok(Self { source: source.clone(), parsed, items, exports, passed_on })
+        let mut users = FxHashMap::<String, Vec<usize>>::default();
+        for (index, item) in items.iter().enumerate() {
+            for name in item.uses.iter().filter(|name| **name != item.name) {
+                users.entry(name.clone()).or_default().push(index);
+            }
+        }
+        Ok(Self { source: source.clone(), parsed, items, exports, passed_on, users })
+    }
+
+    pub fn users(&self, item: &Item) -> &[usize] {
+        self.users.get(&item.name).map_or(&[], Vec::as_slice)
+    }
+
+    /// An item, and all that lead to it without passing through a `barrier`.
+    pub fn dependents(&self, index: usize, barrier: impl Fn(&Item) -> bool) -> IndexSet<usize> {
+        let (mut found, mut at) = (IndexSet::from([index]), 0);
+        while let Some(item) = found.get_index(at).map(|index| &self.items[*index]) {
+            found.extend(if barrier(item) { &[] } else { self.users(item) });
+            at += 1;
+        }
+        found
     }
 
     pub fn place(&self, item: &Item) -> Place {

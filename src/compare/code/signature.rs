@@ -12,7 +12,7 @@ use crate::syntax::{self, Entry, EntryBinding, Function, range_of};
 #[derive(Default)]
 pub struct Signature {
     /// "a function", "an async function", "a class" and so on.
-    kind: &'static str,
+    pub kind: &'static str,
     pub params: Vec<Param>,
     result: Option<String>,
     /// A class's constructor and public methods.

@@ -86,6 +86,13 @@ fn wait_until(is_done: impl Fn() -> bool) {
     assert!((0..6000).any(is_done_soon), "it never happened");
 }
 
+/// SIGINT, or SIGTERM where tests run as a background job, whose children ignore SIGINT.
+fn interrupt() -> i32 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap().trim();
+    if u64::from_str_radix(ignored, 16).unwrap() & 0b10 == 0 { 2 } else { 15 }
+}
+
 #[test]
 fn an_interrupted_run_leaves_no_worker_and_no_file() {
     let project = Project::new(&[
@@ -94,7 +101,7 @@ fn an_interrupted_run_leaves_no_worker_and_no_file() {
         ("report.txt", "the last report"),
     ]);
     // Ctrl-C signals the whole group. A supervisor may kill the one process, which then cannot tidy up.
-    for (signal, target) in [(2, "-"), (9, "")] {
+    for (signal, target) in [(interrupt(), "-"), (9, "")] {
         let mut command = bbcheck(project.path(), "judge hang.js --spec given.yaml --output report.txt");
         let mut child = command.process_group(0).stderr(Stdio::null()).spawn().unwrap();
         let group = child.id();

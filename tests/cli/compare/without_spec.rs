@@ -39,6 +39,34 @@ fn each_changed_export_is_judged() {
 }
 
 #[test]
+fn code_that_runs_on_loading_counts_for_what_it_fills() {
+    for setup in [
+        "const rates = {}; function register(rate) { rates.vat = rate; } register(#);",
+        "const rates = {}; const same = rates; same.vat = #;",
+        "const rates = {}; class Setup { static { rates.vat = #; } }",
+        "let rates; const start = () => (rates = { vat: # }); const started = start();",
+    ] {
+        let with = |rate| format!("{}\nexport const tax = (net: number) => net * rates.vat;", setup.replace('#', rate));
+        assert_outcome(
+            &refactored(&with("2"), &with("3"), &with("2")),
+            "blue contract",
+            "red: changes the behaviour of `tax`",
+        );
+    }
+    let with =
+        |order: &str| format!("let n = 0; const id = () => n++; {order}\nexport const first = (_: number) => a;");
+    let (old, new) = (with("const a = id(); const b = id();"), with("const b = id(); const a = id();"));
+    assert_outcome(&refactored(&old, &new, &old), "blue contract", "red: changes the behaviour of `first`");
+}
+
+#[test]
+fn a_function_made_async_is_not_said_to_keep_its_behaviour() {
+    let report =
+        refactored(OLD, &OLD.replace("export function", "export async function").replace("): number", ")"), OLD);
+    assert!(!report.to_string().contains("red: keeps the behaviour"), "{report}");
+}
+
+#[test]
 fn types_may_come_from_a_doc_comment_and_changes_from_a_helper() {
     let main = "import { size } from './size.js';\n/** @param {string[]} words */\nexport const total = (words) => words.reduce((sum, word) => sum + size(word), 0);";
     let size = |body: &str| format!("/** @param {{string}} word */\nexport const size = (word) => {body};");
