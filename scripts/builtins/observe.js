@@ -71,11 +71,13 @@ export async function observe(program) {
   const { args, result } = await run(program);
   /** @type {unknown[]} */
   const untouched = evaluate(`return ${program.args}`);
-  const isArgument = isObject(result) && args.includes(result);
+  // A result is awaited before it is judged.
+  const settled = result instanceof Promise ? await result.catch(() => {}) : result;
+  const isArgument = isObject(settled) && args.includes(settled);
   const mutates = args.some((arg, at) => snapshot(arg) !== snapshot(untouched[at]));
 
   // Only the samples have a `sku`, and no call copies one to the top of its result.
-  const isOld = isArgument || (isObject(result) && Object.hasOwn(result, "sku"));
+  const isOld = (isArgument && settled === result) || (isObject(result) && Object.hasOwn(result, "sku"));
   const isNewText = typeof result === "string" && result.length > 1 && !untouched.includes(result);
   const allocates = isObject(result) ? !isOld : isNewText || (typeof result === "string" ? undefined : false);
   return { "keeps-input": mutates, "fresh-result": isArgument || (isOld ? undefined : false), allocates };
