@@ -181,7 +181,7 @@ impl Visit for Walk {
             && !regex.exp.contains("\\ud")
             && !regex.exp.contains("\\uD");
         if doubtful {
-            let flags = regress::Flags { no_opt: true, ..regress::Flags::from(regex.flags.as_str()) };
+            let flags = regress::Flags { no_opt: true, icase: false, ..regress::Flags::from(regex.flags.as_str()) };
             // Its own limits on size are no fault of the regex.
             if let Err(error) = regress::Regex::with_flags(&regex.exp, flags)
                 && !["limit", "too "].iter().any(|word| error.text.contains(word))

@@ -11,6 +11,16 @@ const MAX_ITEMS: usize = 4_000_000;
 const BRACKET_WEIGHT: usize = 4;
 const MAX_WEIGHT: usize = MAX_DEPTH * (BRACKET_WEIGHT + 1);
 
+/// A table, since a branch for each kind of byte is most of the scan's time.
+const IS_IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 pub fn too_deep(range: Range) -> SyntaxError {
     SyntaxError { range, message: format!("the code nests more than {MAX_DEPTH} levels deep"), is_limit: true }
 }
@@ -65,7 +75,10 @@ pub fn scan(text: &str, has_jsx: bool) -> Result<(), SyntaxError> {
         at += 1;
         let mut opened = None;
         match byte {
-            b' ' | b'\t' | b'\r' | b'\n' => continue,
+            b' ' | b'\t' | b'\r' | b'\n' => {
+                at += bytes[at..].iter().take_while(|byte| **byte == b' ').count();
+                continue;
+            }
             b'/' if bytes.get(at) == Some(&b'/') => {
                 at = memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |length| at + length);
                 continue;
@@ -96,7 +109,7 @@ pub fn scan(text: &str, has_jsx: bool) -> Result<(), SyntaxError> {
             b';' => (ended, weight, after_value, angles.of_types) = (weight, floor, false, 0),
             b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80.. => {
                 let start = at - 1;
-                at += bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
+                at += bytes[at..].iter().take_while(|byte| IS_IN_WORD[usize::from(**byte)]).count();
                 let word = &bytes[start..at];
                 // A word after a complete value starts a new statement, unless it goes on with the old one.
                 if after_value && !matches!(word, b"else" | b"in" | b"instanceof" | b"as" | b"extends") {

@@ -10,6 +10,8 @@ use crate::ir::BinaryOp;
 /// A table with more entries than this is not spelt out as a choice.
 const LONGEST_CHOICE: usize = 32;
 
+const LONGEST_COPIED_CHAIN: usize = 16;
+
 impl Terms {
     /// `None` if the application is already as simple as it gets.
     pub(super) fn simplify(&self, op: &Op, args: &[Term]) -> Option<Term> {
@@ -67,7 +69,10 @@ impl Terms {
             at == 0 && matches!(op, Op::Length | Op::Element | Op::Field(_) | Op::Has(_) | Op::Truthy | Op::TypeOf);
         let is_constant = |term: &Term| self.node(*term).args.is_empty() && self.data(*term).is_some();
         let others_constant = args.iter().enumerate().all(|(other, arg)| other == at || is_constant(arg));
+        // A long chain that is compared with each of its results would be copied for each.
+        let next = |link: &Term| Some(self.node(*link)).filter(|it| it.op == Op::Choose).map(|it| it.args[2]);
         let tells_apart = matches!(op, Op::Identical | Op::LooselyEqual)
+            && std::iter::successors(Some(args[at]), next).nth(LONGEST_COPIED_CHAIN).is_none()
             && (choice.kind.kinds.count_ones() > 1 || choice.args[1..].iter().any(is_constant));
         (is_structural || (others_constant && (tells_apart || choice.args[1..].iter().all(is_constant)))).then(|| {
             let with = |arm: Term| self.apply(op.clone(), &[&args[..at], &[arm], &args[at + 1..]].concat());

@@ -13,12 +13,17 @@ use super::{contradictory_status, dead_check};
 use crate::source::{Range, Source};
 use crate::syntax::range_of;
 
+/// A literal with more items than this is a table of data, of which a few stand for all.
+const LONG_LITERAL: usize = 16;
+const KEPT_ITEMS: usize = 2;
+
 /// Whether anything is left that may draw a warning.
 pub fn prune(source: &Source, program: &mut Program) -> bool {
     let mut screen = Screen {
         source,
         shared: shared_names(program),
-        has_sort: memchr::memmem::find(source.text.as_bytes(), b"ort(").is_some() || source.text.contains("toSorted("),
+        has_sort: memchr::memmem::find(source.text.as_bytes(), b"ort(").is_some()
+            || memchr::memmem::find(source.text.as_bytes(), b"toSorted(").is_some(),
         has_statuses: contradictory_status::may_report_success(&source.text),
         seen: Seen::default(),
     };
@@ -106,6 +111,20 @@ impl Screen<'_> {
         is_kept || (is_comparator && self.has_sort)
     }
 
+    /// Visits the items of a literal, and drops the later ones if the rest cannot matter.
+    fn shorten<T: VisitMutWith<Self>>(&mut self, items: &mut Vec<T>) {
+        let mut count = 0;
+        items.retain_mut(|item| {
+            let outer = std::mem::take(&mut self.seen);
+            item.visit_mut_with(self);
+            let own = std::mem::replace(&mut self.seen, outer);
+            self.seen.suspect |= own.suspect;
+            self.seen.has_arithmetic |= own.has_arithmetic;
+            count += 1;
+            count <= KEPT_ITEMS || own.suspect || own.has_arithmetic
+        });
+    }
+
     fn note_loop(&mut self, test: Option<&Expr>) {
         if let Some(Expr::Bin(test)) = test.map(Expr::unwrap_parens) {
             self.seen.has_loop = true;
@@ -160,7 +179,8 @@ impl Screen<'_> {
 
     fn note_checks(&mut self, block: &[Stmt]) {
         let mut earlier: Vec<&Expr> = Vec::new();
-        for (at, statement) in block.iter().enumerate().take_while(|_| !self.seen.suspect).collect::<Vec<_>>() {
+        let block = if self.seen.suspect { &[] } else { block };
+        for (at, statement) in block.iter().enumerate() {
             let Stmt::If(first) = statement else {
                 earlier.clear();
                 continue;
@@ -259,6 +279,22 @@ impl VisitMut for Screen<'_> {
             _ => {}
         }
         expression.visit_mut_children_with(self);
+    }
+
+    fn visit_mut_array_lit(&mut self, array: &mut ArrayLit) {
+        if array.elems.len() > LONG_LITERAL {
+            self.shorten(&mut array.elems)
+        } else {
+            array.visit_mut_children_with(self)
+        }
+    }
+
+    fn visit_mut_object_lit(&mut self, object: &mut ObjectLit) {
+        if object.props.len() > LONG_LITERAL {
+            self.shorten(&mut object.props)
+        } else {
+            object.visit_mut_children_with(self)
+        }
     }
 
     fn visit_mut_ts_type(&mut self, _: &mut TsType) {}
