@@ -117,7 +117,7 @@ fn infer_some(
     let mut linker = Linker::new(loader);
     let unit = linker.add(source, parsed);
     let program = linker.program;
-    let module = Module::load(&program, unit);
+    let module = Module::load(&program, unit).for_survey();
     let mut callables = module.functions();
     choose(&program, &mut callables);
     let describe = |callable: &Callable| {

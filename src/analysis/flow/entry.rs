@@ -61,6 +61,20 @@ impl<'p> Module<'p> {
         self.walk(&mut machine, callable, signature)
     }
 
+    /// Readies it for a look at every function, in which each walk that runs out leaves less fuel to the next.
+    pub fn for_survey(self) -> Self {
+        Self { exhausted: Some(Default::default()), ..self }
+    }
+
+    fn allowance(&self, fuel: u32) -> u32 {
+        self.exhausted.as_ref().map_or(fuel, |count| fuel >> count.get().min(5))
+    }
+
+    fn has_run_out(&self, machine: &Machine) -> bool {
+        self.exhausted.iter().for_each(|count| count.update(|count| count + u32::from(machine.fuel == 0)));
+        machine.fuel == 0
+    }
+
     fn roots_include(&self, callable: &Callable) -> bool {
         self.in_use.get().is_some_and(|machine| machine.called_earlier.contains(&callable.closure))
     }
@@ -76,12 +90,12 @@ impl<'p> Module<'p> {
             given.push(self.arguments(&mut machine, callable, signature, |_| Origin::EarlierCall).0);
             machine.called_earlier.push(callable.closure);
         }
-        machine.fuel = EARLIER_CALLS_FUEL;
+        machine.fuel = self.allowance(if self.exhausted.is_some() { CALL_FUEL } else { EARLIER_CALLS_FUEL });
         machine.any_sequence(program[first.function].span, callables.len(), &mut |machine, at| {
             let result = self.call(machine, &callables[at], &given[at], false);
             machine.unsettle_by(&result);
         });
-        if machine.fuel == 0 {
+        if self.has_run_out(&machine) {
             machine = start;
             machine.unsettled = program
                 .functions
@@ -240,7 +254,7 @@ impl<'p> Module<'p> {
     fn walk(&self, machine: &mut Machine<'p>, callable: &Callable, signature: Signature) -> Flow {
         let span = machine.program[callable.function].name_span;
         machine.begin(Origin::Fresh);
-        machine.fuel = CALL_FUEL;
+        machine.fuel = self.allowance(CALL_FUEL);
         machine.domain_limits.clear();
         machine.is_interleaved = false;
         let (args, params, main) = self.arguments(machine, callable, signature, Origin::Input);
@@ -270,7 +284,7 @@ impl<'p> Module<'p> {
         let obstacle = match self.replaced_builtin() {
             Some(span) => Some((span, "the program changes a built-in".into())),
             None if !self.complete => Some((span, "the program's top level is too large to follow".into())),
-            None if machine.fuel == 0 => Some((span, "there are too many paths and calls to follow".into())),
+            None if self.has_run_out(machine) => Some((span, "there are too many paths and calls to follow".into())),
             None if signature.for_cost && cost_parts > MOST_COST_PARTS => {
                 Some((span, "there are too many loops and copies to follow".into()))
             }

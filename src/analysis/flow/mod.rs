@@ -31,7 +31,7 @@ pub mod state;
 mod statements;
 pub mod value;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
@@ -58,6 +58,8 @@ pub struct Module<'p> {
     complete: bool,
     /// The same, after any number of calls of anything that it offers.
     in_use: OnceCell<Machine<'p>>,
+    /// In a survey of every function: how many walks have run out of fuel.
+    exhausted: Option<Cell<u32>>,
 }
 
 /// What a call is given.
@@ -155,7 +157,7 @@ impl<'p> Module<'p> {
             .events
             .retain(|event| matches!(event.what, What::Pools(..) | What::Creates { .. } | What::Grows { .. }));
         machine.loaded = Some(machine.state.clone());
-        Self { complete: machine.fuel > 0, loaded: machine, unit, in_use: OnceCell::new() }
+        Self { complete: machine.fuel > 0, loaded: machine, unit, in_use: OnceCell::new(), exhausted: None }
     }
 
     /// Where the program changes a built-in as it loads, after which no model of one can be trusted.
