@@ -9,6 +9,7 @@ use tempfile::TempDir;
 
 use super::tree::MAX_OTHER_BYTES;
 use crate::error::{Error, Result};
+use crate::input::git::git;
 use crate::input::is_source;
 use crate::source::Source;
 
@@ -16,16 +17,6 @@ pub struct Checkout {
     folder: TempDir,
     /// `REVISION:`, with which the paths of its files are shown.
     prefix: String,
-}
-
-/// Git's output, or else its complaint.
-fn git(words: &[&str]) -> std::result::Result<String, String> {
-    let output = Command::new("git").args(words).stdin(Stdio::null()).output();
-    let output = output.map_err(|error| format!("git cannot be run: {error}"))?;
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()),
-        false => Err(String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("fatal: ").to_owned()),
-    }
 }
 
 fn is_within(path: &Path) -> bool {
@@ -38,7 +29,7 @@ impl Checkout {
     pub fn of(given: &str) -> Result<(Self, PathBuf)> {
         let missing = |why: &str| Error::new(format!("`{given}` is not a file, a folder or a git revision")).help(why);
         let (revision, path) = given.split_once(':').unwrap_or((given, "./"));
-        let here = git(&["rev-parse", "--show-prefix"]).map_err(|why| missing(&why))?;
+        let here = git(&["rev-parse", "--show-prefix"]).map_err(|why| missing(&why.message))?;
         let tree = git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{tree}}")])
             .map_err(|_| missing(&format!("there is no such path, and git knows no revision `{revision}`")))?;
         let mut root = PathBuf::from(if path.starts_with("./") || path.starts_with("../") { &here } else { "" });
@@ -52,7 +43,7 @@ impl Checkout {
             }
         }
         let failed = |why: String| Error::new(format!("cannot read the revision `{revision}`: {why}"));
-        let listing = git(&["ls-tree", "-r", "-z", "-l", "--full-tree", &tree]).map_err(failed)?;
+        let listing = git(&["ls-tree", "-r", "-z", "-l", "--full-tree", &tree]).map_err(|why| failed(why.message))?;
         let blobs: Vec<(&str, &Path)> = listing.split('\0').filter_map(|line| wanted(line, &root)).collect();
         let folder = tempfile::tempdir().and_then(|folder| copy(&blobs, folder.path()).map(|()| folder));
         let folder = folder.map_err(|error| failed(error.to_string()))?;

@@ -36,7 +36,8 @@ fn cannot_run(error: io::Error) -> Error {
     Error::new(format!("cannot run git: {}", text::cause(&error)))
 }
 
-fn git(arguments: &[&str]) -> Result<String> {
+/// Git's output, or else its complaint.
+pub fn git(arguments: &[&str]) -> Result<String> {
     let output = Command::new("git").args(arguments).output().map_err(cannot_run)?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
