@@ -15,6 +15,9 @@ use crate::ir::Span;
 const REFUSERS: [&str; 7] =
     ["JSON.parse", "URL", "BigInt", "decodeURI", "decodeURIComponent", "atob", "structuredClone"];
 
+/// These call the `toString` or `toJSON` of what they are given.
+const PRINTERS: [&str; 4] = ["stringify", "join", "toString", "String"];
+
 impl Machine<'_> {
     /// A noun phrase for a use of a built-in that its row does not describe.
     pub fn unmodelled(&self, call: &Use) -> Option<&'static str> {
@@ -65,17 +68,19 @@ impl Machine<'_> {
         if matches!(call.member, "match" | "replace") && regex.objects().any(is_sticky) {
             self.advance(&regex, Value::default(), span);
         }
-        if matches!(call.member, "stringify" | "join" | "toString" | "String") {
+        if PRINTERS.contains(&call.member) {
             let hook = Key::Name(if call.member == "stringify" { "toJSON" } else { "toString" }.into());
             let records = self
                 .reachable(&self.state, subject.objects())
                 .into_iter()
                 .filter(|object| self.shape(*object) == Some(Shape::Record));
             for object in records.take(64).collect::<Vec<_>>() {
-                if let Some(method) = self
-                    .inherited(object, &hook, span)
-                    .filter(|method| !method.refs.is_empty() && call.member != "String")
-                {
+                let mut method = self.inherited(object, &hook, span).unwrap_or_default();
+                // A hook that is itself one of these would lead straight back here.
+                method.refs.retain(|found| {
+                    !matches!(&self.log[found.object].kind, ObjectKind::Builtin(name) if PRINTERS.iter().any(|it| name.ends_with(it)))
+                });
+                if !method.refs.is_empty() && call.member != "String" {
                     self.call(&method, &Value::object(object), &Arguments::default(), span);
                 }
             }
