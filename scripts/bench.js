@@ -49,7 +49,7 @@ function editor() {
 function infer() {
   /** @type {Map<string, number>} */
   const reasons = new Map();
-  for (const folder of ["eslint", "moment", "ramda"]) {
+  for (const folder of ["eslint", "@babel", "ramda"]) {
     const start = performance.now();
     /** @type {{ functions: any[], errors?: string[] }} */
     const { functions, errors = [] } = report(["infer", folder]);
