@@ -82,6 +82,17 @@ impl Excerpt {
     }
 }
 
+/// Lines read from an excerpt, with the name and the position that they have in its file.
+pub fn placed<'a>(
+    read: &(dyn SpanContents<'a> + 'a),
+    name: &str,
+    first_line: usize,
+    column: usize,
+) -> Box<dyn SpanContents<'a> + 'a> {
+    let line = first_line - 1 + read.line();
+    Box::new(MietteSpanContents::new_named(name.into(), read.data(), *read.span(), line, column, read.line_count()))
+}
+
 impl SourceCode for Excerpt {
     fn read_span<'a>(
         &'a self,
@@ -92,15 +103,7 @@ impl SourceCode for Excerpt {
         let inner = self.text.read_span(span, before, after)?;
         // miette reads the primary label without context for its header, and would count bytes.
         let column = if (before, after) == (0, 0) && *span == self.spans[0] { self.column } else { inner.column() };
-        let line = inner.line() + self.first_line - 1;
-        Ok(Box::new(MietteSpanContents::new_named(
-            self.name.clone(),
-            inner.data(),
-            *inner.span(),
-            line,
-            column,
-            inner.line_count(),
-        )))
+        Ok(placed(&*inner, &self.name, self.first_line, column))
     }
 }
 

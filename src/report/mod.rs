@@ -1,7 +1,7 @@
 //! The report, and one file for each way to print it.
 
 mod closing;
-mod excerpt;
+pub(crate) mod excerpt;
 pub(crate) mod github;
 pub(crate) mod json;
 pub(crate) mod jsonl;

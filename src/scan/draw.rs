@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use miette::{
-    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, MietteError, MietteSpanContents, SourceCode,
-    SourceSpan, SpanContents,
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, MietteError, SourceCode, SourceSpan,
+    SpanContents,
 };
 
+use crate::report::excerpt::placed;
 use crate::report::text::{plain, visible};
 use crate::report::{Finding, Related, Severity};
 
@@ -68,15 +69,7 @@ impl SourceCode for Lines {
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
         let found = self.text.read_span(span, before, after)?;
         let column = if found.line() == 0 { self.first_column - 1 } else { found.column() };
-        let line = self.first_line - 1 + found.line();
-        Ok(Box::new(MietteSpanContents::new_named(
-            self.path.clone(),
-            found.data(),
-            *found.span(),
-            line,
-            column,
-            found.line_count(),
-        )))
+        Ok(placed(&*found, &self.path, self.first_line, column))
     }
 }
 

@@ -96,8 +96,8 @@ impl Declaration {
         let at = |index: &usize| Self { file: self.file.clone(), index: *index };
         let is_constant =
             self.file.source.text[self.start as usize..].trim_start_matches("export ").starts_with("const");
-        let is_object = self.has_word(&["array", "object", "new", "call", "regex", "member"]);
-        if self.kind != Kind::Value || (is_constant && !is_object) {
+        let is_object = || self.has_word(&["array", "object", "new", "call", "regex", "member"]);
+        if self.kind != Kind::Value || (is_constant && !is_object()) {
             return Vec::new();
         }
         let runs = |it: &Self| match it.kind {
