@@ -61,7 +61,18 @@ pub enum Decision {
     Unknown(String),
 }
 
+const MASKED: &str = "masked by ";
+
 impl Decision {
+    /// The code was followed throughout, and every wrong outcome that was found is blamed on the constraint `id`.
+    pub fn masked(id: &str) -> Self {
+        Self::Unknown(format!("{MASKED}{id}"))
+    }
+
+    pub fn is_masked(&self) -> bool {
+        matches!(self, Self::Unknown(reason) if reason.starts_with(MASKED))
+    }
+
     /// The decision for two things that must both hold.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {

@@ -184,7 +184,11 @@ fn parse_number(text: &[u16]) -> f64 {
 }
 
 pub fn to_int32(number: f64) -> i32 {
-    if number.is_finite() { number.trunc().rem_euclid(4_294_967_296.0) as u32 as i32 } else { 0 }
+    match number.abs() {
+        ..9e18 => number as i64 as i32,
+        ..f64::INFINITY => number.rem_euclid(4_294_967_296.0) as u32 as i32,
+        _ => 0,
+    }
 }
 
 /// `None` for an operator that is not arithmetic, and for a power that engines may round differently.
@@ -195,6 +199,8 @@ pub fn arithmetic(op: BinaryOp, left: f64, right: f64) -> Option<f64> {
         BinaryOp::Sub => left - right,
         BinaryOp::Mul => left * right,
         BinaryOp::Div => left / right,
+        // Whole numbers divide many times faster.
+        BinaryOp::Mod if bits > 0 && other > 0 && (left, right) == (bits.into(), other.into()) => (bits % other).into(),
         BinaryOp::Mod => left % right,
         BinaryOp::BitAnd => (bits & other).into(),
         BinaryOp::BitOr => (bits | other).into(),

@@ -5,8 +5,8 @@ use super::flow::Flow;
 use super::flow::log::*;
 use super::flow::state::Known;
 use super::flow::value::{Ref, kinds};
-use super::linear::{Fact, Lin};
-use super::reasoner::Reasoner;
+use super::linear::{Fact, Lin, Symbol};
+use super::reasoner::{Reasoner, Symbols};
 use crate::ir::Span;
 
 /// Whether an effect happens.
@@ -141,7 +141,7 @@ impl<'f> Effects<'f> {
                 if found.len() > 20 || found.iter().any(|known| known.event.at.span == event.at.span) {
                     continue;
                 }
-                match self.likelihood(&event.at, target) {
+                match self.likelihood(event, target) {
                     Likelihood::Impossible => {}
                     Likelihood::Real if !doubtful => found.push(Occurrence { event, target }),
                     _ => {
@@ -162,18 +162,41 @@ impl<'f> Effects<'f> {
         }
     }
 
-    fn likelihood(&self, at: &Point, target: Option<&Ref>) -> Likelihood {
-        let mut facts = self.reasoner.through(&[&at.facts]);
-        let branches = target.iter().flat_map(|target| &target.branches);
-        facts.extend(branches.map(|(selector, side)| Lin::symbol(*selector).equals(i128::from(*side))));
+    fn likelihood(&self, Event { at, what }: &Event, target: Option<&Ref>) -> Likelihood {
+        let survives = if let What::ReadsCarried { branch, .. } = what { branch.as_ref() } else { None };
+        let branches = target.iter().flat_map(|target| &target.branches).chain(survives);
+        let taken: Vec<Fact> =
+            branches.map(|(selector, side)| Lin::symbol(*selector).equals(i128::from(*side))).collect();
+        let facts = [&self.reasoner.through(&[&at.facts])[..], &taken].concat();
         let within_domain = [&facts[..], &self.flow.domain_limits].concat();
         if facts.is_empty() || !self.reasoner.solve(&[], &within_domain).is_impossible() {
-            let needs_gap = |known: &Known| matches!(known, Known::Test(test, outcome) if matches!(&self.flow.log[*test].source, Source::Test(test, _) if test.needs_gap == Some(*outcome)));
-            return if at.facts.iter().any(needs_gap) { Likelihood::Doubtful } else { Likelihood::Real };
+            let is_unlikely = |known: &Known| matches!(known, Known::Test(test, outcome) if self.test(*test).is_some_and(|test| test.unlikely == Some(*outcome)));
+            let is_doubtful = at.facts.iter().any(is_unlikely) || self.needs_calls_to_differ(at, &taken);
+            return if is_doubtful { Likelihood::Doubtful } else { Likelihood::Real };
         }
         // Facts about data fail on NaN and on reads outside an array, so a proof may not lean on them.
         let exact: Vec<Fact> = within_domain.iter().filter_map(|fact| self.exact_part(fact)).collect();
         if self.reasoner.solve(&[], &exact).is_impossible() { Likelihood::Impossible } else { Likelihood::Doubtful }
+    }
+
+    fn test(&self, symbol: Symbol) -> Option<&'f Test> {
+        if let Source::Test(test, _) = &self.flow.log[symbol].source { Some(test) } else { None }
+    }
+
+    /// Whether the way to a point takes one outcome of a tested call, and the other outcome of the same call elsewhere.
+    fn needs_calls_to_differ(&self, at: &Point, taken: &[Fact]) -> bool {
+        let call_of = |symbol: Symbol| self.test(symbol)?.call.as_ref();
+        let (mut twins, mut agree) = (Symbols::default(), Vec::new());
+        for known in at.facts.iter() {
+            let &Known::Test(test, _) = known else { continue };
+            let Some(call) = call_of(test) else { continue };
+            for earlier in (self.flow.first_own_symbol..test).filter(|other| call_of(*other) == Some(call)) {
+                twins.extend([test, earlier]);
+                agree.push(Lin::symbol(test).equals(Lin::symbol(earlier)));
+            }
+        }
+        let path = || [&agree[..], taken, &self.reasoner.translate(at.facts.iter(), Some(&twins))].concat();
+        !agree.is_empty() && self.reasoner.solve(&[], &path()).is_impossible()
     }
 
     fn exact_part(&self, fact: &Fact) -> Option<Fact> {
@@ -188,13 +211,13 @@ impl<'f> Effects<'f> {
     }
 
     /// The number that an argument of unknown type may be. Bounds take it to be whole, but it need not be.
-    fn is_untyped(&self, symbol: super::linear::Symbol) -> bool {
+    fn is_untyped(&self, symbol: Symbol) -> bool {
         let (info, mut is_tied) = (&self.flow.log[symbol], false);
         info.facts.iter().for_each(|fact| fact.each_symbol(&mut |other| is_tied |= self.reasoner.is_size(other)));
         is_tied && matches!(info.source, Source::Data)
     }
 
-    fn is_exact(&self, symbol: super::linear::Symbol) -> bool {
+    fn is_exact(&self, symbol: Symbol) -> bool {
         let info = &self.flow.log[symbol];
         let is_declared = symbol < self.flow.first_own_symbol && !self.is_untyped(symbol);
         let mut is_exact = info.whole && !info.loose && (is_declared || !matches!(info.source, Source::Data));

@@ -94,6 +94,9 @@ pub fn check(inputs: &[Input], spec: Option<&Spec>, options: &Options) -> Report
 }
 
 pub fn check_each(inputs: &[Assignment], options: &Options) -> Report {
+    if let Some(tracing) = options.tracing.as_ref().filter(|_| inputs.iter().any(|input| !input.duties.is_empty())) {
+        tracing.prepare();
+    }
     threads::run(|| {
         let identity = |duty: &Duty| Arc::as_ptr(&duty.spec.0) as usize;
         let mut for_files = FxHashMap::default();

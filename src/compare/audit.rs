@@ -218,7 +218,8 @@ fn from_checks(bound: &BoundSpec) -> Option<(Arc<Source>, Entry)> {
         }
         Check::Otherwise(value) => {
             let mut guards: Vec<_> = blame::guards(spec).collect();
-            let earlier = |id| blame::guards(spec).filter(|(other, _)| blame::ordering(spec, *other, id).is_some()).count();
+            let precedence = blame::Precedence::of(spec);
+            let earlier = |id| blame::guards(spec).filter(|(other, _)| precedence.ordering(*other, id).is_some()).count();
             guards.sort_by_key(|(id, _)| earlier(*id));
             let statements = guards.iter().map(|(_, guard)| match &guard.outcome {
                 Expected::Returns(value) => format!("if ({}) return {value};\n", guard.when),

@@ -1,5 +1,7 @@
 //! Which constraint a wrong outcome is blamed on, in a spec with guards. Static rules and the tracer both ask here.
 
+use rustc_hash::FxHashMap;
+
 use super::{Check, Expected, Guard, Spec};
 
 /// A check, by the positions of its constraint in the spec and of itself in the constraint.
@@ -64,26 +66,47 @@ pub fn guards(spec: &Spec) -> impl Iterator<Item = (GuardId, &Guard)> {
     })
 }
 
-/// The `order` check that puts the constraint of `first` before that of `second`.
-pub fn ordering(spec: &Spec, first: GuardId, second: GuardId) -> Option<CheckId> {
-    checks(spec).find_map(|(id, check)| {
-        let Check::Order(ids) = check else { return None };
-        let rank = |guard: GuardId| ids.iter().position(|id| *id == spec.constraints[guard.list.constraint].id);
-        (rank(first)? < rank(second)?).then_some(id)
-    })
+/// Which guards come before which.
+pub struct Precedence {
+    /// For each constraint: the `order` checks that list it, with its place in each.
+    ranks: Vec<Vec<(CheckId, usize)>>,
 }
 
-/// The guards that may decide an input: those that match, and that no other match comes before.
-pub fn deciding<'a>(spec: &'a Spec, matches: &dyn Fn(GuardId) -> bool) -> Vec<(GuardId, &'a Guard)> {
-    let matching: Vec<_> = guards(spec).filter(|(id, _)| matches(*id)).collect();
-    let precedes = |a: GuardId, b: GuardId| (a.list == b.list && a.index < b.index) || ordering(spec, a, b).is_some();
-    matching.iter().copied().filter(|(id, _)| !matching.iter().any(|(other, _)| precedes(*other, *id))).collect()
+impl Precedence {
+    pub fn of(spec: &Spec) -> Self {
+        let mut ranks: FxHashMap<&str, Vec<(CheckId, usize)>> = FxHashMap::default();
+        for (id, check) in checks(spec) {
+            let Check::Order(names) = check else { continue };
+            for (rank, name) in names.iter().enumerate() {
+                let own = ranks.entry(name).or_default();
+                own.extend(own.last().is_none_or(|last| last.0 != id).then_some((id, rank)));
+            }
+        }
+        Self { ranks: spec.constraints.iter().map(|it| ranks.remove(&*it.id).unwrap_or_default()).collect() }
+    }
+
+    /// The `order` check that puts the constraint of `first` before that of `second`.
+    pub fn ordering(&self, first: GuardId, second: GuardId) -> Option<CheckId> {
+        let [mine, theirs] = [first, second].map(|guard| &self.ranks[guard.list.constraint]);
+        mine.iter().find(|(id, rank)| theirs.iter().any(|other| other.0 == *id && other.1 > *rank)).map(|it| it.0)
+    }
+
+    pub fn precedes(&self, first: GuardId, second: GuardId) -> bool {
+        (first.list == second.list && first.index < second.index) || self.ordering(first, second).is_some()
+    }
+
+    /// The guards that may decide an input: those that match, and that no other match comes before.
+    pub fn deciding<'a>(&self, spec: &'a Spec, matches: &dyn Fn(GuardId) -> bool) -> Vec<(GuardId, &'a Guard)> {
+        let matching: Vec<_> = guards(spec).filter(|(id, _)| matches(*id)).collect();
+        let is_first = |(id, _): &(GuardId, &Guard)| !matching.iter().any(|(other, _)| self.precedes(*other, *id));
+        matching.iter().copied().filter(is_first).collect()
+    }
 }
 
 /// `None` if the outcome is right, or if it only differs from the reference's and no guard has a claim on it.
-pub fn blame(spec: &Spec, evidence: &Evidence) -> Option<Blame> {
+pub fn blame(spec: &Spec, precedence: &Precedence, evidence: &Evidence) -> Option<Blame> {
     let is = evidence.outcome_is;
-    let deciding = deciding(spec, evidence.matches);
+    let deciding = precedence.deciding(spec, evidence.matches);
     let otherwise = checks(spec).find_map(|(id, check)| match check {
         Check::Otherwise(value) => Some((id, Expected::Returns(value.clone()))),
         _ => None,
@@ -113,7 +136,7 @@ pub fn blame(spec: &Spec, evidence: &Evidence) -> Option<Blame> {
     }
     for &early in owners.iter().filter(|owner| (evidence.matches)(**owner)) {
         for &(late, _) in &deciding {
-            if let Some(order) = ordering(spec, late, early).filter(|_| (evidence.works_alone)(late)) {
+            if let Some(order) = precedence.ordering(late, early).filter(|_| (evidence.works_alone)(late)) {
                 return on(order, Cause::Order { early, late });
             }
         }
@@ -147,7 +170,7 @@ mod tests {
             works_alone: &|_| works_alone,
             agrees_with_reference: None,
         };
-        blame(&spec, &evidence).map(|blame| spec.constraints[blame.check.constraint].id.clone())
+        blame(&spec, &Precedence::of(&spec), &evidence).map(|blame| spec.constraints[blame.check.constraint].id.clone())
     }
 
     #[test]

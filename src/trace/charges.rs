@@ -2,7 +2,7 @@
 
 use super::search::Run;
 use super::{Charge, brief};
-use crate::spec::blame::{self, Cause, CheckId, GuardId};
+use crate::spec::blame::{self, Cause, CheckId, GuardId, Precedence};
 use crate::spec::{Check, Expected, Spec};
 
 #[derive(Default)]
@@ -30,6 +30,7 @@ impl Charges {
 
 pub struct Assessor<'a> {
     spec: &'a Spec,
+    precedence: Precedence,
     guards: Vec<GuardId>,
     outcomes: Vec<Expected>,
     /// The guards that were not honoured on some input that only their own constraint's guards match.
@@ -46,7 +47,8 @@ pub fn describe(expected: &Expected) -> String {
 impl<'a> Assessor<'a> {
     pub fn new(spec: &'a Spec, runs: &[Run]) -> Self {
         let guards = blame::guards(spec).map(|(id, _)| id).collect();
-        let mut assessor = Self { spec, guards, outcomes: brief::outcomes(spec), failing_alone: Vec::new() };
+        let (precedence, outcomes) = (Precedence::of(spec), brief::outcomes(spec));
+        let mut assessor = Self { spec, precedence, guards, outcomes, failing_alone: Vec::new() };
         for run in runs.iter().filter(|run| run.has_outcome()) {
             let matching: Vec<_> = blame::guards(spec).filter(|(id, _)| assessor.matches(run, *id)).collect();
             if let Some(&(first, guard)) = matching.first()
@@ -61,10 +63,7 @@ impl<'a> Assessor<'a> {
     }
 
     fn matches(&self, run: &Run, guard: GuardId) -> bool {
-        self.guards
-            .iter()
-            .position(|id| *id == guard)
-            .is_some_and(|at| run.seen.guards.as_bytes().get(at) == Some(&b'1'))
+        self.guards.binary_search(&guard).is_ok_and(|at| run.seen.guards.as_bytes().get(at) == Some(&b'1'))
     }
 
     fn outcome_is(&self, run: &Run, outcome: &Expected) -> bool {
@@ -128,7 +127,7 @@ impl<'a> Assessor<'a> {
 
     fn apply_guards(&self, run: &Run, charges: &mut Charges) {
         let matches = |guard| self.matches(run, guard);
-        let deciding = blame::deciding(self.spec, &matches);
+        let deciding = self.precedence.deciding(self.spec, &matches);
         let is_listed = |ids: &[String]| {
             deciding.iter().any(|(guard, _)| ids.contains(&self.spec.constraints[guard.list.constraint].id))
         };
@@ -145,7 +144,7 @@ impl<'a> Assessor<'a> {
             works_alone: &|guard| !self.failing_alone.contains(&guard),
             agrees_with_reference: run.seen.agrees,
         };
-        let Some(found) = blame::blame(self.spec, &evidence) else {
+        let Some(found) = blame::blame(self.spec, &self.precedence, &evidence) else {
             let is_honoured =
                 |id: CheckId| deciding.iter().any(|(guard, it)| guard.list == id && self.outcome_is(run, &it.outcome));
             let honoured =

@@ -52,6 +52,11 @@ impl Tracing {
     pub fn new(worker: impl Into<PathBuf>) -> Self {
         Self { worker: worker.into(), seed: 0, budget: Self::DEFAULT_BUDGET }
     }
+
+    /// Says that a candidate is about to be run.
+    pub(crate) fn prepare(&self) {
+        session::start_early(&self.worker);
+    }
 }
 
 /// A candidate, with what static analysis made of it.

@@ -33,7 +33,7 @@ pub struct Setup {
 pub enum Request {
     /// Replaces whatever was loaded. The reply is why it could not be, or `null`.
     Load(Box<Setup>),
-    /// Each probe gets a reply of its own, so that a crash can be pinned on one.
+    /// Each probe gets a reply of its own.
     Run(Vec<Probe>),
 }
 

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashSet, FxHasher};
 
 use super::charges::Assessor;
 use super::inputs::{self, Args, Generator, Hints};
-use super::program::{Linked, Site};
+use super::program::{Linked, Site, SiteKind};
 use super::protocol::{Ending, Observation, Probe};
 use super::session::Session;
 use super::{Charge, Target, Tracing};
@@ -246,8 +246,10 @@ impl<'a> Search<'a> {
     fn has_open_question(&self) -> bool {
         let spec = &self.target.bound.spec;
         let has_failure = self.runs.iter().any(|run| run.seen.row == Some(false) || run.seen.checks.contains('f'));
+        // Without loops, the prover has already looked for an input for each way in which a guard can be blamed.
+        let has_loop = self.sites.iter().any(|site| site.kind == SiteKind::Turn);
         crate::spec::blame::checks(spec).any(|(id, check)| match self.target.decision(id) {
-            Decision::Unknown(_) => true,
+            decision @ Decision::Unknown(_) => !decision.is_masked() || has_loop,
             Decision::Violated(findings) => {
                 check.is_behavioural() && !has_failure && findings.iter().all(|it| it.witness.is_none())
             }

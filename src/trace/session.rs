@@ -3,12 +3,13 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::Mutex;
+use std::sync::{Mutex, Once};
 
 use serde::de::DeserializeOwned;
 
 use super::protocol::{Probe, Request, Setup};
 use super::worker;
+use crate::threads::lock;
 
 /// After this many deaths of its worker, a candidate gets no more time.
 const MAX_CRASHES: usize = 2;
@@ -36,15 +37,20 @@ impl Worker {
         self.requests.write_all((serde_json::to_string(request)? + "\n").as_bytes())
     }
 
-    fn receive(&mut self) -> io::Result<String> {
-        let mut line = String::new();
-        self.replies.read_line(&mut line)?;
-        if line.ends_with('\n') { Ok(line) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    fn receive(&mut self) -> io::Result<Vec<u8>> {
+        let mut line = Vec::new();
+        self.replies.read_until(b'\n', &mut line)?;
+        if line.ends_with(b"\n") { Ok(line) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    }
+
+    /// Call this once its output has ended.
+    fn has_timed_out(mut self) -> bool {
+        self.child.wait().is_ok_and(|status| status.code() == Some(worker::TIMED_OUT.into()))
     }
 
     fn load(mut self, setup: &Setup) -> io::Result<(Self, Option<String>)> {
         self.send(&Request::Load(Box::new(setup.clone())))?;
-        let trouble = serde_json::from_str(&self.receive()?)?;
+        let trouble = serde_json::from_slice(&self.receive()?)?;
         Ok((self, trouble))
     }
 }
@@ -55,6 +61,12 @@ impl Drop for Worker {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// Starts the first worker, so that it gets ready while static analysis runs.
+pub fn start_early(program: &Path) {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| lock(&IDLE).extend(Worker::start(program)));
 }
 
 /// One program loaded in a worker.
@@ -95,14 +107,21 @@ impl Session {
     /// A reply for each probe. One that hangs or crashes the worker gets the default.
     pub fn run<Reply: DeserializeOwned + Default>(&mut self, probes: &[Probe]) -> Vec<Reply> {
         let mut replies = Vec::with_capacity(probes.len());
+        let mut at_once = probes.len();
         while replies.len() < probes.len() {
+            let next = &probes[replies.len()..probes.len().min(replies.len() + at_once)];
             if self.is_abandoned() || (self.worker.is_none() && self.revive().is_err()) {
                 self.crashes = MAX_CRASHES;
                 replies.resize_with(probes.len(), Reply::default);
-            } else if self.exchange(&probes[replies.len()..], &mut replies).is_err() {
-                self.worker = None;
-                self.crashes += 1;
-                replies.push(Reply::default());
+            } else if self.exchange(next, &mut replies).is_err() {
+                let has_timed_out = self.worker.take().is_some_and(Worker::has_timed_out);
+                if has_timed_out || next.len() == 1 {
+                    self.crashes += 1;
+                    replies.push(Reply::default());
+                } else {
+                    // A crash loses the replies before it, so it is pinned on a probe by sending each alone.
+                    at_once = 1;
+                }
             }
         }
         replies
@@ -120,7 +139,7 @@ impl Session {
         let worker = self.worker.as_mut().ok_or(io::ErrorKind::NotConnected)?;
         worker.send(&Request::Run(probes.to_vec()))?;
         for _ in probes {
-            replies.push(serde_json::from_str(&worker.receive()?).unwrap_or_default());
+            replies.push(serde_json::from_slice(&worker.receive()?).unwrap_or_default());
         }
         Ok(())
     }

@@ -171,15 +171,30 @@ impl<'f> Cost<'f> {
             }
             found
         };
+        // A stack that is kept in strict order is no deeper than its entries have values.
+        let evicts_ties = |known: &Known| matches!(known, Known::Test(symbol, outcome) if matches!(&self.log[*symbol].source, Source::Test(test, _) if test.on_tie == Some(*outcome) && test.on_data));
         self.log.events.iter().filter(|event| matches!(event.what, What::Shrinks(object) if object == target)).any(
             |event| {
                 let own = &event.at.facts.split(&grows.at.facts).1[0];
                 own.iter().any(is_periodic)
+                    || (event.at.region != grows.at.region && own.iter().any(evicts_ties))
                     || (own.is_empty()
                         && self.log.enclosing(event.at.region).count() > 1
                         && self.is_chain(event.at.region))
             },
         )
+    }
+
+    /// Whether each step that adds to it goes on to give its name to a new container.
+    fn is_replaced(&self, target: ObjectId, grows: &Event) -> bool {
+        let name = &self.log[target].name;
+        let takes_over = |event: &Event| {
+            matches!(&event.what, What::Creates { object, length } if self.log[*object].name == *name && length.as_constant().is_some())
+                && event.at.region == grows.at.region
+                && event.at.facts.split(&grows.at.facts).1[0].is_empty()
+        };
+        let mut later = self.log.events.iter().skip_while(|event| !std::ptr::eq(*event, grows));
+        !name.is_empty() && grows.at.region != RegionId::ROOT && later.any(takes_over)
     }
 
     fn shrinks(&self, target: ObjectId) -> bool {
@@ -207,7 +222,7 @@ impl<'f> Cost<'f> {
                     if self.shrinks(object) && (info.many || matches!(growth, Growth::ByKey(_)) && is_window) {
                         return None;
                     }
-                    if self.is_reset(object, event) {
+                    if self.is_reset(object, event) || self.is_replaced(object, event) {
                         return None;
                     }
                     let each =

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::log::*;
 use super::machine::Machine;
+use super::properties::{FEW_KEYS, key_count};
 use super::state::{Key, Known, State};
 use super::value::{Ref, Value, kinds, taint};
 use crate::analysis::builtins::Shape;
@@ -60,7 +61,14 @@ impl Machine<'_> {
             }
             _ => {
                 let value = self.eval(test);
-                self.branch_on_truth(&value, Some(test))
+                let first = self.log.symbols.len();
+                let failed = self.branch_on_truth(&value, Some(test));
+                if let (Kind::Call { .. }, Some(SymbolInfo { source: Source::Test(made, _), .. })) =
+                    (&self.program[test].kind, self.log.symbols.get_mut(first))
+                {
+                    made.call = Some(self.program.text(span).into());
+                }
+                failed
             }
         }
     }
@@ -87,6 +95,14 @@ impl Machine<'_> {
     fn decided(&mut self, outcome: bool) -> State {
         let ended = self.state.clone().ended();
         if outcome { ended } else { self.flip(ended) }
+    }
+
+    /// The same for a test of `value`, which could go the other way if that is an inherited property.
+    fn decided_for(&mut self, value: &Value, outcome: bool) -> State {
+        if value.taint & taint::INHERITED == 0 || value.lookup.is_none() {
+            return self.decided(outcome);
+        }
+        self.split_on(None, None, Test { doubtful: true, unlikely: Some(!outcome), ..Test::default() })
     }
 
     /// `miss` is the outcome that means "no entry", with the numbers that would be taken for none.
@@ -125,7 +141,7 @@ impl Machine<'_> {
             self.falsy_part(value)
         };
         if truthy.is_never() || falsy.is_never() {
-            return self.decided(falsy.is_never());
+            return self.decided_for(value, falsy.is_never());
         }
         let measure = value.measure.as_ref().filter(|_| value.refs.is_empty() || value.is_untyped());
         let nonzero = measure.map(|lin| if value.range.low >= 0.0 { lin.above(0) } else { lin.equals(0).negated() });
@@ -144,7 +160,7 @@ impl Machine<'_> {
     fn branch_on_kinds(&mut self, value: &Value, source: Option<ExprId>, kinds: u8) -> State {
         let (inside, outside) = (value.narrowed(kinds, false), value.narrowed(!kinds, true));
         if inside.is_never() || outside.is_never() {
-            return self.decided(outside.is_never());
+            return self.decided_for(value, outside.is_never());
         }
         let failed = self.split_on(None, None, self.test_of(value, Some((true, Interval::EMPTY))));
         let failed = self.narrow_both(source, inside, outside, failed);
@@ -202,7 +218,8 @@ impl Machine<'_> {
 
     fn branch_on_equal(&mut self, mut operands: [(ExprId, Value); 2], loose: bool, span: Span) -> State {
         let is_constant = |value: &Value| value.is_same_constant(value);
-        if is_constant(&operands[0].1) && !matches!(self.program[operands[0].0].kind, Kind::Unary(UnaryOp::TypeOf, _)) {
+        let is_fixed = is_constant(&operands[0].1) && operands[0].1.lookup.is_none();
+        if is_fixed && !matches!(self.program[operands[0].0].kind, Kind::Unary(UnaryOp::TypeOf, _)) {
             operands.swap(0, 1);
         }
         let [(source, left), (_, right)] = operands;
@@ -281,11 +298,11 @@ impl Machine<'_> {
     /// `typeof operand === name`, for objects and for elements. `result` is what `typeof` gave.
     fn branch_on_type(&mut self, operand: ExprId, result: &Value, name: &str) -> Option<State> {
         if let Some([present, missing]) = result.options.as_deref().filter(|_| result.if_present.is_some()) {
-            let needs_gap = (missing != name).then_some(present != name);
+            let unlikely = (missing != name).then_some(present != name);
             return Some(self.split_on(
                 None,
                 None,
-                Test { needs_gap, ..self.test_of(result, Some((true, Interval::EMPTY))) },
+                Test { unlikely, ..self.test_of(result, Some((true, Interval::EMPTY))) },
             ));
         }
         let (object, key) = self.cell_of(operand).filter(|_| name == "object")?;
@@ -342,6 +359,8 @@ impl Machine<'_> {
             doubtful: taint & taint::DATA == 0 && taint & (taint::TABLE | taint::LOOSE) != 0,
             on_data: is_element(left) || is_element(right),
             probe: self.test_of(left, sides.map(|(low, _)| (is_low, low))).probe,
+            on_tie: (key_count(left).max(key_count(right)) <= FEW_KEYS)
+                .then_some(matches!(op, BinaryOp::LtEq | BinaryOp::GtEq)),
             ..Test::default()
         };
         let fact = self.numeric(left).zip(self.numeric(right)).map(|(first, second)| match op {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::log::*;
 use super::machine::{Machine, UNBOUNDED};
 use super::state::{Cell, Key};
-use super::value::{Ref, Table, Trail, Value, kinds, taint};
+use super::value::{Carried, Ref, Table, Trail, Value, kinds, taint};
 use crate::ir::{Assignment, Atom, Span, VarId, VarKind};
 
 impl Machine<'_> {
@@ -29,13 +29,14 @@ impl Machine<'_> {
             Some(value) => (**value).clone(),
             None => self.defaults.get(&(object, key.clone()))?.clone(),
         };
-        if let Some(write) = value.carried.take().filter(|_| self.phase == Origin::Fresh) {
+        if let Some(Carried { write, branch }) = value.carried.take().filter(|_| self.phase == Origin::Fresh) {
             let (name, declared) = match key {
                 Key::Var(var) => (self.program[*var].name.clone(), Some(self.program[*var].span)),
                 _ => (self.log[object].name.clone(), self.log[object].span),
             };
-            let doubtful = matches!(key, Key::Items | Key::Index(_)) && self.overwritten.contains(&object);
-            self.record(span, What::ReadsCarried { object, name, declared, write, doubtful });
+            let doubtful = matches!(key, Key::Items | Key::Index(_)) && self.overwritten.contains(&object)
+                || self.hazards.may_interrupt(object, key);
+            self.record(span, What::ReadsCarried { object, name, declared, write, doubtful, branch });
         }
         if value.measure.is_none()
             && !value.range.is_empty()
@@ -48,6 +49,17 @@ impl Machine<'_> {
             self.state.set(object, key.clone(), Value { carried, ..value.clone() });
         }
         Some(value)
+    }
+
+    /// Puts in doubt the reads of carried state since `first_event` that concern these objects.
+    pub fn doubt_carried(&mut self, first_event: usize, is_concerned: impl Fn(&Self, ObjectId) -> bool) {
+        for at in first_event..self.log.events.len() {
+            if matches!(self.log.events[at].what, What::ReadsCarried { object, .. } if is_concerned(self, object))
+                && let What::ReadsCarried { doubtful, .. } = &mut self.log.events[at].what
+            {
+                *doubtful = true;
+            }
+        }
     }
 
     pub fn describe(&self, object: ObjectId) -> String {
@@ -86,8 +98,10 @@ impl Machine<'_> {
             && self.is_interleaved
             && self.stack.iter().any(|call| self.program[call.function].is_async)
             && matches!(key, Key::Var(var) if self.program[var].owner.is_none());
-        if is_late || (self.phase == Origin::EarlierCall && self.log[object].origin == Origin::Module && !is_kept) {
-            value.carried = Some(span);
+        let is_shared = self.phase == Origin::EarlierCall && self.log[object].origin == Origin::Module;
+        let left = is_shared.then(|| self.hazards.write_left((object, key.clone()), is_kept, span)).flatten();
+        if let Some(write) = left.or(is_late.then_some(span)) {
+            value.carried = Some(Carried { write, branch: None });
         }
         if !is_strong {
             value = self.pooled(object, key.clone(), value, span);

@@ -12,7 +12,7 @@ use super::value::{Value, kinds, taint};
 use crate::analysis::builtins::{Cost, Holds, Shape};
 use crate::analysis::interval::Interval;
 use crate::analysis::linear::Lin;
-use crate::ir::Span;
+use crate::ir::{BinaryOp, ExprId, Kind, Node, Span};
 
 impl Machine<'_> {
     pub fn container(&mut self, call: &Use, shape: Shape, holds: Holds, results: &Value) -> Value {
@@ -44,6 +44,11 @@ impl Machine<'_> {
             }
             Holds::Some if *member == "next" => {
                 (Lin::default(), self.elements(subject, span).join(&Value::of(kinds::BOOL)), Value::default())
+            }
+            Holds::Some if args.get(0).objects().any(|callback| self.limits_index(callback)) => {
+                let count = self.symbol(Source::Derived, Interval::LENGTHS, true);
+                self.define(&count, vec![count.at_most(&size)]);
+                (count, self.elements(subject, span), Value::default())
             }
             Holds::Some => (self.up_to(&size), self.elements(subject, span), Value::default()),
             Holds::Keys => (size, self.keys(subject, span), Value::default()),
@@ -128,6 +133,33 @@ impl Machine<'_> {
             made.taint |= taint::DATA;
         }
         made
+    }
+
+    /// Whether a callback holds its second parameter against a limit, and so may pass few elements however many it sees.
+    fn limits_index(&self, callback: ObjectId) -> bool {
+        let (ObjectKind::Closure { function, .. }, program) = (&self.log[callback].kind, self.program) else {
+            return false;
+        };
+        let Some(&index) = program[*function].params.get(1) else { return false };
+        let is_index = |id: ExprId| matches!(program[id].kind, Kind::Var(var) if var == index);
+        let is_literal = |id: ExprId| matches!(program[id].kind, Kind::Literal(_));
+        let mut found = false;
+        for statement in &program[*function].body {
+            program.walk(Node::Stmt(statement), &mut |node| {
+                let Node::Expr(id) = node else { return };
+                found |= match program[id].kind {
+                    Kind::Binary(BinaryOp::Lt | BinaryOp::LtEq, low, high)
+                    | Kind::Binary(BinaryOp::Gt | BinaryOp::GtEq, high, low) => {
+                        is_index(low) || (is_index(high) && !is_literal(low))
+                    }
+                    Kind::Binary(BinaryOp::EqEq | BinaryOp::EqEqEq, left, right) => [(left, right), (right, left)]
+                        .into_iter()
+                        .any(|(own, other)| is_index(own) && !matches!(program[other].kind, Kind::Call { .. })),
+                    _ => false,
+                };
+            });
+        }
+        found
     }
 
     /// Creates objects that stand for one per element of a result.

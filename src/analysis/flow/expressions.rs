@@ -97,7 +97,8 @@ impl Machine<'_> {
                 }
                 // The caller need not come back for more.
                 self.is_interleaved = true;
-                let abandoned = self.split_on(None, None, Test::default());
+                let unlikely = (self.stack.len() > 1).then_some(true);
+                let abandoned = self.split_on(None, None, Test { unlikely, ..Test::default() });
                 self.leave(Target::Return, abandoned);
                 Value::undefined().tainted(taint::LOOSE)
             }

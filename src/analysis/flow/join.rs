@@ -126,6 +126,9 @@ impl Machine<'_> {
         if left.is_never() || right.is_never() {
             return value;
         }
+        if let Some(carried) = value.carried.as_mut().filter(|_| left.carried.is_none() || right.carried.is_none()) {
+            carried.branch = Some((self.selector(meeting), right.carried.is_some()));
+        }
         if let (None, Some(first), Some(second)) = (&value.measure, &left.measure, &right.measure) {
             let either = self.derived(value.range, &[first, second], |_| Vec::new());
             meeting.arms[0].push(Known::Linear(either.equals(first)));

@@ -57,6 +57,7 @@ impl Machine<'_> {
         if let Some(what) = self.unmodelled(&call) {
             return self.unknown(what.into(), &given.each().chain(receiver).collect::<Vec<_>>(), span);
         }
+        let first_event = self.log.events.len();
         self.hidden_steps(&call);
         if call.subject.may_be(kinds::FOREIGN) && (row.cost != Cost::Constant || row.calls != Calls::Never) {
             self.record(span, What::UnknownCost("a value from unseen code".into()));
@@ -70,6 +71,7 @@ impl Machine<'_> {
         }
         self.mutate(row.writes, &call.subject, &call.args, span);
         let mut result = removed.unwrap_or_else(|| self.result_of(&call, &results));
+        self.notice_reset(&call, first_event);
         if row.gives == Gives::New(Shape::Error, Holds::Nothing) {
             self.keep_causes(&result, given, span);
         }
@@ -272,6 +274,7 @@ impl Machine<'_> {
         }
         let (frame, slot) = (self.frame(), Key::Accumulator(span));
         let start = match row.calls {
+            Calls::Reduce if args.fixed.len() > 1 && self.holds_functions(subject) => args.get(1).doubted(),
             Calls::Reduce if args.fixed.len() > 1 => args.get(1),
             Calls::Reduce => self.elements(subject, span),
             _ => Value::default(),
@@ -328,6 +331,12 @@ impl Machine<'_> {
             _ if kept.is_never() => Value::undefined(),
             _ => kept,
         }
+    }
+
+    /// Functions that are applied in turn are walked in any order, so it is not known which gets the first value.
+    fn holds_functions(&self, list: &Value) -> bool {
+        let cells = list.objects().flat_map(|object| self.state.cells(object));
+        cells.flat_map(|(_, element)| element.objects()).any(|held| self.is_callable(held))
     }
 
     /// A callback that runs later, if at all. It is walked now for its result, and again when the call has ended.

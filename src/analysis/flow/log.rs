@@ -150,8 +150,12 @@ pub struct Test {
     pub doubtful: bool,
     /// It reads the contents of the input.
     pub on_data: bool,
-    /// The outcome that only a read outside an array gives.
-    pub needs_gap: Option<bool>,
+    /// An outcome that no input is known to give, such as the one that takes a read outside an array.
+    pub unlikely: Option<bool>,
+    /// The outcome for equal operands, where they have few possible values.
+    pub on_tie: Option<bool>,
+    /// The text of a call that is tested, which likely has the same outcome wherever it is repeated.
+    pub call: Option<Atom>,
     /// The outcome that two counters give when they meet, which they seldom do again.
     pub rare: Option<bool>,
     pub probe: Option<Probe>,
@@ -235,6 +239,8 @@ pub enum What {
         declared: Option<Span>,
         write: Span,
         doubtful: bool,
+        /// The branch that must have been taken for it to be there still.
+        branch: Option<(Symbol, bool)>,
     },
     Effect(Effect, Atom),
     UsesBuiltin(Atom),

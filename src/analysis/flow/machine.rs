@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expressions::Arguments;
+use super::hazards::Hazards;
 use super::log::*;
 use super::regions::{Recursion, Template};
 use super::state::{Cell, Facts, Key, State};
@@ -27,6 +28,7 @@ pub struct Machine<'p> {
     pub jumps: Vec<Jump>,
     /// Inside `try`: every state from which something could throw.
     pub attempt: Option<State>,
+    pub hazards: Hazards,
     /// Callbacks that may run after the call ends.
     pub deferred: Vec<Deferred>,
     /// Something has paused, or been left for later.
@@ -132,6 +134,7 @@ impl<'p> Machine<'p> {
             stack: Vec::new(),
             jumps: Vec::new(),
             attempt: None,
+            hazards: Hazards::default(),
             deferred: Vec::new(),
             is_interleaved: false,
             escaped_closures: Vec::new(),

@@ -14,6 +14,7 @@ mod containers;
 mod entry;
 mod expressions;
 mod functions;
+mod hazards;
 mod inputs;
 mod join;
 mod library;

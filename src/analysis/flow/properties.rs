@@ -14,6 +14,7 @@ use crate::analysis::linear::{Fact, Lin};
 use crate::ir::{Atom, PROTO, Span};
 
 const LONGEST_PROTOTYPE_CHAIN: usize = 8;
+const INHERITED_NAMES: [&str; 5] = ["constructor", "toString", "valueOf", "hasOwnProperty", "__proto__"];
 
 /// A table with no more keys than this is of constant size.
 pub const FEW_KEYS: f64 = 65_536.0;
@@ -30,6 +31,9 @@ impl Machine<'_> {
 
     pub fn member(&mut self, object: &Value, key: &Value, span: Span) -> Value {
         let name = self.name_of(key).filter(|_| key.constant().is_none());
+        if object.may_be(kinds::NULLISH) && object.if_present.is_none() && self.attempt.is_none() {
+            self.hazards.pass();
+        }
         let is_sized = |this: &Self, object: ObjectId| {
             matches!(
                 (name.as_deref(), &this.log[object].kind),
@@ -78,11 +82,7 @@ impl Machine<'_> {
         }
         if name.is_none() {
             // In a scratch buffer, this call may have written the element, whatever length earlier calls left.
-            for event in &mut self.log.events[first_event..] {
-                if let What::ReadsCarried { object, doubtful, .. } = &mut event.what {
-                    *doubtful |= self.overwritten.contains(object);
-                }
-            }
+            self.doubt_carried(first_event, |this, object| this.overwritten.contains(&object));
             result = Value { if_present, ..self.looked_up(result, object, key, false) };
             result = self.recalled(object, key, result);
             if result.is(kinds::STRING) {
@@ -283,6 +283,7 @@ impl Machine<'_> {
         }
         let mut any = self.contents(object, span).or_undefined();
         self.doubt_mixed(&mut any);
+        any.taint |= self.inheritance(object, key);
         if !key.is(kinds::NUMBER) && !self.is_list(object) {
             // A computed name may be that of a method.
             for prototype in self
@@ -296,6 +297,16 @@ impl Machine<'_> {
             }
         }
         any
+    }
+
+    /// The taint of what a key finds in an object, which is set if the key may be `"constructor"` or its like.
+    fn inheritance(&self, object: ObjectId, key: &Value) -> u8 {
+        let may_spell = |name: &&str| match &key.options {
+            Some(options) => options.iter().any(|option| option == *name),
+            None => key.range.has(name.len() as f64) && name.bytes().all(|unit| key.alphabet.has(unit.into())),
+        };
+        let is_text = key.may_be(kinds::STRING) && self.shape(object) == Some(Shape::Record);
+        if is_text && INHERITED_NAMES.iter().any(may_spell) { taint::INHERITED } else { 0 }
     }
 
     /// Any element or property value.

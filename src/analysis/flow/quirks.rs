@@ -29,6 +29,7 @@ impl Machine<'_> {
             |object: ObjectId| self.state.cells(object).iter().any(|(key, _)| matches!(key, Key::Setter(_)));
         let is_made_here = |object: ObjectId| self.log[object].origin == self.phase;
         Some(match call.name {
+            "Array#slice" if subject.objects().any(|object| self.may_be_buffer(object)) => "a slice of a `Buffer`",
             "JSON.parse" if !args.get(0).refs.is_empty() => "a reviver",
             "Date" if call.given.more.is_some() => "a date of any number of parts",
             "Object.create" => "a property definition",
@@ -43,6 +44,30 @@ impl Machine<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// The `slice` of a `Buffer` is a view. An argument may be one if its file names that type, if only in a comment.
+    fn may_be_buffer(&self, object: ObjectId) -> bool {
+        let Object { kind: ObjectKind::Untyped(_), span: Some(span), .. } = self.log[object] else { return false };
+        let text = &self.program[span.unit].source.text;
+        memchr::memmem::find_iter(text.as_bytes(), "Buffer").any(|at| {
+            !text[..at].ends_with(char::is_alphanumeric) && !text[at + 6..].starts_with(char::is_alphanumeric)
+        })
+    }
+
+    /// `list.splice(0)` and `map.set("key", x)` look at what was there, but mostly serve to replace it.
+    pub fn notice_reset(&mut self, call: &Use, first_event: usize) {
+        let first = call.args.get(0);
+        let empties = call.row.writes == Writes::Splices && call.args.fixed.len() == 1 && first.constant() == Some(0.0);
+        let replaces = call.row.writes == Writes::SetsKey && first.is_same_constant(&first);
+        if replaces && self.phase == Origin::Fresh {
+            self.overwritten.extend(call.subject.objects().filter(|object| self.log[*object].origin.is_shared()));
+        }
+        let is_overwritten =
+            |this: &Self, object| this.shape(object) == Some(Shape::Map) && this.overwritten.contains(&object);
+        self.doubt_carried(first_event, |this, object| {
+            call.subject.objects().any(|own| own == object) && (empties || is_overwritten(this, object))
+        });
     }
 
     pub fn hidden_steps(&mut self, call: &Use) {

@@ -33,6 +33,8 @@ pub mod taint {
     pub const LOOSE: u8 = 4;
     /// The value is the main parameter, or a copy of it. Operations do not pass this on.
     pub const MAIN: u8 = 8;
+    /// A property that may be one that every object inherits, which its kinds do not allow for.
+    pub const INHERITED: u8 = 16;
 }
 
 #[derive(Clone, Debug, Default)]
@@ -62,8 +64,24 @@ pub struct Value {
     pub slot: Option<Rc<Slot>>,
     /// Facts that hold unless it is undefined or NaN: the elements that it comes from exist.
     pub if_present: Option<Rc<[Fact]>>,
-    /// In a stored value: the write by which an earlier call may have left it there.
-    pub carried: Option<Span>,
+    /// In a stored value: that an earlier call may have left it there.
+    pub carried: Option<Carried>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Carried {
+    pub write: Span,
+    /// The branch on which it has survived, where the other one overwrote it.
+    pub branch: Option<(Symbol, bool)>,
+}
+
+impl Carried {
+    fn join(mine: Option<Self>, theirs: Option<Self>) -> Option<Self> {
+        match mine.zip(theirs) {
+            Some((mine, theirs)) => Some(Self { branch: mine.branch.filter(|_| mine.branch == theirs.branch), ..mine }),
+            None => mine.or(theirs),
+        }
+    }
 }
 
 /// The search that gave a value: `memo.has(key)`, `memo[i][j]`, `regex.exec(text)`.
@@ -196,6 +214,12 @@ impl Value {
         Self { determined_by: None, lookup: None, slot: None, if_present: None, ..self }
     }
 
+    /// The same, where it may well never be any of its objects.
+    pub fn doubted(mut self) -> Self {
+        self.refs.iter_mut().for_each(|found| found.doubtful = true);
+        self
+    }
+
     pub fn or_undefined(mut self) -> Self {
         self.kinds |= kinds::UNDEFINED;
         self
@@ -268,7 +292,7 @@ impl Value {
     pub fn join(&self, other: &Value) -> Value {
         if self.is_never() || other.is_never() {
             let known = if self.is_never() { other } else { self };
-            return Value { carried: self.carried.or(other.carried), ..known.clone() };
+            return Value { carried: Carried::join(self.carried, other.carried), ..known.clone() };
         }
         let mut refs = self.refs.clone();
         for theirs in &other.refs {
@@ -307,7 +331,7 @@ impl Value {
             lookup: agreed((present(self), present(other)), &self.lookup, &other.lookup),
             slot: agreed((true, true), &self.slot, &other.slot),
             if_present: agreed((true, true), &self.if_present, &other.if_present),
-            carried: self.carried.or(other.carried),
+            carried: Carried::join(self.carried, other.carried),
         }
     }
 

@@ -27,6 +27,8 @@ pub struct Induction<'a> {
     signed: Vec<Term>,
 }
 
+type Pick = fn(&StateVar) -> Term;
+
 struct Known<'a> {
     repeated: &'a Loop,
     seen: Observations,
@@ -141,32 +143,42 @@ impl<'a> Induction<'a> {
         terms.iter().map(|term| self.prover.terms.substitute(*term, &mut views)).collect()
     }
 
-    /// Drops the guesses about one loop that do not follow from all the guesses, and tells whether there were any.
+    /// Drops some guesses about one loop that do not follow from all the guesses, and tells whether there were any.
+    /// Sorts go first, since the next sort on a variable's list may give the invariants what this one does not.
     fn weaken(&mut self, at: usize) -> bool {
         let (terms, repeated) = (self.prover.terms, self.loops[at].repeated);
         let typed: Vec<(&StateVar, SortId)> =
             repeated.state.iter().filter_map(|var| Some((var, *self.sorts[&var.term].first()?))).collect();
-        let mut kept = vec![true; typed.len() + self.loops[at].invariants.len()];
-        let entering = [self.before(repeated), vec![repeated.guard]].concat();
-        let stepping = [self.within(repeated), vec![repeated.continues]].concat();
-        let moves: [fn(&StateVar) -> Term; 2] = [|var| var.initial, |var| var.next];
-        for (context, value) in [entering, stepping].into_iter().zip(moves) {
-            let mut moved: Substitution = repeated.state.iter().map(|var| (var.term, value(var))).collect();
-            let sorts = typed.iter().map(|(var, sort)| terms.belongs(value(var), *sort).unwrap_or(Term::FALSE));
-            let claims: Vec<Term> = sorts
-                .chain(self.loops[at].invariants.iter().map(|guess| terms.substitute(*guess, &mut moved)))
-                .collect();
-            let shared: Vec<Term> =
-                repeated.state.iter().map(value).filter(|term| !terms.kind(*term).is_bool()).collect();
-            let proved = self.prover.proves_each(&self.typed(&context), &self.typed(&shared), &self.typed(&claims));
-            kept.iter_mut().zip(proved).for_each(|(kept, proved)| *kept &= proved);
-        }
-        for ((var, _), _) in typed.iter().zip(&kept).filter(|(_, kept)| !**kept) {
+        let fits = self.are_inductive(repeated, &|value| {
+            typed.iter().map(|(var, sort)| terms.belongs(value(var), *sort).unwrap_or(Term::FALSE)).collect()
+        });
+        for ((var, _), _) in typed.iter().zip(&fits).filter(|(_, fits)| !**fits) {
             self.sorts.get_mut(&var.term).map(|sorts| sorts.remove(0));
         }
-        let mut verdicts = kept[typed.len()..].iter();
+        if fits.contains(&false) {
+            return true;
+        }
+        let kept = self.are_inductive(repeated, &|value| {
+            let mut moved: Substitution = repeated.state.iter().map(|var| (var.term, value(var))).collect();
+            self.loops[at].invariants.iter().map(|guess| terms.substitute(*guess, &mut moved)).collect()
+        });
+        let mut verdicts = kept.iter();
         self.loops[at].invariants.retain(|_| verdicts.next() == Some(&true));
         kept.contains(&false)
+    }
+
+    /// Which claims hold on entry and after a step. `claims` states them of the values that it is told to pick.
+    fn are_inductive(&self, repeated: &Loop, claims: &dyn Fn(Pick) -> Vec<Term>) -> Vec<bool> {
+        let terms = self.prover.terms;
+        let follow = |context: Vec<Term>, given: Term, value: Pick| {
+            let shared: Vec<Term> =
+                repeated.state.iter().map(value).filter(|term| !terms.kind(*term).is_bool()).collect();
+            let context = self.typed(&[context, vec![given]].concat());
+            self.prover.proves_each(&context, &self.typed(&shared), &self.typed(&claims(value)))
+        };
+        let entering = follow(self.before(repeated), repeated.guard, |var| var.initial);
+        let stepping = follow(self.within(repeated), repeated.continues, |var| var.next);
+        entering.into_iter().zip(stepping).map(|(starts, stays)| starts && stays).collect()
     }
 
     fn invariants(&self, repeated: &Loop) -> impl Iterator<Item = Term> {

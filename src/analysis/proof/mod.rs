@@ -94,6 +94,10 @@ impl<'t> Prover<'t> {
         if !proved.contains(&true) || !self.settle(&mut case) {
             return;
         }
+        let is_open = |(claim, proved): (&Term, &bool)| *proved && *claim != Term::TRUE;
+        if !case.carried.iter().zip(&*proved).any(is_open) {
+            return;
+        }
         if let Some(atom) = case.carried[proved.len()..].iter().find_map(|term| self.open_atom(*term)) {
             return self.halves(case, atom).for_each(|half| self.check_claims(half, proved));
         }

@@ -1,10 +1,10 @@
 //! Folds terms and loop forms to values, given values for the parameters.
 
-use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
-use super::term::{Op, Term, Terms};
+use super::term::{Node, Op, Term, Terms};
 use super::{Form, Loop, Outcome, Read, Step};
-use crate::analysis::data::Data;
+use crate::analysis::data::{self, Data};
 use crate::ir::Span;
 
 /// The iterations that one fold may take.
@@ -27,40 +27,80 @@ pub enum Sight<'a> {
     Read(&'a Read),
 }
 
+/// The value of each term, with the time at which it was worked out. It is never cleared: later folds start later.
+#[derive(Default)]
+pub struct Memo {
+    slots: Vec<(u64, Data)>,
+    /// It moves on with each fold and each iteration.
+    now: u64,
+}
+
 pub struct Fold<'t> {
     terms: &'t Terms,
-    pub args: Vec<Data>,
-    state: FxHashMap<Term, Data>,
-    known: FxHashMap<Term, Data>,
+    args: Vec<Data>,
+    memo: Memo,
+    started: u64,
     pub iterations: u32,
+}
+
+impl Drop for Fold<'_> {
+    fn drop(&mut self) {
+        self.terms.memos.borrow_mut().push(std::mem::take(&mut self.memo));
+    }
 }
 
 impl<'t> Fold<'t> {
     pub fn new(terms: &'t Terms, args: &[Data]) -> Self {
-        Self { terms, args: args.to_vec(), state: FxHashMap::default(), known: FxHashMap::default(), iterations: 0 }
+        let mut memo = terms.memos.borrow_mut().pop().unwrap_or_default();
+        memo.now += 1;
+        Self { terms, args: args.to_vec(), started: memo.now, memo, iterations: 0 }
     }
 
     pub fn value(&mut self, term: Term) -> Option<Data> {
-        if let Some(known) = self.known.get(&term) {
+        self.work_out(&self.terms.nodes.borrow(), term)
+    }
+
+    fn work_out(&mut self, nodes: &[Rc<Node>], term: Term) -> Option<Data> {
+        let node = &*nodes[term.0 as usize];
+        if node.constant.is_some() {
+            return node.constant.clone();
+        }
+        let is_fleeting = node.has_state && !matches!(node.op, Op::State(..));
+        if let Some((time, known)) = self.memo.slots.get(term.0 as usize)
+            && *time >= if is_fleeting { self.memo.now } else { self.started }
+        {
             return Some(known.clone());
         }
-        let node = self.terms.node(term);
         let value = match (&node.op, &node.args[..]) {
             (Op::Param(at), _) => return self.args.get(*at).cloned(),
-            (Op::State(..), _) => return self.state.get(&term).cloned(),
-            (_, []) => return self.terms.data(term),
+            (_, []) => return None,
             (Op::Choose, &[condition, then, otherwise]) => {
-                let chosen = if self.holds(condition)? { then } else { otherwise };
-                self.value(chosen)?
+                let chosen = if self.work_out(nodes, condition)?.is_truthy() { then } else { otherwise };
+                self.work_out(nodes, chosen)?
             }
+            (op, &[only]) => self.terms.evaluate(op, &[self.work_out(nodes, only)?])?,
+            (op, &[left, right]) => match (op, [self.work_out(nodes, left)?, self.work_out(nodes, right)?]) {
+                (Op::Less, [Data::Number(left), Data::Number(right)]) => Data::Bool(left < right),
+                (Op::Arithmetic(op), [Data::Number(left), Data::Number(right)]) => {
+                    Data::Number(data::arithmetic(*op, left, right)?)
+                }
+                (_, operands) => self.terms.evaluate(op, &operands)?,
+            },
             (op, args) => {
-                let values: smallvec::SmallVec<[Data; 3]> =
-                    args.iter().map(|arg| self.value(*arg)).collect::<Option<_>>()?;
-                self.terms.evaluate(op, &values)?
+                let values: Option<Vec<Data>> = args.iter().map(|arg| self.work_out(nodes, *arg)).collect();
+                self.terms.evaluate(op, &values?)?
             }
         };
-        self.known.insert(term, value.clone());
+        self.remember(term, value.clone());
         Some(value)
+    }
+
+    fn remember(&mut self, term: Term, value: Data) {
+        let (slots, at) = (&mut self.memo.slots, term.0 as usize);
+        if slots.len() <= at {
+            slots.resize(at + 1, (0, Data::Undefined));
+        }
+        slots[at] = (self.memo.now, value);
     }
 
     pub fn holds(&mut self, condition: Term) -> Option<bool> {
@@ -116,7 +156,12 @@ impl<'t> Fold<'t> {
         let mut landmark = None::<Vec<Data>>;
         for count in 1_u32.. {
             self.iterations += 1;
-            let is_identical = |(old, new): (&Data, &Data)| old.same(new, 0.0) && old.to_string() == new.to_string();
+            let is_identical = |(old, new): (&Data, &Data)| match (old, new) {
+                (Data::Number(old), Data::Number(new)) => {
+                    old.to_bits() == new.to_bits() || old.is_nan() && new.is_nan()
+                }
+                _ => old.same(new, 0.0) && old.to_string() == new.to_string(),
+            };
             if landmark.as_ref().is_some_and(|landmark| landmark.iter().zip(&values).all(is_identical)) {
                 return Err((Folded::Diverges, Some(repeated.span)));
             }
@@ -126,14 +171,16 @@ impl<'t> Fold<'t> {
             if count.is_power_of_two() {
                 landmark = Some(values.clone());
             }
-            self.state.extend(repeated.state.iter().map(|var| var.term).zip(values));
-            self.known.clear();
+            self.memo.now += 1;
+            repeated.state.iter().zip(values.drain(..)).for_each(|(var, value)| self.remember(var.term, value));
             self.steps(&repeated.body, watch)?;
             watch(self, Sight::Head(repeated));
             if !self.holds(repeated.continues).ok_or_else(stuck)? {
                 break;
             }
-            values = repeated.state.iter().map(|var| self.value(var.next)).collect::<Option<_>>().ok_or_else(stuck)?;
+            for var in &repeated.state {
+                values.push(self.value(var.next).ok_or_else(stuck)?);
+            }
         }
         watch(self, Sight::End(repeated));
         Ok(())

@@ -49,8 +49,6 @@ impl Terms {
         };
         let (node, arms) = (self.node(condition), (settled(then, Term::TRUE), settled(otherwise, Term::FALSE)));
         match (condition, then, otherwise) {
-            (Term::TRUE, ..) => Some(then),
-            (Term::FALSE, ..) => Some(otherwise),
             (_, Term::TRUE, Term::FALSE) => Some(condition),
             _ if then == otherwise => Some(then),
             _ if node.op == Op::Choose && node.args[1..] == [Term::FALSE, Term::TRUE] => {

@@ -7,11 +7,12 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
+use super::fold::Memo;
 use super::sorts::{Sort, SortId};
 use super::types::Type;
 use crate::analysis::data::{Data, Text};
 use crate::analysis::pattern::{Language, Languages, Pattern};
-use crate::ir::BinaryOp;
+use crate::ir::{Atom, BinaryOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(pub u32);
@@ -85,6 +86,10 @@ pub struct Node {
     pub kind: Type,
     /// The first condition that stands between this term and one without choices.
     pub condition: Option<Term>,
+    /// Its value, if it depends on nothing.
+    pub constant: Option<Data>,
+    /// Whether it depends on a variable of a loop.
+    pub has_state: bool,
 }
 
 pub struct Regex {
@@ -96,13 +101,17 @@ pub struct Regex {
 
 #[derive(Default)]
 pub struct Terms {
-    nodes: RefCell<Vec<Rc<Node>>>,
+    pub(super) nodes: RefCell<Vec<Rc<Node>>>,
     /// What each application simplifies to.
     known: RefCell<FxHashMap<(Op, Args), Term>>,
     pub(super) sorts: RefCell<Vec<Rc<Sort>>>,
     pub languages: RefCell<Languages>,
     pub regexes: RefCell<Vec<Rc<Regex>>>,
+    /// The operator that tests for each regex, by its source and flags.
+    tests: RefCell<FxHashMap<(Atom, Atom), Op>>,
     states: Cell<u32>,
+    /// Tables that folds have finished with.
+    pub(super) memos: RefCell<Vec<Memo>>,
 }
 
 pub type Substitution = FxHashMap<Term, Term>;
@@ -129,6 +138,9 @@ impl Terms {
     }
 
     pub fn apply(&self, op: Op, args: &[Term]) -> Term {
+        if let (Op::Choose, &[condition @ (Term::FALSE | Term::TRUE), then, otherwise]) = (&op, args) {
+            return if condition == Term::TRUE { then } else { otherwise };
+        }
         let key = (op, Args::from_slice(args));
         if let Some(known) = self.known.borrow().get(&key) {
             return *known;
@@ -140,7 +152,9 @@ impl Terms {
                 node.condition.or((node.kind.is_bool() && !matches!(node.op, Op::Bool(_))).then_some(*arg))
             };
             let condition = args.iter().find_map(inner).or((key.0 == Op::Choose).then(|| args[0]));
-            self.nodes.borrow_mut().push(Rc::new(Node { op: key.0.clone(), args: key.1.clone(), kind, condition }));
+            let has_state = matches!(key.0, Op::State(..)) || args.iter().any(|arg| self.node(*arg).has_state);
+            let (constant, (op, args)) = (self.value_of(&key.0, args), key.clone());
+            self.nodes.borrow_mut().push(Rc::new(Node { op, args, kind, condition, constant, has_state }));
             term
         });
         self.known.borrow_mut().insert(key, term);
@@ -178,9 +192,12 @@ impl Terms {
 
     /// The value of a term that depends on nothing.
     pub fn data(&self, term: Term) -> Option<Data> {
-        let node = self.node(term);
-        let parts = || node.args.iter().map(|arg| self.data(*arg)).collect::<Option<Vec<_>>>();
-        Some(match &node.op {
+        self.nodes.borrow()[term.0 as usize].constant.clone()
+    }
+
+    fn value_of(&self, op: &Op, args: &[Term]) -> Option<Data> {
+        let parts = || args.iter().map(|arg| self.data(*arg)).collect::<Option<Vec<_>>>();
+        Some(match op {
             Op::Bool(truth) => Data::Bool(*truth),
             Op::Undefined => Data::Undefined,
             Op::Null => Data::Null,
@@ -210,6 +227,11 @@ impl Terms {
 
     pub fn all(&self, conditions: impl IntoIterator<Item = Term, IntoIter: DoubleEndedIterator>) -> Term {
         conditions.into_iter().rev().fold(Term::TRUE, |rest, first| self.choose(first, rest, Term::FALSE))
+    }
+
+    /// The same, nested so that lists which begin alike share a term for that beginning.
+    pub fn all_in_turn(&self, conditions: impl IntoIterator<Item = Term>) -> Term {
+        conditions.into_iter().fold(Term::TRUE, |so_far, next| self.choose(so_far, next, Term::FALSE))
     }
 
     pub fn any(&self, conditions: impl IntoIterator<Item = Term, IntoIter: DoubleEndedIterator>) -> Term {
@@ -280,7 +302,8 @@ impl Terms {
                 Term::TRUE => self.substitute(then, replaced),
                 Term::FALSE => self.substitute(otherwise, replaced),
                 condition => {
-                    self.choose(condition, self.substitute(then, replaced), self.substitute(otherwise, replaced))
+                    let new = [condition, self.substitute(then, replaced), self.substitute(otherwise, replaced)];
+                    if new == node.args[..] { term } else { self.apply(Op::Choose, &new) }
                 }
             },
             (op, args) => {
@@ -305,11 +328,13 @@ impl Terms {
 
     /// Whether `text` has a match of the regex.
     pub fn test(&self, source: &str, flags: &str, text: Term) -> Term {
-        let pattern = Pattern::parse(source, flags).map(|pattern| pattern.normalised());
-        if let Some(language) = pattern.as_ref().and_then(|pattern| self.languages.borrow_mut().matched_by(pattern)) {
-            return self.apply(Op::InLanguage(language), &[text]);
-        }
-        self.apply(Op::Matches(self.regex(source, flags, pattern)), &[text])
+        let translate = || {
+            let pattern = Pattern::parse(source, flags).map(|pattern| pattern.normalised());
+            let language = pattern.as_ref().and_then(|pattern| self.languages.borrow_mut().matched_by(pattern));
+            language.map_or_else(|| Op::Matches(self.regex(source, flags, pattern)), Op::InLanguage)
+        };
+        let op = self.tests.borrow_mut().entry((source.into(), flags.into())).or_insert_with(translate).clone();
+        self.apply(op, &[text])
     }
 
     pub fn regex(&self, source: &str, flags: &str, pattern: Option<Pattern>) -> usize {

@@ -46,7 +46,7 @@ impl Behaviour<'_> {
         cheap.sort_by_key(|trial| trial.failures.is_empty() && trial.matching.len() != 1);
         let mends = |repair: &Repair, subject: &Subject| {
             [witness].into_iter().chain(cheap.iter().copied().take(MOST_SAMPLES)).all(|before| {
-                self.trial(subject, &before.args, works_alone).is_some_and(|after| {
+                self.retrial(subject, before, works_alone).is_some_and(|after| {
                     let is_old = |failure: &Failure| {
                         failure.check != id && before.failures.iter().any(|old| old.check == failure.check)
                     };
@@ -80,7 +80,9 @@ impl Behaviour<'_> {
             return false;
         }
         let outcome = subject.form.summary(self.terms);
-        let Some(holds) = self.obligation(id, check, &outcome, self.decisions(&outcome).as_ref()) else { return false };
+        let Some(holds) = self.obligation(id, check, &outcome, self.decisions(&subject.form, &outcome).as_ref()) else {
+            return false;
+        };
         let Search::Perhaps(args) = Prover::new(self.terms, self.params).search(&[], self.terms.not(holds)) else {
             return false;
         };
@@ -103,12 +105,12 @@ impl Behaviour<'_> {
             .flat_map(|test| [true, false].map(|truth| (test, truth)));
         let scored = forced.filter_map(|(test, truth)| {
             let (subject, _) = self.reduce(Some(&Patch::Replace(test, Data::Bool(truth))));
-            self.trial(&subject, &witness.args, &|_| true).filter(is_wanted)?;
+            self.retrial(&subject, witness, &|_| true).filter(is_wanted)?;
             let cheap = all.iter().filter(|trial| trial.iterations < 100).take(MOST_SAMPLES);
             Some((
                 test,
                 truth,
-                cheap.filter_map(|trial| self.trial(&subject, &trial.args, &|_| true)).filter(merit).count(),
+                cheap.filter_map(|trial| self.retrial(&subject, trial, &|_| true)).filter(merit).count(),
             ))
         });
         let mut scored: Vec<_> = scored.collect();
@@ -121,7 +123,7 @@ impl Behaviour<'_> {
             let (subject, _) = self.reduce(Some(&Patch::Replace(test, Data::Bool(!truth))));
             let cheap = all.iter().filter(|trial| trial.iterations < 100 && is_tied).take(MOST_SAMPLES);
             let unharmed = cheap
-                .filter_map(|trial| self.trial(&subject, &trial.args, &|_| true))
+                .filter_map(|trial| self.retrial(&subject, trial, &|_| true))
                 .filter(|trial| trial.failures.is_empty());
             (unharmed.count(), self.scene.program[test].span.range.start)
         };

@@ -11,6 +11,7 @@ pub mod oracle;
 mod trial;
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -28,7 +29,7 @@ use crate::analysis::symbolic::sorts::SortId;
 use crate::analysis::symbolic::term::{Op, Term, Terms};
 use crate::analysis::symbolic::{self, Form, Outcome, Patch, Reducer};
 use crate::ir::ExprId;
-use crate::spec::blame::{self, CheckId, GuardId};
+use crate::spec::blame::{self, CheckId, GuardId, Precedence};
 use crate::spec::{Check, Domain};
 
 const SAMPLES: usize = 240;
@@ -67,6 +68,9 @@ struct Behaviour<'a> {
     access: &'a Access,
     params: &'a [SortId],
     args: Vec<Term>,
+    precedence: Precedence,
+    /// The condition of each guard, if it can be reduced.
+    conditions: OnceCell<Vec<(GuardId, Option<Rc<Form>>)>>,
     subject: Subject,
     visited: Vec<ExprId>,
     reference: Option<Form>,
@@ -95,6 +99,8 @@ impl<'a> Behaviour<'a> {
             access,
             params,
             args,
+            precedence: Precedence::of(oracle.spec),
+            conditions: OnceCell::new(),
             subject,
             visited,
             reference,
@@ -192,7 +198,7 @@ impl<'a> Behaviour<'a> {
         let assumptions: Vec<Term> =
             required.map(|(is_defined, value)| terms.implies(is_defined, terms.truthy(value))).into_iter().collect();
         let outcome = form.summary(terms);
-        let decisions = self.decisions(&outcome);
+        let decisions = self.decisions(form, &outcome);
         let induction = OnceCell::new();
         let induction = || {
             induction.get_or_init(|| {
@@ -215,7 +221,7 @@ impl<'a> Behaviour<'a> {
         };
         let is_all_right = decisions
             .as_ref()
-            .is_some_and(|decisions| decisions.has_guards() && refute(terms.not(decisions.is_right), &mut trials));
+            .is_some_and(|decisions| decisions.has_guards() && refute(decisions.goes_wrong, &mut trials));
         for failure in decisions
             .iter()
             .filter(|_| !is_all_right && !is_hopeless)
@@ -282,7 +288,7 @@ impl<'a> Behaviour<'a> {
             .collect();
         let works_alone = |guard: GuardId| !fails_alone.contains(&guard);
         if !fails_alone.is_empty() {
-            trials = trials.iter().filter_map(|trial| self.trial(&self.subject, &trial.args, &works_alone)).collect();
+            trials = trials.iter().filter_map(|trial| self.retrial(&self.subject, trial, &works_alone)).collect();
         }
         let mut repairs = culprit::Repairs::default();
         let decide = |(id, _): (CheckId, &Check)| {
@@ -339,9 +345,7 @@ impl<'a> Behaviour<'a> {
             (Some((span, what)), ..) => {
                 self.scene.unknown(span, &format!("{what} cannot be followed without running it"))
             }
-            (_, _, Some(failure), _) => {
-                Decision::Unknown(format!("masked by {}", self.oracle.spec.constraints[failure.check.constraint].id))
-            }
+            (_, _, Some(failure), _) => Decision::masked(&self.oracle.spec.constraints[failure.check.constraint].id),
             (_, Some((_, what)), ..) => {
                 Decision::Unknown(format!("in the reference, {what} cannot be followed without running it"))
             }

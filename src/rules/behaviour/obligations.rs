@@ -1,20 +1,29 @@
 //! Each behavioural check as a formula that must hold of every input.
 
+use rustc_hash::FxHashMap;
+
 use super::Behaviour;
+use crate::analysis::symbolic::fold::Folded;
 use crate::analysis::symbolic::term::Term;
-use crate::analysis::symbolic::{self, Form, Summary};
+use crate::analysis::symbolic::{self, Form, Outcome, Summary};
 use crate::spec::blame::{self, CheckId, GuardId};
-use crate::spec::{Check, Expected};
+use crate::spec::{Check, Expected, Guard};
 
 /// Beyond this many guards, a defect may hide behind another until that one is mended.
 const MOST_GUARDS_APART: usize = 24;
 
+/// A guard, whether it matches, and whether the outcome is its own.
+type Match = (GuardId, Term, Term);
+/// The same, with whether it may decide in the middle.
+type Decider = (GuardId, Term, Term, Term);
+
 /// What the guards of a spec say, as formulas.
 pub struct Decisions {
-    /// For each guard: whether it matches, whether it may decide, and whether the outcome is its own.
-    guards: Vec<(GuardId, Term, Term, Term)>,
+    guards: Vec<Decider>,
     /// The outcome is a right one.
     pub is_right: Term,
+    /// Its opposite, without the first guards if the candidate has the very same ones.
+    pub goes_wrong: Term,
     none_matches: Term,
 }
 
@@ -49,7 +58,7 @@ impl Behaviour<'_> {
         })
     }
 
-    pub(super) fn decisions(&self, outcome: &Summary) -> Option<Decisions> {
+    pub(super) fn decisions(&self, form: &Form, outcome: &Summary) -> Option<Decisions> {
         let (terms, spec) = (self.terms, self.oracle.spec);
         let (mut matches, mut defined) = (Vec::new(), Vec::new());
         for (id, guard) in blame::guards(spec) {
@@ -60,17 +69,10 @@ impl Behaviour<'_> {
         if terms.all(defined) != Term::TRUE {
             return None;
         }
-        // The guards of one list share the formula for "none before this one matches", which keeps it small.
-        let (mut guards, mut is_reached) = (Vec::new(), Term::TRUE);
-        for &(id, holds, gives) in &matches {
-            is_reached = if id.index == 0 { Term::TRUE } else { is_reached };
-            let outranks = |(other, ..): &&(GuardId, Term, Term)| {
-                other.list != id.list && blame::ordering(spec, *other, id).is_some()
-            };
-            let others = matches.iter().filter(outranks).map(|(_, holds, _)| terms.not(*holds));
-            guards.push((id, holds, terms.all(others.chain([is_reached, holds]).collect::<Vec<_>>()), gives));
-            is_reached = terms.all([is_reached, terms.not(holds)]);
-        }
+        let (guards, past_alike) = match self.sequence() {
+            Some(sequence) => self.in_turn(form, &matches, &sequence),
+            None => (self.by_rank(&matches), Term::TRUE),
+        };
         let none_matches = terms.not(terms.any(guards.iter().map(|guard| guard.1)));
         let otherwise = blame::checks(spec)
             .find_map(|(_, check)| if let Check::Otherwise(value) = check { Some(value) } else { None });
@@ -80,7 +82,64 @@ impl Behaviour<'_> {
             (None, None) => terms.not(outcome.unknown),
         };
         let decided = terms.any(guards.iter().map(|(_, _, decides, gives)| terms.all([*decides, *gives])));
-        Some(Decisions { is_right: terms.choose(none_matches, by_default, decided), guards, none_matches })
+        let is_right = terms.choose(none_matches, by_default, decided);
+        Some(Decisions { is_right, goes_wrong: terms.all([past_alike, terms.not(is_right)]), guards, none_matches })
+    }
+
+    /// The guards with their positions in the spec, in the order in which they apply, if that is settled for all.
+    fn sequence(&self) -> Option<Vec<(usize, &Guard)>> {
+        let guards: Vec<_> = blame::guards(self.oracle.spec).enumerate().collect();
+        let mut lists: Vec<_> = guards.chunk_by(|(_, first), (_, second)| first.0.list == second.0.list).collect();
+        let heads: Vec<GuardId> = lists.iter().map(|list| list[0].1.0).collect();
+        let place = |own: GuardId| heads.iter().filter(|other| self.precedence.precedes(**other, own)).count();
+        lists.sort_by_cached_key(|list| place(list[0].1.0));
+        let heads: Vec<GuardId> = lists.iter().map(|list| list[0].1.0).collect();
+        let is_in_place = |(at, own): (usize, &GuardId)| {
+            heads.iter().enumerate().all(|(other, head)| self.precedence.precedes(*head, *own) == (other < at))
+        };
+        let sequence = lists.into_iter().flatten().map(|(at, (_, guard))| (*at, *guard));
+        heads.iter().enumerate().all(is_in_place).then(|| sequence.collect())
+    }
+
+    /// When each guard decides, and that an input gets past the first guards for which `form` has the same exits.
+    fn in_turn(&self, form: &Form, matches: &[Match], sequence: &[(usize, &Guard)]) -> (Vec<Decider>, Term) {
+        let terms = self.terms;
+        let exits: FxHashMap<Term, &Outcome> = form.exits.iter().map(|exit| (exit.guard, &exit.outcome)).collect();
+        let (mut guards, mut is_reached, mut past_alike) = (Vec::new(), Term::TRUE, Term::TRUE);
+        for &(at, guard) in sequence {
+            let (id, holds, gives) = matches[at];
+            let decides = terms.all_in_turn([is_reached, holds]);
+            let is_alike = past_alike == is_reached
+                && exits.get(&decides).is_some_and(|outcome| self.is_written_as(outcome, &guard.outcome));
+            is_reached = terms.all_in_turn([is_reached, terms.not(holds)]);
+            past_alike = if is_alike { is_reached } else { past_alike };
+            guards.push((id, holds, decides, gives));
+        }
+        guards.sort_by_key(|guard| guard.0);
+        (guards, past_alike)
+    }
+
+    fn is_written_as(&self, outcome: &Outcome, expected: &Expected) -> bool {
+        let constant = match outcome {
+            Outcome::Returns(value) => self.terms.data(*value).map(Folded::Returns),
+            Outcome::Throws(name) => self.terms.data(*name).map(Folded::Throws),
+            Outcome::Unknown(_) => None,
+        };
+        constant.is_some_and(|constant| self.is_expected(&constant, expected) == Some(true))
+    }
+
+    /// When each guard may decide, where some lists of guards are in no order.
+    fn by_rank(&self, matches: &[Match]) -> Vec<Decider> {
+        // The guards of one list share the formula for "none before this one matches", which keeps it small.
+        let (terms, mut guards, mut is_reached) = (self.terms, Vec::new(), Term::TRUE);
+        for &(id, holds, gives) in matches {
+            is_reached = if id.index == 0 { Term::TRUE } else { is_reached };
+            let outranks = |(other, ..): &&Match| self.precedence.ordering(*other, id).is_some();
+            let others = matches.iter().filter(outranks).map(|(_, holds, _)| terms.not(*holds));
+            guards.push((id, holds, terms.all(others.chain([is_reached, holds]).collect::<Vec<_>>()), gives));
+            is_reached = terms.all([is_reached, terms.not(holds)]);
+        }
+        guards
     }
 
     /// `None` for a check that no single formula states.
@@ -115,8 +174,7 @@ impl Behaviour<'_> {
             Check::Order(_) => {
                 let guards = &decisions?.guards;
                 let pairs = guards.iter().flat_map(|first| guards.iter().map(move |second| (first, second)));
-                let ranked =
-                    pairs.filter(|(first, second)| blame::ordering(self.oracle.spec, first.0, second.0).is_some());
+                let ranked = pairs.filter(|(first, second)| self.precedence.ordering(first.0, second.0).is_some());
                 let both = ranked.map(|(first, second)| terms.all([first.1, second.1]));
                 return Some(terms.implies(terms.any(both.collect::<Vec<_>>()), decisions?.is_right));
             }

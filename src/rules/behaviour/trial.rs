@@ -1,10 +1,12 @@
 //! Holds the candidate's form against every check on one input.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::Behaviour;
+use super::culprit::WorksAlone;
 use crate::analysis::data::Data;
 use crate::analysis::proof::coverage::{self, Stray};
 use crate::analysis::symbolic::Form;
@@ -12,7 +14,7 @@ use crate::analysis::symbolic::fold::{Fold, Folded};
 use crate::analysis::symbolic::term::Term;
 use crate::ir::Span;
 use crate::spec::blame::{self, Cause, CheckId, Evidence, GuardId};
-use crate::spec::{Check, Expected};
+use crate::spec::{Check, Expected, Guard};
 
 pub struct Trial {
     pub args: Vec<Data>,
@@ -20,9 +22,11 @@ pub struct Trial {
     /// The return, throw or endless loop that gives the outcome.
     pub exit: Option<Span>,
     pub failures: Vec<Failure>,
-    /// The guards that match.
+    /// The guards that match, in order. It is empty if the outcome was held against nothing.
     pub matching: Vec<GuardId>,
     pub iterations: u32,
+    /// Whether the outcome was held against the checks.
+    is_judged: bool,
 }
 
 pub struct Failure {
@@ -43,7 +47,7 @@ pub enum FailureKind {
 pub struct Subject {
     pub form: Form,
     pub value: Term,
-    expressions: RefCell<FxHashMap<String, Option<std::rc::Rc<Form>>>>,
+    expressions: RefCell<FxHashMap<String, Option<Rc<Form>>>>,
 }
 
 impl Subject {
@@ -69,13 +73,26 @@ pub fn describe_expected(expected: &Expected) -> String {
 }
 
 impl Behaviour<'_> {
-    pub(super) fn expression(&self, subject: &Subject, text: &str) -> Option<std::rc::Rc<Form>> {
-        let uses_result = text.contains("result");
-        let owner = if uses_result { subject } else { &self.subject };
+    pub(super) fn expression(&self, subject: &Subject, text: &str) -> Option<Rc<Form>> {
+        let owner = if text.contains("result") { subject } else { &self.subject };
+        if let Some(known) = owner.expressions.borrow().get(text) {
+            return known.clone();
+        }
         let expected = self.reference.as_ref().map_or(Term::UNDEFINED, |reference| reference.summary(self.terms).value);
-        let reduce =
-            || self.oracle.expression(text, [owner.value, expected, Term::UNDEFINED], &self.args).map(Into::into);
-        owner.expressions.borrow_mut().entry(text.to_owned()).or_insert_with(reduce).clone()
+        let form = self.oracle.expression(text, [owner.value, expected, Term::UNDEFINED], &self.args).map(Rc::new);
+        owner.expressions.borrow_mut().insert(text.to_owned(), form.clone());
+        form
+    }
+
+    /// The guards that match, or `None` if one cannot be folded.
+    fn matching(&self, fold: &mut Fold) -> Option<Vec<GuardId>> {
+        let reduce = |(id, guard): (GuardId, &Guard)| (id, self.expression(&self.subject, &guard.when));
+        let mut matching = Vec::new();
+        for (id, condition) in self.conditions.get_or_init(|| blame::guards(self.oracle.spec).map(reduce).collect()) {
+            let Folded::Returns(value) = fold.outcome(condition.as_ref()?) else { return None };
+            matching.extend(value.is_truthy().then_some(*id));
+        }
+        Some(matching)
     }
 
     pub(super) fn is_admitted(&self, args: &[Data]) -> bool {
@@ -109,12 +126,26 @@ impl Behaviour<'_> {
         args: &[Data],
         works_alone: &dyn Fn(GuardId) -> bool,
     ) -> Option<Trial> {
+        self.run(subject, args, None, works_alone)
+    }
+
+    /// The same on the input of an earlier trial, which spares the work that they share.
+    pub(super) fn retrial(&self, subject: &Subject, before: &Trial, works_alone: WorksAlone) -> Option<Trial> {
+        self.run(subject, &before.args, Some(before).filter(|before| before.is_judged), works_alone)
+    }
+
+    fn run(&self, subject: &Subject, args: &[Data], before: Option<&Trial>, works_alone: WorksAlone) -> Option<Trial> {
         let (spec, mut fold) = (self.oracle.spec, Fold::new(self.terms, args));
         let (outcome, exit) = fold.form(&subject.form, &mut |_, _| {});
-        let iterations = fold.iterations;
-        let mut trial =
-            Trial { args: args.to_vec(), outcome, exit, failures: Vec::new(), matching: Vec::new(), iterations };
+        let (iterations, failures, matching) = (fold.iterations, Vec::new(), Vec::new());
+        let mut trial = Trial { args: args.to_vec(), outcome, exit, failures, matching, iterations, is_judged: false };
         self.check_reads(subject, &mut trial);
+        if let Some(before) = before.filter(|before| before.failures.is_empty())
+            && let (Folded::Returns(old), Folded::Returns(new)) = (&before.outcome, &trial.outcome)
+            && old.same(new, 0.0)
+        {
+            return Some(Trial { matching: before.matching.clone(), is_judged: true, ..trial });
+        }
         let reference = self.reference.as_ref().map(|reference| fold.outcome(reference));
         if matches!(trial.outcome, Folded::Stuck) || matches!(reference, Some(Folded::Diverges)) {
             return Some(trial);
@@ -126,31 +157,30 @@ impl Behaviour<'_> {
             }
             _ => Some(false),
         });
+        trial.matching = before.map_or_else(|| self.matching(&mut fold), |before| Some(before.matching.clone()))?;
+        trial.is_judged = true;
         let fold = RefCell::new(fold);
         let value_of = |text: &str| match fold.borrow_mut().outcome(&*self.expression(subject, text)?) {
             Folded::Returns(value) => Some(value),
             _ => None,
         };
-        for (id, guard) in blame::guards(spec) {
-            trial.matching.extend(value_of(&guard.when)?.is_truthy().then_some(id));
-        }
         let is_readable = std::cell::Cell::new(true);
         let outcome_is = |expected: &Expected| {
             self.is_expected(&trial.outcome, expected).unwrap_or_else(|| is_readable.replace(false))
         };
         let evidence = Evidence {
-            matches: &|guard| trial.matching.contains(&guard),
+            matches: &|guard| trial.matching.binary_search(&guard).is_ok(),
             outcome_is: &outcome_is,
             works_alone,
             agrees_with_reference: agrees,
         };
-        let blamed = blame::blame(spec, &evidence);
+        let blamed = blame::blame(spec, &self.precedence, &evidence);
         if !is_readable.get() {
             return None;
         }
-        let reference_text = reference.as_ref().filter(|_| agrees.is_some()).map(describe);
+        let reference_text = || reference.as_ref().filter(|_| agrees.is_some()).map(describe);
         if let Some(blamed) = blamed {
-            let expected = blamed.expected.as_ref().map(describe_expected).or(reference_text);
+            let expected = blamed.expected.as_ref().map(describe_expected).or_else(reference_text);
             trial.failures.push(Failure { check: blamed.check, kind: FailureKind::Guards(blamed.cause), expected });
             return Some(trial);
         }
@@ -161,7 +191,8 @@ impl Behaviour<'_> {
             let (holds, expected) = match (check, &trial.outcome) {
                 (Check::MatchesReference(when), _) => {
                     let applies = when.as_ref().map_or(Some(true), |when| Some(value_of(when)?.is_truthy()));
-                    (applies.and_then(|applies| if applies { agrees } else { Some(true) }), reference_text.clone())
+                    let holds = applies.and_then(|applies| if applies { agrees } else { Some(true) });
+                    (holds, (holds == Some(false)).then(reference_text).flatten())
                 }
                 (Check::Guards(_) | Check::Order(_) | Check::Otherwise(_), _) => continue,
                 _ if !check.is_behavioural() => continue,

@@ -3,9 +3,10 @@
 /**
  * @param {Values} values
  * @param {Program} scope The prelude, which the spec's expressions can see.
+ * @param {Sandbox["build"]} build
  * @param {string} specText
  */
-export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, specText) {
+export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, build, specText) {
   /** @type {Spec} */
   const spec = JSON.parse(specText);
   const [HOLDS, FAILS, SILENT, DOUBTFUL] = ["p", "f", "-", "?"];
@@ -30,20 +31,31 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, s
     return compiled.get(text);
   }
 
-  /** @type {(expression: string, result?: unknown, expected?: unknown, item?: unknown) => any} */
-  function evaluate(expression, result, expected, item) {
-    const { run, mutates } = once(`=${expression}`, () => ({
+  /** @type {Map<string, { run: Callable, mutates: boolean }>} */
+  const expressions = new Map();
+
+  /** @param {string} expression */
+  function compile(expression) {
+    const made = {
       run: scope.evaluate(`(equal, result, expected${spec.names.includes("item") ? "" : ", item"}) => (${spec.names}) => (${expression})`),
       mutates: /\.(sort|reverse|splice|pop|shift|push|unshift|fill)\(/.test(expression),
-    }));
-    if (mutates) return run(equal, adopt(result), adopt(expected), item)(...scope.evaluate(argsText));
+    };
+    expressions.set(expression, made);
+    return made;
+  }
+
+  /** @type {(expression: string, result?: unknown, expected?: unknown, item?: unknown) => any} */
+  function evaluate(expression, result, expected, item) {
+    const { run, mutates } = expressions.get(expression) ?? compile(expression);
+    if (mutates) return run(equal, adopt(result), adopt(expected), item)(...build(argsText));
     return run(equal, result, expected, item)(...args);
   }
 
+  /** @type {(number: number, limits: { low: number | null, high: number | null }) => boolean} */
+  const within = (number, { low, high }) => number >= (low ?? -Infinity) && number <= (high ?? Infinity);
+
   /** @type {(domain: Domain, value: any) => boolean} */
   function contains(domain, value) {
-    /** @type {(number: number, limits: { low: number | null, high: number | null }) => boolean} */
-    const within = (number, { low, high }) => number >= (low ?? -Infinity) && number <= (high ?? Infinity);
     switch (domain.kind) {
       case "int": return Number.isInteger(value) && within(value, domain);
       case "number": return Number.isFinite(value) && within(value, domain);
@@ -60,13 +72,19 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, s
           && domain.fields.every((field) => (field.optional && value[field.name] === undefined) || contains(field.domain, value[field.name]));
       case "array": {
         if (!Array.isArray(value) || !within(value.length, domain)) return false;
-        for (let at = 0; at < value.length; at++) {
+        for (let at = isPlainRange(domain, value) ? value.length : 0; at < value.length; at++) {
           if (!contains(domain.item, value[at]) || (domain.sorted && at > 0 && precedes(value[at], value[at - 1]))) return false;
         }
         return !domain.unique || new Set(value.map((item) => (item === 0 ? "0" : show(item)))).size === value.length;
       }
     }
   }
+
+  /** A quick way to admit the commonest long input, which is a list of whole numbers in any order.
+   * @type {(domain: Domain & { kind: "array" }, list: any[]) => boolean} */
+  const isPlainRange = ({ item, sorted }, list) =>
+    item.kind === "int" && !sorted && list.length < 10000 && !list.includes(undefined) && list.every(Number.isInteger)
+    && Math.min(...list) >= (item.low ?? -Infinity) && Math.max(...list) <= (item.high ?? Infinity);
 
   /** Lists are in order when their first differing items are.
    * @type {(a: any, b: any) => boolean} */
@@ -117,8 +135,27 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, s
     }
   }
 
-  /** @type {(call: Call, reference: Call | undefined, row: Expected | undefined) => object} */
-  function judge(call, reference, row) {
+  /** What is known of results that have been seen before, by their text.
+   * @type {Map<string, Recalled>} */
+  const recalled = new Map();
+
+  /** The text of a short result without arrays or special objects says all there is to say of it.
+   * @type {(call: Call, actual: string) => Recalled} */
+  function recall(call, actual) {
+    let known = recalled.get(actual);
+    if (known === undefined) {
+      known = { outcomes: bits(spec.outcomes.map((outcome) => meets(call, outcome))), tests: [] };
+      if (call.state === "returned" && actual.length < 200 && !/[[(/]|{}/.test(actual) && recalled.size < 1000) recalled.set(actual, known);
+    }
+    return known;
+  }
+
+  /** @param {boolean[]} flags */
+  const bits = (flags) => flags.map(Number).join("");
+
+  /** @type {(call: Call, actual: string, reference: Call | undefined, row: Expected | undefined) => object} */
+  function judge(call, actual, reference, row) {
+    const { outcomes, tests } = recall(call, actual);
     let undefinedGuard = false;
     const matches = spec.guards.map(({ when }) => {
       try {
@@ -149,7 +186,8 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, s
         }
         if (isCalledFor || (check.kind === "ensures" && reference?.state === "threw" && /\bexpected\b/.test(check.condition))) return SILENT;
         if (call.state !== "returned" && check.kind !== "first-index") return FAILS;
-        const [holds, value] = test(check, result, expected);
+        const isOfResultAlone = check.kind === "one-of" || check.kind === "never" || check.kind === "type";
+        const [holds, value] = isOfResultAlone ? (tests[at] ??= test(check, result, expected)) : test(check, result, expected);
         if (value !== undefined) wanted[at] = value;
         return holds && call.state === "returned" ? HOLDS : FAILS;
       } catch (error) {
@@ -159,21 +197,22 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, s
         return DOUBTFUL;
       }
     });
-    const bits = (/** @type {boolean[]} */ flags) => flags.map(Number).join("");
-    const outcomes = bits(spec.outcomes.map((outcome) => meets(call, outcome)));
     return { checks: checks.join(""), wanted, guards: bits(matches), outcomes, agrees, doubt };
   }
 
   /** @param {Call} call */
   function effectsOnArgs(call) {
     if (!spec.watchesArgs) return {};
-    const changed = args.flatMap((before, at) => (compare(before, call.args[at], 0) === false ? [[at, show(before), show(call.args[at])]] : []));
+    const changed = [];
+    for (let at = 0; at < args.length; at++) {
+      if (compare(args[at], call.args[at], 0) === false) changed.push([at, show(args[at]), show(call.args[at])]);
+    }
     const isObject = call.state === "returned" && Object(call.value) === call.value;
     return { changed, returns_argument: isObject && Array.prototype.includes.call(call.args, call.value) };
   }
 
   /** @param {Call} call */
-  const hitsOf = (call) => Array.from(new Uint32Array(call.hits));
+  const hitsOf = (call) => [...new Uint32Array(call.hits)];
 
   return {
     enrol,
@@ -183,7 +222,7 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, s
       argsText = text;
       args = [];
       try {
-        args = scope.evaluate(text);
+        args = build(text);
         if (checksDomain && !spec.domains.every((domain, at) => contains(domain, args[at]))) return false;
         return spec.requires === null || Boolean(evaluate(spec.requires));
       } catch {
@@ -198,17 +237,18 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, s
     /** @type {(call: Call, reference: Call | undefined, isAdmitted: boolean, rowIndex: number) => string} */
     observe(call, reference, isAdmitted, rowIndex) {
       const row = spec.rows[rowIndex];
+      const actual = describe(call);
       return JSON.stringify({
         ending: call.limit === undefined ? call.state : call.starved ? "starved" : "limited",
         limit: call.limit,
-        actual: describe(call),
+        actual,
         expected: reference && describe(reference),
         row: row && meets(call, row),
         hits: hitsOf(call),
         effects: call.effects,
         shown: spec.showsArgs ? args.map(show) : undefined,
         ...effectsOnArgs(call),
-        ...(isAdmitted && judge(call, reference, row)),
+        ...(isAdmitted && judge(call, actual, reference, row)),
       });
     },
     /** What the reference gives, if that is not what an example says.

@@ -10,6 +10,8 @@
 export default function sandbox(probes, seed, lacking) {
   const { apply, construct, defineProperty, deleteProperty, ownKeys } = Reflect;
   const { create, prototype: objectPrototype } = Object;
+  const { parse } = JSON;
+  const { includes } = String.prototype;
   const global = /** @type {any} */ (globalThis);
   const START = 1700000000000;
   const hits = new Uint32Array(probes + 1);
@@ -187,6 +189,17 @@ export default function sandbox(probes, seed, lacking) {
     return own;
   }
 
+  /** The arguments that a text stands for. Most texts are JSON, which is read several times faster than code.
+   * @param {string} text */
+  function build(text) {
+    try {
+      if (!apply(includes, text, ["{"])) return parse(text);
+    } catch {
+      // It is code.
+    }
+    return program.evaluate(text);
+  }
+
   let globals = 0;
   const inherited = ownKeys(objectPrototype).length;
   /** @type {Sandbox} */
@@ -195,6 +208,7 @@ export default function sandbox(probes, seed, lacking) {
     around: undefined,
     meter: undefined,
     fallShort,
+    build,
     scope: () => program,
     current: () => call,
     install(given) {
@@ -220,7 +234,7 @@ export default function sandbox(probes, seed, lacking) {
       call = begin();
       attempt(() => {
         try {
-          call.args = program.evaluate(argsText);
+          call.args = build(argsText);
         } catch (error) {
           fallShort(`an argument cannot be built: ${error}`);
           return undefined;

@@ -32,6 +32,7 @@ interface Sandbox {
   around: ((entry: Callable, self: unknown, args: unknown[]) => unknown) | undefined;
   meter: object | undefined;
   fallShort(reason: string): void;
+  build(argsText: string): any[];
   install(link: (linker: object) => Program): void;
   load(): Call;
   start(argsText: string): void;
@@ -60,6 +61,13 @@ type Check =
   | { kind: "reference"; condition: string | null };
 
 type Expected = { returns: string } | { throws: string | null };
+
+/** What holds of one result, whatever the input. */
+interface Recalled {
+  outcomes: string;
+  /** By the position of the check. */
+  tests: [boolean, string?][];
+}
 
 interface Spec {
   names: string[];

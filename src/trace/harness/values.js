@@ -3,6 +3,7 @@
 /** @returns {Values} */
 export default function values() {
   const { getPrototypeOf, keys, hasOwn, defineProperty } = Object;
+  const { isArray } = Array;
   const BOXES = ["Number", "String", "Boolean", "Date"];
   const TYPED = /^(Big)?(Int|Uint|Float)\d+(Clamped)?Array$/;
   const KINDS = ["Object", "Array", "Map", "Set", "RegExp", "Error", "Promise", "Iterator", "ArrayBuffer", ...BOXES]
@@ -35,6 +36,23 @@ export default function values() {
   /** As Node's `util.isDeepStrictEqual`, except that 0 equals -0 and numbers may differ by the tolerance.
    * @type {Values["compare"]} */
   function compare(left, right, tolerance) {
+    if (left === right || isSameList(left, right)) return true;
+    return typeof left === "string" || typeof left !== typeof right ? false : compareInDepth(left, right, tolerance);
+  }
+
+  /** Whether both are plain arrays of the very same items, as an argument is before and after most calls.
+   * @type {(a: any, b: any) => boolean} */
+  function isSameList(a, b) {
+    if (!isArray(a) || !isArray(b) || a.length !== b.length) return false;
+    for (let at = a.length - 1; at >= 0; at--) if (a[at] !== b[at] || a[at] === undefined) return false;
+    return isPlainList(a) && isPlainList(b);
+  }
+
+  /** @param {unknown[]} list */
+  const isPlainList = (list) => kinds.get(getPrototypeOf(list)) === "Array" && Object.values(list).length === list.length;
+
+  /** @type {Values["compare"]} */
+  function compareInDepth(left, right, tolerance) {
     let doubtful = false;
     /** @type {Map<object, object> | undefined} */
     let open;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rquickjs::context::EvalOptions;
 use rquickjs::function::IntoArgs;
-use rquickjs::{Context, Ctx, FromJs, Function, Module, Object, Persistent, Runtime, WriteOptions};
+use rquickjs::{Atom, Context, Ctx, Filter, FromJs, Function, Module, Object, Persistent, Runtime, WriteOptions};
 
 use super::heap;
 use crate::trace::protocol::{Ending, Mode, Observation, Probe, Script, Setup};
@@ -33,6 +33,8 @@ struct Realm {
     sandbox: Handle,
     global: Handle,
     meter: Option<Handle>,
+    /// `Object.prototype`, and how many names it and the global object have together when nothing has been added.
+    base: (Handle, usize),
     /// Whether code has run in it that may have left a trace.
     is_dirty: Cell<bool>,
     context: Context,
@@ -53,20 +55,28 @@ fn call<'js, R: FromJs<'js>>(object: &Object<'js>, method: &str, args: impl Into
     object.get::<_, Function>(method)?.call(args)
 }
 
-/// The default export of a script of the harness, which is compiled once per process.
-fn harness<'js>(ctx: &Ctx<'js>, text: &'static str) -> Result<Function<'js>> {
+/// The bytecode of a script of the harness, which is compiled once per process.
+fn compiled(ctx: &Ctx, text: &'static str) -> Result<&'static [u8]> {
     thread_local!(static COMPILED: RefCell<BTreeMap<usize, &'static [u8]>> = RefCell::default());
     let key = text.as_ptr() as usize;
-    let module = match COMPILED.with_borrow(|compiled| compiled.get(&key).copied()) {
-        // SAFETY: this process wrote the bytes, from its own script, and they live as long as it does.
-        Some(bytes) => unsafe { Module::load(ctx.clone(), bytes)? },
-        None => {
-            let module = Module::declare(ctx.clone(), format!("harness{key}"), text)?;
-            let bytes = module.write(WriteOptions::default())?;
-            COMPILED.with_borrow_mut(|compiled| compiled.insert(key, bytes.leak()));
-            module
-        }
-    };
+    if let Some(bytes) = COMPILED.with_borrow(|compiled| compiled.get(&key).copied()) {
+        return Ok(bytes);
+    }
+    let bytes = &*Module::declare(ctx.clone(), format!("harness{key}"), text)?.write(WriteOptions::default())?.leak();
+    COMPILED.with_borrow_mut(|compiled| compiled.insert(key, bytes));
+    Ok(bytes)
+}
+
+/// Does what every load needs, in the time before the first one. A failure is met again and reported there.
+pub fn compile_harness() {
+    let Ok(context) = Runtime::new().and_then(|runtime| Context::full(&runtime)) else { return };
+    context.with(|ctx| [SANDBOX, VALUES, ORACLE].into_iter().for_each(|text| drop(compiled(&ctx, text))));
+}
+
+/// The default export of a script of the harness.
+fn harness<'js>(ctx: &Ctx<'js>, text: &'static str) -> Result<Function<'js>> {
+    // SAFETY: this process wrote the bytes, from its own script, and they live as long as it does.
+    let module = unsafe { Module::load(ctx.clone(), compiled(ctx, text)?)? };
     module.eval()?.0.get("default")
 }
 
@@ -76,20 +86,28 @@ fn explain(ctx: &Ctx, error: &rquickjs::Error) -> String {
     format!("the tracer's engine cannot run it: {}", message.unwrap_or_else(|| error.to_string()))
 }
 
+fn count_names<'js>(objects: [&Object<'js>; 2]) -> usize {
+    objects.iter().map(|object| object.own_keys::<Atom>(Filter::new().string().symbol()).len()).sum()
+}
+
 impl Realm {
     fn new(runtime: &Runtime, script: &Script, seed: u32, metered: bool) -> std::result::Result<Self, String> {
         let context = Context::full(runtime).map_err(|error| error.to_string())?;
-        let (sandbox, global, meter) =
-            context.with(|ctx| Self::furnish(&ctx, script, seed, metered).map_err(|error| explain(&ctx, &error)))?;
-        Ok(Self { sandbox, global, meter, is_dirty: Cell::new(false), context })
+        context.with(|ctx| {
+            Self::furnish(&ctx, context.clone(), script, seed, metered).map_err(|error| explain(&ctx, &error))
+        })
     }
 
-    fn furnish<'js>(
-        ctx: &Ctx<'js>,
-        script: &Script,
-        seed: u32,
-        metered: bool,
-    ) -> Result<(Handle, Handle, Option<Handle>)> {
+    /// Removes the globals that code has added. False if the realm cannot be made as new.
+    fn tidy(&self) -> bool {
+        let tidy = |ctx: Ctx| {
+            let is_untouched = count_names([&ctx.globals(), &self.base.0.clone().restore(&ctx)?]) == self.base.1;
+            if is_untouched { Ok(true) } else { call(&self.sandbox.clone().restore(&ctx)?, "tidy", ()) }
+        };
+        self.context.with(tidy).unwrap_or(false)
+    }
+
+    fn furnish<'js>(ctx: &Ctx<'js>, context: Context, script: &Script, seed: u32, metered: bool) -> Result<Self> {
         let sandbox: Object = harness(ctx, SANDBOX)?.call((script.probes, seed, script.lacking.join(",")))?;
         if script.needs_portability {
             harness(ctx, PORTABILITY)?.call::<_, ()>((sandbox.clone(), !metered))?;
@@ -109,7 +127,10 @@ impl Realm {
         options.strict = false;
         let link: Function = ctx.eval_with_options(script.text.replace('\0', "\\0"), options)?;
         call::<()>(&sandbox, "install", (link,))?;
-        Ok((Persistent::save(ctx, sandbox), Persistent::save(ctx, ctx.globals()), meter))
+        let prototype: Object = ctx.globals().get::<_, Object>("Object")?.get("prototype")?;
+        let names = count_names([&ctx.globals(), &prototype]);
+        let [sandbox, global, prototype] = [sandbox, ctx.globals(), prototype].map(|it| Persistent::save(ctx, it));
+        Ok(Self { sandbox, global, meter, base: (prototype, names), is_dirty: Cell::new(false), context })
     }
 }
 
@@ -143,7 +164,8 @@ impl Engine {
                 }
                 let values: Object = harness(&ctx, VALUES)?.call(())?;
                 let scope: Object = call(&sandbox, "scope", ())?;
-                let oracle: Object = harness(&ctx, ORACLE)?.call((values, scope, setup.spec.as_str()))?;
+                let build: Function = sandbox.get("build")?;
+                let oracle: Object = harness(&ctx, ORACLE)?.call((values, scope, build, setup.spec.as_str()))?;
                 Ok(Persistent::save(&ctx, oracle))
             };
             make().map_err(|error| format!("the prelude fails: {}", explain(&ctx, &error)))
@@ -196,10 +218,7 @@ impl Engine {
                 (false, Some(realm), Some(script)) => (realm, script),
                 _ => continue,
             };
-            let tidy = |ctx: Ctx| {
-                realm.sandbox.clone().restore(&ctx).and_then(|sandbox| call(&sandbox, "tidy", ())).unwrap_or(false)
-            };
-            if realm.is_dirty.replace(false) && (script.patches_realm || !realm.context.with(tidy)) {
+            if realm.is_dirty.replace(false) && (script.patches_realm || !realm.tidy()) {
                 *realm = Realm::new(&self.runtime, script, setup.seed, is_subject && setup.metered).ok()?;
                 let realm = if is_subject { &self.subject } else { self.reference.as_ref()? };
                 self.home.context.with(|ctx| self.enrol(&ctx, realm).map(drop)).ok()?;

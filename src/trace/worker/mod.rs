@@ -11,9 +11,12 @@ use std::time::{Duration, Instant};
 use engine::Engine;
 
 use super::protocol::{Probe, Request, Setup};
+use crate::threads::lock;
 
 /// The argument that turns the binary into a worker.
 pub const COMMAND: &str = "__worker";
+/// The exit status of a worker that has sent every reply up to the probe on which it hung.
+pub const TIMED_OUT: u8 = 3;
 /// Well above the engine's own stack limit, which some of its built-ins overshoot.
 const STACK_BYTES: usize = 128 << 20;
 /// Fuel stops nearly everything long before these, which are for built-ins that never look up.
@@ -21,6 +24,8 @@ const WALL_TIME: Duration = Duration::from_secs(3);
 const PATIENT_WALL_TIME: Duration = Duration::from_secs(10);
 
 static DEADLINE: Mutex<Option<Instant>> = Mutex::new(None);
+/// Replies go out together, since waking the reader costs as much as a small probe.
+static UNSENT: Mutex<String> = Mutex::new(String::new());
 
 /// Answers requests until standard input closes.
 pub fn serve() -> ExitCode {
@@ -33,9 +38,18 @@ pub fn serve() -> ExitCode {
     loop {
         std::thread::sleep(Duration::from_millis(100));
         if DEADLINE.lock().is_ok_and(|deadline| deadline.is_some_and(|deadline| Instant::now() > deadline)) {
-            return ExitCode::FAILURE;
+            let _ = send_replies();
+            return ExitCode::from(TIMED_OUT);
         }
     }
+}
+
+fn reply(text: &str) {
+    lock(&UNSENT).extend([text, "\n"]);
+}
+
+fn send_replies() -> std::io::Result<()> {
+    std::io::stdout().write_all(std::mem::take(&mut *lock(&UNSENT)).as_bytes())
 }
 
 fn within<T>(limit: Duration, job: impl FnOnce() -> T) -> T {
@@ -47,28 +61,28 @@ fn within<T>(limit: Duration, job: impl FnOnce() -> T) -> T {
 }
 
 fn answer_requests() -> std::io::Result<()> {
-    let mut out = std::io::stdout().lock();
-    let mut reply = |text: String| out.write_all((text + "\n").as_bytes());
+    engine::compile_harness();
     let mut loaded: Option<(Box<Setup>, Engine)> = None;
     for line in std::io::stdin().lock().lines() {
         match serde_json::from_str(&line?)? {
             Request::Load(setup) => {
                 drop(loaded.take());
                 let engine = within(WALL_TIME, || Engine::new(&setup));
-                reply(serde_json::to_string(&engine.as_ref().err())?)?;
+                reply(&serde_json::to_string(&engine.as_ref().err())?);
                 loaded = engine.ok().map(|engine| (setup, engine));
             }
             Request::Run(probes) => {
                 let (setup, engine) = loaded.as_mut().ok_or(std::io::ErrorKind::InvalidInput)?;
                 for probe in &probes {
                     let is_patient = matches!(probe, Probe::Call { patient: true, .. });
-                    reply(within(if is_patient { PATIENT_WALL_TIME } else { WALL_TIME }, || engine.run(setup, probe)))?;
+                    reply(&within(if is_patient { PATIENT_WALL_TIME } else { WALL_TIME }, || engine.run(setup, probe)));
                     if engine.is_spoilt() {
                         *engine = within(WALL_TIME, || Engine::new(setup)).map_err(std::io::Error::other)?;
                     }
                 }
             }
         }
+        send_replies()?;
     }
     Ok(())
 }

@@ -244,7 +244,8 @@ impl<'a> Reducer<'a> {
                 (Some(name), Target::Throw) => Outcome::Throws(name),
                 (Some(value), _) => Outcome::Returns(value),
             };
-            exits.push(Exit { guard: this.guard(), outcome, span: jump.span });
+            let guard = this.path.conditions.take().map_or(Term::FALSE, |passed| self.terms.all_in_turn(passed));
+            exits.push(Exit { guard, outcome, span: jump.span });
         }
         let exits = this.unknowns.into_iter().chain(exits).collect();
         (Form { steps: this.steps, exits }, this.visited.into_iter().collect())
