@@ -1,7 +1,10 @@
 //! The threads on which all parsing and analysis runs.
 
+use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{LazyLock, Mutex, MutexGuard};
+
+use rayon::prelude::*;
 
 /// Together with the limits in `syntax`, this keeps every recursive walk of a tree safe.
 const STACK_BYTES: usize = 256 << 20;
@@ -13,6 +16,19 @@ static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
 /// Runs `job`, and the parallel iterators within it, on threads with large stacks.
 pub fn run<T: Send>(job: impl FnOnce() -> T + Send) -> T {
     POOL.install(job)
+}
+
+/// Maps items on all threads, and keeps their order. A large item that came last would keep the others waiting.
+pub fn largest_first<T: Sync, R: Send>(
+    items: &[T],
+    size: impl Fn(&T) -> u64 + Sync,
+    job: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    let mut queue: Vec<_> = items.par_iter().map(|item| Reverse(size(item))).zip(0..items.len()).collect();
+    queue.sort_unstable();
+    let mut done: Vec<_> = queue.into_iter().par_bridge().map(|(_, at)| (at, job(&items[at]))).collect();
+    done.sort_by_cached_key(|(at, _)| *at);
+    done.into_iter().map(|(_, result)| result).collect()
 }
 
 /// A bug in the analysis costs one candidate its verdict, and no more.

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::Baseline;
@@ -16,6 +15,7 @@ use crate::input::{Content, Found, Importer, Input};
 use crate::pages;
 use crate::report::{Candidate, Finding, Report};
 use crate::syntax;
+use crate::threads;
 use crate::verdict::{EXAMPLES, SYNTAX, Status};
 
 #[derive(Clone, Copy)]
@@ -52,11 +52,11 @@ impl Checker<'_> {
     }
 
     pub fn check_files(&self, found: &[Found]) -> Report {
-        let parts = found.par_iter().map(|file| match file.read_from(&self.project.files) {
+        let size = |file: &Found| file.path.metadata().map_or(0, |metadata| metadata.len());
+        self.finish(threads::largest_first(found, size, |file| match file.read_from(&self.project.files) {
             Ok(input) => self.start(input),
             Err(error) => (Report::of_error(error), None),
-        });
-        self.finish(parts.collect())
+        }))
     }
 
     /// A file without a spec has no bearing on the others, so it is checked at once and need not be kept.

@@ -57,6 +57,14 @@ impl Machine<'_> {
         if function.may_be(kinds::FOREIGN) || function.objects().any(is_untyped) || options.is_empty() {
             options.push(None);
         }
+        // Of the functions in a list, each is walked with what any of them may have left.
+        let takes_turns = options.len() > 1 && self.region != RegionId::ROOT;
+        let doubted = takes_turns.then(|| {
+            let mut args = args.clone();
+            args.fixed.iter_mut().for_each(|arg| self.doubt_mixed(arg));
+            args
+        });
+        let args = doubted.as_ref().unwrap_or(args);
         self.alternatives(options, |this, option| match option.map(|object| (object, this.log[object].kind.clone())) {
             Some((closure, ObjectKind::Closure { function, .. })) => match receiver {
                 Some(receiver) => this.call_closure(closure, function, receiver, args, span),
@@ -104,7 +112,7 @@ impl Machine<'_> {
         function.refs.retain(|found| found.object != bound);
         let earlier = Arguments::of((0..).map_while(|at| self.load(bound, &Key::Index(at), span)));
         let fixed = earlier.skip(1).fixed.into_iter().chain(args.fixed.iter().cloned()).collect();
-        self.fuel = self.fuel.saturating_sub(100);
+        self.spend(100);
         self.state.live &= self.fuel > 0;
         self.call(&function, &earlier.get(0), &Arguments { fixed, ..args.clone() }, span)
     }

@@ -29,6 +29,7 @@ impl Machine<'_> {
             Some(value) => (**value).clone(),
             None => self.defaults.get(&(object, key.clone()))?.clone(),
         };
+        self.spend(value.refs.len() / 2);
         if let Some(Carried { write, branch }) = value.carried.take().filter(|_| self.phase == Origin::Fresh) {
             let (name, declared) = match key {
                 Key::Var(var) => (self.program[*var].name.clone(), Some(self.program[*var].span)),
@@ -171,11 +172,11 @@ impl Machine<'_> {
 
     /// Each top-level variable has a frame to itself, so that writing one copies no others.
     fn top_frame(&mut self, var: Option<VarId>) -> ObjectId {
-        let known = self.top_frames.get(&var).copied();
-        let frame = known.unwrap_or_else(|| {
-            self.add_object(ObjectKind::Frame { function: None, parent: None }, Origin::Module, None)
-        });
-        self.top_frames.insert(var, frame);
+        if let Some(known) = self.top_frames.get(&var) {
+            return *known;
+        }
+        let frame = self.add_object(ObjectKind::Frame { function: None, parent: None }, Origin::Module, None);
+        Rc::make_mut(&mut self.top_frames).insert(var, frame);
         frame
     }
 

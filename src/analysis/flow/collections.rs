@@ -152,7 +152,8 @@ impl Machine<'_> {
             let is_long = value.may_be(kinds::STRING | kinds::FOREIGN) && !value.range.is_finite();
             return if is_long { self.size(value, span) } else { Lin::from(1) };
         }
-        if depth > 3 || value.is_untyped() {
+        self.spend(value.refs.len());
+        if depth > 3 || value.is_untyped() || self.fuel == 0 {
             return self.symbol(Source::Derived, Interval::LENGTHS, true);
         }
         let mut total = Lin::from(1);
@@ -161,6 +162,7 @@ impl Machine<'_> {
             for key in
                 own.into_iter().filter(|key| !matches!(key, Key::Length | Key::Keys) && *key != Key::Name(PROTO.into()))
             {
+                self.spend(1);
                 let part = self.load(object, &key, span).unwrap_or_default();
                 let part = self.measured(part);
                 let mut size = self.deep_size(&part, span, depth + 1);

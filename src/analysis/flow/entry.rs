@@ -107,6 +107,7 @@ impl<'p> Module<'p> {
         }
         machine.log.events.truncate(events);
         machine.state.facts = Facts::default();
+        machine.finish_chains();
         machine
     }
 

@@ -16,7 +16,7 @@ const MOST_SEPARATE: usize = 64;
 impl Machine<'_> {
     pub fn eval(&mut self, id: ExprId) -> Value {
         // Whatever is done on a long path costs more, now and when its facts are read.
-        self.fuel = self.fuel.saturating_sub(1 + self.state.facts.len() as u32 / 16);
+        self.spend(1 + self.state.facts.len() / 16);
         self.state.live &= self.fuel > 0;
         if !self.state.live {
             return Value::default();

@@ -99,13 +99,14 @@ impl Machine<'_> {
                 theirs[shared..].iter().filter(|(key, _)| !mine[shared..].iter().any(|(found, _)| found == key));
             let keys: Vec<Key> =
                 changed.map(|(cell, _)| cell).chain(&mine[shared..]).chain(extra).map(|(key, _)| key.clone()).collect();
-            self.fuel = self.fuel.saturating_sub((keys.len() * mine.len() / 256) as u32);
+            self.spend(keys.len() * mine.len() / 256);
             for key in &keys {
                 let (left, right) = (self.state.get(object, key).cloned(), other.get(object, key).cloned());
                 if left.as_ref().map(Rc::as_ptr) != right.as_ref().map(Rc::as_ptr) {
                     let [left, right] =
                         [left, right].map(|side| side.unwrap_or_else(|| Rc::new(self.absent(object, key))));
                     let joined = join(self, &left, &right);
+                    self.spend(joined.refs.len() / 2);
                     self.state.set(object, key.clone(), joined);
                 }
             }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::shared_list::SharedList;
 use super::state::{Cell, Facts};
 use super::value::{Lookup, Ref, Value};
 use crate::analysis::builtins::{Effect, Shape};
@@ -33,8 +34,8 @@ impl RegionId {
 
 #[derive(Clone, Default)]
 pub struct Log {
-    pub objects: Vec<Object>,
-    pub symbols: Vec<SymbolInfo>,
+    pub objects: SharedList<Object>,
+    pub symbols: SharedList<SymbolInfo>,
     pub regions: Vec<Region>,
     /// For each chain of calls but the empty one: the shorter chain, and the call that extends it.
     pub contexts: Vec<Option<(ContextId, Span)>>,

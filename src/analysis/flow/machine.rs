@@ -1,5 +1,7 @@
 //! The walker's own state: the call stack, allocation, symbols and events.
 
+use std::rc::Rc;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -67,7 +69,7 @@ pub struct Machine<'p> {
     pub pools: IndexSet<Cell>,
     pub sites: FxHashMap<(Span, ContextId, u64), ObjectId>,
     pub builtins: FxHashMap<Atom, ObjectId>,
-    pub top_frames: FxHashMap<Option<VarId>, ObjectId>,
+    pub top_frames: Rc<FxHashMap<Option<VarId>, ObjectId>>,
     pub region_sites: FxHashMap<(Span, ContextId, RegionId), RegionId>,
     pub context_sites: FxHashMap<(ContextId, Span, ObjectId), ContextId>,
 }
@@ -159,7 +161,7 @@ impl<'p> Machine<'p> {
             pools: IndexSet::default(),
             sites: FxHashMap::default(),
             builtins: FxHashMap::default(),
-            top_frames: FxHashMap::default(),
+            top_frames: Rc::default(),
             region_sites: FxHashMap::default(),
             context_sites: FxHashMap::default(),
         }
@@ -169,6 +171,26 @@ impl<'p> Machine<'p> {
     pub fn begin(&mut self, phase: Origin) {
         self.log.contexts.push(None);
         (self.phase, self.context) = (phase, ContextId(self.log.contexts.len() as u32 - 1));
+    }
+
+    /// Drops what only the chains of calls so far could use, as each later walk starts with a copy of the rest.
+    pub fn finish_chains(&mut self) {
+        (self.sites, self.region_sites, self.context_sites, self.templates, self.recursive) = Default::default();
+        let objects = &self.log.objects;
+        let is_variable =
+            |object: ObjectId| matches!(objects[object.0 as usize].kind, ObjectKind::Frame { function: None, .. });
+        let is_closure = |object: ObjectId| matches!(objects[object.0 as usize].kind, ObjectKind::Closure { .. });
+        self.log.holdings = self
+            .log
+            .holdings
+            .drain()
+            .filter(|(holder, held, _)| !(is_variable(*holder) && is_closure(*held)))
+            .collect();
+        self.log.events.retain(|event| !matches!(event.what, What::Creates { object, .. } if is_closure(object)));
+    }
+
+    pub fn spend(&mut self, fuel: usize) {
+        self.fuel = self.fuel.saturating_sub(fuel as u32);
     }
 
     pub fn point(&self, span: Span) -> Point {

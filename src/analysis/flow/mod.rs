@@ -28,6 +28,7 @@ mod quirks;
 mod recall;
 mod regions;
 mod results;
+mod shared_list;
 pub mod state;
 mod statements;
 pub mod value;
@@ -157,6 +158,7 @@ impl<'p> Module<'p> {
             .log
             .events
             .retain(|event| matches!(event.what, What::Pools(..) | What::Creates { .. } | What::Grows { .. }));
+        machine.finish_chains();
         machine.loaded = Some(machine.state.clone());
         Self { complete: machine.fuel > 0, loaded: machine, unit, in_use: OnceCell::new(), exhausted: None }
     }

@@ -76,6 +76,7 @@ impl Machine<'_> {
                 inner.trail = inner.trail.take().or(found.trail.clone());
             }
             result = result.join(&value);
+            self.spend(result.refs.len() / 4);
         }
         if result.is_never() {
             return self.fails();

@@ -93,7 +93,7 @@ impl Machine<'_> {
         if matches!(call.member, "match" | "replace") && regex.objects().any(is_sticky) {
             self.advance(&regex, Value::default(), span);
         }
-        if PRINTERS.contains(&call.member) {
+        if PRINTERS.contains(&call.member) && call.member != "String" {
             let hook = Key::Name(if call.member == "stringify" { "toJSON" } else { "toString" }.into());
             let records = self
                 .reachable(&self.state, subject.objects())
@@ -105,7 +105,7 @@ impl Machine<'_> {
                 method.refs.retain(|found| {
                     !matches!(&self.log[found.object].kind, ObjectKind::Builtin(name) if PRINTERS.iter().any(|it| name.ends_with(it)))
                 });
-                if !method.refs.is_empty() && call.member != "String" {
+                if !method.refs.is_empty() {
                     self.call(&method, &Value::object(object), &Arguments::default(), span);
                 }
             }

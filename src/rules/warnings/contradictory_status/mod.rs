@@ -11,6 +11,7 @@ use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
 use self::paths::{Contradiction, Walk};
+pub use self::report::is_teller;
 use crate::ir::{Assignment, Kind, Literal, Stmt, Unit, VarId};
 use crate::rules::Finding;
 use crate::rules::scene::Scene;
@@ -21,7 +22,9 @@ const RULE: &str = "contradictory-status";
 pub fn may_report_success(text: &str) -> bool {
     const PIECES: [&str; 8] = ["OK", "SUCCE", "MERGED", "PASS", "uccessfully", "succeeded", "success\"", "success'"];
     static FINDERS: LazyLock<[Finder; 8]> = LazyLock::new(|| PIECES.map(Finder::new));
-    FINDERS.iter().any(|finder| finder.find(text.as_bytes()).is_some())
+    // Most texts are short names, and one pass spares them eight.
+    text.bytes().any(|byte| matches!(byte, b'K' | b'S' | b'G' | b'c'))
+        && FINDERS.iter().any(|finder| finder.find(text.as_bytes()).is_some())
 }
 
 pub fn find(scene: &Scene, unit: &Unit) -> Vec<Finding> {
