@@ -96,9 +96,15 @@ impl<'a> Search<'a> {
     ) -> Self {
         let spec = &target.bound.spec;
         let params = spec.params.as_deref().unwrap_or_default();
-        let mut generator = Generator::new(params, Hints::gather(target.bound, sources), tracing.seed);
-        if !spec.params_declared {
-            // A guessed domain is no licence for numbers that its author never had in mind.
+        let hints = Hints::gather(target.bound, sources);
+        let has_plain_table = hints.spec_has_plain_table;
+        let mut generator = Generator::new(params, hints, tracing.seed);
+        // A guessed domain is no licence for numbers and text that its author never had in mind.
+        if spec.params_declared {
+            generator.draws_foreign_text = true;
+            // A reference that keeps a table in a plain object is itself wrong on these.
+            generator.draws_inherited_keys = !has_plain_table;
+        } else {
             generator.ceiling = 1e6;
         }
         let is_guess =

@@ -140,3 +140,32 @@ fn an_unexplained_failure_is_placed_at_the_branch_that_goes_with_it() {
     let code = "function shout(text) {\n  let out = '';\n  for (const letter of text) {\n    const upper = letter.toUpperCase();\n\n\n\n\n    if (letter === 'q') out += 'U';\n\n\n\n\n    out += upper;\n  }\n  return out;\n}";
     assert_eq!(judge(spec, code).column("findings", "line"), ["9"]);
 }
+
+#[test]
+fn text_outside_ascii_and_inherited_keys_are_tried_where_the_domain_is_declared() {
+    let status = |params: &str, reference: &str, code: &str| {
+        let rest = "constraints: { A: { matches-reference: true } }\nexamples: [{ args: [aba], returns: 2 }]";
+        judge(&format!("{params}\nreference: |\n  {reference}\n{rest}"), code).status_of("A")
+    };
+    let (declared, letters) = ("params: { text: string }", "(text) => new Set(text).size");
+    let units = "const count = (text) => new Set(text.split('')).size;";
+    assert_eq!(status(declared, letters, units), "violated");
+    assert_eq!(status("", letters, units), "held");
+
+    let in_map = "(text) => new Map([['aba', 2]]).get(text) ?? 0";
+    let in_object = "(text) => ({ aba: 2 })[text] ?? 0";
+    assert_eq!(status(declared, in_map, &format!("const count = {in_object};")), "violated");
+    assert_ne!(status(declared, in_object, &format!("const count = {in_map};")), "violated");
+}
+
+#[test]
+fn a_long_chain_of_guards_is_proved_and_a_slip_anywhere_in_it_is_found() {
+    let guards: String = (0..150).map(|at| format!("      - {{ when: n < {}, returns: {at} }}\n", at * 10)).collect();
+    let spec = format!("params: {{ n: int }}\nconstraints:\n  Z: {{ otherwise: -1 }}\n  G:\n    guards:\n{guards}");
+    let checks: String = (0..150).map(|at| format!("if (n < {}) return {at};\n", at * 10)).collect();
+    let code = format!("function grade(n) {{\n{checks}return -1; }}");
+    assert_eq!(judge(&spec, &code).json()["candidates"][0]["constraints"]["G"], "proved");
+    for (right, wrong, id) in [("< 0)", "<= 0)", "G"), ("return 149", "return 148", "G"), ("-1", "-2", "Z")] {
+        assert_eq!(judge(&spec, &code.replace(right, wrong)).status_of(id), "violated", "{wrong}");
+    }
+}

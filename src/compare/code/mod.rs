@@ -91,19 +91,21 @@ impl Declaration {
         self.body.exact.iter().any(|token| matches!(token, Token::Word(word, _) if is_listed(word)))
     }
 
-    /// What runs as the file loads and may change this value, in that order.
+    /// What runs as the file loads and may change this value or set its properties, in that order.
     fn fillers(&self) -> Vec<Self> {
         let at = |index: &usize| Self { file: self.file.clone(), index: *index };
-        let is_constant =
-            self.file.source.text[self.start as usize..].trim_start_matches("export ").starts_with("const");
-        let is_object = || self.has_word(&["array", "object", "new", "call", "regex", "member"]);
-        if self.kind != Kind::Value || (is_constant && !is_object()) {
-            return Vec::new();
+        let is_object = || {
+            self.has_word(&["array", "object", "new", "call", "regex", "member"])
+                || self.uses.iter().any(|name| *name != self.name)
+        };
+        if self.kind != Kind::Value || (self.is_constant && !is_object()) {
+            let extends = |it: &Self| it.extends.as_ref() == Some(&self.name) && !it.is_test();
+            return self.file.users(self).iter().map(at).filter(extends).collect();
         }
         let runs = |it: &Self| match it.kind {
             Kind::Statement => !it.is_test(),
             Kind::Value => it.has_word(&["call", "new", "set"]),
-            _ => it.file.source.slice(it.range).split("static").skip(1).any(|rest| rest.trim_start().starts_with('{')),
+            _ => it.has_static_block,
         };
         let mut found: Vec<Self> =
             self.file.dependents(self.index, |_| false).iter().skip(1).map(at).filter(runs).collect();
@@ -192,13 +194,6 @@ impl<'a> Library<'a> {
         while let Some(reached) = reach.get_index(at).cloned() {
             reach.extend(reached.uses.iter().flat_map(|name| Declaration::named(&reached.file, name)));
             reach.extend(self.behind(&reached));
-            let feeds = |it: &Declaration| {
-                it.extends.as_ref() == Some(&reached.name)
-                    || (reached.kind == Kind::Value && it.uses.contains(&reached.name))
-            };
-            reach.extend(
-                Declaration::all(&reached.file).filter(|it| it.kind == Kind::Statement && feeds(it) && !it.is_test()),
-            );
             reach.extend(reached.fillers());
             at += 1;
         }
@@ -223,7 +218,11 @@ impl<'a> Library<'a> {
                 );
             }
             // Where several fill one value, their order counts.
-            for filler in Some(declaration.fillers()).filter(|all| all.len() > 1).into_iter().flatten() {
+            for filler in Some(declaration.fillers())
+                .filter(|all| all.len() > 1 && declaration.kind == Kind::Value)
+                .into_iter()
+                .flatten()
+            {
                 joint.push(Token::Top(order.insert_full(filler).0.to_string()));
             }
             at += 1;

@@ -34,6 +34,10 @@ pub struct Item {
     pub uses: Vec<String>,
     /// The name whose property it sets, as `Table.prototype.get = …` does.
     pub extends: Option<String>,
+    /// Whether it is declared with `const`.
+    pub is_constant: bool,
+    /// Whether it holds a class with a block that runs as the class is made.
+    pub has_static_block: bool,
     pub body: Body,
 }
 
@@ -68,13 +72,14 @@ impl Outline {
             }),
         }
         let Reader { mut items, exports, passed_on, declared, .. } = reader;
-        let mut mentions = Mentions { declared, found: Vec::new() };
+        let mut mentions = Mentions { declared, found: Vec::new(), static_blocks: Vec::new() };
         parsed.program.visit_with(&mut mentions);
         mentions.found.sort();
         for item in items.iter_mut().filter(|item| !matches!(item.kind, Kind::Import { .. })) {
             let from = mentions.found.partition_point(|(at, _)| *at < item.range.start);
             let within = mentions.found[from..].iter().take_while(|(at, _)| *at < item.range.end);
             item.uses = within.map(|(_, name)| name.clone()).collect::<IndexSet<_>>().into_iter().collect();
+            item.has_static_block = mentions.static_blocks.iter().any(|block| item.range.contains(*block));
         }
         Body::fill(&mut items, source, &parsed);
         let mut users = FxHashMap::<String, Vec<usize>>::default();
@@ -169,8 +174,9 @@ fn key_text(key: &PropName) -> Option<String> {
 
 impl Reader {
     fn add(&mut self, name: String, kind: Kind, span: Span) {
-        let (uses, extends, body) = Default::default();
-        let item = Item { name, kind, range: range_of(span), start: self.start, uses, extends, body };
+        let (uses, extends, is_constant, has_static_block, body) = Default::default();
+        let (range, start) = (range_of(span), self.start);
+        let item = Item { name, kind, range, start, uses, extends, is_constant, has_static_block, body };
         match self.items.last_mut() {
             // The signatures of an overloaded function come before its body, and make one item with it.
             Some(last) if last.kind == Kind::Function && item.kind == Kind::Function && last.name == item.name => {
@@ -264,7 +270,11 @@ impl Reader {
             Decl::Fn(FnDecl { ident, .. }) | Decl::Class(ClassDecl { ident, .. }) => {
                 self.declare(ident, Kind::Function, span)
             }
-            Decl::Var(variables) => variables.decls.iter().for_each(|variable| self.variable(variable)),
+            Decl::Var(variables) => {
+                let first = self.items.len();
+                variables.decls.iter().for_each(|variable| self.variable(variable));
+                self.items[first..].iter_mut().for_each(|item| item.is_constant = variables.kind == VarDeclKind::Const);
+            }
             Decl::TsEnum(named) => self.declare(&named.id, Kind::Value, span),
             Decl::TsInterface(named) => self.declare(&named.id, Kind::Type, span),
             Decl::TsTypeAlias(named) => self.declare(&named.id, Kind::Type, span),
@@ -350,10 +360,11 @@ impl Reader {
     }
 }
 
-/// Where each top-level name is mentioned.
+/// Where each top-level name is mentioned, and where the static blocks are.
 struct Mentions {
     declared: FxHashSet<Id>,
     found: Vec<(u32, String)>,
+    static_blocks: Vec<Range>,
 }
 
 impl Visit for Mentions {
@@ -361,6 +372,11 @@ impl Visit for Mentions {
         if self.declared.contains(&name.to_id()) {
             self.found.push((range_of(name.span).start, name.sym.to_string()));
         }
+    }
+
+    fn visit_static_block(&mut self, block: &StaticBlock) {
+        self.static_blocks.push(range_of(block.span));
+        block.visit_children_with(self);
     }
 
     fn visit_member_expr(&mut self, member: &MemberExpr) {

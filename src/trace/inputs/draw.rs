@@ -11,6 +11,10 @@ use crate::spec::{Domain, Limits, Param, Value};
 
 const ALPHABETS: [&str; 8] =
     ["ab", "abc", "aA1", "ab ", "abcdefghijklmnopqrstuvwxyz", "aeiouyAEIOUYbZz", "0123456789", "aZ09 _-.,!/\t\né"];
+/// Capitals outside ASCII, a letter whose capital is two, and a character of two code units.
+const FOREIGN_ALPHABET: &str = "aAéÉß😀";
+/// Every plain object seems to have these keys.
+const INHERITED_KEYS: [&str; 3] = ["constructor", "toString", "__proto__"];
 const LARGE: [f64; 7] = [255.0, 256.0, 1000.0, 65536.0, 1e9, 2147483647.0, 4294967296.0];
 const ODD_FLOATS: [f64; 8] =
     [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, f64::MAX, f64::MIN, 5e-324, f64::EPSILON];
@@ -23,6 +27,8 @@ pub struct Generator<'a> {
     pub(super) random: Random,
     /// The largest number to draw where the domain is open. It falls once large ones prove too slow.
     pub ceiling: f64,
+    pub draws_foreign_text: bool,
+    pub draws_inherited_keys: bool,
     patterns: FxHashMap<String, Rc<Pattern>>,
     literals: FxHashMap<String, Value>,
     pub(super) mood: Mood,
@@ -46,7 +52,8 @@ pub(super) struct Mood {
 impl<'a> Generator<'a> {
     pub fn new(params: &'a [Param], hints: Hints, seed: u64) -> Self {
         let (patterns, literals, mood) = Default::default();
-        Self { params, hints, random: Random(seed), ceiling: f64::MAX, patterns, literals, mood }
+        let (random, ceiling, draws_foreign_text, draws_inherited_keys) = (Random(seed), f64::MAX, false, false);
+        Self { params, hints, random, ceiling, draws_foreign_text, draws_inherited_keys, patterns, literals, mood }
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -77,7 +84,9 @@ impl<'a> Generator<'a> {
     pub(super) fn change_mood(&mut self) {
         let random = &mut self.random;
         let mut alphabet: Vec<char> = ALPHABETS[random.below(ALPHABETS.len())].chars().collect();
-        if random.one_in(2) {
+        if self.draws_foreign_text && random.one_in(16) {
+            alphabet = FOREIGN_ALPHABET.chars().collect();
+        } else if random.one_in(2) {
             let kept = [0, 1, 2, 26][random.below(4)];
             alphabet.truncate(kept);
             for _ in 0..=random.below(5) {
@@ -300,6 +309,7 @@ impl<'a> Generator<'a> {
             _ if self.mood.words && !self.hints.strings.is_empty() => {
                 self.random.pick(&self.hints.strings).cloned().unwrap_or_default()
             }
+            0 if self.draws_inherited_keys && self.random.one_in(6) => INHERITED_KEYS[self.random.below(3)].into(),
             0 | 1 => self.fragment(),
             2 | 3 => (0..2 + self.random.below(4)).map(|_| self.fragment()).collect(),
             _ => (0..self.length(Limits::default(), true)).map(|_| self.character()).collect(),

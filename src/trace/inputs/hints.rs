@@ -1,6 +1,6 @@
 //! The constants and regexes of a spec and its code, near which behaviour tends to change.
 
-use swc_ecma_ast::{BinExpr, BinaryOp, Expr, Lit, TplElement};
+use swc_ecma_ast::{BinExpr, BinaryOp, ComputedPropName, Expr, Lit, ObjectLit, TplElement};
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::pattern::Pattern;
@@ -17,7 +17,11 @@ pub struct Hints {
     pub numbers: Vec<f64>,
     pub strings: Vec<String>,
     pub patterns: Vec<Pattern>,
+    /// Whether the spec's own code may look keys up in a plain object.
+    pub spec_has_plain_table: bool,
     sources: Vec<String>,
+    has_lookup: bool,
+    has_object: bool,
 }
 
 impl Hints {
@@ -38,9 +42,9 @@ impl Hints {
         }
         expressions.into_iter().flat_map(|js| syntax::parse_expression(js)).for_each(|it| it.visit_with(&mut hints));
         let given = bound.reference.iter().map(|(source, _)| source).chain(&bound.prelude).map(|source| &**source);
-        for program in given.chain(sources.iter().copied()).flat_map(syntax::parse_unresolved) {
-            program.visit_with(&mut hints);
-        }
+        given.flat_map(syntax::parse_unresolved).for_each(|program| program.visit_with(&mut hints));
+        hints.spec_has_plain_table = hints.has_lookup && hints.has_object;
+        sources.iter().copied().flat_map(syntax::parse_unresolved).for_each(|program| program.visit_with(&mut hints));
         let arguments = bound.spec.examples.iter().flat_map(|example| &example.args);
         arguments.filter(|js| js.starts_with(['[', '{'])).for_each(|js| hints.add_words(&Value::read(js)));
         hints
@@ -106,7 +110,18 @@ impl Visit for Hints {
         self.add_text(&part.raw);
     }
 
+    fn visit_object_lit(&mut self, object: &ObjectLit) {
+        self.has_object = true;
+        object.visit_children_with(self);
+    }
+
+    fn visit_computed_prop_name(&mut self, key: &ComputedPropName) {
+        self.has_lookup = true;
+        key.visit_children_with(self);
+    }
+
     fn visit_bin_expr(&mut self, both: &BinExpr) {
+        self.has_lookup |= both.op == BinaryOp::In;
         if let Some(number) = fold(both).filter(|number| number.is_finite()) {
             keep(&mut self.numbers, number);
         }

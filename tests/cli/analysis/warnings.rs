@@ -21,6 +21,9 @@ fn a_read_past_the_end() {
             "function f(xs) { let sum = 0; for (let i = 0; i <= xs.length; i++) sum += xs[i]; return sum; }",
             "function f(rows) { let i = 0; while (i < rows.length + 1) { show(rows[i].name); i += 1; } }",
             "function f(rows) { for (let i = rows.length; i >= 0; i--) show(rows[i].name); }",
+            "(() => { const rows = load(), count = rows.length; start(); exports.f = () => { let sum = 0; \
+             for (let i = 0; i <= count; i++) sum += rows[i]; return sum; }; })();",
+            "class Table { constructor(rows) { for (let i = 0; i <= rows.length; i++) show(rows[i].name); } }",
             "function f(stops) { for (let i = 0; i < stops.length; ++i) show(stops[i + 1].at - stops[i].at); }",
         ],
         &[

@@ -24,6 +24,7 @@ fn success_and_then_failure_on_one_path_is_found() {
         "try { await put(id); console.log('SUCCESS: ' + id); await confirm(id); } catch (error) { console.log('FAIL: ' + id, error); }",
         "if (await put(id)) console.log('OK: saved', id); const isThere = await exists(id); isThere || console.log('ERROR: no row', id);",
         "const good = (text) => console.log('OK: ' + text), bad = (text) => console.log('FAIL: ' + text); good(id); if (!has(id)) bad(id);",
+        "const good = (text) => console.log('OK: ' + text), bad = (text) => console.log('FAIL: ' + text); return () => { good(id); if (!has(id)) bad(id); };",
         "for (const item of items) { report(item, Status.SUCCESS); if (!has(item)) report(item, Status.ERROR); }",
         "console.log('Published successfully'); if (!(await listed())) throw new Error('publish failed');",
         "let up = ping(); if (up) console.log('OK: ' + id); up = ping(); if (!up) console.log('FAIL: ' + id);",

@@ -30,6 +30,7 @@ pub fn prune(source: &Source, program: &mut Program) -> bool {
         seen: Seen::default(),
         kept: 0,
         has_suspect: false,
+        has_reporter: false,
     };
     match program {
         Program::Script(script) => screen.sift_statements(&mut script.body),
@@ -45,6 +46,9 @@ pub fn prune(source: &Source, program: &mut Program) -> bool {
 #[derive(Default)]
 struct Seen {
     suspect: bool,
+    /// A shared variable is changed, or a success is named. Both bear on the functions around it too.
+    shares: bool,
+    succeeds: bool,
     /// A loop whose test compares, one whose test compares two variables, and one that may get to a list's length.
     loops: bool,
     narrows: bool,
@@ -61,8 +65,18 @@ struct Seen {
 }
 
 impl Seen {
+    /// What a single expression can set, and a rule may be about.
+    fn marks(&mut self) -> [&mut bool; 4] {
+        [&mut self.suspect, &mut self.shares, &mut self.succeeds, &mut self.indexes]
+    }
+
     fn is_suspect(&self) -> bool {
-        self.suspect || (self.loops && self.offsets) || (self.narrows && self.halves) || (self.overruns && self.indexes)
+        self.suspect
+            || self.shares
+            || self.succeeds
+            || (self.loops && self.offsets)
+            || (self.narrows && self.halves)
+            || (self.overruns && self.indexes)
     }
 
     /// Whether it is suspect, or may be a helper or a comparator that a suspect uses.
@@ -80,6 +94,8 @@ struct Screen<'a> {
     /// Counts the functions that are kept whole, so that what holds one is kept too.
     kept: usize,
     has_suspect: bool,
+    /// A helper has been passed that prints a success, which any call by name may now be a call of.
+    has_reporter: bool,
 }
 
 impl Screen<'_> {
@@ -89,6 +105,9 @@ impl Screen<'_> {
         let outer = std::mem::replace(&mut self.seen, own);
         visit(self);
         let own = std::mem::replace(&mut self.seen, outer);
+        self.seen.shares |= own.shares;
+        self.seen.succeeds |= own.succeeds;
+        self.has_reporter |= own.succeeds && own.only_prints;
         self.has_suspect |= own.is_suspect();
         self.kept += usize::from(own.is_needed());
     }
@@ -118,13 +137,11 @@ impl Screen<'_> {
     fn shorten<T: VisitMutWith<Self>>(&mut self, items: &mut Vec<T>) {
         let mut count = 0;
         items.retain_mut(|item| {
-            let (kept, marks) = (self.kept, [self.seen.suspect, self.seen.indexes]);
-            (self.seen.suspect, self.seen.indexes) = (false, false);
+            let (kept, earlier) = (self.kept, self.seen.marks().map(std::mem::take));
             item.visit_mut_with(self);
             count += 1;
-            let matters = count <= KEPT_ITEMS || self.kept > kept || self.seen.suspect || self.seen.indexes;
-            self.seen.suspect |= marks[0];
-            self.seen.indexes |= marks[1];
+            let matters = count <= KEPT_ITEMS || self.kept > kept || self.seen.marks().iter().any(|mark| **mark);
+            self.seen.marks().into_iter().zip(earlier).for_each(|(mark, earlier)| *mark |= earlier);
             matters
         });
     }
@@ -231,20 +248,21 @@ impl VisitMut for Screen<'_> {
                 self.seen.offsets |= shapes::is_offset(&key.expr);
             }
             Expr::Member(MemberExpr { prop: MemberProp::Ident(name), .. }) if self.has_statuses => {
-                self.seen.suspect |= contradictory_status::may_report_success(&name.sym);
+                self.seen.succeeds |= contradictory_status::may_report_success(&name.sym);
             }
             Expr::Call(CallExpr { callee: Callee::Expr(callee), args, .. })
                 if let Expr::Member(MemberExpr { obj, prop: MemberProp::Ident(name), .. }) = &**callee =>
             {
-                self.seen.suspect |= (matches!(&*name.sym, "sort" | "toSorted") && args.len() == 1)
-                    || (matches!(&*name.sym, "push" | "test") && self.is_shared(obj.as_ident()));
+                self.seen.suspect |= matches!(&*name.sym, "sort" | "toSorted") && args.len() == 1;
+                self.seen.shares |= matches!(&*name.sym, "push" | "test") && self.is_shared(obj.as_ident());
             }
+            Expr::Call(_) => self.seen.suspect |= self.has_reporter,
             Expr::Assign(assignment) => {
-                self.seen.suspect |= self.is_shared(assignment.left.as_ident().map(|name| &name.id))
+                self.seen.shares |= self.is_shared(assignment.left.as_ident().map(|name| &name.id))
             }
-            Expr::Update(update) => self.seen.suspect |= self.is_shared(update.arg.as_ident()),
+            Expr::Update(update) => self.seen.shares |= self.is_shared(update.arg.as_ident()),
             Expr::Lit(Lit::Str(_)) | Expr::Tpl(_) if self.has_statuses => {
-                self.seen.suspect |= contradictory_status::may_report_success(self.checks.text(expression));
+                self.seen.succeeds |= contradictory_status::may_report_success(self.checks.text(expression));
             }
             _ => {}
         }
