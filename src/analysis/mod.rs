@@ -9,6 +9,7 @@ pub mod interval;
 mod invariants;
 pub mod linear;
 pub mod pattern;
+mod primitives;
 pub mod proof;
 mod reasoner;
 pub mod repair;

@@ -10,16 +10,12 @@ use crate::ir::{Atom, Span};
 const MOST_OPTIONS: usize = 12;
 
 pub mod kinds {
-    pub const UNDEFINED: u8 = 1;
-    pub const NULL: u8 = 2;
-    pub const BOOL: u8 = 4;
-    pub const NUMBER: u8 = 8;
-    pub const STRING: u8 = 16;
+    pub use crate::analysis::primitives::*;
+
     pub const BIGINT: u8 = 32;
     pub const SYMBOL: u8 = 64;
     /// Anything at all, from code that cannot be seen.
     pub const FOREIGN: u8 = 128;
-    pub const NULLISH: u8 = UNDEFINED | NULL;
     pub const PRIMITIVE: u8 = !FOREIGN;
 }
 

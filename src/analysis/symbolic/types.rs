@@ -6,16 +6,12 @@ use crate::analysis::interval::Interval;
 use crate::ir::BinaryOp;
 
 pub mod kinds {
-    pub const UNDEFINED: u8 = 1;
-    pub const NULL: u8 = 2;
-    pub const BOOL: u8 = 4;
-    pub const NUMBER: u8 = 8;
-    pub const STRING: u8 = 16;
+    pub use crate::analysis::primitives::*;
+
     pub const ARRAY: u8 = 32;
     pub const RECORD: u8 = 64;
     /// Functions, big integers, symbols and all other objects.
     pub const OTHER: u8 = 128;
-    pub const NULLISH: u8 = UNDEFINED | NULL;
     pub const OBJECT: u8 = ARRAY | RECORD | OTHER;
     pub const DATA: u8 = !OTHER;
 }

@@ -4,6 +4,7 @@
 //! what a failed proof suggests. A check that no input breaks is then proved for all inputs, or left unknown.
 
 mod culprit;
+mod decisions;
 mod diagnosis;
 mod guard_findings;
 mod obligations;

@@ -1,0 +1,168 @@
+//! What the guards of a spec decide, as formulas.
+
+use rustc_hash::FxHashMap;
+
+use super::Behaviour;
+use crate::analysis::symbolic::fold::Folded;
+use crate::analysis::symbolic::term::Term;
+use crate::analysis::symbolic::{Form, Outcome, Summary};
+use crate::spec::blame::{self, CheckId, GuardId};
+use crate::spec::{Check, Expected};
+
+/// Beyond this many guards, a defect may hide behind another until that one is mended.
+const MOST_GUARDS_APART: usize = 24;
+
+struct GuardTerms<'s> {
+    id: GuardId,
+    outcome: &'s Expected,
+    matches: Term,
+    /// It matches, and none before it does.
+    decides: Term,
+    /// The candidate's outcome is this guard's.
+    is_given: Term,
+}
+
+pub struct Decisions<'s> {
+    guards: Vec<GuardTerms<'s>>,
+    /// The outcome is a right one.
+    pub is_right: Term,
+    /// Its opposite, without the first guards if the candidate has the very same ones.
+    pub goes_wrong: Term,
+    pub none_matches: Term,
+}
+
+impl Decisions<'_> {
+    pub fn has_guards(&self) -> bool {
+        !self.guards.is_empty()
+    }
+}
+
+impl<'a> Behaviour<'a> {
+    fn gives(&self, outcome: &Summary, expected: &Expected) -> Option<Term> {
+        let terms = self.terms;
+        Some(match expected {
+            Expected::Returns(text) => terms
+                .all([outcome.returns(terms), terms.same(outcome.value, terms.constant(&self.oracle.literal(text)?))]),
+            Expected::Throws(name) => terms.all([
+                outcome.throws,
+                name.as_ref().map_or(Term::TRUE, |name| terms.same(outcome.error, terms.string(name))),
+            ]),
+        })
+    }
+
+    pub(super) fn decisions(&self, form: &Form, outcome: &Summary) -> Option<Decisions<'a>> {
+        let (terms, spec, mut guards) = (self.terms, self.oracle.spec, Vec::new());
+        for (id, guard) in blame::guards(spec) {
+            let (is_defined, holds) = self.condition(&guard.when)?;
+            if self.expression(&self.subject, &guard.when)?.summary(terms).unknown != Term::FALSE {
+                return None;
+            }
+            let (matches, is_given) = (terms.all([is_defined, holds]), self.gives(outcome, &guard.outcome)?);
+            guards.push(GuardTerms { id, outcome: &guard.outcome, matches, decides: Term::FALSE, is_given });
+        }
+        let past_alike = match self.sequence(&guards) {
+            Some(sequence) => self.decide_in_turn(form, &mut guards, &sequence),
+            None => (self.decide_by_rank(&mut guards), Term::TRUE).1,
+        };
+        let none_matches = terms.not(terms.any(guards.iter().map(|guard| guard.matches)));
+        let otherwise = blame::checks(spec)
+            .find_map(|(_, check)| if let Check::Otherwise(value) = check { Some(value) } else { None });
+        let by_default = match (otherwise, &self.reference) {
+            (Some(value), _) => self.gives(outcome, &Expected::Returns(value.clone()))?,
+            (None, Some(reference)) => outcome.is_same(&reference.summary(terms), terms),
+            (None, None) => terms.not(outcome.unknown),
+        };
+        let decided = terms.any(guards.iter().map(|guard| terms.all([guard.decides, guard.is_given])));
+        let is_right = terms.choose(none_matches, by_default, decided);
+        Some(Decisions { is_right, goes_wrong: terms.all([past_alike, terms.not(is_right)]), guards, none_matches })
+    }
+
+    /// The positions of the guards, in the order in which they apply, if that is settled for every two.
+    fn sequence(&self, guards: &[GuardTerms]) -> Option<Vec<usize>> {
+        let heads = || guards.iter().map(|guard| guard.id).filter(|id| id.index == 0);
+        let lists_before =
+            |own: GuardId| heads().filter(|other| self.precedence.ordering(*other, own).is_some()).count();
+        let mut sequence: Vec<usize> = (0..guards.len()).collect();
+        sequence.sort_by_cached_key(|at| lists_before(guards[*at].id));
+        let sorted: Vec<GuardId> = sequence.iter().map(|at| guards[*at].id).filter(|id| id.index == 0).collect();
+        let is_in_place = |(at, own): (usize, &GuardId)| {
+            sorted.iter().enumerate().all(|(other, head)| self.precedence.precedes(*head, *own) == (other < at))
+        };
+        sorted.iter().enumerate().all(is_in_place).then_some(sequence)
+    }
+
+    /// Gives the condition that an input gets past those first guards for which `form` has the same exits.
+    fn decide_in_turn(&self, form: &Form, guards: &mut [GuardTerms], sequence: &[usize]) -> Term {
+        let terms = self.terms;
+        let exits: FxHashMap<Term, &Outcome> = form.exits.iter().map(|exit| (exit.guard, &exit.outcome)).collect();
+        let (mut is_reached, mut past_alike) = (Term::TRUE, Term::TRUE);
+        for &at in sequence {
+            let guard = &mut guards[at];
+            guard.decides = terms.all_in_turn([is_reached, guard.matches]);
+            let is_alike = past_alike == is_reached
+                && exits.get(&guard.decides).is_some_and(|outcome| self.is_written_as(outcome, guard.outcome));
+            is_reached = terms.all_in_turn([is_reached, terms.not(guard.matches)]);
+            past_alike = if is_alike { is_reached } else { past_alike };
+        }
+        past_alike
+    }
+
+    fn is_written_as(&self, outcome: &Outcome, expected: &Expected) -> bool {
+        let constant = match outcome {
+            Outcome::Returns(value) => self.terms.data(*value).map(Folded::Returns),
+            Outcome::Throws(name) => self.terms.data(*name).map(Folded::Throws),
+            Outcome::Unknown(_) => None,
+        };
+        constant.is_some_and(|constant| self.is_expected(&constant, expected) == Some(true))
+    }
+
+    /// Where some lists of guards are in no order, several may decide one input.
+    fn decide_by_rank(&self, guards: &mut [GuardTerms]) {
+        // The guards of one list share the formula for "none before this one matches", which keeps it small.
+        let (terms, mut is_reached) = (self.terms, Term::TRUE);
+        for at in 0..guards.len() {
+            let GuardTerms { id, matches, .. } = guards[at];
+            if id.index == 0 {
+                let outranking = guards.iter().filter(|other| self.precedence.ordering(other.id, id).is_some());
+                is_reached = terms.all_in_turn(outranking.map(|other| terms.not(other.matches)));
+            }
+            guards[at].decides = terms.all_in_turn([is_reached, matches]);
+            is_reached = terms.all_in_turn([is_reached, terms.not(matches)]);
+        }
+    }
+
+    /// The inputs on which a `guards`, `order` or `otherwise` check could be blamed for a wrong outcome.
+    pub(super) fn concerns_guards(&self, id: CheckId, check: &Check, outcome: &Summary, decisions: &Decisions) -> Term {
+        let (terms, guards) = (self.terms, &decisions.guards);
+        match check {
+            Check::Guards(_) => {
+                let own = guards.iter().filter(|guard| guard.id.list == id);
+                terms.any(own.map(|guard| terms.any([guard.decides, guard.is_given, outcome.unknown])))
+            }
+            Check::Order(_) => {
+                let with_later = |first: &GuardTerms| {
+                    let later = guards.iter().filter(|second| self.precedence.ordering(first.id, second.id).is_some());
+                    terms.all([first.matches, terms.any(later.map(|second| second.matches))])
+                };
+                terms.any(guards.iter().map(with_later))
+            }
+            _ => decisions.none_matches,
+        }
+    }
+
+    /// Ways to go wrong that are blamed differently, so that one defect does not hide another, and the plain cases
+    /// against which a test or a repair is judged.
+    pub(super) fn telling_cases(&self, decisions: &Decisions) -> Vec<Term> {
+        let (terms, guards) = (self.terms, &decisions.guards);
+        let cases = |own: &GuardTerms| {
+            let alike = guards.iter().filter(|other| other.is_given == own.is_given);
+            let unearned = terms.all([own.is_given].into_iter().chain(alike.map(|other| terms.not(other.matches))));
+            let alone =
+                terms.all(guards.iter().map(|it| if it.id == own.id { it.matches } else { terms.not(it.matches) }));
+            let overtaken = terms.all([own.matches, own.is_given]);
+            [alone, unearned, overtaken].map(|case| terms.all([case, decisions.goes_wrong])).into_iter().chain([alone])
+        };
+        let apart = guards.iter().take(MOST_GUARDS_APART).flat_map(cases);
+        apart.chain([decisions.none_matches]).filter(|_| decisions.has_guards()).collect()
+    }
+}
