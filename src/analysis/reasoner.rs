@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::flow::log::{Log, RegionId, Source};
 use super::flow::state::{Facts, Known};
+use super::flow::value::{Value, kinds};
 use super::linear::{Aim, Answer, Fact, Lin, Solver, Symbol};
 
 /// After this many questions about one function, every answer is `TooHard`.
@@ -144,6 +145,16 @@ impl<'f> Reasoner<'f> {
             return Answer::TooHard;
         }
         self.solver.solve(self.relevant(context, goal).0, &|symbol| self.log[symbol].whole, Aim::Small)
+    }
+
+    /// Whether the tests on a path leave a whole number fewer values than `count`, around zero.
+    pub fn confines(&self, path: &Facts, value: &Value, count: f64) -> bool {
+        let most = (count / 2.0) as i128;
+        let number = value.measure.as_ref().filter(|_| value.is(kinds::NUMBER) && value.range.whole);
+        number.is_some_and(|number| {
+            let path = self.at(path);
+            self.proves(&path, &number.at_most(most)) && self.proves(&path, &number.at_least(-most))
+        })
     }
 
     pub fn proves(&self, context: &[Fact], claim: &Fact) -> bool {

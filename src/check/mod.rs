@@ -113,12 +113,21 @@ pub fn check_each(inputs: &[Assignment], options: &Options) -> Report {
                 Err(error) => candidates::Examined { errors: vec![error], ..Default::default() },
             }
         };
-        let mut all = candidates::Examined::default();
-        inputs.par_iter().map(examine).collect::<Vec<_>>().into_iter().for_each(|part| all.absorb(part));
+        let (mut all, mut passed_over) = (candidates::Examined::default(), Vec::new());
+        for (part, assignment) in inputs.par_iter().map(examine).collect::<Vec<_>>().into_iter().zip(inputs) {
+            if let Content::Code { source, .. } = &assignment.input.content
+                && !assignment.duties.is_empty()
+                && part.subjects.is_empty()
+                && part.errors.is_empty()
+            {
+                passed_over.push(source.path.clone());
+            }
+            all.absorb(part);
+        }
         candidates::make_names_distinct(&mut all.subjects);
 
         let traced = options.tracing.is_some();
-        let mut report = Report { files: inputs.len(), errors: all.errors, traced, ..Report::default() };
+        let mut report = Report { files: inputs.len(), errors: all.errors, passed_over, traced, ..Report::default() };
         for (subject, trace) in all.subjects.iter().zip(trace_all(&all.subjects, options.tracing.as_ref())) {
             match trace.transpose() {
                 Ok(trace) => {

@@ -7,6 +7,7 @@ use clap::ValueEnum;
 
 use super::output::{self, Sink};
 use crate::error::Result;
+use crate::report::text::plain;
 use crate::report::{Report, Totals, github, json, jsonl, markdown, pretty, review, sarif, short};
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -103,7 +104,7 @@ impl Printer {
             Format::Pretty if this.is_review && !report.candidates.is_empty() => {
                 pretty::write_findings(&mut this.out, report, this.colour)?;
                 review::write(&mut this.out, report, this.colour)?;
-                pretty::write_open_points(&mut this.out, report)
+                pretty::write_open_points(&mut this.out, report, true)
             }
             Format::Pretty => pretty::write(&mut this.out, report, this.colour),
             Format::Short => short::write(&mut this.out, report),
@@ -111,7 +112,10 @@ impl Printer {
             Format::Jsonl => jsonl::write(&mut this.out, report),
             Format::Sarif => this.log.add(&mut this.out, report),
             Format::Github => github::write(&mut this.out, report),
-            Format::Markdown => markdown::write(&mut this.out, report),
+            Format::Markdown if !this.has_results => Ok(()),
+            Format::Markdown => {
+                markdown::write(&mut this.out, report).and_then(|()| markdown::write_errors(&mut this.out, report))
+            }
         });
     }
 
@@ -125,7 +129,11 @@ impl Printer {
                 report
                     .candidates
                     .iter()
-                    .try_for_each(|candidate| writeln!(this.out, "{}", review::verdict_line(candidate)))
+                    .try_for_each(|candidate| writeln!(this.out, "{}", review::verdict_line(candidate, &plain, &plain)))
+            }),
+            Format::Markdown => self.print(report, |this| {
+                markdown::write_record(&mut this.out, report)
+                    .and_then(|()| markdown::write_errors(&mut this.out, report))
             }),
             _ => self.report(report),
         }

@@ -46,7 +46,7 @@ struct Fields {
 }
 
 impl Found {
-    /// Standard input is a batch if it opens as a record does, which no program can.
+    /// Standard input is a batch if it opens as a record does, which no program can, or has a record after one bad line.
     pub fn is_batch(&self) -> bool {
         if !self.is_standard_input() {
             return matches!(super::extension(&self.path).as_str(), "jsonl" | "ndjson");
@@ -56,7 +56,10 @@ impl Found {
         let (start, ..) = text::encoding_of(start).0.decode(start);
         let start = start.trim_start();
         let start = if start.starts_with(FENCE) { start.split_once('\n').unwrap_or_default().1 } else { start };
+        let is_record = |line: &str| line.starts_with('{') && serde_json::from_str::<Fields>(line).is_ok();
+        let goes_on = start.lines().next().is_some_and(|line| line.trim_end().ends_with(['=', '(', '[', ',', '`']));
         start.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+            || (!goes_on && start.lines().nth(1).is_some_and(is_record))
     }
 
     pub fn open_batch(&self) -> Result<Batch> {

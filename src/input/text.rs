@@ -84,9 +84,13 @@ pub fn without_fences(source: &Arc<Source>) -> Arc<Source> {
     let text = &source.text;
     let is_fence = |line: &str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
     // Valid code may hold a fence too, in a comment or a template.
+    let is_code = || match syntax::parse_unresolved(source) {
+        Ok(program) => !syntax::reads_fence_as_templates(&program),
+        Err(error) => error.is_limit,
+    };
     if ["```", "~~~"].iter().all(|fence| memchr::memmem::find(text.as_bytes(), fence.as_bytes()).is_none())
         || !text.lines().any(is_fence)
-        || (!is_fence(text) && !syntax::parse_unresolved(source).is_err_and(|error| !error.is_limit))
+        || (!is_fence(text) && is_code())
     {
         return source.clone();
     }

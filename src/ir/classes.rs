@@ -1,6 +1,7 @@
 //! A class becomes a constructor function with a prototype object.
 
 use swc_ecma_ast as ast;
+use swc_ecma_visit::{Visit, VisitWith};
 
 use super::expressions::private_name;
 use super::lower::{Lowering, Receiver, This};
@@ -142,6 +143,9 @@ impl Lowering<'_, '_> {
                 }
             }
             match (this.receiver.parent_class, written) {
+                (Some(_), Some(constructor)) if !calls_super_first(constructor) => {
+                    fields = vec![this.opaque("a constructor that may not call `super` once and first", span)];
+                }
                 (Some(_), Some(_)) => this.receiver.pending_fields = std::mem::take(&mut fields),
                 (Some(parent), None) => {
                     let rest = this.temporary(span);
@@ -182,4 +186,49 @@ impl Lowering<'_, '_> {
         let holder = if self.receiver.is_static { parent } else { self.field(parent, "prototype", span) };
         self.field(holder, name.sym.clone(), span)
     }
+}
+
+/// A derived class has no `this` until `super()` has returned, and throws if that is called twice or never.
+fn calls_super_first(constructor: &ast::Constructor) -> bool {
+    let statements = constructor.body.as_ref().map_or(&[][..], |body| &body.stmts);
+    let Some((at, call)) = statements.iter().enumerate().find_map(|(at, statement)| {
+        Some((at, statement.as_expr()?.expr.as_call().filter(|call| call.callee.is_super_())?))
+    }) else {
+        return false;
+    };
+    let (mut before, mut after) = (InstanceUses::default(), InstanceUses::default());
+    constructor.params.visit_with(&mut before);
+    statements[..at].visit_with(&mut before);
+    call.args.visit_with(&mut before);
+    statements[at + 1..].visit_with(&mut after);
+    !before.needs_instance && !after.calls_super
+}
+
+#[derive(Default)]
+struct InstanceUses {
+    needs_instance: bool,
+    calls_super: bool,
+}
+
+impl Visit for InstanceUses {
+    fn visit_this_expr(&mut self, _: &ast::ThisExpr) {
+        self.needs_instance = true;
+    }
+
+    fn visit_super(&mut self, _: &ast::Super) {
+        self.needs_instance = true;
+    }
+
+    fn visit_return_stmt(&mut self, _: &ast::ReturnStmt) {
+        self.needs_instance = true;
+    }
+
+    fn visit_callee(&mut self, callee: &ast::Callee) {
+        self.calls_super |= callee.is_super_();
+        callee.visit_children_with(self);
+    }
+
+    fn visit_function(&mut self, _: &ast::Function) {}
+
+    fn visit_constructor(&mut self, _: &ast::Constructor) {}
 }

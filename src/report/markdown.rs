@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::text::{plain, visible, witness_rows};
 use super::{Finding, Report, review};
-use crate::verdict::{Status, Verdict};
+use crate::verdict::Status;
 
 /// How many characters of a line of source are quoted.
 const LINE_WIDTH: usize = 200;
@@ -23,9 +23,25 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         }
         writeln!(out, "\n{}\n", review::conclusions(report, &code).join("\n\n"))?;
     }
+    write_details(out, report)
+}
+
+/// One record of a batch, which is too long for a matrix.
+pub fn write_record(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    for candidate in &report.candidates {
+        writeln!(out, "## {}\n", review::verdict_line(candidate, &code, &escaped))?;
+    }
+    write_details(out, report)
+}
+
+pub fn write_errors(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    report.errors.iter().try_for_each(|error| writeln!(out, "**Not checked:** {}\n", prose(&error.to_string())))
+}
+
+fn write_details(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     report.findings.iter().try_for_each(|finding| write_finding(out, finding))?;
     let mut open = Vec::new();
-    for candidate in report.candidates.iter().filter(|candidate| candidate.verdict == Verdict::Inconclusive) {
+    for candidate in report.open_candidates() {
         let point =
             |id: &&str| format!("- {}, {}: {}", code(&candidate.name), escaped(id), prose(candidate.reason(id)));
         open.extend(candidate.ids_with(Status::Unknown).iter().map(point));
@@ -88,8 +104,19 @@ pub fn code(text: &str) -> String {
 /// Text that stays text: no markup, link, mention or table cell can come of it.
 pub fn escaped(text: &str) -> String {
     let mut out = String::new();
-    for character in plain(text).chars() {
+    let text = plain(text);
+    for (at, character) in text.char_indices() {
+        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
         match character {
+            // The first two would open a list, and the next two make a link or an emoji.
+            '+' | '-' if before.is_empty() && after.starts_with([' ', '-']) => out.extend(['\\', character]),
+            '.' | ')'
+                if after.starts_with(' ') && !before.is_empty() && before.bytes().all(|it| it.is_ascii_digit()) =>
+            {
+                out.extend(['\\', character])
+            }
+            ':' if after.starts_with("//") || names_emoji(after) => out.push_str(":\u{200b}"),
+            '.' if before.ends_with("www") => out.push_str("\u{200b}."),
             '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '#' | '&' | '~' | '$' => {
                 out.extend(['\\', character])
             }
@@ -98,6 +125,12 @@ pub fn escaped(text: &str) -> String {
         }
     }
     out
+}
+
+fn names_emoji(after_colon: &str) -> bool {
+    let rest =
+        after_colon.trim_start_matches(|it: char| it.is_ascii_lowercase() || it.is_ascii_digit() || "_+-".contains(it));
+    rest.starts_with(':') && after_colon.starts_with(|first: char| first.is_ascii_lowercase())
 }
 
 /// As `escaped`, but what stands between a pair of backticks is kept as code.

@@ -33,6 +33,8 @@ pub struct Report {
     /// What could not be checked.
     pub errors: Vec<Error>,
     pub(crate) files: usize,
+    /// The files that a spec was given for, and that hold no candidate.
+    pub(crate) passed_over: Vec<String>,
     pub(crate) traced: bool,
     /// How many findings a comment silenced, and how many the baseline did.
     pub(crate) ignored: usize,
@@ -261,11 +263,17 @@ impl Report {
         self.findings.extend(findings.iter().map(Finding::of).filter(|finding| seen.insert(key(finding))));
     }
 
+    /// The candidates that parse and have an unknown constraint.
+    pub(crate) fn open_candidates(&self) -> impl Iterator<Item = &Candidate> {
+        self.candidates.iter().filter(|it| it.entry.is_some() && !it.ids_with(Status::Unknown).is_empty())
+    }
+
     pub(crate) fn absorb(&mut self, other: Self) {
         self.candidates.extend(other.candidates);
         self.findings.extend(other.findings);
         self.errors.extend(other.errors);
         self.files += other.files;
+        self.passed_over.extend(other.passed_over);
         self.traced |= other.traced;
         self.ignored += other.ignored;
         self.baselined += other.baselined;

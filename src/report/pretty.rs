@@ -13,7 +13,7 @@ const MAX_DRAWN: usize = 200;
 
 pub fn write(out: &mut dyn Write, report: &Report, colour: bool) -> io::Result<()> {
     write_findings(out, report, colour)?;
-    write_open_points(out, report)
+    write_open_points(out, report, false)
 }
 
 pub fn write_findings(out: &mut dyn Write, report: &Report, colour: bool) -> io::Result<()> {
@@ -26,9 +26,11 @@ pub fn write_findings(out: &mut dyn Write, report: &Report, colour: bool) -> io:
     }
 }
 
-/// Why each inconclusive candidate is so, and what is left to a person.
-pub fn write_open_points(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    for candidate in report.candidates.iter().filter(|it| it.verdict == Verdict::Inconclusive).take(MAX_DRAWN) {
+/// Why constraints are unknown, and what is left to a person. Those of violators matter only beside a matrix.
+pub fn write_open_points(out: &mut dyn Write, report: &Report, has_matrix: bool) -> io::Result<()> {
+    for candidate in
+        report.open_candidates().filter(|it| has_matrix || it.verdict == Verdict::Inconclusive).take(MAX_DRAWN)
+    {
         for id in candidate.ids_with(Status::Unknown) {
             writeln!(out, "{}", plain(&format!("unknown[{id}] {}: {}", candidate.name, candidate.reason(id))))?;
         }

@@ -6,6 +6,9 @@ use super::text::{counted, plain};
 use super::{Candidate, Report};
 use crate::verdict::{Status, Verdict};
 
+/// How many of the files without a candidate are named.
+const MAX_PASSED_OVER: usize = 10;
+
 /// A heading row, and then a row per candidate.
 pub fn matrix(report: &Report) -> Vec<Vec<String>> {
     let ids: indexmap::IndexSet<&str> =
@@ -41,14 +44,20 @@ pub fn conclusions(report: &Report, name: &dyn Fn(&str) -> String) -> Vec<String
         let rows = counted(first.examples.total, "example");
         lines.push(format!("Easiest to wave through: {}, which {verb} {most} of {rows}.", names.join(", ")));
     }
+    if !report.passed_over.is_empty() {
+        let names: Vec<String> = report.passed_over.iter().take(MAX_PASSED_OVER).map(|path| name(path)).collect();
+        let more = report.passed_over.len() - names.len();
+        let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
+        lines.push(format!("No candidate in: {}{rest}.", names.join(", ")));
+    }
     lines
 }
 
 /// One candidate on one line, for a batch, which is too long for a matrix.
-pub fn verdict_line(candidate: &Candidate) -> String {
+pub fn verdict_line(candidate: &Candidate, name: &dyn Fn(&str) -> String, id: &dyn Fn(&str) -> String) -> String {
     let ids =
         candidate.ids_with(if candidate.verdict == Verdict::Violates { Status::Violated } else { Status::Unknown });
-    plain(&format!("{}: {} {}", candidate.name, candidate.verdict.word(), ids.join(", ")))
+    format!("{}: {} {}", name(&candidate.name), candidate.verdict.word(), id(&ids.join(", "))).trim_end().into()
 }
 
 pub fn write(out: &mut dyn Write, report: &Report, colour: bool) -> io::Result<()> {

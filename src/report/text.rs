@@ -39,8 +39,10 @@ pub fn witness_rows(finding: &Finding) -> Vec<(&'static str, String)> {
     let mut rows: Vec<_> = witness.before.iter().map(|args| ("after", call(args))).collect();
     rows.push(("input", call(&witness.args)));
     rows.extend(witness.example.iter().map(|id| ("example", id.clone())));
-    rows.extend(witness.expected.iter().map(|value| ("expected", brief(value))));
-    rows.extend(witness.actual.iter().map(|value| ("actual", brief(value))));
+    let [expected, actual] =
+        if finding.rule == "input-mutation" { ["before", "after"] } else { ["expected", "actual"] };
+    rows.extend(witness.expected.iter().map(|value| (expected, brief(value))));
+    rows.extend(witness.actual.iter().map(|value| (actual, brief(value))));
     rows
 }
 

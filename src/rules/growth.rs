@@ -131,7 +131,10 @@ impl<'a> Limit<'a> {
                     "time-bound",
                     "runs too often",
                     "the costly loop",
-                    "keep what earlier steps found, in running values or a `Map`",
+                    match reached.within(&Bound::variable("n")) {
+                        true => "skip what cannot hold the answer, as halving a sorted range does",
+                        false => "keep what earlier steps found, in running values or a `Map`",
+                    },
                 ),
             },
             PartKind::Builtin(Event { what: What::Work { kind: Work::Sort, .. }, .. }) => {

@@ -4,6 +4,7 @@ mod banner;
 mod comments;
 mod early_errors;
 mod entry;
+mod fence;
 mod nesting;
 mod tagged;
 mod top_level;
@@ -22,6 +23,7 @@ pub use banner::banners;
 pub use comments::{Commented, parse_commented};
 pub use early_errors::each_binding;
 pub use entry::{Pattern, declarations, default_entry, find_entries, function_of, names_in, top_level_names};
+pub use fence::reads_fence_as_templates;
 pub use tagged::{declared_at, is_class};
 pub use top_level::Function;
 

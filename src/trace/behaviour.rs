@@ -4,6 +4,7 @@ use super::charges::{Assessor, Charges};
 use super::program::SiteKind;
 use super::protocol::Ending;
 use super::search::{Run, Search};
+use super::session::ABANDONED;
 use super::{Charge, Evidence, Trace, inputs, inputs_counted, locate};
 use crate::finding::{Decision, Finding, Witness};
 use crate::spec::blame::checks;
@@ -121,11 +122,11 @@ fn unbroken(search: &Search, assessed: &[Charges], charge: Charge, unfinished: O
         obstacle = obstacle.or_else(|| Some(why_no_outcome(&search.runs[index])));
     }
     if search.session.is_abandoned() {
-        obstacle = Some("it hangs or crashes the tracer's engine".into());
+        obstacle = Some(ABANDONED.into());
     }
     match (obstacle, held, charge) {
         (Some(reason), ..) => Evidence::Open(reason),
-        (None, 0, _) => Evidence::Open(search.obstacle.unwrap_or("no input was found that it applies to").into()),
+        (None, 0, _) => Evidence::Open(search.why_untried().into()),
         (None, _, Charge::Check(_)) => Evidence::Held(format!("held on {}", inputs_counted(held))),
         (None, ..) => Evidence::Held(format!("held on {held} of the examples")),
     }

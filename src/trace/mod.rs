@@ -20,6 +20,7 @@ pub mod worker;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use locate::locate;
 
@@ -46,7 +47,16 @@ pub struct Tracing {
     pub budget: usize,
 }
 
+/// Fuel limits each call. This is for code whose every call is slow, and is many times what other code takes.
+const TIME_PER_PROGRAM: Duration = Duration::from_secs(11);
+/// What measuring gets on top of the time that the search has left.
+const TIME_TO_MEASURE: Duration = Duration::from_secs(3);
+
 impl Tracing {
+    fn time_per_program(&self) -> Duration {
+        TIME_PER_PROGRAM.mul_f64((self.budget as f64 / Self::DEFAULT_BUDGET as f64).clamp(1.0, 1e6))
+    }
+
     pub const DEFAULT_BUDGET: usize = 1500;
 
     pub fn new(worker: impl Into<PathBuf>) -> Self {
@@ -127,7 +137,8 @@ pub fn trace(target: Target, tracing: &Tracing) -> Result<Trace> {
 
 fn watch_structure(search: &mut Search, linked: &Linked, tracing: &Tracing, trace: &mut Trace) {
     let target = search.target;
-    let mut meter = Meter { target, tracing, opened: None, watched: None, measured: BTreeMap::new() };
+    let time = search.session.time_left + TIME_TO_MEASURE;
+    let mut meter = Meter { target, tracing, time, opened: None, watched: None, measured: BTreeMap::new() };
     for (id, check) in checks(&target.bound.spec).filter(|(_, check)| !check.is_behavioural()) {
         let evidence = match (check, target.decision(id)) {
             _ if linked.is_class => effects::of_class(search, check),
@@ -144,6 +155,11 @@ fn watch_structure(search: &mut Search, linked: &Linked, tracing: &Tracing, trac
             (Check::Rules(rules), _) => reads::rules(search, &mut meter, rules),
             (_, decision) => effects::check(search, &mut meter, check, matches!(decision, Decision::Unknown(_))),
         };
+        let is_cut_short = search.session.is_abandoned() || meter.is_abandoned();
+        let evidence = evidence.map(|evidence| match evidence {
+            Evidence::Held(_) if is_cut_short => Evidence::Open(session::ABANDONED.into()),
+            other => other,
+        });
         trace.evidence.extend(evidence.map(|evidence| (Charge::Check(id), evidence)));
     }
     let is_reached = |index: usize| search.runs.iter().any(|run| run.hit(index));
@@ -158,21 +174,23 @@ impl Target<'_> {
 
     /// Loads the build that is searched. The error says why the code cannot be run.
     fn start(&self, tracing: &Tracing) -> std::result::Result<(Session, Linked), String> {
-        let (session, linked) = self.open(tracing, Build::Covered)?;
+        let (session, linked) = self.open(tracing, Build::Covered, tracing.time_per_program())?;
         if linked.is_class && self.bound.driver.is_none() {
             return Err("a class can be run only through a `driver`, or with `Class.method` as the entry".into());
         }
         Ok((session, linked))
     }
 
-    fn open(&self, tracing: &Tracing, build: Build) -> std::result::Result<(Session, Linked), String> {
+    fn open(&self, tracing: &Tracing, build: Build, time: Duration) -> std::result::Result<(Session, Linked), String> {
         let link = |subject, build| program::link(subject, self.bound, self.loader, build);
         let linked = link(Some((self.source, self.entry)), build)?;
         let metered = build == Build::Metered;
         let reference = self.bound.reference.as_ref().filter(|_| !metered);
+        let (spec, mut prelude) = (brief::write(&self.bound.spec), link(None, Build::Plain)?.script);
+        prelude.needs_urls |= spec.contains("URL");
         let setup = Setup {
-            spec: brief::write(&self.bound.spec),
-            prelude: link(None, Build::Plain)?.script,
+            spec,
+            prelude,
             reference: reference
                 .map(|(source, entry)| link(Some((source, entry)), Build::Plain))
                 .transpose()?
@@ -181,7 +199,7 @@ impl Target<'_> {
             metered,
             seed: 1 + (tracing.seed.wrapping_mul(48_271).wrapping_add(1_234_567) % 2_147_483_646) as u32,
         };
-        Ok((Session::open(&tracing.worker, setup)?, linked))
+        Ok((Session::open(&tracing.worker, setup, time)?, linked))
     }
 
     /// The site that a probe stands at, or else the entry's name.
@@ -195,6 +213,7 @@ impl Target<'_> {
 struct Meter<'a> {
     target: Target<'a>,
     tracing: &'a Tracing,
+    time: Duration,
     opened: Option<Option<Session>>,
     /// `time` and `space` ask for the same calls.
     measured: BTreeMap<(String, protocol::Mode), protocol::Measurement>,
@@ -205,8 +224,12 @@ struct Meter<'a> {
 impl Meter<'_> {
     const WATCHED_RUNS: usize = 48;
 
+    fn is_abandoned(&self) -> bool {
+        self.opened.iter().flatten().any(Session::is_abandoned)
+    }
+
     fn measure(&mut self, args: String, mode: protocol::Mode) -> protocol::Measurement {
-        let open = || self.target.open(self.tracing, Build::Metered).ok().map(|(session, _)| session);
+        let open = || self.target.open(self.tracing, Build::Metered, self.time).ok().map(|(session, _)| session);
         let session = self.opened.get_or_insert_with(open).as_mut();
         let run = |(args, mode): &(String, protocol::Mode)| {
             let probe = protocol::Probe::Measure { args: args.clone(), mode: *mode };

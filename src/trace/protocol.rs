@@ -13,6 +13,7 @@ pub struct Script {
     pub lacking: Vec<String>,
     /// Whether it mentions something that `portability.js` supplies or watches.
     pub needs_portability: bool,
+    pub needs_urls: bool,
     /// Whether it may change built-ins, so that each input needs a new realm.
     pub patches_realm: bool,
 }
@@ -33,8 +34,8 @@ pub struct Setup {
 pub enum Request {
     /// Replaces whatever was loaded. The reply is why it could not be, or `null`.
     Load(Box<Setup>),
-    /// Each probe gets a reply of its own.
-    Run(Vec<Probe>),
+    /// Each probe gets a reply of its own, which is empty if no time is left for it.
+    Run { probes: Vec<Probe>, time_left: std::time::Duration },
 }
 
 /// One experiment on freshly loaded code. Arguments are the source text of a list.

@@ -19,6 +19,8 @@ use crate::spec::{Check, Domain, Value};
 const BATCH: usize = 32;
 /// What is already decided needs only a witness and a second opinion, and gets this fraction of the budget.
 const DECIDED_SHARE: usize = 16;
+/// For each so many calls of the budget, 2 lists of one item are stretched, 4 of two and 8 of three.
+const STRETCHED_SHARE: usize = 1000;
 const MAX_SHRINKING_CALLS: usize = 400;
 /// The search ends after this many inputs that ran out of fuel, stack or memory.
 const MAX_SLOW: usize = 120;
@@ -83,6 +85,8 @@ pub struct Search<'a> {
     tried: FxHashSet<String>,
     features: FxHashSet<u64>,
     slow: usize,
+    unanswered: usize,
+    refused: usize,
 }
 
 impl<'a> Search<'a> {
@@ -113,8 +117,18 @@ impl<'a> Search<'a> {
             .then_some("the spec does not say what the inputs are; add `params` or `examples`");
         // A new realm for each input costs several times as much as the call.
         let budget = if linked.script.patches_realm { tracing.budget.div_ceil(4) } else { tracing.budget };
-        let (runs, tried, features) = Default::default();
-        Self { target, session, sites: &linked.sites, generator, runs, obstacle, budget, tried, features, slow: 0 }
+        let (runs, tried, features, slow, unanswered, refused) = Default::default();
+        let sites = &linked.sites;
+        Self { target, session, sites, generator, runs, obstacle, budget, tried, features, slow, unanswered, refused }
+    }
+
+    /// Why a check met no input.
+    pub fn why_untried(&self) -> &'static str {
+        self.obstacle.unwrap_or(match self.runs.iter().all(|run| run.row.is_some()) {
+            true if self.unanswered > 0 => "the reference gives no answer on any input that was tried",
+            true if self.refused > 0 => "no input was found that is in the domains and meets `requires`",
+            _ => "no input was found that it applies to",
+        })
     }
 
     /// The error is a row that the reference contradicts.
@@ -215,6 +229,27 @@ impl<'a> Search<'a> {
             spent += self.try_all(batch);
         }
         self.isolate_guards();
+        if budget == self.budget && self.slow == 0 {
+            self.outgrow_constants();
+        }
+    }
+
+    /// Code that is right on every short list may be wrong once a buffer is full.
+    fn outgrow_constants(&mut self) {
+        let is_sound = |run: &Run| run.seen.row != Some(false) && !run.seen.checks.contains('f');
+        if !self.runs.iter().all(is_sound) {
+            return;
+        }
+        let bases = self.sample(self.runs.len());
+        for count in 1..=3 {
+            let all = bases.iter().map(|&at| self.generator.stretched(&self.runs[at].args, count));
+            let most = (self.budget << count) / STRETCHED_SHARE;
+            for batch in all.filter(|batch| !batch.is_empty()).take(most).collect::<Vec<_>>() {
+                if self.slow == 0 {
+                    self.try_all(batch);
+                }
+            }
+        }
     }
 
     /// The novel runs that pass the most guards and reach the most code, from which the last checks can be reached.
@@ -276,6 +311,8 @@ impl<'a> Search<'a> {
                 self.generator.ceiling =
                     self.generator.ceiling.min([1000.0, 130.0, 30.0, 12.0][(self.slow / 6).min(3)]);
             }
+            self.unanswered += usize::from(seen.ending == Ending::Unanswered);
+            self.refused += usize::from(seen.ending == Ending::Refused);
             if !matches!(seen.ending, Ending::Refused | Ending::Unanswered) {
                 self.record(Run { args, text, row: None, seen, diverges: false, is_novel: false });
             }

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Mutex, Once};
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 
@@ -13,6 +14,7 @@ use crate::threads::lock;
 
 /// After this many deaths of its worker, a candidate gets no more time.
 const MAX_CRASHES: usize = 2;
+pub const ABANDONED: &str = "it crashes the tracer's engine, or uses up its time";
 
 /// Workers that are between candidates. Each ends by itself when this process does, as its input then closes.
 static IDLE: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
@@ -75,12 +77,13 @@ pub struct Session {
     setup: Setup,
     worker: Option<Worker>,
     crashes: usize,
+    pub time_left: Duration,
 }
 
 impl Session {
-    /// The error says why the code cannot be traced.
-    pub fn open(program: &Path, setup: Setup) -> Result<Self, String> {
-        let mut session = Self { program: program.to_owned(), setup, worker: None, crashes: 0 };
+    /// `time_left` is for all probes together. The error says why the code cannot be traced.
+    pub fn open(program: &Path, setup: Setup, time_left: Duration) -> Result<Self, String> {
+        let mut session = Self { program: program.to_owned(), setup, worker: None, crashes: 0, time_left };
         session.revive()?;
         Ok(session)
     }
@@ -99,9 +102,9 @@ impl Session {
         trouble.map_or(Ok(()), Err)
     }
 
-    /// Whether the code has cost so many workers that it is run no more.
+    /// Whether the code has cost so many workers, or so much time, that it is run no more.
     pub fn is_abandoned(&self) -> bool {
-        self.crashes >= MAX_CRASHES
+        self.crashes >= MAX_CRASHES || self.time_left.is_zero()
     }
 
     /// A reply for each probe. One that hangs or crashes the worker gets the default.
@@ -137,11 +140,14 @@ impl Session {
         replies: &mut Vec<Reply>,
     ) -> io::Result<()> {
         let worker = self.worker.as_mut().ok_or(io::ErrorKind::NotConnected)?;
-        worker.send(&Request::Run(probes.to_vec()))?;
-        for _ in probes {
+        worker.send(&Request::Run { probes: probes.to_vec(), time_left: self.time_left })?;
+        let start = Instant::now();
+        let received = probes.iter().try_for_each(|_| {
             replies.push(serde_json::from_slice(&worker.receive()?).unwrap_or_default());
-        }
-        Ok(())
+            Ok(())
+        });
+        self.time_left = self.time_left.saturating_sub(start.elapsed());
+        received
     }
 }
 

@@ -63,7 +63,7 @@ pub fn run(
         Entry { name: "run".into(), binding: EntryBinding::Local("run".into()), method: None, range: Range::default() };
     let loader = WithFile(file, WithTestModules(loader));
     let target = Target { source: &source, entry: &entry, bound, loader: &loader, decisions: &[] };
-    let (mut session, _) = target.open(tracing, Build::Plain)?;
+    let (mut session, _) = target.open(tracing, Build::Plain, tracing.time_per_program())?;
     let seen: Observation = session.run_one(Probe::Call { args: "[]".into(), row: None, patient: true });
     match (seen.ending, seen.limit) {
         (_, Some(limit)) => Err(limit),

@@ -11,6 +11,10 @@ use crate::source::Source;
 pub fn apply(source: &Arc<Source>, root: &mut Node) -> crate::error::Result<()> {
     Typing(root).deserialize(serde_yaml::Deserializer::from_str(&source.text)).map_err(|error| {
         let cause = error.to_string();
+        // The reader gives no place for a character that it refuses, apart from this offset in its message.
+        if let Some((cause, Ok(at))) = cause.rsplit_once(" at position ").map(|(cause, at)| (cause, at.parse())) {
+            return outline::malformed(source, at, cause).help("remove it, or write it as an escape in double quotes");
+        }
         let cause = cause.split(" at line ").next().unwrap_or_default();
         outline::malformed(source, error.location().map_or(0, |location| location.index()), cause)
     })

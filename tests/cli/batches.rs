@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Project;
+use crate::support::{Project, assert_has};
 
 const SPEC: (&str, &str) = ("spec.yaml", "examples: [{ args: [3], returns: 6 }]");
 
@@ -43,4 +43,14 @@ fn a_record_may_bring_its_own_spec() {
     let run = Project::new(&[SPEC, ("in/all.jsonl", &batch)]).run("judge in/all.jsonl --format json --budget 5");
     assert_eq!((run.status, run.column("candidates", "verdict").join(" ")), (1, "conforms violates conforms".into()));
     assert_eq!(run.column("findings", "constraint"), ["examples"]);
+}
+
+#[test]
+fn markdown_has_a_verdict_for_each_record_and_names_a_bad_first_one() {
+    let batch = "name,code\n{\"name\": \"a\", \"code\": \"const f = (n) => n * 2;\"}\n{\"name\": \"b\", \"code\": \"const f = (n) => n;\"}";
+    let run = Project::new(&[SPEC]).pipe("judge - --spec spec.yaml --format markdown --budget 5", batch);
+    for part in ["**Not checked:** \\<stdin\\>:1:", "## `a`: conforms\n", "## `b`: violates examples\n"] {
+        assert_has(&run.stdout, part);
+    }
+    assert_eq!(run.status, 2);
 }

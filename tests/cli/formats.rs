@@ -41,7 +41,14 @@ fn a_github_annotation_is_one_line_whatever_users_wrote() {
 #[test]
 fn markdown_keeps_text_from_becoming_markup() {
     let run = Project::new(&[SPEC, CODE]).run("lint --format markdown");
-    assert_has(&run.stdout, "> 100% {0} \\[a\\](b) @\u{200b}all \\<b\\> ::error::x\n");
+    assert_has(&run.stdout, "> 100% {0} \\[a\\](b) @\u{200b}all \\<b\\> ::\u{200b}error::x\n");
+    for (text, shown) in
+        [("+ a", "\\+ a"), ("2. b", "2\\. b"), ("at http://www.a.test", "at http:\u{200b}//www\u{200b}.a.test")]
+    {
+        let spec = format!("constraints: {{ A: {{ text: '{text}', keeps-input: true }} }}");
+        let run = Project::new(&[("given.yaml", &spec), CODE]).run("lint . --spec given.yaml --format markdown");
+        assert_has(&run.stdout, &format!("> {shown}\n"));
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Project, judge};
+use crate::support::{Project, assert_has, judge};
 
 const MODE: &str = "
 params: { votes: { array: { int: [0, 99] } } }
@@ -167,5 +167,58 @@ fn a_long_chain_of_guards_is_proved_and_a_slip_anywhere_in_it_is_found() {
     assert_eq!(judge(&spec, &code).json()["candidates"][0]["constraints"]["G"], "proved");
     for (right, wrong, id) in [("< 0)", "<= 0)", "G"), ("return 149", "return 148", "G"), ("-1", "-2", "Z")] {
         assert_eq!(judge(&spec, &code.replace(right, wrong)).status_of(id), "violated", "{wrong}");
+    }
+}
+
+#[test]
+fn the_review_names_the_files_that_hold_no_candidate() {
+    let misnamed = RIGHT.replace("count", "total");
+    let project = Project::new(&[("spec.yaml", &format!("entry: count{MODE}")), ("a.js", RIGHT), ("b.js", &misnamed)]);
+    assert_has(&project.run("judge . --spec spec.yaml --budget 5").stdout, "No candidate in: b.js.");
+}
+
+#[test]
+fn an_answer_whose_fence_parses_as_a_template_is_still_unwrapped() {
+    for opening in ["Solution:", "Sure!", "count.js", "<think>a set</think>"] {
+        assert_eq!(judge(MODE, &format!("{opening}\n\n```js\n{WRONG}\n```\n")).status_of("A"), "violated", "{opening}");
+    }
+}
+
+#[test]
+fn a_list_outgrows_the_capacity_that_the_code_names() {
+    let spec = "
+params: { moves: { array: { any-of: [{ int: [0, 9] }, { one-of: [out] }] } } }
+driver: |
+  (Line, moves) => { const line = new Line(); return moves.map((it) => it === 'out' ? line.out() : void line.add(it)); }
+reference: class { all = []; add(it) { this.all.push(it); } out() { return this.all.shift(); } }
+constraints: { A: { matches-reference: true } }";
+    for members in [
+        "add(it) { this.all[this.end++ % 200] = it; } out() { return this.at < this.end ? this.all[this.at++ % 200] : undefined; }",
+        "add(it) { if (this.all.length < 1000) this.all.push(it); } out() { return this.all.shift(); }",
+        "add(it) { this.all.push(it); } out() { if (this.at > 500) this.all.splice(0, this.at); return this.at < this.all.length ? this.all[this.at++] : undefined; }",
+    ] {
+        let project = Project::new(&[
+            ("spec.yaml", spec),
+            ("a.js", &format!("class Line {{ all = []; at = 0; end = 0; {members} }}")),
+        ]);
+        assert_eq!(project.run("judge a.js --spec spec.yaml --format json").status_of("A"), "violated", "{members}");
+    }
+}
+
+#[test]
+fn growth_is_measured_on_the_pairs_of_characters_that_the_code_names() {
+    let code = "function f(text) { while (text.includes('<>')) text = text.replace('<>', ''); return text === ''; }";
+    assert_eq!(judge("params: { text: string }\nconstraints: { A: { time: O(n) } }", code).status_of("A"), "violated");
+}
+
+#[test]
+fn a_spec_that_lets_no_input_through_is_named_as_the_cause() {
+    for (fault, reason) in [
+        ("requires: xs.lenght > 0\nreference: (xs) => 0", "meets `requires`"),
+        ("reference: (xs) => { for (;;); }", "the reference gives no answer"),
+    ] {
+        let spec =
+            format!("params: {{ xs: {{ array: int }} }}\n{fault}\nconstraints: {{ A: {{ matches-reference: true }} }}");
+        assert_has(&judge(&spec, "const f = (xs) => new Set(xs).size;").stdout, reason);
     }
 }

@@ -1,6 +1,6 @@
 //! What code can and cannot do in the tracer.
 
-use crate::support::{Project, judge};
+use crate::support::{Project, assert_has, judge};
 
 /// Only a run can decide this.
 const DOUBLES: &str = "entry: twice\nexamples: [{ args: [1], returns: 2 }, { args: [4], returns: 8 }]";
@@ -18,6 +18,10 @@ fn ordinary_code_runs_in_every_dialect() {
         "export default async function twice(n) { await new Promise((done) => setTimeout(done, 1e9)); return 2 * n; }",
         "function twice(n) { leaked = typeof leaked === 'undefined' ? 2 : 3; console.log(n); return n * leaked; }",
         "const twice = (n) => structuredClone(new Map([[0, n]])).get(0) * new TextEncoder().encode('é').length;",
+        "const twice = (n) => structuredClone(new Error('', { cause: 2 })).cause * structuredClone(new DataView(new ArrayBuffer(n))).byteLength;",
+        "function twice(n) { const url = new URL('../a?by=1', 'https://a.test/b/'); url.searchParams.append('by', n); return 2 * url.search.at(-1); }",
+        "function twice(n) { for (const end = Date.now() + 3; Date.now() < end; ); return isNaN(new Date('2021-00-10')) && 2 * n; }",
+        "const twice = (n) => new Promise((done) => { setTimeout(done, 9); setTimeout(done, Infinity, 2 * n).refresh(); });",
         "Number.prototype.by ??= 1; Number.prototype.by++; const twice = (n) => n * n.by;",
         "function twice(n) { try { null.x } catch { return n ? n * 2 : 0 } }",
     ] {
@@ -48,6 +52,8 @@ fn the_limits_of_the_tracer_are_not_the_fault_of_the_candidate() {
         "const twice = (n) => 'a'.localeCompare('B') * n;",
         "const down = (n) => (n ? 1 + down(n - 1) : 0); const twice = (n) => { try { return down(1e7); } catch { return 0; } };",
         "const twice = (n) => 'x'.repeat(2 ** 29).length;",
+        "const twice = (n) => new Date('3/4/21').getDate() * n;",
+        "const twice = (n) => new URL('file:///c|/a').pathname.length * n;",
         "while (true); function twice() {}",
     ] {
         assert_eq!(status(code), "unknown", "{code}");
@@ -94,4 +100,22 @@ constraints: { A: { ensures: 'equal(result, [1, delay])' } }";
     let code = "class Alarm { after(ms) { return new Promise((done) => setTimeout(() => done(rung++), ms)); } }";
     assert_eq!(judge(spec, code).status_of("A"), "held");
     assert_eq!(judge(spec, &code.replace("), ms)", "), ms + 1)")).status_of("A"), "violated");
+}
+
+#[test]
+fn urls_are_compared_and_shown_by_their_text() {
+    let spec = "params: { n: int }\nreference: (n) => new URL(`https://a.test/${n}`)\nconstraints: { A: { matches-reference: true } }";
+    assert_eq!(judge(spec, "const f = (n) => new URL(n, 'https://a.test');").status_of("A"), "held");
+    assert_eq!(
+        judge(spec, "const f = (n) => new URL('https://a.test');").witness()["actual"],
+        "new URL(\"https://a.test/\")"
+    );
+}
+
+#[test]
+fn a_candidate_whose_every_call_is_slow_is_given_up_on_and_not_passed() {
+    let spec = "params: { n: int }\nconstraints: { A: { ensures: result === 1 } }";
+    let code = "function f(n) { for (let i = 0; i < 40; i++) 'x'.repeat(1e6).split(''); return new Set([n, n]).size; }";
+    let report = judge(spec, code).json();
+    assert_has(report["candidates"][0]["reasons"]["A"].as_str().unwrap(), "uses up its time");
 }

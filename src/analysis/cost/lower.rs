@@ -416,6 +416,7 @@ impl<'f> Cost<'f> {
                 self.reasoner.solve(&[], &[Fact::any([own.above(SMALL_SIZE), own.below(-SMALL_SIZE)])]).is_impossible()
             };
             let is_rough = key.taint & taint::LOOSE != 0
+                || self.reasoner.confines(&at.facts, key, MANY_KEYS)
                 || key.determined_by.as_ref().is_some_and(|parts| parts.iter().all(is_small));
             return (key_count(key) < MANY_KEYS || is_rough).then_some(Bound::ONE);
         }

@@ -158,8 +158,14 @@ impl<'f> Cost<'f> {
     /// Whether it is shortened once it has been built.
     fn is_cut(&self, target: ObjectId) -> bool {
         self.log.events.iter().any(|event| {
-            matches!(event.what, What::Shrinks(object) if object == target) && event.at.region == RegionId::ROOT
+            matches!(event.what, What::Shrinks(object) if object == target)
+                && (event.at.region == RegionId::ROOT || !self.shares_loop_with_growth(event, target))
         })
+    }
+
+    fn shares_loop_with_growth(&self, event: &Event, object: ObjectId) -> bool {
+        let outermost = |event: &Event| self.log.enclosing(event.at.region).last();
+        self.growth_of(object).any(|(grows, ..)| outermost(grows) == outermost(event))
     }
 
     /// Whether it is shortened at a point that no input can avoid, and that its length does not decide.
@@ -260,13 +266,9 @@ impl<'f> Cost<'f> {
             let Known::Test(symbol, outcome) = known else { return false };
             matches!(&self.log[*symbol].source, Source::Test(Test { probe: Some(probe), .. }, _) if probe.lookup.presence && probe.on_miss != *outcome)
         };
-        let shares_loop = |event: &Event| {
-            let outermost = |event: &Event| self.log.enclosing(event.at.region).last();
-            self.growth_of(object).any(|(grows, ..)| outermost(grows) == outermost(event))
-        };
         let mut deletions =
             self.log.events.iter().filter(|event| matches!(event.what, What::Shrinks(found) if found == object));
-        deletions.any(|event| shares_loop(event) && !event.at.facts.iter().any(finds_key))
+        deletions.any(|event| self.shares_loop_with_growth(event, object) && !event.at.facts.iter().any(finds_key))
     }
 
     /// A string or array that gains a little in each step of a short loop.

@@ -8,7 +8,7 @@ use super::value::{Value, kinds, taint};
 use crate::analysis::builtins::Shape;
 use crate::analysis::interval::Interval;
 use crate::analysis::linear::Lin;
-use crate::ir::{Atom, BinaryOp, Element, ExprId, FnId, Kind, Literal, Property, Span, UnaryOp};
+use crate::ir::{Atom, BinaryOp, Element, ExprId, FnId, Kind, Literal, Node, Property, Span, UnaryOp, VarId};
 
 /// The elements of a longer array literal, or the fields of a larger object, are not told apart.
 const MOST_SEPARATE: usize = 64;
@@ -133,11 +133,28 @@ impl Machine<'_> {
         Value { lookup: lookup.and(merged.lookup.clone()), ..merged }
     }
 
+    /// A frame holds one value per variable, but each closure has its own copy of those that a loop declares.
+    fn keep_copies_of_iteration(&mut self, closure: ObjectId, function: FnId) {
+        let (program, Some(activation)) = (self.program, self.stack.last()) else { return };
+        let is_copied = |var: VarId| program[var].per_iteration && program[var].captured;
+        let uses =
+            |var: VarId| program[function].body.iter().any(|it| program.mentioned(Node::Stmt(it)).contains(&var));
+        for (key, value) in self.state.cells(activation.frame) {
+            if matches!(key, Key::Var(var) if is_copied(*var) && uses(*var)) {
+                let held = value.objects().chain(value.texts.iter().copied());
+                self.log.holdings.extend(held.map(|held| (closure, held, false)));
+            }
+        }
+    }
+
     pub fn closure(&mut self, function: FnId, span: Span) -> Value {
         let scope = self.stack.last().map(|activation| activation.frame);
         let object = self.allocate(ObjectKind::Closure { function, scope }, span, 0);
         self.log.holdings.extend(scope.map(|frame| (object, frame, false)));
         self.record(span, What::Creates { object, length: Lin::default() });
+        if self.region != RegionId::ROOT {
+            self.keep_copies_of_iteration(object, function);
+        }
         let code = &self.program[function];
         if code.this.is_some() && !code.is_class {
             let prototype = self.allocate(ObjectKind::Data(Shape::Record), span, 1);

@@ -11,6 +11,7 @@ use crate::analysis::builtins::{self, Effect, Shape};
 use crate::analysis::data::number_to_string;
 use crate::analysis::interval::Interval;
 use crate::analysis::linear::{Fact, Lin};
+use crate::analysis::reasoner::Reasoner;
 use crate::ir::{Atom, PROTO, Span};
 
 const LONGEST_PROTOTYPE_CHAIN: usize = 8;
@@ -352,9 +353,11 @@ impl Machine<'_> {
             let is_counted =
                 |symbol: crate::analysis::linear::Symbol| matches!(self.log[symbol].source, Source::Head(_));
             let is_walked = !presence && key.measure.as_ref().is_some_and(|key| key.symbols().all(is_counted));
-            let is_steered = key.taint & taint::DATA != 0 && key_count(key) > FEW_KEYS && !is_walked;
+            let has_many = key_count(key) > FEW_KEYS
+                && !(presence && Reasoner::new(&self.log).confines(&self.state.facts, key, FEW_KEYS));
+            let is_steered = key.taint & taint::DATA != 0 && has_many && !is_walked;
             let holds_data = value.taint & taint::DATA != 0
-                && (!presence || key_count(key) > FEW_KEYS || table.objects().all(|object| !self.log[object].appended))
+                && (!presence || has_many || table.objects().all(|object| !self.log[object].appended))
                 && table.objects().all(|object| self.is_list(object) && !self.overwritten.contains(&object));
             value.taint =
                 if is_steered || holds_data { value.taint & !taint::TABLE } else { value.taint | taint::TABLE };

@@ -6,6 +6,7 @@ use super::library::Use;
 use super::log::*;
 use super::machine::Machine;
 use super::operators::SHORT_TEXT;
+use super::state::Key;
 use super::value::{Value, kinds, taint};
 use crate::analysis::builtins::{Cost, Gives, Shape};
 use crate::analysis::interval::Interval;
@@ -233,8 +234,17 @@ impl Machine<'_> {
             "join" | "replace" | "replaceAll" => {
                 let inserted =
                     if results.is_never() { args.get(usize::from(*member != "join")) } else { results.clone() };
-                let inserted = extra(self, inserted);
-                let most = self.product(size, inserted, Interval::LENGTHS);
+                // These patterns stand for all the text before or after a match.
+                let quotes_rest = inserted.text.as_ref().is_some_and(|text| text.contains("$'") || text.contains("$`"));
+                let inserted = if quotes_rest && *member != "join" { size.clone() } else { extra(self, inserted) };
+                let is_long = inserted.as_constant().is_none() && results.is_never();
+                let most = match self.inserts_once(call) {
+                    true => size + inserted,
+                    false => self.product(size, inserted, Interval::LENGTHS),
+                };
+                if is_long {
+                    self.work(member, &Value::default(), most.clone(), Work::AtMost, span);
+                }
                 if *member == "join" { most } else { self.up_to(&(most * 16 + 16)) }
             }
             _ => {
@@ -267,6 +277,15 @@ impl Machine<'_> {
             self.determiners(subject).filter(|_| matches!(*member, "join" | "toString" | "String" | "stringify"));
         text.taint |= subject.taint & taint::MAIN;
         text
+    }
+
+    /// `replace` stops at its first match, unless it is given a regex with `g`.
+    fn inserts_once(&self, call: &Use) -> bool {
+        let flags = |regex| self.state.get(regex, &Key::Name("flags".into())).and_then(|flags| flags.text.clone());
+        let pattern = call.args.get(0);
+        call.member == "replace"
+            && !pattern.may_be(kinds::FOREIGN)
+            && pattern.objects().all(|regex| flags(regex).is_some_and(|flags| !flags.contains('g')))
     }
 
     /// The subject as a string, whose cost the built-in has been charged for already.

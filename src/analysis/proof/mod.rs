@@ -25,6 +25,8 @@ use super::symbolic::term::{Op, Substitution, Term, Terms};
 const MOST_CASES: u32 = 20_000;
 const MOST_CASES_IN_ALL: u32 = 60_000;
 const MOST_WORK: u64 = 1_000_000;
+/// Each case rewrites its formulas, and no term is ever freed.
+const MOST_TERMS: usize = 1_000_000;
 
 pub struct Prover<'t> {
     pub terms: &'t Terms,
@@ -84,7 +86,8 @@ impl<'t> Prover<'t> {
     fn spend(&self) -> bool {
         self.budget.set(self.budget.get().saturating_sub(1));
         self.total.set(self.total.get() + 1);
-        self.budget.get() > 0 && self.total.get() < MOST_CASES_IN_ALL && !self.solver.is_spent()
+        let has_room = self.total.get() < MOST_CASES_IN_ALL && self.terms.count() < MOST_TERMS;
+        self.budget.get() > 0 && has_room && !self.solver.is_spent()
     }
 
     fn check_claims(&self, mut case: Case, proved: &mut [bool]) {

@@ -87,7 +87,7 @@ impl Behaviour<'_> {
             return false;
         };
         let trial = self.trial(subject, &args, works_alone).filter(|_| self.is_admitted(&args));
-        trial.is_some_and(|trial| trial.failures.iter().any(|failure| failure.check == id))
+        trial.is_some_and(|trial| trial.breaks(id))
     }
 
     /// The test which, forced one way, gives `is_wanted` on the witness. Of several, the one that does least harm.

@@ -20,6 +20,8 @@ struct GuardTerms<'s> {
     decides: Term,
     /// The candidate's outcome is this guard's.
     is_given: Term,
+    /// The candidate has this very guard, and all before it.
+    is_alike: bool,
 }
 
 pub struct Decisions<'s> {
@@ -34,6 +36,12 @@ pub struct Decisions<'s> {
 impl Decisions<'_> {
     pub fn has_guards(&self) -> bool {
         !self.guards.is_empty()
+    }
+
+    /// A long chain is too much for the prover, so the conditions at which the candidate departs from it are tried alone.
+    pub fn departures(&self) -> impl Iterator<Item = Term> {
+        let unlike = self.guards.iter().filter(|guard| !guard.is_alike && self.guards.len() > MOST_GUARDS_APART);
+        unlike.take(MOST_GUARDS_APART).map(|guard| guard.matches)
     }
 }
 
@@ -58,7 +66,14 @@ impl<'a> Behaviour<'a> {
                 return None;
             }
             let (matches, is_given) = (terms.all([is_defined, holds]), self.gives(outcome, &guard.outcome)?);
-            guards.push(GuardTerms { id, outcome: &guard.outcome, matches, decides: Term::FALSE, is_given });
+            guards.push(GuardTerms {
+                id,
+                outcome: &guard.outcome,
+                matches,
+                decides: Term::FALSE,
+                is_given,
+                is_alike: false,
+            });
         }
         let past_alike = match self.sequence(&guards) {
             Some(sequence) => self.decide_in_turn(form, &mut guards, &sequence),
@@ -99,10 +114,10 @@ impl<'a> Behaviour<'a> {
         for &at in sequence {
             let guard = &mut guards[at];
             guard.decides = terms.all_in_turn([is_reached, guard.matches]);
-            let is_alike = past_alike == is_reached
+            guard.is_alike = past_alike == is_reached
                 && exits.get(&guard.decides).is_some_and(|outcome| self.is_written_as(outcome, guard.outcome));
             is_reached = terms.all_in_turn([is_reached, terms.not(guard.matches)]);
-            past_alike = if is_alike { is_reached } else { past_alike };
+            past_alike = if guard.is_alike { is_reached } else { past_alike };
         }
         past_alike
     }

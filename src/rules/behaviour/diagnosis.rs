@@ -41,6 +41,7 @@ impl Behaviour<'_> {
             "{call} {gives}{}",
             failure.expected.as_ref().map_or(String::new(), |expected| match expected.strip_prefix("throws ") {
                 Some(error) => format!(", where it should throw {error}"),
+                None if !matches!(trial.outcome, Folded::Returns(_)) => format!(", where it should give `{expected}`"),
                 None => format!(", not `{expected}`"),
             })
         );

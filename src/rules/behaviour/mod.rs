@@ -9,6 +9,7 @@ mod diagnosis;
 mod guard_findings;
 mod obligations;
 pub mod oracle;
+mod proofs;
 mod trial;
 
 use std::cell::{OnceCell, RefCell};
@@ -17,15 +18,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use self::oracle::Oracle;
+use self::proofs::Proofs;
 use self::trial::{Subject, Trial};
 use super::Decision;
 use super::scene::Scene;
 use crate::analysis::Access;
 use crate::analysis::data::Data;
 use crate::analysis::proof::first_index::{FirstIndex, ghost};
-use crate::analysis::proof::{Induction, Prover, Search, coverage, equivalence};
 use crate::analysis::samples::{Sampler, simpler};
-use crate::analysis::symbolic::fold::Folded;
 use crate::analysis::symbolic::sorts::SortId;
 use crate::analysis::symbolic::term::{Op, Term, Terms};
 use crate::analysis::symbolic::{self, Form, Outcome, Patch, Reducer};
@@ -188,99 +188,11 @@ impl<'a> Behaviour<'a> {
     }
 
     fn decide(&self) -> FxHashMap<CheckId, Decision> {
-        let (terms, spec, form) = (self.terms, self.oracle.spec, &self.subject.form);
-        let prover = Prover::new(terms, self.params);
-        let is_hopeless =
+        let form = &self.subject.form;
+        let is_opaque =
             form.exits.iter().all(|exit| matches!(exit.outcome, Outcome::Unknown(_))) && form.steps.is_empty();
-        let mut trials = if is_hopeless { Vec::new() } else { self.sample_trials() };
-        let samples: Vec<Vec<Data>> =
-            trials.iter().filter(|trial| trial.iterations < 200).map(|trial| trial.args.clone()).collect();
-        let required = self.requires.as_ref().and_then(|requires| self.plain_value(requires));
-        let assumptions: Vec<Term> =
-            required.map(|(is_defined, value)| terms.implies(is_defined, terms.truthy(value))).into_iter().collect();
-        let outcome = form.summary(terms);
-        let decisions = self.decisions(form, &outcome);
-        let induction = OnceCell::new();
-        let induction = || {
-            induction.get_or_init(|| {
-                Induction::new(&prover, &form.steps, assumptions.clone(), &samples, Some(&[]), &|_| Vec::new())
-            })
-        };
-        let endless = OnceCell::new();
-        let ends = || endless.get_or_init(|| induction().endless()).is_none();
-        let refute = |goal: Term, trials: &mut Vec<Trial>| match induction().search(&induction().at_end(), goal) {
-            Search::Impossible => true,
-            Search::TooHard => false,
-            Search::Perhaps(args) => {
-                trials.extend(
-                    Some(&args)
-                        .filter(|args| self.is_admitted(args))
-                        .and_then(|args| self.trial(&self.subject, args, &|_| true)),
-                );
-                false
-            }
-        };
-        let is_all_right = decisions
-            .as_ref()
-            .is_some_and(|decisions| decisions.has_guards() && refute(decisions.goes_wrong, &mut trials));
-        for failure in decisions
-            .iter()
-            .filter(|_| !is_all_right && !is_hopeless)
-            .flat_map(|decisions| self.telling_cases(decisions))
-        {
-            refute(failure, &mut trials);
-        }
-
-        // Inducting over loops is slow, and in vain once some input is known to leave what can be followed.
-        let is_lost = |trial: &Trial| matches!(trial.outcome, Folded::Stuck) && trial.exit.is_some();
-        let is_hopeless = is_hopeless || (!symbolic::all_loops(&form.steps).is_empty() && trials.iter().any(is_lost));
-        let mut proofs = FxHashMap::default();
-        for (id, check) in blame::checks(spec).filter(|(_, check)| concerns(check) && !is_hopeless) {
-            if trials.iter().flat_map(|trial| &trial.failures).any(|failure| failure.check == id) {
-                continue;
-            }
-            let has_loops = |form: &Form| symbolic::loops(&form.steps).next().is_some();
-            let proof = match check {
-                Check::Covers(_) | Check::Rules(_) if spec.driver.is_some() => None,
-                Check::Covers(param) => {
-                    coverage::proves_covered(&prover, form, self.args[*param], &assumptions, &samples)
-                        .then_some("every position is read")
-                }
-                Check::Rules(_) => {
-                    let is_seen = induction().proves(&induction().at_end(), terms.not(outcome.unknown));
-                    (is_seen && coverage::unsafe_read(terms, induction(), form).is_none())
-                        .then_some("every index is within its array")
-                }
-                Check::FirstIndex { param, condition } => {
-                    let proves = |search: FirstIndex| {
-                        search.proves(&prover, form, self.requires.as_ref(), &assumptions, &samples)
-                    };
-                    self.first_index(*param, condition)
-                        .is_some_and(proves)
-                        .then_some("the answer stays within the range that is searched, which shrinks to it")
-                }
-                Check::MatchesReference(when) if self.reference.as_ref().is_some_and(has_loops) => {
-                    let assumptions: Vec<Term> =
-                        assumptions.iter().copied().chain(when.iter().filter_map(|when| self.applies(when))).collect();
-                    let proves =
-                        |reference: &Form| equivalence::proves(&prover, [form, reference], &assumptions, &samples);
-                    self.reference
-                        .as_ref()
-                        .is_some_and(proves)
-                        .then_some("its loop and the reference's start alike, step alike and end alike")
-                }
-                Check::Guards(_) | Check::Order(_) | Check::Otherwise(_) if is_all_right => {
-                    ends().then_some("it decides every input as the guards do")
-                }
-                _ => {
-                    let obligation = self.obligation(id, check, &outcome, decisions.as_ref());
-                    obligation
-                        .is_some_and(|holds| refute(terms.not(holds), &mut trials) && ends())
-                        .then_some("it holds on every path")
-                }
-            };
-            proofs.extend(proof.map(|proof| (id, proof)));
-        }
+        let mut trials = if is_opaque { Vec::new() } else { self.sample_trials() };
+        let proofs = if is_opaque { Proofs::default() } else { self.prove(&mut trials) };
 
         let fails_alone: Vec<GuardId> = trials
             .iter()
@@ -293,27 +205,20 @@ impl<'a> Behaviour<'a> {
         }
         let mut repairs = culprit::Repairs::default();
         let decide = |(id, _): (CheckId, &Check)| {
-            let failing = trials.iter().filter(|trial| trial.failures.iter().any(|failure| failure.check == id));
-            let decision = match (
-                failing.min_by(|left, right| weight(&left.args).total_cmp(&weight(&right.args))),
-                proofs.get(&id),
-            ) {
+            let failing = trials.iter().filter(|trial| trial.breaks(id));
+            let lightest = failing.min_by(|left, right| weight(&left.args).total_cmp(&weight(&right.args)));
+            let decision = match (lightest, proofs.reasons.get(&id)) {
                 (Some(trial), _) => {
                     let shrunk = self.shrink(trial, id, &works_alone);
-                    Decision::Violated(vec![self.diagnose(
-                        id,
-                        shrunk.as_ref().unwrap_or(trial),
-                        &trials,
-                        &works_alone,
-                        &mut repairs,
-                    )])
+                    let witness = shrunk.as_ref().unwrap_or(trial);
+                    Decision::Violated(vec![self.diagnose(id, witness, &trials, &works_alone, &mut repairs)])
                 }
-                (None, Some(proof)) => Decision::Proved((*proof).into()),
-                (None, None) => self.why_unknown(&trials, endless.get().copied().flatten()),
+                (None, Some(reason)) => Decision::Proved((*reason).into()),
+                (None, None) => self.why_unknown(&trials, proofs.endless),
             };
             (id, decision)
         };
-        blame::checks(spec).filter(|(_, check)| concerns(check)).map(decide).collect()
+        blame::checks(self.oracle.spec).filter(|(_, check)| concerns(check)).map(decide).collect()
     }
 
     fn shrink(&self, trial: &Trial, id: CheckId, works_alone: &dyn Fn(GuardId) -> bool) -> Option<Trial> {
@@ -327,8 +232,7 @@ impl<'a> Behaviour<'a> {
                 .filter(|args| weight(args) < weight(&current.args) && self.is_admitted(args))
                 .take_while(|_| (tries += 1, tries < MOST_SHRINKS).1);
             let is_alike = |other: &Trial| {
-                std::mem::discriminant(&other.outcome) == std::mem::discriminant(&trial.outcome)
-                    && other.failures.iter().any(|failure| failure.check == id)
+                std::mem::discriminant(&other.outcome) == std::mem::discriminant(&trial.outcome) && other.breaks(id)
             };
             match lighter.filter_map(|args| self.trial(&self.subject, &args, works_alone)).find(is_alike) {
                 Some(smaller) => best = Some(smaller),

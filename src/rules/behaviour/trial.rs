@@ -29,6 +29,12 @@ pub struct Trial {
     is_judged: bool,
 }
 
+impl Trial {
+    pub fn breaks(&self, check: CheckId) -> bool {
+        self.failures.iter().any(|failure| failure.check == check)
+    }
+}
+
 pub struct Failure {
     pub check: CheckId,
     pub kind: FailureKind,

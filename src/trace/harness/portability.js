@@ -63,18 +63,28 @@ export default function portability({ fallShort }, checksSorts) {
   for (const owner of [Number, BigInt, Array, Date]) local(owner.prototype, "toLocaleString");
   for (const name of ["toLocaleDateString", "toLocaleTimeString"]) local(Date.prototype, name);
 
+  /** A copy of an object whose own properties are left behind, or nothing for another.
+   * @type {(value: any, seen: Map<unknown, unknown>) => unknown} */
+  function cloneOfBuiltin(value, seen) {
+    if (value instanceof ArrayBuffer) return value.slice(0);
+    if (ArrayBuffer.isView(value)) {
+      const view = /** @type {any} */ (value);
+      return new global[view[Symbol.toStringTag]](clone(view.buffer, seen), view.byteOffset, view.length ?? view.byteLength);
+    }
+    if (value instanceof Error) return new (global[value.name] ?? Error)(value.message, "cause" in value ? { cause: clone(value.cause, seen) } : {});
+    const kind = /** @type {any[]} */ ([Date, RegExp, Number, String, Boolean]).find((builtin) => value instanceof builtin);
+    return kind && new kind(value.valueOf());
+  }
+
   /** @type {(value: any, seen: Map<unknown, unknown>) => unknown} */
   function clone(value, seen) {
-    if (typeof value === "function" || typeof value === "symbol") {
+    if (typeof value === "function" || typeof value === "symbol" || [Promise, WeakMap, WeakSet].some((kind) => value instanceof kind)) {
       throw Object.assign(new Error("the value could not be cloned"), { name: "DataCloneError" });
     }
     if (typeof value !== "object" || value === null) return value;
     if (seen.has(value)) return seen.get(value);
-    if (value instanceof ArrayBuffer) return value.slice(0);
-    if (value instanceof Date || value instanceof RegExp || ArrayBuffer.isView(value)) {
-      return new (/** @type {any} */ (value.constructor))(value);
-    }
-    if (value instanceof Error) return new (global[value.name] ?? Error)(value.message);
+    const whole = cloneOfBuiltin(value, seen);
+    if (whole) return seen.set(value, whole).get(value);
     /** @type {any} */
     // oxlint-disable-next-line unicorn/no-new-array -- Holes have to stay holes.
     const copy = Array.isArray(value) ? new Array(value.length) : value instanceof Map ? new Map() : value instanceof Set ? new Set() : {};
@@ -86,7 +96,10 @@ export default function portability({ fallShort }, checksSorts) {
     }
     return copy;
   }
-  put(global, "structuredClone", (/** @type {unknown} */ value) => clone(value, new Map()));
+  put(global, "structuredClone", (/** @type {unknown} */ value, /** @type {any} */ options) => {
+    if (options?.transfer) fallShort("it transfers a buffer, which the tracer cannot");
+    return clone(value, new Map());
+  });
 
   put(global, "TextEncoder", class TextEncoder {
     encoding = "utf-8";

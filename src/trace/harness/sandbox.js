@@ -17,6 +17,7 @@ export default function sandbox(probes, seed, lacking) {
   const hits = new Uint32Array(probes + 1);
   const { fill, slice } = Object.getPrototypeOf(Uint32Array.prototype);
   let now = 0;
+  let readings = 0;
   let state = 0;
   let lastTimer = 0;
   /** @type {{ id: number, due: number, every: number, run: () => void }[]} */
@@ -26,7 +27,7 @@ export default function sandbox(probes, seed, lacking) {
   /** @returns {Call} */
   function begin() {
     apply(fill, hits, [0]);
-    now = 0;
+    now = readings = 0;
     state = seed;
     timers = [];
     return { state: "pending", value: undefined, args: [], limit: undefined, starved: false, effects: create(null), hits };
@@ -59,13 +60,31 @@ export default function sandbox(probes, seed, lacking) {
     }
   }
 
-  /** @type {(name: string) => number} */
-  const clock = (name) => (effect("clock", name), START + now);
+  /** Time passes for code that waits by reading it.
+   * @param {string} name */
+  function clock(name) {
+    effect("clock", name);
+    if (++readings % 1000 === 0) now++;
+    return START + now;
+  }
   const RealDate = Date;
+  const { parse: parseDate } = RealDate;
+  /** Engines agree on the ISO format and on text without digits, and each guesses at the rest in its own way.
+   * @param {unknown} given */
+  function timeOf(given) {
+    const text = `${given}`;
+    const day = /^[1-9]\d{3}(?:-(\d\d)(?:-(\d\d)([T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?(Z|[+-][01]\d:[0-5]\d)?)?)?)?$/.exec(text);
+    if (!day && /\d/.test(text)) fallShort("it parses a date that is not in ISO format, which depends on the engine");
+    const [month, date] = [Number(day?.[1] ?? 1), Number(day?.[2] ?? 1)];
+    return month < 1 || month > 12 || date < 1 || date > 31 ? NaN : parseDate(text);
+  }
+  /** @param {unknown[]} args */
+  const dateArguments = (args) => (args.length === 0 ? [clock("new Date")] : args.length === 1 && typeof args[0] === "string" ? [timeOf(args[0])] : args);
+  RealDate.parse = timeOf;
   RealDate.now = () => clock("Date.now");
   global.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
     apply: () => String(new RealDate(clock("Date"))),
-    construct: (target, args, newTarget) => construct(target, args.length > 0 ? args : [clock("new Date")], newTarget),
+    construct: (target, args, newTarget) => construct(target, dateArguments(args), newTarget),
   });
   defineProperty(global, "performance", { value: { timeOrigin: START, now: () => clock("performance.now") - START } });
   Math.random = () => {
@@ -74,20 +93,33 @@ export default function sandbox(probes, seed, lacking) {
     return state / 2147483647;
   };
 
+  /** @param {unknown} handle */
+  const cancel = (handle) => {
+    timers = timers.filter(({ id }) => id !== Number(handle));
+  };
   /** @type {(name: string, repeats: boolean) => Callable} */
   const timer = (name, repeats) => (callback, delay, ...args) => {
     effect("io", name);
-    const wait = name === "setImmediate" ? 0 : delay >= 1 ? +delay : 1;
+    const wait = name === "setImmediate" ? 0 : delay >= 1 && delay < 2 ** 31 ? +delay : 1;
     const given = name === "setImmediate" ? [delay, ...args] : args;
-    timers[timers.length] = { id: ++lastTimer, due: now + wait, every: repeats ? wait : 0, run: () => callback(...given) };
-    return { id: lastTimer, ref() { return this; }, unref() { return this; }, valueOf() { return this.id; } };
+    const id = ++lastTimer;
+    let isHeld = true;
+    const start = () => (timers[timers.length] = { id, due: now + wait, every: repeats ? wait : 0, run: () => callback(...given) });
+    const handle = {
+      id,
+      ref: () => ((isHeld = true), handle),
+      unref: () => ((isHeld = false), handle),
+      hasRef: () => isHeld,
+      refresh: () => (cancel(id), start(), handle),
+      valueOf: () => id,
+    };
+    start();
+    return handle;
   };
   global.setTimeout = timer("setTimeout", false);
   global.setImmediate = timer("setImmediate", false);
   global.setInterval = timer("setInterval", true);
-  global.clearTimeout = global.clearInterval = global.clearImmediate = (/** @type {any} */ handle) => {
-    timers = timers.filter(({ id }) => id !== Number(handle));
-  };
+  global.clearTimeout = global.clearInterval = global.clearImmediate = cancel;
   global.console = new Proxy({}, { get: (_, name) => () => effect("io", `console.${String(name)}`) });
   global.global = global;
   /** @type {Record<string, unknown>} */
@@ -246,7 +278,7 @@ export default function sandbox(probes, seed, lacking) {
       if (call.state !== "pending" || timers.length === 0) return false;
       const next = timers.reduce((soonest, other) => (other.due < soonest.due ? other : soonest));
       timers = timers.filter((other) => other !== next);
-      now = next.due;
+      if (next.due > now) now = next.due;
       if (next.every > 0) timers[timers.length] = { ...next, due: now + next.every };
       try {
         next.run();

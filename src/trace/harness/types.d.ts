@@ -100,3 +100,13 @@ interface Heap {
   /** Collects garbage, and gives an exact count. The others include free room in the arenas. */
   collect(): number;
 }
+
+/** URLs are passed as their text. `undefined` stands for a text or a value that is not valid. */
+interface UrlParser {
+  resolve(text: string, base: string | undefined): string | undefined;
+  part(href: string, name: string): string;
+  withPart(href: string, name: string, value: string): string | undefined;
+  /** The names and values of a query. */
+  decode(query: string): string[][];
+  encode(text: string): string;
+}

@@ -5,6 +5,8 @@ export default function values() {
   const { getPrototypeOf, keys, hasOwn, defineProperty } = Object;
   const { isArray } = Array;
   const BOXES = ["Number", "String", "Boolean", "Date"];
+  /** Their text is all their content. A realm has them only if its code mentions them. */
+  const ADDRESSES = ["URL", "URLSearchParams"];
   const TYPED = /^(Big)?(Int|Uint|Float)\d+(Clamped)?Array$/;
   const KINDS = ["Object", "Array", "Map", "Set", "RegExp", "Error", "Promise", "Iterator", "ArrayBuffer", ...BOXES]
     .concat(Object.getOwnPropertyNames(globalThis).filter((name) => TYPED.test(name)));
@@ -85,6 +87,7 @@ export default function values() {
       if (kind === "Array") return a.length === b.length;
       if (kind === "Error") return a.name === b.name && a.message === b.message;
       if (kind === "RegExp") return a.source === b.source && a.flags === b.flags;
+      if (ADDRESSES.includes(kind)) return String(a) === String(b);
       if (kind === "ArrayBuffer") return same(new Uint8Array(a), new Uint8Array(b));
       if (BOXES.includes(kind)) return same(unboxed(a, kind), unboxed(b, kind));
       if (kind !== "Map" && kind !== "Set") return true;
@@ -159,6 +162,7 @@ export default function values() {
       if (kind === "RegExp") return `/${value.source}/${value.flags}`;
       if (kind === "Error") return `new ${/^\w*Error$/.test(value.name) && value.name in own ? value.name : "Error"}(${text(value.message)})`;
       if (BOXES.includes(kind)) return `new ${kind}(${text(unboxed(value, kind))})`;
+      if (ADDRESSES.includes(kind)) return `new ${kind}(${text(String(value))})`;
       const fields = keys(value).map((name) => `${key(name)}: ${text(value[name])}`);
       const name = classOf(value);
       if (name === null) fields.unshift("__proto__: null");
@@ -171,7 +175,7 @@ export default function values() {
   /** Learns a realm's built-ins, before any code has run in it.
    * @param {any} global */
   function enrol(global) {
-    for (const kind of KINDS) kinds.set(global[kind].prototype, kind);
+    for (const kind of [...KINDS, ...ADDRESSES]) if (kind in global) kinds.set(global[kind].prototype, kind);
   }
   enrol(globalThis);
   return { enrol, compare, adopt, show, kindOf };

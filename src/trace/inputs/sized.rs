@@ -174,8 +174,15 @@ impl Generator<'_> {
     }
 
     fn text(&mut self, pattern: Option<&str>, size: usize, shape: Shape) -> String {
-        let hinted: Vec<char> =
-            self.hints.strings.iter().filter(|it| it.len() == 1).flat_map(|it| it.chars()).take(6).collect();
+        let shortest = self.hints.strings.iter().map(String::len).min().filter(|length| *length <= 2);
+        let hinted: Vec<char> = self
+            .hints
+            .strings
+            .iter()
+            .filter(|it| Some(it.len()) == shortest)
+            .flat_map(|it| it.chars())
+            .take(6)
+            .collect();
         let letters: Vec<char> = match shape {
             Shape::Constant => vec!['a'],
             Shape::Few => vec!['a', 'b'],

@@ -6,6 +6,9 @@ use crate::spec::Value;
 
 /// How many items of a list are varied.
 const MAX_ITEMS: usize = 2;
+/// The constants that may be a capacity or a threshold, and that random lists seldom outgrow.
+const CAPACITIES: std::ops::RangeInclusive<f64> = 12.0..=4096.0;
+const MAX_CAPACITIES: usize = 3;
 
 /// Every copy of `value` in which one number or string is replaced by one of those that `options` gives for it.
 fn each_leaf(value: &Value, limit: usize, options: &dyn Fn(&Value) -> Vec<Value>) -> Vec<Value> {
@@ -61,6 +64,22 @@ impl Generator<'_> {
             all.swap_remove(self.random.below(all.len()));
         }
         all
+    }
+
+    /// `base` with each item of a list of `count` repeated until it outnumbers a constant of the code.
+    pub fn stretched(&self, base: &[Value], count: usize) -> Vec<Args> {
+        let is_fit = |items: &[Value]| items.len() == count && items.windows(2).all(|pair| pair[0] != pair[1]);
+        let capacities = self.hints.numbers.iter().rev().filter(|it| CAPACITIES.contains(*it) && it.fract() == 0.0);
+        let stretch = |capacity: &f64| {
+            base.iter().enumerate().find_map(|(at, arg)| match arg {
+                Value::Array(items) if is_fit(items) => {
+                    let long = items.iter().flat_map(|item| std::iter::repeat_n(item.clone(), *capacity as usize + 2));
+                    Some([&base[..at], &[Value::Array(long.collect())], &base[at + 1..]].concat())
+                }
+                _ => None,
+            })
+        };
+        capacities.take(MAX_CAPACITIES).filter_map(stretch).collect()
     }
 }
 

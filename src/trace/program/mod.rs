@@ -25,7 +25,7 @@ const METER: &str = "$bb$meter";
 const MAX_FILES: usize = 200;
 
 /// Globals of Node and browsers that the tracer does not offer. Using one gives `unknown`, not a `ReferenceError`.
-const LACKING: &str = "Intl Buffer URL URLSearchParams fetch crypto WebAssembly AbortController AbortSignal Blob \
+const LACKING: &str = "Intl Buffer fetch crypto WebAssembly AbortController AbortSignal Blob \
     Event EventTarget FormData Headers Request Response ReadableStream WritableStream TransformStream MessageChannel \
     WebSocket XMLHttpRequest navigator window self document localStorage __dirname __filename readline prompt alert";
 const PORTABLE: [&str; 7] = ["sort", "toSorted", "ocale", "structuredClone", "TextEncoder", "TextDecoder", "eval"];
@@ -129,6 +129,7 @@ impl Linker<'_> {
         }
         self.script.patches_realm |= notes.patches_realm;
         self.script.needs_portability |= PORTABLE.iter().any(|word| source.text.contains(word));
+        self.script.needs_urls |= source.text.contains("URL");
         let is_new =
             |name: &&str| source.text.contains(*name) && !self.script.lacking.iter().any(|known| known == name);
         let lacking: Vec<String> = LACKING.split_whitespace().filter(is_new).map(str::to_owned).collect();

@@ -8,7 +8,7 @@ use rquickjs::context::EvalOptions;
 use rquickjs::function::IntoArgs;
 use rquickjs::{Atom, Context, Ctx, Filter, FromJs, Function, Module, Object, Persistent, Runtime, WriteOptions};
 
-use super::heap;
+use super::{heap, urls};
 use crate::trace::protocol::{Ending, Mode, Observation, Probe, Script, Setup};
 
 const MEMORY_BYTES: usize = 256 << 20;
@@ -22,6 +22,7 @@ const STEP_CAP: u32 = 300_000;
 
 const SANDBOX: &str = include_str!("../harness/sandbox.js");
 const PORTABILITY: &str = include_str!("../harness/portability.js");
+const URLS: &str = include_str!("../harness/urls.js");
 const VALUES: &str = include_str!("../harness/values.js");
 const ORACLE: &str = include_str!("../harness/oracle.js");
 const METER: &str = include_str!("../harness/meter.js");
@@ -111,6 +112,9 @@ impl Realm {
         let sandbox: Object = harness(ctx, SANDBOX)?.call((script.probes, seed, script.lacking.join(",")))?;
         if script.needs_portability {
             harness(ctx, PORTABILITY)?.call::<_, ()>((sandbox.clone(), !metered))?;
+        }
+        if script.needs_urls {
+            harness(ctx, URLS)?.call::<_, ()>((sandbox.clone(), urls::parser(ctx)?))?;
         }
         let mut meter = None;
         if metered {

@@ -2,6 +2,7 @@
 
 mod engine;
 mod heap;
+mod urls;
 
 use std::io::{BufRead, Write};
 use std::process::ExitCode;
@@ -71,11 +72,17 @@ fn answer_requests() -> std::io::Result<()> {
                 reply(&serde_json::to_string(&engine.as_ref().err())?);
                 loaded = engine.ok().map(|engine| (setup, engine));
             }
-            Request::Run(probes) => {
+            Request::Run { probes, time_left } => {
+                let start = Instant::now();
                 let (setup, engine) = loaded.as_mut().ok_or(std::io::ErrorKind::InvalidInput)?;
                 for probe in &probes {
+                    if start.elapsed() >= time_left {
+                        reply("{}");
+                        continue;
+                    }
                     let is_patient = matches!(probe, Probe::Call { patient: true, .. });
-                    reply(&within(if is_patient { PATIENT_WALL_TIME } else { WALL_TIME }, || engine.run(setup, probe)));
+                    let limit = if is_patient { PATIENT_WALL_TIME } else { WALL_TIME };
+                    reply(&within(limit.min(time_left.saturating_sub(start.elapsed())), || engine.run(setup, probe)));
                     if engine.is_spoilt() {
                         *engine = within(WALL_TIME, || Engine::new(setup)).map_err(std::io::Error::other)?;
                     }

@@ -91,6 +91,7 @@ fn what_cannot_be_read_as_it_was_typed_has_its_cause_named() {
     for (spec, cause) in [
         ("entry:\u{a0}total\nconstraints: {}", "line 1 has a no-break space"),
         ("// Totals\n{\n  \"entry\": \"total\"\n}", "not `//`"),
+        ("entry: total\nname: a\u{1}b", ":2:8"),
         ("```yaml\nentry: total\n```\nThat is all.", "remove the Markdown fence"),
         ("tolerance: '0.5'", "remove the quotes"),
         ("constraints:\n  A:\n    text:\n", "has no value"),

@@ -68,3 +68,13 @@ fn escape_bytes_in_names_code_and_specs_never_reach_a_terminal() {
         assert_eq!(run.status == 2, words.starts_with("lint"), "{words:?}: {output}");
     }
 }
+
+#[test]
+fn one_wrong_guard_among_hundreds_is_found() {
+    let lines = |line: &dyn Fn(usize) -> String| (0..400).map(line).collect::<String>();
+    let tests = lines(&|at| format!("if (n === {at}) return {};\n", at + usize::from(at == 393)));
+    let guards = lines(&|at| format!("      - {{ when: n === {at}, returns: {at} }}\n"));
+    let spec = format!("params: {{ n: int }}\nconstraints:\n  G:\n    otherwise: -1\n    guards:\n{guards}");
+    let project = Project::new(&[("a.js", &format!("function f(n) {{\n{tests}return -1; }}")), ("given.yaml", &spec)]);
+    assert_eq!(project.run("lint a.js --spec given.yaml --format json").witness()["args"], json!(["393"]));
+}

@@ -155,6 +155,9 @@ impl Reducer<'_> {
             }
             // Its holes can only be filled, which `fill` recognises.
             ("Array", [length]) if terms.kind(*length).kinds == kinds::NUMBER => {
+                let is_length =
+                    terms.all([terms.apply(Op::IsInteger, args), terms.at_most(terms.number(0.0), *length)]);
+                self.either(is_length, |_| *length, |this| (this.throw("RangeError", span), *length).1);
                 self.add_object(Object::Opaque(lists::HOLES.into()), Some(*length))
             }
             ("Set" | "Map", _) => {

@@ -63,10 +63,6 @@ impl Reducer<'_> {
 
     pub(super) fn fill_holes(&mut self, id: u32, value: Term, span: Span) -> Option<Term> {
         let length = self.get(Slot::Contents(id))?;
-        let is_length = self
-            .terms
-            .all([self.terms.apply(Op::IsInteger, &[length]), self.terms.at_most(self.terms.number(0.0), length)]);
-        self.either(is_length, |_| length, |this| (this.throw("RangeError", span), length).1);
         let filled = self.pure("filled", &[length, value], span);
         Some(self.add_object(Object::Data, Some(filled)))
     }

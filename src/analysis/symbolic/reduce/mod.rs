@@ -20,6 +20,8 @@ use crate::ir::{Atom, BinaryOp, ExprId, FnId, Kind, Label, Node, Program, Span, 
 
 /// Expressions that one call, or one top-level statement, may evaluate.
 const FUEL: u32 = 60_000;
+/// Each path has its own copy of the variables, which counts in a file with thousands.
+const COPIES_PER_FUEL: usize = 64;
 const MOST_TERMS: usize = 1_500_000;
 
 /// A small change to the program, for asking whether it would mend a defect.
@@ -264,6 +266,9 @@ impl<'a> Reducer<'a> {
     }
 
     fn set(&mut self, slot: Slot, value: Term) {
+        if Rc::strong_count(&self.path.slots) > 1 {
+            self.fuel = self.fuel.saturating_sub((self.path.slots.len() / COPIES_PER_FUEL) as u32);
+        }
         Rc::make_mut(&mut self.path.slots).insert(slot, value);
     }
 

@@ -1,0 +1,121 @@
+//! Which argument proves each kind of check for all inputs.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use super::trial::Trial;
+use super::{Behaviour, concerns};
+use crate::analysis::data::Data;
+use crate::analysis::proof::first_index::FirstIndex;
+use crate::analysis::proof::{Induction, Prover, Search, coverage, equivalence};
+use crate::analysis::symbolic::fold::Folded;
+use crate::analysis::symbolic::term::Term;
+use crate::analysis::symbolic::{self, Form};
+use crate::ir::Span;
+use crate::spec::Check;
+use crate::spec::blame::{self, CheckId};
+
+#[derive(Default)]
+pub struct Proofs {
+    /// Why each check that was proved holds.
+    pub reasons: FxHashMap<CheckId, &'static str>,
+    /// A loop that stood in the way, as it is not known to end.
+    pub endless: Option<Span>,
+}
+
+impl Behaviour<'_> {
+    /// Tries each check that no trial breaks. The inputs that failed proofs suggest are added to the trials.
+    pub(super) fn prove(&self, trials: &mut Vec<Trial>) -> Proofs {
+        let (terms, spec, form) = (self.terms, self.oracle.spec, &self.subject.form);
+        let prover = Prover::new(terms, self.params);
+        let samples: Vec<Vec<Data>> =
+            trials.iter().filter(|trial| trial.iterations < 200).map(|trial| trial.args.clone()).collect();
+        let required = self.requires.as_ref().and_then(|requires| self.plain_value(requires));
+        let assumptions: Vec<Term> =
+            required.map(|(is_defined, value)| terms.implies(is_defined, terms.truthy(value))).into_iter().collect();
+        let outcome = form.summary(terms);
+        let decisions = self.decisions(form, &outcome);
+        let induction = OnceCell::new();
+        let induction = || {
+            induction.get_or_init(|| {
+                Induction::new(&prover, &form.steps, assumptions.clone(), &samples, Some(&[]), &|_| Vec::new())
+            })
+        };
+        let endless = OnceCell::new();
+        let ends = || endless.get_or_init(|| induction().endless()).is_none();
+        let refute = |goal: Term, trials: &mut Vec<Trial>| match induction().search(&induction().at_end(), goal) {
+            Search::Impossible => true,
+            Search::TooHard => false,
+            Search::Perhaps(args) => {
+                trials.extend(
+                    Some(&args)
+                        .filter(|args| self.is_admitted(args))
+                        .and_then(|args| self.trial(&self.subject, args, &|_| true)),
+                );
+                false
+            }
+        };
+        for condition in decisions.iter().flat_map(|decisions| decisions.departures()) {
+            refute(condition, trials);
+        }
+        let is_all_right =
+            decisions.as_ref().is_some_and(|decisions| decisions.has_guards() && refute(decisions.goes_wrong, trials));
+        for failure in decisions.iter().filter(|_| !is_all_right).flat_map(|decisions| self.telling_cases(decisions)) {
+            refute(failure, trials);
+        }
+
+        // Inducting over loops is slow, and in vain once some input is known to leave what can be followed.
+        let is_lost = |trial: &Trial| matches!(trial.outcome, Folded::Stuck) && trial.exit.is_some();
+        let is_hopeless = !symbolic::all_loops(&form.steps).is_empty() && trials.iter().any(is_lost);
+        let mut reasons = FxHashMap::default();
+        for (id, check) in blame::checks(spec).filter(|(_, check)| concerns(check) && !is_hopeless) {
+            if trials.iter().any(|trial| trial.breaks(id)) {
+                continue;
+            }
+            let has_loops = |form: &Form| symbolic::loops(&form.steps).next().is_some();
+            let proof = match check {
+                Check::Covers(_) | Check::Rules(_) if spec.driver.is_some() => None,
+                Check::Covers(param) => {
+                    coverage::proves_covered(&prover, form, self.args[*param], &assumptions, &samples)
+                        .then_some("every position is read")
+                }
+                Check::Rules(_) => {
+                    let is_seen = induction().proves(&induction().at_end(), terms.not(outcome.unknown));
+                    (is_seen && coverage::unsafe_read(terms, induction(), form).is_none())
+                        .then_some("every index is within its array")
+                }
+                Check::FirstIndex { param, condition } => {
+                    let proves = |search: FirstIndex| {
+                        search.proves(&prover, form, self.requires.as_ref(), &assumptions, &samples)
+                    };
+                    self.first_index(*param, condition)
+                        .is_some_and(proves)
+                        .then_some("the answer stays within the range that is searched, which shrinks to it")
+                }
+                Check::MatchesReference(when) if self.reference.as_ref().is_some_and(has_loops) => {
+                    let assumptions: Vec<Term> =
+                        assumptions.iter().copied().chain(when.iter().filter_map(|when| self.applies(when))).collect();
+                    let proves =
+                        |reference: &Form| equivalence::proves(&prover, [form, reference], &assumptions, &samples);
+                    self.reference
+                        .as_ref()
+                        .is_some_and(proves)
+                        .then_some("its loop and the reference's start alike, step alike and end alike")
+                }
+                Check::Guards(_) | Check::Order(_) | Check::Otherwise(_) if is_all_right => {
+                    ends().then_some("it decides every input as the guards do")
+                }
+                _ => {
+                    let obligation = self.obligation(id, check, &outcome, decisions.as_ref());
+                    obligation
+                        .is_some_and(|holds| refute(terms.not(holds), trials) && ends())
+                        .then_some("it holds on every path")
+                }
+            };
+            reasons.extend(proof.map(|proof| (id, proof)));
+        }
+
+        Proofs { reasons, endless: endless.get().copied().flatten() }
+    }
+}
