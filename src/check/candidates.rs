@@ -207,16 +207,18 @@ impl Unit<'_> {
         entries.iter().enumerate().map(name).collect()
     }
 
-    /// Neighbours under one spec share the loading of the file, in as many groups as there are threads.
+    /// Neighbours share the loading of the file, in as many groups as there are threads, unless their specs bring
+    /// different programs.
     fn decide(self, parsed: &Parsed, entries: &[Entry], charges: &[&Charge]) -> Vec<Decisions> {
-        let all: Vec<(&Entry, &Arc<BoundSpec>)> =
-            entries.iter().zip(charges.iter().map(|charge| charge.bound)).collect();
-        let alike = all.chunk_by(|first, second| Arc::ptr_eq(first.1, second.1));
+        let all: Vec<(&Entry, &BoundSpec)> = entries.iter().zip(charges.iter().map(|charge| &**charge.bound)).collect();
+        let is_bare =
+            |bound: &BoundSpec| bound.prelude.is_empty() && bound.reference.is_none() && bound.driver.is_none();
+        let alike =
+            all.chunk_by(|first, second| std::ptr::eq(first.1, second.1) || (is_bare(first.1) && is_bare(second.1)));
         let groups: Vec<_> =
             alike.flat_map(|group| group.chunks(group.len().div_ceil(rayon::current_num_threads()))).collect();
-        let decide = |group: &[(&Entry, &Arc<BoundSpec>)]| {
-            let (entry, bound) = group[0];
-            let case = Case {
+        let decide = |group: &[(&Entry, &BoundSpec)]| {
+            let cases = group.iter().map(|&(entry, bound)| Case {
                 source: self.source,
                 parsed,
                 entry,
@@ -225,8 +227,8 @@ impl Unit<'_> {
                 reference: bound.reference.as_ref().map(|(source, entry)| (source, entry)),
                 driver: bound.driver.as_ref().map(|(source, entry)| (source, entry)),
                 loader: &*self.input.loader,
-            };
-            rules::decide_each(&case, &group.iter().map(|(entry, _)| *entry).collect::<Vec<_>>())
+            });
+            rules::decide_each(&cases.collect::<Vec<_>>())
         };
         groups.into_par_iter().with_max_len(1).flat_map_iter(decide).collect()
     }

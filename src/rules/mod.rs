@@ -54,29 +54,32 @@ pub struct Case<'a> {
 pub type Decisions = Vec<Vec<Decision>>;
 
 pub fn decide(case: &Case) -> Decisions {
-    decide_each(case, &[case.entry]).remove(0)
+    decide_each(std::slice::from_ref(case)).remove(0)
 }
 
-/// The same for several entries of one file, which is reduced and loaded once for them all.
-pub fn decide_each(case: &Case, entries: &[&Entry]) -> Vec<Decisions> {
+/// The same for several entries of one file and prelude, which are reduced and loaded once for them all.
+pub fn decide_each(cases: &[Case]) -> Vec<Decisions> {
+    let Some(first) = cases.first() else { return Vec::new() };
     let load = || {
-        let mut linker = Linker::new(case.loader);
-        case.prelude.iter().for_each(|piece| linker.add_prelude(piece));
-        let linked = Linked::new(&mut linker, case);
-        let unit = linker.add(case.source, case.parsed);
+        let mut linker = Linker::new(first.loader);
+        first.prelude.iter().for_each(|piece| linker.add_prelude(piece));
+        let by_spec = || cases.chunk_by(|one, next| std::ptr::eq(one.spec, next.spec));
+        let linked = Linked::each(&mut linker, by_spec().map(|alike| &alike[0]));
+        let unit = linker.add(first.source, first.parsed);
         let (module, warnings) = (Module::load(&linker.program, unit), OnceCell::new());
-        let decide = |entry: &&Entry| {
-            let scene = Scene::new(&linker.program, unit, entry.range);
-            guarded(|| decide_entry(&Case { entry, ..*case }, &scene, &module, &linked, &warnings))
+        let decide = |(case, linked): (&Case, &Linked)| {
+            let scene = Scene::new(&linker.program, unit, case.entry.range);
+            guarded(|| decide_entry(case, &scene, &module, linked, &warnings))
         };
-        entries.iter().map(decide).collect()
+        let pairs = by_spec().zip(&linked).flat_map(|(alike, linked)| alike.iter().map(move |case| (case, linked)));
+        pairs.map(decide).collect()
     };
-    let give_up = |failure: String| {
+    let give_up = |case: &Case, failure: String| {
         let checks = case.spec.constraints.iter().map(|constraint| constraint.checks.len());
         checks.map(|count| vec![Decision::Unknown(failure.clone()); count]).collect()
     };
-    let outcomes: Vec<_> = guarded(load).unwrap_or_else(|failure| vec![Err(failure); entries.len()]);
-    outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(give_up)).collect()
+    let outcomes: Vec<_> = guarded(load).unwrap_or_else(|failure| vec![Err(failure); cases.len()]);
+    cases.iter().zip(outcomes).map(|(case, outcome)| outcome.unwrap_or_else(|failure| give_up(case, failure))).collect()
 }
 
 fn decide_entry(

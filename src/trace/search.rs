@@ -18,7 +18,9 @@ use crate::spec::{Check, Domain, Value};
 /// How many inputs go to the worker at once.
 const BATCH: usize = 32;
 /// What is already decided needs only a witness and a second opinion, and gets this fraction of the budget.
-const DECIDED_SHARE: usize = 16;
+const DECIDED_SHARE: usize = 32;
+/// Most wrong proofs would show on the smallest inputs, so even that fraction has this many of them.
+const FEWEST_SMALL: usize = 20;
 /// For each so many calls of the budget, 2 lists of one item are stretched, 4 of two and 8 of three.
 const STRETCHED_SHARE: usize = 1000;
 const MAX_SHRINKING_CALLS: usize = 400;
@@ -191,7 +193,7 @@ impl<'a> Search<'a> {
         let witnesses = findings.filter_map(|finding| finding.witness.as_ref());
         self.try_all(witnesses.map(|witness| witness.args.iter().map(|js| Value::read(js)).collect()).collect());
 
-        let small = self.generator.small_inputs(budget.div_ceil(5).min(400));
+        let small = self.generator.small_inputs(budget.div_ceil(5).clamp(FEWEST_SMALL.min(budget), 400));
         let mut spent = 0;
         for batch in small.chunks(BATCH / 4) {
             // Code that hangs on many small inputs still has to meet the larger ones.

@@ -26,9 +26,17 @@ pub struct Linked {
 }
 
 impl Linked {
-    pub fn new(linker: &mut Linker, case: &Case) -> Self {
-        let (spec, mut linked) = (case.spec, Self::default());
+    /// The code of each case's spec, linked after the prelude.
+    pub fn each<'c>(linker: &mut Linker, cases: impl Iterator<Item = &'c Case<'c>>) -> Vec<Self> {
         let prelude_units = linker.program.load_order.len();
+        let all: Vec<Self> = cases.map(|case| Self::new(linker, case)).collect();
+        all.into_iter()
+            .map(|linked| Self { units: linker.program.load_order.clone(), prelude_units, ..linked })
+            .collect()
+    }
+
+    fn new(linker: &mut Linker, case: &Case) -> Self {
+        let (spec, mut linked) = (case.spec, Self::default());
         let names: Vec<&str> = spec.params.iter().flatten().map(|param| &*param.name).collect();
         let names = names.join(", ");
         let (mut expressions, mut values): (Vec<&String>, Vec<&String>) = Default::default();
@@ -74,8 +82,6 @@ impl Linked {
                 case.driver.and_then(&mut link).filter(|driver| driver.fields.is_empty()).map(|driver| driver.var);
             linked.reference = case.reference.and_then(link);
         }
-        linked.units = linker.program.load_order.clone();
-        linked.prelude_units = prelude_units;
         linked
     }
 
