@@ -84,10 +84,12 @@ pub fn examine(Assignment { input, duties, always_warns }: &Assignment, bound: &
 }
 
 impl Unit<'_> {
-    fn warn(self, parsed: &Parsed, examined: &mut Examined) {
+    fn warnings(self, parsed: &Parsed) -> Examined {
         match guarded(|| rules::warnings(self.source, parsed)) {
-            Ok(findings) => examined.findings.extend(findings),
-            Err(failure) => examined.errors.push(Error::new(format!("{}: {failure}", self.source.path))),
+            Ok(findings) => Examined { findings, ..Examined::default() },
+            Err(failure) => {
+                Examined { errors: vec![Error::new(format!("{}: {failure}", self.source.path))], ..Examined::default() }
+            }
         }
     }
 
@@ -162,14 +164,15 @@ impl Unit<'_> {
             found.sort_by_key(|(entry, _)| entry.range);
         }
         let (entries, charges): (Vec<Entry>, Vec<&Charge>) = found.into_iter().unzip();
-        let decided = self.decide(&parsed, &entries, &charges);
+        let (decided, warned) = match charges.is_empty() {
+            true => (Vec::new(), always_warns.then(|| self.warnings(&parsed))),
+            false => rayon::join(|| self.decide(&parsed, &entries, &charges), || Some(self.warnings(&parsed))),
+        };
         for (((name, entry), charge), decisions) in self.names(&entries).iter().zip(entries).zip(&charges).zip(decided)
         {
             examined.subjects.push(subject(name, charge, Reading::Parsed { entry, decisions }));
         }
-        if always_warns || !charges.is_empty() {
-            self.warn(&parsed, examined);
-        }
+        examined.absorb(warned.unwrap_or_default());
     }
 
     /// Reads each section under a banner apart, so that one candidate's typo does not condemn its neighbours.

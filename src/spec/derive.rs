@@ -43,8 +43,11 @@ pub fn signature((source, entry): &Given) -> Option<Vec<(String, Option<Domain>)
 }
 
 pub fn signature_in(program: &Program, entry: &Entry) -> Option<Vec<(String, Option<Domain>)>> {
-    let mut types = NamedTypes::default();
-    program.visit_with(&mut types);
+    let types = std::cell::LazyCell::new(|| {
+        let mut types = NamedTypes::default();
+        program.visit_with(&mut types);
+        types
+    });
     let params = syntax::function_of(program, entry)?.0.params()?;
     let describe = |(index, param): (usize, &&Pat)| {
         let pattern = param.as_assign().map_or(*param, |with_default| &with_default.left);
