@@ -17,14 +17,14 @@ pub mod samples;
 pub mod symbolic;
 
 use crate::ir::{Atom, Program, UnitId, VarId};
-use crate::syntax::{Entry, EntryBinding};
+use crate::syntax::{Entry, EntryBinding, Method};
 
 /// How to reach an entry once its program has loaded.
 #[derive(Clone, Debug)]
 pub struct Access {
     pub var: VarId,
     pub fields: Vec<Atom>,
-    pub method: Option<Atom>,
+    pub method: Option<Method>,
 }
 
 impl Access {
@@ -45,6 +45,6 @@ impl Access {
                 }
             },
         };
-        Some(Self { method: entry.method.as_deref().map(Atom::from), ..access })
+        Some(Self { method: entry.method.clone(), ..access })
     }
 }

@@ -151,7 +151,7 @@ impl Line {
         let record = json.and_then(|json| {
             let help = r#"a record is `{"name": …, "code": …}`, with `"spec"` if it has its own"#;
             let fields = Fields::deserialize(json).map_err(|error| Error::new(error.to_string()).help(help))?;
-            let source = text::without_fences(&Source::new(&name, fields.code.trim_start_matches('\u{feff}')));
+            let source = super::without_fences(&Source::new(&name, fields.code.trim_start_matches('\u{feff}')));
             let input = Input {
                 content: Content::Code { source, name: name.clone() },
                 named: true,

@@ -4,6 +4,7 @@ mod batch;
 mod files;
 pub mod git;
 mod loader;
+mod markdown;
 mod paths;
 mod save;
 mod task;
@@ -17,10 +18,11 @@ use std::sync::Arc;
 pub use batch::{Batch, Line, RecordSpec};
 pub use files::{Disk, Files};
 pub use loader::{FileLoader, Importer, SpecLoader};
+pub use markdown::without_fences;
 pub use paths::{current_folder, normalise, relative};
 pub use save::{Replacement, save, unwritable};
 pub use task::Task;
-pub use text::{has_utf8_mark, read_file, read_standard_input, rewrite, without_fences};
+pub use text::{has_utf8_mark, read_file, read_standard_input, rewrite};
 pub use walk::{Found, find};
 
 use crate::error::Result;
@@ -77,7 +79,7 @@ impl Input {
     pub(crate) fn from_source(source: &Arc<Source>, loader: Arc<dyn Loader>) -> Self {
         let stem = Path::new(&source.path).file_stem().unwrap_or_default().to_string_lossy();
         let name = stem.trim_matches(['<', '>']).to_owned();
-        Self { content: Content::Code { source: text::without_fences(source), name }, named: true, loader }
+        Self { content: Content::Code { source: without_fences(source), name }, named: true, loader }
     }
 }
 

@@ -36,7 +36,7 @@ impl Task {
             match item.get("content").and_then(Node::embedded) {
                 Some(content) if is_code => {
                     task.code.push(task.artifacts.len());
-                    task.artifacts.push((id.to_owned(), super::text::without_fences(&content)));
+                    task.artifacts.push((id.to_owned(), super::without_fences(&content)));
                 }
                 Some(content) => task.artifacts.push((id.to_owned(), content)),
                 None if is_code => return Err(item.error(format!("the artifact `{id}` needs text as its `content`"))),

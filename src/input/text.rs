@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::source::{Range, Source};
-use crate::syntax::{self, MAX_SOURCE_BYTES};
+use crate::source::Source;
+use crate::syntax::MAX_SOURCE_BYTES;
 
 pub fn read_file(path: &Path) -> Result<Arc<Source>> {
     let shown = path.strip_prefix(".").unwrap_or(path).to_string_lossy();
@@ -77,46 +77,4 @@ fn decode(path: &str, mut bytes: Vec<u8>) -> Result<String> {
         let line = 1 + memchr::memchr_iter(b'\n', &error.as_bytes()[..error.utf8_error().valid_up_to()]).count();
         Error::new(format!("cannot read {path}: line {line} is not valid UTF-8")).help("save the file as UTF-8")
     })
-}
-
-/// The code alone, if the text is Markdown with fenced blocks, as an answer pasted from a chat is.
-pub fn without_fences(source: &Arc<Source>) -> Arc<Source> {
-    let text = &source.text;
-    let is_fence = |line: &str| line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-    // Valid code may hold a fence too, in a comment or a template.
-    let is_code = || match syntax::parse_unresolved(source) {
-        Ok(program) => !syntax::reads_fence_as_templates(&program),
-        Err(error) => error.is_limit,
-    };
-    if ["```", "~~~"].iter().all(|fence| memchr::memmem::find(text.as_bytes(), fence.as_bytes()).is_none())
-        || !text.lines().any(is_fence)
-        || (!is_fence(text) && is_code())
-    {
-        return source.clone();
-    }
-    let (mut tagged, mut untagged) = (Vec::new(), Vec::new());
-    let mut open: Option<(usize, String)> = None;
-    let mut offset = 0;
-    // A last fence is supplied, for an answer that was cut short.
-    for line in text.split_inclusive('\n').chain(["```"]) {
-        if is_fence(line) {
-            let language = line.trim().trim_start_matches(['`', '~']).split_whitespace().next().unwrap_or_default();
-            match open.take() {
-                None => open = Some((offset + line.len(), language.to_lowercase())),
-                Some((start, language)) => match language.as_str() {
-                    "" => untagged.push(Range::new(start, offset)),
-                    "javascript" | "typescript" | "node" => tagged.push(Range::new(start, offset)),
-                    other if super::SOURCE_EXTENSIONS.contains(&other) => tagged.push(Range::new(start, offset)),
-                    _ => {}
-                },
-            }
-        }
-        offset += line.len();
-    }
-    let blocks = if tagged.is_empty() { untagged } else { tagged };
-    if blocks.iter().all(|block| source.slice(*block).trim().is_empty()) {
-        source.clone()
-    } else {
-        source.keeping(&blocks)
-    }
 }

@@ -101,7 +101,7 @@ pub fn program(code: &Code, source: &Arc<Source>, patterns: &[String]) -> Result
         Error::at(code.place.clone(), "cannot tell which function of this code is meant").help(help)
     })?;
     if entry.method.is_none() && matches!(syntax::function_of(&parsed.program, &entry), Some((Function::Class(_), _))) {
-        entry.method = patterns.iter().find_map(|pattern| Pattern(pattern).method().map(str::to_owned));
+        entry.method = patterns.iter().find_map(|pattern| Pattern(pattern).method().map(syntax::Method::undeclared));
     }
     Ok((source, entry))
 }

@@ -7,7 +7,7 @@ use swc_ecma_visit::{Visit, VisitWith};
 
 use super::early_errors::each_binding;
 use super::top_level::{Function, Item, TopLevel};
-use super::{Entry, Parsed, range_of};
+use super::{Entry, Method, Parsed, range_of};
 use crate::source::Range;
 
 /// A name or a glob, with a method after a dot if it is `Class.method`.
@@ -83,9 +83,9 @@ pub(super) fn all_entries(program: &Program) -> Vec<(Entry, u32)> {
     let mut entries = Vec::new();
     for item in TopLevel::of(program) {
         entries.push((item.entry(&item.name), item.extent.start));
-        for (method, span, _) in item.function.methods() {
-            let (name, range) = (format!("{}.{method}", item.name), range_of(span));
-            entries.push((Entry { name, method: Some(method), range, ..item.entry("") }, range.start));
+        for member in item.function.methods() {
+            let start = range_of(member.span).start;
+            entries.push((item.member_entry(&item.name, member), start));
         }
     }
     entries
@@ -95,7 +95,7 @@ pub(super) fn all_entries(program: &Program) -> Vec<(Entry, u32)> {
 pub fn top_level_names(parsed: &Parsed) -> Vec<String> {
     let mut names = Vec::new();
     for item in TopLevel::of(&parsed.program).into_iter().filter(|item| !matches!(item.function, Function::Computed)) {
-        names.extend(item.function.methods().iter().map(|(method, ..)| format!("{}.{method}", item.name)));
+        names.extend(item.function.methods().iter().map(|member| format!("{}.{}", item.name, member.label)));
         names.push(item.name);
     }
     names
@@ -114,20 +114,15 @@ pub fn find_entries(parsed: &Parsed, patterns: &[String]) -> Vec<Entry> {
                 entries.push(item.entry(name));
                 continue;
             };
-            let mut methods: Vec<_> = item.function.methods().into_iter().map(|(name, span, _)| (name, span)).collect();
-            let is_wanted = matcher(wanted);
-            methods.retain(|(method, _)| is_wanted(method));
+            let (mut methods, is_wanted) = (item.function.methods(), matcher(wanted));
+            methods.retain(|member| is_wanted(&member.label));
             // The method may be inherited, or set on the prototype.
             let is_open = !matches!(item.function, Function::Class(class) if class.super_class.is_none());
             if methods.is_empty() && is_open && !wanted.contains(['*', '?']) {
-                methods.push((wanted.to_owned(), item.span));
+                let method = Some(Method::undeclared(wanted));
+                entries.push(Entry { method, ..item.entry(&format!("{name}.{wanted}")) });
             }
-            entries.extend(methods.into_iter().map(|(method, span)| Entry {
-                name: format!("{name}.{method}"),
-                method: Some(method),
-                range: range_of(span),
-                ..item.entry(name)
-            }));
+            entries.extend(methods.into_iter().map(|member| item.member_entry(name, member)));
         }
     }
     let mut seen = rustc_hash::FxHashSet::default();
@@ -173,7 +168,9 @@ pub fn function_of<'a>(program: &'a Program, entry: &Entry) -> Option<(Function<
     let item = TopLevel::of(program).into_iter().find(|item| item.binding == entry.binding)?;
     let function = match &entry.method {
         Some(method) => {
-            item.function.methods().into_iter().find(|(name, ..)| name == method).map_or(Function::Computed, |it| it.2)
+            let mut namesakes = item.function.methods().into_iter().filter(|it| it.name == method.name);
+            let found = namesakes.find(|it| method.is_static.is_none_or(|is_static| is_static == it.is_static));
+            found.map_or(Function::Computed, |it| it.function)
         }
         None => item.function,
     };

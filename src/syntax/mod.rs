@@ -53,10 +53,23 @@ pub struct Entry {
     /// As reports print it: `sum`, `Solution.twoSum`.
     pub name: String,
     pub binding: EntryBinding,
-    /// The method to call on a new instance of the bound class.
-    pub method: Option<String>,
+    /// The method to call on the bound class, or on a new instance of it.
+    pub method: Option<Method>,
     /// The name where it is declared.
     pub range: Range,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Method {
+    pub name: String,
+    /// Not known unless the class's own body declares it.
+    pub is_static: Option<bool>,
+}
+
+impl Method {
+    pub fn undeclared(name: &str) -> Self {
+        Self { name: name.to_owned(), is_static: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,10 +1,10 @@
 //! The functions and classes that a file declares or exports at its top level.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
-use super::{Entry, EntryBinding, names_in, range_of};
+use super::{Entry, EntryBinding, Method, names_in, range_of};
 use crate::source::Range;
 
 /// What a top-level name stands for.
@@ -42,18 +42,39 @@ impl<'a> Function<'a> {
         }
     }
 
-    pub fn methods(self) -> Vec<(String, Span, Self)> {
+    pub fn methods(self) -> Vec<Member<'a>> {
         let Self::Class(class) = self else { return Vec::new() };
         let method = |member: &'a ClassMember| match member {
-            ClassMember::Method(method) if method.function.body.is_some() => {
-                Some((key_name(&method.key)?, method.key.span(), Self::Plain(&method.function)))
+            ClassMember::Method(method) if method.function.body.is_some() && method.kind != MethodKind::Setter => {
+                Member::new(&method.key, method.is_static, Self::Plain(&method.function))
             }
-            ClassMember::ClassProp(field) => {
-                Some((key_name(&field.key)?, field.key.span(), Self::of(field.value.as_ref()?)?))
-            }
+            ClassMember::ClassProp(field) => Member::new(&field.key, field.is_static, Self::of(field.value.as_ref()?)?),
             _ => None,
         };
-        class.body.iter().filter_map(method).collect()
+        let mut members: Vec<Member> = class.body.iter().filter_map(method).collect();
+        let of_instances: FxHashSet<String> =
+            members.iter().filter(|member| !member.is_static).map(|member| member.name.clone()).collect();
+        for member in members.iter_mut().filter(|member| member.is_static && of_instances.contains(&member.name)) {
+            member.label = format!("static {}", member.name);
+        }
+        members
+    }
+}
+
+/// A method, or a field that holds a function.
+pub struct Member<'a> {
+    pub name: String,
+    /// Its name in patterns and reports, which is `static name` if instances have one of that name too.
+    pub label: String,
+    pub is_static: bool,
+    pub span: Span,
+    pub function: Function<'a>,
+}
+
+impl<'a> Member<'a> {
+    fn new(key: &PropName, is_static: bool, function: Function<'a>) -> Option<Self> {
+        let name = key_name(key)?;
+        Some(Self { label: name.clone(), name, is_static, span: key.span(), function })
     }
 }
 
@@ -70,6 +91,15 @@ pub struct Item<'a> {
 impl Item<'_> {
     pub fn entry(&self, name: &str) -> Entry {
         Entry { name: name.to_owned(), binding: self.binding.clone(), method: None, range: range_of(self.span) }
+    }
+
+    pub fn member_entry(&self, name: &str, member: Member) -> Entry {
+        Entry {
+            name: format!("{name}.{}", member.label),
+            method: Some(Method { name: member.name, is_static: Some(member.is_static) }),
+            range: range_of(member.span),
+            ..self.entry(name)
+        }
     }
 }
 

@@ -185,6 +185,69 @@ fn an_answer_whose_fence_parses_as_a_template_is_still_unwrapped() {
 }
 
 #[test]
+fn the_blocks_of_an_answer_make_one_program_without_its_usage_and_output() {
+    let spec = "params: { xs: { array: int } }\nentry: sum\nreference: (xs) => xs.reduce((a, b) => a + b, 0)
+constraints: { A: { matches-reference: true } }";
+    let (whole, helped) =
+        ("const sum = (xs) => xs.reduce((a, b) => a + b, 0)", "const sum = (xs) => xs.reduce(add, 0)");
+    for blocks in [
+        [("js", whole), ("js", "[1, 2].forEach((x) => sum([x]))")],
+        [("js", helped), ("", "function add(a, b) { return a + b; }")],
+        [("", "function sum(xs) { return 0; }"), ("js", whole)],
+        [("", whole), ("", "The total is 3")],
+        [("js", whole), ("js", "const { sum } = require(\"./sum\");\nsum([1]);")],
+    ] {
+        let answer = blocks.map(|(language, code)| format!("Like so:\n```{language}\n{code}\n```\n")).concat();
+        assert_eq!(judge(spec, &answer).status_of("A"), "held", "{answer}");
+    }
+}
+
+#[test]
+fn a_tag_speaks_of_its_own_method_where_a_static_one_has_the_same_name() {
+    let tag = "/** @bbcheck { params: { xs: { array: int } }, keeps-input: true } */";
+    let (keeps, changes) = ("last(xs) { return xs.at(-1); }", "last(xs) { return xs.pop(); }");
+    for (members, status) in [
+        (format!("{tag} static {changes}\n{keeps}"), 1),
+        (format!("{tag} static {keeps}\n{changes}"), 0),
+        (format!("static {keeps}\n{tag} {changes}"), 1),
+        (format!("static {changes}\n{tag} {keeps}"), 0),
+    ] {
+        let project = Project::new(&[("a.js", &format!("export class Lists {{\n{members}\n}}"))]);
+        for command in ["lint a.js", "lint a.js --trace"] {
+            let run = project.run(command);
+            assert_eq!(run.status, status, "{command}: {members}\n{}", run.stdout);
+        }
+    }
+}
+
+#[test]
+fn the_search_tries_what_a_built_in_treats_specially() {
+    let filled = "params: { value: string }\nreference: (value) => `<${value}>`\nconstraints: { A: { matches-reference: true } }";
+    for code in [r#"(value) => "<x>".replace("x", value)"#, r#"(value) => "<x>".replaceAll(/x/g, `${value}`)"#] {
+        assert_eq!(judge(filled, &format!("const f = {code};")).status_of("A"), "violated", "{code}");
+    }
+    let parsed = "params: { query: string }\nreference: (query) => Object.fromEntries(new URLSearchParams(query))
+constraints: { A: { matches-reference: true } }";
+    let first_wins = "const f = (query) => Object.fromEntries([...new URLSearchParams(query)].reverse());";
+    assert_eq!(judge(parsed, first_wins).status_of("A"), "violated");
+}
+
+#[test]
+fn urls_refuse_and_cost_what_they_do_in_node() {
+    let spec = "params: { xs: { array: int } }\nconstraints: { A: { ensures: result !== null }, T: { time: O(n) } }";
+    let with = |body: &str| {
+        judge(
+            spec,
+            &format!("export function f(xs) {{ const url = new URL('https://example.com'); {body} return url.href; }}"),
+        )
+    };
+    assert_eq!(with("url.origin = 'https://example.org';").status_of("A"), "violated");
+    assert_eq!(with("url.searchParams.append('key');").status_of("A"), "violated");
+    assert_eq!(with("for (const x of xs) url.searchParams.append('key', x);").status_of("T"), "held");
+    assert_eq!(with("xs.forEach((x, at) => url.searchParams.set(at, x));").status_of("T"), "violated");
+}
+
+#[test]
 fn a_list_outgrows_the_capacity_that_the_code_names() {
     let spec = "
 params: { moves: { array: { any-of: [{ int: [0, 9] }, { one-of: [out] }] } } }

@@ -29,7 +29,24 @@ impl<'f> Cost<'f> {
                 });
             }
         }
+        parts.extend(self.pending().map(|(at, task)| Part {
+            at,
+            kind: PartKind::Holds(task),
+            upper: self.count(at.region),
+        }));
         parts
+    }
+
+    fn pending(&self) -> impl Iterator<Item = (&'f Point, ObjectId)> {
+        let task =
+            |event: &'f Event| if let What::Pends { task, .. } = event.what { Some((&event.at, task)) } else { None };
+        self.log.events[self.flow.first_own_event..].iter().filter_map(task)
+    }
+
+    /// Work that is left pending may keep all that was made in the loops around it.
+    fn may_be_kept_waiting(&self, region: RegionId) -> bool {
+        let outermost = |region| self.log.enclosing(region).last();
+        region != RegionId::ROOT && self.pending().any(|(at, _)| outermost(at.region) == outermost(region))
     }
 
     /// The result is not working memory, unless only a few of these objects end up in it.
@@ -101,7 +118,7 @@ impl<'f> Cost<'f> {
         let is_only_in_variables = self
             .holders(object)
             .all(|(holder, _)| matches!(self.log[holder].kind, ObjectKind::Frame { .. }) && !self.log[holder].many);
-        if is_proportional && is_only_in_variables {
+        if is_proportional && is_only_in_variables && !self.may_be_kept_waiting(id) {
             self.frames(self.log[id].parent).times(size)
         } else {
             Upper::Known(Vec::new())
@@ -112,6 +129,9 @@ impl<'f> Cost<'f> {
     fn alive(&self, object: ObjectId, at: &Point) -> Upper {
         let info = &self.log[object];
         let made = if info.origin == Origin::Fresh { self.count(info.region) } else { Upper::constant() };
+        if self.may_be_kept_waiting(info.region) {
+            return made;
+        }
         if info.origin != Origin::Fresh || !info.many {
             return if info.origin == Origin::Fresh { self.frames(info.region) } else { made };
         }

@@ -226,6 +226,12 @@ impl Machine<'_> {
         if is_constant(&right) && right.may_be(kinds::NULLISH) {
             return self.branch_on_kinds(&left, Some(source), if loose { kinds::NULLISH } else { right.kinds });
         }
+        for (object, primitive) in [(&left, &right), (&right, &left)] {
+            if loose && primitive.refs.is_empty() && primitive.may_be(!kinds::NULLISH) {
+                self.converts(object, span);
+                self.joins_lists(object, span);
+            }
+        }
         if let (Kind::Unary(UnaryOp::TypeOf, operand), Some(name)) = (&self.program[source].kind, &right.text)
             && let Some(kinds) = super::operators::kinds_named(name)
             && let Some((object, key)) = self.cell_of(*operand)

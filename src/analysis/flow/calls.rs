@@ -188,15 +188,10 @@ impl Machine<'_> {
             result = sink;
         } else if code.is_async {
             result = self.promise(&result, span);
+            self.leave_pending(result.only_object(), span);
         }
         self.context = outer;
         result
-    }
-
-    pub fn promise(&mut self, value: &Value, span: Span) -> Value {
-        let (settled, promise) = (self.awaited(value, span), self.create(Shape::Promise, Lin::default(), span, 6));
-        promise.objects().for_each(|object| self.initialise(object, Key::Items, settled.clone(), span));
-        promise
     }
 
     /// Sets the parameters of the function on top of the stack.

@@ -165,6 +165,11 @@ impl<'p> Module<'p> {
             Receiver::NewInstance(class) => Some(self.new_instance(machine, *class, Arguments::default())),
             Receiver::UsedInstance(class) => Some(self.used_instance(machine, *class, is_checked)),
         };
+        // A field, or the constructor, may put another function in a method's place.
+        let key = Key::Name(callable.name.clone());
+        let instance = receiver.as_ref().filter(|_| matches!(callable.receiver, Receiver::NewInstance(_)));
+        let own = instance.filter(|it| it.objects().any(|object| machine.state.get(object, &key).is_some()));
+        let function = own.map_or(function, |it| machine.member(it, &Value::string(callable.name.clone()), span));
         let (mark, first_deferred) = (machine.jumps.len(), machine.deferred.len());
         let result = match receiver {
             Some(receiver) => machine.call(&function, &receiver, args, span),

@@ -85,11 +85,7 @@ impl Machine<'_> {
                 self.construct(&class, &args, span)
             }
             Kind::Sequence(steps) => steps.iter().fold(Value::default(), |_, step| self.eval(*step)),
-            Kind::Await(promise) => {
-                let promise = self.eval(*promise);
-                self.is_interleaved |= !self.stack.is_empty();
-                self.awaited(&promise, span)
-            }
+            Kind::Await(promise) => self.wait_for(*promise, span),
             Kind::Yield(yielded) => {
                 let value = self.arguments(&[*yielded]).rest(0);
                 if let Some(sink) = self.stack.last().and_then(|activation| activation.yields) {
@@ -270,18 +266,6 @@ impl Machine<'_> {
         self.revisions -= u32::from(!was_resized);
         self.log.object_mut(object).resized = was_resized;
         Value { measure: Some(size), range: Interval::LENGTHS, ..record }
-    }
-
-    pub fn awaited(&mut self, value: &Value, span: Span) -> Value {
-        let mut result = Value { refs: Vec::new(), ..value.clone() };
-        for found in &value.refs {
-            let settled = match self.shape(found.object) {
-                Some(Shape::Promise) => self.load(found.object, &Key::Items, span).unwrap_or_else(Value::undefined),
-                _ => Value { refs: vec![found.clone()], ..value.clone() },
-            };
-            result = result.join(&settled);
-        }
-        result
     }
 
     pub fn work(&mut self, name: &str, subject: &Value, size: Lin, kind: Work, span: Span) {

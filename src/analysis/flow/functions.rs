@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
 use super::Module;
 use super::log::*;
@@ -10,6 +11,7 @@ use super::state::Key;
 use super::value::{Value, kinds};
 use crate::analysis::Access;
 use crate::ir::{Atom, FnId, Kind, Node, PRIVATE, VarId};
+use crate::syntax::Method;
 
 /// A function to call, and what to call it on.
 #[derive(Clone)]
@@ -60,12 +62,13 @@ impl Module<'_> {
         }
     }
 
-    /// The methods that instances of a class have, its own first.
+    /// The methods that instances of a class have, its own first, and without those that it overrides.
     fn methods(&self, class: ObjectId) -> Vec<(Atom, ObjectId, FnId)> {
         let first = self.stored(class, "prototype").and_then(|prototype| prototype.only_object());
         let chain =
             std::iter::successors(first, |object| self.stored(*object, crate::ir::PROTO)?.only_object()).take(8);
-        let cells = chain.flat_map(|prototype| self.loaded.state.cells(prototype));
+        let mut seen = FxHashSet::default();
+        let cells = chain.flat_map(|prototype| self.loaded.state.cells(prototype)).filter(|(key, _)| seen.insert(key));
         let methods = cells.filter_map(|(key, value)| match key {
             Key::Name(name) | Key::Getter(name) | Key::Setter(name)
                 if name != "constructor" && !name.starts_with(PRIVATE) =>
@@ -84,7 +87,8 @@ impl Module<'_> {
             return Vec::new();
         };
         let members = self.closure(&value).map(|closure| self.members(closure)).unwrap_or_default();
-        let Some(name) = &access.method else { return members };
+        let Some(Method { name, is_static }) = &access.method else { return members };
+        let name = &Atom::from(name.as_str());
         let method = members
             .iter()
             .skip(1)
@@ -99,7 +103,7 @@ impl Module<'_> {
             name: name.clone(),
             receiver: Receiver::Plain(value.into()),
         });
-        method.or(own).into_iter().collect()
+        method.filter(|_| *is_static != Some(true)).or(own.filter(|_| *is_static != Some(false))).into_iter().collect()
     }
 
     pub(super) fn members(&self, (closure, function): (ObjectId, FnId)) -> Vec<Callable> {

@@ -2,7 +2,7 @@
 
 use super::expressions::Arguments;
 use super::log::*;
-use super::machine::{Deferred, Machine, Target};
+use super::machine::{Machine, Target};
 use super::state::Key;
 use super::statements::BUILT_IN_LOOP;
 use super::value::{Lookup, Ref, Value, kinds, taint};
@@ -337,37 +337,5 @@ impl Machine<'_> {
     fn holds_functions(&self, list: &Value) -> bool {
         let cells = list.objects().flat_map(|object| self.state.cells(object));
         cells.flat_map(|(_, element)| element.objects()).any(|held| self.is_callable(held))
-    }
-
-    /// A callback that runs later, if at all. It is walked now for its result, and again when the call has ended.
-    fn defer(&mut self, call: &Use) -> Value {
-        let value = match call.row.subject {
-            Subject::Receiver => self.awaited(&call.subject, call.span),
-            Subject::FirstArgument if call.row.gives == Gives::Foreign => Value::foreign(),
-            Subject::FirstArgument => call.given.rest(2).or_undefined(),
-        };
-        let mut results = value.clone();
-        for callback in call.given.each() {
-            if callback.objects().any(|object| self.is_callable(object)) {
-                let skipped = self.split_on(None, None, Test::default());
-                results =
-                    results.join(&self.call(callback, &Value::undefined(), &Arguments::of([value.clone()]), call.span));
-                self.merge(Value::default(), skipped, Value::default());
-                let awaited = if call.row.subject == Subject::Receiver { &call.subject } else { &value };
-                let (function, args) = (callback.clone(), Arguments::of([awaited.clone()]));
-                self.deferred.push(Deferred {
-                    function,
-                    receiver: Value::undefined(),
-                    args,
-                    span: call.span,
-                    is_resumed: false,
-                });
-                self.is_interleaved = true;
-            }
-        }
-        if call.member == "setInterval" {
-            self.record(call.span, What::UnknownCost("a repeating timer".into()));
-        }
-        results
     }
 }

@@ -257,6 +257,12 @@ pub enum What {
         object: ObjectId,
         length: Lin,
     },
+    /// Leaves a callback, or the rest of an `async` call, waiting with all that it holds.
+    Pends {
+        task: ObjectId,
+        /// The promise that settles once it has run.
+        settles: Option<ObjectId>,
+    },
     /// Takes one character of a string, which most engines do without allocating.
     TakesCharacter,
     Grows {

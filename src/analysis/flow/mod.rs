@@ -23,6 +23,7 @@ pub mod log;
 mod machine;
 mod mutation;
 mod operators;
+mod promises;
 mod properties;
 mod quirks;
 mod recall;

@@ -37,6 +37,7 @@ impl Machine<'_> {
 
     pub fn number_of(&mut self, value: &Value, span: Span) -> Value {
         self.converts(value, span);
+        self.joins_lists(value, span);
         if value.is(kinds::STRING) && value.taint & taint::MAIN != 0 && !value.range.is_finite() {
             let size = self.size(value, span);
             self.work("Number", value, size, Work::AtMost, span);

@@ -72,6 +72,13 @@ impl Machine<'_> {
 
     pub fn hidden_steps(&mut self, call: &Use) {
         let (span, subject) = (call.span, &call.subject);
+        if call.name.starts_with("URL") && call.member != "canParse" {
+            self.record(span, What::UnknownCost("a URL or its query".into()));
+        }
+        let is_converted = matches!(call.name, "isNaN" | "isFinite") || call.name.ends_with("Error");
+        if is_converted && call.name != "AggregateError" {
+            self.joins_lists(subject, span);
+        }
         for object in call.receiver.objects().chain(subject.objects()) {
             if matches!(self.shape(object), Some(Shape::Date | Shape::Host(_) | Shape::Iterator)) {
                 self.load(object, &Key::Length, span);
@@ -122,8 +129,18 @@ impl Machine<'_> {
         is_plain && value.measure.as_ref().is_some_and(|own| self.declared.contains(own))
     }
 
-    /// An iterator's elements are taken when it is made, though it would see later ones.
-    pub fn notice_stale_iterator(&mut self, source: &Value, span: Span) {
+    /// A list that is used as a number, or compared with a primitive, is first made into a string.
+    pub fn joins_lists(&mut self, value: &Value, span: Span) {
+        if value.kinds & !kinds::NULLISH == 0 && !value.refs.is_empty() && value.objects().all(|it| self.is_list(it)) {
+            self.record(span, What::UnknownCost("making a list into a primitive".into()));
+        }
+    }
+
+    /// A query's pairs are not modelled. An iterator's elements are taken when it is made, though it would see later ones.
+    pub fn notice_unseen_elements(&mut self, source: &Value, span: Span) {
+        if source.objects().any(|object| self.shape(object) == Some(Shape::Host("URLSearchParams"))) {
+            self.record(span, What::Unknown { what: "the pairs of a query".into(), sees_input: true });
+        }
         let is_stale = |(made, container, held): &(Span, ObjectId, IndexSet<ObjectId>)| {
             source.objects().any(|object| self.log[object].span == Some(*made))
                 && !self.reachable(&self.state, [*container]).is_subset(held)
@@ -138,7 +155,7 @@ impl Machine<'_> {
 
     /// Reading an iterator uses it up, which matters if it outlives the call.
     pub fn consume(&mut self, source: &Value, span: Span) {
-        self.notice_stale_iterator(source, span);
+        self.notice_unseen_elements(source, span);
         let mut shared = source.narrowed(0, true);
         shared.refs.retain(|found| {
             self.shape(found.object) == Some(Shape::Iterator) && self.log[found.object].origin == Origin::Module

@@ -109,7 +109,7 @@ impl Machine<'_> {
     ) {
         let (target, mark, frame) = (Target::Label(label), self.mark(), self.frame());
         let first_event = self.log.events.len();
-        self.notice_stale_iterator(source, span);
+        self.notice_unseen_elements(source, span);
         let (size, over) = (self.size(source, span), self.sequence(source));
         // `for…of` sees what is appended to an array meanwhile.
         let sees_growth = label != BUILT_IN_LOOP

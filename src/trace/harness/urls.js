@@ -31,13 +31,19 @@ export default function urls({ fallShort }, { resolve, part, withPart, decode, e
     return decode(query.replace(/^\?/, ""));
   };
 
-  /** @type {(params: URLSearchParams, query: string, onChange: (query: string) => void) => void} */
+  /** @type {(params: URLSearchParams, query: string, onChange: () => void) => void} */
   let attach;
+  /** @type {(params: URLSearchParams) => string} */
+  let spell;
+  /** @type {(given: number, needed: number) => void} */
+  const insist = (given, needed) => {
+    if (given < needed) throw Object.assign(new TypeError("An argument is missing"), { code: "ERR_MISSING_ARGS" });
+  };
 
   class URLSearchParams {
     /** @type {string[][]} */
     #pairs;
-    /** @type {((query: string) => void) | undefined} */
+    /** @type {(() => void) | undefined} */
     #onChange;
 
     static {
@@ -45,6 +51,7 @@ export default function urls({ fallShort }, { resolve, part, withPart, decode, e
         params.#pairs = pairsOf(query);
         params.#onChange = onChange;
       };
+      spell = (params) => params.#pairs.map((pair) => pair.map((half) => encode(half)).join("=")).join("&");
     }
 
     /** @param {any} given */
@@ -57,38 +64,55 @@ export default function urls({ fallShort }, { resolve, part, withPart, decode, e
     /** @param {string[][]} pairs */
     #become(pairs) {
       this.#pairs = pairs;
-      this.#onChange?.(this.toString());
+      this.#onChange?.();
     }
 
     /** @type {(name: unknown, value?: unknown) => (pair: string[]) => boolean} */
     static #matching = (name, value) => (pair) => pair[0] === text(name) && (value === undefined || pair[1] === text(value));
+
+    /** A loop, so that the meter charges only for the pairs up to the match.
+     * @type {(name: unknown, value?: unknown) => string[] | undefined} */
+    #first(name, value) {
+      const matches = URLSearchParams.#matching(name, value);
+      for (const pair of this.#pairs) if (matches(pair)) return pair;
+      return undefined;
+    }
+    *#each() {
+      for (let at = 0; at < this.#pairs.length; at++) yield [...this.#pairs[at]];
+    }
 
     get size() {
       return this.#pairs.length;
     }
     /** @type {(name: unknown, value: unknown) => void} */
     append(name, value) {
+      insist(arguments.length, 2);
       this.#pairs.push([text(name), text(value)]);
       this.#become(this.#pairs);
     }
     /** @type {(name: unknown, value?: unknown) => void} */
     delete(name, value) {
+      insist(arguments.length, 1);
       this.#become(this.#pairs.filter((pair) => !URLSearchParams.#matching(name, value)(pair)));
     }
     /** @param {unknown} name */
     get(name) {
-      return this.getAll(name)[0] ?? null;
+      insist(arguments.length, 1);
+      return this.#first(name)?.[1] ?? null;
     }
     /** @param {unknown} name */
     getAll(name) {
+      insist(arguments.length, 1);
       return this.#pairs.filter(URLSearchParams.#matching(name)).map((pair) => pair[1]);
     }
     /** @type {(name: unknown, value?: unknown) => boolean} */
     has(name, value) {
-      return this.#pairs.some(URLSearchParams.#matching(name, value));
+      insist(arguments.length, 1);
+      return this.#first(name, value) !== undefined;
     }
     /** @type {(name: unknown, value: unknown) => void} */
     set(name, value) {
+      insist(arguments.length, 2);
       const isNamed = URLSearchParams.#matching(name);
       const [first, others] = [this.#pairs.findIndex(isNamed), this.#pairs.filter((pair) => !isNamed(pair))];
       this.#become(others.toSpliced(first < 0 ? others.length : first, 0, [text(name), text(value)]));
@@ -96,30 +120,41 @@ export default function urls({ fallShort }, { resolve, part, withPart, decode, e
     sort() {
       this.#become(this.#pairs.toSorted(([a], [b]) => Number(a > b) - Number(a < b)));
     }
-    *entries() {
-      for (let at = 0; at < this.#pairs.length; at++) yield [...this.#pairs[at]];
+    entries() {
+      return this.#each();
     }
     *keys() {
-      for (const [name] of this.entries()) yield name;
+      for (const [name] of this.#each()) yield name;
     }
     *values() {
-      for (const [, value] of this.entries()) yield value;
+      for (const [, value] of this.#each()) yield value;
     }
     /** @type {(visit: Callable, self?: unknown) => void} */
     forEach(visit, self) {
-      for (const [name, value] of this.entries()) visit.call(self, value, name, this);
+      for (const [name, value] of this.#each()) visit.call(self, value, name, this);
     }
     [Symbol.iterator]() {
-      return this.entries();
+      return this.#each();
     }
     toString() {
-      return this.#pairs.map((pair) => pair.map((half) => encode(half)).join("=")).join("&");
+      return spell(this);
     }
   }
 
   class URL {
-    #href = "";
+    #written = "";
     #params = new URLSearchParams();
+    /** The query is written out when it is next read, so that each change to it costs what it does in Node. */
+    #isStale = false;
+
+    get #href() {
+      if (this.#isStale) this.#href = settled(withPart(this.#written, "search", spell(this.#params))) ?? this.#written;
+      return this.#written;
+    }
+    set #href(value) {
+      this.#written = value;
+      this.#isStale = false;
+    }
 
     static {
       for (const name of ["origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"]) {
@@ -132,6 +167,7 @@ export default function urls({ fallShort }, { resolve, part, withPart, decode, e
             this.#put(name, text(value));
             if (name === "search") this.#readQuery();
           },
+          ...(name === "origin" && { set: undefined }),
         });
       }
     }
@@ -153,7 +189,7 @@ export default function urls({ fallShort }, { resolve, part, withPart, decode, e
     }
 
     #readQuery() {
-      attach(this.#params, part(this.#href, "search"), (query) => this.#put("search", query));
+      attach(this.#params, part(this.#href, "search"), () => (this.#isStale = true));
     }
 
     /** @type {(input: unknown, base?: unknown) => boolean} */
@@ -183,6 +219,9 @@ export default function urls({ fallShort }, { resolve, part, withPart, decode, e
   }
 
   for (const value of [URL, URLSearchParams]) {
+    for (const name of Object.getOwnPropertyNames(value.prototype)) {
+      Object.defineProperty(value.prototype, name, { enumerable: name !== "constructor" });
+    }
     Object.defineProperty(value.prototype, Symbol.toStringTag, { value: value.name });
     Object.defineProperty(globalThis, value.name, { value, writable: true, configurable: true });
   }

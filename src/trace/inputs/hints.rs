@@ -1,6 +1,6 @@
 //! The constants and regexes of a spec and its code, near which behaviour tends to change.
 
-use swc_ecma_ast::{BinExpr, BinaryOp, ComputedPropName, Expr, Lit, ObjectLit, TplElement};
+use swc_ecma_ast::{BinExpr, BinaryOp, CallExpr, ComputedPropName, Expr, Ident, Lit, ObjectLit, TplElement};
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::pattern::Pattern;
@@ -103,6 +103,24 @@ impl Visit for Hints {
                 self.patterns.push(Pattern::new(&regex.exp))
             }
             _ => {}
+        }
+    }
+
+    /// A replacement that comes from the input may hold a pattern, which `replace` then expands.
+    fn visit_call_expr(&mut self, call: &CallExpr) {
+        let method = call.callee.as_expr().and_then(|callee| callee.as_member()?.prop.as_ident());
+        let is_computed = |it: &Expr| !matches!(it.unwrap_parens(), Expr::Lit(_) | Expr::Arrow(_) | Expr::Fn(_));
+        if method.is_some_and(|name| matches!(&*name.sym, "replace" | "replaceAll"))
+            && call.args.get(1).is_some_and(|replacement| is_computed(&replacement.expr))
+        {
+            ["$$", "$&"].into_iter().for_each(|pattern| self.add_text(pattern));
+        }
+        call.visit_children_with(self);
+    }
+
+    fn visit_ident(&mut self, name: &Ident) {
+        if name.sym == "URLSearchParams" {
+            ["a=1&a=2", "a=b+c%20d=e"].into_iter().for_each(|query| self.add_text(query));
         }
     }
 

@@ -95,8 +95,12 @@ impl Linker<'_> {
             EntryBinding::Local(name) => name.clone(),
             EntryBinding::Export(name) => format!("{LINKS}.exported({})", quoted(name)),
         };
-        if let Some(method) = entry.method.as_deref().map(quoted) {
-            let owner = format!("({method} in Type.prototype || !({method} in Type) ? new Type() : Type)");
+        if let Some((method, is_static)) = entry.method.as_ref().map(|it| (quoted(&it.name), it.is_static)) {
+            let owner = match is_static {
+                Some(true) => "Type".into(),
+                Some(false) => "new Type()".into(),
+                None => format!("({method} in Type.prototype || !({method} in Type) ? new Type() : Type)"),
+            };
             value = format!("((Type) => (...args) => {owner}[{method}](...args))({value})");
         }
         Ok(format!("{LINKER}.run({})", self.unit(source, &value, is_subject.then_some(entry), true)?))

@@ -17,6 +17,7 @@ use super::{Exit, Form, Outcome, Step};
 use crate::analysis::Access;
 use crate::analysis::data::Data;
 use crate::ir::{Atom, BinaryOp, ExprId, FnId, Kind, Label, Node, Program, Span, Stmt, UnitId, VarId};
+use crate::syntax::Method;
 
 /// Expressions that one call, or one top-level statement, may evaluate.
 const FUEL: u32 = 60_000;
@@ -227,8 +228,10 @@ impl<'a> Reducer<'a> {
             function = this.member(function, this.terms.string(name), span);
         }
         let mut receiver = Term::UNDEFINED;
-        if let Some(method) = access.method.as_ref().map(|name| this.terms.string(name)) {
-            let is_static = this.own_field(function, &self.terms.as_text(method).unwrap_or_default()).is_some();
+        if let Some(Method { name, is_static }) = &access.method {
+            let method = this.terms.string(name);
+            let name = self.terms.as_text(method).unwrap_or_default();
+            let is_static = is_static.unwrap_or_else(|| this.own_field(function, &name).is_some());
             receiver = if is_static { function } else { this.construct(function, &[], span) };
             function = this.member(receiver, method, span);
         }
