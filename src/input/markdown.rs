@@ -77,10 +77,11 @@ fn joined(source: &Arc<Source>, blocks: &[Block]) -> Arc<Source> {
         let imports_the_answer = ["require(\".", "require('."].iter().any(|call| text.contains(call))
             && names.iter().flatten().any(|name| declared.contains(name));
         let belongs = match names {
+            None if block.is_tagged => declared.is_empty() || may_declare(text),
             _ if block.is_tagged => true,
             Some(names) if has_tagged => !names.is_empty() && !names.iter().any(|name| in_tagged.contains(name)),
-            Some(names) => !names.is_empty() || looks_like_code(text),
-            None => !has_tagged && looks_like_code(text),
+            Some(names) => !names.is_empty() || may_declare(text),
+            None => !has_tagged && may_declare(text),
         };
         if belongs && !imports_the_answer {
             declared.extend(names.iter().flatten());
@@ -99,6 +100,6 @@ fn joined(source: &Arc<Source>, blocks: &[Block]) -> Arc<Source> {
     Source::embedded(source, String::from_utf8_lossy(&text).into_owned(), vec![(0, 0)])
 }
 
-fn looks_like_code(text: &str) -> bool {
-    ["function", "class ", ") =>", "export", "import ", ";\n"].iter().any(|sign| text.contains(sign))
+fn may_declare(text: &str) -> bool {
+    ["function", "class ", "const ", "let ", "var ", ") =>", "export", "import "].iter().any(|sign| text.contains(sign))
 }

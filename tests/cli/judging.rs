@@ -195,6 +195,7 @@ constraints: { A: { matches-reference: true } }";
         [("js", helped), ("", "function add(a, b) { return a + b; }")],
         [("", "function sum(xs) { return 0; }"), ("js", whole)],
         [("", whole), ("", "The total is 3")],
+        [("js", whole), ("js", "{ total: 3, count: 2 }")],
         [("js", whole), ("js", "const { sum } = require(\"./sum\");\nsum([1]);")],
     ] {
         let answer = blocks.map(|(language, code)| format!("Like so:\n```{language}\n{code}\n```\n")).concat();

@@ -130,7 +130,9 @@ impl Machine<'_> {
                 Interval::ALL
             });
         }
-        let numbers: Vec<Value> = call.given.each().map(|value| self.number_of(value, *span)).collect();
+        // As a callback, it is also handed the whole list, which it ignores.
+        let used = if matches!(*member, "max" | "min" | "hypot") { usize::MAX } else { 2 };
+        let numbers: Vec<Value> = call.given.each().take(used).map(|value| self.number_of(value, *span)).collect();
         let first = numbers.first().cloned().unwrap_or_else(|| Value::number_in(Interval::ALL));
         match *member {
             "floor" | "ceil" | "round" | "trunc" => self.rounded(&first, member),
