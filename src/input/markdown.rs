@@ -61,7 +61,7 @@ fn blocks(text: &str) -> Vec<Block> {
     blocks
 }
 
-/// One program from several blocks, without those that only show its output or how to import it.
+/// One program from several blocks, without those that only show its output, an excerpt or how to import it.
 fn joined(source: &Arc<Source>, blocks: &[Block]) -> Arc<Source> {
     let names_in = |block: &Block| {
         let program = syntax::parse_unresolved(&Source::new(&source.path, source.slice(block.range))).ok()?;
@@ -93,11 +93,11 @@ fn joined(source: &Arc<Source>, blocks: &[Block]) -> Arc<Source> {
         kept.extend(blocks.iter().map(|(block, _)| block.range));
     }
     // A semicolon in place of each closing fence keeps the next block from continuing the last expression.
-    let mut text = source.keeping(&kept).text.to_string().into_bytes();
-    for end in ends {
-        text.get_mut(end).into_iter().for_each(|byte| *byte = b';');
+    let mut text = source.keeping(&kept).text.clone();
+    for end in ends.into_iter().filter(|end| *end < source.text.len()) {
+        text.replace_range(end..=end, ";");
     }
-    Source::embedded(source, String::from_utf8_lossy(&text).into_owned(), vec![(0, 0)])
+    Source::embedded(source, text, vec![(0, 0)])
 }
 
 fn may_declare(text: &str) -> bool {

@@ -68,16 +68,14 @@ impl Machine<'_> {
             Subject::FirstArgument if call.row.gives == Gives::Foreign => Value::foreign(),
             Subject::FirstArgument => call.given.rest(2).or_undefined(),
         };
-        let is_function = |this: &Self, value: &Value| value.objects().any(|object| this.is_callable(object));
+        let is_function = |(_, value): &(usize, &Value)| value.objects().any(|object| self.is_callable(object));
+        let callbacks: Vec<_> = call.given.each().enumerate().filter(is_function).collect();
+        let source_if = |is_doubtful: bool| if is_doubtful { source.clone().doubted() } else { source.clone() };
         // A promise's value is not told from its reason, so only the usual way through a chain is sure.
         let is_replaced = call.member == "then" && !call.given.get(0).refs.is_empty();
-        let mut results = self.awaited(&if is_replaced { source.clone().doubted() } else { source.clone() }, span);
-        for (at, callback) in call.given.each().enumerate() {
-            if !is_function(self, callback) {
-                continue;
-            }
-            let is_unsure = matches!((call.member, at), ("catch" | "finally", _) | ("then", 1));
-            let source = if is_unsure { source.clone().doubted() } else { source.clone() };
+        let mut results = self.awaited(&source_if(is_replaced), span);
+        for &(at, callback) in &callbacks {
+            let source = source_if(matches!((call.member, at), ("catch" | "finally", _) | ("then", 1)));
             let given = Arguments::of([self.awaited(&source, span)]);
             let skipped = self.split_on(None, None, Test::default());
             let result = self.call(callback, &Value::undefined(), &given, span);
@@ -87,7 +85,7 @@ impl Machine<'_> {
             self.deferred.push(Deferred { function, receiver: Value::undefined(), args, span, is_resumed: false });
             self.is_interleaved = true;
         }
-        if call.given.each().any(|callback| is_function(self, callback)) {
+        if !callbacks.is_empty() {
             self.leave_pending(self.settled_by(&call.given.get(0)), span);
         }
         if call.member == "setInterval" {
