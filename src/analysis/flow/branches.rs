@@ -229,7 +229,6 @@ impl Machine<'_> {
         for (object, primitive) in [(&left, &right), (&right, &left)] {
             if loose && primitive.refs.is_empty() && primitive.may_be(!kinds::NULLISH) {
                 self.converts(object, span);
-                self.joins_lists(object, span);
             }
         }
         if let (Kind::Unary(UnaryOp::TypeOf, operand), Some(name)) = (&self.program[source].kind, &right.text)

@@ -224,8 +224,9 @@ impl Machine<'_> {
     pub fn put_by_key(&mut self, object: ObjectId, key: &Value, value: Value, span: Span) {
         if key.objects().any(|list| self.is_list(list)) {
             self.text_of(key, span);
+        } else {
+            self.converts(key, span);
         }
-        self.converts(key, span);
         self.mark_keyed(object);
         let named: Vec<Key> = self.state.cells(object).iter().map(|(key, _)| key.clone()).collect();
         for name in named.iter().filter(|key| matches!(key, Key::Name(_) | Key::Items)) {

@@ -37,7 +37,6 @@ impl Machine<'_> {
 
     pub fn number_of(&mut self, value: &Value, span: Span) -> Value {
         self.converts(value, span);
-        self.joins_lists(value, span);
         if value.is(kinds::STRING) && value.taint & taint::MAIN != 0 && !value.range.is_finite() {
             let size = self.size(value, span);
             self.work("Number", value, size, Work::AtMost, span);
@@ -56,8 +55,18 @@ impl Machine<'_> {
         if number.constant().is_some() { number } else { self.measured(number) }
     }
 
-    /// Using an object as a number or a string calls its `valueOf` or `toString`.
+    /// Uses a value as a primitive, for which a list is first made into a string.
     pub fn converts(&mut self, value: &Value, span: Span) {
+        self.calls_converters(value, span);
+        let is_list =
+            !value.may_be(!kinds::NULLISH) && !value.refs.is_empty() && value.objects().all(|it| self.is_list(it));
+        if is_list && self.deep_size(value, span, 0).as_constant().is_none() {
+            self.record(span, What::UnknownCost("making a list into a primitive".into()));
+        }
+    }
+
+    /// Using an object as a number or a string calls its `valueOf` or `toString`.
+    fn calls_converters(&mut self, value: &Value, span: Span) {
         for object in value.objects().filter(|object| self.shape(*object).is_some()).collect::<Vec<_>>() {
             for name in ["valueOf", "toString", "@@toPrimitive"] {
                 if let Some(method) = self.inherited(object, &Key::Name(name.into()), span) {
@@ -277,7 +286,7 @@ impl Machine<'_> {
         if value.is(kinds::STRING) {
             return self.measured(Value { kinds: kinds::STRING, ..value.clone() });
         }
-        self.converts(value, span);
+        self.calls_converters(value, span);
         let mut text = Value { texts: value.texts.clone(), ..Value::of(kinds::STRING) }.tainted(value.taint);
         if value.refs.is_empty() && !value.may_be(kinds::STRING | kinds::FOREIGN) {
             text.range = Interval::whole(1.0, SHORT_TEXT);

@@ -77,7 +77,7 @@ impl Machine<'_> {
         }
         let is_converted = matches!(call.name, "isNaN" | "isFinite") || call.name.ends_with("Error");
         if is_converted && call.name != "AggregateError" {
-            self.joins_lists(subject, span);
+            self.converts(subject, span);
         }
         for object in call.receiver.objects().chain(subject.objects()) {
             if matches!(self.shape(object), Some(Shape::Date | Shape::Host(_) | Shape::Iterator)) {
@@ -127,13 +127,6 @@ impl Machine<'_> {
     pub fn is_declared_integer(&self, value: &Value) -> bool {
         let is_plain = value.kinds == kinds::NUMBER && value.refs.is_empty() && value.range.whole;
         is_plain && value.measure.as_ref().is_some_and(|own| self.declared.contains(own))
-    }
-
-    /// A list that is used as a number, or compared with a primitive, is first made into a string.
-    pub fn joins_lists(&mut self, value: &Value, span: Span) {
-        if value.kinds & !kinds::NULLISH == 0 && !value.refs.is_empty() && value.objects().all(|it| self.is_list(it)) {
-            self.record(span, What::UnknownCost("making a list into a primitive".into()));
-        }
     }
 
     /// A query's pairs are not modelled. An iterator's elements are taken when it is made, though it would see later ones.
