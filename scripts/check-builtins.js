@@ -11,10 +11,10 @@ import { CALLBACKS, CONSTANTS, EXTRAS, RECEIVERS, callsOf, spelt, tableEntries }
 import { evaluate, observe, pathsToItems, run } from "./builtins/observe.js";
 
 /** @typedef {import("./builtins/calls.js").Call} Call */
-/** @typedef {import("./builtins/observe.js").Program & { body: string, params: object }} Program */
+/** @typedef {import("./builtins/observe.js").Program & { body: string, params: Record<string, unknown> }} Program */
 /** @typedef {{ entry: string, program: Program, check: string, isBroken?: boolean }} Question */
 
-const MODULES = { assert: "assert", nodeCrypto: "crypto", path: "path", util: "util" };
+const MODULES = { assert: "assert", net: "net", nodeCrypto: "crypto", path: "path", timers: "timers/promises", util: "util" };
 const NAMESPACES = `Array ArrayBuffer BigInt Date Error Iterator JSON Map Math Number Object Promise Reflect RegExp Set String
   Symbol TypedArray`.split(/\s+/);
 
@@ -92,11 +92,12 @@ function nodeMembers() {
   /** @type {(holder: object | undefined, prefix: string) => string[]} */
   const functionsOf = (holder, prefix) =>
     Object.entries(Object.getOwnPropertyDescriptors(holder ?? {}))
-      .filter(([name, { value }]) => typeof value === "function" && name !== "constructor")
+      .filter(([name, { value }]) => typeof value === "function" && name !== "constructor" && name !== "prototype")
       .map(([name]) => prefix + name);
   return [...new Set([...NAMESPACES, ...Object.keys(RECEIVERS)])].flatMap((name) => {
     const owner = name === "TypedArray" ? typedArray : Reflect.get(globalThis, name);
-    return [...functionsOf(owner, `${name}.`), ...functionsOf(name in RECEIVERS ? owner?.prototype : undefined, `${name}#`)];
+    // The table lists the statics of typed arrays under each class.
+    return [...functionsOf(owner === typedArray ? undefined : owner, `${name}.`), ...functionsOf(name in RECEIVERS ? owner?.prototype : undefined, `${name}#`)];
   });
 }
 
@@ -106,7 +107,7 @@ if (!binary) {
   process.exit(2);
 }
 
-const entries = tableEntries();
+const entries = tableEntries(binary);
 /** @type {Question[]} */
 const questions = [];
 /** One for each entry and check.
@@ -118,13 +119,21 @@ for (const entry of entries.filter(existsHere)) {
   if (questions.length === before) faults.set(entry, `${entry}: every sample call throws; give it arguments in scripts/builtins/calls.js`);
 }
 
+/** Whether another owner's method of the same name breaks the check, which a subject of any kind may have instead.
+ * @type {(question: Question) => boolean} */
+function namesakeBreaks({ entry, program, check }) {
+  const method = entry.split("#")[1];
+  const isNamesake = (/** @type {Question} */ other) => other.entry !== entry && other.entry.endsWith(`#${method}`);
+  return program.params.subject === "any" && questions.some((other) => isNamesake(other) && other.check === check && other.isBroken);
+}
+
 let undecided = 0;
 for (const [at, { status, reason }] of ask(binary, questions).entries()) {
   const { entry, program, check, isBroken } = questions[at];
   const line = `${entry}: \`${check}\` is ${status} (${reason}), and under Node it ${isBroken ? "fails" : "holds"}\n    ${program.body}`;
   if (status === "unknown") undecided++;
   if (status === "unknown" && flags.includes("--verbose")) console.log(line);
-  if (status === (isBroken ? "proved" : "violated")) faults.set(`${entry} ${check}`, line);
+  if (isBroken ? status === "proved" : status === "violated" && !namesakeBreaks(questions[at])) faults.set(`${entry} ${check}`, line);
 }
 
 const unlisted = nodeMembers().filter((member) => !entries.includes(member));

@@ -11,36 +11,27 @@
 //! ```
 
 mod analysis;
+mod base;
+mod builtins;
 mod check;
-mod cli;
-mod compare;
-mod complexity;
-mod draft;
-mod error;
-mod finding;
-mod fix;
-mod input;
-mod ir;
-mod lsp;
-mod pages;
-mod project;
-mod report;
+mod commands;
+mod formats;
+mod frontend;
+mod inputs;
 mod rules;
-mod scan;
 mod signatures;
-mod source;
+mod solver;
 mod spec;
-mod syntax;
-mod threads;
-mod trace;
+mod tracer;
 mod verdict;
-mod yaml;
+mod workspace;
 
+pub use base::check_result::Cause;
+pub use base::error::Error;
 pub use check::{Options, Spec, check};
 #[doc(hidden)]
-pub use cli::run;
-pub use error::Error;
-pub use input::Input;
-pub use report::{Candidate, Examples, Finding, Location, Related, Report, Severity, Witness};
-pub use trace::Tracing;
+pub use commands::run;
+pub use frontend::input::Input;
+pub use tracer::Tracing;
+pub use verdict::report::{Candidate, Examples, Finding, Location, Related, Report, Severity, Witness};
 pub use verdict::{Status, Verdict};

@@ -1,6 +1,6 @@
 // Sample calls for the entries of the table of built-ins.
 
-import fs from "node:fs";
+import { execFileSync } from "node:child_process";
 
 /** A value as source text, and the domain that a spec gives it.
  * @typedef {{ source: string, domain: unknown }} Sample */
@@ -31,6 +31,7 @@ const TYPED = opaque("Uint8Array.of(3, 1, 2)");
 export const RECEIVERS = {
   Array: LIST,
   Date: opaque("new Date(1e12)"),
+  Function: opaque("(x) => x"),
   Iterator: opaque("items.values()"),
   Map: opaque("new Map([[1, items[0]], [2, items[1]]])"),
   Number: NUMBER,
@@ -61,10 +62,14 @@ const ARGUMENTS = [
   [/#(with|copyWithin)$/, ["0, 1"]],
   [/Array#(slice|subarray)$/, ["", "1"]],
   [/^TypedArray#set$|^TextDecoder#decode$/, ["bytes"]],
+  [/^Function#(call|bind)$/, ["null, item"]],
+  [/^Function#apply$/, ["null, items"]],
   [/^Map#set$/, ["1, item", "item, 1"]],
   [/^Set#add$/, ["item"]],
   [/^Set#(union|inter|diff|symm|is)/, ["new Set(items)", "new Set([item])"]],
   [/^URLSearchParams#(get|has|set|append|delete)$/, ['"a"', '"a", "02"']],
+  // An untyped subject is taken for an array, whose `sort` throws if it is given a number.
+  [/^URLSearchParams#sort$/, [""]],
   [/^String#replace/, ['"a", "xy"', '"a", same']],
   [/^String#(split|match|matchAll|search)$/, ['"a"', "pattern"]],
   [/^String#pad/, ["20"]],
@@ -73,7 +78,9 @@ const ARGUMENTS = [
   [/#/, ["", "1"]],
 
   [/\.groupBy$/, ["subject, skuOf"], LIST],
-  [/^(Typed)?Array\.from$/, ["subject", "subject, same"], LIST],
+  [/^Big.*Array\.from$/, ["subject", "subject, same"], opaque("[3n, 1n]")],
+  [/^Big.*Array\.of$/, ["subject"], { source: "3n", domain: "bigint" }],
+  [/Array\.from$/, ["subject", "subject, same"], LIST],
   [/^(Array(\.of)?|Array\.isArray|Iterator\.from|Set|WeakSet|AggregateError|Promise\..*)$/, ["subject"], LIST],
   [/^(Map|WeakMap)$/, ["[[item, subject]]"], RECORD],
   [/^Object\.fromEntries$/, ['[["a", subject]]'], RECORD],
@@ -92,6 +99,8 @@ const ARGUMENTS = [
   [/^JSON\.parse$/, ["subject"], { ...TEXT, source: `'[{ "sku": 1 }]'` }],
   [/^crypto\.(getRandomValues|randomFillSync)$|^Buffer\.from$/, ["subject"], opaque("new Uint8Array(32)")],
   [/^crypto\.randomInt$/, ["2 ** 40"]],
+  [/^node:timers.*setTimeout$/, ["1, subject"], RECORD],
+  [/^node:timers/, ["subject"], RECORD],
   [/^Promise$/, ["settle"]],
   [/^(queueMicrotask|set[A-Z].*|requestAnimationFrame)$/, ["no"]],
   [/^BigInt\.as/, ["8, 300n"]],
@@ -105,20 +114,19 @@ const ARGUMENTS = [
 /** What those arguments name, besides the parameters and the callbacks. */
 export const CONSTANTS = "const bytes = Uint8Array.of(65, 66), pattern = /a/g;";
 
-/** The names in the table, read from its Rust source: `Math.max`, `Array#map`.
- * @type {() => string[]} */
-export function tableEntries() {
-  const source = fs.readFileSync(new URL("../../src/analysis/builtins/table.rs", import.meta.url), "utf8").replace(/\\\n\s*/g, "");
-  const constants = new Map([...source.matchAll(/const (\w+): &str = "(.*)";/g)].map(([, name, text]) => [name, text]));
-  const rows = source.slice(source.indexOf("const ROWS")).matchAll(/^ {4}\((?:"([^"]*)"|(\w+)),\s*"([^"]*)"/gm);
-  return [...rows].flatMap(([, owners, constant, names]) =>
-    (owners ?? constants.get(constant)).split(" ").flatMap((owner) => names.split(" ").map((name) => owner + name)),
-  );
+/** The only entries from Node's modules that may be called. The others open sockets or start servers. */
+const HARMLESS = /^node:(assert|path|util|timers\/promises)(\.|$)|^node:net\.isIP/;
+
+/** The names in the table that are safe to call: `Math.max`, `Array#map`.
+ * @type {(binary: string) => string[]} */
+export function tableEntries(binary) {
+  const names = execFileSync(binary, ["__builtins"], { encoding: "utf8" }).trim().split("\n");
+  return names.filter((name) => !name.startsWith("node:") || HARMLESS.test(name));
 }
 
 /** The entry's name as code spells it.
  * @type {(entry: string) => string} */
-export const spelt = (entry) => entry.replace(/^TypedArray\./, "Uint8Array.").replace(/^node:/, "").replace(/^crypto\.(?=random[BIF])/, "nodeCrypto.");
+export const spelt = (entry) => entry.replace(/^node:|\/promises/g, "").replace(/^crypto\.(?=random[BIF])/, "nodeCrypto.");
 
 /** Every call that might work. Those that throw are for the caller to drop.
  * @type {(entry: string) => Call[]} */

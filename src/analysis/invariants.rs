@@ -1,10 +1,10 @@
 //! Facts that hold at the start of every iteration. Likely ones are guessed for all regions at once, and those that
 //! do not follow from the rest are dropped until the rest support each other.
 
-use crate::analysis::flow::log::{Edge, Head, Region, RegionId};
-use crate::analysis::flow::state::Known;
-use crate::analysis::linear::{Fact, Lin};
+use crate::analysis::flow::log::{Edge, LoopVariable, Region, RegionId};
+use crate::analysis::flow::state::PathCondition;
 use crate::analysis::reasoner::Reasoner;
+use crate::solver::linear::{Fact, Lin};
 
 /// Relations are guessed between this many counters at most.
 const MOST_RELATED: usize = 7;
@@ -19,8 +19,8 @@ impl Region {
     }
 
     /// The heads whose first and next values are known.
-    pub fn tracked(&self) -> impl Iterator<Item = &Head> {
-        let is_tracked = |(at, head): &(usize, &Head)| {
+    pub fn tracked(&self) -> impl Iterator<Item = &LoopVariable> {
+        let is_tracked = |(at, head): &(usize, &LoopVariable)| {
             head.entry.is_some() && self.edges.iter().all(|edge| edge.next[*at].is_some())
         };
         self.heads.iter().enumerate().filter(is_tracked).map(|(_, head)| head)
@@ -90,13 +90,13 @@ fn retain_proved(reasoner: &Reasoner, context: &[Fact], guesses: &mut Vec<Lin>, 
 /// Expressions that may never be negative.
 fn guess(reasoner: &Reasoner, id: RegionId, regions: &[RegionId]) -> Vec<Lin> {
     let region = &reasoner.log[id];
-    let moved = |head: &Head| Lin::symbol(head.symbol) - head.entry.clone().unwrap_or_default();
+    let moved = |head: &LoopVariable| Lin::symbol(head.symbol) - head.entry.clone().unwrap_or_default();
     let mut guesses: Vec<Lin> = region.tracked().flat_map(|head| [moved(head), -moved(head)]).collect();
-    let is_counter = |head: &&Head| {
+    let is_counter = |head: &&LoopVariable| {
         let info = &reasoner.log[head.symbol];
         info.whole && !info.loose && (info.facts.len() < 2 || head.is_length)
     };
-    let counters: Vec<&Head> = region.tracked().filter(is_counter).take(MOST_RELATED).collect();
+    let counters: Vec<&LoopVariable> = region.tracked().filter(is_counter).take(MOST_RELATED).collect();
     for (at, first) in counters.iter().enumerate() {
         for second in &counters[at + 1..] {
             let (sum, difference) = (moved(first) + moved(second), moved(first) - moved(second));
@@ -104,10 +104,10 @@ fn guess(reasoner: &Reasoner, id: RegionId, regions: &[RegionId]) -> Vec<Lin> {
         }
     }
     // A merge moves one counter for each step of either of two others.
-    let is_exact = |head: &&Head| {
+    let is_exact = |head: &&LoopVariable| {
         region.edges.iter().all(|edge| (region.after(edge, &moved(head)) - moved(head)).as_constant().is_some())
     };
-    let (steady, uneven): (Vec<&Head>, Vec<&Head>) = counters.iter().partition(|head| is_exact(head));
+    let (steady, uneven): (Vec<&LoopVariable>, Vec<&LoopVariable>) = counters.iter().partition(|head| is_exact(head));
     if let [first, second, ref more @ ..] = uneven[..]
         && more.len() < 2
     {
@@ -145,7 +145,7 @@ fn tests_within(reasoner: &Reasoner, id: RegionId, regions: &[RegionId]) -> Vec<
     for edge in &region.edges {
         let own = &edge.at.facts.split(&region.entry).1[0];
         collect_tests(
-            &reasoner.translate(own.iter().filter(|known| !matches!(known, Known::Invariants(_))), None),
+            &reasoner.translate(own.iter().filter(|known| !matches!(known, PathCondition::Invariants(_))), None),
             &mut tested,
         );
     }

@@ -1,23 +1,20 @@
 //! Facts about a function, each with its evidence. Nothing here knows of constraint ids or of wording for findings.
 
-pub mod builtins;
 pub mod cost;
-pub mod data;
 pub mod effects;
 pub mod flow;
-pub mod interval;
 mod invariants;
-pub mod linear;
-pub mod pattern;
 mod primitives;
 pub mod proof;
 mod reasoner;
 pub mod repair;
 pub mod samples;
 pub mod symbolic;
+#[cfg(test)]
+mod tests;
 
-use crate::ir::{Atom, Program, UnitId, VarId};
-use crate::syntax::{Entry, EntryBinding, Method};
+use crate::frontend::ir::{Atom, Program, UnitId, VarId};
+use crate::frontend::parse::{Entry, EntryBinding, Method};
 
 /// How to reach an entry once its program has loaded.
 #[derive(Clone, Debug)]

@@ -6,9 +6,9 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::flow::log::{Log, RegionId, Source};
-use super::flow::state::{Facts, Known};
+use super::flow::state::{Facts, PathCondition};
 use super::flow::value::{Value, kinds};
-use super::linear::{Aim, Answer, Fact, Lin, Solver, Symbol};
+use crate::solver::linear::{Aim, Answer, Fact, Lin, Solver, Symbol};
 
 /// After this many questions about one function, every answer is `TooHard`.
 const MOST_QUESTIONS: u32 = 8000;
@@ -23,8 +23,10 @@ pub type Invariants = FxHashMap<RegionId, Vec<Fact>>;
 pub struct Reasoner<'f> {
     pub log: &'f Log,
     pub invariants: RefCell<Invariants>,
-    /// The regions in which elements that are used are taken to exist.
-    pub presuming: Vec<RegionId>,
+    /// The regions in which the facts about elements that exist are read.
+    pub detailed: Vec<RegionId>,
+    /// Whether facts that ignore rounding are left out.
+    pub is_exact: bool,
     asked: Cell<u32>,
     solver: Solver,
 }
@@ -36,7 +38,8 @@ impl<'f> Reasoner<'f> {
         Self {
             log,
             invariants: RefCell::default(),
-            presuming: Vec::new(),
+            detailed: Vec::new(),
+            is_exact: false,
             asked: Cell::new(0),
             solver: Solver::new(MOST_WORK),
         }
@@ -50,35 +53,38 @@ impl<'f> Reasoner<'f> {
     /// What holds on a path through all of these points, which must then agree on every test that they share.
     pub fn through(&self, points: &[&Facts]) -> Vec<Fact> {
         let Some((first, others)) = points.split_first() else { return Vec::new() };
-        let own: Vec<Known> = others.iter().flat_map(|facts| facts.split(first).1[0].clone()).collect();
+        let own: Vec<PathCondition> = others.iter().flat_map(|facts| facts.split(first).1[0].clone()).collect();
         let mut tests = Symbols::default();
         tests.extend(
             own.iter()
                 .chain(first.iter())
-                .filter_map(|known| if let Known::Test(test, _) = known { Some(*test) } else { None }),
+                .filter_map(|known| if let PathCondition::Test(test, _) = known { Some(*test) } else { None }),
         );
         self.translate(own.iter().chain(first.iter()), Some(&tests))
     }
 
     /// The outcomes of `tests` become facts too.
-    pub fn translate<'k>(&self, known: impl Iterator<Item = &'k Known>, tests: Option<&Symbols>) -> Vec<Fact> {
+    pub fn translate<'k>(&self, known: impl Iterator<Item = &'k PathCondition>, tests: Option<&Symbols>) -> Vec<Fact> {
         let mut facts = Vec::new();
         for known in known {
             match known {
-                Known::Linear(fact) => facts.push(fact.clone()),
-                Known::Test(test, outcome) => facts.extend(
+                PathCondition::Linear(fact) => facts.push(fact.clone()),
+                PathCondition::Test(test, outcome) => facts.extend(
                     tests
                         .is_some_and(|tests| tests.contains(test))
                         .then(|| Lin::symbol(*test).equals(i128::from(*outcome))),
                 ),
-                Known::Presumed(region, fact) => facts.extend(self.presuming.contains(region).then(|| fact.clone())),
-                Known::Invariants(region) => {
+                PathCondition::Idealised(fact) => facts.extend((!self.is_exact).then(|| fact.clone())),
+                PathCondition::Exists(region, fact) => {
+                    facts.extend(self.detailed.contains(region).then(|| fact.clone()))
+                }
+                PathCondition::Invariants(region) => {
                     facts.extend(self.invariants.borrow().get(region).into_iter().flatten().cloned())
                 }
-                Known::Either(arms) => {
-                    let arms = arms
-                        .each_ref()
-                        .map(|arm| self.translate(arm.iter().by_ref() as &mut dyn Iterator<Item = &Known>, tests));
+                PathCondition::Either(arms) => {
+                    let arms = arms.each_ref().map(|arm| {
+                        self.translate(arm.iter().by_ref() as &mut dyn Iterator<Item = &PathCondition>, tests)
+                    });
                     facts.extend(arms.iter().all(|arm| !arm.is_empty()).then(|| Fact::either(arms.clone())));
                 }
             }
@@ -124,7 +130,7 @@ impl<'f> Reasoner<'f> {
             self.is_size(symbol)
                 || self.log[symbol].facts.iter().any(
                     |fact| matches!(fact, Fact::NonNegative(lin) if lin.symbols().any(|other| self.is_size(other))),
-                ) && !matches!(self.log[symbol].source, Source::Head(_))
+                ) && !matches!(self.log[symbol].source, Source::LoopVariable(_))
         };
         match fact {
             Fact::Either(options) => options.iter().flatten().any(|fact| self.compares_sizes(fact)),

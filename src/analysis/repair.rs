@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::data::Data;
 use super::symbolic::Patch;
-use crate::ir::{Assignment, BinaryOp, ExprId, Kind, Literal, Node, Program, Span, Stmt, UnitId};
+use crate::base::js_value::Data;
+use crate::frontend::ir::{Assignment, BinaryOp, ExprId, Kind, Literal, Node, Program, Span, Stmt, UnitId};
 
 /// Built-ins that are easily taken for each other.
 const KINDRED_NAMES: [&[&str]; 6] = [
@@ -239,7 +239,7 @@ pub fn tests(program: &Program, unit: UnitId, visited: &[ExprId]) -> Vec<ExprId>
     let mut found = Vec::new();
     let is_boolean = |id: ExprId| match &program[id].kind {
         Kind::Binary(op, ..) => op.precedence() <= 2 || (6..=7).contains(&op.precedence()),
-        kind => matches!(kind, Kind::Unary(crate::ir::UnaryOp::Not, _) | Kind::Call { .. }),
+        kind => matches!(kind, Kind::Unary(crate::frontend::ir::UnaryOp::Not, _) | Kind::Call { .. }),
     };
     for function in program.functions.iter().filter(|function| function.span.unit == unit) {
         program.walk_block(&function.body, &mut |node| match node {

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::data::{Data, Text};
-use super::interval::Interval;
-use super::pattern::Units;
 use super::symbolic::sorts::{Sort, SortId};
 use super::symbolic::term::{Op, Term, Terms};
+use crate::base::interval::Interval;
+use crate::base::js_value::{Data, Text};
+use crate::base::regex::Units;
 
 const MOST_ELEMENTS: f64 = 400.0;
 

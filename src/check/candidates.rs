@@ -6,14 +6,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Assignment;
-use crate::error::Error;
-use crate::input::{Content, Input};
-use crate::rules::{self, Case, Decisions, Finding};
-use crate::source::{Range, Source};
+use super::CheckJob;
+use crate::base::error::Error;
+use crate::base::source::Source;
+use crate::base::threads::guarded;
+use crate::frontend::input::{self, Content, Input};
+use crate::frontend::parse::{self, Entry, Parsed, SyntaxError};
+use crate::rules::{self, Case, Decided, Finding};
 use crate::spec::{BoundSpec, Code, CodeOrigin};
-use crate::syntax::{self, Entry, Parsed, Pattern, SyntaxError};
-use crate::threads::guarded;
 use crate::verdict::{Reading, Subject};
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ struct Unit<'a> {
     artifact: Option<&'a str>,
 }
 
-/// A duty whose spec has its code in hand.
+/// A binding whose spec has its code in hand.
 #[derive(Clone, Copy)]
 struct Charge<'a> {
     bound: &'a Arc<BoundSpec>,
@@ -50,12 +50,12 @@ struct Charge<'a> {
     is_required: bool,
 }
 
-/// `bound` holds the spec of each duty.
-pub fn examine(Assignment { input, duties, always_warns }: &Assignment, bound: &[Arc<BoundSpec>]) -> Examined {
+/// `bound` holds the spec of each binding.
+pub fn examine(CheckJob { input, bindings, always_warns }: &CheckJob, bound: &[Arc<BoundSpec>]) -> Examined {
     let mut charges = Vec::new();
-    for (duty, bound) in duties.iter().zip(bound) {
-        let patterns = duty.entry.as_ref().unwrap_or(&bound.spec.entry);
-        charges.push(Charge { bound, patterns, is_required: duty.is_required });
+    for (binding, bound) in bindings.iter().zip(bound) {
+        let patterns = binding.entry.as_ref().unwrap_or(&bound.spec.entry);
+        charges.push(Charge { bound, patterns, is_required: binding.is_required });
     }
     let units = match &input.content {
         Content::Code { source, name } => vec![Unit { input, source, name, artifact: None }],
@@ -65,8 +65,10 @@ pub fn examine(Assignment { input, duties, always_warns }: &Assignment, bound: &
         }
     };
     let mut examined = Examined::default();
+    let patterns = patterns_of(&charges);
     for unit in units {
-        unit.examine(&charges, *always_warns, &mut examined, true);
+        let source = &input::for_entries(unit.source, &patterns);
+        Unit { source, ..unit }.examine(&charges, *always_warns, &mut examined, true);
     }
     if let (Some(Charge { bound, .. }), Content::Task(task)) =
         (charges.iter().find(|it| it.is_required), &input.content)
@@ -81,6 +83,10 @@ pub fn examine(Assignment { input, duties, always_warns }: &Assignment, bound: &
         examined.errors.push(Error::new(format!("no code artifact of {} declares {wanted}", task.path)));
     }
     examined
+}
+
+fn patterns_of<'a>(charges: impl IntoIterator<Item = &'a Charge<'a>>) -> Vec<String> {
+    charges.into_iter().flat_map(|charge| charge.patterns).cloned().collect()
 }
 
 impl Unit<'_> {
@@ -117,40 +123,44 @@ impl Unit<'_> {
         let must_hold_entry = |charge: &Charge| charge.is_required && self.artifact.is_none() && may_split;
         let applies = |charge: &&Charge| {
             !self.is_claimed(charge.bound, None)
-                && (must_hold_entry(charge) || syntax::may_declare(charge.patterns, &self.source.text))
+                && (must_hold_entry(charge) || parse::may_declare(charge.patterns, &self.source.text))
         };
         let charges: Vec<&Charge> = charges.iter().filter(applies).collect();
         if charges.is_empty() && !always_warns {
             return;
         }
         let is_harmless = |tree| guarded(|| !rules::may_warn(self.source, tree)) == Ok(true);
-        if charges.is_empty() && syntax::parse_unresolved(self.source).is_ok_and(is_harmless) {
+        if charges.is_empty() && parse::parse_unresolved(self.source).is_ok_and(is_harmless) {
             return;
         }
-        let subject = |name: &str, charge: &Charge, reading| Subject {
+        let subject = |name: &str, bound: &Arc<BoundSpec>, reading| Subject {
             name: name.to_owned(),
             source: self.source.clone(),
-            bound: charge.bound.clone(),
+            bound: bound.clone(),
             loader: self.input.loader.clone(),
             reading,
         };
-        let parsed = match (syntax::parse(self.source), charges.first()) {
+        let parsed = parse::parse(self.source);
+        let is_readable = !parsed.as_ref().is_err_and(|error| error.is_limit);
+        if may_split && is_readable && self.split_at_banners(&charges, parsed.is_ok(), examined) {
+            return;
+        }
+        let parsed = match (parsed, charges.first()) {
             (Ok(parsed), _) => parsed,
             (Err(error), _) if error.is_limit => return examined.errors.push(self.refusal(error)),
             // An artifact may be a fragment, or in another language.
             (Err(_), None) if self.artifact.is_some() => return,
             (Err(error), None) => return examined.findings.push(self.syntax_finding(error)),
-            (Err(_), Some(charge)) if may_split && self.split_at_banners(charge, examined) => return,
             (Err(error), Some(charge)) => {
                 let reading = Reading::Unparsed(self.syntax_finding(error));
-                return examined.subjects.push(subject(self.name, charge, reading));
+                return examined.subjects.push(subject(self.name, charge.bound, reading));
             }
         };
-        let (mut found, mut taken) = (Vec::<(Entry, &Charge)>::new(), FxHashSet::default());
+        let (mut found, mut taken) = (Vec::<(Entry, Arc<BoundSpec>)>::new(), FxHashSet::default());
         for charge in &charges {
             let mut entries = match charge.patterns {
-                [] => syntax::default_entry(&parsed).into_iter().collect(),
-                patterns => syntax::find_entries(&parsed, patterns),
+                [] => parse::default_entry(&parsed).into_iter().collect(),
+                patterns => parse::find_entries(&parsed, patterns),
             };
             entries.retain(|entry| !self.is_claimed(charge.bound, entry.name.split('.').next()));
             if entries.is_empty() && must_hold_entry(charge) {
@@ -158,50 +168,51 @@ impl Unit<'_> {
                 examined.errors.push(missing_entry(self.source, &parsed, charge.patterns, advice));
             }
             entries.retain(|entry| taken.insert((entry.range, entry.method.clone())));
-            found.extend(entries.into_iter().map(|entry| (entry, *charge)));
+            for entry in entries {
+                match if charge.patterns.is_empty() { Ok(None) } else { charge.bound.paired_with(&entry) } {
+                    Ok(paired) => found.push((entry, paired.map_or_else(|| charge.bound.clone(), Arc::new))),
+                    Err(error) => examined.errors.push(error),
+                }
+            }
         }
         if charges.len() > 1 {
             found.sort_by_key(|(entry, _)| entry.range);
         }
-        let (entries, charges): (Vec<Entry>, Vec<&Charge>) = found.into_iter().unzip();
-        let (decided, warned) = match charges.is_empty() {
+        let (entries, specs): (Vec<Entry>, Vec<Arc<BoundSpec>>) = found.into_iter().unzip();
+        let (decided, warned) = match specs.is_empty() {
             true => (Vec::new(), always_warns.then(|| self.warnings(&parsed))),
-            false => rayon::join(|| self.decide(&parsed, &entries, &charges), || Some(self.warnings(&parsed))),
+            false => rayon::join(|| self.decide(&parsed, &entries, &specs), || Some(self.warnings(&parsed))),
         };
-        for (((name, entry), charge), decisions) in self.names(&entries).iter().zip(entries).zip(&charges).zip(decided)
-        {
-            examined.subjects.push(subject(name, charge, Reading::Parsed { entry, decisions }));
+        for (((name, entry), bound), decided) in self.names(&entries).iter().zip(entries).zip(&specs).zip(decided) {
+            examined.subjects.push(subject(name, bound, Reading::Parsed { entry, decisions: decided.results }));
+            examined.findings.extend(decided.warnings);
         }
         examined.absorb(warned.unwrap_or_default());
     }
 
-    /// Reads each section under a banner apart, so that one candidate's typo does not condemn its neighbours.
-    fn split_at_banners(self, charge: &Charge, examined: &mut Examined) -> bool {
-        let mut banners = syntax::banners(&self.source.text);
-        let ends: Vec<u32> =
-            banners.iter().skip(1).map(|banner| banner.0).chain([self.source.text.len() as u32]).collect();
-        let holds_entry = |range| charge.patterns.iter().any(|it| Pattern(it).is_mentioned(self.source.slice(range)));
-        let mut shared = vec![Range { start: 0, end: banners.first().map_or(0, |banner| banner.0) }];
-        let mut sections = Vec::new();
-        for ((start, name), end) in banners.drain(..).zip(ends) {
-            let range = Range { start, end };
-            if holds_entry(range) { sections.push((name, range)) } else { shared.push(range) }
-        }
-        if sections.len() < 2 {
+    /// Examines the section under each banner apart, if they have to be, and says whether it did.
+    fn split_at_banners(self, charges: &[&Charge], parses: bool, examined: &mut Examined) -> bool {
+        let charges: Vec<Charge> = charges.iter().map(|charge| **charge).collect();
+        if charges.is_empty() {
             return false;
         }
-        for (name, range) in &sections {
-            let source = self.source.keeping(&[&shared[..], &[*range]].concat());
-            Unit { source: &source, name, ..self }.examine(&[*charge], false, examined, false);
+        let (sections, mut all) =
+            (input::under_banners(self.source, &patterns_of(&charges), parses), Examined::default());
+        for (name, source) in &sections {
+            Unit { source, name, ..self }.examine(&charges, false, &mut all, false);
         }
-        true
+        // What the sections share is in each of their programs.
+        let mut seen = FxHashSet::default();
+        all.subjects.retain(|it| it.entry().is_none_or(|entry| seen.insert((entry.range, entry.method.clone()))));
+        examined.absorb(all);
+        !sections.is_empty()
     }
 
     fn names(self, entries: &[Entry]) -> Vec<String> {
         if entries.len() <= 1 {
             return vec![self.name.to_owned(); entries.len()];
         }
-        let banners = syntax::banners(&self.source.text);
+        let banners = parse::banners(&self.source.text);
         let name = |(index, entry): (usize, &Entry)| {
             let floor = index.checked_sub(1).map_or(0, |previous| entries[previous].range.end);
             let above = banners.iter().rfind(|(offset, _)| (floor..entry.range.start).contains(offset));
@@ -212,8 +223,8 @@ impl Unit<'_> {
 
     /// Neighbours share the loading of the file, in as many groups as there are threads, unless their specs bring
     /// different programs.
-    fn decide(self, parsed: &Parsed, entries: &[Entry], charges: &[&Charge]) -> Vec<Decisions> {
-        let all: Vec<(&Entry, &BoundSpec)> = entries.iter().zip(charges.iter().map(|charge| &**charge.bound)).collect();
+    fn decide(self, parsed: &Parsed, entries: &[Entry], specs: &[Arc<BoundSpec>]) -> Vec<Decided> {
+        let all: Vec<(&Entry, &BoundSpec)> = entries.iter().zip(specs.iter().map(|bound| &**bound)).collect();
         let is_bare =
             |bound: &BoundSpec| bound.prelude.is_empty() && bound.reference.is_none() && bound.driver.is_none();
         let alike =
@@ -240,13 +251,13 @@ impl Unit<'_> {
 /// `advice` is for a file with several functions and no pattern to choose by.
 pub fn missing_entry(source: &Source, parsed: &Parsed, patterns: &[String], advice: &str) -> Error {
     let path = &source.path;
-    match (patterns, syntax::default_entry(parsed)) {
+    match (patterns, parse::default_entry(parsed)) {
         ([], Err(rivals)) if !rivals.is_empty() => {
             Error::new(format!("cannot tell which function of {path} to check: `{}`", rivals.join("`, `"))).help(advice)
         }
         ([], _) => Error::new(format!("{path} declares no function to check")),
         ([first, ..], _) => {
-            let declared = syntax::top_level_names(parsed);
+            let declared = parse::top_level_names(parsed);
             let error = Error::new(format!("{path} does not declare `{}`", patterns.join("` or `")));
             error.suggest(first, declared.iter().map(String::as_str))
         }

@@ -9,15 +9,16 @@ pub use candidates::missing_entry;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::error::{Error, Result};
-use crate::input::{self, Content, Disk, Input, SpecLoader};
-use crate::report::Report;
-use crate::source::{Loader, NoImports, Source};
+use crate::base::error::{Error, Result};
+use crate::base::source::{Loader, NoImports, Source};
+use crate::base::threads;
+use crate::frontend::input::{Content, Input};
 use crate::spec::documented::Signature;
 use crate::spec::{self, BoundSpec, schema};
-use crate::threads;
-use crate::trace::{self, Trace, Tracing};
+use crate::tracer::{self, Trace, Tracing};
+use crate::verdict::report::Report;
 use crate::verdict::{self, Subject};
+use crate::workspace::files::{self, Disk, SpecLoader};
 
 /// A validated spec.
 #[derive(Clone, Debug)]
@@ -26,7 +27,7 @@ pub struct Spec(pub(crate) Arc<spec::Spec>);
 impl Spec {
     /// Reads a spec from a YAML or JSON file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_source(&input::read_file(path.as_ref())?, &SpecLoader(&Disk))
+        Self::from_source(&files::read_file(path.as_ref())?, &SpecLoader(&Disk))
     }
 
     /// Reads a spec held in memory. `path` is what errors call it. It can name no file.
@@ -41,13 +42,18 @@ impl Spec {
     }
 
     /// Reads the checks in a doc tag. `signature` is that of the function which carries it.
-    pub(crate) fn inline(source: &Arc<Source>, signature: Option<Signature>, loader: &dyn Loader) -> Result<Self> {
-        spec::inline::read(source, signature, loader, &schema::rule_ids()).map(|spec| Self(Arc::new(spec)))
+    pub(crate) fn inline(
+        source: &Arc<Source>,
+        signature: Option<Signature>,
+        takes_more: bool,
+        loader: &dyn Loader,
+    ) -> Result<Self> {
+        spec::inline::read(source, signature, takes_more, loader, &schema::rule_ids()).map(|spec| Self(Arc::new(spec)))
     }
 }
 
 /// A spec that applies to one input.
-pub struct Duty {
+pub struct SpecBinding {
     pub spec: Spec,
     /// The functions that it is for, in place of the spec's own `entry`.
     pub entry: Option<Vec<String>>,
@@ -55,16 +61,16 @@ pub struct Duty {
     pub is_required: bool,
 }
 
-impl Duty {
+impl SpecBinding {
     pub fn given(spec: &Spec, input: &Input) -> Self {
         Self { spec: spec.clone(), entry: None, is_required: input.named || matches!(input.content, Content::Task(_)) }
     }
 }
 
 /// An input with its specs. A function is held against the first that is for it.
-pub struct Assignment {
+pub struct CheckJob {
     pub input: Input,
-    pub duties: Vec<Duty>,
+    pub bindings: Vec<SpecBinding>,
     /// Whether the rules that need no spec apply even if the input holds no candidate.
     pub always_warns: bool,
 }
@@ -75,15 +81,18 @@ pub struct Assignment {
 pub struct Options {
     /// Runs each candidate too, in the sealed tracer.
     pub tracing: Option<Tracing>,
+    /// Leaves every check to the tracer, so that tests can hold its answers against those of static analysis.
+    #[doc(hidden)]
+    pub discards_static_results: bool,
 }
 
 /// Checks each input against the spec. Without one, it applies the rules that need none.
 ///
 /// An input that cannot be checked is listed in [`Report::errors`], and the others go on.
 pub fn check(inputs: &[Input], spec: Option<&Spec>, options: &Options) -> Report {
-    let assign = |input: &Input| Assignment {
+    let assign = |input: &Input| CheckJob {
         input: input.clone(),
-        duties: spec.iter().map(|spec| Duty::given(spec, input)).collect(),
+        bindings: spec.iter().map(|spec| SpecBinding::given(spec, input)).collect(),
         always_warns: spec.is_none(),
     };
     let mut report = check_each(&inputs.iter().map(assign).collect::<Vec<_>>(), options);
@@ -93,30 +102,30 @@ pub fn check(inputs: &[Input], spec: Option<&Spec>, options: &Options) -> Report
     report
 }
 
-pub fn check_each(inputs: &[Assignment], options: &Options) -> Report {
-    if let Some(tracing) = options.tracing.as_ref().filter(|_| inputs.iter().any(|input| !input.duties.is_empty())) {
+pub fn check_each(inputs: &[CheckJob], options: &Options) -> Report {
+    if let Some(tracing) = options.tracing.as_ref().filter(|_| inputs.iter().any(|input| !input.bindings.is_empty())) {
         tracing.prepare();
     }
     threads::run(|| {
-        let identity = |duty: &Duty| Arc::as_ptr(&duty.spec.0) as usize;
+        let identity = |binding: &SpecBinding| Arc::as_ptr(&binding.spec.0) as usize;
         let mut for_files = FxHashMap::default();
-        for duty in inputs.iter().flat_map(|assignment| &assignment.duties) {
-            for_files.entry(identity(duty)).or_insert_with(|| BoundSpec::new(&duty.spec.0, &[]).map(Arc::new));
+        for binding in inputs.iter().flat_map(|job| &job.bindings) {
+            for_files.entry(identity(binding)).or_insert_with(|| BoundSpec::new(&binding.spec.0, &[]).map(Arc::new));
         }
-        let examine = |assignment: &Assignment| {
-            let bind = |duty: &Duty| match &assignment.input.content {
-                Content::Task(task) => BoundSpec::new(&duty.spec.0, &task.artifacts).map(Arc::new),
-                Content::Code { .. } => for_files[&identity(duty)].clone(),
+        let examine = |job: &CheckJob| {
+            let bind = |binding: &SpecBinding| match &job.input.content {
+                Content::Task(task) => BoundSpec::new(&binding.spec.0, &task.artifacts).map(Arc::new),
+                Content::Code { .. } => for_files[&identity(binding)].clone(),
             };
-            match assignment.duties.iter().map(bind).collect::<Result<Vec<_>>>() {
-                Ok(bound) => candidates::examine(assignment, &bound),
+            match job.bindings.iter().map(bind).collect::<Result<Vec<_>>>() {
+                Ok(bound) => candidates::examine(job, &bound),
                 Err(error) => candidates::Examined { errors: vec![error], ..Default::default() },
             }
         };
         let (mut all, mut passed_over) = (candidates::Examined::default(), Vec::new());
-        for (part, assignment) in inputs.par_iter().map(examine).collect::<Vec<_>>().into_iter().zip(inputs) {
-            if let Content::Code { source, .. } = &assignment.input.content
-                && !assignment.duties.is_empty()
+        for (part, job) in inputs.par_iter().map(examine).collect::<Vec<_>>().into_iter().zip(inputs) {
+            if let Content::Code { source, .. } = &job.input.content
+                && !job.bindings.is_empty()
                 && part.subjects.is_empty()
                 && part.errors.is_empty()
             {
@@ -125,6 +134,9 @@ pub fn check_each(inputs: &[Assignment], options: &Options) -> Report {
             all.absorb(part);
         }
         candidates::make_names_distinct(&mut all.subjects);
+        if options.discards_static_results {
+            all.subjects.iter_mut().for_each(Subject::discard_static_results);
+        }
 
         let traced = options.tracing.is_some();
         let mut report = Report { files: inputs.len(), errors: all.errors, passed_over, traced, ..Report::default() };
@@ -148,7 +160,7 @@ fn trace_all(subjects: &[Subject], tracing: Option<&Tracing>) -> Vec<Option<Resu
     let trace = |subject: &Subject| {
         let (target, tracing) = (subject.target()?, tracing?);
         let failed = |failure| Ok(Trace::failed(failure));
-        Some(threads::guarded(|| trace::trace(target, tracing)).unwrap_or_else(failed))
+        Some(threads::guarded(|| tracer::trace(target, tracing)).unwrap_or_else(failed))
     };
     let mut traces: Vec<_> = subjects.par_iter().with_max_len(1).map(trace).collect();
     // Only candidates of one spec can show by their differences where a defect lies.
@@ -158,7 +170,7 @@ fn trace_all(subjects: &[Subject], tracing: Option<&Tracing>) -> Vec<Option<Resu
             siblings.entry(Arc::as_ptr(&subject.bound)).or_default().push((target, trace));
         }
     }
-    siblings.into_values().for_each(|mut group| trace::locate(&mut group));
+    siblings.into_values().for_each(|mut group| tracer::locate(&mut group));
     traces
 }
 

@@ -1,26 +1,30 @@
 //! `allocation`: a call creates an array, object, string or closure.
 
-use super::Decision;
-use super::scene::Scene;
-use crate::analysis::builtins::Shape;
+use super::context::RuleContext;
+use super::{Cause, CheckResult};
 use crate::analysis::effects::{Answer, Effects};
-use crate::analysis::flow::Flow;
-use crate::analysis::flow::log::{ObjectKind, Origin, What};
+use crate::analysis::flow::log::{EventKind, ObjectKind, Origin};
+use crate::analysis::flow::{Flow, Obstacle};
+use crate::builtins::Shape;
 
-pub fn decide(scene: &Scene, flow: &Flow, effects: &Effects) -> Decision {
-    let creates =
-        |what: &What| matches!(what, What::Creates { object, .. } if flow.log[*object].origin == Origin::Fresh);
+pub fn decide(cx: &RuleContext, flow: &Flow, effects: &Effects) -> CheckResult {
+    let creates = |what: &EventKind| matches!(what, EventKind::Creates { object, .. } if flow.log[*object].origin == Origin::Fresh);
     let answer = match effects.occurrences(creates) {
-        Answer::Never => match effects.occurrences(|what| matches!(what, What::TakesCharacter | What::Grows { .. })) {
-            Answer::Happens(found) => {
-                Answer::Unknown(found[0].event.at.span, "whether this allocates depends on the engine".into())
+        // No replay speaks of these, so the answer is never that they happen.
+        Answer::Never => {
+            match effects.occurrences(|what| matches!(what, EventKind::MayAllocate | EventKind::Grows { .. })) {
+                Answer::Unknown(it) => Answer::Unknown(Obstacle::new(
+                    it.span,
+                    Cause::EngineDependent,
+                    "whether this allocates depends on the engine",
+                )),
+                other => other,
             }
-            other => other,
-        },
+        }
         other => other,
     };
-    scene.decide(answer, "it creates no array, object, string or closure", |found| {
-        let What::Creates { object, .. } = &found.event.what else { return None };
+    cx.decide(answer, "it creates no array, object, string or closure", |found| {
+        let EventKind::Creates { object, .. } = &found.event.what else { return None };
         let (what, help) = match flow.log[*object].kind {
             ObjectKind::Text => ("a string", "work on positions and `charCodeAt` instead"),
             ObjectKind::Closure { .. } | ObjectKind::Bound => {
@@ -34,8 +38,7 @@ pub fn decide(scene: &Scene, flow: &Flow, effects: &Effects) -> Decision {
         };
         let at = &found.event.at;
         Some(
-            scene
-                .finding("allocation", &flow.log, at, format!("{} creates {what}", scene.quote(at.span)), "allocates")
+            cx.finding("allocation", &flow.log, at, format!("{} creates {what}", cx.quote(at.span)), "allocates")
                 .help(help),
         )
     })

@@ -1,42 +1,64 @@
 //! `forbidden-call`: a use of something that the spec bans, under any name.
 
-use super::Decision;
-use super::scene::Scene;
-use crate::analysis::builtins::canonical;
+use super::CheckResult;
+use super::context::RuleContext;
 use crate::analysis::effects::Effects;
 use crate::analysis::flow::Flow;
-use crate::analysis::flow::log::What;
+use crate::analysis::flow::log::{EventKind, ObjectId, ObjectKind};
+use crate::builtins::{Builtin, Gives, Row, Shape, canonical, is_global};
+use crate::frontend::ir::FnId;
 
-pub fn decide(scene: &Scene, flow: &Flow, effects: &Effects, names: &[String]) -> Decision {
-    let banned = |what: &What| {
+pub fn decide(cx: &RuleContext, flow: &Flow, effects: &Effects, names: &[String]) -> CheckResult {
+    let banned = |what: &EventKind| {
         names.iter().find(|name| match what {
-            What::UsesBuiltin(used) | What::Effect(_, used) => is_named(used, name),
-            What::CallsFunction(function) if *function != flow.function => {
-                let own = &scene.program[*function].name;
-                !own.is_empty()
-                    && name.rsplit('.').next() == Some(own)
-                    && !crate::ir::is_builtin_global(name.split('.').next().unwrap_or_default())
+            EventKind::UsesBuiltin(used) | EventKind::Effect(_, used) => is_named(used, name),
+            EventKind::UsesObject(used) => used == name.as_str(),
+            // A method has no variable, so it goes by its own name unless some variable does.
+            EventKind::CallsFunction(function) if *function != flow.function => {
+                let is_taken = is_global(name) || cx.program.vars.iter().any(|var| var.name == name.as_str());
+                (cx.program[*function].name == name.as_str() && !is_taken) || is_only_member(flow, *function, name)
             }
             _ => false,
         })
     };
-    scene.decide(effects.occurrences(|what| banned(what).is_some()), "it uses none of them", |found| {
+    cx.decide(effects.occurrences(|what| banned(what).is_some()), "it uses none of them", |found| {
         let (at, name) = (&found.event.at, banned(&found.event.what)?);
-        let message = format!("{} uses `{name}`, which is forbidden", scene.quote(at.span));
+        let message = format!("{} uses `{name}`, which is forbidden", cx.quote(at.span));
         Some(
-            scene
-                .finding("forbidden-call", &flow.log, at, message, &format!("`{name}`"))
+            cx.finding("forbidden-call", &flow.log, at, message, &format!("`{name}`"))
                 .help("write this step without it"),
         )
     })
 }
 
-/// `.sort` is any method of that name. `console` and `Math`, which cannot be called, stand for all their members.
+/// Whether the function is a member of the object of that name and of no other, however the call has got hold of it.
+fn is_only_member(flow: &Flow, function: FnId, name: &str) -> bool {
+    let log = &flow.log;
+    let is_it = |held: ObjectId| matches!(log[held].kind, ObjectKind::Closure { function: own, .. } if own == function);
+    let holders = log
+        .holdings
+        .iter()
+        .filter(|(holder, held, _)| is_it(*held) && log[*holder].kind == ObjectKind::Data(Shape::Record));
+    holders.map(|(holder, ..)| log[*holder].name == name).reduce(|all, next| all && next).unwrap_or(false)
+}
+
+/// `.sort` is any method of that name. An object or a class stands for its members too, and a conversion such as
+/// `Number` does not.
 fn is_named(used: &str, name: &str) -> bool {
     let name = name.trim_end_matches("()");
+    let is_conversion = |row: &Row| !matches!(row.gives, Gives::New(..));
+    // A function of Node's goes with or without its module.
+    let short = used.strip_prefix("node:").into_iter().flat_map(|path| [Some(path), path.rsplit('.').next()]).flatten();
+    if short.into_iter().any(|short| short == name && !is_global(name)) {
+        return true;
+    }
     match name.strip_prefix('.') {
         Some(method) => used.rsplit(['.', '#']).next() == Some(method) && used != method,
-        None if crate::analysis::builtins::lookup(name).is_none() && used.split('.').next() == Some(name) => true,
+        None if used.split('.').next() == Some(name)
+            && !Builtin::parse(name).and_then(Builtin::row).is_some_and(is_conversion) =>
+        {
+            true
+        }
         None => used == canonical(name) || used.split_once('#').is_some_and(|(_, method)| method == name),
     }
 }

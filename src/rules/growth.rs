@@ -1,15 +1,15 @@
 //! `time-bound` and `per-iteration-growth`: time or memory grows faster than a bound allows.
 
-use super::scene::Scene;
-use super::{Decision, Finding};
+use super::context::RuleContext;
+use super::{Cause, CheckResult, Finding};
 use crate::analysis::cost::{Cost, Direction, Part, PartKind, Upper};
-use crate::analysis::flow::Flow;
-use crate::analysis::flow::log::{Event, ObjectKind, Point, RegionId, RegionKind, Source, What, Work};
-use crate::complexity::Bound;
+use crate::analysis::flow::log::{Event, EventKind, ObjectKind, Point, RegionId, RegionKind, Source, Work};
+use crate::analysis::flow::{FLATTENING, Flow};
+use crate::base::complexity::Bound;
 use crate::spec::Spec;
 
 pub struct Limit<'a> {
-    scene: &'a Scene<'a>,
+    cx: &'a RuleContext<'a>,
     flow: &'a Flow,
     written: &'a Bound,
     /// The bound in the flow's own names for sizes.
@@ -57,7 +57,7 @@ pub fn directions(flow: &Flow, bound: &Bound) -> Vec<Direction> {
 }
 
 impl<'a> Limit<'a> {
-    pub fn new(scene: &'a Scene<'a>, flow: &'a Flow, spec: &Spec, written: &'a Bound) -> Self {
+    pub fn new(cx: &'a RuleContext<'a>, flow: &'a Flow, spec: &Spec, written: &'a Bound) -> Self {
         let own_name = |name: &str| {
             let position = spec.params.iter().flatten().position(|param| param.name == name);
             match flow.params.iter().find(|own| *own == name).or(position.and_then(|at| flow.params.get(at))) {
@@ -67,52 +67,57 @@ impl<'a> Limit<'a> {
         };
         let bound = written.rename(|name| Some(own_name(name)));
         let directions = directions(flow, &bound);
-        Self { scene, flow, written, bound, directions }
+        Self { cx, flow, written, bound, directions }
     }
 
-    pub fn time(&self, cost: &Cost) -> Decision {
+    pub fn time(&self, cost: &Cost) -> CheckResult {
         self.decide(cost, cost.time(), "time")
     }
 
-    pub fn space(&self, cost: &Cost) -> Decision {
+    pub fn space(&self, cost: &Cost) -> CheckResult {
         self.decide(cost, cost.space(), "working memory")
     }
 
-    fn decide<'f>(&self, cost: &Cost<'f>, parts: Vec<Part<'f>>, what: &str) -> Decision {
+    fn decide<'f>(&self, cost: &Cost<'f>, parts: Vec<Part<'f>>, what: &str) -> CheckResult {
         let fitting = |part: &Part| part.upper.options().iter().find(|option| option.within(&self.bound)).cloned();
         let open: Vec<&Part> = parts.iter().filter(|part| fitting(part).is_none()).collect();
-        let excess = |part: &&'_ Part<'f>| {
-            self.directions.iter().find_map(|direction| {
-                let (reached, at) = cost.lower(part, direction);
-                (!reached.within(&self.bound.along(|name| direction.has(name)))).then_some((reached, at))
-            })
-        };
-        let worst = open.iter().filter_map(|part| Some((*part, excess(part)?)));
-        if let Some((part, (reached, at))) =
-            worst.reduce(|worst, next| if next.1.0.within(&worst.1.0) { worst } else { next })
-        {
-            return Decision::Violated(vec![self.word(part, &reached, at, what)]);
+        let mut worst = None::<(&Part, Bound, &Point)>;
+        for part in &open {
+            let excess = self.directions.iter().find_map(|direction| {
+                let ((reached, at), allowed) =
+                    (cost.lower(part, direction), self.bound.along(|name| direction.has(name)));
+                let is_worse =
+                    !reached.within(&allowed) && worst.as_ref().is_none_or(|worst| !reached.within(&worst.1));
+                (is_worse && !cost.is_belied(part, at, direction, &reached, &allowed)).then_some((*part, reached, at))
+            });
+            worst = excess.or(worst);
+        }
+        if let Some((part, reached, at)) = worst {
+            return CheckResult::Violated(vec![self.word(part, &reached, at, what)]);
         }
         match (self.flow.obstacle_to_cost(), open.first()) {
-            (Some((span, reason)), _) => self.scene.unknown(span, &reason),
-            (_, Some(Part { upper: Upper::Unknown(span, reason), .. })) => self.scene.unknown(*span, reason),
+            (Some(obstacle), _) => self.cx.blocked(&obstacle),
+            (_, Some(Part { upper: Upper::Unknown(span, reason), .. })) => {
+                self.cx.unknown(*span, Cause::NoBound, reason)
+            }
             (_, Some(part)) => {
                 let known = plainest(self.flow, &part.upper)
                     .map_or("no bound".into(), |bound| format!("only {}", spelt(self.flow, &bound)));
-                self.scene.unknown(
+                self.cx.unknown(
                     part.at.span,
+                    Cause::NoBound,
                     &format!(
                         "{known} is known for {}, and no input is known to reach that",
-                        describe(self.scene, self.flow, part)
+                        describe(self.cx, self.flow, part)
                     ),
                 )
             }
-            (None, None) => Decision::Proved(derivation(self.scene, self.flow, cost, &parts, &fitting)),
+            (None, None) => CheckResult::Proved(derivation(self.cx, self.flow, &parts, &fitting)),
         }
     }
 
     fn word(&self, part: &Part, reached: &Bound, at: &Point, what: &str) -> Finding {
-        let (scene, log) = (self.scene, &self.flow.log);
+        let (cx, log) = (self.cx, &self.flow.log);
         let is_tight = part.upper.options().iter().any(|upper| upper.along(|_| true) == *reached);
         let amount = match plainest(self.flow, &part.upper).filter(|_| is_tight) {
             Some(exact) => spelt(self.flow, &exact).to_string(),
@@ -137,9 +142,15 @@ impl<'a> Limit<'a> {
                     },
                 ),
             },
-            PartKind::Builtin(Event { what: What::Work { kind: Work::Sort, .. }, .. }) => {
+            PartKind::Builtin(Event { what: EventKind::Work { kind: Work::Sort, .. }, .. }) => {
                 ("time-bound", "orders the whole sequence", "sorts", "keep running values, counts or a heap instead")
             }
+            PartKind::Builtin(Event { what: EventKind::Work { name, .. }, .. }) if name == FLATTENING => (
+                "time-bound",
+                "copies all of it",
+                "copies the string",
+                "keep what you need to look back at in a variable of its own",
+            ),
             PartKind::Builtin(_) => (
                 "time-bound",
                 if at.region == RegionId::ROOT { "is linear" } else { "is linear and runs in every step" },
@@ -162,51 +173,45 @@ impl<'a> Limit<'a> {
                 "keep only the running values that the next step needs",
             ),
         };
-        let message =
-            format!("{} {cause}, so {what} is {amount}, not {}", describe(scene, self.flow, part), self.written);
-        let mut finding = scene.finding(rule, log, at, message, label).help(help);
+        let message = format!("{} {cause}, so {what} is {amount}, not {}", describe(cx, self.flow, part), self.written);
+        let mut finding = cx.finding(rule, log, at, message, label).help(help);
         if let PartKind::Holds(object) = part.kind
             && let Some(created) = log[object].span.filter(|created| *created != at.span)
         {
-            finding.related.insert(0, (scene.place(created), "the collection".into()));
+            finding.related.insert(0, (cx.place(created), "the collection".into()));
         }
         let around = log.enclosing(at.region).filter_map(|region| Some((log[region].span?, log[region].kind)));
         around.filter(|(span, _)| *span != at.span).take(3).fold(finding, |finding, (span, kind)| {
             finding.related(
-                scene.place(span),
+                cx.place(span),
                 if kind == RegionKind::Loop { "in each step of this loop" } else { "in each call of this function" },
             )
         })
     }
 }
 
-fn describe(scene: &Scene, flow: &Flow, part: &Part) -> String {
+fn describe(cx: &RuleContext, flow: &Flow, part: &Part) -> String {
     let log = &flow.log;
     match part.kind {
         PartKind::Repeats(region) | PartKind::Stack(region)
             if matches!(log[region].kind, RegionKind::Recursion { .. }) =>
         {
-            format!("the recursion of {}", scene.quote(part.at.span))
+            format!("the recursion of {}", cx.quote(part.at.span))
         }
         PartKind::Builtin(event) => match &event.what {
-            What::Work { name, .. } if name != "..." => format!("`{name}`"),
+            EventKind::Work { name, .. } if name == FLATTENING => "reading a string that was just appended to".into(),
+            EventKind::Work { name, .. } if name != "..." => format!("`{name}`"),
             _ => "the spread".into(),
         },
         PartKind::Holds(object) if !log[object].name.is_empty() => format!("`{}`", log[object].name),
         PartKind::Holds(object) if log[object].kind == ObjectKind::Text => "the string".into(),
-        PartKind::Holds(_) => format!("the result of {}", scene.quote(part.at.span)),
+        PartKind::Holds(_) => format!("the result of {}", cx.quote(part.at.span)),
         PartKind::Repeats(_) | PartKind::Stack(_) => "the loop".into(),
     }
 }
 
 /// How a total comes about: its largest parts, each with the bound that `choose` picks for it.
-pub fn derivation(
-    scene: &Scene,
-    flow: &Flow,
-    cost: &Cost,
-    parts: &[Part],
-    choose: &dyn Fn(&Part) -> Option<Bound>,
-) -> String {
+pub fn derivation(cx: &RuleContext, flow: &Flow, parts: &[Part], choose: &dyn Fn(&Part) -> Option<Bound>) -> String {
     let bounded: Vec<(&Part, Bound)> = parts.iter().filter_map(|part| Some((part, choose(part)?))).collect();
     let total = bounded.iter().fold(Bound::ONE, |total, (_, bound)| total.plus(bound));
     let (mut explained, mut steps) = (Bound::ONE, Vec::new());
@@ -223,17 +228,14 @@ pub fn derivation(
             };
             steps.push(format!(
                 "{} at {} takes {}{repeated}",
-                describe(scene, flow, part),
-                scene.locate(part.at.span),
+                describe(cx, flow, part),
+                cx.locate(part.at.span),
                 spelt(flow, bound)
             ));
         }
     }
-    let presuming = flow.log.entered().find(|(_, region)| cost.presumes(*region));
-    let proviso =
-        presuming.map(|(at, _)| format!(", if the elements that {} goes on to use exist", scene.locate(at.span)));
     match steps.is_empty() {
         true => "O(1): nothing grows with the input".into(),
-        false => format!("{}: {}{}", spelt(flow, &total), steps.join(", and "), proviso.unwrap_or_default()),
+        false => format!("{}: {}", spelt(flow, &total), steps.join(", and ")),
     }
 }

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
+use super::context::RuleContext;
 use super::growth::{derivation, directions, plainest};
-use super::scene::Scene;
-use super::{Decision, ambient, extra_pass, input_mutation, module_state, shared_result};
+use super::{CheckResult, ambient, extra_pass, input_mutation, module_state, shared_result};
 use crate::analysis::cost::passes::Passes;
 use crate::analysis::cost::{Cost, Part, Upper};
 use crate::analysis::effects::Effects;
-use crate::analysis::flow::{Callable, Flow, Module, Signature};
-use crate::complexity::Bound;
-use crate::ir::{Linker, Program, Span};
-use crate::source::{Loader, Place, Source};
-use crate::syntax::Parsed;
+use crate::analysis::flow::{Callable, Flow, Module, Obstacle, Replays, Signature};
+use crate::base::complexity::Bound;
+use crate::base::source::{Loader, Place, Source};
+use crate::frontend::ir::{Linker, Program, Span};
+use crate::frontend::parse::Parsed;
 
 /// More passes than this are not counted.
 const MOST_PASSES: usize = 8;
@@ -25,7 +25,7 @@ pub struct Inferred {
     /// The parameter whose size is `n`.
     pub main: Option<String>,
     /// A decision for each check on effects, under its name in a spec.
-    pub effects: [(&'static str, Decision); 5],
+    pub effects: [(&'static str, CheckResult); 5],
     pub passes: Estimate<PassCount>,
     pub time: Estimate<Bound>,
     pub space: Estimate<Bound>,
@@ -57,14 +57,14 @@ pub struct Estimate<T> {
 }
 
 impl<T> Estimate<T> {
-    fn unknown(scene: &Scene, span: Span, reason: &str) -> Self {
-        Self { value: None, is_tight: false, reason: format!("{reason} ({})", scene.locate(span)) }
+    fn unknown(cx: &RuleContext, span: Span, reason: &str) -> Self {
+        Self { value: None, is_tight: false, reason: format!("{reason} ({})", cx.locate(span)) }
     }
 }
 
 impl Inferred {
     /// The checks that together make `pure`.
-    fn purity(&self) -> impl Iterator<Item = &(&'static str, Decision)> {
+    fn purity(&self) -> impl Iterator<Item = &(&'static str, CheckResult)> {
         self.effects.iter().filter(|(check, _)| *check != "fresh-result")
     }
 
@@ -76,7 +76,7 @@ impl Inferred {
             "deterministic" => "clock or random",
             _ => "I/O",
         };
-        let broken = self.purity().filter(|(_, decision)| matches!(decision, Decision::Violated(_)));
+        let broken = self.purity().filter(|(_, decision)| matches!(decision, CheckResult::Violated(_)));
         match broken.map(|(check, _)| word(*check)).collect::<Vec<_>>()[..] {
             [] if self.open_effect().is_some() => "unknown".into(),
             [] => "pure".into(),
@@ -86,8 +86,9 @@ impl Inferred {
 
     /// Why purity is not fully decided.
     pub fn open_effect(&self) -> Option<&str> {
-        self.purity()
-            .find_map(|(_, decision)| if let Decision::Unknown(reason) = decision { Some(&**reason) } else { None })
+        self.purity().find_map(
+            |(_, decision)| if let CheckResult::Unknown(_, reason) = decision { Some(&**reason) } else { None },
+        )
     }
 }
 
@@ -121,37 +122,38 @@ fn infer_some(
     let mut callables = module.functions();
     choose(&program, &mut callables);
     let describe = |callable: &Callable| {
-        let scene = Scene::new(&program, unit, program[callable.function].name_span.range);
+        let cx = RuleContext::new(&program, unit, program[callable.function].name_span.range);
         let flow = module.analyse(callable, Signature { for_cost: true, ..Signature::UNKNOWN });
-        let effects = Effects::new(&flow);
-        let cost = flow.obstacle_to_cost().map_or_else(|| Ok(Cost::new(&flow)), Err);
+        let replays = Replays::new(&module, &flow);
+        let effects = Effects::new(&flow, &replays);
+        let cost = flow.obstacle_to_cost().map_or_else(|| Ok(Cost::new(&flow, &replays)), Err);
         fn or_blocked<'f, T>(
-            scene: &Scene,
-            cost: &Result<Cost<'f>, (Span, String)>,
+            cx: &RuleContext,
+            cost: &Result<Cost<'f>, Obstacle>,
             estimate: impl Fn(&Cost<'f>) -> Estimate<T>,
         ) -> Estimate<T> {
-            cost.as_ref().map_or_else(|(span, reason)| Estimate::unknown(scene, *span, reason), estimate)
+            cost.as_ref().map_or_else(|it| Estimate::unknown(cx, it.span, &it.reason), estimate)
         }
         Inferred {
             name: module.name_of(callable),
-            place: scene.place(scene.entry),
+            place: cx.place(cx.entry),
             effects: [
-                ("stateless", module_state::decide(&scene, &flow, &effects)),
-                ("keeps-input", input_mutation::decide(&scene, &flow, &effects, None)),
-                ("deterministic", ambient::deterministic(&scene, &flow, &effects)),
-                ("no-io", ambient::no_io(&scene, &flow, &effects)),
-                ("fresh-result", shared_result::decide(&scene, &flow, &effects)),
+                ("stateless", module_state::decide_alone(&cx, &flow, &effects)),
+                ("keeps-input", input_mutation::decide(&cx, &flow, &effects, None)),
+                ("deterministic", ambient::deterministic(&cx, &flow, &effects)),
+                ("no-io", ambient::no_io(&cx, &flow, &effects)),
+                ("fresh-result", shared_result::decide(&cx, &flow, &effects)),
             ],
-            passes: or_blocked(&scene, &cost, |cost| passes(&scene, &flow, cost)),
-            time: or_blocked(&scene, &cost, |cost| total(&scene, &flow, cost, &cost.time())),
-            space: or_blocked(&scene, &cost, |cost| total(&scene, &flow, cost, &cost.space())),
+            passes: or_blocked(&cx, &cost, |cost| passes(&cx, &flow, cost)),
+            time: or_blocked(&cx, &cost, |cost| total(&cx, &flow, cost, &cost.time())),
+            space: or_blocked(&cx, &cost, |cost| total(&cx, &flow, cost, &cost.space())),
             main: flow.main_size().map(String::from),
         }
     };
     callables.iter().map(describe).collect()
 }
 
-fn passes(scene: &Scene, flow: &Flow, cost: &Cost) -> Estimate<PassCount> {
+fn passes(cx: &RuleContext, flow: &Flow, cost: &Cost) -> Estimate<PassCount> {
     let found = cost.passes(MOST_PASSES);
     let (value, is_tight) = match &found {
         Passes::AtMost(sweeps) => {
@@ -161,18 +163,18 @@ fn passes(scene: &Scene, flow: &Flow, cost: &Cost) -> Estimate<PassCount> {
         Passes::Sorts(_) | Passes::Repeated(..) => (Some(PassCount::Unlimited), true),
         Passes::Several(_) | Passes::Unknown(..) => (None, false),
     };
-    let reason = match extra_pass::word(scene, flow, found, MOST_PASSES) {
-        Decision::Proved(reason) | Decision::Unknown(reason) => reason,
-        Decision::Violated(mut findings) => findings.remove(0).message,
+    let reason = match extra_pass::word(cx, flow, found, MOST_PASSES) {
+        CheckResult::Violated(mut findings) => findings.remove(0).message,
+        other => other.reason().to_owned(),
     };
     Estimate { value, is_tight, reason }
 }
 
-fn total<'f>(scene: &Scene, flow: &Flow, cost: &Cost<'f>, parts: &[Part<'f>]) -> Estimate<Bound> {
+fn total<'f>(cx: &RuleContext, flow: &Flow, cost: &Cost<'f>, parts: &[Part<'f>]) -> Estimate<Bound> {
     if let Some(part) = parts.iter().find(|part| !part.upper.is_known()) {
         return match part.upper {
-            Upper::Unknown(span, reason) => Estimate::unknown(scene, span, reason),
-            Upper::Known(_) => Estimate::unknown(scene, part.at.span, "no bound is known for this"),
+            Upper::Unknown(span, reason) => Estimate::unknown(cx, span, reason),
+            Upper::Known(_) => Estimate::unknown(cx, part.at.span, "no bound is known for this"),
         };
     }
     let choose = |part: &Part| plainest(flow, &part.upper);
@@ -182,9 +184,5 @@ fn total<'f>(scene: &Scene, flow: &Flow, cost: &Cost<'f>, parts: &[Part<'f>]) ->
         let may_reach = |part: &&Part| choose(part).is_some_and(|own| limit.within(&own.along(|_| true)));
         limit.is_constant() || parts.iter().filter(may_reach).any(|part| limit.within(&cost.lower(part, all).0))
     });
-    Estimate {
-        value: Some(super::growth::spelt(flow, &bound)),
-        is_tight,
-        reason: derivation(scene, flow, cost, parts, &choose),
-    }
+    Estimate { value: Some(super::growth::spelt(flow, &bound)), is_tight, reason: derivation(cx, flow, parts, &choose) }
 }

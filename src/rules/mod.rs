@@ -3,6 +3,7 @@
 mod allocation;
 mod ambient;
 mod behaviour;
+mod context;
 mod extra_pass;
 mod forbidden_call;
 mod growth;
@@ -10,31 +11,32 @@ pub mod infer;
 mod input_mutation;
 mod module_state;
 mod named;
-mod scene;
 mod shared_result;
 mod structural;
+mod unknown_name;
 mod warnings;
 
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-pub use crate::finding::{Decision, Finding, Witness};
+pub use crate::base::check_result::{Cause, CheckResult};
+pub use crate::base::finding::{Finding, Witness};
 
 pub use self::warnings::{may_warn, warnings};
 use rustc_hash::FxHashMap;
 
 use self::behaviour::oracle::{Linked, Oracle};
-use self::scene::Scene;
+use self::context::RuleContext;
 use self::structural::Structural;
 use crate::analysis::Access;
 use crate::analysis::flow::Module;
 use crate::analysis::symbolic::term::Terms;
-use crate::ir::Linker;
-use crate::source::{Loader, Source};
+use crate::base::source::{Loader, Source};
+use crate::base::threads::guarded;
+use crate::frontend::ir::Linker;
+use crate::frontend::parse::{Entry, Parsed};
 use crate::spec::Spec;
 use crate::spec::blame::checks;
-use crate::syntax::{Entry, Parsed};
-use crate::threads::guarded;
 
 /// One candidate with all that its spec brings.
 pub struct Case<'a> {
@@ -51,14 +53,21 @@ pub struct Case<'a> {
 }
 
 /// A decision for each check of each constraint, in the spec's order.
-pub type Decisions = Vec<Vec<Decision>>;
+pub type CheckResults = Vec<Vec<CheckResult>>;
 
-pub fn decide(case: &Case) -> Decisions {
-    decide_each(std::slice::from_ref(case)).remove(0)
+#[derive(Clone)]
+pub struct Decided {
+    pub results: CheckResults,
+    /// What is amiss with the spec, as it applies to this candidate.
+    pub warnings: Vec<Finding>,
+}
+
+pub fn decide(case: &Case) -> CheckResults {
+    decide_each(std::slice::from_ref(case)).remove(0).results
 }
 
 /// The same for several entries of one file and prelude, which are reduced and loaded once for them all.
-pub fn decide_each(cases: &[Case]) -> Vec<Decisions> {
+pub fn decide_each(cases: &[Case]) -> Vec<Decided> {
     let Some(first) = cases.first() else { return Vec::new() };
     let load = || {
         let mut linker = Linker::new(first.loader);
@@ -68,15 +77,19 @@ pub fn decide_each(cases: &[Case]) -> Vec<Decisions> {
         let unit = linker.add(first.source, first.parsed);
         let (module, warnings) = (Module::load(&linker.program, unit), OnceCell::new());
         let decide = |(case, linked): (&Case, &Linked)| {
-            let scene = Scene::new(&linker.program, unit, case.entry.range);
-            guarded(|| decide_entry(case, &scene, &module, linked, &warnings))
+            let cx = RuleContext::new(&linker.program, unit, case.entry.range);
+            guarded(|| Decided {
+                results: decide_entry(case, &cx, &module, linked, &warnings),
+                warnings: unknown_name::find(&cx, case.spec),
+            })
         };
         let pairs = by_spec().zip(&linked).flat_map(|(alike, linked)| alike.iter().map(move |case| (case, linked)));
         pairs.map(decide).collect()
     };
     let give_up = |case: &Case, failure: String| {
         let checks = case.spec.constraints.iter().map(|constraint| constraint.checks.len());
-        checks.map(|count| vec![Decision::Unknown(failure.clone()); count]).collect()
+        let results = checks.map(|count| vec![CheckResult::unknown(Cause::Internal, &failure); count]).collect();
+        Decided { results, warnings: Vec::new() }
     };
     let outcomes: Vec<_> = guarded(load).unwrap_or_else(|failure| vec![Err(failure); cases.len()]);
     cases.iter().zip(outcomes).map(|(case, outcome)| outcome.unwrap_or_else(|failure| give_up(case, failure))).collect()
@@ -84,29 +97,29 @@ pub fn decide_each(cases: &[Case]) -> Vec<Decisions> {
 
 fn decide_entry(
     case: &Case,
-    scene: &Scene,
+    cx: &RuleContext,
     module: &Module,
     linked: &Linked,
     warnings: &OnceCell<Vec<Finding>>,
-) -> Decisions {
+) -> CheckResults {
     let (mut decisions, terms) = (FxHashMap::default(), Terms::new());
-    if let Some(span) = module.replaced_builtin() {
-        decisions.extend(checks(case.spec).map(|(id, _)| (id, scene.unknown(span, "the program changes a built-in"))));
-    } else if let Some(access) = Access::of(scene.program, scene.entry.unit, case.entry) {
-        let oracle = Oracle::new(case.spec, linked, scene.program, &terms, scene.entry);
+    if let Some(obstacle) = module.tampering() {
+        decisions.extend(checks(case.spec).map(|(id, _)| (id, cx.blocked(obstacle))));
+    } else if let Some(access) = Access::of(cx.program, cx.entry.unit, case.entry) {
+        let oracle = Oracle::new(case.spec, linked, cx.program, &terms, cx.entry);
         let literals = |text: &str| oracle.literal(text);
-        decisions = Structural::new(scene, module, &access, case.spec, linked.requires, &literals).decide();
+        decisions = Structural::new(cx, module, &access, case.spec, linked.requires, &literals).decide();
         if checks(case.spec).any(|(_, check)| behaviour::concerns(check)) {
-            for (id, decision) in behaviour::decide(scene, &oracle, &terms, &access) {
+            for (id, decision) in behaviour::decide(cx, &oracle, &terms, &access) {
                 let both = decisions.remove(&id).map_or(decision.clone(), |structural| structural.and(decision));
                 decisions.insert(id, both);
             }
         }
     }
     named::decide(case, warnings, &mut decisions);
-    let mut all: Decisions = vec![Vec::new(); case.spec.constraints.len()];
+    let mut all: CheckResults = vec![Vec::new(); case.spec.constraints.len()];
     for (id, _) in checks(case.spec) {
-        let unseen = || scene.unknown(scene.entry, "the entry is not a function that can be followed");
+        let unseen = || cx.unknown(cx.entry, Cause::UnseenCode, "the entry is not a function that can be followed");
         all[id.constraint].push(decisions.remove(&id).unwrap_or_else(unseen));
     }
     all

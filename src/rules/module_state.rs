@@ -1,20 +1,33 @@
 //! `module-state`: something survives from one call to the next.
 
-use super::scene::Scene;
-use super::{Decision, Finding};
-use crate::analysis::builtins::Shape;
-use crate::analysis::effects::{Effects, Occurrence};
+use super::context::RuleContext;
+use super::{CheckResult, Finding};
+use crate::analysis::effects::{Answer, Effects, Occurrence};
 use crate::analysis::flow::Flow;
-use crate::analysis::flow::log::{ObjectKind, What};
+use crate::analysis::flow::log::{EventKind, ObjectKind};
+use crate::builtins::Shape;
 
-pub fn decide(scene: &Scene, flow: &Flow, effects: &Effects) -> Decision {
-    scene.decide(effects.carried_state(), "it reads nothing that an earlier call can change", |found| {
-        word(scene, flow, found)
+pub fn decide(cx: &RuleContext, flow: &Flow, effects: &Effects) -> CheckResult {
+    cx.decide(effects.carried_state(), "it reads nothing that an earlier call can change", |found| {
+        word(cx, flow, found)
     })
 }
 
-pub fn word(scene: &Scene, flow: &Flow, found: &Occurrence) -> Option<Finding> {
-    let What::ReadsCarried { object, name, write, declared, .. } = &found.event.what else { return None };
+/// For a function on its own, whose instance is state if it is a method. A class as a whole may keep what it likes there.
+pub fn decide_alone(cx: &RuleContext, flow: &Flow, effects: &Effects) -> CheckResult {
+    let word = |found: &Occurrence| {
+        let message = "a call leaves its instance changed".into();
+        let help = "keep what changes in a local variable, or do not ask `stateless` or `pure` of this method";
+        Some(cx.finding("module-state", &flow.log, &found.event.at, message, "this write outlives the call").help(help))
+    };
+    match effects.instance_writes() {
+        Answer::Never => decide(cx, flow, effects),
+        answer => cx.decide(answer, "", word).and(decide(cx, flow, effects)),
+    }
+}
+
+pub fn word(cx: &RuleContext, flow: &Flow, found: &Occurrence) -> Option<Finding> {
+    let EventKind::ReadsCarried { object, name, write, declared, .. } = &found.event.what else { return None };
     let (at, name) = (&found.event.at, if name.is_empty() { "a shared object".into() } else { format!("`{name}`") });
     let is_regex = flow.log[*object].kind == ObjectKind::Data(Shape::Regex);
     let (message, help) = match is_regex {
@@ -32,10 +45,10 @@ pub fn word(scene: &Scene, flow: &Flow, found: &Occurrence) -> Option<Finding> {
     let at = &crate::analysis::flow::log::Point { span: if is_update { *write } else { at.span }, ..at.clone() };
     let label =
         if is_update { "changes it, starting from what the last call left" } else { "reads what an earlier call left" };
-    let mut finding = scene.finding("module-state", &flow.log, at, message, label).help(help);
+    let mut finding = cx.finding("module-state", &flow.log, at, message, label).help(help);
     if !is_update {
-        finding = finding.related(scene.place(*write), "written here");
+        finding = finding.related(cx.place(*write), "written here");
     }
-    finding.related.splice(0..0, declared.map(|span| (scene.place(span), "lives as long as the module".to_owned())));
+    finding.related.splice(0..0, declared.map(|span| (cx.place(span), "lives as long as the module".to_owned())));
     Some(finding)
 }

@@ -5,27 +5,28 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Case, Decision, Finding, warnings};
-use crate::error::Result;
+use super::behaviour::{self, asks_for_bounds};
+use super::structural::meanings;
+use super::{Case, Cause, CheckResult, Finding, warnings};
+use crate::base::error::Result;
+use crate::frontend::parse::{self, Entry, Pattern};
 use crate::signatures;
-use crate::spec::Check;
 use crate::spec::blame::{CheckId, checks};
-use crate::syntax::{self, Entry, Pattern};
+use crate::spec::{Check, Spec};
 
 /// Adds the findings that the named rules make for other constraints, or with no spec at all.
-pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxHashMap<CheckId, Decision>) {
+pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxHashMap<CheckId, CheckResult>) {
     let drawn = OnceCell::new();
     for (id, check) in checks(case.spec) {
         let Check::Rules(rules) = check else { continue };
         let drawn: &Vec<Finding> = drawn.get_or_init(|| {
-            let mut others: Vec<_> = decisions
-                .iter()
-                .filter_map(
-                    |(id, decision)| {
-                        if let Decision::Violated(findings) = decision { Some((id, findings)) } else { None }
-                    },
-                )
-                .collect();
+            let mut others: Vec<_> =
+                decisions
+                    .iter()
+                    .filter_map(|(id, decision)| {
+                        if let CheckResult::Violated(findings) = decision { Some((id, findings)) } else { None }
+                    })
+                    .collect();
             others.sort_by_key(|(id, _)| **id);
             others
                 .into_iter()
@@ -48,26 +49,63 @@ pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxH
         }
         findings.retain(|finding| !belongs_to_a_rival(case, finding));
         let own = match obstacle {
-            _ if !findings.is_empty() => Decision::Violated(findings),
-            Some(reason) => Decision::Unknown(reason),
-            None => Decision::Proved("these rules find nothing".into()),
+            _ if !findings.is_empty() => CheckResult::Violated(findings),
+            Some(reason) => CheckResult::Unknown(Cause::AnalysisLimit, reason),
+            None => rules
+                .iter()
+                .find_map(|rule| lacks_grounds(rule, case.spec, decisions))
+                .unwrap_or_else(|| CheckResult::Proved("these rules find nothing".into())),
         };
         match decisions.remove(&id) {
             Some(earlier) => decisions.insert(id, earlier.and(own)),
-            None if rules.iter().any(|rule| rule == "loop-bound" || rule == "module-state") => None,
+            // The entry could not be followed, so the rules that look at it did not run.
+            None if own.findings().is_empty() && (asks_for_bounds(check) || !meanings(check).is_empty()) => None,
             None => decisions.insert(id, own),
         };
     }
 }
 
+/// The checks whose violations a rule words, if it finds nothing without them.
+fn grounds(rule: &str) -> Option<fn(&Check) -> bool> {
+    Some(match rule {
+        "time-bound" => |check| matches!(check, Check::Time(_)),
+        "measured-growth" => |check| matches!(check, Check::Time(_) | Check::Space(_)),
+        "forbidden-call" => |check| matches!(check, Check::Forbid(_)),
+        "check-order" => |check| matches!(check, Check::Order(_)),
+        "check-boundary" | "missing-check" | "extra-check" => {
+            |check| matches!(check, Check::Guards(_) | Check::Otherwise(_))
+        }
+        "unlisted-result" => |check| matches!(check, Check::ResultOneOf(_)),
+        "sentinel-return" => behaviour::forbids_sentinels,
+        "wrong-result" | "update-order" | "counterexample" | "divergence" => Check::is_behavioural,
+        _ => return None,
+    })
+}
+
+/// Why the silence of a rule shows nothing: no check puts it to work, or one that does is undecided.
+fn lacks_grounds(rule: &str, spec: &Spec, decisions: &FxHashMap<CheckId, CheckResult>) -> Option<CheckResult> {
+    let is_ground = grounds(rule)?;
+    let mut ids = checks(spec).filter(|(_, check)| is_ground(check)).map(|(id, _)| id).peekable();
+    if ids.peek().is_none() {
+        let reason =
+            format!("`{rule}` has nothing to go on; add the kind of check that `bbcheck explain {rule}` shows");
+        return Some(CheckResult::unknown(Cause::IncompleteSpec, reason));
+    }
+    ids.find_map(|id| {
+        let cause = decisions.get(&id).map_or(Some(Cause::UnseenCode), CheckResult::cause)?;
+        let reason = format!("`{rule}` goes by {}, which is undecided", spec.constraints[id.constraint].id);
+        Some(CheckResult::unknown(if cause == Cause::Masked { Cause::NoProof } else { cause }, reason))
+    })
+}
+
 /// Whether it lies in another candidate of the same file, which this one does not mention.
 fn belongs_to_a_rival(case: &Case, finding: &Finding) -> bool {
-    let extent = |entry: &Entry| syntax::function_of(&case.parsed.program, entry).map(|(_, extent)| extent);
+    let extent = |entry: &Entry| parse::function_of(&case.parsed.program, entry).map(|(_, extent)| extent);
     let own = extent(case.entry).unwrap_or_default();
     let is_rival = |entry: &Entry| {
         extent(entry).is_some_and(|other| other != own && other.contains(finding.place.range))
             && !Pattern(&entry.name).is_mentioned(case.source.slice(own))
     };
     Arc::ptr_eq(&finding.place.source, case.source)
-        && syntax::find_entries(case.parsed, &case.spec.entry).iter().any(is_rival)
+        && parse::find_entries(case.parsed, &case.spec.entry).iter().any(is_rival)
 }

@@ -2,26 +2,29 @@
 
 use std::cell::OnceCell;
 
-use super::scene::Scene;
+use super::context::RuleContext;
 use super::{
-    Decision, allocation, ambient, behaviour, extra_pass, forbidden_call, growth, input_mutation, module_state,
-    shared_result,
+    Cause, CheckResult, allocation, ambient, behaviour, extra_pass, forbidden_call, growth, input_mutation,
+    module_state, shared_result,
 };
 use crate::analysis::Access;
 use crate::analysis::cost::Cost;
-use crate::analysis::data::Data;
 use crate::analysis::effects::Effects;
-use crate::analysis::flow::{Callable, Flow, Module, Signature};
-use crate::ir::VarId;
-use crate::spec::Check;
-use crate::spec::Spec;
+use crate::analysis::flow::{Callable, Flow, Module, Replays, Signature};
+use crate::base::js_value::Data;
+use crate::frontend::ir::{PROTO, VarId};
 use crate::spec::blame::{CheckId, checks};
+use crate::spec::{Check, Param, Spec};
 use rustc_hash::FxHashMap;
 
+pub const FURTHER_ARGUMENTS: &str =
+    "it is not shown for calls with more arguments than the function names; declare `params`";
+
 pub struct Structural<'a, 'p> {
-    scene: &'a Scene<'a>,
+    cx: &'a RuleContext<'a>,
     module: &'a Module<'p>,
     spec: &'a Spec,
+    params: Option<&'a [Param]>,
     requires: Option<VarId>,
     literals: &'a dyn Fn(&str) -> Option<Data>,
     functions: Vec<(Callable, OnceCell<Flow>)>,
@@ -29,7 +32,7 @@ pub struct Structural<'a, 'p> {
 
 impl<'a, 'p> Structural<'a, 'p> {
     pub fn new(
-        scene: &'a Scene<'a>,
+        cx: &'a RuleContext<'a>,
         module: &'a Module<'p>,
         access: &Access,
         spec: &'a Spec,
@@ -37,7 +40,7 @@ impl<'a, 'p> Structural<'a, 'p> {
         literals: &'a dyn Fn(&str) -> Option<Data>,
     ) -> Self {
         let functions = module.callables(access).into_iter().map(|callable| (callable, OnceCell::new())).collect();
-        Self { scene, module, spec, requires, literals, functions }
+        Self { cx, module, spec, params: spec.params.as_deref(), requires, literals, functions }
     }
 
     /// The spec's parameters are the entry's own, unless a driver or a whole class stands between them.
@@ -58,19 +61,50 @@ impl<'a, 'p> Structural<'a, 'p> {
             let is_cost = |check: &Check| matches!(check, Check::Time(_) | Check::Space(_) | Check::Passes(_));
             let for_cost = checks(self.spec).any(|(_, check)| meanings(check).iter().any(is_cost));
             let variables: Vec<String> = bounds.flat_map(|bound| bound.variables().map(String::from)).collect();
-            let params = self.spec.params.as_deref().filter(|_| self.takes_params());
+            let forbidden = checks(self.spec)
+                .filter_map(|(_, check)| if let Check::Forbid(names) = check { Some(names) } else { None });
+            let watched: Vec<String> = forbidden.flatten().cloned().collect();
+            let params = self.params.filter(|_| self.takes_params());
             let requires = self.requires.filter(|_| params.is_some());
             self.module.analyse(
                 callable,
-                Signature { params, requires, variables: &variables, literals: self.literals, for_cost },
+                Signature {
+                    params,
+                    requires,
+                    variables: &variables,
+                    literals: self.literals,
+                    for_cost,
+                    watched: &watched,
+                },
             )
         })
     }
 
-    pub fn decide(&self) -> FxHashMap<CheckId, Decision> {
-        let mut decisions: FxHashMap<CheckId, Decision> = FxHashMap::default();
+    /// Only an input of a derived domain is a violation, but a proof has to hold for the whole of its type.
+    pub fn decide(&self) -> FxHashMap<CheckId, CheckResult> {
+        let mut decisions = self.decide_within_domain();
+        let is_proved = |decision: &CheckResult| matches!(decision, CheckResult::Proved(_));
+        let (types, takes_more) = (self.spec.param_types.as_deref(), self.spec.takes_more);
+        if (types.is_none() && !takes_more) || !self.takes_params() || !decisions.values().any(is_proved) {
+            return decisions;
+        }
+        let functions = self.functions.iter().map(|(callable, _)| (callable.clone(), OnceCell::new())).collect();
+        let mut wider = Self { params: types.filter(|_| !takes_more), functions, ..*self }.decide_within_domain();
+        for (id, decision) in decisions.iter_mut().filter(|(_, decision)| is_proved(decision)) {
+            *decision = wider.remove(id).filter(is_proved).unwrap_or_else(|| {
+                let reason =
+                    "it holds for inputs like the examples, and is not shown for all of their types; declare `params`";
+                CheckResult::unknown(Cause::IncompleteSpec, if takes_more { FURTHER_ARGUMENTS } else { reason })
+            });
+        }
+        decisions
+    }
+
+    fn decide_within_domain(&self) -> FxHashMap<CheckId, CheckResult> {
+        let mut decisions: FxHashMap<CheckId, CheckResult> = FxHashMap::default();
         let is_class = self.functions.len() > 1;
         for (at, (callable, _)) in self.functions.iter().enumerate() {
+            let replays = OnceCell::new();
             let (effects, cost) = (OnceCell::new(), OnceCell::new());
             for (id, check) in
                 checks(self.spec).flat_map(|(id, check)| meanings(check).into_iter().map(move |meant| (id, meant)))
@@ -88,22 +122,42 @@ impl<'a, 'p> Structural<'a, 'p> {
                 };
                 if applies {
                     let flow = self.flow(at);
-                    let own = self.decide_one(&check, flow, effects.get_or_init(|| Effects::new(flow)), &|| {
-                        cost.get_or_init(|| Cost::new(flow))
-                    });
+                    let replays = replays.get_or_init(|| Replays::new(self.module, flow));
+                    let own =
+                        self.decide_one(&check, flow, effects.get_or_init(|| Effects::new(flow, replays)), &|| {
+                            cost.get_or_init(|| Cost::new(flow, replays))
+                        });
                     let all = decisions.remove(&id).map_or(own.clone(), |earlier| earlier.and(own));
                     decisions.insert(id, all);
                 }
             }
         }
         for (id, _) in checks(self.spec).filter(|(_, check)| !meanings(check).is_empty()) {
+            if let Some(open) = self.unlisted_member().filter(|_| self.spec.constraints[id.constraint].method.is_none())
+            {
+                decisions.entry(id).and_modify(|known| *known = known.clone().and(open));
+            }
             if let Some(method) = &self.spec.constraints[id.constraint].method {
                 decisions.entry(id).or_insert_with(|| {
-                    Decision::Unknown(format!("the entry has no method `{method}` that can be followed"))
+                    CheckResult::Unknown(
+                        Cause::UnseenCode,
+                        format!("the entry has no method `{method}` that can be followed"),
+                    )
                 });
             }
         }
         decisions
+    }
+
+    /// A class is proved only if all of its members are known.
+    fn unlisted_member(&self) -> Option<CheckResult> {
+        let name = self.module.unlisted_member(&self.functions.first()?.0)?;
+        let member = if name.is_empty() || name == PROTO {
+            "some of the class's members".into()
+        } else {
+            format!("the member `{name}`")
+        };
+        Some(self.cx.unknown(self.cx.entry, Cause::UnseenCode, &format!("{member} cannot be followed")))
     }
 
     fn decide_one<'c, 'f: 'c>(
@@ -112,29 +166,30 @@ impl<'a, 'p> Structural<'a, 'p> {
         flow: &'f Flow,
         effects: &Effects,
         cost: &dyn Fn() -> &'c Cost<'f>,
-    ) -> Decision {
-        let scene = self.scene;
+    ) -> CheckResult {
+        let cx = self.cx;
         match check {
-            Check::Stateless => module_state::decide(scene, flow, effects),
-            Check::KeepsInput(params) => input_mutation::decide(scene, flow, effects, params.as_deref()),
-            Check::Deterministic => ambient::deterministic(scene, flow, effects),
-            Check::NoIo => ambient::no_io(scene, flow, effects),
-            Check::FreshResult => shared_result::decide(scene, flow, effects),
-            Check::NoAllocation => allocation::decide(scene, flow, effects),
-            Check::Forbid(names) => forbidden_call::decide(scene, flow, effects, names),
-            Check::Passes(_) | Check::Time(_) | Check::Space(_) if let Some((span, reason)) = &flow.obstacle => {
-                scene.unknown(*span, reason)
+            Check::Stateless if self.functions.len() > 1 => module_state::decide(cx, flow, effects),
+            Check::Stateless => module_state::decide_alone(cx, flow, effects),
+            Check::KeepsInput(params) => input_mutation::decide(cx, flow, effects, params.as_deref()),
+            Check::Deterministic => ambient::deterministic(cx, flow, effects),
+            Check::NoIo => ambient::no_io(cx, flow, effects),
+            Check::FreshResult => shared_result::decide(cx, flow, effects),
+            Check::NoAllocation => allocation::decide(cx, flow, effects),
+            Check::Forbid(names) => forbidden_call::decide(cx, flow, effects, names),
+            Check::Passes(_) | Check::Time(_) | Check::Space(_) if let Some(obstacle) = &flow.obstacle => {
+                cx.blocked(obstacle)
             }
-            Check::Passes(allowed) => extra_pass::decide(scene, flow, cost(), *allowed as usize),
-            Check::Time(bound) => growth::Limit::new(scene, flow, self.spec, bound).time(cost()),
-            Check::Space(bound) => growth::Limit::new(scene, flow, self.spec, bound).space(cost()),
-            _ => Decision::Unknown("no rule decides this check".into()),
+            Check::Passes(allowed) => extra_pass::decide(cx, flow, cost(), *allowed as usize),
+            Check::Time(bound) => growth::Limit::new(cx, flow, self.spec, bound).time(cost()),
+            Check::Space(bound) => growth::Limit::new(cx, flow, self.spec, bound).space(cost()),
+            _ => CheckResult::unknown(Cause::NotRun, "no rule decides this check"),
         }
     }
 }
 
 /// The structural checks that a check stands for. Naming the rule behind one in `rules:` asks for it too.
-fn meanings(check: &Check) -> Vec<Check> {
+pub fn meanings(check: &Check) -> Vec<Check> {
     let behind = |rule: &String| match &**rule {
         "module-state" => Some(Check::Stateless),
         "input-mutation" => Some(Check::KeepsInput(None)),
@@ -142,7 +197,7 @@ fn meanings(check: &Check) -> Vec<Check> {
         "io-access" => Some(Check::NoIo),
         "shared-result" => Some(Check::FreshResult),
         "allocation" => Some(Check::NoAllocation),
-        "per-iteration-growth" => Some(Check::Space(crate::complexity::Bound::ONE)),
+        "per-iteration-growth" => Some(Check::Space(crate::base::complexity::Bound::ONE)),
         "extra-pass" => Some(Check::Passes(1)),
         _ => None,
     };

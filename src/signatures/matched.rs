@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::regex::Groups;
 use super::signature::{Exclusion, Signature};
-use crate::finding::Finding;
-use crate::source::{self, Source};
+use crate::base::finding::Finding;
+use crate::base::source::{self, Source};
 
 /// How many characters of a half are quoted in a message.
 const QUOTED: usize = 40;

@@ -4,8 +4,8 @@ use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
-use crate::source::Range;
-use crate::syntax::range_of;
+use crate::base::source::Range;
+use crate::frontend::parse::range_of;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Construct {

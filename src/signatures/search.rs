@@ -9,9 +9,9 @@ use super::matched::Match;
 use super::naming::Naming;
 use super::regex::{Groups, Regex, Step, TooSlow};
 use super::signature::{Exclusion, Signature};
-use crate::error::{Error, Result};
-use crate::source::{Position, Source};
-use crate::syntax;
+use crate::base::error::{Error, Result};
+use crate::base::source::{Position, Source};
+use crate::frontend::parse;
 
 /// A match up to this long is found wherever the edges of the window fall. As much is kept before one.
 pub const REACH: usize = 64 << 10;
@@ -19,7 +19,7 @@ pub const REACH: usize = 64 << 10;
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// The hits in a candidate, as findings.
-pub fn scan_source(source: &Arc<Source>, signature: &Signature) -> Result<Vec<crate::finding::Finding>> {
+pub fn scan_source(source: &Arc<Source>, signature: &Signature) -> Result<Vec<crate::base::finding::Finding>> {
     let window = Window::new(&source.text, true, Some(&source.path));
     let (mut cursor, mut found) = (Cursor::default(), Vec::new());
     let searched = window.search(signature, &mut cursor, source.text.len(), &mut found);
@@ -130,7 +130,7 @@ impl<'a> Window<'a> {
 
     fn naming(&self) -> Option<&Naming> {
         let parse =
-            || syntax::parse_unresolved(&Source::new(self.script?, self.text)).ok().map(|program| Naming::of(&program));
+            || parse::parse_unresolved(&Source::new(self.script?, self.text)).ok().map(|program| Naming::of(&program));
         self.naming.get_or_init(parse).as_ref()
     }
 
@@ -177,7 +177,7 @@ impl<'a> Window<'a> {
         &self,
         regex: &Regex,
         groups: &Groups,
-        hidden: &[crate::source::Range],
+        hidden: &[crate::base::source::Range],
     ) -> std::result::Result<Option<Groups>, TooSlow> {
         let found = whole(groups);
         let overlapping: Vec<_> = hidden.iter().filter(|range| (range.start as usize) < found.end).collect();

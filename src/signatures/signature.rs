@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::naming::Construct;
 use super::regex::Regex;
-use crate::error::{Error, Result};
-use crate::source::{Range, Source};
+use crate::base::error::{Error, Result};
+use crate::base::source::{Range, Source};
 use crate::spec::Spec;
 
 /// The name and text of each `.json` file under `rules/`.

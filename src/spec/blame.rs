@@ -151,7 +151,7 @@ pub fn blame(spec: &Spec, precedence: &Precedence, evidence: &Evidence) -> Optio
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::{NoImports, Source};
+    use crate::base::source::{NoImports, Source};
 
     const SPEC: &str = "
         params: { kilos: number }

@@ -1,9 +1,9 @@
 //! Reads one constraint and its checks.
 
 use super::{Check, Constraint, Guard, Js, domains, fields};
-use crate::complexity::Bound;
-use crate::error::Result;
-use crate::yaml::{Meaning, Node};
+use crate::base::complexity::Bound;
+use crate::base::error::Result;
+use crate::base::yaml::{Meaning, Node};
 
 pub const SETTINGS: [&str; 4] = ["text", "in", "manual", "fallback"];
 pub const CHECKS: [&str; 23] = [

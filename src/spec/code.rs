@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Code, CodeOrigin, Spec, derive};
-use crate::error::{Error, Result};
-use crate::source::Source;
-use crate::syntax::{self, Entry, Function, Parsed, Pattern};
+use super::{Code, CodeOrigin, Spec};
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
+use crate::frontend::parse::{self, Entry, Function, Parsed, Pattern};
 
 /// The name that a bare function or class expression is declared under.
 const GIVEN_NAME: &str = "__given";
@@ -38,9 +38,55 @@ impl Bound {
         let prelude = spec.prelude.iter().map(|code| selected(code, &text(code)?)).collect::<Result<_>>()?;
         let mut spec = spec.clone();
         if !spec.params_declared && spec.reference.iter().chain(&spec.driver).any(|code| code.source.is_none()) {
-            spec.params = derive::params(reference.as_ref(), driver.as_ref(), &spec.examples);
+            spec.derive_params(reference.as_ref(), driver.as_ref());
         }
         Ok(Self { spec, prelude, reference, driver })
+    }
+
+    /// The same for another entry, if the reference has a function of its name.
+    pub fn paired_with(&self, entry: &Entry) -> Result<Option<Self>> {
+        let given = self.spec.reference.as_ref().zip(self.reference.as_ref());
+        let Some((code, (source, first))) = given.filter(|(_, (_, first))| first.name != entry.name) else {
+            return Ok(None);
+        };
+        let chose = |pattern: Pattern| {
+            let (name, has_method) =
+                first.name.split_once('.').map_or((&*first.name, false), |(class, _)| (class, true));
+            pattern.matches(name) && pattern.method().is_some() == has_method
+        };
+        let is_anothers = self.spec.entry.iter().any(|pattern| chose(Pattern(pattern)));
+        if !is_anothers && !source.text.contains(entry.name.split('.').next().unwrap_or_default()) {
+            return Ok(None);
+        }
+        let parsed = parse(source)?;
+        let Some(namesake) = parse::find_entries(&parsed, std::slice::from_ref(&entry.name)).into_iter().next() else {
+            let may_be_there = Pattern(entry.name.rsplit('.').next().unwrap_or_default()).is_mentioned(&source.text)
+                || parse::module_syntax::items(&parsed.program).any(|item| item.star().is_some());
+            let error =
+                Error::at(code.place.clone(), format!("cannot tell which function of this code is `{}`", entry.name));
+            return if is_anothers && may_be_there {
+                Err(error.help("declare it in the reference's own file"))
+            } else {
+                Ok(None)
+            };
+        };
+        if namesake.range == first.range && namesake.method == first.method {
+            return Ok(None);
+        }
+        let (reference, mut spec) = (Some((source.clone(), namesake)), self.spec.clone());
+        if !spec.params_declared {
+            spec.derive_params(reference.as_ref(), self.driver.as_ref());
+            // The spec's expressions use the first function's names. One that this function lacks goes by position.
+            let firsts: Vec<&String> = self.spec.params.iter().flatten().map(|param| &param.name).collect();
+            let own: Vec<String> = spec.params.iter().flatten().map(|param| param.name.clone()).collect();
+            let lists = spec.params.iter_mut().chain(&mut spec.param_types);
+            for (param, name) in lists.flat_map(|list| list.iter_mut().zip(&firsts)) {
+                if !own.contains(name) && !firsts.contains(&&param.name) {
+                    param.name.clone_from(name);
+                }
+            }
+        }
+        Ok(Some(Self { spec, prelude: self.prelude.clone(), reference, driver: self.driver.clone() }))
     }
 
     /// Whether the spec takes `name` for its own from the code that `is_it` picks out, or all of it for `None`.
@@ -52,17 +98,17 @@ impl Bound {
 }
 
 fn parse(source: &Arc<Source>) -> Result<Parsed> {
-    let invalid = |error: syntax::SyntaxError| {
+    let invalid = |error: parse::SyntaxError| {
         Error::at(source.place(error.range), format!("the spec's code does not parse: {}", error.message))
     };
-    syntax::parse(source).map_err(invalid)
+    parse::parse(source).map_err(invalid)
 }
 
 /// The code with `only:` applied.
 pub fn selected(code: &Code, source: &Arc<Source>) -> Result<Arc<Source>> {
     let parsed = parse(source)?;
     let Some(only) = &code.only else { return Ok(source.clone()) };
-    let statements = syntax::declarations(&parsed.program);
+    let statements = parse::declarations(&parsed.program);
     let declared = || statements.iter().flat_map(|(_, names)| names.iter().flatten().map(String::as_str));
     if let Some(missing) = only.iter().find(|name| !declared().any(|other| other == *name)) {
         let error = Error::at(code.place.clone(), format!("this code does not declare `{missing}`"));
@@ -75,9 +121,9 @@ pub fn selected(code: &Code, source: &Arc<Source>) -> Result<Arc<Source>> {
 
 /// A reference or a driver as a program, and its entry.
 pub fn program(code: &Code, source: &Arc<Source>, patterns: &[String]) -> Result<(Arc<Source>, Entry)> {
-    let declared = syntax::prefixed(source, &format!("const {GIVEN_NAME} = "));
-    let is_bare = match syntax::parse_unresolved(source) {
-        Ok(program) => syntax::sole_expression(&program).is_some_and(|expression| !expression.is_assign()),
+    let declared = parse::prefixed(source, &format!("const {GIVEN_NAME} = "));
+    let is_bare = match parse::parse_unresolved(source) {
+        Ok(program) => parse::sole_expression(&program).is_some_and(|expression| !expression.is_assign()),
         // `function () {}` and `class {}` are valid only as expressions.
         Err(_) => {
             let mut words =
@@ -88,20 +134,20 @@ pub fn program(code: &Code, source: &Arc<Source>, patterns: &[String]) -> Result
                 }
                 word => word.starts_with("function(") || word.starts_with("class{"),
             };
-            is_anonymous || syntax::parse_unresolved(&declared).is_ok()
+            is_anonymous || parse::parse_unresolved(&declared).is_ok()
         }
     };
     let source = if is_bare { declared } else { selected(code, source)? };
     let parsed = parse(&source)?;
     let first_kept = code.only.iter().flatten().take(1).cloned().collect::<Vec<_>>();
     let found =
-        syntax::find_entries(&parsed, patterns).into_iter().next().or_else(|| syntax::default_entry(&parsed).ok());
-    let mut entry = found.or_else(|| syntax::find_entries(&parsed, &first_kept).pop()).ok_or_else(|| {
+        parse::find_entries(&parsed, patterns).into_iter().next().or_else(|| parse::default_entry(&parsed).ok());
+    let mut entry = found.or_else(|| parse::find_entries(&parsed, &first_kept).pop()).ok_or_else(|| {
         let help = "write a function or class expression, or code that declares the entry";
         Error::at(code.place.clone(), "cannot tell which function of this code is meant").help(help)
     })?;
-    if entry.method.is_none() && matches!(syntax::function_of(&parsed.program, &entry), Some((Function::Class(_), _))) {
-        entry.method = patterns.iter().find_map(|pattern| Pattern(pattern).method().map(syntax::Method::undeclared));
+    if entry.method.is_none() && matches!(parse::function_of(&parsed.program, &entry), Some((Function::Class(_), _))) {
+        entry.method = patterns.iter().find_map(|pattern| Pattern(pattern).method().map(parse::Method::undeclared));
     }
     Ok((source, entry))
 }

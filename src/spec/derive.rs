@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use swc_common::Spanned;
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
-use super::{Domain, Example, Field, Limits, Param, Value};
-use crate::source::Source;
-use crate::syntax::{self, Entry};
+use super::documented::Signature;
+use super::{Domain, Example, Field, Limits, Param, Spec, Value};
+use crate::base::source::{Range, Source};
+use crate::frontend::parse::{self, Entry};
 
 /// The pattern of a string with at least one character.
 pub const NON_EMPTY: &str = r"[\s\S]+";
@@ -16,30 +18,79 @@ const MAX_TYPE_DEPTH: usize = 6;
 
 type Given = (Arc<Source>, Entry);
 
-pub fn params(reference: Option<&Given>, driver: Option<&Given>, examples: &[Example]) -> Option<Vec<Param>> {
-    let signature = match driver {
-        Some(driver) => signature(driver).map(|all| all.into_iter().skip(1).collect()),
-        None => reference.and_then(signature),
-    };
+/// A parameter, and the whole type of which its domain is the likely part.
+pub type Derived = (Param, Domain);
+
+impl Spec {
+    /// Takes `params` from the driver if there is one, else from the reference, and from the examples.
+    pub(super) fn derive_params(&mut self, reference: Option<&Given>, driver: Option<&Given>) {
+        let tree =
+            driver.or(reference).and_then(|(source, entry)| Some((parse::parse_unresolved(source).ok()?, entry)));
+        let signature = tree.as_ref().and_then(|(tree, entry)| signature_in(tree, entry));
+        // A driver's first parameter is its subject.
+        let signature = signature.map(|all| all.into_iter().skip(driver.is_some().into()).collect());
+        self.takes_more = tree.is_some_and(|(tree, entry)| takes_more(&tree, entry));
+        self.set_derived(params(signature, &self.examples));
+    }
+
+    pub(super) fn set_derived(&mut self, derived: Option<Vec<Derived>>) {
+        let is_wider = |all: &&Vec<Derived>| all.iter().any(|(param, whole)| param.domain != *whole);
+        let whole = |(param, whole): &Derived| Param { name: param.name.clone(), domain: whole.clone() };
+        self.param_types = derived.as_ref().filter(is_wider).map(|all| all.iter().map(whole).collect());
+        self.params = derived.map(|all| all.into_iter().map(|(param, _)| param).collect());
+    }
+}
+
+/// An annotation means the whole type, so `number` takes in NaN and the infinities.
+pub fn annotated(param: Param) -> Derived {
+    let whole = widened(&param.domain, &Domain::Float);
+    (param, whole)
+}
+
+/// The domain without its signs, ranges and lengths, and with `number` for each that is not whole.
+fn widened(domain: &Domain, number: &Domain) -> Domain {
+    let all = |domains: &[Domain]| domains.iter().map(|domain| widened(domain, number)).collect();
+    match domain {
+        Domain::Int(_) => Domain::Int(Limits::default()),
+        Domain::Number(_) => number.clone(),
+        Domain::String(_) => Domain::String(None),
+        Domain::AnyOf(options) => Domain::AnyOf(all(options)),
+        Domain::Tuple(parts) => Domain::Tuple(all(parts)),
+        Domain::Object(fields) => Domain::Object(
+            fields.iter().map(|it| Field { domain: widened(&it.domain, number), ..it.clone() }).collect(),
+        ),
+        Domain::Array { item, .. } => Domain::Array {
+            item: Box::new(widened(item, number)),
+            length: Limits::default(),
+            sorted: false,
+            unique: false,
+        },
+        other => other.clone(),
+    }
+}
+
+fn params(signature: Option<Signature>, examples: &[Example]) -> Option<Vec<Derived>> {
     if signature.is_none() && examples.is_empty() {
         return None;
     }
     let signature = signature.unwrap_or_default();
     let count = examples.iter().map(|example| example.args.len()).chain([signature.len()]).max().unwrap_or(0);
     let param = |index: usize| {
-        let (name, annotated) = signature.get(index).cloned().unwrap_or_else(|| (format!("arg{index}"), None));
-        let shown = || {
-            let argument = |example: &Example| example.args.get(index).map_or(Value::Undefined, |js| Value::read(js));
-            narrowest(&examples.iter().map(argument).collect::<Vec<_>>().iter().collect::<Vec<_>>())
-        };
-        Param { name, domain: annotated.unwrap_or_else(shown) }
+        let (name, annotation) = signature.get(index).cloned().unwrap_or_else(|| (format!("arg{index}"), None));
+        if let Some(domain) = annotation {
+            return annotated(Param { name, domain });
+        }
+        let argument = |example: &Example| example.args.get(index).map_or(Value::Undefined, |js| Value::read(js));
+        let domain = narrowest(&examples.iter().map(argument).collect::<Vec<_>>().iter().collect::<Vec<_>>());
+        let whole = widened(&domain, &Domain::Number(Limits::default()));
+        (Param { name, domain }, whole)
     };
     Some((0..count).map(param).collect())
 }
 
 /// The name of each parameter, and its domain if a type annotation gives one.
 pub fn signature((source, entry): &Given) -> Option<Vec<(String, Option<Domain>)>> {
-    signature_in(&syntax::parse_unresolved(source).ok()?, entry)
+    signature_in(&parse::parse_unresolved(source).ok()?, entry)
 }
 
 pub fn signature_in(program: &Program, entry: &Entry) -> Option<Vec<(String, Option<Domain>)>> {
@@ -48,7 +99,7 @@ pub fn signature_in(program: &Program, entry: &Entry) -> Option<Vec<(String, Opt
         program.visit_with(&mut types);
         types
     });
-    let params = syntax::function_of(program, entry)?.0.params()?;
+    let params = parse::function_of(program, entry)?.0.params()?;
     let describe = |(index, param): (usize, &&Pat)| {
         let pattern = param.as_assign().map_or(*param, |with_default| &with_default.left);
         let (name, annotation, optional) = match pattern {
@@ -62,6 +113,30 @@ pub fn signature_in(program: &Program, entry: &Entry) -> Option<Vec<(String, Opt
         (name.unwrap_or_else(|| format!("arg{index}")), if optional { domain.map(or_absent) } else { domain })
     };
     Some(params.iter().take_while(|param| !param.is_rest()).enumerate().map(describe).collect())
+}
+
+/// Whether a function has a rest parameter, or reads `arguments`.
+pub fn takes_more(program: &Program, entry: &Entry) -> bool {
+    struct Search(Range, bool);
+    impl Visit for Search {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.1 |=
+                expr.as_ident().is_some_and(|it| it.sym == "arguments" && self.0.contains(parse::range_of(it.span)));
+            expr.visit_children_with(self);
+        }
+    }
+    let Some((function, extent)) = parse::function_of(program, entry) else { return false };
+    let holds = |span| parse::range_of(span).start < extent.end && extent.start < parse::range_of(span).end;
+    let mut search = Search(extent, function.params().iter().flatten().any(|param| param.is_rest()));
+    match program {
+        Program::Module(module) => {
+            module.body.iter().filter(|it| holds(it.span())).for_each(|it| it.visit_with(&mut search))
+        }
+        Program::Script(script) => {
+            script.body.iter().filter(|it| holds(it.span())).for_each(|it| it.visit_with(&mut search))
+        }
+    }
+    search.1
 }
 
 #[derive(Default)]
@@ -220,7 +295,7 @@ fn of_objects(objects: &[&Vec<(String, Value)>]) -> Domain {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::source::NoImports;
+    use crate::base::source::NoImports;
 
     fn derived(yaml: &str) -> Vec<Param> {
         crate::spec::read(&Source::new("spec.yaml", yaml), &NoImports, &[]).unwrap().params.unwrap()

@@ -2,16 +2,17 @@
 
 use swc_ecma_ast::Program;
 
+pub use super::derive::takes_more;
 use super::{Domain, derive};
-use crate::source::Source;
-use crate::syntax::{self, Entry};
+use crate::base::source::Source;
+use crate::frontend::parse::{self, Entry};
 
 pub type Signature = Vec<(String, Option<Domain>)>;
 
 /// `None` if the entry has no parameter list, as a class has not.
 pub fn signature(source: &Source, program: &Program, entry: &Entry) -> Option<Signature> {
     let mut params = derive::signature_in(program, entry)?;
-    let (_, extent) = syntax::function_of(program, entry)?;
+    let (_, extent) = parse::function_of(program, entry)?;
     let start = if entry.method.is_some() { entry.range.start } else { extent.start };
     // Modifiers and line comments may come between the comment and the name.
     let mut before =
@@ -32,14 +33,14 @@ pub fn signature(source: &Source, program: &Program, entry: &Entry) -> Option<Si
 
 /// Reads a parameter list that is written in TypeScript. `types` declares the names that it uses.
 pub fn of_list(list: &str, types: &str) -> Option<Signature> {
-    let parsed = syntax::parse(&Source::new("list.ts", format!("{types}\nfunction listed({list}) {{}}"))).ok()?;
-    derive::signature_in(&parsed.program, &syntax::find_entries(&parsed, &["listed".into()]).pop()?)
+    let parsed = parse::parse(&Source::new("list.ts", format!("{types}\nfunction listed({list}) {{}}"))).ok()?;
+    derive::signature_in(&parsed.program, &parse::find_entries(&parsed, &["listed".into()]).pop()?)
 }
 
 /// The name and the type in ` {number[]} prices …`. An optional name keeps its `[`.
 fn param_tag(tag: &str) -> Option<(&str, &str)> {
     let tag = tag.trim_start();
-    let length = syntax::bracketed(tag).filter(|_| tag.starts_with('{'))?;
+    let length = parse::bracketed(tag).filter(|_| tag.starts_with('{'))?;
     let name = tag[length..].split_whitespace().next()?.split([']', '=']).next()?;
     Some((name, &tag[1..length - 1]))
 }

@@ -1,8 +1,8 @@
 //! Reads the domain of a parameter or a result.
 
 use super::{Domain, Field, Limits, fields};
-use crate::error::Result;
-use crate::yaml::{Kind, Meaning, Node};
+use crate::base::error::Result;
+use crate::base::yaml::{Kind, Meaning, Node};
 
 pub const WORDS: [&str; 7] = ["int", "number", "float", "bigint", "string", "boolean", "any"];
 pub const FORMS: [&str; 9] = ["int", "number", "string", "one-of", "any-of", "tuple", "object", "array", "generate"];

@@ -2,9 +2,9 @@
 
 use super::value::Value;
 use super::{Expected, Js};
-use crate::error::Result;
-use crate::syntax::parse_expression;
-use crate::yaml::{Kind, Meaning, Node};
+use crate::base::error::Result;
+use crate::base::yaml::{Kind, Meaning, Node};
+use crate::frontend::parse::parse_expression;
 
 /// Refuses every tag but `!js`, which is all too easily written by accident: YAML reads `!done` as a tag.
 pub fn check_tags(node: &Node) -> Result<()> {

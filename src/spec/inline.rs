@@ -5,15 +5,21 @@ use std::sync::Arc;
 use super::documented::Signature;
 use super::read::from_tree;
 use super::{Domain, Param, Spec, checks, fields};
-use crate::error::Result;
-use crate::source::{Loader, Source};
-use crate::yaml::{self, Kind, Node};
+use crate::base::error::Result;
+use crate::base::source::{Loader, Source};
+use crate::base::yaml::{self, Kind, Node};
 
 /// The keys of a whole spec that a tag may hold beside its checks.
 const SETTINGS: [&str; 5] = ["params", "requires", "reference", "tolerance", "examples"];
 
-/// `signature` is the tagged function's, which stands in for `params`.
-pub fn read(source: &Arc<Source>, signature: Option<Signature>, loader: &dyn Loader, rules: &[&str]) -> Result<Spec> {
+/// `signature` is the tagged function's, which stands in for `params`. `takes_more` says that it leaves some out.
+pub fn read(
+    source: &Arc<Source>,
+    signature: Option<Signature>,
+    takes_more: bool,
+    loader: &dyn Loader,
+    rules: &[&str],
+) -> Result<Spec> {
     let tag = yaml::read(source)?;
     let pairs = fields::record(&tag, "the tag", &[checks::CHECKS.as_slice(), &SETTINGS].concat())?;
     let (mut settings, checks): (Vec<_>, Vec<_>) =
@@ -22,5 +28,7 @@ pub fn read(source: &Arc<Source>, signature: Option<Signature>, loader: &dyn Loa
     let constraints = checks.into_iter().map(|(key, value)| (key.clone(), map(vec![(key, value)])));
     settings.push((Node::scalar("constraints", &tag.place), map(constraints.collect())));
     let param = |(name, domain): (String, Option<Domain>)| Param { name, domain: domain.unwrap_or(Domain::Any) };
-    from_tree(&map(settings), signature.map(|all| all.into_iter().map(param).collect()), loader, rules)
+    let mut spec = from_tree(&map(settings), signature.map(|all| all.into_iter().map(param).collect()), loader, rules)?;
+    spec.takes_more |= takes_more && !spec.params_declared && spec.reference.is_none();
+    Ok(spec)
 }

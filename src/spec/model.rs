@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::complexity::Bound;
-use crate::source::{Place, Source};
+use crate::base::complexity::Bound;
+use crate::base::interval::Interval;
+use crate::base::source::{Place, Source};
 
 /// JavaScript source text: an expression of the spec, or one of its values written as one.
 pub type Js = String;
@@ -16,6 +17,11 @@ pub struct Spec {
     pub params: Option<Vec<Param>>,
     /// Whether `params` was written out, as opposed to derived.
     pub params_declared: bool,
+    /// The whole types of derived `params`, where they hold more. A proof has to cover them, and a violation may not
+    /// rest on what only they hold.
+    pub param_types: Option<Vec<Param>>,
+    /// Derived `params` come from a function that takes further arguments, for which they have no domain.
+    pub takes_more: bool,
     pub requires: Option<Js>,
     pub reference: Option<Code>,
     pub prelude: Vec<Code>,
@@ -38,6 +44,12 @@ pub struct Param {
 pub struct Limits {
     pub low: Option<f64>,
     pub high: Option<f64>,
+}
+
+impl Limits {
+    pub fn interval(self, whole: bool) -> Interval {
+        Interval { low: self.low.unwrap_or(f64::NEG_INFINITY), high: self.high.unwrap_or(f64::INFINITY), whole }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

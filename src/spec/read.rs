@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::checks::{self, Scope};
 use super::value::is_identifier;
 use super::{Check, Code, CodeOrigin, Example, Param, Spec, code, derive, domains, fields};
-use crate::error::Result;
-use crate::source::{Loader, Source};
-use crate::syntax::parse_expression;
-use crate::yaml::{self, Kind, Node};
+use crate::base::error::Result;
+use crate::base::source::{Loader, Source};
+use crate::base::yaml::{self, Kind, Node};
+use crate::frontend::parse::parse_expression;
 
 pub const KEYS: [&str; 10] =
     ["name", "entry", "params", "requires", "reference", "prelude", "driver", "tolerance", "constraints", "examples"];
@@ -57,8 +57,10 @@ pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, 
     };
     let (reference, driver) = (program(&spec.reference, &spec.entry)?, program(&spec.driver, &[])?);
     if !spec.params_declared {
-        let derived = || derive::params(reference.as_ref(), driver.as_ref(), &spec.examples);
-        spec.params = assumed.filter(|_| reference.is_none()).or_else(derived);
+        match assumed.filter(|_| reference.is_none()) {
+            Some(all) => spec.set_derived(Some(all.into_iter().map(derive::annotated).collect())),
+            None => spec.derive_params(reference.as_ref(), driver.as_ref()),
+        }
     }
 
     let params: Vec<&str> = spec.params.iter().flatten().map(|param| param.name.as_str()).collect();

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::domains;
-use crate::pages;
+use crate::base::pages;
 
 pub const DIALECT: &str = "http://json-schema.org/draft-07/schema#";
 

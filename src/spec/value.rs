@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use swc_ecma_ast::{Expr, Lit, Prop, PropName, UnaryOp};
 
-use crate::syntax::parse_expression;
+use crate::frontend::parse::parse_expression;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {

@@ -1,35 +1,55 @@
 //! Joins what static analysis decided of a constraint with what the tracer saw.
 
-use super::{Ruling, Status};
+use crate::base::check_result::{Cause, CheckResult, Status};
 use crate::rules::Finding;
 use crate::spec::Constraint;
 use crate::spec::blame::CheckId;
-use crate::trace::{Charge, Evidence, Trace};
+use crate::tracer::{Charge, Evidence, Trace};
 
-/// A ruling for each check of the constraint at `position`, and one for its example rows if it has any.
-pub fn with_trace(mut rulings: Vec<Ruling>, position: usize, constraint: &Constraint, trace: &Trace) -> Vec<Ruling> {
+/// A result for each check of the constraint at `position`, and one for its example rows if it has any.
+pub fn with_trace(
+    mut results: Vec<CheckResult>,
+    position: usize,
+    constraint: &Constraint,
+    trace: &Trace,
+) -> Vec<CheckResult> {
     let is_behavioural = |check: usize| constraint.checks.get(check).is_none_or(|check| check.is_behavioural());
-    let charges = (0..rulings.len()).map(|check| Charge::Check(CheckId { constraint: position, check }));
+    let charges = (0..results.len()).map(|check| Charge::Check(CheckId { constraint: position, check }));
     let evidence: Vec<Option<&Evidence>> =
         charges.chain([Charge::Rows(position)]).map(|charge| trace.evidence.get(&charge)).collect();
 
-    for (check, ruling) in rulings.iter_mut().enumerate() {
+    for (check, result) in results.iter_mut().enumerate() {
         let is_refuted =
             |finding: &Finding| finding.witness.as_ref().is_some_and(|it| trace.refuted.contains(&it.args));
-        if is_behavioural(check) && ruling.status == Status::Violated {
-            ruling.findings.retain(|finding| !is_refuted(finding));
-            if ruling.findings.is_empty() {
-                *ruling = Ruling::new(Status::Unknown, "the input that static analysis suspects passes when it is run");
+        if is_behavioural(check)
+            && let CheckResult::Violated(findings) = result
+        {
+            findings.retain(|finding| !is_refuted(finding));
+            if findings.is_empty() {
+                *result = CheckResult::unknown(
+                    Cause::Contradicted,
+                    "the input that static analysis suspects passes when it is run",
+                );
                 continue;
             }
         }
-        match (ruling.status, evidence[check], &trace.failure) {
-            (Status::Unknown, Some(Evidence::Held(reason)), _) => *ruling = Ruling::new(Status::Tested, reason),
+        // The tracer's engine has other limits than Node's, and its inputs are small, so a run shows nothing of them.
+        // Nor does it watch the built-ins for changes, or call a method twice on one instance.
+        let is_untestable = match result.cause() {
+            Some(Cause::EngineDependent) => is_behavioural(check),
+            Some(Cause::ChangedBuiltin | Cause::InstanceState) => !is_behavioural(check),
+            _ => false,
+        };
+        match (result.status(), evidence[check], &trace.failure) {
+            (Status::Unknown, Some(Evidence::Held(_)), _) if is_untestable => {}
+            (Status::Unknown, Some(Evidence::Held(reason)), _) => *result = CheckResult::Tested(reason.clone()),
             (Status::Unknown, Some(Evidence::Open(reason)), _) | (Status::Unknown, None, Some(reason)) => {
-                ruling.reason = format!("{}; {reason}", ruling.reason);
+                if let CheckResult::Unknown(_, own) = result {
+                    *own = format!("{own}; {reason}");
+                }
             }
             (Status::Unknown | Status::Proved, Some(Evidence::Masked(id)), _) => {
-                *ruling = Ruling::new(Status::Unknown, format!("masked by {id}"));
+                *result = CheckResult::masked(id);
             }
             _ => {}
         }
@@ -37,26 +57,27 @@ pub fn with_trace(mut rulings: Vec<Ruling>, position: usize, constraint: &Constr
     // Rows add nothing to a proof, but they are all that a constraint without behavioural checks has of outcomes.
     let rests_on_rows = !constraint.checks.iter().any(|check| check.is_behavioural());
     match evidence[constraint.checks.len()] {
-        Some(Evidence::Held(reason)) if rulings.is_empty() => rulings.push(Ruling::new(Status::Tested, reason)),
-        Some(Evidence::Open(reason)) if rests_on_rows => rulings.push(Ruling::new(Status::Unknown, reason)),
+        Some(Evidence::Held(reason)) if results.is_empty() => results.push(CheckResult::Tested(reason.clone())),
+        Some(Evidence::Open(reason)) if rests_on_rows => results.push(CheckResult::unknown(Cause::NotRun, reason)),
         _ => {}
     }
 
     for (check, evidence) in evidence.iter().enumerate() {
         let Some(Evidence::Broken(traced)) = evidence else { continue };
-        let is_violated = |other: &usize| rulings.get(*other).is_some_and(|ruling| ruling.status == Status::Violated);
-        let akin = (0..rulings.len()).filter(|other| is_behavioural(check) && is_behavioural(*other));
+        let is_violated = |other: &usize| results.get(*other).is_some_and(|result| result.status() == Status::Violated);
+        let akin = (0..results.len()).filter(|other| is_behavioural(check) && is_behavioural(*other));
         match [check].into_iter().filter(|check| *check < constraint.checks.len()).chain(akin).find(is_violated) {
-            Some(explained) => attach(&mut rulings[explained].findings, traced, is_behavioural(check)),
-            None if check < constraint.checks.len() => rulings[check] = Ruling::violated(vec![(**traced).clone()]),
-            None => rulings.push(Ruling::violated(vec![(**traced).clone()])),
+            Some(explained) => attach(&mut results[explained], traced, is_behavioural(check)),
+            None if check < constraint.checks.len() => results[check] = CheckResult::Violated(vec![(**traced).clone()]),
+            None => results.push(CheckResult::Violated(vec![(**traced).clone()])),
         }
     }
-    rulings
+    results
 }
 
 /// A finding that is there already keeps its place and words. An example row is the best witness, and then its own.
-fn attach(findings: &mut [Finding], traced: &Finding, is_behavioural: bool) {
+fn attach(result: &mut CheckResult, traced: &Finding, is_behavioural: bool) {
+    let CheckResult::Violated(findings) = result else { return };
     let (Some(first), Some(witness)) = (findings.first_mut(), &traced.witness) else { return };
     let is_better = match &first.witness {
         None => true,
@@ -68,13 +89,13 @@ fn attach(findings: &mut [Finding], traced: &Finding, is_behavioural: bool) {
     }
 }
 
-/// The ruling on the id `examples`. It is left out while it holds, unless nothing else is checked.
-pub fn examples(trace: &Trace, stands_alone: bool) -> Option<Ruling> {
+/// The result on the id `examples`. It is left out while it holds, unless nothing else is checked.
+pub fn examples(trace: &Trace, stands_alone: bool) -> Option<CheckResult> {
     match (trace.evidence.get(&Charge::Examples), &trace.failure) {
-        (Some(Evidence::Broken(finding)), _) => Some(Ruling::violated(vec![(**finding).clone()])),
+        (Some(Evidence::Broken(finding)), _) => Some(CheckResult::Violated(vec![(**finding).clone()])),
         _ if !stands_alone => None,
-        (Some(Evidence::Held(reason)), _) => Some(Ruling::new(Status::Tested, reason)),
-        (Some(Evidence::Open(reason)), _) | (_, Some(reason)) => Some(Ruling::new(Status::Unknown, reason)),
+        (Some(Evidence::Held(reason)), _) => Some(CheckResult::Tested(reason.clone())),
+        (Some(Evidence::Open(reason)), _) | (_, Some(reason)) => Some(CheckResult::unknown(Cause::NotRun, reason)),
         _ => None,
     }
 }

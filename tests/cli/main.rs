@@ -1,6 +1,7 @@
 //! The binary, end to end.
 
 mod analysis;
+mod answers;
 mod bad_input;
 mod batches;
 mod compare;
@@ -13,6 +14,8 @@ mod fuzz;
 mod hooks;
 mod inputs;
 mod judging;
+mod modules;
+mod promises;
 mod rule_pages;
 mod sandbox;
 mod scan;

@@ -1,6 +1,6 @@
 //! Mistakes in a spec, and the ways to write one.
 
-use crate::support::Project;
+use crate::support::{Project, assert_has};
 
 const CODE: &str = "function total(prices) { return prices.length; }";
 
@@ -57,4 +57,71 @@ fn what_is_left_open_is_said_and_counts_only_when_strict() {
     let closing = "1 of 1 constraint undecided, 1 example not run, 1 to check by hand; use `--trace`\n";
     assert!(run.stdout.contains("manual[B] Reads well.") && run.stdout.ends_with(closing), "{}", run.stdout);
     assert_eq!(project.run("lint a.js --spec spec.yaml --strict").status, 3);
+}
+
+#[test]
+fn each_entry_is_held_against_the_reference_of_its_name() {
+    let original = "export const up = (n: number) => n + 1;\nexport const loud = (text: string) => text + '!';";
+    let spec = "entry: [up, loud]\nreference: { file: old/a.ts }\nconstraints: { C: { matches-reference: true } }";
+    for (ending, code) in [("!", 0), ("?", 1)] {
+        let candidate = format!("export const loud = (s) => `${{s}}{ending}`;\nexport const up = (n) => 1 + n;");
+        let project = Project::new(&[("a.js", &candidate), ("old/a.ts", original), ("spec.yaml", spec)]);
+        for command in ["lint", "judge"] {
+            let run = project.run(&format!("{command} a.js --spec spec.yaml --format json"));
+            assert_eq!(run.status, code, "{}", run.stdout);
+            assert_ne!(run.json()["candidates"][1]["constraints"]["C"], "violated");
+        }
+    }
+}
+
+#[test]
+fn a_name_in_an_expression_means_each_entry_s_own_parameter() {
+    let spec =
+        "entry: [a, b]\nreference: { file: old.ts }\nrequires: n >= 0\nconstraints: { C: { matches-reference: true } }";
+    let file =
+        |body: &str| format!("export const a = (n: 0 | 1) => n;\nexport const b = (lo: -1 | 1, n: -1 | 1) => {body};");
+    for (name, status) in [("lo", "violated"), ("n", "proved")] {
+        let (old, new) = (file(&format!("({name} < 0 ? 0 : {name})")), file(name));
+        let project = Project::new(&[("a.ts", &new), ("old.ts", &old), ("spec.yaml", spec)]);
+        let run = project.run("lint a.ts --spec spec.yaml --format json");
+        assert_eq!(run.json()["candidates"][1]["constraints"]["C"], status, "{}", run.stdout);
+    }
+}
+
+#[test]
+fn an_entry_is_not_held_against_another_s_reference_when_its_own_cannot_be_found() {
+    let spec = "entry: [a, b]\nparams: { x: int }\nreference: { file: old.js }\nconstraints: { C: { matches-reference: true } }";
+    for more in [
+        "import { b } from './b.js'; export { b };",
+        "export * from './b.js';",
+        "export const { b } = { b: (x) => x };",
+    ] {
+        let old = format!("export const a = (x) => x + 1;\n{more}");
+        let new = "export const a = (x) => x + 1;\nexport const b = (x) => x + 1;";
+        let files = [("a.js", new), ("old.js", &old), ("b.js", "export const b = (x) => x;"), ("spec.yaml", spec)];
+        let project = Project::new(&files);
+        for entry in ["[a, b]", "['a*', b]", "'?'"] {
+            project.write("spec.yaml", spec.replace("[a, b]", entry));
+            let run = project.run("lint a.js --spec spec.yaml");
+            assert_has(&run.stderr, "cannot tell which function of this code is `b`");
+            assert_eq!(run.status, 2);
+        }
+    }
+}
+
+#[test]
+fn derived_parameters_prove_nothing_of_the_arguments_that_they_leave_out() {
+    let status = |check: &str, code: &str| {
+        let tagged = format!("/** @bbcheck {{ {check} }} */\nexport function f{code}");
+        let run = Project::new(&[("a.ts", &tagged)]).run("lint a.ts --format json");
+        run.status_of(check.split(':').next().unwrap())
+    };
+    assert_eq!(status("time: O(1)", "(a: number, ...xs: number[]) { return xs.includes(a); }"), "unknown");
+    assert_eq!(status("no-io: true", "(a: number) { if (arguments.length > 1) console.log(a); }"), "unknown");
+    assert_eq!(status("ensures: result === a", "(a: 1 | 2, ...xs: number[]) { return a + xs.length; }"), "unknown");
+    assert_eq!(status("no-io: true", "(a: number, ...xs: number[]) { return a + xs.length; }"), "held");
+    let spec =
+        "reference: '(a: 1 | 2, ...xs: number[]) => a + xs.length'\nconstraints: { C: { matches-reference: true } }";
+    let project = Project::new(&[("a.js", "export const f = (a) => a;"), ("spec.yaml", spec)]);
+    assert_eq!(project.run("lint a.js --spec spec.yaml --format json").status_of("C"), "unknown");
 }

@@ -1,5 +1,5 @@
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -49,6 +49,16 @@ impl Project {
     pub fn pipe(&self, words: &str, input: &str) -> Run {
         run_in(self.0.path(), words, input)
     }
+}
+
+/// The files with this extension at any depth below a folder, in order.
+pub fn files_under(path: &Path, extension: &str) -> Vec<PathBuf> {
+    let Ok(entries) = std::fs::read_dir(path) else {
+        return Vec::from_iter(path.extension().is_some_and(|it| it == extension).then(|| path.to_owned()));
+    };
+    let mut files: Vec<PathBuf> = entries.flat_map(|entry| files_under(&entry.unwrap().path(), extension)).collect();
+    files.sort();
+    files
 }
 
 #[track_caller]

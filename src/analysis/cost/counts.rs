@@ -2,8 +2,8 @@
 
 use super::{Cost, Upper};
 use crate::analysis::flow::log::*;
-use crate::analysis::flow::state::{Facts, Known};
-use crate::analysis::linear::Lin;
+use crate::analysis::flow::state::{Facts, PathCondition};
+use crate::solver::linear::Lin;
 
 /// A constant that one step may add to a potential.
 pub const SLACK: i128 = 64;
@@ -32,7 +32,7 @@ impl Cost<'_> {
         let region = &self.log[id];
         let parts_from = |edge: &Edge| {
             let (_, [own, theirs]) = point.split(&edge.at.facts);
-            matches!((own.last(), theirs.last()), (Some(Known::Test(mine, is)), Some(Known::Test(other, was))) if mine == other && is != was)
+            matches!((own.last(), theirs.last()), (Some(PathCondition::Test(mine, is)), Some(PathCondition::Test(other, was))) if mine == other && is != was)
         };
         match region.kind == RegionKind::Loop && region.edges.iter().all(parts_from) {
             true => self.visits(&region.entry, region.parent),

@@ -1,25 +1,19 @@
 //! Lower bounds: what some input really costs.
 //!
 //! Some sizes are made enormous and the others small. A loop then counts if, far from its start, one iteration can
-//! do the costly thing and leave as much to do as before. Tests on the input's contents are taken to be the caller's
-//! to decide. Tests on flags and tables that the call sets itself are not, and nothing behind one is repeated.
+//! do the costly thing and leave as much to do as before.
 
 use super::counts::SLACK;
+use super::feasibility::{FAR, MODEST, SMALL_SIZE};
+use super::recursion::Memoised;
 use super::{Cost, Part, PartKind, Upper};
-use crate::analysis::flow::key_count;
 use crate::analysis::flow::log::*;
-use crate::analysis::flow::state::{Facts, Known};
-use crate::analysis::flow::value::{Value, kinds, taint};
-use crate::analysis::linear::{Fact, Lin, Symbol};
+use crate::analysis::flow::state::Facts;
+use crate::analysis::flow::value::{Value, kinds, provenance};
+use crate::analysis::flow::{Accused, FLATTENING, key_count};
 use crate::analysis::reasoner::Symbols;
-use crate::complexity::Bound;
-
-const ENORMOUS: i128 = 1 << 50;
-/// A fixed share of an enormous size.
-pub const FAR: i128 = ENORMOUS / 64;
-/// Above the constants that programs use, and far below [`FAR`].
-const MODEST: i128 = 1 << 34;
-const SMALL_SIZE: i128 = 1 << 11;
+use crate::base::complexity::Bound;
+use crate::solver::linear::{Fact, Lin, Symbol};
 
 /// Fewer possible keys than this may run out before the input does.
 const MANY_KEYS: f64 = (1 << 21) as f64;
@@ -39,7 +33,7 @@ impl Direction {
     }
 }
 
-fn linear() -> Bound {
+pub(super) fn linear() -> Bound {
     Bound::variable("n")
 }
 
@@ -62,7 +56,7 @@ pub(super) struct Visit<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Growing {
     Container(ObjectId),
-    Head(Symbol),
+    LoopVariable(Symbol),
 }
 
 impl<'a> Visit<'a> {
@@ -75,7 +69,7 @@ impl<'f> Cost<'f> {
     /// A cost that inputs reach as they grow in `direction`, and the point to blame.
     pub fn lower(&self, part: &Part<'f>, direction: &Direction) -> (Bound, &'f Point) {
         let (reached, at) = match part.kind {
-            _ if self.flow.is_tampered => (Bound::ONE, part.at),
+            _ if !self.is_eager => (Bound::ONE, part.at),
             PartKind::Repeats(region) => (self.repetitions_of(region, direction), part.at),
             PartKind::Builtin(event) => (self.work(event, direction), part.at),
             PartKind::Stack(region) => {
@@ -84,6 +78,23 @@ impl<'f> Cost<'f> {
             PartKind::Holds(object) => self.held(object, direction).unwrap_or((Bound::ONE, part.at)),
         };
         (direction.limit(&part.upper).map_or(reached.clone(), |limit| smaller(reached, limit)), at)
+    }
+
+    /// Whether replays of growing inputs show a part to stay nearer to `allowed` than to `reached`.
+    pub fn is_belied(&self, part: &Part, at: &Point, direction: &Direction, reached: &Bound, allowed: &Bound) -> bool {
+        let accused = match part.kind {
+            PartKind::Holds(object) => Accused { site: at.span, creator: self.log[object].span },
+            // The copy of a string is made by the engine, which a replay does not show.
+            PartKind::Builtin(Event { what: EventKind::Work { name, .. }, .. }) if name == FLATTENING => return false,
+            _ => Accused { site: part.at.span, creator: None },
+        };
+        let doubling = |bound: &Bound, size: f64| bound.log2_at(|_| 2.0 * size) - bound.log2_at(|_| size);
+        let gap = |size: f64| (doubling(reached, size) - doubling(allowed, size)).min(1.0);
+        // A logarithm is too little to measure.
+        gap(1024.0) > 0.3
+            && self
+                .replays
+                .grows_less(accused, &direction.0, &|size| (doubling(allowed, size) + gap(size) / 2.0).exp2())
     }
 
     fn repetitions_of(&self, id: RegionId, direction: &Direction) -> Bound {
@@ -103,12 +114,37 @@ impl<'f> Cost<'f> {
     }
 
     pub(super) fn work(&self, event: &Event, direction: &Direction) -> Bound {
-        let What::Work { size, kind, .. } = &event.what else { return Bound::ONE };
+        let EventKind::Work { size, kind, .. } = &event.what else { return Bound::ONE };
+        let size = size.growth();
         let Some(each) = self.reaches(size, &event.at, direction).filter(|_| *kind != Work::AtMost) else {
             return Bound::ONE;
         };
         let each = if *kind == Work::Sort { each.times(&each.log()) } else { each };
-        each.times(&self.repetitions(Visit::at(&event.at, vec![size.at_least(FAR)]), direction))
+        let visit = Visit::at(&event.at, vec![size.at_least(FAR)]);
+        each.times(&self.repetitions(Visit { outside: self.renewed_in(&visit), ..visit }, direction))
+    }
+
+    /// The innermost region in which a container whose length the visit needs may be emptied or replaced. No fact ties
+    /// such a length to the step before.
+    fn renewed_in(&self, visit: &Visit) -> RegionId {
+        let (mut symbols, mut containers): (Vec<Symbol>, Vec<ObjectId>) =
+            (self.feeding(&visit.needs).into_iter().collect(), Vec::new());
+        while let Some(symbol) = symbols.pop() {
+            match &self.log[symbol].source {
+                Source::LengthOf(objects) => containers.extend(objects),
+                Source::Product(left, right) => symbols.extend(left.symbols().chain(right.symbols())),
+                Source::Grows(order) => symbols.extend(order.growth().symbols()),
+                _ => {}
+            }
+        }
+        let renews = |event: &&Event| match &event.what {
+            EventKind::Creates { object, length } => length.as_constant().is_some() && containers.contains(object),
+            EventKind::Discards(object) => containers.contains(object),
+            _ => false,
+        };
+        let regions: Vec<RegionId> =
+            self.log.events.iter().filter(renews).flat_map(|event| self.log.enclosing(event.at.region)).collect();
+        self.log.enclosing(visit.region).find(|around| regions.contains(around)).unwrap_or(RegionId::ROOT)
     }
 
     /// How large `size` can be at a point.
@@ -116,6 +152,7 @@ impl<'f> Cost<'f> {
         let limit = direction.limit(&self.magnitude(size, &self.reasoner.at(&at.facts), at.span))?;
         let product = match size.terms() {
             &[(symbol, 1..)] => match &self.log[symbol].source {
+                Source::Grows(order) => return self.reaches(order.growth(), at, direction),
                 Source::Product(left, right) => {
                     self.reaches(left, at, direction).zip(self.reaches(right, at, direction))
                 }
@@ -128,59 +165,10 @@ impl<'f> Cost<'f> {
             .then(|| smaller(reached, limit))
     }
 
-    /// Whether some path through the points meets `needs`, with each size and each rough symbol at its scale.
-    pub(super) fn can(&self, points: &[&Facts], needs: &[Fact], direction: &Direction) -> bool {
-        let mut facts = [needs, &self.reasoner.through(points)].concat();
-        for symbol in self.reasoner.relevant(&[], &facts).1 {
-            let own = Lin::symbol(symbol);
-            facts.extend(self.log[symbol].usually.clone());
-            match self.size_name(symbol) {
-                Some(name) if direction.has(name) => facts.extend([own.at_least(ENORMOUS / 4), own.at_most(ENORMOUS)]),
-                Some(_) => facts.push(own.at_most(SMALL_SIZE)),
-                None if self.may_be_large(symbol, direction) => {}
-                None => facts.extend([own.at_most(MODEST), own.at_least(-MODEST)]),
-            }
-        }
-        self.reasoner.solve(&[], &facts).is_possible()
-    }
-
-    /// Facts pin a counter down, but say little of a length or a rough symbol. That needs a reason to be large.
-    fn may_be_large(&self, symbol: Symbol, direction: &Direction) -> bool {
-        let info = &self.log[symbol];
-        let is_linear = |bound: Bound| !bound.is_constant() && linear().within(&bound);
-        self.can_be_large.get((symbol, direction.clone()), true, || match (&info.source, self.head(symbol)) {
-            (Source::Defined | Source::Product(..) | Source::Root(_) | Source::Logarithm(_), _) => true,
-            (Source::LengthOf(objects), _) => objects.iter().any(|object| match self.log[*object].many {
-                // What is added to one of many makes some of them large, and not each.
-                true => self.growth_of(*object).any(|(event, length, growth)| growth.is_none() && self.reaches(length, &event.at, direction).is_some()),
-                false => self.filled(*object, direction).is_some_and(|(size, _)| is_linear(size)),
-            }),
-            (Source::Drawn(pools), _) => self.log.events.iter().any(|event| {
-                let is_large = |symbol| self.size_name(symbol).is_some_and(|name| direction.has(name));
-                matches!(&event.what, What::Pools(pool, size) if pools.contains(pool) && size.as_constant().is_none() && size.symbols().all(is_large))
-            }),
-            (Source::Data, _) => info.facts.iter().any(|fact| {
-                let mut is_tied = false;
-                fact.each_symbol(&mut |other| is_tied |= other != symbol);
-                is_tied
-            }),
-            (_, Some((id, head))) if head.is_length => {
-                let region = &self.log[id];
-                let starts_large = head.entry.as_ref().is_some_and(|entry| self.can(&[&region.entry], &[entry.at_least(FAR)], direction));
-                starts_large
-                    || match self.container_of(symbol) {
-                        Some(object) => self.filled(object, direction).is_some_and(|(size, _)| is_linear(size)),
-                        None => is_linear(self.accumulates(id, symbol, direction)),
-                    }
-            }
-            _ => !info.loose,
-        })
-    }
-
     /// How far a head rises if it rises at every step.
     pub(super) fn accumulates(&self, id: RegionId, symbol: Symbol, direction: &Direction) -> Bound {
         let rise = |edge: &Edge| {
-            let visit = Visit { grows: Some(Growing::Head(symbol)), ..Visit::at(&edge.at, Vec::new()) };
+            let visit = Visit { grows: Some(Growing::LoopVariable(symbol)), ..Visit::at(&edge.at, Vec::new()) };
             self.chain(id, &visit, &[], direction).unwrap_or_default()
         };
         self.log[id].edges.iter().fold(Bound::ONE, |most, edge| most.plus(&rise(edge)))
@@ -190,9 +178,15 @@ impl<'f> Cost<'f> {
     pub(super) fn repetitions(&self, mut visit: Visit<'f>, direction: &Direction) -> Bound {
         let levels: Vec<RegionId> =
             self.log.enclosing(visit.region).take_while(|region| *region != visit.outside).collect();
-        let (mut product, mut best) = (Bound::ONE, Bound::ONE);
+        let (mut product, mut best, mut table) = (Bound::ONE, Bound::ONE, None::<ObjectId>);
         for (at, &id) in levels.iter().enumerate() {
             let region = &self.log[id];
+            // A memo answers all but the first of the runs that share it.
+            if table.is_some_and(|table| self.log.enclosing(self.log[table].region).all(|around| around != id)) {
+                (visit.facts, visit.needs) = (&region.entry, Vec::new());
+                continue;
+            }
+            table = self.memo(id).map(|memo| memo.table);
             let underway: Vec<Fact> =
                 levels[at + 1..].iter().filter_map(|outer| self.underway(*outer, direction)).collect();
             let factor = self.level(id, &visit, &underway, &product, direction);
@@ -213,7 +207,7 @@ impl<'f> Cost<'f> {
                     break;
                 }
                 // Its later steps may pay for the visit, so only a run that ends in its first step counts.
-                let unmoved = |head: &Head| Some(Lin::symbol(head.symbol).equals(head.entry.as_ref()?));
+                let unmoved = |head: &LoopVariable| Some(Lin::symbol(head.symbol).equals(head.entry.as_ref()?));
                 visit.needs.extend(region.heads.iter().filter_map(unmoved));
                 continue;
             }
@@ -239,25 +233,6 @@ impl<'f> Cost<'f> {
         Some(self.log[id].fall(&rank.measure).at_least(FAR))
     }
 
-    /// Whether a test that no input is known to steer stands, within this region, before a point.
-    pub(super) fn is_blocked(&self, facts: &Facts, id: RegionId) -> bool {
-        let is_memo = |symbol| self.probe(symbol, id).is_some() && self.memo(id).is_some();
-        facts.iter().any(|known| match known {
-            Known::Test(symbol, outcome) => matches!(&self.log[*symbol].source, Source::Test(test, region) if (test.doubtful || test.rare == Some(*outcome)) && *region == id && !is_memo(*symbol)),
-            _ => false,
-        })
-    }
-
-    fn needs_data(&self, facts: &Facts, id: RegionId) -> bool {
-        let is_on_data = |symbol: Symbol| matches!(&self.log[symbol].source, Source::Test(test, region) if test.on_data && *region == id);
-        let is_memo = |symbol| self.probe(symbol, id).is_some() && self.memo(id).is_some();
-        let is_needed =
-            |known: &Known| matches!(known, Known::Test(symbol, _) if is_on_data(*symbol) && !is_memo(*symbol));
-        // `i > 0 && xs[i] === xs[i - 1]` fails in two ways, of which one reads the data.
-        let is_guard = |arms: &[Vec<Known>; 2]| arms.iter().filter(|arm| arm.iter().any(is_needed)).count() == 1;
-        facts.iter().any(|known| is_needed(known) || matches!(known, Known::Either(arms) if is_guard(arms)))
-    }
-
     /// The factor that one region contributes. `inner` is that of the regions within it.
     fn level(
         &self,
@@ -273,7 +248,7 @@ impl<'f> Cost<'f> {
             return Some(depth);
         }
         let rank = self.rank(id)?;
-        if let Some((keys, _)) = self.memo(id) {
+        if let Some(Memoised { keys, .. }) = self.memo(id) {
             let range = |key: &Symbol| {
                 let moved = region.fall(&Lin::symbol(*key));
                 let far = [Fact::any([moved.at_least(FAR), moved.at_most(-FAR)])];
@@ -364,7 +339,7 @@ impl<'f> Cost<'f> {
             }
             for head in region.tracked() {
                 let own = Lin::symbol(head.symbol);
-                if visit.grows == Some(Growing::Head(head.symbol))
+                if visit.grows == Some(Growing::LoopVariable(head.symbol))
                     || self
                         .container_of(head.symbol)
                         .is_some_and(|object| visit.grows == Some(Growing::Container(object)))
@@ -405,7 +380,7 @@ impl<'f> Cost<'f> {
 
     /// How many different keys some input gives, if that is any limit.
     pub(super) fn keys_reached(&self, key: &Value, at: &Point, direction: &Direction) -> Option<Bound> {
-        if key.taint & taint::DATA != 0
+        if key.provenance & provenance::DATA != 0
             && key
                 .determined_by
                 .as_ref()
@@ -415,7 +390,7 @@ impl<'f> Cost<'f> {
                 let own = Lin::symbol(*symbol);
                 self.reasoner.solve(&[], &[Fact::any([own.above(SMALL_SIZE), own.below(-SMALL_SIZE)])]).is_impossible()
             };
-            let is_rough = key.taint & taint::LOOSE != 0
+            let is_rough = key.provenance & provenance::LOOSE != 0
                 || self.reasoner.confines(&at.facts, key, MANY_KEYS)
                 || key.determined_by.as_ref().is_some_and(|parts| parts.iter().all(is_small));
             return (key_count(key) < MANY_KEYS || is_rough).then_some(Bound::ONE);

@@ -8,10 +8,10 @@ use super::{Cost, Upper};
 use crate::analysis::flow::log::*;
 use crate::analysis::flow::state::Key;
 use crate::analysis::flow::{FEW_KEYS, key_count};
-use crate::analysis::linear::{Fact, Lin, Symbol};
 use crate::analysis::reasoner::{HUGE, LARGE};
-use crate::complexity::Bound;
-use crate::ir::Span;
+use crate::base::complexity::Bound;
+use crate::frontend::ir::Span;
+use crate::solver::linear::{Fact, Lin, Symbol};
 
 const UNBOUNDED: &str = "no bound in terms of the input is known for this";
 
@@ -96,13 +96,13 @@ impl Cost<'_> {
 
     fn may_be_tighter(&self, symbol: Symbol) -> bool {
         match self.log[symbol].source {
-            Source::Head(_) => self.container_of(symbol).is_some(),
+            Source::LoopVariable(_) => self.container_of(symbol).is_some(),
             _ => !matches!(self.log[symbol].source, Source::Product(..)),
         }
     }
 
-    pub(super) fn head(&self, symbol: Symbol) -> Option<(RegionId, &Head)> {
-        let Source::Head(region) = self.log[symbol].source else { return None };
+    pub(super) fn head(&self, symbol: Symbol) -> Option<(RegionId, &LoopVariable)> {
+        let Source::LoopVariable(region) = self.log[symbol].source else { return None };
         Some((region, self.log[region].heads.iter().find(|head| head.symbol == symbol)?))
     }
 
@@ -120,11 +120,12 @@ impl Cost<'_> {
             match &self.log[symbol].source {
                 Source::Size(name) => Bound::variable(name).into(),
                 Source::Product(left, right) => absolute(left).times(&absolute(right)).and(&self.weighed(symbol, span)),
+                Source::Grows(order) => of(order.growth()),
                 Source::Root(square) => of(square).map(Bound::sqrt),
                 Source::Logarithm(operand) => of(operand).map(Bound::log),
                 Source::LengthOf(objects) => Upper::sum(objects.iter().map(|object| self.size(*object, span))),
                 Source::Drawn(pools) => Upper::sum(pools.iter().map(|pool| self.pool(*pool, span))),
-                Source::Head(region) => match self.container_of(symbol) {
+                Source::LoopVariable(region) => match self.container_of(symbol) {
                     Some(container) => self.size(container, span),
                     None => self.accumulated(*region, symbol, span),
                 },
@@ -133,8 +134,10 @@ impl Cost<'_> {
         };
         let upper = self.atoms.get(symbol, unknown.clone(), compute);
         // What is learnt from the facts at one point does not hold at another.
-        if matches!(self.log[symbol].source, Source::Product(..) | Source::Root(_) | Source::Logarithm(_))
-            && upper.is_known()
+        if matches!(
+            self.log[symbol].source,
+            Source::Product(..) | Source::Grows(_) | Source::Root(_) | Source::Logarithm(_)
+        ) && upper.is_known()
         {
             self.atoms.forget(&symbol);
         }
@@ -143,7 +146,7 @@ impl Cost<'_> {
 
     fn pool(&self, pool: PoolId, span: Span) -> Upper {
         let mut stores = self.log.events.iter().filter_map(|event| match &event.what {
-            What::Pools(found, lin) if *found == pool => {
+            EventKind::Pools(found, lin) if *found == pool => {
                 // A tally is no greater than all that is ever added to it.
                 let (context, is_own) = (
                     self.reasoner.at(&event.at.facts),
@@ -179,8 +182,8 @@ impl Cost<'_> {
     /// The events that create or enlarge an object.
     pub(super) fn growth_of(&self, target: ObjectId) -> impl Iterator<Item = (&Event, &Lin, Option<&Growth>)> {
         self.log.events.iter().filter_map(move |event| match &event.what {
-            What::Creates { object, length } if *object == target => Some((event, length, None)),
-            What::Grows { object, length, growth } if *object == target => Some((event, length, Some(growth))),
+            EventKind::Creates { object, length } if *object == target => Some((event, length, None)),
+            EventKind::Grows { object, length, growth } if *object == target => Some((event, length, Some(growth))),
             _ => None,
         })
     }

@@ -4,6 +4,7 @@
 //! holds for every input, and on demand a lower bound, which some input reaches.
 
 mod counts;
+mod feasibility;
 mod lower;
 mod magnitude;
 mod memo;
@@ -11,6 +12,8 @@ pub mod passes;
 mod ranks;
 mod recursion;
 mod space;
+#[cfg(test)]
+mod tests;
 mod upper;
 mod weights;
 
@@ -20,16 +23,18 @@ pub use self::lower::Direction;
 use self::memo::Memo;
 use self::ranks::Rank;
 pub use self::upper::Upper;
-use super::flow::Flow;
 use super::flow::log::*;
-use super::linear::Symbol;
+use super::flow::{Flow, Reachability};
 use super::reasoner::Reasoner;
-use crate::complexity::Bound;
+use crate::base::complexity::Bound;
+use crate::solver::linear::Symbol;
 
 pub struct Cost<'f> {
     flow: &'f Flow,
     log: &'f Log,
     reasoner: Reasoner<'f>,
+    replays: &'f dyn Reachability,
+    is_eager: bool,
     ranks: Memo<RegionId, Option<Rank>>,
     counts: Memo<RegionId, Upper>,
     sizes: Memo<ObjectId, Upper>,
@@ -55,24 +60,24 @@ pub enum PartKind<'f> {
 }
 
 impl<'f> Cost<'f> {
-    pub fn new(flow: &'f Flow) -> Self {
-        let mut cost = Self::presuming(flow, Vec::new());
-        // A cursor that nothing else limits is limited by the array whose elements it uses.
+    pub fn new(flow: &'f Flow, replays: &'f dyn Reachability) -> Self {
+        let mut cost = Self::with_details(flow, replays, Vec::new());
+        // A cursor that nothing else limits may be limited by the array whose elements it tests.
         for _ in 0..2 {
-            let is_presuming = |id: &RegionId| flow.log[*id].edges.iter().any(|edge| edge.at.facts.presume_in(*id));
-            let regions = flow.log.entered().map(|(_, id)| id).filter(|id| !cost.presumes(*id)).filter(is_presuming);
+            let has_details = |id: &RegionId| flow.log[*id].edges.iter().any(|edge| edge.at.facts.has_elements_in(*id));
+            let regions = flow.log.entered().map(|(_, id)| id).filter(|id| !cost.is_detailed(*id)).filter(has_details);
             let open: Vec<RegionId> = regions.filter(|id| !cost.trips(*id).is_known()).collect();
             if !open.is_empty() {
-                cost = Self::presuming(flow, [open, cost.reasoner.presuming].concat());
+                cost = Self::with_details(flow, replays, [open, cost.reasoner.detailed].concat());
             }
         }
         cost
     }
 
-    fn presuming(flow: &'f Flow, regions: Vec<RegionId>) -> Self {
+    fn with_details(flow: &'f Flow, replays: &'f dyn Reachability, regions: Vec<RegionId>) -> Self {
         let mut reasoner = Reasoner::new(&flow.log);
-        reasoner.presuming = regions;
-        match flow.invariants.clone().filter(|_| reasoner.presuming.is_empty()) {
+        reasoner.detailed = regions;
+        match flow.invariants.clone().filter(|_| reasoner.detailed.is_empty()) {
             Some(known) => drop(reasoner.invariants.replace(known)),
             None => super::invariants::infer(&reasoner),
         }
@@ -81,6 +86,8 @@ impl<'f> Cost<'f> {
             flow,
             log: &flow.log,
             reasoner,
+            replays,
+            is_eager: flow.is_eager(),
             ranks: Memo::new(&inquiry),
             counts: Memo::new(&inquiry),
             sizes: Memo::new(&inquiry),
@@ -91,16 +98,17 @@ impl<'f> Cost<'f> {
         }
     }
 
-    /// Whether this region's bound rests on the elements that it uses being there.
-    pub fn presumes(&self, id: RegionId) -> bool {
-        self.reasoner.presuming.contains(&id)
+    /// Whether only the elements that this region tests give it a bound.
+    fn is_detailed(&self, id: RegionId) -> bool {
+        self.reasoner.detailed.contains(&id)
     }
 
     pub fn time(&self) -> Vec<Part<'f>> {
         let part = |event: &'f Event| {
             let (kind, upper) = match &event.what {
-                What::Enters(region) => (PartKind::Repeats(*region), self.count(*region)),
-                What::Work { size, kind, .. } => {
+                EventKind::Enters(region) => (PartKind::Repeats(*region), self.count(*region)),
+                EventKind::Work { size, kind, .. } => {
+                    let size = size.growth();
                     let each = self.magnitude(size, &self.reasoner.at(&event.at.facts), event.at.span);
                     let all = self.total(&event.at.facts, &event.at.facts, event.at.region, size, &each);
                     (PartKind::Builtin(event), if *kind == Work::Sort { all.times(&each.map(Bound::log)) } else { all })

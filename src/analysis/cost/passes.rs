@@ -1,12 +1,17 @@
 //! Passes over the main parameter. A pass is one sweep of a cursor in one direction, or one built-in that scans.
 
+use indexmap::IndexSet;
+
 use super::Cost;
-use super::lower::{Direction, FAR, Visit};
+use super::feasibility::FAR;
+use super::lower::{Direction, Visit};
+use crate::analysis::flow::Obstacle;
 use crate::analysis::flow::log::*;
 use crate::analysis::flow::state::Facts;
-use crate::analysis::linear::{Fact, Lin, Symbol};
-use crate::complexity::Bound;
-use crate::ir::{Atom, Span};
+use crate::base::check_result::Cause;
+use crate::base::complexity::Bound;
+use crate::frontend::ir::{Atom, Span};
+use crate::solver::linear::{Fact, Lin, Symbol};
 
 /// A sweep may leave out this many elements at the ends and still be a whole pass.
 const ENDS: i128 = 4;
@@ -29,7 +34,11 @@ pub enum Passes<'f> {
     Sorts(Sweep<'f>),
     /// A scan, and the region that repeats it.
     Repeated(Sweep<'f>, Span),
-    Unknown(Span, String),
+    Unknown(Obstacle),
+}
+
+fn is_built(sequence: Sequence) -> bool {
+    matches!(sequence, Sequence::Built(_))
 }
 
 impl<'f> Cost<'f> {
@@ -39,7 +48,7 @@ impl<'f> Cost<'f> {
         let (mut sweeps, mut obstacle) = (Vec::<Sweep>::new(), self.flow.obstacle_to_cost());
         for event in &self.log.events[self.flow.first_own_event..] {
             match self.sweep(event) {
-                Err((span, why)) => drop(obstacle.get_or_insert((span, why.into()))),
+                Err((span, why)) => drop(obstacle.get_or_insert(Obstacle::new(span, Cause::NoBound, why))),
                 Ok(Some(sweep)) if !sweeps.iter().any(|known| self.is_same_pass(known, &sweep)) => sweeps.push(sweep),
                 Ok(_) => {}
             }
@@ -55,7 +64,7 @@ impl<'f> Cost<'f> {
                 certain.push(sweep.clone());
             }
         }
-        if certain.len() > allowed && !self.flow.is_tampered {
+        if certain.len() > allowed && self.is_eager && !self.is_seen_within(&certain, allowed, &direction) {
             return Passes::Several(certain);
         }
         let together = |sweep: &Sweep| -> Vec<Sweep<'f>> {
@@ -65,17 +74,67 @@ impl<'f> Cost<'f> {
             sweeps.iter().filter(is_compatible).cloned().collect()
         };
         let most = sweeps.iter().map(together).max_by_key(Vec::len).unwrap_or_default();
-        match (obstacle, most.get(allowed)) {
-            (Some((span, why)), _) => Passes::Unknown(span, why),
-            (None, Some(extra)) => Passes::Unknown(extra.at.span, "this may be a further pass".into()),
+        if sweeps.is_empty() {
+            obstacle = obstacle.or_else(|| self.scan_of_a_field());
+        }
+        match (obstacle.or_else(|| self.further_scan_of_rows(allowed)), most.get(allowed)) {
+            (Some(obstacle), _) => Passes::Unknown(obstacle),
+            (None, Some(extra)) => {
+                Passes::Unknown(Obstacle::new(extra.at.span, Cause::NoBound, "this may be a further pass"))
+            }
             (None, None) => Passes::AtMost(most),
         }
     }
 
-    /// A loop that starts where the data says may go on from where a search stopped.
+    /// Whether replays take the accusation back.
+    fn is_seen_within(&self, sweeps: &[Sweep], allowed: usize, direction: &Direction) -> bool {
+        let place = |sweep: &Sweep| match sweep.builtin {
+            Some(_) => Some(sweep.at.span),
+            None => self.log[sweep.event.at.region].span,
+        };
+        self.replays.scans_at_most(&sweeps.iter().filter_map(place).collect::<Vec<_>>(), &direction.0, allowed)
+    }
+
+    /// A place beyond the first `allowed` that scans the rows of a matrix, or one that scans a row many times.
+    fn further_scan_of_rows(&self, allowed: usize) -> Option<Obstacle> {
+        let mut places = IndexSet::new();
+        let is_further = |event: &&Event| {
+            let loops: Vec<RegionId> =
+                self.log.enclosing(event.at.region).filter(|id| !self.log[*id].edges.is_empty()).collect();
+            let (builtin, depth) = match event.what {
+                EventKind::Work { over: Sequence::Row, .. } => {
+                    (Some((event.at.span, event.at.context)), loops.len() + 1)
+                }
+                EventKind::ReadsElement { over: Sequence::Row, .. } => (None, loops.len()),
+                _ => return false,
+            };
+            // The loop over the rows is a pass of its own, and may read some elements of each.
+            places.extend((depth > 1 || builtin.is_some()).then_some((builtin, loops.first().copied())));
+            let is_sort = matches!(event.what, EventKind::Work { kind: Work::Sort, .. });
+            is_sort || depth > 2 || places.len() > allowed || loops.iter().any(|id| !self.is_chain(*id))
+        };
+        let event = self.log.events[self.flow.first_own_event..].iter().find(is_further)?;
+        Some(Obstacle::new(event.at.span, Cause::NoBound, "this may be a further pass over the rows"))
+    }
+
+    /// A scan that starts where the data says may go on from where a search stopped.
     fn may_resume(&self, next: &Sweep) -> bool {
-        let start = next.cursor.as_ref().and_then(|(root, _)| self.head(*root)?.1.entry.as_ref());
-        start.is_some_and(|start| start.symbols().any(|symbol| matches!(self.log[symbol].source, Source::Data)))
+        let start = match &next.event.what {
+            EventKind::Work { size, .. } => Some(size.growth()),
+            _ => next.cursor.as_ref().and_then(|(root, _)| self.head(*root)?.1.entry.as_ref()),
+        };
+        start.is_some_and(|start| {
+            let inputs = self.reasoner.relevant(&[], &[start.at_least(0)]).1;
+            inputs.iter().any(|symbol| matches!(self.log[*symbol].source, Source::Data))
+        })
+    }
+
+    /// Passes are counted over an argument, and not over a list in one of its fields.
+    fn scan_of_a_field(&self) -> Option<Obstacle> {
+        let is_over_field =
+            |part: &super::Part| part.upper.options().iter().any(|it| it.variables().any(|name| name.contains('.')));
+        let part = self.time().into_iter().find(is_over_field)?;
+        Some(Obstacle::new(part.at.span, Cause::NotModelled, "passes over a field of an argument are not counted"))
     }
 
     fn entry_of(&self, id: RegionId) -> Option<&'f Point> {
@@ -85,26 +144,22 @@ impl<'f> Cost<'f> {
     fn sweep(&self, event: &'f Event) -> Result<Option<Sweep<'f>>, (Span, &'static str)> {
         let span = event.at.span;
         let (size, over) = match &event.what {
-            What::Work { size, over, .. } | What::ReadsElement { length: size, over, .. }
-                if *over != Sequence::Other =>
-            {
-                (size, *over)
-            }
+            EventKind::Work { size, over, .. } if over.is_counted() => (size.growth(), *over),
+            EventKind::ReadsElement { length, over, .. } if over.is_counted() => (length, *over),
             _ => return Ok(None),
         };
         let is_long = |id: &RegionId| !self.runs(*id).is_constant();
-        let mut sweep =
-            Sweep { at: &event.at, builtin: None, is_over_copy: over != Sequence::Main, event, cursor: None };
+        let mut sweep = Sweep { at: &event.at, builtin: None, is_over_copy: is_built(over), event, cursor: None };
         if self.magnitude(size, &self.reasoner.at(&event.at.facts), span).is_constant() {
             return Ok(None);
         }
         let around = match &event.what {
-            What::Work { kind: Work::Sort, .. } => return Err((span, "a sort has no fixed number of passes")),
-            What::Work { name, .. } => {
+            EventKind::Work { kind: Work::Sort, .. } => return Err((span, "a sort has no fixed number of passes")),
+            EventKind::Work { name, .. } => {
                 sweep.builtin = Some(name.clone());
                 event.at.region
             }
-            What::ReadsElement { index, .. } => {
+            EventKind::ReadsElement { index, .. } => {
                 let Some(innermost) = self.log.enclosing(event.at.region).find(is_long) else { return Ok(None) };
                 let first_inside = self
                     .log
@@ -132,6 +187,9 @@ impl<'f> Cost<'f> {
                         .ok_or((span, "this index does not move one way"))?,
                     _ => return Err((span, "this index does not follow one counter")),
                 };
+                if self.log.enclosing(event.at.region).any(|around| !self.is_chain(around)) {
+                    return Err((span, "this element may be read in several branches of the recursion"));
+                }
                 let offset = index.substitute(|symbol| moving.contains(&symbol).then(Lin::default));
                 sweep.cursor = root.map(|root| (root, &offset - offset.constant));
                 sweep.at = self.entry_of(id).unwrap_or(sweep.at);
@@ -183,8 +241,8 @@ impl<'f> Cost<'f> {
         let same_place = (first.at.span, first.at.context) == (second.at.span, second.at.context);
         match (&first.event.what, &second.event.what) {
             (
-                What::ReadsElement { index: left, over: mine, .. },
-                What::ReadsElement { index: right, over: theirs, .. },
+                EventKind::ReadsElement { index: left, over: mine, .. },
+                EventKind::ReadsElement { index: right, over: theirs, .. },
             ) if same_place => {
                 // Two cursors that close in on each other share one pass.
                 let never_cross = |low: &Lin, high: &Lin| {
@@ -194,12 +252,15 @@ impl<'f> Cost<'f> {
                         && self.every_step(region, low, |now, next| next.at_least(now))
                         && self.every_step(region, high, |now, next| next.at_most(now))
                 };
-                mine != theirs && first.event.at.region == second.event.at.region
+                mine != theirs
+                    && (is_built(*mine) || is_built(*theirs))
+                    && first.event.at.region == second.event.at.region
                     || first.cursor == second.cursor
                     || never_cross(left, right)
                     || never_cross(right, left)
             }
-            _ => same_place && first.builtin.is_some() != second.builtin.is_some(),
+            // A rest pattern is spelt out as a spread and a `slice`.
+            _ => same_place && first.builtin != second.builtin,
         }
     }
 
@@ -212,10 +273,10 @@ impl<'f> Cost<'f> {
             other => *other == Sequence::Main,
         };
         match &event.what {
-            What::Work { size, kind, over, .. } if *kind != Work::AtMost && is_copy(over) => {
-                Some((vec![size.at_least(nearly_all)], &event.at.facts))
+            EventKind::Work { size, kind, over, .. } if *kind != Work::AtMost && is_copy(over) => {
+                Some((vec![size.growth().at_least(nearly_all)], &event.at.facts))
             }
-            What::ReadsElement { index, over, .. } if is_copy(over) => {
+            EventKind::ReadsElement { index, over, .. } if is_copy(over) => {
                 let id = self
                     .log
                     .enclosing(event.at.region)
@@ -245,7 +306,7 @@ impl<'f> Cost<'f> {
                 .is_some_and(|edge| edge.at.facts.split(&event.at.facts).1[1].is_empty());
             let scans = |other: &Event| {
                 other.at.region == event.at.region
-                    && matches!(other.what, What::ReadsElement { over: Sequence::Main, .. })
+                    && matches!(other.what, EventKind::ReadsElement { over: Sequence::Main, .. })
             };
             matches!(growth, Some(Growth::By(_) | Growth::AtIndex))
                 && is_sure
@@ -272,8 +333,8 @@ impl<'f> Cost<'f> {
         let mut sweep = Sweep { at: &event.at, builtin: None, is_over_copy: false, event, cursor: None };
         let n = Bound::variable("n");
         let (visits, around) = match &event.what {
-            _ if self.flow.is_tampered => return None,
-            What::Work { name, kind, over, .. }
+            _ if !self.is_eager => return None,
+            EventKind::Work { name, kind, over, .. }
                 if *over == Sequence::Main || (*kind == Work::Sort && self.whole_scan(event).is_some()) =>
             {
                 sweep.builtin = Some(name.clone());
@@ -283,7 +344,7 @@ impl<'f> Cost<'f> {
                 }
                 (visits, event.at.region)
             }
-            What::ReadsElement { index, over: Sequence::Main, .. } => {
+            EventKind::ReadsElement { index, over: Sequence::Main, .. } => {
                 let id =
                     self.log.enclosing(event.at.region).next().filter(|id| {
                         self.log[*id].kind == RegionKind::Loop && self.log[*id].parent != RegionId::ROOT
@@ -311,6 +372,7 @@ impl<'f> Cost<'f> {
                 is_steady && self.can(&[&edge.at.facts, &sweep.at.facts], &[&often[..], &whole].concat(), direction)
             })
         });
+        let is_repeated = is_repeated && !self.is_seen_within(std::slice::from_ref(&sweep), allowed, direction);
         (is_repeated || !visits.within(&n)).then_some(Passes::Repeated(sweep, outer.span?))
     }
 }

@@ -2,11 +2,13 @@
 
 use super::{Cost, Upper};
 use crate::analysis::flow::log::*;
-use crate::analysis::linear::{Fact, Lin};
-use crate::complexity::Bound;
+use crate::analysis::reasoner::HUGE;
+use crate::base::complexity::Bound;
+use crate::solver::linear::{Fact, Lin, Symbol};
 
 /// Heads beyond this many are not combined.
 const MOST_COMBINED: usize = 6;
+const VAST: i128 = 1 << 20;
 
 #[derive(Clone)]
 pub struct Rank {
@@ -60,6 +62,28 @@ impl Cost<'_> {
         )
     }
 
+    /// How far something moves over the steps of a region. That the numbers in an input have some vast limit is no
+    /// bound that anyone means.
+    pub(super) fn distance(&self, region: &Region, moved: &Lin) -> Upper {
+        let upper = self.at_steps(region, moved);
+        let is_vast = |edge: &&Edge| {
+            let context = self.reasoner.at(&edge.at.facts);
+            let before_and_after = [moved.above(0), region.after(edge, moved).above(0)];
+            let is_data = |symbol: Symbol| matches!(self.log[symbol].source, Source::Data);
+            let is_within = |limit: i128| self.reasoner.proves(&context, &moved.at_most(limit));
+            self.reasoner.relevant(&context, &before_and_after).1.into_iter().any(is_data)
+                && !is_within(VAST)
+                && is_within(HUGE)
+        };
+        match region.edges.iter().filter(|_| upper.is_constant()).find(is_vast) {
+            Some(edge) => Upper::Unknown(
+                region.span.unwrap_or(edge.at.span),
+                "only the limit of the numbers in the input bounds this",
+            ),
+            None => upper,
+        }
+    }
+
     fn find_rank(&self, region: &Region) -> Option<Rank> {
         let span = region.span.filter(|_| !region.edges.is_empty())?;
         if let Some(rank) = self.euclid(region, span) {
@@ -105,7 +129,7 @@ impl Cost<'_> {
     }
 
     /// `(a, b)` becomes `(b, a % b)`, which halves both every second step.
-    fn euclid(&self, region: &Region, span: crate::ir::Span) -> Option<Rank> {
+    fn euclid(&self, region: &Region, span: crate::frontend::ir::Span) -> Option<Rank> {
         let [edge] = &region.edges[..] else { return None };
         region.tracked().find_map(|head| {
             let own = Lin::symbol(head.symbol);
@@ -122,7 +146,7 @@ impl Cost<'_> {
         })
     }
 
-    fn rank_by(&self, region: &Region, measure: Lin, span: crate::ir::Span) -> Option<Rank> {
+    fn rank_by(&self, region: &Region, measure: Lin, span: crate::frontend::ir::Span) -> Option<Rank> {
         let (negated, at_entry) = (-&measure, self.reasoner.at(&region.entry));
         let holds = |lin: &Lin, claim: &dyn Fn(&Lin, &Lin) -> Fact| self.every_step(region, lin, claim);
         let is_whole = measure.symbols().all(|symbol| self.log[symbol].whole);
@@ -141,7 +165,7 @@ impl Cost<'_> {
         let doubles = falls
             && holds(&negated, &|now, next| (next * 4).at_least(now * 5))
             && holds(&negated, &|now, _| now.at_least(0));
-        let linear = if falls { self.at_steps(region, &region.fall(&measure)) } else { Upper::Unknown(span, "") };
+        let linear = if falls { self.distance(region, &region.fall(&measure)) } else { Upper::Unknown(span, "") };
         let (geometric, logarithm) = match (halves, doubles) {
             _ if linear.is_constant() => (None, linear.clone()),
             (true, _) => {

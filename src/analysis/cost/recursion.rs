@@ -3,13 +3,22 @@
 use super::counts::SLACK;
 use super::{Cost, Upper};
 use crate::analysis::flow::log::*;
-use crate::analysis::flow::state::Known;
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::{Fact, Lin, Symbol};
-use crate::complexity::Bound;
+use crate::analysis::flow::state::PathCondition;
+use crate::base::complexity::Bound;
+use crate::base::interval::Interval;
+use crate::solver::linear::{Fact, Lin, Symbol};
 
 /// A loop of more steps than this around a recursive call gives no base.
 const MOST_CHOICES: u32 = 10;
+
+/// A recursion in which every call comes after a failed search of a table.
+pub(super) struct Memoised {
+    pub table: ObjectId,
+    /// The parameters that make up the key.
+    pub keys: Vec<Symbol>,
+    /// The table is sure to answer every later search for that key.
+    pub is_kept: bool,
+}
 
 impl Cost<'_> {
     /// The recursive calls that one activation can make together.
@@ -44,10 +53,13 @@ impl Cost<'_> {
             return depth;
         };
         let mut best = Upper::Unknown(span, "no bound is known for the number of recursive calls");
-        if let Some((keys, true)) = self.memo(id) {
+        if let Some(Memoised { keys, is_kept: true, .. }) = self.memo(id) {
             let range = |key: &Symbol| {
-                self.at_steps(region, &region.fall(&Lin::symbol(*key)))
-                    .plus(&self.at_steps(region, &-region.fall(&Lin::symbol(*key))))
+                let fall = region.fall(&Lin::symbol(*key));
+                match region.tracked().any(|head| head.symbol == *key) {
+                    true => self.distance(region, &fall).plus(&self.distance(region, &-fall)),
+                    false => Upper::Unknown(span, "no bound is known for the number of keys in the memo"),
+                }
             };
             best = keys.iter().fold(Upper::constant(), |states, key| states.times(&range(key)));
         }
@@ -68,7 +80,9 @@ impl Cost<'_> {
             self.picks_subsets(id, &rank.measure).then_some(2).or_else(|| self.choices(id))
         };
         match (base, depth.is_constant()) {
-            (Some(_), true) => Upper::constant(),
+            // The choices of a subset are as many as its elements, however few are taken.
+            (Some(_), true) if is_direct || self.choices(id).is_some() => Upper::constant(),
+            (Some(_), true) => best,
             (Some(base), false) => best.and(&self.exponential(region, &rank.measure, &depth, base)),
             (None, _) => best,
         }
@@ -114,14 +128,12 @@ impl Cost<'_> {
         Upper::Known(depth.options().iter().filter(exact).filter_map(|bound| bound.exponential(base.into())).collect())
     }
 
-    /// If every recursive call comes after a failed search of a table: the parameters that make up its key, and
-    /// whether the table is sure to answer every later search for that key.
-    pub(super) fn memo(&self, id: RegionId) -> Option<(Vec<Symbol>, bool)> {
+    pub(super) fn memo(&self, id: RegionId) -> Option<Memoised> {
         let region = &self.log[id];
         let RegionKind::Recursion { saves, .. } = region.kind else { return None };
         let misses = |edge: &Edge| -> Vec<Symbol> {
-            let missed = |known: &Known| match known {
-                Known::Test(symbol, outcome) => {
+            let missed = |known: &PathCondition| match known {
+                PathCondition::Test(symbol, outcome) => {
                     self.probe(*symbol, id).filter(|probe| probe.on_miss == *outcome).map(|_| *symbol)
                 }
                 _ => None,
@@ -135,7 +147,9 @@ impl Cost<'_> {
         let mut keys = Vec::new();
         probe.lookup.key.as_ref()?.iter().try_for_each(|symbol| self.key_heads(*symbol, id, &mut keys))?;
         let same_entry = |event: &Event| match &event.what {
-            What::Saves { lookup, range, erases } if self.log.enclosing(event.at.region).any(|found| found == id) => {
+            EventKind::Saves { lookup, range, erases }
+                if self.log.enclosing(event.at.region).any(|found| found == id) =>
+            {
                 Some((lookup.clone(), *range, *erases))
             }
             _ => None,
@@ -150,6 +164,8 @@ impl Cost<'_> {
                 .all(|symbol| self.key_heads(*symbol, id, &mut stored).is_some());
             lookup.table == probe.lookup.table
                 && lookup.key_kinds == probe.lookup.key_kinds
+                && lookup.form.is_some()
+                && lookup.form == probe.lookup.form
                 && (!erases || probe.lookup.presence)
                 && is_same_key
                 && stored == keys
@@ -157,15 +173,15 @@ impl Cost<'_> {
         });
         let table = probe.lookup.table;
         let is_cleared =
-            self.log.events.iter().any(|event| matches!(event.what, What::Shrinks(object) if object == table));
+            self.log.events.iter().any(|event| matches!(event.what, EventKind::Shrinks(object) if object == table));
         let is_outside = !self.log.enclosing(self.log[table].region).any(|found| found == id);
         // Work before the search is done by calls that the memo answers, too.
         let is_cheap_before = self.log.events.iter().all(|event| {
-            let is_heavy = matches!(event.what, What::Enters(_) | What::Work { .. }) && event.at.region == id;
-            !is_heavy || event.at.facts.iter().any(|known| matches!(known, Known::Test(symbol, outcome) if *symbol == test && *outcome == probe.on_miss))
+            let is_heavy = matches!(event.what, EventKind::Enters(_) | EventKind::Work { .. }) && event.at.region == id;
+            !is_heavy || event.at.facts.iter().any(|known| matches!(known, PathCondition::Test(symbol, outcome) if *symbol == test && *outcome == probe.on_miss))
         });
-        (!keys.is_empty())
-            .then_some((keys, saves && is_kept && !stores.is_empty() && !is_cleared && is_outside && is_cheap_before))
+        let is_kept = saves && is_kept && !stores.is_empty() && !is_cleared && is_outside && is_cheap_before;
+        (!keys.is_empty()).then_some(Memoised { table, keys, is_kept })
     }
 
     pub(super) fn probe(&self, symbol: Symbol, id: RegionId) -> Option<&Probe> {
@@ -178,7 +194,7 @@ impl Cost<'_> {
     /// Adds the parameters of a recursion that determine `symbol`, or fails if anything else that varies does.
     fn key_heads(&self, symbol: Symbol, id: RegionId, keys: &mut Vec<Symbol>) -> Option<()> {
         match &self.log[symbol].source {
-            Source::Head(region) if *region == id && self.log[symbol].whole => {
+            Source::LoopVariable(region) if *region == id && self.log[symbol].whole => {
                 keys.extend((!keys.contains(&symbol)).then_some(symbol));
                 keys.sort_unstable();
                 Some(())

@@ -1,11 +1,15 @@
 //! Working memory: for each place that creates objects, how many are alive at once and how large each gets.
 
+use indexmap::IndexSet;
+
 use super::lower::{Direction, Growing, Visit};
 use super::{Cost, Part, PartKind, Upper};
 use crate::analysis::flow::log::*;
-use crate::analysis::flow::state::Known;
-use crate::analysis::linear::Lin;
-use crate::complexity::Bound;
+use crate::analysis::flow::state::Key;
+use crate::analysis::flow::state::PathCondition;
+use crate::analysis::flow::value::Value;
+use crate::base::complexity::Bound;
+use crate::solver::linear::Lin;
 
 impl<'f> Cost<'f> {
     pub fn space(&self) -> Vec<Part<'f>> {
@@ -18,7 +22,7 @@ impl<'f> Cost<'f> {
         let mut parts: Vec<Part> = stacks.collect();
         let mut seen = rustc_hash::FxHashSet::default();
         for event in &self.log.events[self.flow.first_own_event..] {
-            if let What::Creates { object, .. } | What::Grows { object, .. } = event.what
+            if let EventKind::Creates { object, .. } | EventKind::Grows { object, .. } = event.what
                 && seen.insert(object)
                 && !self.is_result(object)
             {
@@ -38,8 +42,9 @@ impl<'f> Cost<'f> {
     }
 
     fn pending(&self) -> impl Iterator<Item = (&'f Point, ObjectId)> {
-        let task =
-            |event: &'f Event| if let What::Pends { task, .. } = event.what { Some((&event.at, task)) } else { None };
+        let task = |event: &'f Event| {
+            if let EventKind::Pends { task, .. } = event.what { Some((&event.at, task)) } else { None }
+        };
         self.log.events[self.flow.first_own_event..].iter().filter_map(task)
     }
 
@@ -54,20 +59,73 @@ impl<'f> Cost<'f> {
         let is_kept_elsewhere =
             self.holders(object).any(|(holder, many)| many && !self.flow.returned.contains(&holder));
         let is_own = self.log[object].origin == Origin::Fresh;
-        let mut later = self
-            .log
-            .events
-            .iter()
-            .skip_while(|event| !matches!(event.what, What::Creates { object: made, .. } if made == object));
-        let made = later.next().map(|event| &event.at.facts);
-        let is_dropped = later.any(|event| {
-            matches!(&event.what, What::Returns { holds, gives_up: false, .. } if !holds.contains(&object))
-                && made.is_some_and(|made| event.at.facts.split(made).1[1].is_empty())
-        });
+
         self.flow.returned.contains(&object)
             && is_own
-            && !(self.log[object].kind != ObjectKind::Text && (is_dropped || self.is_cut(object)))
+            && !self.is_dropped(object)
+            && !self.log[object].is_passed_over
+            && !self.shrinks(object)
+            && !self.holders(object).any(|(holder, _)| self.flow.returned.contains(&holder) && self.shrinks(holder))
+            && !self.is_outgrown(object)
+            && !self.may_be_left_out(object)
             && !(self.log[object].many && is_kept_elsewhere && !self.is_always_listed(object))
+    }
+
+    /// Whether some path builds it up, and then returns something else.
+    fn is_dropped(&self, object: ObjectId) -> bool {
+        let made = self.events_of(object).next().map(|event| &event.at.facts);
+        self.log.events.iter().any(|event| {
+            let EventKind::Returns { value, holds, state } = &event.what else { return false };
+            let is_always_made = made.is_some_and(|made| event.at.facts.split(made).1[1].is_empty());
+            let is_choice = value.refs.len() + usize::from(value.kinds != 0) > 1 && !value.is_untyped();
+            let is_optional = is_always_made && is_choice && value.objects().any(|own| own == object);
+            let is_small = || {
+                let length = state.get(object, &Key::Length).and_then(|length| length.measure.as_ref());
+                length.filter(|_| !self.log[object].many).is_some_and(|length| {
+                    self.magnitude(length, &self.reasoner.at(&event.at.facts), event.at.span).is_constant()
+                })
+            };
+            state.has(object) && (!holds.contains(&object) || is_optional) && !is_small()
+        })
+    }
+
+    /// Whether an object of some size may fail to end up in the result, alone or with a container around it.
+    fn may_be_left_out(&self, object: ObjectId) -> bool {
+        let is_given = |value: &Value, part: ObjectId| value.held().any(|own| own == part);
+        let may_be_lost = |part: ObjectId| {
+            let is_unplaced = |event: &Event| matches!(&event.what, EventKind::Returns { value, state, .. } if state.unplaced.contains(&part) && !is_given(value, part));
+            let is_nested = !is_given(&self.flow.result, part) || self.is_always_listed(part);
+            let Object { may_stray, is_passed_over, .. } = self.log[part];
+            let is_lost = !self.flow.returned.contains(&part) || self.shrinks(part) || may_stray || is_passed_over;
+            is_nested && (is_lost || self.may_be_overwritten(part) || self.log.events.iter().any(is_unplaced))
+        };
+        let (mut around, mut at) = (IndexSet::from([object]), 0);
+        while let Some(&part) = around.get_index(at).filter(|part| !may_be_lost(**part)) {
+            let is_container = |holder: &ObjectId| !matches!(self.log[*holder].kind, ObjectKind::Frame { .. });
+            let holders = self.holders(part).map(|(holder, _)| holder).filter(is_container);
+            around.extend(holders.filter(|_| !is_given(&self.flow.result, part)));
+            at += 1;
+        }
+        let is_large = |made: &Event| !self.size(object, made.at.span).is_constant();
+        at < around.len() && self.events_of(object).next().is_some_and(is_large)
+    }
+
+    /// Whether a store may replace one of these objects. None does at an index that each step of its loop moves on.
+    fn may_be_overwritten(&self, target: ObjectId) -> bool {
+        self.log.events.iter().any(|event| {
+            let EventKind::MayOverwrite { object, index } = &event.what else { return false };
+            let region = &self.log[event.at.region];
+            let moves_on = |index: &Lin| {
+                let is_own =
+                    |symbol| region.tracked().any(|head| head.symbol == symbol) || self.reasoner.is_size(symbol);
+                region.kind == RegionKind::Loop
+                    && index.symbols().all(is_own)
+                    && [1, -1]
+                        .into_iter()
+                        .any(|sign| self.every_step(region, &(index * sign), |now, next| next.at_least(now + 1)))
+            };
+            *object == target && !(region.parent == RegionId::ROOT && index.as_ref().is_some_and(moves_on))
+        })
     }
 
     /// Whether the result has room for any number of these objects.
@@ -128,6 +186,9 @@ impl<'f> Cost<'f> {
     /// How many of these objects can be reached at once.
     fn alive(&self, object: ObjectId, at: &Point) -> Upper {
         let info = &self.log[object];
+        if info.many && matches!(info.origin, Origin::Input(_)) {
+            return Upper::Unknown(at.span, "no bound is known for how many parts of the input hold this");
+        }
         let made = if info.origin == Origin::Fresh { self.count(info.region) } else { Upper::constant() };
         if self.may_be_kept_waiting(info.region) {
             return made;
@@ -151,20 +212,20 @@ impl<'f> Cost<'f> {
             return None;
         }
         let info = &self.log[object];
-        let creation = self.events_of(object).find(|event| matches!(event.what, What::Creates { .. }));
+        let creation = self.events_of(object).find(|event| matches!(event.what, EventKind::Creates { .. }));
         let keeper = self.holders(object).filter(|(holder, many)| *many && info.many && !self.shrinks(*holder));
         let room = keeper
             .filter_map(|(holder, _)| self.filled(holder, direction))
             .fold(Bound::ONE, |most, (size, _)| most.plus(&size));
         let is_linked = self.holders(object).any(|(holder, _)| holder == object);
         let (size, at) = self.filled(object, direction).or(creation.map(|event| (Bound::ONE, &event.at)))?;
-        let Some(event @ Event { what: What::Creates { length, .. }, .. }) =
+        let Some(event @ Event { what: EventKind::Creates { length, .. }, .. }) =
             creation.filter(|_| !room.is_constant() || is_linked)
         else {
             return Some((size, at));
         };
         let each = self.reaches(length, &event.at, direction);
-        let needs = each.iter().map(|_| length.at_least(super::lower::FAR)).collect();
+        let needs = each.iter().map(|_| length.at_least(super::feasibility::FAR)).collect();
         let made = self.repetitions(Visit::at(&event.at, needs), direction);
         let kept = if is_linked || made.within(&room) { made } else { room };
         let all = kept.times(&each.unwrap_or_default());
@@ -172,15 +233,31 @@ impl<'f> Cost<'f> {
     }
 
     fn events_of(&self, target: ObjectId) -> impl Iterator<Item = &'f Event> {
-        self.log.events.iter().filter(move |event| matches!(event.what, What::Creates { object, .. } | What::Grows { object, .. } if object == target))
+        self.log.events.iter().filter(move |event| matches!(event.what, EventKind::Creates { object, .. } | EventKind::Grows { object, .. } if object == target))
     }
 
-    /// Whether it is shortened once it has been built.
-    fn is_cut(&self, target: ObjectId) -> bool {
-        self.log.events.iter().any(|event| {
-            matches!(event.what, What::Shrinks(object) if object == target)
-                && (event.at.region == RegionId::ROOT || !self.shares_loop_with_growth(event, target))
-        })
+    /// Whether one of these objects may be larger than the last, which alone is returned.
+    fn is_outgrown(&self, object: ObjectId) -> bool {
+        let info = &self.log[object];
+        let first = self.growth_of(object).next().map(|(_, length, _)| length);
+        let may_shrink = |id: RegionId| {
+            let region = &self.log[id];
+            let mut lengths =
+                region.heads.iter().enumerate().filter(|(_, head)| head.is_length && head.cell.1 != Key::Length);
+            let never_falls = |head: &LoopVariable| {
+                self.every_step(region, &Lin::symbol(head.symbol), |now, next| next.at_least(now))
+            };
+            let is_tracked = |head: &LoopVariable| region.tracked().any(|own| own.symbol == head.symbol);
+            match region.kind {
+                RegionKind::Recursion { .. } => lengths.any(|(at, head)| {
+                    region.edges.iter().any(|edge| edge.next[at].as_ref() == first) && !never_falls(head)
+                }),
+                // A copy of an array exists beside the last one, while a longer string takes the shorter one in.
+                _ if info.kind != ObjectKind::Text => info.many,
+                _ => info.many && !lengths.any(|(_, head)| is_tracked(head) && never_falls(head)),
+            }
+        };
+        !self.is_always_listed(object) && self.log.enclosing(info.region).any(may_shrink)
     }
 
     fn shares_loop_with_growth(&self, event: &Event, object: ObjectId) -> bool {
@@ -190,16 +267,16 @@ impl<'f> Cost<'f> {
 
     /// Whether it is shortened at a point that no input can avoid, and that its length does not decide.
     fn is_reset(&self, target: ObjectId, grows: &Event) -> bool {
-        let is_periodic = |known: &Known| {
+        let is_periodic = |known: &PathCondition| {
             let mut found = false;
-            if let Known::Linear(fact) = known {
+            if let Some(fact) = known.fact() {
                 fact.each_symbol(&mut |symbol| found |= matches!(&self.log[symbol].source, Source::Remainder(top, _) if top.symbols().all(|part| self.head(part).is_some())));
             }
             found
         };
         // A stack that is kept in strict order is no deeper than its entries have values.
-        let evicts_ties = |known: &Known| matches!(known, Known::Test(symbol, outcome) if matches!(&self.log[*symbol].source, Source::Test(test, _) if test.on_tie == Some(*outcome) && test.on_data));
-        self.log.events.iter().filter(|event| matches!(event.what, What::Shrinks(object) if object == target)).any(
+        let evicts_ties = |known: &PathCondition| matches!(known, PathCondition::Test(symbol, outcome) if matches!(&self.log[*symbol].source, Source::Test(test, _) if test.on_tie == Some(*outcome) && test.on_data));
+        self.log.events.iter().filter(|event| matches!(event.what, EventKind::Shrinks(object) if object == target)).any(
             |event| {
                 let own = &event.at.facts.split(&grows.at.facts).1[0];
                 own.iter().any(is_periodic)
@@ -211,40 +288,52 @@ impl<'f> Cost<'f> {
         )
     }
 
-    /// Whether each step that adds to it goes on to give its name to a new container.
+    /// Whether each step that adds to it goes on to put a new container where it was kept.
     fn is_replaced(&self, target: ObjectId, grows: &Event) -> bool {
-        let name = &self.log[target].name;
+        let shares_holder = |other: ObjectId| {
+            self.holders(other).any(|(holder, many)| !many && self.holders(target).any(|own| own.0 == holder))
+        };
+        let is_successor =
+            |other: ObjectId| other == target || (shares_holder(other) && self.is_carried_on(other, grows.at.region));
         let takes_over = |event: &Event| {
-            matches!(&event.what, What::Creates { object, length } if self.log[*object].name == *name && length.as_constant().is_some())
+            matches!(&event.what, EventKind::Creates { object, length } if is_successor(*object) && length.as_constant().is_some())
                 && event.at.region == grows.at.region
                 && event.at.facts.split(&grows.at.facts).1[0].is_empty()
         };
         let mut later = self.log.events.iter().skip_while(|event| !std::ptr::eq(*event, grows));
-        !name.is_empty() && grows.at.region != RegionId::ROOT && later.any(takes_over)
+        grows.at.region != RegionId::ROOT && later.any(takes_over)
+    }
+
+    /// Whether an object that one step makes is added to by the next.
+    fn is_carried_on(&self, object: ObjectId, region: RegionId) -> bool {
+        self.log[object].many
+            && self.growth_of(object).any(|(event, _, growth)| growth.is_some() && event.at.region == region)
     }
 
     fn shrinks(&self, target: ObjectId) -> bool {
-        self.log.events.iter().any(|event| matches!(event.what, What::Shrinks(object) if object == target))
+        self.log.events.iter().any(|event| matches!(event.what, EventKind::Shrinks(object) if object == target))
     }
 
     /// How many elements some input puts in one object, or in all of its kind if all are kept.
     pub(super) fn filled(&self, object: ObjectId, direction: &Direction) -> Option<(Bound, &'f Point)> {
         let info = &self.log[object];
         let keys = |event: &Event| match &event.what {
-            What::Grows { growth: Growth::ByKey(key), .. } => self.keys_reached(key, &event.at, direction),
+            EventKind::Grows { growth: Growth::ByKey(key), .. } => self.keys_reached(key, &event.at, direction),
             _ => None,
         };
         let is_keyed_at_once = self
             .events_of(object)
-            .any(|event| self.is_initial(object, event) && matches!(event.what, What::Grows { .. }));
+            .any(|event| self.is_initial(object, event) && matches!(event.what, EventKind::Grows { .. }));
         let size_at = |event: &'f Event| {
             let reached = match &event.what {
-                What::Creates { .. } if is_keyed_at_once => return None,
-                What::Grows { growth: Growth::AtIndex, .. } if matches!(info.origin, Origin::Input(_)) => return None,
-                What::Grows { growth: growth @ (Growth::By(_) | Growth::ByKey(_)), .. }
+                EventKind::Creates { .. } if is_keyed_at_once => return None,
+                EventKind::Grows { growth: Growth::AtIndex, .. } if matches!(info.origin, Origin::Input(_)) => {
+                    return None;
+                }
+                EventKind::Grows { growth: growth @ (Growth::By(_) | Growth::ByKey(_)), .. }
                     if !self.is_initial(object, event) =>
                 {
-                    let is_window = self.trims(object) || self.presumes(event.at.region);
+                    let is_window = self.trims(object) || self.is_detailed(event.at.region);
                     if self.shrinks(object) && (info.many || matches!(growth, Growth::ByKey(_)) && is_window) {
                         return None;
                     }
@@ -269,7 +358,7 @@ impl<'f> Cost<'f> {
                         None => self.repetitions(visit, direction).plus(&each.unwrap_or_default()),
                     }
                 }
-                What::Creates { length, .. } | What::Grows { length, .. } => {
+                EventKind::Creates { length, .. } | EventKind::Grows { length, .. } => {
                     self.reaches(length, &event.at, direction).or_else(|| self.slowly_built(length, direction))?
                 }
                 _ => return None,
@@ -282,12 +371,12 @@ impl<'f> Cost<'f> {
 
     /// A table from which keys are deleted may be a window, unless only a key that comes again leads to a deletion.
     fn trims(&self, object: ObjectId) -> bool {
-        let finds_key = |known: &Known| {
-            let Known::Test(symbol, outcome) = known else { return false };
+        let finds_key = |known: &PathCondition| {
+            let PathCondition::Test(symbol, outcome) = known else { return false };
             matches!(&self.log[*symbol].source, Source::Test(Test { probe: Some(probe), .. }, _) if probe.lookup.presence && probe.on_miss != *outcome)
         };
         let mut deletions =
-            self.log.events.iter().filter(|event| matches!(event.what, What::Shrinks(found) if found == object));
+            self.log.events.iter().filter(|event| matches!(event.what, EventKind::Shrinks(found) if found == object));
         deletions.any(|event| self.shares_loop_with_growth(event, object) && !event.at.facts.iter().any(finds_key))
     }
 

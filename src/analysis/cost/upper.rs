@@ -1,7 +1,7 @@
 //! Upper bounds that keep their options open: a heap of at most `k` of `n` elements is both `O(k)` and `O(n)`.
 
-use crate::complexity::Bound;
-use crate::ir::Span;
+use crate::base::complexity::Bound;
+use crate::frontend::ir::Span;
 
 const MOST_OPTIONS: usize = 6;
 

@@ -4,8 +4,8 @@ use super::counts::SLACK;
 use super::{Cost, Upper};
 use crate::analysis::flow::log::*;
 use crate::analysis::flow::state::Facts;
-use crate::analysis::linear::{Lin, Symbol};
-use crate::ir::Span;
+use crate::frontend::ir::Span;
+use crate::solver::linear::{Lin, Symbol};
 
 const UNKNOWN: &str = "no bound is known for the elements of this collection";
 
@@ -23,7 +23,7 @@ impl Cost<'_> {
             return unknown;
         }
         let load = |event: &Event| match &event.what {
-            What::Loads(object, load) if *object == container => Some(match load {
+            EventKind::Loads(object, load) if *object == container => Some(match load {
                 Load::Of(length) => self.summed(event, length),
                 Load::From(source) => self.visits(&event.at.facts, event.at.region).times(&self.weight(*source, span)),
                 Load::Unknown => unknown.clone(),
@@ -36,7 +36,7 @@ impl Cost<'_> {
     /// A bound for the product that stands for all the elements of some container.
     pub(super) fn weighed(&self, product: Symbol, span: Span) -> Upper {
         let container = self.log.events.iter().find_map(|event| match event.what {
-            What::Totals(symbol, container) if symbol == product => Some(container),
+            EventKind::Totals(symbol, container) if symbol == product => Some(container),
             _ => None,
         });
         container.map_or(Upper::Unknown(span, UNKNOWN), |container| {
@@ -48,7 +48,7 @@ impl Cost<'_> {
     pub(super) fn paid_by_elements(&self, id: RegionId, during: &Facts, amount: &Lin) -> Option<Upper> {
         let region = &self.log[id];
         let pays = |event: &Event| {
-            let What::Takes { length, index, from } = &event.what else { return None };
+            let EventKind::Takes { length, index, from, rows } = &event.what else { return None };
             let is_within = || {
                 self.reasoner.proves(&self.reasoner.at(during), &amount.at_most(Lin::symbol(*length) * SLACK + SLACK))
             };
@@ -56,15 +56,15 @@ impl Cost<'_> {
             let moves_on = |sign: i128| self.every_step(region, &(index * sign), |now, next| next.above(now));
             let is_inside = self.log.enclosing(event.at.region).any(|found| found == id);
             (is_inside && is_steady && is_within() && (moves_on(1) || moves_on(-1))).then(|| {
-                match &self.log[*length].source {
-                    Source::LengthOf(rows)
-                        if rows.iter().all(|row| self.log[*row].many && !self.log[*row].repeated) =>
-                    {
-                        Upper::sum(rows.iter().map(|row| self.ever_held(*row, event.at.span)))
+                let span = event.at.span;
+                let held = |row: &ObjectId| {
+                    if self.log[*row].many && !self.log[*row].repeated {
+                        self.ever_held(*row, span)
+                    } else {
+                        Upper::Unknown(span, UNKNOWN)
                     }
-                    Source::LengthOf(_) => Upper::Unknown(event.at.span, UNKNOWN),
-                    _ => self.weight(*from, event.at.span),
-                }
+                };
+                if rows.is_empty() { self.weight(*from, span) } else { Upper::sum(rows.iter().map(held)) }
             })
         };
         self.log.events.iter().filter_map(pays).find(Upper::is_known)

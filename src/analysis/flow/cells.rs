@@ -2,27 +2,61 @@
 
 use std::rc::Rc;
 
+use super::interpreter::{Interpreter, UNBOUNDED};
 use super::log::*;
-use super::machine::{Machine, UNBOUNDED};
 use super::state::{Cell, Key};
-use super::value::{Carried, Ref, Table, Trail, Value, kinds, taint};
-use crate::ir::{Assignment, Atom, Span, VarId, VarKind};
+use super::value::{Carried, Ref, Table, Trail, Value, kinds, provenance};
+use crate::base::check_result::Cause;
+use crate::base::interval::Interval;
+use crate::builtins::Shape;
+use crate::frontend::ir::{Assignment, Atom, PROTO, Span, VarId, VarKind};
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// Whether the cell stands for one place, so that a write replaces what was there.
     pub fn is_strong(&self, object: ObjectId, key: &Key) -> bool {
         !self.log[object].many && !matches!(key, Key::Items | Key::Keys | Key::History(_))
     }
 
     pub fn load(&mut self, object: ObjectId, key: &Key, span: Span) -> Option<Value> {
+        let mut value = self.peek(object, key, span);
+        if self.log[object].escaped && self.is_exposed(object, key) {
+            value = value.map(|value| self.after_unseen_code(key, value));
+        }
+        if !self.state.pending.is_empty() || self.is_delayed() {
+            let stored = value.clone().unwrap_or_else(|| self.absent(object, key));
+            let seen = self.read_among_tasks((object, key.clone()), stored);
+            value = value.map(|_| seen);
+        }
+        value
+    }
+
+    /// A read that does not depend on when other code runs, as that of a length which is only counted on from.
+    pub fn peek(&mut self, object: ObjectId, key: &Key, span: Span) -> Option<Value> {
+        if !self.watched.is_empty() {
+            self.notice_watched(&Value::object(object), span);
+        }
+        let makes_instance = self.phase == Origin::Instance && self.replay.is_none();
+        if makes_instance && self.log[object].origin.is_shared() {
+            let is_unset = self.is_callable(object) && self.state.get(object, key).is_none();
+            self.touched_shared |= is_unset || self.may_have_changed(object, key);
+        }
+        if self.is_state_unknown
+            && (self.phase == Origin::Fresh || makes_instance)
+            && self.may_have_changed(object, key)
+        {
+            let name =
+                if let Key::Var(var) = key { format!("`{}`", self.program[*var].name) } else { self.describe(object) };
+            let what = format!("{name}, which too many other functions may change,");
+            self.record(span, EventKind::Unknown { cause: Cause::AnalysisLimit, what, sees_input: true });
+        }
         let info = &self.log[object];
         if self.phase == Origin::Fresh && info.origin.is_shared() && !info.frozen {
             let (is_frame, escaped) = (matches!(info.kind, ObjectKind::Frame { .. }), info.escaped);
             self.touched_shared |= !is_frame || matches!(key, Key::Var(var) if self.program[*var].assigned_in_function);
             self.shared_reads.insert(object);
             if escaped && !is_frame && !self.is_callable(object) {
-                let what = format!("{}, which unseen code can change", self.describe(object));
-                self.record(span, What::Unknown { what, sees_input: false });
+                let what = format!("{}, which unseen code can change,", self.describe(object));
+                self.record(span, EventKind::Unknown { cause: Cause::UnseenCode, what, sees_input: false });
             }
         }
         let mut value = match self.state.get(object, key) {
@@ -35,15 +69,9 @@ impl Machine<'_> {
                 Key::Var(var) => (self.program[*var].name.clone(), Some(self.program[*var].span)),
                 _ => (self.log[object].name.clone(), self.log[object].span),
             };
-            let doubtful = matches!(key, Key::Items | Key::Index(_)) && self.overwritten.contains(&object)
-                || self.hazards.may_interrupt(object, key);
-            self.record(span, What::ReadsCarried { object, name, declared, write, doubtful, branch });
+            self.record(span, EventKind::ReadsCarried { object, name, declared, write, branch });
         }
-        if value.measure.is_none()
-            && !value.range.is_empty()
-            && self.is_strong(object, key)
-            && value.constant().is_none()
-        {
+        if value.measure.is_none() && !value.range.is_empty() && self.is_strong(object, key) && !value.is_constant() {
             // Later reads must see the same symbol.
             value = self.measured(value);
             let carried = self.state.get(object, key).and_then(|stored| stored.carried);
@@ -52,14 +80,27 @@ impl Machine<'_> {
         Some(value)
     }
 
-    /// Puts in doubt the reads of carried state since `first_event` that concern these objects.
-    pub fn doubt_carried(&mut self, first_event: usize, is_concerned: impl Fn(&Self, ObjectId) -> bool) {
-        for at in first_event..self.log.events.len() {
-            if matches!(self.log.events[at].what, What::ReadsCarried { object, .. } if is_concerned(self, object))
-                && let What::ReadsCarried { doubtful, .. } = &mut self.log.events[at].what
-            {
-                *doubtful = true;
+    pub fn is_reassigned(&self, var: VarId) -> bool {
+        self.program[var].assigned_in_function || self.program[var].assignments > 1
+    }
+
+    /// Whether unseen code that has been handed the object can change this cell.
+    fn is_exposed(&self, object: ObjectId, key: &Key) -> bool {
+        match key {
+            Key::Var(var) => self.program[*var].captured && self.is_reassigned(*var),
+            Key::Name(_) | Key::Index(_) | Key::Items | Key::Keys | Key::Rest | Key::Length => {
+                !self.log[object].frozen && !self.is_callable(object)
             }
+            _ => false,
+        }
+    }
+
+    /// A replay takes unseen code to leave the links between objects as they are.
+    fn after_unseen_code(&mut self, key: &Key, value: Value) -> Value {
+        match key {
+            Key::Length => self.measured(Value::number_in(Interval::LENGTHS).with_provenance(provenance::LOOSE)),
+            _ if self.replay.is_some() && !value.refs.is_empty() => value,
+            _ => value.join(&Value::foreign().flagged(provenance::UNSEEN)),
         }
     }
 
@@ -74,35 +115,37 @@ impl Machine<'_> {
     }
 
     /// Stores without noting a write. Unless it is `certain` to happen, the old value may survive.
-    pub fn put(&mut self, object: ObjectId, key: Key, mut value: Value, certain: bool, span: Span) {
+    pub fn put(&mut self, object: ObjectId, key: Key, mut value: Value, mut certain: bool, span: Span) {
         if !self.state.live {
             return;
         }
+        self.note_store(object, &key, &value);
         let many = matches!(key, Key::Items | Key::Keys);
         if !matches!(key, Key::History(_)) {
-            self.log
-                .holdings
-                .extend(value.objects().chain(value.texts.iter().copied()).map(|held| (object, held, many)));
+            self.log.holdings.extend(value.held().map(|held| (object, held, many)));
         }
         let old = self.state.get(object, &key).map(|old| (**old).clone());
+        self.place(object, &key, old.as_ref(), &value, certain);
         let is_strong = self.is_strong(object, &key);
-        let restores = || {
-            self.loaded
-                .as_ref()
-                .and_then(|state| state.get(object, &key))
-                .is_some_and(|first| first.is_same_constant(&value))
-        };
-        let is_kept =
-            is_strong && certain && restores() && !(matches!(key, Key::Name(_)) && value.may_be(kinds::UNDEFINED));
-        // An async function that starts as the program loads goes on among the calls.
-        let is_late = self.phase == Origin::Module
-            && self.is_interleaved
-            && self.stack.iter().any(|call| self.program[call.function].is_async)
-            && matches!(key, Key::Var(var) if self.program[var].owner.is_none());
-        let is_shared = self.phase == Origin::EarlierCall && self.log[object].origin == Origin::Module;
-        let left = is_shared.then(|| self.hazards.write_left((object, key.clone()), is_kept, span)).flatten();
-        if let Some(write) = left.or(is_late.then_some(span)) {
-            value.carried = Some(Carried { write, branch: None });
+        if !self.state.pending.is_empty() || self.is_delayed() {
+            certain &= !self.write_among_tasks((object, key.clone()), &value, span);
+        }
+        certain &= self.phase != Origin::Module || !self.is_late(object, &key);
+        // A replay must be sure that the value is the earlier call's, and still there.
+        let is_vague = self.replay.is_some() && !(is_strong && certain && self.state.certain);
+        if !is_vague && self.outlasts_call(object, &key, &value, is_strong && certain) {
+            value.carried = Some(Carried { write: span, branch: None });
+        }
+        if self.replay.is_some() && old.is_none() && !certain {
+            self.log.object_mut(object).is_inexact = true;
+        }
+        if self.log[object].escaped
+            && self.phase == Origin::Fresh
+            && !value.refs.is_empty()
+            && self.is_exposed(object, &key)
+        {
+            let what = format!("{}, which unseen code holds,", self.describe(object));
+            self.unknown(Cause::UnseenCode, what, &[&value], span);
         }
         if !is_strong {
             value = self.pooled(object, key.clone(), value, span);
@@ -115,15 +158,69 @@ impl Machine<'_> {
         if !is_strong {
             value.measure = None;
         }
+        value.carried = value.carried.filter(|_| !is_vague);
         self.state.set(object, key, value);
+        self.count_held(object, None, span);
+    }
+
+    /// Whether a later call may find this value where the program, once loaded, had another.
+    fn outlasts_call(&self, object: ObjectId, key: &Key, value: &Value, replaces: bool) -> bool {
+        let is_shared = match self.phase {
+            Origin::EarlierCall => self.log[object].origin == Origin::Module,
+            Origin::Instance => self.log[object].origin == Origin::Module && self.replay.is_none(),
+            // What starts as the program loads, and runs later, may go on among the calls.
+            Origin::Module => return self.is_late(object, key),
+            _ => false,
+        };
+        let first = || self.loaded.as_ref()?.get(object, key);
+        let may_be_absent = matches!(key, Key::Name(_)) && value.may_be(kinds::UNDEFINED);
+        // A property that is deleted and set again comes last.
+        let is_moved =
+            self.log[object].is_inexact && matches!(key, Key::Name(_)) && self.shape(object) == Some(Shape::Record);
+        let restores =
+            || replaces && !is_moved && !may_be_absent && first().is_some_and(|first| first.is_same_constant(value));
+        is_shared && !restores() && !matches!(key, Key::Var(var) if self.lazy_constants.contains(var))
+    }
+
+    /// Whether code that was started as the program loaded, and has paused, writes to what was there before it.
+    fn is_late(&self, object: ObjectId, key: &Key) -> bool {
+        let is_older = self.running.iter().any(|task| task.is_delayed && object.0 < task.first_object);
+        let is_visible = match key {
+            Key::Var(var) => self.is_reassigned(*var) && self.stack.last().is_none_or(|call| call.frame != object),
+            _ => self.shape(object).is_some_and(|shape| shape != Shape::Promise),
+        };
+        is_older && is_visible && !self.stack.iter().any(|call| call.yields.is_some())
+    }
+
+    /// Whether earlier calls that were not followed may have changed a cell. Code is taken to stay as it is.
+    fn may_have_changed(&self, object: ObjectId, key: &Key) -> bool {
+        let (info, stored) = (&self.log[object], self.state.get(object, key));
+        let is_code = |value: &Rc<Value>| value.kinds == 0 && value.objects().all(|it| self.is_callable(it));
+        let is_prototype = self.state.get(object, &Key::Name("constructor".into())).is_some_and(is_code);
+        let is_open = match key {
+            Key::Var(var) => self.program[*var].assigned_in_function,
+            Key::Name(name) if name == PROTO || name == "prototype" => false,
+            Key::Name(_) if is_prototype || self.is_callable(object) => stored.is_some_and(|it| !is_code(it)),
+            _ => !is_prototype && self.shape(object).is_some(),
+        };
+        is_open && info.origin.is_shared() && !info.frozen
+    }
+
+    /// Unseen code may have called a function that it was handed in this call, and that sets this variable.
+    fn may_be_reassigned_unseen(&self, var: VarId) -> bool {
+        let is_handed_now = |closure: &ObjectId| self.log[*closure].origin == self.phase;
+        let info = &self.program[var];
+        info.owner.is_none()
+            && info.assigned_in_function
+            && self.phase != Origin::Module
+            && self.escaped_closures.last().is_some_and(is_handed_now)
     }
 
     /// A value on its way into a cell that stands for many, where its measure lives on only as a bound.
     pub fn pooled(&mut self, object: ObjectId, key: Key, mut value: Value, span: Span) -> Value {
         value = Value { latch: None, ..value.detached() };
-        value.refs.iter_mut().for_each(|found| found.branches.clear());
         let is_data =
-            |this: &Self, symbol: crate::analysis::linear::Symbol| matches!(this.log[symbol].source, Source::Data);
+            |this: &Self, symbol: crate::solver::linear::Symbol| matches!(this.log[symbol].source, Source::Data);
         match value.measure.take() {
             _ if value.range.is_finite() || value.range.is_empty() => {}
             Some(measure) => match (measure.terms(), measure.constant) {
@@ -132,7 +229,7 @@ impl Machine<'_> {
                     if matches!(self.log[symbol].source, Source::Drawn(_)) && !value.pools.is_empty() => {}
                 _ => {
                     let pool = PoolId(self.pools.insert_full((object, key)).0 as u32);
-                    self.record(span, What::Pools(pool, measure));
+                    self.record(span, EventKind::Pools(pool, measure));
                     value.pools = vec![pool];
                 }
             },
@@ -142,12 +239,9 @@ impl Machine<'_> {
         value
     }
 
-    /// Notes a write to an object, and tells whether it takes effect.
-    pub fn writes(&mut self, target: &Ref, span: Span) -> bool {
+    /// Notes a write to an object.
+    pub fn writes(&mut self, target: &Ref, span: Span) {
         let info = &self.log[target.object];
-        if info.frozen {
-            return false;
-        }
         let involves = |value: &Rc<Value>| {
             std::iter::successors(value.slot.as_ref(), |slot| slot.row.as_ref())
                 .any(|slot| slot.table == Table::Object(target.object))
@@ -156,11 +250,12 @@ impl Machine<'_> {
         self.touched_shared |= info.origin.is_shared() && self.phase == Origin::Fresh;
         if info.origin == Origin::Module && self.phase != Origin::Module {
             self.changing.insert(target.object);
+            self.interruptions.has_written_shared = true;
         }
-        if info.origin != Origin::Fresh && info.origin != Origin::Instance && self.phase == Origin::Fresh {
-            self.record(span, What::Writes(target.clone()));
+        if info.origin != Origin::Fresh && self.phase == Origin::Fresh {
+            self.record(span, EventKind::Writes(target.clone()));
         }
-        true
+        self.note_receivers(target.object);
     }
 
     pub fn frame(&mut self) -> ObjectId {
@@ -180,6 +275,10 @@ impl Machine<'_> {
         frame
     }
 
+    pub fn top_value(&self, var: VarId) -> Option<Value> {
+        self.state.get(*self.top_frames.get(&Some(var))?, &Key::Var(var)).map(|value| (**value).clone())
+    }
+
     pub fn locate(&mut self, var: VarId) -> Cell {
         let info = &self.program[var];
         let mut frame = self.stack.last().map(|activation| activation.frame).filter(|_| info.owner.is_some());
@@ -193,6 +292,9 @@ impl Machine<'_> {
             let mut inner = self.stack.iter().rev().take_while(|activation| activation.frame != frame);
             inner.any(|activation| {
                 let closure = &self.log[activation.closure];
+                if self.replay.as_ref().is_some_and(|replay| replay.is_from_past_iteration(activation.closure)) {
+                    return true;
+                }
                 let in_its_loop = closure.region == RegionId::ROOT
                     || self.log.enclosing(self.region).any(|found| found == closure.region);
                 closure.origin == self.phase && (closure.many || !in_its_loop)
@@ -205,21 +307,20 @@ impl Machine<'_> {
     pub fn variable(&mut self, var: VarId, span: Span) -> Value {
         let (frame, key) = self.locate(var);
         let name = &self.program[var].name;
-        if self.unsettled.contains(&var) && self.phase == Origin::Fresh {
-            let value = self.state.get(frame, &key).map(|value| (**value).clone()).unwrap_or_default();
-            let is_fixed = value.objects().all(|object| self.is_callable(object) || self.log[object].frozen);
-            if self.program[var].assigned_in_function || !is_fixed {
-                return self.unknown(format!("`{name}`, which code that is not followed may change"), &[], span);
-            }
-        }
         match self.load(frame, &key, span) {
-            Some(value) if value.constant().is_some() => value,
+            Some(value) if self.may_be_reassigned_unseen(var) => value.join(&Value::foreign()),
+            Some(value) if value.may_be(kinds::FOREIGN) && self.program[var].kind == VarKind::Undeclared => {
+                self.may_throw();
+                self.measured(value)
+            }
             Some(value) if !value.is_never() => self.measured(value),
             _ if self.program[var].kind == VarKind::Undeclared => {
                 self.touched_shared = true;
-                self.unknown(format!("`{name}`, which is not declared here"), &[], span)
+                // Unless some host declares it, the read throws.
+                self.give_up();
+                self.unknown(Cause::UnseenCode, format!("`{name}`, which is not declared here,"), &[], span)
             }
-            _ => self.unknown(format!("`{name}`, whose value is not known here"), &[], span),
+            _ => self.unmodelled(&format!("`{name}`, whose value is not known here,"), &[], span),
         }
     }
 
@@ -228,16 +329,17 @@ impl Machine<'_> {
             return value;
         }
         let info = &self.program[var];
-        if value.constant().is_none() {
-            value = self.measured(value);
+        value = self.measured(value);
+        if info.kind == VarKind::Undeclared && info.assigned_strictly {
+            self.may_throw();
         }
         if info.kind != VarKind::Temporary && info.name != "this" {
             self.name(&mut value, &info.name, if how == Assignment::Declares { info.span } else { span });
         }
+        self.watch_variable(var, &value);
         let (frame, key) = self.locate(var);
         if how != Assignment::Declares {
             self.writes(&Value::object(frame).refs[0], span);
-            self.relies_on_result(&value);
         }
         if self.log[frame].name.is_empty() {
             let frame = self.log.object_mut(frame);
@@ -249,14 +351,14 @@ impl Machine<'_> {
         if key == Key::Var(var) {
             self.put(frame, key, value.clone(), true, span);
         } else if self.state.get(frame, &Key::Var(var)).is_some() {
-            self.put(frame, Key::Var(var), value.clone().tainted(taint::LOOSE), false, span);
+            self.put(frame, Key::Var(var), value.clone().with_provenance(provenance::LOOSE), false, span);
         }
         value
     }
 
     /// Gives objects their first name, and notes a further name for those that came from elsewhere.
     pub fn name(&mut self, value: &mut Value, name: &Atom, span: Span) {
-        for object in value.objects().chain(value.texts.iter().copied()) {
+        for object in value.held() {
             if self.log[object].name.is_empty() {
                 self.log.object_mut(object).name = name.clone();
             }

@@ -1,21 +1,31 @@
 //! The time that a built-in takes.
 
+use super::interpreter::Interpreter;
 use super::library::Use;
 use super::log::*;
-use super::machine::Machine;
-use super::state::Key;
-use super::value::{Value, kinds, taint};
-use crate::analysis::builtins::{Cost, Shape, Subject, Writes};
-use crate::analysis::interval::Interval;
-use crate::analysis::pattern::Pattern;
-use crate::ir::Atom;
+use super::sizes::Order;
+use super::value::{Value, kinds};
+use crate::base::interval::Interval;
+use crate::base::regex::MatchTime;
+use crate::builtins::{Builtin, Cost, Member, Owner, Subject, Writes};
+use crate::solver::linear::{Fact, Lin};
 
-impl Machine<'_> {
-    /// Logs the time that a built-in takes, apart from its callback and its result.
-    pub fn charge(&mut self, call: &Use) {
-        let Use { member, subject, span, .. } = call;
+impl Interpreter<'_> {
+    /// Logs the time that a built-in takes, apart from its callback and its result. `count` is the subject's size.
+    pub fn charge(&mut self, call: &Use, count: &Lin) {
+        let Use { subject, span, .. } = call;
+        let compares = call.is(Member::Is) || (call.owner() == Owner::Array && call.row.cost == Cost::Search);
+        let sought = call.args.get(0);
+        if compares && sought.is(kinds::STRING) && sought.provenance & super::value::provenance::MAIN != 0 {
+            // As for `===`, each comparison may go through the whole string.
+            let (each, times) =
+                (self.size(&sought, *span), if call.is(Member::Is) { Lin::from(1) } else { count.clone() });
+            let all = self.times(each.into(), times.into());
+            self.work(call.name(), &Value::default(), all, Work::AtMost, *span);
+        }
         let kind = match call.row.cost {
             Cost::Constant | Cost::Result => return,
+            Cost::Unknown => return self.record(*span, EventKind::UnknownCost(format!("`{}`", call.name()))),
             Cost::Linear | Cost::Deep => Work::Scan,
             Cost::Search => Work::Search,
             Cost::Sort => Work::Sort,
@@ -24,63 +34,93 @@ impl Machine<'_> {
         if subject.refs.is_empty() && !subject.may_be(kinds::STRING) {
             return;
         }
-        // These copy a range, and a view may be a small part of its array.
-        let subject = &if call.name == "TypedArray#set" { call.args.get(0) } else { subject.clone() };
-        let is_part = *member == "copyWithin"
-            || (subject.taint & taint::LOOSE != 0
-                && subject.objects().any(|object| self.shape(object) == Some(Shape::Typed)));
-        let is_deep = call.row.cost == Cost::Deep || (*member == "join" && !subject.is_untyped());
-        let mut size = if is_deep { self.deep_size(subject, *span, 0) } else { self.size(subject, *span) };
-        let mut kind = kind;
-        if matches!(*member, "indexOf" | "includes" | "fill" | "splice") && call.args.fixed.len() > 1 {
-            // These start part of the way along.
-            let from = call.args.get(usize::from(*member != "splice"));
-            match self.numeric(&from).filter(|_| from.range.low >= 0.0 && *member != "fill") {
-                Some(from) => (size, kind) = (size - from, if *member == "splice" { kind } else { Work::AtMost }),
-                None if *member != "splice" => kind = Work::AtMost,
-                None => {}
+        self.charge_for_needle(call, count);
+        if call.is(Member::IndexOf) && call.args.fixed.len() == 1 {
+            return;
+        }
+        let (size, is_part) = self.extent(call, count);
+        let subject =
+            if call.builtin == Builtin::Method(Owner::TypedArray, Member::Set) { &call.args.get(0) } else { subject };
+        let is_window = subject.objects().any(|object| self.log[object].has_windows);
+        self.work(call.name(), subject, size, if is_part || is_window { Work::AtMost } else { kind }, *span);
+    }
+
+    /// `indexOf` stops at what it finds.
+    pub fn charge_search(&mut self, call: &Use, position: &Lin, size: &Lin) {
+        if call.args.fixed.len() == 1 && size.as_constant().is_none() {
+            let scanned = self.derived(Interval::LENGTHS, &[position, size], |scanned| {
+                let missed = vec![position.equals(-1), scanned.equals(size)];
+                vec![Fact::either([missed, vec![position.at_least(0), scanned.equals(position)]])]
+            });
+            self.work(call.name(), &call.subject, scanned, Work::Search, call.span);
+        }
+    }
+
+    /// How much of its subject a built-in goes through, and whether it may well be less.
+    fn extent(&mut self, call: &Use, count: &Lin) -> (Order, bool) {
+        let (args, span) = (&call.args, call.span);
+        match call.member() {
+            _ if call.row.cost == Cost::Deep => {
+                if matches!(call.builtin, Builtin::Method(..)) {
+                    self.inspect(&call.subject, span);
+                }
+                (self.serialised_size(call), false)
             }
+            Some(Member::Set) => (self.size(&args.get(0), span).into(), false),
+            Some(Member::Splice) => ((count - self.edge(&args.get(0), count, count.clone(), true, span)).into(), false),
+            Some(Member::IndexOf | Member::Includes) if args.fixed.len() > 1 => {
+                let counts_back = call.owner() != Owner::String;
+                ((count - self.edge(&args.get(1), count, Lin::default(), counts_back, span)).into(), true)
+            }
+            Some(Member::Fill | Member::LastIndexOf | Member::Split) => (count.clone().into(), args.fixed.len() > 1),
+            Some(Member::StartsWith | Member::EndsWith) => {
+                self.flatten(&call.receiver, span);
+                if !args.get(0).is_constant() {
+                    self.reads_element(&call.receiver, &args.get(0), span);
+                }
+                (count.clone().into(), true)
+            }
+            Some(Member::CopyWithin | Member::Trim | Member::TrimStart | Member::TrimEnd | Member::LocaleCompare) => {
+                (count.clone().into(), true)
+            }
+            _ => (count.clone().into(), false),
         }
+    }
+
+    /// A search for a string may compare it at each position.
+    fn charge_for_needle(&mut self, call: &Use, count: &Lin) {
         let needle = call.args.get(0);
-        if call.name.starts_with("String#")
-            && needle.is(kinds::STRING)
-            && !needle.range.is_finite()
-            && call.row.cost != Cost::Linear
-        {
-            let needle = self.size(&needle, *span);
-            let worst = self.product(size.clone(), needle, Interval::LENGTHS);
-            self.work(member, &Value::default(), worst, Work::AtMost, *span);
+        let searches =
+            call.owner() == Owner::String && call.row.subject == Subject::Receiver && call.row.cost != Cost::Linear;
+        if searches && needle.is(kinds::STRING) && !needle.range.is_finite() {
+            let needle = self.size(&needle, call.span);
+            let worst = self.product(count.clone(), needle, Interval::LENGTHS);
+            self.work(call.name(), &Value::default(), worst, Work::AtMost, call.span);
         }
-        if is_part || *member == "trim" || (call.name.ends_with("With") && call.row.subject == Subject::FirstArgument) {
-            kind = Work::AtMost;
-        }
-        self.work(member, subject, size, kind, *span);
     }
 
     fn match_cost(&mut self, call: &Use) -> Work {
-        let regex = if call.name.starts_with("RegExp#") { call.receiver.clone() } else { call.args.get(0) };
+        let pattern = call.pattern();
+        let mut regexes: Vec<_> = pattern.objects().map(|object| self.written_as(object)).collect();
+        // These make a regex of a string.
+        if matches!(call.member(), Some(Member::Match | Member::MatchAll | Member::Search)) && pattern.kinds != 0 {
+            regexes.push(pattern.text.clone().filter(|_| pattern.is_constant()).map(|source| (source, "g".into())));
+        }
         let mut kind = Work::Search;
-        for object in regex.objects() {
-            let text =
-                |name: &str| self.state.get(object, &Key::Name(name.into())).and_then(|value| value.text.clone());
-            let (source, flags) = (text("source"), text("flags"));
-            let plain = |flags: &Atom| flags.replace(['u', 'm', 'y'], "");
-            let pattern = source
-                .zip(flags.clone())
-                .and_then(|(source, flags)| Pattern::parse(&source.replace("\\b", ""), &plain(&flags)));
-            match pattern {
-                Some(pattern)
-                    if pattern.matches_in_linear_time(flags.as_ref().is_some_and(|flags| flags.contains('m'))) =>
-                {
-                    let is_anchored =
-                        matches!(&pattern, Pattern::Sequence(parts) if parts.first() == Some(&Pattern::Start));
-                    let resumes =
-                        call.row.writes == Writes::Advances && flags.is_some_and(|flags| flags.contains(['g', 'y']));
-                    if resumes || (is_anchored && pattern.lengths().1.is_finite()) {
-                        kind = Work::AtMost;
-                    }
+        for regex in regexes {
+            let resumes = call.row.writes == Writes::Advances
+                && regex.as_ref().is_some_and(|(_, flags)| flags.contains(['g', 'y']));
+            let time = regex.map_or(MatchTime::Unknown, |(source, flags)| match call.is(Member::Split) {
+                // It tries every position, whatever the flags say.
+                true => MatchTime::of(&source, &format!("{}g", flags.replace('g', ""))),
+                false => MatchTime::of(&source, &flags),
+            });
+            match time {
+                MatchTime::Linear if !resumes => {}
+                MatchTime::Linear | MatchTime::Constant => kind = Work::AtMost,
+                MatchTime::Unknown => {
+                    self.record(call.span, EventKind::UnknownCost("a regex that may backtrack".into()))
                 }
-                _ => self.record(call.span, What::UnknownCost("a regex that may backtrack".into())),
             }
         }
         kind

@@ -1,44 +1,67 @@
-//! A container as a whole: its length, and what walking through it yields.
+//! A container as a whole: its length, its contents, and its own properties.
 
 use super::expressions::Arguments;
+use super::interpreter::Interpreter;
 use super::log::*;
-use super::machine::Machine;
+use super::sizes::Order;
 use super::state::Key;
-use super::value::{Value, kinds, taint};
-use crate::analysis::builtins::Shape;
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::Lin;
-use crate::ir::{PROTO, Span};
+use super::value::{Value, kinds, provenance};
+use crate::base::interval::Interval;
+use crate::builtins::Shape;
+use crate::frontend::ir::{Atom, PRIVATE, PROTO, SYMBOL_KEY, Span};
+use crate::solver::linear::Lin;
 
-impl Machine<'_> {
+impl Interpreter<'_> {
+    /// The number of elements, entries or code units.
+    pub fn size(&mut self, value: &Value, span: Span) -> Lin {
+        self.length(value, span).measure.unwrap_or_default()
+    }
+
     pub fn length(&mut self, value: &Value, span: Span) -> Value {
+        let length = self.stored_length(value, span);
+        let is_partial = |object: ObjectId| {
+            let is_started =
+                self.shape(object) == Some(Shape::Iterator) && self.state.get(object, &Key::Position).is_some();
+            self.log[object].has_windows || is_started
+        };
+        let size = length.measure.clone().unwrap_or_default();
+        if value.objects().any(|object| self.log[object].sparse) {
+            // It is as large as its number of keys, which is all that a bound on memory asks of it.
+            let own = self.derived(Interval::LENGTHS, &[&size], |own| vec![own.equals(&size)]);
+            self.presume(&own);
+            return Value::length(own);
+        }
+        if value.objects().any(is_partial) { Value::length(self.up_to(&size)) } else { length }
+    }
+
+    pub fn stored_length(&mut self, value: &Value, span: Span) -> Value {
         let mut lengths = Vec::new();
         for object in value.objects() {
-            let length = match self.log[object].kind {
-                ObjectKind::Untyped(_) => Some(self.untyped_part(object, Key::Length, span)),
-                _ => self.load(object, &Key::Length, span),
-            };
-            let is_record = self.shape(object) == Some(Shape::Record);
-            let named =
-                self.state.cells(object).iter().filter(|(key, _)| is_record && matches!(key, Key::Name(_))).count();
-            let length = length.unwrap_or_else(|| Value::number(0.0));
-            lengths.push(if named == 0 { length } else { self.with_optional_fields(&length, named) });
+            lengths.push(match (&self.log[object].kind, self.log[object].view) {
+                (ObjectKind::Untyped(_), _) => self.untyped_part(object, Key::Length, span),
+                (_, Some(_)) => {
+                    let source = self.viewed(object, span);
+                    self.length(&source, span)
+                }
+                _ => self.load(object, &Key::Length, span).unwrap_or_else(|| Value::number(0.0)),
+            });
         }
-        let is_text = value.may_be(kinds::STRING) && (!value.is_untyped() || value.refs.is_empty());
+        let has_parts = value.is_untyped() && value.objects().any(|object| self.is_untyped(object));
+        let is_text = value.may_be(kinds::STRING) && !has_parts;
         if is_text || value.may_be(kinds::FOREIGN) {
-            let range = if value.is(kinds::STRING) { value.range } else { Interval::LENGTHS };
-            let measure = value.measure.clone().filter(|_| !value.is_untyped());
+            let is_measured = !value.is_untyped() && Interval::LENGTHS.contains(value.range);
+            let (range, measure) = match is_measured {
+                true => (value.range, value.measure.clone()),
+                false => (Interval::LENGTHS, self.length_of_narrowed(value)),
+            };
             lengths.push(Value { measure, pools: value.pools.clone(), ..Value::number_in(range) });
         }
-        let mut length = lengths.iter().fold(Value::default(), |any, length| any.join(length));
-        length = Value { measure: length.measure, pools: length.pools, ..Value::number_in(length.range) };
         if lengths.is_empty() {
             return Value::number(0.0);
         }
-        if length.measure.is_none() && length.range.low == length.range.high {
-            return Value::number(length.range.low);
-        }
-        if length.measure.is_none() && !is_text {
+        let mut length = lengths.iter().fold(Value::default(), |any, length| any.join(length));
+        length = Value { measure: length.measure, pools: length.pools, ..Value::number_in(length.range) };
+        if length.measure.is_none() && !is_text && !length.is_constant() {
             let is_fixed = value.objects().all(|object| {
                 (self.is_list(object) || self.shape(object) == Some(Shape::Record)) && !self.log[object].resized
             });
@@ -53,137 +76,175 @@ impl Machine<'_> {
         self.measured(length)
     }
 
-    /// A record's size: its computed keys, and up to `named` more.
-    fn with_optional_fields(&mut self, computed: &Value, named: usize) -> Value {
-        let fields = Interval::whole(0.0, named as f64);
-        let present = self.symbol(Source::Data, fields, false);
-        let measure = computed.measure.as_ref().map(|computed| computed + present);
-        Value { measure, ..Value::number_in(computed.range.plus(fields)) }
+    /// An untyped value that a test has shown to be a string is measured as a number, which its size limits.
+    fn length_of_narrowed(&mut self, text: &Value) -> Option<Lin> {
+        let own = text.measure.as_ref().filter(|own| !text.is_untyped() && self.is_presumed(own))?;
+        Some(self.extreme(own, &-own, true, Interval::LENGTHS))
     }
 
-    /// What iterating over a value yields.
-    pub fn elements(&mut self, source: &Value, span: Span) -> Value {
-        let mut any = Value::default();
-        if source.may_be(kinds::FOREIGN) {
-            return self.unknown("a loop over a value from unseen code".into(), &[], span);
-        }
-        if source.may_be(kinds::STRING) && (!source.is_untyped() || source.refs.is_empty()) {
-            self.record(span, What::TakesCharacter);
-            any = self.any_character(source);
-        }
-        self.consume(source, span);
-        for found in &source.refs {
-            let mut element = match self.shape(found.object) {
-                Some(Shape::Set) => self.load(found.object, &Key::Keys, span).unwrap_or_default(),
-                Some(Shape::Map) => self.entry(&Value::object(found.object), span),
-                Some(Shape::Record) | None if !matches!(self.log[found.object].kind, ObjectKind::Untyped(_)) => {
-                    self.unknown("a custom iterator".into(), &[source], span)
-                }
-                _ => self.contents(found.object, span),
-            };
-            if self.overwritten.contains(&found.object) {
-                self.doubt_mixed(&mut element);
-            }
-            element.refs.iter_mut().for_each(|inner| {
-                inner.doubtful |= found.doubtful;
-                inner.branches = found.branches.clone();
-            });
-            any = any.join(&element);
-        }
-        any.taint &= !taint::MAIN;
-        // An empty collection runs no iteration, which the loop's own test says.
-        if any.is_never() { Value::undefined() } else { self.measured(any) }
+    /// What an iterator reads.
+    pub fn viewed(&mut self, iterator: ObjectId, span: Span) -> Value {
+        let mut source = self.load(iterator, &Key::Source, span).unwrap_or_default();
+        source.refs.retain(|found| self.log[found.object].view.is_none());
+        source
     }
 
-    /// Where a container holds objects of the call's own beside others, one place in it may hold either.
-    pub fn doubt_mixed(&self, element: &mut Value) {
-        let is_own = |object: ObjectId| self.log[object].origin == Origin::Fresh;
-        if element.objects().any(is_own) {
-            element.refs.iter_mut().for_each(|found| found.doubtful |= !is_own(found.object));
+    /// Any element of a list, or any value of a `Map`.
+    pub fn contents(&mut self, object: ObjectId, span: Span) -> Value {
+        if self.is_untyped(object) {
+            return self.untyped_part(object, Key::Items, span);
         }
+        let cells = self.state.cells(object).iter().map(|(key, _)| key.clone());
+        let placed: Vec<Key> = cells.filter(|key| matches!(key, Key::Index(_) | Key::Rest)).collect();
+        let length = self.peek(object, &Key::Length, span).and_then(|length| length.constant());
+        // A replay keeps no cell for a hole.
+        let is_dense = placed.contains(&Key::Rest) || length == Some(placed.len() as f64);
+        let has_holes = self.replay.is_some() && self.shape(object) == Some(Shape::Array) && !is_dense;
+        let mut any = if has_holes && self.state.get(object, &Key::Items).is_none() {
+            Value::undefined()
+        } else {
+            Value::default()
+        };
+        for key in placed.into_iter().chain([Key::Items]) {
+            any = any.join(&self.cell_as_item(&Value::default(), object, &key, span));
+        }
+        if self.log[object].escaped && any.is_never() { Value::foreign() } else { any }
     }
 
-    /// A `[key, value]` pair.
-    pub fn entry(&mut self, table: &Value, span: Span) -> Value {
-        let (key, value) = (self.keys(table, span), self.values(table, span));
-        self.array(&Arguments::of([key, value]), span, 3)
+    /// Any key of a `Map`, or any element of a `Set`.
+    pub fn entry_keys(&mut self, object: ObjectId, span: Span) -> Value {
+        let cells = self.state.cells(object).iter().map(|(key, _)| key.clone());
+        let keys: Vec<Key> = cells.filter(|key| matches!(key, Key::Entry(_))).chain([Key::Keys]).collect();
+        let any =
+            keys.iter().fold(Value::default(), |any, key| any.join(&self.load(object, key, span).unwrap_or_default()));
+        if self.log[object].escaped && any.is_never() { Value::foreign() } else { any }
     }
 
+    /// What `values()` yields.
     pub fn values(&mut self, table: &Value, span: Span) -> Value {
         let mut any = if table.may_be(kinds::FOREIGN) { Value::foreign() } else { Value::default() };
         for object in table.objects() {
-            let value = if self.shape(object) == Some(Shape::Set) {
-                self.keys(table, span)
-            } else {
-                self.contents(object, span)
-            };
-            any = any.join(&value);
+            let is_set = self.shape(object) == Some(Shape::Set);
+            self.peek(object, &Key::Length, span);
+            any = any.join(&if is_set { self.entry_keys(object, span) } else { self.contents(object, span) });
         }
-        if table.is(kinds::STRING) { self.any_character(table) } else { self.measured(any) }
+        self.measured(any)
     }
 
+    /// What `keys()` yields.
     pub fn keys(&mut self, table: &Value, span: Span) -> Value {
         let mut any = if table.may_be(kinds::FOREIGN) { Value::foreign() } else { Value::default() };
-        let name = Value { range: Interval::whole(0.0, super::operators::SHORT_TEXT), ..Value::of(kinds::STRING) };
         for object in table.objects() {
-            self.load(object, &Key::Length, span);
-            let stored = self.load(object, &Key::Keys, span);
-            let key = match self.shape(object) {
-                Some(Shape::Map | Shape::Set) => stored.unwrap_or_default(),
-                Some(Shape::Array | Shape::Typed) => Value::number_in(Interval::LENGTHS).join(&name),
-                Some(_) => {
-                    let named = self.state.cells(object).iter().any(|(key, _)| matches!(key, Key::Name(_)));
-                    let computed =
-                        stored.map(
-                            |stored| if stored.is(kinds::STRING) { stored } else { name.clone().tainted(stored.taint) },
-                        );
-                    computed.unwrap_or_default().join(&if named { name.clone() } else { Value::default() })
-                }
-                None => name.clone().tainted(taint::DATA).join(&self.untyped_part(object, Key::Items, span)),
-            };
-            any = any.join(&key);
+            self.peek(object, &Key::Length, span);
+            any = any.join(&match self.shape(object) {
+                Some(Shape::Map | Shape::Set) => self.entry_keys(object, span),
+                Some(_) => Value::number_in(Interval::LENGTHS),
+                None => self.untyped_part(object, Key::Items, span),
+            });
         }
-        if any.is_never() { name } else { self.measured(any) }
+        if any.is_never() { Value::undefined() } else { self.measured(any) }
     }
 
-    /// How much a walk through everything under a value visits.
-    pub fn deep_size(&mut self, value: &Value, span: Span, depth: u8) -> Lin {
-        if value.refs.is_empty() {
-            let is_long = value.may_be(kinds::STRING | kinds::FOREIGN) && !value.range.is_finite();
-            return if is_long { self.size(value, span) } else { Lin::from(1) };
+    /// A `[key, value]` pair.
+    pub fn pair(&mut self, key: Value, value: Value, span: Span) -> Value {
+        self.array(&Arguments::of([key, value]), span, 3)
+    }
+
+    /// The names of an object's own cells, as far as a program can list or copy them.
+    pub fn own_names(&self, object: ObjectId) -> Vec<Atom> {
+        let names = self.state.cells(object).iter().filter_map(|(key, _)| match key {
+            Key::Name(name) | Key::Getter(name) | Key::Setter(name) if name != PROTO && !name.starts_with(PRIVATE) => {
+                Some(name.clone())
+            }
+            _ => None,
+        });
+        names.collect::<indexmap::IndexSet<Atom>>().into_iter().collect()
+    }
+
+    /// Whether its indexes or its computed keys are among its own properties. A `Map`'s entries are not.
+    fn has_computed_properties(&self, object: ObjectId) -> bool {
+        matches!(self.shape(object), None | Some(Shape::Array | Shape::Typed | Shape::Record | Shape::Error))
+    }
+
+    /// How many own properties a value has.
+    pub fn own_count(&mut self, value: &Value, span: Span) -> Lin {
+        let mut sized = value.narrowed(kinds::STRING | if value.is_untyped() { kinds::PRIMITIVE } else { 0 }, true);
+        sized.refs.retain(|found| self.has_computed_properties(found.object));
+        if value.objects().any(|object| matches!(self.log[object].kind, ObjectKind::Builtin(_))) {
+            return self.any_length();
         }
-        self.spend(value.refs.len());
-        if depth > 3 || value.is_untyped() || self.fuel == 0 {
-            return self.symbol(Source::Derived, Interval::LENGTHS, true);
-        }
-        let mut total = Lin::from(1);
+        let size = self.stored_length(&sized, span).measure.unwrap_or_default();
+        // Some built-ins list what is not enumerable, such as a `length` or a `stack`.
+        let named = |object: ObjectId| {
+            self.own_names(object).len() + if self.shape(object) == Some(Shape::Record) { 0 } else { 4 }
+        };
+        let named = value.objects().filter(|object| !self.is_untyped(*object)).map(named).max().unwrap_or(1);
+        self.up_to(&(size + named as i128))
+    }
+
+    /// The name of any own property.
+    pub fn own_keys(&mut self, value: &Value, span: Span) -> Value {
+        let mut any = self.computed_keys(value, span);
         for object in value.objects() {
-            let own: Vec<Key> = self.state.cells(object).iter().map(|(key, _)| key.clone()).collect();
-            for key in
-                own.into_iter().filter(|key| !matches!(key, Key::Length | Key::Keys) && *key != Key::Name(PROTO.into()))
-            {
-                self.spend(1);
-                let part = self.load(object, &key, span).unwrap_or_default();
-                let part = self.measured(part);
-                let mut size = self.deep_size(&part, span, depth + 1);
-                if key == Key::Items {
-                    let count =
-                        self.size(&Value { refs: vec![Value::object(object).refs.remove(0)], ..value.clone() }, span);
-                    size = self.product(count.clone(), size, Interval::LENGTHS);
-                    if let &[(product, 1)] = size.terms()
-                        && part.is(kinds::STRING)
-                        && matches!(self.log[product].source, Source::Product(..))
-                    {
-                        self.record(span, What::Totals(product, object));
-                    }
-                }
-                total = if (&total + &size).is_small() {
-                    total + size
-                } else {
-                    self.symbol(Source::Derived, Interval::LENGTHS, true)
-                };
+            self.spend(self.state.cells(object).len());
+            for name in self.own_names(object) {
+                // Its presence is read, and with that whether an earlier call has set it.
+                self.peek(object, &Key::Name(name.clone()), span);
+                any = any.join(&if name.starts_with(SYMBOL_KEY) { Value::default() } else { Value::string(name) });
             }
         }
-        total
+        if any.is_never() { Value::of(kinds::STRING) } else { self.measured(Value { measure: None, ..any }) }
+    }
+
+    pub fn computed_keys(&mut self, value: &Value, span: Span) -> Value {
+        let index = self.text_of(&Value::number_in(Interval::UINT32), span);
+        let mut any = if value.may_be(kinds::STRING) { index.clone() } else { Value::default() };
+        if value.may_be(kinds::FOREIGN) || value.objects().any(|object| self.log[object].escaped) {
+            return Value::of(kinds::STRING).with_provenance(provenance::LOOSE);
+        }
+        for object in value.objects().filter(|object| self.has_computed_properties(*object)).collect::<Vec<_>>() {
+            self.peek(object, &Key::Length, span);
+            let stored = self.load(object, &Key::Keys, span).map(|keys| self.text_of(&keys, span)).unwrap_or_default();
+            let own = match self.log[object].kind {
+                ObjectKind::Data(Shape::Array | Shape::Typed) => index.clone(),
+                ObjectKind::Untyped(_) | ObjectKind::Builtin(_) => {
+                    Value { measure: Some(self.length_like(Order::constant())), ..Value::of(kinds::STRING) }
+                        .with_provenance(provenance::DATA)
+                }
+                _ => Value::default(),
+            };
+            for key in [own, stored] {
+                any = any.join(&self.pooled(object, Key::Keys, key, span));
+            }
+        }
+        any
+    }
+
+    /// The value of any own property. It calls getters.
+    pub fn own_values(&mut self, value: &Value, span: Span) -> Value {
+        let mut any = self.computed_values(value, span);
+        for found in value.refs.iter().filter(|found| !self.is_untyped(found.object)).collect::<Vec<_>>() {
+            for name in self.own_names(found.object) {
+                let is_unreadable = self.state.get(found.object, &Key::Setter(name.clone())).is_some();
+                for cell in [Key::Name(name.clone()), Key::Getter(name)] {
+                    any = any.join(&self.cell_as_item(&value.part(found), found.object, &cell, span));
+                }
+                any = if is_unreadable { any.or_undefined() } else { any };
+            }
+        }
+        self.measured(any)
+    }
+
+    pub fn computed_values(&mut self, value: &Value, span: Span) -> Value {
+        let is_unseen = value.may_be(kinds::FOREIGN)
+            || value.objects().any(|it| matches!(self.log[it].kind, ObjectKind::Builtin(_)));
+        let mut any = if is_unseen { Value::foreign() } else { Value::default() };
+        if value.may_be(kinds::STRING) && !value.is_untyped() {
+            any = any.join(&self.any_character(value));
+        }
+        for object in value.objects().filter(|object| self.has_computed_properties(*object)).collect::<Vec<_>>() {
+            any = any.join(&self.contents(object, span));
+        }
+        any
     }
 }

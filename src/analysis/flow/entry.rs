@@ -1,4 +1,4 @@
-//! Walks one call of a function from outside: its arguments, its receiver, and the calls that may have come before.
+//! Walks one call of a function from outside: its arguments and its receiver.
 
 use std::rc::Rc;
 
@@ -7,18 +7,18 @@ use rustc_hash::FxHashSet;
 use super::expressions::Arguments;
 use super::functions::Receiver;
 use super::inputs::Input;
+use super::interpreter::Interpreter;
 use super::log::*;
-use super::machine::{Machine, Target};
-use super::state::{Facts, Key};
-use super::value::{Value, taint};
-use super::{Callable, Flow, Module, Signature, claims, statements};
-use crate::analysis::linear::Symbol;
-use crate::ir::{Atom, FnId, Kind, Node, Program, Span};
+use super::state::Key;
+use super::value::{Value, provenance};
+use super::{Callable, Flow, Module, Obstacle, Signature, proof_obligations};
+use crate::base::check_result::Cause;
+use crate::frontend::ir::{Atom, FnId, Kind, Node, Program, Span};
+use crate::solver::linear::Symbol;
 use crate::spec::{Domain, Param};
 
-/// Expressions that one call, and all earlier calls together, may evaluate before the walk gives up.
-const CALL_FUEL: u32 = 60_000;
-const EARLIER_CALLS_FUEL: u32 = 300_000;
+/// Expressions that one call may evaluate before the walk gives up.
+pub const CALL_FUEL: u32 = 60_000;
 
 /// The most loops, recursions and linear built-ins, counted once per chain of calls, whose cost is worked out.
 const MOST_COST_PARTS: usize = 400;
@@ -31,10 +31,10 @@ impl<'p> Module<'p> {
         let mut refuted = FxHashSet::default();
         for _ in 0..if signature.for_cost { MOST_HOPEFUL_WALKS } else { 0 } {
             let mut flow = self.walk_in_use(callable, signature, Some(&refuted));
-            if flow.obstacle.is_some() && claims::are_made(&flow) {
+            if flow.obstacle.is_some() && proof_obligations::are_made(&flow) {
                 break;
             }
-            let failed = claims::check(&mut flow);
+            let failed = proof_obligations::check(&mut flow);
             if failed.is_empty() {
                 return flow;
             }
@@ -44,21 +44,29 @@ impl<'p> Module<'p> {
     }
 
     fn walk_in_use(&self, callable: &Callable, signature: Signature, refuted: Option<&FxHashSet<Span>>) -> Flow {
-        let mut machine = self.loaded.clone();
-        machine.refuted_claims = refuted.cloned();
-        let flow = self.walk(&mut machine, callable, signature);
-        if !machine.touched_shared || machine.fuel == 0 {
+        let mut interpreter = self.loaded.clone();
+        interpreter.refuted_claims = refuted.cloned();
+        let flow = self.walk(&mut interpreter, callable, signature);
+        if !interpreter.touched_shared || interpreter.fuel == 0 {
             return flow;
         }
-        let mut machine = self
-            .in_use
-            .get_or_init(|| self.after_calls(self.loaded.clone(), &self.roots(), Signature::UNKNOWN))
-            .clone();
-        if !self.roots_include(callable) {
-            machine = self.after_calls(machine, std::slice::from_ref(callable), signature);
-        }
-        machine.refuted_claims = refuted.cloned();
-        self.walk(&mut machine, callable, signature)
+        let in_use = self.in_use();
+        let is_its_own = |other: &Callable| other.closure == callable.closure;
+        let is_root = in_use.called_earlier.contains_key(&callable.closure);
+        let may_write = in_use.writers.iter().any(|(writer, _)| is_its_own(writer)) || in_use.is_state_unknown;
+        // Its own earlier calls keep to its domains, which the state that all functions share cannot allow for.
+        let mut interpreter = if is_root && !(may_write && signature.params.is_some()) {
+            in_use.clone()
+        } else if is_root || (!in_use.writers.is_empty() && !self.is_survey()) {
+            let mut all = self.roots();
+            all.retain(|other| !is_its_own(other));
+            all.push(callable.clone());
+            self.after_calls(self.loaded.clone(), &all, Some(signature))
+        } else {
+            self.after_calls(in_use.clone(), std::slice::from_ref(callable), Some(signature))
+        };
+        interpreter.refuted_claims = refuted.cloned();
+        self.walk(&mut interpreter, callable, signature)
     }
 
     /// Readies it for a look at every function, in which each walk that runs out leaves less fuel to the next.
@@ -66,71 +74,31 @@ impl<'p> Module<'p> {
         Self { exhausted: Some(Default::default()), ..self }
     }
 
-    fn allowance(&self, fuel: u32) -> u32 {
+    pub(super) fn is_survey(&self) -> bool {
+        self.exhausted.is_some()
+    }
+
+    pub(super) fn allowance(&self, fuel: u32) -> u32 {
         self.exhausted.as_ref().map_or(fuel, |count| fuel >> count.get().min(5))
     }
 
-    fn has_run_out(&self, machine: &Machine) -> bool {
-        self.exhausted.iter().for_each(|count| count.update(|count| count + u32::from(machine.fuel == 0)));
-        machine.fuel == 0
+    pub(super) fn has_run_out(&self, interpreter: &Interpreter) -> bool {
+        self.exhausted.iter().for_each(|count| count.update(|count| count + u32::from(interpreter.fuel == 0)));
+        interpreter.fuel == 0
     }
 
-    fn roots_include(&self, callable: &Callable) -> bool {
-        self.in_use.get().is_some_and(|machine| machine.called_earlier.contains(&callable.closure))
-    }
-
-    /// The state after any sequence of calls of these functions.
-    fn after_calls(&self, mut machine: Machine<'p>, callables: &[Callable], signature: Signature) -> Machine<'p> {
-        let program = machine.program;
-        let (start, events) = (machine.clone(), machine.log.events.len());
-        let Some(first) = callables.first() else { return machine };
-        machine.begin(Origin::EarlierCall);
-        let mut given = Vec::new();
-        for callable in callables {
-            given.push(self.arguments(&mut machine, callable, signature, |_| Origin::EarlierCall).0);
-            machine.called_earlier.push(callable.closure);
-        }
-        machine.fuel = self.allowance(if self.exhausted.is_some() { CALL_FUEL } else { EARLIER_CALLS_FUEL });
-        machine.any_sequence(program[first.function].span, callables.len(), &mut |machine, at| {
-            let result = self.call(machine, &callables[at], &given[at], false);
-            machine.unsettle_by(&result);
-        });
-        if self.has_run_out(&machine) {
-            machine = start;
-            machine.unsettled = program
-                .functions
-                .iter()
-                .flat_map(|function| &function.body)
-                .flat_map(|statement| program.mentioned(Node::Stmt(statement)))
-                .collect();
-            machine.unsettled.retain(|var| program[*var].owner.is_none());
-        }
-        machine.log.events.truncate(events);
-        machine.state.facts = Facts::default();
-        machine.finish_chains();
-        machine
-    }
-
-    fn arguments(
+    pub(super) fn arguments(
         &self,
-        machine: &mut Machine,
+        interpreter: &mut Interpreter,
         callable: &Callable,
         signature: Signature,
         origin: impl Fn(usize) -> Origin,
     ) -> (Arguments, Vec<Atom>, Option<usize>) {
-        let code = &machine.program[callable.function];
-        let own = |at: usize| code.params.get(at).or(code.rest.as_ref()).map(|var| &machine.program[*var]);
-        let untyped: Vec<Param> = (0..code.params.len() + usize::from(code.rest.or(code.arguments).is_some()))
-            .map(|at| Param {
-                name: own(at)
-                    .map(|var| var.name.to_string())
-                    .filter(|name| !name.is_empty())
-                    .unwrap_or(format!("argument{}", at + 1)),
-                domain: Domain::Any,
-            })
-            .collect();
+        let code = &interpreter.program[callable.function];
+        let own = |at: usize| code.params.get(at).or(code.rest.as_ref()).map(|var| &interpreter.program[*var]);
+        let untyped = untyped_params(interpreter.program, callable.function);
         let params = signature.params.unwrap_or(&untyped);
-        let main = main_parameter(params, machine.program, callable.function);
+        let main = main_parameter(params, interpreter.program, callable.function);
         let spans: Vec<Span> = (0..params.len()).map(|at| own(at).map_or(code.name_span, |var| var.span)).collect();
         let mut args = Arguments::default();
         for (at, param) in params.iter().enumerate() {
@@ -143,227 +111,186 @@ impl<'p> Module<'p> {
                 is_variable,
                 literals: signature.literals,
             };
-            let mut value = machine.input(&param.domain, &input);
-            value.taint |= if main == Some(at) { taint::MAIN } else { 0 };
-            machine.declared.extend(value.measure.clone().filter(|_| matches!(param.domain, Domain::Int(_))));
+            let mut value = interpreter.input(&param.domain, &input);
+            if main == Some(at) {
+                value.provenance |= provenance::MAIN;
+                interpreter.main_objects = value.objects().collect();
+            }
             args.fixed.push(value);
         }
         if signature.params.is_none() && code.rest.or(code.arguments).is_some() {
             let rest = args.fixed.pop().unwrap_or_default();
-            args.more = Some((machine.elements(&rest, code.name_span), machine.size(&rest, code.name_span)));
-            args.taint = rest.taint & taint::MAIN;
+            interpreter.note_use(&rest, Uses::LIST);
+            args.more = Some((interpreter.elements(&rest, code.name_span), interpreter.size(&rest, code.name_span)));
+            args.provenance = rest.provenance & provenance::MAIN;
         }
         (args, params.iter().map(|param| param.name.as_str().into()).collect(), main)
     }
 
     /// `is_checked` is false for the earlier calls that only prepare the state.
-    fn call(&self, machine: &mut Machine<'p>, callable: &Callable, args: &Arguments, is_checked: bool) -> Value {
-        let (function, span) = (Value::object(callable.closure), machine.program[callable.function].name_span);
+    pub(super) fn call(
+        &self,
+        interpreter: &mut Interpreter<'p>,
+        callable: &Callable,
+        args: &Arguments,
+        is_checked: bool,
+    ) -> Value {
+        let (function, span) = (Value::object(callable.closure), interpreter.program[callable.function].name_span);
+        let mark = interpreter.jumps.len();
         let receiver = match &callable.receiver {
             Receiver::Constructs => None,
             Receiver::Plain(receiver) => Some(Value::clone(receiver)),
-            Receiver::NewInstance(class) => Some(self.new_instance(machine, *class, Arguments::default())),
-            Receiver::UsedInstance(class) => Some(self.used_instance(machine, *class, is_checked)),
+            Receiver::Instance(class) => Some(self.used_instance(interpreter, *class, is_checked)),
         };
-        // A field, or the constructor, may put another function in a method's place.
-        let key = Key::Name(callable.name.clone());
-        let instance = receiver.as_ref().filter(|_| matches!(callable.receiver, Receiver::NewInstance(_)));
-        let own = instance.filter(|it| it.objects().any(|object| machine.state.get(object, &key).is_some()));
-        let function = own.map_or(function, |it| machine.member(it, &Value::string(callable.name.clone()), span));
-        let (mark, first_deferred) = (machine.jumps.len(), machine.deferred.len());
+        let instance = receiver.as_ref().filter(|_| matches!(callable.receiver, Receiver::Instance(_)));
+        let function = instance.and_then(|it| interpreter.own_method(it, &callable.name, span)).unwrap_or(function);
+        interpreter.is_awaited = true;
         let result = match receiver {
-            Some(receiver) => machine.call(&function, &receiver, args, span),
-            None => machine.construct(&function, args, span),
+            Some(receiver) => interpreter.call(&function, &receiver, args, span),
+            None => interpreter.construct(&function, args, span),
         };
-        let result = machine.awaited(&result, span);
+        interpreter.is_awaited = false;
+        let result = interpreter.settled(&result);
         let is_own_method = |(_, value): &(Key, Rc<Value>)| {
-            value.objects().any(|held| matches!(machine.log[held].kind, ObjectKind::Closure { scope: Some(_), .. }))
+            value.objects().any(|held| matches!(interpreter.log[held].kind, ObjectKind::Closure { scope: Some(_), .. }))
         };
         if is_checked
             && matches!(callable.receiver, Receiver::Constructs)
-            && result.objects().any(|instance| machine.state.cells(instance).iter().any(is_own_method))
+            && result.objects().any(|instance| interpreter.state.cells(instance).iter().any(is_own_method))
         {
-            machine
-                .record(span, What::Unknown { what: "a method that the constructor makes".into(), sees_input: true });
+            let what = "a method that the constructor makes".into();
+            interpreter.record(span, EventKind::Unknown { cause: Cause::NotModelled, what, sees_input: true });
         }
-        let thrown: Vec<_> = machine.jumps.drain(mark..).collect();
-        let result =
-            thrown.into_iter().fold(result, |result, jump| machine.merge(result, jump.state, Value::default()));
-        for later in machine.deferred.split_off(first_deferred) {
-            let (events, before) = (machine.log.events.len(), machine.state.clone());
-            let args = Arguments::of(
-                later
-                    .args
-                    .fixed
-                    .iter()
-                    .map(|arg| if later.is_resumed { arg.clone() } else { machine.awaited(arg, later.span) })
-                    .collect::<Vec<_>>(),
-            );
-            machine.call(&later.function, &later.receiver, &args, later.span);
-            machine.land(Target::Throw, mark, Value::default());
-            machine.keep_effects_only(events, later.is_resumed);
-            if later.is_resumed {
-                machine.state = before;
-            }
-        }
-        machine.deferred.truncate(first_deferred);
-        result
+        let thrown: Vec<_> = interpreter.jumps.drain(mark.min(interpreter.jumps.len())..).collect();
+        thrown.into_iter().fold(result, |result, jump| interpreter.merge(result, jump.state, Value::default()))
     }
 
     /// The instance is the caller's, so making it is no part of the call.
-    fn new_instance(&self, machine: &mut Machine<'p>, class: ObjectId, args: Arguments) -> Value {
-        let span = machine.log[class].span.unwrap_or(Span { unit: self.unit, range: Default::default() });
-        let events = machine.log.events.len();
-        let instance = machine.construct(&Value::object(class), &args, span);
-        let own = |event: &Event| matches!(event.what, What::Creates { object, .. } if Some(object) == instance.only_object());
-        let kept: Vec<Event> = machine
+    pub(super) fn new_instance(&self, interpreter: &mut Interpreter<'p>, class: ObjectId, args: Arguments) -> Value {
+        let span = interpreter.log[class].span.unwrap_or(Span { unit: self.unit, range: Default::default() });
+        let events = interpreter.log.events.len();
+        let instance = interpreter.construct(&Value::object(class), &args, span);
+        let own = |event: &Event| matches!(event.what, EventKind::Creates { object, .. } if Some(object) == instance.only_object());
+        let kept: Vec<Event> = interpreter
             .log
             .events
             .drain(events..)
-            .filter(|event| !own(event) && !matches!(event.what, What::Returns { .. }))
+            .filter(|event| !own(event) && !matches!(event.what, EventKind::Returns { .. }))
             .collect();
-        machine.log.events.extend(kept);
+        interpreter.log.events.extend(kept);
         instance
     }
 
-    fn used_instance(&self, machine: &mut Machine<'p>, class: ObjectId, is_checked: bool) -> Value {
-        let Some(closure) = self.closure(&Value::object(class)) else { return Value::foreign() };
-        let is_of_instance =
-            |member: &Callable| !matches!(member.receiver, Receiver::Plain(_)) || member.closure == closure.0;
-        let (members, (phase, context), events) = (
-            self.members(closure).into_iter().filter(is_of_instance).collect::<Vec<_>>(),
-            (machine.phase, machine.context),
-            machine.log.events.len(),
-        );
-        if is_checked {
-            machine.begin(Origin::Instance);
-        }
-        let origin = machine.phase;
-        let given: Vec<_> = members
-            .iter()
-            .take(if is_checked { usize::MAX } else { 1 })
-            .map(|member| self.arguments(machine, member, Signature::UNKNOWN, |_| origin).0)
-            .collect();
-        let instance = self.new_instance(machine, class, given[0].clone());
-        if is_checked {
-            machine.any_sequence(machine.program[closure.1].span, members.len() - 1, &mut |machine, at| {
-                let method = Callable { receiver: Receiver::Plain(instance.clone().into()), ..members[at + 1].clone() };
-                self.call(machine, &method, &given[at + 1], false);
-            });
-            machine.log.events.truncate(events);
-            machine.state.facts = Facts::default();
-        }
-        (machine.phase, machine.context) = (phase, context);
-        instance
-    }
-
-    fn walk(&self, machine: &mut Machine<'p>, callable: &Callable, signature: Signature) -> Flow {
-        let span = machine.program[callable.function].name_span;
-        machine.begin(Origin::Fresh);
-        machine.fuel = self.allowance(CALL_FUEL);
-        machine.domain_limits.clear();
-        machine.is_interleaved = false;
-        let (args, params, main) = self.arguments(machine, callable, signature, Origin::Input);
+    fn walk(&self, interpreter: &mut Interpreter<'p>, callable: &Callable, signature: Signature) -> Flow {
+        let span = interpreter.program[callable.function].name_span;
+        interpreter.begin(Origin::Fresh);
+        interpreter.fuel = self.allowance(CALL_FUEL);
+        interpreter.domain_limits.clear();
+        interpreter.interruptions.at_entry = Some(interpreter.state.clone());
+        interpreter.watch(signature.watched);
+        let (args, params, main) = self.arguments(interpreter, callable, signature, Origin::Input);
         if let Some(requires) = signature.requires.and_then(|var| self.value_of(var)) {
-            let events = machine.log.events.len();
-            let holds = machine.call(&requires, &Value::undefined(), &args, span);
-            machine.branch_on_truth(&holds, None);
-            machine.jumps.clear();
-            machine.log.events.truncate(events);
+            let events = interpreter.log.events.len();
+            let holds = interpreter.call(&requires, &Value::undefined(), &args, span);
+            interpreter.branch_on_truth(&holds, None);
+            interpreter.state.pending.clear();
+            interpreter.jumps.clear();
+            interpreter.log.events.truncate(events);
         }
-        let (first_own_symbol, first_own_event) = (machine.log.symbols.len() as Symbol, machine.log.events.len());
-        let result = self.call(machine, callable, &args, true);
-        let returned = machine.reachable(&machine.state, result.objects().chain(result.texts.iter().copied()));
-        for object in
-            returned.iter().filter(|object| machine.log[**object].origin == Origin::Module).copied().collect::<Vec<_>>()
-        {
-            // Handing shared state to the caller reads it.
-            if machine.shape(object).is_some() && result.objects().any(|found| found == object) {
-                machine.contents(object, span);
-            }
-        }
+        let (first_own_symbol, first_own_event) =
+            (interpreter.log.symbols.len() as Symbol, interpreter.log.events.len());
+        let result = self.call(interpreter, callable, &args, true);
+        let returned = interpreter.reachable(&interpreter.state, result.held());
+        interpreter.hand_out(&result, span);
         let is_part = |event: &&Event| match &event.what {
-            What::Creates { length, .. } => length.as_constant().is_none(),
-            what => matches!(what, What::Enters(_) | What::Work { .. }),
+            EventKind::Creates { length, .. } => length.as_constant().is_none(),
+            what => matches!(what, EventKind::Enters(_) | EventKind::Work { .. }),
         };
-        let cost_parts = machine.log.events[first_own_event..].iter().filter(is_part).count();
-        let obstacle = match self.replaced_builtin() {
-            Some(span) => Some((span, "the program changes a built-in".into())),
-            None if !self.complete => Some((span, "the program's top level is too large to follow".into())),
-            None if self.has_run_out(machine) => Some((span, "there are too many paths and calls to follow".into())),
-            None if signature.for_cost && cost_parts > MOST_COST_PARTS => {
-                Some((span, "there are too many loops and copies to follow".into()))
+        let cost_parts = interpreter.log.events[first_own_event..].iter().filter(is_part).count();
+        let limit = match () {
+            _ if !self.complete => Some("the program's top level is too large to follow"),
+            _ if self.has_run_out(interpreter) => Some("there are too many paths and calls to follow"),
+            _ if signature.for_cost && cost_parts > MOST_COST_PARTS => {
+                Some("there are too many loops and copies to follow")
             }
-            None => None,
+            _ => None,
         };
+        let obstacle =
+            interpreter.tampering.clone().or(limit.map(|limit| Obstacle::new(span, Cause::AnalysisLimit, limit)));
+        let is_relevant =
+            |(_, written): &&(Callable, FxHashSet<ObjectId>)| !written.is_disjoint(&interpreter.shared_reads);
+        let writers: Vec<Callable> =
+            interpreter.writers.iter().filter(is_relevant).map(|(writer, _)| writer.clone()).collect();
         Flow {
-            log: std::mem::take(&mut machine.log),
+            log: std::mem::take(&mut interpreter.log),
             function: callable.function,
             params,
             main,
-            limited_sizes: std::mem::take(&mut machine.limited_sizes),
+            limited_sizes: std::mem::take(&mut interpreter.limited_sizes),
             result,
             returned,
-            domain_limits: std::mem::take(&mut machine.domain_limits),
+            domain_limits: std::mem::take(&mut interpreter.domain_limits),
             first_own_symbol,
             first_own_event,
-            shared_reads: std::mem::take(&mut machine.shared_reads),
-            changing: std::mem::take(&mut machine.changing),
-            is_tampered: self.replaced_builtin().or(machine.replaced_builtin).is_some(),
-            is_interleaved: machine.is_interleaved,
+            shared_reads: std::mem::take(&mut interpreter.shared_reads),
+            changing: std::mem::take(&mut interpreter.changing),
+            is_tampered: interpreter.tampering.is_some(),
+            callable: callable.clone(),
+            declared: signature.params.map(<[Param]>::to_vec),
+            guessed: Default::default(),
+            requires: signature.requires,
+            watched: signature.watched.to_vec(),
+            measures: args.fixed.iter().map(|arg| arg.measure.clone()).collect(),
+            constants: std::mem::take(&mut interpreter.constants),
+            is_overlapped: !writers.is_empty() && interpreter.program[callable.function].is_async,
+            writers,
             invariants: None,
             obstacle,
         }
     }
 }
 
-impl Machine<'_> {
-    /// Reaches the state after any sequence of the `count` calls that `call` can make.
-    fn any_sequence(&mut self, span: Span, count: usize, call: &mut dyn FnMut(&mut Self, usize)) {
-        let (target, mark) = (Target::Label(statements::BUILT_IN_LOOP), self.jumps.len());
-        self.repeat(RegionKind::Loop, span, &mut |this| {
-            let head = this.state.clone();
-            this.leave(target, head.clone());
-            for at in 0..count {
-                let before = this.state.clone();
-                call(this, at);
-                if this.state.live {
-                    this.blur(&before)
-                } else {
-                    this.state = before
-                }
-                this.state.facts = head.facts.clone();
-            }
-        });
-        self.land(target, mark, Value::default());
-    }
-
-    /// A callback's second walk looks for effects. Its cost has been counted.
-    fn keep_effects_only(&mut self, from: usize, is_resumed: bool) {
-        let is_kept = |event: &mut Event| match &mut event.what {
-            What::Writes(target) => (target.doubtful |= is_resumed, true).1,
-            what => !is_resumed && matches!(what, What::ReadsCarried { .. } | What::Effect(..) | What::Unknown { .. }),
+impl Interpreter<'_> {
+    /// The class's code may put another function in a method's place.
+    pub(super) fn own_method(&mut self, instance: &Value, name: &Atom, span: Span) -> Option<Value> {
+        let may_hide = |object: ObjectId| {
+            let is_its_key = |(key, _): &(Key, Rc<Value>)| match key {
+                Key::Name(own) | Key::Getter(own) => own == name,
+                other => *other == Key::Items,
+            };
+            self.state.cells(object).iter().any(is_its_key)
         };
-        let mut walked = self.log.events.split_off(from);
-        walked.retain_mut(is_kept);
-        self.log.events.extend(walked);
+        let accessors = [Key::Getter(name.clone()), Key::Setter(name.clone())];
+        let is_accessor = |object: ObjectId| {
+            let mut prototypes = self.chain(object).into_iter().filter(|it| *it != object);
+            prototypes.any(|it| accessors.iter().any(|key| self.state.get(it, key).is_some()))
+        };
+        let is_hidden = instance.objects().any(may_hide) && !instance.objects().any(is_accessor);
+        is_hidden.then(|| self.member(instance, &Value::string(name.clone()), span))
     }
 
-    /// Functions that a call hands out may be called at any time, so what they mention is no longer known.
-    fn unsettle_by(&mut self, result: &Value) {
-        let program = self.program;
-        for object in self.reachable(&self.state, result.objects()) {
-            if let (ObjectKind::Closure { function, .. }, Origin::EarlierCall) =
-                (&self.log[object].kind, self.log[object].origin)
-            {
-                let mentioned =
-                    program[*function].body.iter().flat_map(|statement| program.mentioned(Node::Stmt(statement)));
-                self.unsettled.extend(
-                    mentioned.filter(|var| program[*var].owner.is_none() && program[*var].assigned_in_function),
-                );
+    /// Handing shared state to the caller reads it.
+    pub fn hand_out(&mut self, result: &Value, span: Span) {
+        let is_shared = |object: &ObjectId| self.log[*object].origin == Origin::Module && self.shape(*object).is_some();
+        for object in result.objects().filter(is_shared).collect::<Vec<_>>() {
+            for (key, _) in self.state.cells(object).to_vec() {
+                self.peek(object, &key, span);
             }
         }
     }
+}
+
+/// A function's own parameters, with one more for the rest of its arguments if it reads them.
+pub fn untyped_params(program: &Program, function: FnId) -> Vec<Param> {
+    let code = &program[function];
+    let param = |at: usize| {
+        let name = code.params.get(at).or(code.rest.as_ref()).map(|var| program[*var].name.to_string());
+        Param {
+            name: name.filter(|name| !name.is_empty()).unwrap_or(format!("argument{}", at + 1)),
+            domain: Domain::Any,
+        }
+    };
+    (0..code.params.len() + usize::from(code.rest.or(code.arguments).is_some())).map(param).collect()
 }
 
 /// The parameter whose size is `n`: the first array or string, else the first number.
@@ -376,12 +303,12 @@ fn main_parameter(params: &[Param], program: &Program, function: FnId) -> Option
     }
     let is_used_as_sequence = |at: usize| {
         let Some(&param) = program[function].params.get(at) else { return true };
-        let is_param = |id: crate::ir::ExprId| matches!(program[id].kind, Kind::Var(var) if var == param);
+        let is_param = |id: crate::frontend::ir::ExprId| matches!(program[id].kind, Kind::Var(var) if var == param);
         let mut found = false;
         for statement in &program[function].body {
             program.walk_deep(Node::Stmt(statement), &mut |node| {
                 found |= match node {
-                    Node::Stmt(crate::ir::Stmt::Each(each)) => is_param(each.source),
+                    Node::Stmt(crate::frontend::ir::Stmt::Each(each)) => is_param(each.source),
                     Node::Stmt(_) => false,
                     Node::Expr(id) => match &program[id].kind {
                         Kind::Member { object, .. } => is_param(*object),

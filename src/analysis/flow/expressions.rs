@@ -1,19 +1,23 @@
 //! Expressions.
 
+use super::interpreter::Interpreter;
 use super::log::*;
-use super::machine::{Machine, Target};
-use super::properties::{FEW_KEYS, key_count};
+use super::lookups::{FEW_KEYS, key_count};
 use super::state::Key;
-use super::value::{Value, kinds, taint};
-use crate::analysis::builtins::Shape;
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::Lin;
-use crate::ir::{Atom, BinaryOp, Element, ExprId, FnId, Kind, Literal, Node, Property, Span, UnaryOp, VarId};
+use super::value::{Value, kinds, provenance};
+use crate::base::check_result::Cause;
+use crate::base::interval::Interval;
+use crate::builtins::Shape;
+use crate::frontend::ir::{
+    Assignment, Atom, BinaryOp, Element, ExprId, FnId, Kind, Literal, Node, PROTO, Property, Span, UNLISTED, UnaryOp,
+    VarId,
+};
+use crate::solver::linear::Lin;
 
 /// The elements of a longer array literal, or the fields of a larger object, are not told apart.
 const MOST_SEPARATE: usize = 64;
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn eval(&mut self, id: ExprId) -> Value {
         // Whatever is done on a long path costs more, now and when its facts are read.
         self.spend(1 + self.state.facts.len() / 16);
@@ -21,6 +25,22 @@ impl Machine<'_> {
         if !self.state.live {
             return Value::default();
         }
+        let value = self.surely(|this| this.evaluate(id));
+        if self.phase == Origin::Fresh && self.replay.is_none() {
+            self.constants.add(&value);
+        }
+        value
+    }
+
+    /// The name in `object.name` is no constant that an input could be compared with.
+    pub fn eval_key(&mut self, key: ExprId) -> Value {
+        match self.program.key_name(key) {
+            Some(name) => Value::string(name.clone()),
+            None => self.eval(key),
+        }
+    }
+
+    fn evaluate(&mut self, id: ExprId) -> Value {
         let program = self.program;
         let span = program[id].span;
         match &program[id].kind {
@@ -37,29 +57,26 @@ impl Machine<'_> {
             }
             Kind::Object(properties) => self.record_literal(properties, span),
             Kind::Member { object, key } => {
-                let (object, key) = (self.eval(*object), self.eval(*key));
+                let (object, key) = (self.eval(*object), self.eval_key(*key));
                 self.member(&object, &key, span)
             }
             Kind::Item { source, position } => {
                 let source = self.eval(*source);
-                match source.objects().all(|object| self.is_list(object)) {
-                    true => self.member(&source, &Value::number((*position).into()), span),
-                    false => self.elements(&source, span).or_undefined(),
-                }
+                self.item(&source, *position, span)
             }
             Kind::SetVar { var, value, how } => {
-                let value = self.eval(*value);
+                let is_lazy = self.phase == Origin::EarlierCall && self.lazy_constants.contains(var);
+                let value = if is_lazy { self.build_constant(*var, *value) } else { self.eval(*value) };
                 self.assign(*var, value, *how, span)
             }
             Kind::SetMember { object, key, value, how } => {
-                let (object, key, value) = (self.eval(*object), self.eval(*key), self.eval(*value));
+                let (object, key, value) = (self.eval(*object), self.eval_key(*key), self.eval(*value));
                 self.set_member(&object, &key, value.clone(), *how, span);
                 value
             }
             Kind::Delete { object, key } => {
-                let (object, key) = (self.eval(*object), self.eval(*key));
-                self.delete(&object, &key, span);
-                Value::of(kinds::BOOL)
+                let (object, key) = (self.eval(*object), self.eval_key(*key));
+                self.delete(&object, &key, span)
             }
             Kind::Unary(UnaryOp::Not | UnaryOp::IsNullish, _) => self.truth_value(id),
             Kind::Unary(op, operand) => {
@@ -67,7 +84,7 @@ impl Machine<'_> {
                 self.unary(*op, operand, span)
             }
             Kind::Binary(op, left, right) if op.may_short_circuit() => self.short_circuit(*op, *left, *right),
-            Kind::Binary(op, ..) if super::branches::is_test(*op) => self.truth_value(id),
+            Kind::Binary(op, ..) if super::comparisons::is_test(*op) => self.truth_value(id),
             Kind::Binary(op, left, right) => {
                 let (left, right) = (self.eval(*left), self.eval(*right));
                 self.binary(*op, left, right, span)
@@ -79,30 +96,28 @@ impl Machine<'_> {
                 let second = self.eval(*otherwise);
                 self.merge(second, passed, first)
             }
-            Kind::Call { callee, args } => self.call_expression(*callee, args, span),
+            Kind::Call { callee, args } => {
+                let result = self.call_expression(*callee, args, false, span);
+                if program.is_super_call(id) && !program.text(span).starts_with("super.") && !result.refs.is_empty() {
+                    self.check_super(&result, span);
+                }
+                result
+            }
             Kind::New { callee, args } => {
                 let (class, args) = (self.eval(*callee), self.arguments(args));
                 self.construct(&class, &args, span)
             }
             Kind::Sequence(steps) => steps.iter().fold(Value::default(), |_, step| self.eval(*step)),
             Kind::Await(promise) => self.wait_for(*promise, span),
-            Kind::Yield(yielded) => {
-                let value = self.arguments(&[*yielded]).rest(0);
-                if let Some(sink) = self.stack.last().and_then(|activation| activation.yields) {
-                    self.initialise(sink, Key::Items, value, span);
-                }
-                // The caller need not come back for more.
-                self.is_interleaved = true;
-                let unlikely = (self.stack.len() > 1).then_some(true);
-                let abandoned = self.split_on(None, None, Test { unlikely, ..Test::default() });
-                self.leave(Target::Return, abandoned);
-                Value::undefined().tainted(taint::LOOSE)
-            }
+            Kind::Yield(yielded) => self.yield_to_caller(*yielded, span),
             Kind::Opaque(what) => {
                 // What is not reduced may use any variable in scope.
                 let scope = Value::object(self.frame());
-                let sees_scope = self.stack.last().is_some();
-                self.unknown(what.clone(), &[&scope][..usize::from(sees_scope)], span)
+                let scope = &[&scope][..usize::from(self.stack.last().is_some())];
+                match program.cause_of_opaque(id) {
+                    Cause::NotModelled if self.phase != Origin::Module => self.unmodelled(what, scope, span),
+                    cause => self.unknown(cause, what.clone(), scope, span),
+                }
             }
         }
     }
@@ -113,16 +128,21 @@ impl Machine<'_> {
     }
 
     fn short_circuit(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Value {
-        let value = self.eval(left);
+        let (value, span) = (self.eval(left), self.program[left].span);
         let (kept, done) = if op == BinaryOp::NullishCoalescing {
-            (value.narrowed(!kinds::NULLISH, true), self.branch_on_nullish(&value, Some(left)))
+            (
+                value.narrowed(!kinds::NULLISH, true),
+                self.observed(span, |this| this.branch_on_kinds(&value, Some(left), kinds::NULLISH)),
+            )
         } else {
-            let failed = self.branch_on_truth(&value, Some(left));
+            let failed = self.observed(span, |this| this.branch_on_truth(&value, Some(left)));
             match op {
                 BinaryOp::LogicalAnd => (self.falsy_part(&value), failed),
                 _ => (value.narrowed(!kinds::NULLISH, true), std::mem::replace(&mut self.state, failed)),
             }
         };
+        // Its kinds may leave nothing on the path that keeps it, and then it is of some other kind.
+        let kept = if kept.is_never() && value.is_open() { Value::foreign() } else { kept };
         let other = self.eval(right);
         let lookup = value.lookup.filter(|_| op == BinaryOp::LogicalAnd);
         let merged = self.merge(other, done, kept);
@@ -137,7 +157,7 @@ impl Machine<'_> {
             |var: VarId| program[function].body.iter().any(|it| program.mentioned(Node::Stmt(it)).contains(&var));
         for (key, value) in self.state.cells(activation.frame) {
             if matches!(key, Key::Var(var) if is_copied(*var) && uses(*var)) {
-                let held = value.objects().chain(value.texts.iter().copied());
+                let held = value.held();
                 self.log.holdings.extend(held.map(|held| (closure, held, false)));
             }
         }
@@ -147,26 +167,17 @@ impl Machine<'_> {
         let scope = self.stack.last().map(|activation| activation.frame);
         let object = self.allocate(ObjectKind::Closure { function, scope }, span, 0);
         self.log.holdings.extend(scope.map(|frame| (object, frame, false)));
-        self.record(span, What::Creates { object, length: Lin::default() });
+        self.record(span, EventKind::Creates { object, length: Lin::default() });
         if self.region != RegionId::ROOT {
             self.keep_copies_of_iteration(object, function);
         }
         let code = &self.program[function];
-        if code.this.is_some() && !code.is_class {
+        if code.is_constructor && !code.is_class {
             let prototype = self.allocate(ObjectKind::Data(Shape::Record), span, 1);
+            self.initialise(prototype, Key::Name("constructor".into()), Value::object(object), span);
             self.initialise(object, Key::Name("prototype".into()), Value::object(prototype), span);
         }
         Value::object(object)
-    }
-
-    pub fn regex(&mut self, pattern: &Value, flags: &Value, span: Span) -> Value {
-        let regex = self.create(Shape::Regex, Lin::default(), span, 0);
-        for object in regex.objects() {
-            self.initialise(object, Key::Name("source".into()), pattern.clone(), span);
-            self.initialise(object, Key::Name("flags".into()), flags.clone(), span);
-            self.initialise(object, Key::Name("lastIndex".into()), Value::number(0.0), span);
-        }
-        regex
     }
 
     pub fn arguments(&mut self, elements: &[Element]) -> Arguments {
@@ -179,26 +190,52 @@ impl Machine<'_> {
     }
 
     pub fn spread(&mut self, source: &Value, into: &mut Arguments, span: Span) {
-        let mut size = self.size(source, span);
-        if source.is(kinds::STRING) && source.alphabet.high >= 55_296.0 {
-            size = self.about(&size);
+        if let Some(all) = self.exact_elements(source, span) {
+            return all.into_iter().for_each(|element| into.push(element));
         }
+        let count = self.open(source, span);
         let is_short = source
-            .only_object()
+            .sure_object()
             .is_some_and(|object| self.state.get(object, &Key::Items).is_none() && self.is_list(object));
-        if let Some(count @ 0..=16) = size.as_constant().filter(|_| is_short) {
+        if let Some(count @ 0..=16) = count.as_constant().filter(|_| is_short) {
             return (0..count).for_each(|at| into.push(self.member(source, &Value::number(at as f64), span)));
         }
-        self.work("...", source, size.clone(), Work::Scan, span);
+        self.work("...", source, count.clone(), Work::Scan, span);
         into.spread_from = source.only_object().filter(|_| into.more.is_none());
-        let (element, count) = into.more.take().unwrap_or_default();
-        into.more = Some((element.join(&self.elements(source, span)), count + size));
-        into.taint |= source.taint & taint::MAIN;
+        let (earlier, earlier_count) = into.more.take().unwrap_or_default();
+        let elements = self.many_of(span, |this| this.elements(source, span));
+        into.more = Some((earlier.join(&elements), earlier_count + count));
+        into.provenance |= source.provenance & provenance::COPIED;
+        self.finish_tasks(source);
+    }
+
+    /// What an array pattern binds at a position.
+    fn item(&mut self, source: &Value, position: u32, span: Span) -> Value {
+        let has_own_iterator = |this: &mut Self, object| !this.hook(object, "＠iterator", span).is_empty();
+        if !source.may_be(!kinds::NULLISH)
+            && source.objects().all(|object| self.is_list(object) && !has_own_iterator(self, object))
+        {
+            return self.member(source, &Value::number(position.into()), span);
+        }
+        if let Some(element) = self.exact_item(source, position as usize, span) {
+            return element;
+        }
+        self.open(source, span);
+        self.elements(source, span).or_undefined()
+    }
+
+    /// The arguments from this position on.
+    pub fn after(&mut self, args: &Arguments, position: usize) -> Arguments {
+        let (mut rest, missing) = (args.skip(position), position.saturating_sub(args.fixed.len()));
+        if let Some((_, count)) = rest.more.as_mut().filter(|_| missing > 0) {
+            *count = self.extreme(&(&*count - missing as i128), &Lin::default(), true, Interval::LENGTHS);
+        }
+        rest
     }
 
     pub fn array(&mut self, elements: &Arguments, span: Span, part: u64) -> Value {
         let mut array = self.create(Shape::Array, elements.count(), span, part);
-        let separate = elements.more.is_none() && elements.fixed.len() <= MOST_SEPARATE;
+        let separate = elements.more.is_none() && (elements.fixed.len() <= MOST_SEPARATE || self.is_unrolling());
         for object in array.objects() {
             self.loads_all(object, elements, span);
             for (at, element) in
@@ -207,71 +244,99 @@ impl Machine<'_> {
                 self.initialise(object, if separate { Key::Index(at) } else { Key::Items }, element.clone(), span);
             }
         }
-        array.taint |= elements.taint;
+        array.provenance |= elements.provenance;
         array
     }
 
     fn record_literal(&mut self, properties: &[Property], span: Span) -> Value {
-        let mut parts = Vec::new();
-        for property in properties {
-            parts.push(match *property {
-                Property::Spread(source) => (Value::default(), self.eval(source)),
-                Property::Value(key, value) | Property::Getter(key, value) | Property::Setter(key, value) => {
-                    (self.eval(key), self.eval(value))
-                }
-            });
-        }
         let record = self.create(Shape::Record, Lin::default(), span, 0);
         let Some(object) = record.only_object() else { return record };
         if properties.is_empty() {
             return Value { measure: Some(Lin::default()), range: Interval::point(0.0), ..record };
         }
-        let names: Vec<Option<Atom>> = parts.iter().map(|(key, _)| self.name_of(key)).collect();
-        let (first_event, was_resized, mut size) = (self.log.events.len(), self.log[object].resized, Lin::default());
-        for (at, (property, (key, value))) in properties.iter().zip(parts).enumerate() {
-            let name = self.name_of(&key).filter(|_| properties.len() <= 4 * MOST_SEPARATE);
-            match (property, name) {
-                (Property::Spread(_), _) => {
-                    if names[..at].iter().any(Option::is_some) {
-                        self.mark_keyed(object);
-                    }
-                    size = size + self.size_quietly(&value, span);
-                    self.copy_properties(
-                        &record,
-                        &value,
-                        &names[at..].iter().flatten().cloned().collect::<Vec<_>>(),
-                        span,
-                    );
-                }
-                (Property::Value(..), Some(name)) => self.initialise(object, Key::Name(name), value, span),
-                (Property::Getter(..), Some(name)) => self.initialise(object, Key::Getter(name), value, span),
-                (Property::Setter(..), Some(name)) => self.initialise(object, Key::Setter(name), value, span),
-                (Property::Value(..), None) => {
-                    let is_varied = key_count(&key) > FEW_KEYS * 32.0 && key.taint & taint::LOOSE == 0;
-                    size = size + self.symbol(Source::Derived, Interval::whole(0.0, 1.0), !is_varied);
-                    self.put_by_key(object, &key, value, span);
-                }
-                (_, None) => drop(self.unknown("an accessor with a computed name".into(), &[&record], span)),
-            }
-        }
-        let is_extension = matches!(properties, [Property::Spread(_), Property::Value(..)]) && names[1].is_none();
-        if !is_extension || !size.is_small() || self.is_loose(&size) {
+        let (first_event, was_resized) = (self.log.events.len(), self.log[object].resized);
+        // The number of its computed keys, if each part tells how many it adds.
+        let sizes: Vec<Option<Lin>> =
+            (0..properties.len()).map(|at| self.define_property(&record, properties, at, span)).collect();
+        let ([Property::Spread(_), Property::Value(..)], [Some(kept), Some(added)]) = (properties, &sizes[..]) else {
+            return record;
+        };
+        let size = kept + added;
+        if !size.is_small() || self.is_loose(&size) || self.replay.is_some() {
             return record;
         }
         // `{ ...all, [key]: value }` carries its size along, as an array that is never resized does.
-        let mut own = self.log.events.split_off(first_event);
-        own.retain(|event| !matches!(event.what, What::Grows { object: grown, .. } if grown == object));
+        let mut own = self.log.events.split_off(first_event.min(self.log.events.len()));
+        own.retain(|event| !matches!(event.what, EventKind::Grows { object: grown, .. } if grown == object));
         self.log.events.extend(own);
-        self.record(span, What::Creates { object, length: size.clone() });
+        self.record(span, EventKind::Creates { object, length: size.clone() });
         self.revisions -= u32::from(!was_resized);
         self.log.object_mut(object).resized = was_resized;
         Value { measure: Some(size), range: Interval::LENGTHS, ..record }
     }
 
-    pub fn work(&mut self, name: &str, subject: &Value, size: Lin, kind: Work, span: Span) {
-        if size.as_constant().is_none() {
-            self.record(span, What::Work { name: name.into(), size, kind, over: self.sequence(subject) });
+    fn define_property(&mut self, record: &Value, all: &[Property], at: usize, span: Span) -> Option<Lin> {
+        let (object, property, count) = (record.only_object()?, all[at], all.len());
+        let (key, value) = match property {
+            Property::Spread(source) => return self.spread_properties(record, source, &all[at + 1..], span),
+            Property::Value(key, value) | Property::Getter(key, value) | Property::Setter(key, value) => (key, value),
+        };
+        if self.program.private_name(key).is_some_and(|name| name == UNLISTED) {
+            self.put_by_key(object, &Value::of(kinds::STRING), Value::foreign().flagged(provenance::UNSEEN), span);
+            let count = self.any_length();
+            self.set_length(object, Value::length(count), true, span);
         }
+        let key = self.eval_key(key);
+        let (key, value) = (self.key_of(&key, span), self.eval(value));
+        let is_data = matches!(property, Property::Value(..));
+        let is_listed = |name: &Atom| count <= 4 * MOST_SEPARATE || !is_data || name == PROTO || self.is_unrolling();
+        let Some(name) = self.name_of(&key).filter(is_listed) else {
+            if !is_data {
+                self.unmodelled("an accessor with a computed name", &[record, &value], span);
+                return None;
+            }
+            let is_varied = key_count(&key) > FEW_KEYS * 32.0 && key.provenance & provenance::LOOSE == 0;
+            self.put_by_key(object, &key, value, span);
+            return Some(self.symbol(Source::Derived, Interval::whole(0.0, 1.0), !is_varied));
+        };
+        for held in value.objects().filter(|_| self.phase == Origin::Module).collect::<Vec<_>>() {
+            if self.log[held].name.is_empty() && self.shape(held).is_some() && name != PROTO {
+                self.log.object_mut(held).name = name.clone();
+            }
+        }
+        // A later definition replaces an earlier one, whichever of them is an accessor.
+        let [data, getter, setter] = [Key::Name, Key::Getter, Key::Setter].map(|key| key(name.clone()));
+        let (own, replaced) = match property {
+            Property::Getter(..) => (getter, vec![data]),
+            Property::Setter(..) => (setter, vec![data]),
+            _ => (data, vec![getter, setter]),
+        };
+        for key in replaced.iter().filter(|_| !self.log[object].many).collect::<Vec<_>>() {
+            self.state.remove(object, key);
+        }
+        self.initialise(object, own, value, span);
+        None
+    }
+
+    /// Gives the number of computed keys that it copies, if that is known.
+    fn spread_properties(&mut self, record: &Value, source: ExprId, later: &[Property], span: Span) -> Option<Lin> {
+        let (object, source) = (record.only_object()?, self.eval(source));
+        let is_record = source.objects().all(|it| self.shape(it) == Some(Shape::Record));
+        let size = is_record.then(|| self.size_quietly(&source, span));
+        // Where a write keeps old values, what the literal goes on to replace must not be written at all.
+        let replaced = later.iter().filter(|_| self.log[object].many).filter_map(|property| match property {
+            Property::Value(key, _) => self.program.key_name(*key).cloned().map(Key::Name),
+            _ => None,
+        });
+        let before: Vec<_> = replaced.map(|key| (self.state.get(object, &key).cloned(), key)).collect();
+        self.copy_properties(record, &source, Assignment::Declares, span);
+        for (value, key) in before {
+            match value {
+                Some(value) => self.state.set(object, key, Value::clone(&value)),
+                None => self.state.remove(object, &key),
+            }
+        }
+        size
     }
 }
 
@@ -283,7 +348,7 @@ pub struct Arguments {
     pub more: Option<(Value, Lin)>,
     /// The container that `more` is a copy of, if there is just one.
     pub spread_from: Option<ObjectId>,
-    pub taint: u8,
+    pub provenance: u16,
 }
 
 impl Arguments {
@@ -291,7 +356,7 @@ impl Arguments {
         Self { fixed: values.into_iter().collect(), ..Self::default() }
     }
 
-    fn push(&mut self, value: Value) {
+    pub fn push(&mut self, value: Value) {
         match &mut self.more {
             Some((any, count)) => (*any, *count, self.spread_from) = (any.join(&value), &*count + 1, None),
             None => self.fixed.push(value),
@@ -328,6 +393,7 @@ fn constant(literal: &Literal) -> Value {
         Literal::Bool(truth) => Value::boolean(*truth),
         Literal::Number(number) => Value::number(*number),
         Literal::String(text) => Value::string(text.clone()),
+        Literal::BigInt(number) if Lin::exact(*number).is_none() => Value::of(kinds::BIGINT),
         Literal::BigInt(number) => Value { kinds: kinds::BIGINT, ..Value::number(*number) },
     }
 }

@@ -10,8 +10,8 @@ use super::log::*;
 use super::state::Key;
 use super::value::{Value, kinds};
 use crate::analysis::Access;
-use crate::ir::{Atom, FnId, Kind, Node, PRIVATE, VarId};
-use crate::syntax::Method;
+use crate::frontend::ir::{Atom, FnId, Kind, Node, PRIVATE, VarId};
+use crate::frontend::parse::Method;
 
 /// A function to call, and what to call it on.
 #[derive(Clone)]
@@ -25,11 +25,7 @@ pub struct Callable {
 impl Callable {
     /// The class of a method.
     fn class(&self) -> Option<ObjectId> {
-        if let Receiver::NewInstance(class) | Receiver::UsedInstance(class) = self.receiver {
-            Some(class)
-        } else {
-            None
-        }
+        if let Receiver::Instance(class) = self.receiver { Some(class) } else { None }
     }
 }
 
@@ -38,9 +34,8 @@ pub(super) enum Receiver {
     Plain(Rc<Value>),
     /// The class itself is called with `new`.
     Constructs,
-    NewInstance(ObjectId),
-    /// An instance after any calls of its methods.
-    UsedInstance(ObjectId),
+    /// An instance of this class, after any calls of its methods.
+    Instance(ObjectId),
 }
 
 impl Module<'_> {
@@ -49,8 +44,7 @@ impl Module<'_> {
     }
 
     pub(super) fn value_of(&self, var: VarId) -> Option<Value> {
-        let frame = self.loaded.top_frames.get(&Some(var))?;
-        self.loaded.state.get(*frame, &Key::Var(var)).map(|value| (**value).clone())
+        self.loaded.top_value(var)
     }
 
     pub(super) fn closure(&self, value: &Value) -> Option<(ObjectId, FnId)> {
@@ -65,8 +59,7 @@ impl Module<'_> {
     /// The methods that instances of a class have, its own first, and without those that it overrides.
     fn methods(&self, class: ObjectId) -> Vec<(Atom, ObjectId, FnId)> {
         let first = self.stored(class, "prototype").and_then(|prototype| prototype.only_object());
-        let chain =
-            std::iter::successors(first, |object| self.stored(*object, crate::ir::PROTO)?.only_object()).take(8);
+        let chain = first.into_iter().flat_map(|first| self.loaded.chain(first));
         let mut seen = FxHashSet::default();
         let cells = chain.flat_map(|prototype| self.loaded.state.cells(prototype)).filter(|(key, _)| seen.insert(key));
         let methods = cells.filter_map(|(key, value)| match key {
@@ -89,13 +82,7 @@ impl Module<'_> {
         let members = self.closure(&value).map(|closure| self.members(closure)).unwrap_or_default();
         let Some(Method { name, is_static }) = &access.method else { return members };
         let name = &Atom::from(name.as_str());
-        let method = members
-            .iter()
-            .skip(1)
-            .find(|member| member.name == *name && member.class().is_some())
-            .zip(value.only_object());
-        let method =
-            method.map(|(method, class)| Callable { receiver: Receiver::NewInstance(class), ..method.clone() });
+        let method = members.into_iter().find(|member| member.name == *name && member.class().is_some());
         let own = step(value.clone(), name).and_then(|own| self.closure(&own));
         let own = own.map(|(closure, function)| Callable {
             closure,
@@ -113,22 +100,30 @@ impl Module<'_> {
         } else {
             Receiver::Plain(Value::undefined().into())
         };
-        let statics = self.loaded.state.cells(closure).iter().filter(|_| code.is_class).filter_map(|(key, value)| {
-            let (Key::Name(name), Some((own, function))) = (key, self.closure(value)) else { return None };
-            let is_offered =
-                !name.starts_with(PRIVATE) && name != crate::ir::PROTO && !self.loaded.program[function].is_class;
-            is_offered.then(|| Callable {
-                closure: own,
-                function,
-                name: name.clone(),
-                receiver: Receiver::Plain(Value::object(closure).into()),
-            })
-        });
+        let holders =
+            self.loaded.chain(closure).into_iter().filter(|it| *it == closure || !self.loaded.is_callable(*it));
+        let statics =
+            holders.flat_map(|it| self.loaded.state.cells(it)).filter(|_| code.is_class).filter_map(|(key, value)| {
+                let (Key::Name(name) | Key::Getter(name) | Key::Setter(name), Some((own, function))) =
+                    (key, self.closure(value))
+                else {
+                    return None;
+                };
+                let is_offered = !name.starts_with(PRIVATE)
+                    && name != crate::frontend::ir::PROTO
+                    && !self.loaded.program[function].is_class;
+                is_offered.then(|| Callable {
+                    closure: own,
+                    function,
+                    name: name.clone(),
+                    receiver: Receiver::Plain(Value::object(closure).into()),
+                })
+            });
         let method = |(name, method, function)| Callable {
             closure: method,
             function,
             name,
-            receiver: Receiver::UsedInstance(closure),
+            receiver: Receiver::Instance(closure),
         };
         [Callable { closure, function, name: code.name.clone(), receiver }]
             .into_iter()
@@ -137,9 +132,48 @@ impl Module<'_> {
             .collect()
     }
 
+    /// The constructor of a class, and then the methods of its instances.
+    pub(super) fn instance_members(&self, class: ObjectId) -> Vec<Callable> {
+        let mut members = self.closure(&Value::object(class)).map(|closure| self.members(closure)).unwrap_or_default();
+        members.retain(|member| !matches!(member.receiver, Receiver::Plain(_)) || member.closure == class);
+        members
+    }
+
+    /// Those of them that other code may call, or none if it may not make an instance.
+    pub(super) fn open_members(&self, class: ObjectId) -> Vec<Callable> {
+        let is_open = |member: &Callable| !self.loaded.program[member.function].is_restricted;
+        let members = self.instance_members(class);
+        if members.first().is_some_and(is_open) { members.into_iter().filter(is_open).collect() } else { Vec::new() }
+    }
+
+    /// A member of a class that is not one known function, so that checking the others does not cover the class.
+    pub fn unlisted_member(&self, class: &Callable) -> Option<Atom> {
+        let prototypes =
+            self.stored(class.closure, "prototype").filter(|_| matches!(class.receiver, Receiver::Constructs))?;
+        let is_vague = |(key, value): &(Key, Rc<Value>)| match key {
+            Key::Name(name) if name == crate::frontend::ir::PROTO => {
+                value.may_be(kinds::FOREIGN) || value.refs.len() > 1
+            }
+            Key::Name(_) | Key::Getter(_) | Key::Setter(_) => {
+                self.closure(value).is_none()
+                    && (value.may_be(kinds::FOREIGN) || value.objects().any(|it| self.loaded.is_callable(it)))
+            }
+            other => *other == Key::Items,
+        };
+        let holders: Vec<ObjectId> = prototypes.objects().flat_map(|prototype| self.loaded.chain(prototype)).collect();
+        let name = |(key, _): &(Key, Rc<Value>)| if let Key::Name(name) = key { name.clone() } else { Atom::default() };
+        let escaped = holders.iter().any(|holder| self.loaded.log[*holder].escaped).then(Atom::default);
+        holders
+            .iter()
+            .flat_map(|holder| self.loaded.state.cells(*holder))
+            .find(|cell| is_vague(cell))
+            .map(name)
+            .or(escaped)
+    }
+
     /// The functions and methods that these values are or hold.
     fn offered(&self, roots: impl IntoIterator<Item = Value>) -> Vec<Callable> {
-        let machine = &self.loaded;
+        let interpreter = &self.loaded;
         let mut objects: IndexSet<(ObjectId, Option<ObjectId>)> = IndexSet::new();
         objects.extend(
             roots.into_iter().flat_map(|value| value.objects().map(|object| (object, None)).collect::<Vec<_>>()),
@@ -155,10 +189,10 @@ impl Module<'_> {
                     found.push(callable);
                 }
             }
-            for (key, value) in machine.state.cells(object) {
+            for (key, value) in interpreter.state.cells(object) {
                 let is_link = matches!(key, Key::Name(name) if name == "prototype" || name == "constructor");
-                let holder = holder.filter(|_| *key == Key::Name(crate::ir::PROTO.into())).unwrap_or(object);
-                objects.extend(value.objects().filter(|_| !is_link && at < 4096).map(|held| (held, Some(holder))));
+                let holder = holder.filter(|_| *key == Key::Name(crate::frontend::ir::PROTO.into())).unwrap_or(object);
+                objects.extend(value.objects().filter(|_| !is_link).map(|held| (held, Some(holder))));
             }
         }
         found
@@ -196,8 +230,22 @@ impl Module<'_> {
         holder.map(|name| format!("{name}.")).unwrap_or_default() + own.map_or("(anonymous)", |name| name)
     }
 
-    /// What other code can call: exports, a script's functions that nothing in it uses, and callbacks handed out.
+    /// What other code can call: what it is offered, and the callbacks that were handed out as the program loaded.
     pub(super) fn roots(&self) -> Vec<Callable> {
+        let escaped = self.loaded.escaped_closures.iter().map(|closure| Value::object(*closure));
+        self.offered(self.offered_variables().into_iter().filter_map(|var| self.value_of(var)).chain(escaped))
+    }
+
+    /// Whether a function is a root only because unseen code holds it, which may never call it again.
+    pub(super) fn is_only_held(&self, closure: ObjectId) -> bool {
+        let offered = || self.offered(self.offered_variables().into_iter().filter_map(|var| self.value_of(var)));
+        (closure.0 as usize) < self.loaded.log.objects.len()
+            && self.loaded.log[closure].escaped
+            && offered().iter().all(|callable| callable.closure != closure)
+    }
+
+    /// The exports, or those of a script's variables that nothing in it uses.
+    pub(super) fn offered_variables(&self) -> Vec<VarId> {
         let program = self.loaded.program;
         let unit = &program[self.unit];
         let mut vars: Vec<VarId> = program
@@ -220,7 +268,6 @@ impl Module<'_> {
             }
             vars.extend(unit.top_level.values().filter(|var| !used.contains(*var)));
         }
-        let escaped = self.loaded.escaped_closures.iter().map(|closure| Value::object(*closure));
-        self.offered(vars.into_iter().filter_map(|var| self.value_of(var)).chain(escaped))
+        vars
     }
 }

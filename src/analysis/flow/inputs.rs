@@ -1,14 +1,14 @@
 //! The values that a call starts with: any member of the declared domains, or anything at all.
 
+use super::interpreter::{Interpreter, UNBOUNDED};
 use super::log::*;
-use super::machine::{Machine, UNBOUNDED};
 use super::state::Key;
-use super::value::{Value, kinds, taint};
-use crate::analysis::builtins::Shape;
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::Lin;
-use crate::analysis::pattern::Pattern;
-use crate::ir::{Atom, Span};
+use super::value::{SMALL, Value, kinds, provenance, traits};
+use crate::base::interval::Interval;
+use crate::base::regex::Pattern;
+use crate::builtins::Shape;
+use crate::frontend::ir::{Atom, Span};
+use crate::solver::linear::Lin;
 use crate::spec::Domain;
 
 /// How deep the parts of an untyped input are told apart.
@@ -28,7 +28,7 @@ pub struct Input<'a> {
     pub many: bool,
     /// Bounds speak of its size, so its domain's upper limit does not make it a constant.
     pub is_variable: bool,
-    pub literals: &'a dyn Fn(&str) -> Option<crate::analysis::data::Data>,
+    pub literals: &'a dyn Fn(&str) -> Option<crate::base::js_value::Data>,
 }
 
 impl Input<'_> {
@@ -37,18 +37,23 @@ impl Input<'_> {
     }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn input(&mut self, domain: &Domain, input: &Input) -> Value {
         let value = match domain {
-            Domain::Int(limits) => self.input_number(Interval::of(*limits, true), input),
-            Domain::Number(limits) => self.input_number(Interval::of(*limits, false), input),
-            Domain::Float => self.input_number(Interval::ALL, input),
-            Domain::BigInt => Value { kinds: kinds::BIGINT, ..self.input_number(Interval::INTEGERS, input) },
+            Domain::Int(limits) => self.input_number(limits.interval(true), input),
+            Domain::Number(limits) => self.input_number(limits.interval(false), input),
+            Domain::Float => self.input_number(Interval::ALL, input).with_traits(traits::ANY),
+            Domain::BigInt => Value { kinds: kinds::BIGINT, ..self.input_number(Interval::INTEGERS, input) }
+                .with_traits(traits::INEXACT),
             Domain::Boolean => Value::of(kinds::BOOL),
             Domain::String(pattern) => self.input_string(pattern.as_deref(), input),
-            Domain::Any | Domain::Generate(_) => return self.untyped_input(input),
+            Domain::Any => return self.untyped_input(input),
+            Domain::Generate(code) => {
+                self.makers.push(code.to_string());
+                return self.untyped_input(input);
+            }
             Domain::OneOf(options) => options.iter().fold(Value::default(), |any, option| {
-                let literal = (input.literals)(option).and_then(|data| primitive(&data));
+                let literal = (input.literals)(option).and_then(|data| Value::primitive(&data));
                 any.join(&literal.unwrap_or_else(|| self.untyped_input(input)))
             }),
             Domain::AnyOf(options) => {
@@ -70,14 +75,14 @@ impl Machine<'_> {
                 self.input_object(Shape::Record, Value::number(0.0), fields, input)
             }
             Domain::Array { item, length, .. } => {
-                let range = Interval::of(*length, true);
+                let range = length.interval(true);
                 let length = self.input_size(Interval { low: range.low.max(0.0), ..range }, input);
                 let item = self.input(item, &input.part("[]", true));
                 self.input_object(Shape::Array, length, vec![(Key::Items, item)], input)
             }
         };
-        let value = value.tainted(taint::DATA);
-        if input.many || value.constant().is_some() { value } else { self.measured(value) }
+        let value = value.with_provenance(provenance::DATA);
+        if input.many { value } else { self.measured(value) }
     }
 
     fn input_size(&mut self, mut range: Interval, input: &Input) -> Value {
@@ -85,7 +90,7 @@ impl Machine<'_> {
             return Value::number(range.low);
         }
         if !input.is_variable && range.high <= SMALL_SIZE {
-            return self.measured(Value::number_in(range).tainted(taint::DATA));
+            return self.measured(Value::number_in(range).with_provenance(provenance::DATA));
         }
         if range.high.is_finite() && !input.is_variable {
             self.limited_sizes.push(input.path.as_str().into());
@@ -97,6 +102,11 @@ impl Machine<'_> {
     }
 
     fn input_number(&mut self, range: Interval, input: &Input) -> Value {
+        let wide = if range.magnitude() > SMALL { traits::WIDE } else { 0 };
+        self.sized_number(range, input).with_traits(wide)
+    }
+
+    fn sized_number(&mut self, range: Interval, input: &Input) -> Value {
         let is_small = range.magnitude() <= SMALL_SIZE && !input.is_variable;
         if input.many || is_small || range.low == range.high {
             return Value {
@@ -104,7 +114,7 @@ impl Machine<'_> {
                 ..Value::number_in(range)
             };
         }
-        let size = self.input_size(Interval { low: range.abs().low, high: range.magnitude(), whole: true }, input);
+        let size = self.input_size(range.abs().rounded(), input);
         if range.low >= 0.0 && range.whole {
             return size;
         }
@@ -132,6 +142,7 @@ impl Machine<'_> {
     fn input_object(&mut self, shape: Shape, length: Value, cells: Vec<(Key, Value)>, input: &Input) -> Value {
         let object = self.add_object(ObjectKind::Data(shape), input.origin, Some(input.span));
         let info = self.log.object_mut(object);
+        info.is_given = true;
         (info.name, info.many) = (input.path.as_str().into(), input.many);
         for (key, value) in cells.into_iter().chain([(Key::Length, length.clone())]) {
             self.initialise(object, key, value, input.span);
@@ -145,6 +156,7 @@ impl Machine<'_> {
     fn untyped_input(&mut self, input: &Input) -> Value {
         let object = self.add_object(ObjectKind::Untyped(0), input.origin, Some(input.span));
         let info = self.log.object_mut(object);
+        info.is_given = true;
         (info.name, info.many) = (input.path.as_str().into(), input.many);
         self.untyped_value(object)
     }
@@ -155,18 +167,22 @@ impl Machine<'_> {
         let info = self.log.object_mut(object);
         (info.name, info.origin) = (name, origin);
         let length = self.symbol(Source::Derived, Interval::LENGTHS, true);
-        self.record(span, What::Creates { object, length });
+        self.record(span, EventKind::Creates { object, length });
         self.untyped_value(object)
     }
 
     /// The copy of an untyped value that `list` describes as if it were an array.
     pub fn untyped_like(&mut self, source: &Value, list: &Value, span: Span) -> Value {
         let (length, items) = (self.length(list, span), self.elements(list, span));
+        let own = length.measure.clone().unwrap_or_default();
+        let length = self.derived(Interval::LENGTHS, &[&own], |same| vec![same.equals(&own)]);
+        self.presume(&length);
+        let length = Value::length(length);
         let object = self.allocate(ObjectKind::Untyped(DEEPEST_PART), span, 12);
-        self.record(span, What::Creates { object, length: length.measure.clone().unwrap_or_default() });
-        self.log
-            .events
-            .retain(|event| !matches!(event.what, What::Creates { object, .. } if Some(object) == list.only_object()));
+        self.record(span, EventKind::Creates { object, length: length.measure.clone().unwrap_or_default() });
+        self.log.events.retain(
+            |event| !matches!(event.what, EventKind::Creates { object, .. } if Some(object) == list.only_object()),
+        );
         self.defaults.insert((object, Key::Items), Value::default());
         self.initialise(object, Key::Length, length, span);
         self.initialise(object, Key::Items, items, span);
@@ -174,23 +190,27 @@ impl Machine<'_> {
     }
 
     fn untyped_value(&mut self, object: ObjectId) -> Value {
-        let mut value = Value { refs: Value::object(object).refs, ..Value::of(kinds::PRIMITIVE) }.tainted(taint::DATA);
-        // Counts and indexes are whole, and nothing else is decided from this.
-        value.range = Interval::INTEGERS;
+        let mut value =
+            Value { refs: Value::object(object).refs, ..Value::of(kinds::PRIMITIVE) }.with_provenance(provenance::DATA);
+        // Bounds take it for a whole number where it is used as one. No test is decided from this.
+        (value.range, value.traits) = (Interval::INTEGERS, traits::WIDE | traits::INEXACT);
         if self.log[object].many || self.log[object].origin == Origin::Fresh {
             value.pools = vec![UNBOUNDED];
         } else {
             let size = self.symbol(Source::Size(self.log[object].name.clone()), Interval::LENGTHS, false);
             let number = self.symbol(Source::Data, Interval::INTEGERS, false);
             self.define(&number, vec![number.at_most(&size), number.at_least(-size)]);
+            self.presume(&number);
             value.measure = Some(number);
         }
         value
     }
 
+    /// Whether an object is there on every path, even on those that have not touched it.
     pub fn has_defaults(&self, object: ObjectId) -> bool {
-        matches!(self.log[object].kind, ObjectKind::Untyped(_) | ObjectKind::Builtin(_))
-            && self.log[object].origin != Origin::Fresh
+        let Object { kind, origin, .. } = &self.log[object];
+        matches!(kind, ObjectKind::Untyped(_) | ObjectKind::Builtin(_) | ObjectKind::Frame { function: None, .. })
+            && *origin != Origin::Fresh
     }
 
     /// A property, the elements or the length of an untyped value.
@@ -198,7 +218,12 @@ impl Machine<'_> {
         let is_set =
             self.log[object].origin == Origin::Fresh && key == Key::Length && self.state.get(object, &key).is_some();
         if !self.defaults.contains_key(&(object, key.clone())) && !is_set {
-            let default = self.new_part(object, &key);
+            // A write to a part of a new structure must be seen however that part is reached.
+            let parts =
+                self.defaults.iter().take_while(|_| self.log[object].origin == Origin::Fresh && key != Key::Length);
+            let mut own = parts.filter(|((own, key), part)| *own == object && *key != Key::Length && !part.is_never());
+            let shared = own.next().map(|(_, part)| part.clone());
+            let default = shared.unwrap_or_else(|| self.new_part(object, &key));
             self.defaults.insert((object, key.clone()), default);
         }
         let mut value = self.load(object, &key, span).unwrap_or_default();
@@ -213,7 +238,12 @@ impl Machine<'_> {
         for other in others {
             value = value.join(&self.load(object, &other, span).unwrap_or_default());
         }
-        if key == Key::Items { value.join(&self.absent(object, &key)) } else { value }
+        if key != Key::Items {
+            return value;
+        }
+        // It may be a `Set`, whose elements are its keys.
+        let keys = self.state.get(object, &Key::Keys).map(|keys| keys.narrowed(0, true)).unwrap_or_default();
+        value.join(&self.absent(object, &key)).join(&keys)
     }
 
     fn new_part(&mut self, holder: ObjectId, key: &Key) -> Value {
@@ -223,6 +253,7 @@ impl Machine<'_> {
             let is_named = matches!(origin, Origin::Input(_)) && depth < DEEPEST_PART;
             let source = if is_named { Source::Size(name) } else { Source::Derived };
             let length: Lin = self.symbol(source, Interval::LENGTHS, !is_named);
+            self.presume(&length);
             return Value::length(length);
         }
         if depth >= DEEPEST_PART && many {
@@ -230,21 +261,10 @@ impl Machine<'_> {
         }
         let part = self.add_object(ObjectKind::Untyped(DEEPEST_PART.min(depth + 1)), origin, span);
         let info = self.log.object_mut(part);
+        info.is_given = true;
         info.region = RegionId::ROOT;
-        info.many = many || *key == Key::Items || depth + 1 >= DEEPEST_PART;
+        info.many = many || origin == Origin::Fresh || *key == Key::Items || depth + 1 >= DEEPEST_PART;
         info.name = if let Key::Name(field) = key { format!("{name}.{field}") } else { format!("{name}[]") }.into();
         self.untyped_value(part)
     }
-}
-
-fn primitive(data: &crate::analysis::data::Data) -> Option<Value> {
-    use crate::analysis::data::Data;
-    Some(match data {
-        Data::Undefined => Value::undefined(),
-        Data::Null => Value::of(kinds::NULL),
-        Data::Bool(truth) => Value::boolean(*truth),
-        Data::Number(number) => Value::number(*number),
-        Data::String(text) => Value::string(String::from_utf16(text).ok()?.into()),
-        _ => return None,
-    })
 }

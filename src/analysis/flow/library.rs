@@ -1,341 +1,367 @@
-//! Calls of built-ins, as the table describes them.
+//! Calls of built-ins, as their rows describe them.
 
 use super::expressions::Arguments;
+use super::interpreter::Interpreter;
 use super::log::*;
-use super::machine::{Machine, Target};
 use super::state::Key;
-use super::statements::BUILT_IN_LOOP;
-use super::value::{Lookup, Ref, Value, kinds, taint};
-use crate::analysis::builtins::{self, Builtin, Calls, Cost, Effect, Gives, Holds, Shape, Subject, Writes};
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::Lin;
-use crate::ir::{Assignment, Atom, PROTO, Span};
+use super::value::{Value, kinds, provenance};
+use crate::base::check_result::Cause;
+use crate::base::interval::Interval;
+use crate::builtins::{
+    self, Argument, Builtin, Calls, Cost, Effect, Gives, Member, Owner, Row, Shape, Subject, Writes,
+};
+use crate::frontend::ir::{PROTO, Span};
+use crate::solver::linear::Lin;
 
-/// The part of a call that holds what its callback returns.
-pub const RESULTS: u64 = 10;
-
-/// One call of a built-in.
-pub struct Use<'a> {
-    pub name: &'a str,
-    /// The name without its owner: `slice`, `max`.
-    pub member: &'a str,
-    pub row: &'static Builtin,
+/// One call of a built-in, with its arguments converted.
+pub struct Use {
+    pub builtin: Builtin,
+    pub row: &'static Row,
+    pub is_new: bool,
     pub receiver: Value,
     pub subject: Value,
     /// The arguments after the subject.
     pub args: Arguments,
     /// All the arguments.
-    pub given: &'a Arguments,
+    pub given: Arguments,
     pub span: Span,
 }
 
-impl Machine<'_> {
+impl Use {
+    pub fn member(&self) -> Option<Member> {
+        self.builtin.member()
+    }
+
+    pub fn is(&self, member: Member) -> bool {
+        self.member() == Some(member)
+    }
+
+    pub fn owner(&self) -> Owner {
+        self.builtin.owner()
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.builtin.short_name()
+    }
+}
+
+impl Interpreter<'_> {
     /// No `receiver` means `new`.
-    pub fn call_builtin(&mut self, name: &Atom, receiver: Option<&Value>, given: &Arguments, span: Span) -> Value {
-        self.record(span, What::UsesBuiltin(name.clone()));
-        let this = receiver.cloned().unwrap_or_default();
-        if let Some(result) = self.call_special(name, receiver.is_none(), &this, given, span) {
+    pub fn call_builtin(&mut self, global: &Global, receiver: Option<&Value>, given: &Arguments, span: Span) -> Value {
+        self.record(span, EventKind::UsesBuiltin(global.path.clone()));
+        if let Some(Builtin::Method(_, member)) = global.known.filter(|_| receiver.is_some_and(Value::is_untyped)) {
+            // It may as well be another built-in of that name.
+            let others = super::calls::USUAL_OWNERS.map(|owner| Builtin::Method(owner, member));
+            others
+                .iter()
+                .filter(|it| it.row().is_some() && !self.watched.is_empty())
+                .collect::<Vec<_>>()
+                .iter()
+                .for_each(|it| self.record(span, EventKind::UsesBuiltin(it.to_string().into())));
+        }
+        let handed = || given.each().chain(receiver).collect::<Vec<_>>();
+        if let Some(Builtin::Global(Owner::Eval | Owner::Function)) = global.known {
+            self.tampering.get_or_insert_with(|| super::globals::changed_builtin(span));
+            self.record(
+                span,
+                EventKind::Unknown {
+                    cause: Cause::ChangedBuiltin,
+                    what: format!("`{}`", global.path),
+                    sees_input: true,
+                },
+            );
+            self.give_up();
+            return Value::foreign();
+        }
+        let listed = global.known.and_then(|builtin| Some((builtin, builtin.row()?)));
+        let of_host = || Some((Builtin::Global(Owner::at_root_of(&global.path)?), builtins::lookup(&global.path)?));
+        let Some((builtin, row)) = listed.or_else(of_host) else {
+            self.note_interruption();
+            return self.unknown(
+                Cause::NotModelled,
+                format!("the built-in `{}`", builtins::display(&global.path)),
+                &handed(),
+                span,
+            );
+        };
+        let this = receiver.map(|receiver| self.fitting_receiver(builtin, receiver)).unwrap_or_default();
+        if !self.fits_row(builtin, row, receiver.map(|_| &this), given) {
+            return self.unmodelled(&format!("this use of `{}`", builtins::display(&global.path)), &handed(), span);
+        }
+        let reads_clock = builtin == Builtin::Global(Owner::Date) && (receiver.is_some() || given.fixed.is_empty());
+        if let Some(effect) = row.effect.or(reads_clock.then_some(Effect::Clock)) {
+            self.record(span, EventKind::Effect(effect, global.path.clone()));
+        }
+        let given = self.convert_arguments(builtin, row, given, span);
+        let (subject, args) = match row.subject {
+            Subject::Receiver => (this.clone(), given.clone()),
+            Subject::FirstArgument => (given.get(0), self.after(&given, 1)),
+        };
+        let needs_new = matches!(
+            (builtin, row.gives),
+            (
+                Builtin::Global(_),
+                Gives::New(Shape::Map | Shape::Set | Shape::Typed | Shape::Promise | Shape::Host(_), _)
+            )
+        );
+        if needs_new && receiver.is_some() {
+            return self.throws(Owner::TypeError, span);
+        }
+        let mut call = Use { builtin, row, is_new: receiver.is_none(), receiver: this, subject, args, given, span };
+        let before = self.replay.as_ref().and_then(|_| self.extent_of(&call.subject));
+        let result = self.surely(|this| {
+            this.fold(&call).or_else(|| this.call_exactly(&call)).unwrap_or_else(|| this.follow_row(&mut call))
+        });
+        self.count_builtin(&call, before, &result);
+        if matches!(&*global.path, "process.exit" | "process.abort") {
+            self.give_up();
+        }
+        if row.gives == Gives::Foreign {
+            self.record(span, EventKind::MayAllocate);
+        }
+        self.measured(result)
+    }
+
+    /// The primitive that a built-in gives for constants.
+    fn fold(&mut self, call: &Use) -> Option<Value> {
+        let is_plain = call.given.more.is_none() && !call.is_new && call.given.fixed.iter().all(Value::is_constant);
+        let receiver = match call.builtin {
+            _ if !is_plain
+                || call.row.effect.is_some()
+                || matches!(call.row.gives, Gives::New(..) | Gives::DeepCopy) =>
+            {
+                return None;
+            }
+            Builtin::Method(..) => call.receiver.exact().filter(|_| call.receiver.kinds != kinds::BOOL)?,
+            _ => Default::default(),
+        };
+        let args: Vec<_> = call.given.fixed.iter().filter_map(Value::exact).collect();
+        let builtins::Evaluated::Returns(result) = builtins::evaluate(call.builtin, &receiver, &args)? else {
+            return None;
+        };
+        let from = call.given.each().fold(call.receiver.provenance, |all, value| all | value.provenance);
+        let result = Value::primitive(&result)?.with_provenance(from);
+        self.spend(result.range.high.max(0.0) as usize * usize::from(result.kinds == kinds::STRING) / 16);
+        let is_built = result.kinds == kinds::STRING
+            && matches!(call.row.gives, Gives::Text | Gives::ShortText | Gives::Character);
+        Some(if is_built && result.range.high > 1.0 { self.built(result, call.span) } else { result })
+    }
+
+    fn follow_row(&mut self, call: &mut Use) -> Value {
+        let Use { row, span, .. } = *call;
+        if self.may_refuse(call) {
+            self.may_throw();
+        }
+        if let Some(result) = self.call_special(call) {
             return result;
         }
-        let Some(row) = builtins::lookup(name) else {
-            let handed: Vec<&Value> = given.each().chain(receiver).collect();
-            return self.unknown(format!("the built-in `{}`", builtins::display(name)), &handed, span);
-        };
-        let reads_clock = name == "Date" && (receiver.is_some() || given.count().as_constant() == Some(0));
-        if let Some(effect) = row.effect.or(reads_clock.then_some(Effect::Clock)) {
-            self.record(span, What::Effect(effect, name.clone()));
-        }
-        let (subject, args) = match row.subject {
-            Subject::Receiver => (this.narrowed(!kinds::NULLISH, true), given.clone()),
-            Subject::FirstArgument => (given.get(0), given.skip(1)),
-        };
-        let member = name.rsplit(['.', '#']).next().unwrap_or(name);
-        let mut call = Use { name, member, row, receiver: this, subject, args, given, span };
-        if matches!(&**name, "Array.from" | "TypedArray.from") {
+        if call.is(Member::From) && row.calls == Calls::Each {
             call.subject = self.array_like(&call.subject, span);
         }
-        if let Some(what) = self.unmodelled(&call) {
-            return self.unknown(what.into(), &given.each().chain(receiver).collect::<Vec<_>>(), span);
-        }
-        let first_event = self.log.events.len();
-        self.hidden_steps(&call);
         if call.subject.may_be(kinds::FOREIGN) && (row.cost != Cost::Constant || row.calls != Calls::Never) {
-            self.record(span, What::UnknownCost("a value from unseen code".into()));
+            self.record(span, EventKind::UnknownCost("a value from unseen code".into()));
         }
-        self.charge(&call);
-        let results = self.run_callback(&call);
-        let removed =
-            matches!(row.writes, Writes::RemovesOne | Writes::Splices).then(|| self.result_of(&call, &results));
-        if row.writes == Writes::Freezes && member == "freeze" {
-            return self.freeze(call.subject, span);
+        for object in call.receiver.objects().chain(call.subject.objects()) {
+            if matches!(self.shape(object), Some(Shape::Date | Shape::Host(_))) {
+                self.load(object, &Key::Length, span);
+            }
         }
-        self.mutate(row.writes, &call.subject, &call.args, span);
-        let mut result = removed.unwrap_or_else(|| self.result_of(&call, &results));
-        self.notice_reset(&call, first_event);
-        if row.gives == Gives::New(Shape::Error, Holds::Nothing) {
-            self.keep_causes(&result, given, span);
+        if call.owner() == Owner::Iterator && matches!(row.gives, Gives::Like(_)) {
+            return self.lazily(call);
         }
-        if (receiver.is_none() && !matches!(row.gives, Gives::New(..)))
-            || (name.starts_with("set") && row.calls == Calls::Later)
-        {
-            // A boxed primitive, and a timer in Node, is an object.
-            self.create(Shape::Host("Object"), Lin::default(), span, 13);
-        }
-        if row.writes == Writes::Advances {
-            result = self.advance(&call.receiver, result, span);
-        }
-        result.kinds |= match &**name {
-            "String#codePointAt" => kinds::UNDEFINED,
-            "JSON.stringify" if call.subject.may_be(kinds::UNDEFINED) => kinds::UNDEFINED,
-            "URLSearchParams#get" => kinds::NULL,
-            _ => 0,
+        self.run(call)
+    }
+
+    /// Whether a built-in that throws on some arguments may throw on these.
+    fn may_refuse(&self, call: &Use) -> bool {
+        let first = call.given.get(0);
+        let is_within = |low: f64, high: f64| {
+            first.kinds == kinds::NUMBER && first.traits == 0 && Interval::whole(low, high).contains(first.range)
         };
-        result.taint |= if member == "subarray" { taint::LOOSE } else { 0 };
-        if result.constant().is_some() { result } else { self.measured(result) }
+        let is_left_out = call.given.count().as_constant() == Some(0);
+        let is_object = first.kinds == 0 && !first.is_open();
+        let is_weak = |object: ObjectId| matches!(self.log[object].class, Some(Owner::WeakMap | Owner::WeakSet));
+        if matches!(call.row.writes, Writes::SetsKey | Writes::AddsKey) {
+            return call.subject.objects().any(is_weak) && !is_object;
+        }
+        !call.row.is_total
+            && !match call.builtin {
+                Builtin::Method(_, Member::LocaleCompare) => call.given.fixed.len() < 2,
+                Builtin::Static(_, Member::Stringify) => first.refs.is_empty() && !first.may_be(kinds::BIGINT),
+                Builtin::Global(Owner::Array) => {
+                    !first.may_be(kinds::NUMBER) || call.given.fixed.len() > 1 || is_within(0.0, f64::INFINITY)
+                }
+                Builtin::Global(Owner::Map | Owner::Set | Owner::WeakMap | Owner::WeakSet) => {
+                    is_left_out || is_object || first.kinds == kinds::STRING
+                }
+                Builtin::Global(_) if call.row.gives == Gives::New(Shape::Typed, builtins::Holds::Numbers) => {
+                    is_object || is_within(0.0, f64::INFINITY)
+                }
+                Builtin::Static(Owner::Object | Owner::Reflect, _) => is_object,
+                Builtin::Method(Owner::Number, Member::ToFixed) => is_left_out || is_within(0.0, 100.0),
+                Builtin::Method(Owner::Number, _) => is_left_out || is_within(2.0, 20.0),
+                Builtin::Method(_, Member::Reduce | Member::ReduceRight) => call.given.fixed.len() > 1,
+                Builtin::Method(_, Member::Match | Member::Search) => is_object,
+                Builtin::Method(_, Member::ReplaceAll) => first.refs.is_empty(),
+                Builtin::Method(_, Member::Repeat | Member::PadStart | Member::PadEnd) => is_within(0.0, f64::INFINITY),
+                _ => false,
+            }
+    }
+
+    /// Calls the callback, makes the result, and changes the subject.
+    pub fn run(&mut self, call: &Use) -> Value {
+        let count = self.subject_count(call);
+        self.charge(call, &count);
+        // A callback may take out of the list the very element that it finds.
+        let is_search = call.row.gives == Gives::Element && call.row.calls == Calls::Until;
+        let before = if is_search { self.elements(&call.subject, call.span) } else { Value::default() };
+        let results = self.run_callback(call, &count);
+        let is_removal = matches!(call.row.writes, Writes::RemovesOne | Writes::Splices | Writes::RemovesKey);
+        let mut result = before;
+        self.in_any_order(call.span, &mut |this| {
+            let removed = is_removal.then(|| this.result_of(call, &count, &results));
+            this.mutate(call);
+            result = removed.unwrap_or_else(|| this.result_of(call, &count, &results)).join(&result);
+        });
+        if call.row.calls != Calls::Later && call.row.gives != Gives::New(Shape::Promise, builtins::Holds::All) {
+            self.finish_tasks(&call.subject);
+        }
+        if call.row.cost == Cost::Match { self.move_last_index(call, result) } else { result }
+    }
+
+    /// How many elements, entries or code units the built-in has to work on.
+    fn subject_count(&mut self, call: &Use) -> Lin {
+        let Use { subject, row, span, .. } = call;
+        let is_absent = subject.narrowed(!kinds::NULLISH, true).is_never();
+        let first = row.argument(0).filter(|_| row.subject == Subject::FirstArgument);
+        let is_list = |this: &Self| subject.objects().all(|object| this.is_list(object));
+        let iterates = first == Some(Argument::Iterable)
+            || call.builtin.owner() == Owner::Iterator
+            || call.is(Member::From) && row.calls == Calls::Each
+            || matches!(row.gives, Gives::New(Shape::Typed, _)) && subject.kinds == 0 && !is_list(self);
+        match row.gives {
+            _ if is_absent && first != Some(Argument::Text) => Lin::default(),
+            Gives::New(_, builtins::Holds::Own(_)) => self.own_count(subject, *span),
+            _ if iterates => self.open(&subject.narrowed(!kinds::NULLISH, true), *span),
+            _ if row.cost == Cost::Constant && matches!(row.calls, Calls::Never | Calls::Later) => Lin::default(),
+            _ if first == Some(Argument::Text) && subject.kinds != kinds::STRING => {
+                let text = self.text_of(subject, *span);
+                self.size(&text, *span)
+            }
+            _ => self.size(subject, *span),
+        }
     }
 
     /// The built-ins that call functions or tie objects together in ways of their own.
-    fn call_special(&mut self, name: &str, is_new: bool, this: &Value, args: &Arguments, span: Span) -> Option<Value> {
-        let spread = |machine: &mut Self, list: Value| {
-            let mut all = Arguments::default();
-            machine.spread(&list, &mut all, span);
-            all
-        };
-        Some(match name {
-            "Function#call" => self.call(this, &args.get(0), &args.skip(1), span),
-            "Function#bind" => self.bind(this, args, span),
-            "Function#apply" => {
-                let all = spread(self, args.get(1));
-                self.call(this, &args.get(0), &all, span)
+    fn call_special(&mut self, call: &Use) -> Option<Value> {
+        let Use { receiver, given: args, span, .. } = call;
+        let span = *span;
+        Some(match call.builtin {
+            Builtin::Method(Owner::Function, Member::Call) => {
+                let rest = self.after(args, 1);
+                self.call(receiver, &args.get(0), &rest, span)
             }
-            "Reflect.apply" => {
-                let all = spread(self, args.get(2));
+            Builtin::Method(Owner::Function, Member::Bind) => self.bind(receiver, args, span),
+            Builtin::Method(Owner::Function, _) => {
+                let all = self.listed(&args.get(1), span);
+                self.call(receiver, &args.get(0), &all, span)
+            }
+            Builtin::Static(Owner::Reflect, Member::Apply) => {
+                let all = self.listed(&args.get(2), span);
                 self.call(&args.get(0), &args.get(1), &all, span)
             }
-            "Reflect.construct" => {
-                let all = spread(self, args.get(1));
+            Builtin::Static(Owner::Reflect, Member::Construct) if args.fixed.len() == 2 => {
+                let all = self.listed(&args.get(1), span);
                 self.construct(&args.get(0), &all, span)
             }
-            "Promise" if is_new => {
-                let promise = self.create(Shape::Promise, Lin::default(), span, 0);
-                let settle = self.builtin("Promise#settle");
-                let settle = self.bind(&settle, &Arguments::of([promise.clone()]), span);
-                self.call(&args.get(0), &Value::undefined(), &Arguments::of([settle.clone(), settle]), span);
-                promise
+            Builtin::Static(Owner::Reflect, Member::Construct) => {
+                self.unmodelled("a `new.target`", &args.each().collect::<Vec<_>>(), span)
             }
-            "Promise#settle" => {
-                let value = self.awaited(&args.get(0), span);
-                this.objects().for_each(|promise| self.put(promise, Key::Items, value.clone(), true, span));
-                Value::undefined()
-            }
-            "Object.create" if args.fixed.len() == 1 => {
-                let record = self.create(Shape::Record, Lin::default(), span, 0);
-                let prototype = args.get(0).narrowed(0, true);
-                if let Some(object) = record.only_object().filter(|_| !prototype.is_never()) {
-                    let is_untyped =
-                        prototype.objects().any(|found| matches!(self.log[found].kind, ObjectKind::Untyped(_)));
-                    let inherited = if is_untyped {
-                        (Key::Items, self.values(&prototype, span))
-                    } else {
-                        (Key::Name(PROTO.into()), prototype)
-                    };
-                    self.initialise(object, inherited.0, inherited.1, span);
-                }
-                record
-            }
-            "RegExp" => {
-                let source = args.get(0);
-                let part = |machine: &mut Self, name: &str| machine.member(&source, &Value::string(name.into()), span);
-                let copied = !source.refs.is_empty() && !source.is_untyped();
-                let pattern = if copied { part(self, "source") } else { source.clone() };
-                let flags = args
-                    .fixed
-                    .get(1)
-                    .cloned()
-                    .unwrap_or_else(|| if copied { part(self, "flags") } else { Value::string("".into()) });
-                self.regex(&pattern, &flags, span)
-            }
-            "Array.isArray" => {
-                let value = args.get(0);
-                let arrays = value.objects().filter(|object| self.shape(*object) == Some(Shape::Array)).count();
-                match arrays {
-                    _ if value.is_untyped() => Value::of(kinds::BOOL).tainted(value.taint),
-                    0 => Value::boolean(false),
-                    _ if arrays == value.refs.len() && value.kinds == 0 => Value::boolean(true),
-                    _ => Value::of(kinds::BOOL).tainted(taint::DATA),
-                }
-            }
-            "Number.isInteger" | "Number.isFinite" if self.is_declared_integer(&args.get(0)) => Value::boolean(true),
-            "eval" | "Function" => {
-                self.replaced_builtin.get_or_insert(span);
-                self.record(span, What::Unknown { what: format!("`{name}`"), sees_input: true });
-                Value::foreign()
-            }
+            Builtin::Static(Owner::Object, Member::Create) => self.inheriting(&args.get(0), span),
+            Builtin::Global(Owner::RegExp) => self.construct_regex(call),
+            Builtin::Global(Owner::Date) if !call.is_new => self.short_text(call),
+            Builtin::Global(owner) if owner.is_error() => self.construct_error(call),
+            _ if matches!(call.row.gives, Gives::New(Shape::Promise, _)) => self.call_promise(call),
+            _ if call.row.calls == Calls::Later => self.defer(call),
             _ => return None,
         })
     }
 
-    /// An error holds on to its `cause`, and an `AggregateError` to its list.
-    fn keep_causes(&mut self, error: &Value, given: &Arguments, span: Span) {
-        for (at, argument) in given.fixed.iter().enumerate().filter(|(_, argument)| !argument.refs.is_empty()) {
-            let (name, held) = match at {
-                0 if argument.objects().any(|object| self.is_list(object)) || argument.is_untyped() => {
-                    let more = Some((self.elements(argument, span), Lin::from(1)));
-                    ("errors", self.array(&Arguments { more, ..Arguments::default() }, span, 3))
-                }
-                0 => continue,
-                _ => ("cause", self.member(&argument.narrowed(0, true), &Value::string("cause".into()), span)),
-            };
-            error.objects().for_each(|object| self.initialise(object, Key::Name(name.into()), held.clone(), span));
+    /// The arguments that `apply` takes from a list.
+    fn listed(&mut self, list: &Value, span: Span) -> Arguments {
+        let (mut all, present) = (Arguments::default(), list.narrowed(!kinds::NULLISH, true));
+        if !present.objects().all(|object| self.is_list(object) || self.is_untyped(object)) || present.is(kinds::STRING)
+        {
+            all.more = Some((self.unmodelled("arguments that are not in an array", &[list], span), self.any_length()));
+        } else if list.may_be(kinds::NULLISH) && !present.is_never() {
+            let size = self.size(&present, span);
+            self.work("...", list, size.clone(), Work::Scan, span);
+            all.more = Some((self.elements(&present, span), self.up_to(&size)));
+        } else if !present.is_never() {
+            self.spread(list, &mut all, span);
         }
+        all
+    }
+
+    fn inheriting(&mut self, prototype: &Value, span: Span) -> Value {
+        let record = self.create(Shape::Record, Lin::default(), span, 0);
+        let prototype = prototype.narrowed(kinds::NULL, true);
+        record.objects().for_each(|object| self.initialise(object, Key::Name(PROTO.into()), prototype.clone(), span));
+        record
+    }
+
+    /// An error holds on to its `cause`, and an `AggregateError` to its list.
+    fn construct_error(&mut self, call: &Use) -> Value {
+        let (span, is_aggregate) = (call.span, call.owner() == Owner::AggregateError);
+        let is_derived =
+            call.receiver.objects().any(|object| self.state.get(object, &Key::Name(PROTO.into())).is_some());
+        let error = if is_derived { call.receiver.clone() } else { self.error(call.owner(), span, 0) };
+        let [message, options] = [0, 1].map(|at| call.given.get(at + usize::from(is_aggregate)));
+        let mut parts = Vec::new();
+        if is_aggregate {
+            let mut errors = Arguments::default();
+            self.spread(&call.subject, &mut errors, span);
+            parts.push(("errors", self.array(&errors, span, 3)));
+        }
+        let text = message.narrowed(!kinds::UNDEFINED, true);
+        if !text.is_never() {
+            parts.push((
+                "message",
+                self.text_of(&text, span).flagged(provenance::PRESUMED * u16::from(message.may_be(kinds::UNDEFINED))),
+            ));
+        }
+        if !options.refs.is_empty() {
+            parts.push(("cause", self.member(&options.narrowed(0, true), &Value::string("cause".into()), span)));
+        }
+        for (object, (name, value)) in error.objects().flat_map(|object| parts.iter().map(move |part| (object, part))) {
+            self.put(object, Key::Name((*name).into()), value.clone(), error.refs.len() == 1, span);
+        }
+        error
     }
 
     /// `{ length: n }` as the array that it stands for.
     fn array_like(&mut self, source: &Value, span: Span) -> Value {
-        let has_length = |object| {
-            self.shape(object) == Some(Shape::Record) && self.state.get(object, &Key::Name("length".into())).is_some()
+        self.unseen_accessor(source, &Value::string("length".into()), None, span);
+        let is_record = |this: &mut Self, object| {
+            this.shape(object) == Some(Shape::Record) && this.hook(object, "＠iterator", span).is_empty()
         };
-        if !source.only_object().is_some_and(has_length) {
+        let Some(record) = source.sure_object().filter(|object| is_record(self, *object)) else {
             return source.clone();
-        }
+        };
         let length = self.member(source, &Value::string("length".into()), span);
         let length = self.count_from(&length, span);
+        let length = self.at_least_zero(length);
+        let mut held = Value::undefined();
+        if self.own_names(record).len() > 1
+            || self.chain(record).len() > 1
+            || self.state.get(record, &Key::Items).is_some()
+        {
+            held = self.member(source, &Value::number_in(Interval::LENGTHS), span);
+        }
         let events = self.log.events.len();
         let stand_in = self.create(Shape::Array, length, span, 9);
-        let held = source
-            .objects()
-            .fold(Value::default(), |any, object| any.join(&self.contents(object, span)))
-            .narrowed(0, true);
-        stand_in
-            .objects()
-            .filter(|_| !held.is_never())
-            .for_each(|object| self.initialise(object, Key::Items, held.clone(), span));
+        stand_in.objects().for_each(|object| self.initialise(object, Key::Items, held.clone(), span));
         self.log.events.truncate(events);
         stand_in
-    }
-
-    pub fn count_from(&mut self, count: &Value, span: Span) -> Lin {
-        let number = self.number_of(count, span);
-        let whole = self.rounded(&number, "floor");
-        self.measured(whole).measure.unwrap_or_default()
-    }
-
-    fn freeze(&mut self, subject: Value, span: Span) -> Value {
-        for found in &subject.refs {
-            let is_own = self.log[found.object].origin == self.phase;
-            // A frozen `Map` still takes entries, and a call may freeze an object that it has written to.
-            if is_own && self.phase == Origin::Module && subject.refs.len() == 1 && !self.log[found.object].many {
-                self.log.object_mut(found.object).frozen =
-                    matches!(self.shape(found.object), Some(Shape::Record | Shape::Array));
-            } else if !is_own {
-                self.writes(found, span);
-            }
-        }
-        subject
-    }
-
-    /// A regex with `g` or `y` reads and moves its `lastIndex`.
-    pub fn advance(&mut self, regex: &Value, mut result: Value, span: Span) -> Value {
-        let mut stateful = regex.clone();
-        for found in regex
-            .refs
-            .iter()
-            .filter(|found| matches!(self.log[found.object].kind, ObjectKind::Untyped(_)))
-            .collect::<Vec<_>>()
-        {
-            self.writes(&Ref { doubtful: true, ..found.clone() }, span);
-        }
-        stateful.refs.retain(|found| {
-            let flags = self.state.get(found.object, &Key::Name("flags".into()));
-            flags.is_some_and(|flags| flags.text.as_ref().is_none_or(|flags| flags.contains(['g', 'y'])))
-        });
-        if !stateful.refs.is_empty() {
-            let key = Value::string("lastIndex".into());
-            self.member(&stateful.narrowed(0, true), &key, span);
-            self.set_member(&stateful, &key, Value::number_in(Interval::LENGTHS), Assignment::Replaces, span);
-            result.lookup =
-                regex.only_object().map(|table| Lookup { table, key: None, presence: true, key_kinds: 0 }.into());
-        }
-        result
-    }
-
-    /// Runs the callback as the built-in would, and gives what it returns.
-    fn run_callback(&mut self, call: &Use) -> Value {
-        let Use { subject, args, span, row, .. } = call;
-        let (span, callback) =
-            (*span, args.get(usize::from(row.calls == Calls::Replace && call.member != "stringify")));
-        if row.calls == Calls::Later {
-            return self.defer(call);
-        }
-        let is_function = callback.is_untyped() && row.calls != Calls::Replace
-            || callback.objects().any(|object| self.is_callable(object));
-        if row.calls == Calls::Never || !is_function {
-            return Value::default();
-        }
-        let (frame, slot) = (self.frame(), Key::Accumulator(span));
-        let start = match row.calls {
-            Calls::Reduce if args.fixed.len() > 1 && self.holds_functions(subject) => args.get(1).doubted(),
-            Calls::Reduce if args.fixed.len() > 1 => args.get(1),
-            Calls::Reduce => self.elements(subject, span),
-            _ => Value::default(),
-        };
-        // Results wait in an object of their own, so that what the callback creates is seen to be kept.
-        let results = self.allocate(ObjectKind::Data(Shape::Iterator), span, RESULTS);
-        let start = self.measured(start);
-        self.state.set(frame, slot.clone(), start);
-        let keeps = matches!(row.gives, Gives::Like(Holds::Results | Holds::Flattened) | Gives::New(..) | Gives::Text);
-        let kind = if row.calls == Calls::Compare { RegionKind::Comparisons } else { RegionKind::Loop };
-        self.iterate(kind, BUILT_IN_LOOP, subject, span, &mut |this, position| {
-            let is_keyed = subject.objects().any(|object| matches!(this.shape(object), Some(Shape::Map | Shape::Set)));
-            let (element, position) = match is_keyed && call.member == "forEach" {
-                true => (this.values(subject, span), this.keys(subject, span)),
-                false if row.calls == Calls::Compare => (this.elements(subject, span), position),
-                false => (this.element_at(subject, &position, span), position),
-            };
-            let piece = Value::of(kinds::STRING).tainted(subject.taint);
-            let given = match row.calls {
-                Calls::Reduce => {
-                    vec![this.load(frame, &slot, span).unwrap_or_default(), element, position, subject.clone()]
-                }
-                Calls::Compare => vec![element, this.elements(subject, span)],
-                Calls::Replace if call.member == "stringify" => vec![piece, this.values(subject, span).join(subject)],
-                Calls::Replace => vec![piece; 6],
-                _ => vec![element, position, subject.clone()],
-            };
-            let result = this.call(&callback, &args.get(1), &Arguments::of(given), span);
-            match row.calls {
-                Calls::Reduce => {
-                    let result = this.measured(result);
-                    this.state.set(frame, slot.clone(), result);
-                }
-                Calls::Until => {
-                    let failed = this.branch_on_truth(&result, None);
-                    let stops = if call.member == "every" { failed } else { this.flip(failed) };
-                    this.leave(Target::Label(BUILT_IN_LOOP), stops);
-                }
-                _ if keeps => {
-                    this.loads(results, &result, span);
-                    this.put(results, Key::Items, result, true, span);
-                }
-                _ => {}
-            }
-        });
-        let accumulator = self.load(frame, &slot, span).unwrap_or_default();
-        let kept = self.load(results, &Key::Items, span).unwrap_or_default();
-        self.state.remove(frame, &slot);
-        self.state.forget(results);
-        self.log.holdings.retain(|(holder, ..)| *holder != results);
-        match row.calls {
-            Calls::Reduce => accumulator,
-            Calls::Compare => Value::default(),
-            _ if kept.is_never() => Value::undefined(),
-            _ => kept,
-        }
-    }
-
-    /// Functions that are applied in turn are walked in any order, so it is not known which gets the first value.
-    fn holds_functions(&self, list: &Value) -> bool {
-        let cells = list.objects().flat_map(|object| self.state.cells(object));
-        cells.flat_map(|(_, element)| element.objects()).any(|held| self.is_callable(held))
     }
 }

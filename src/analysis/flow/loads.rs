@@ -2,22 +2,21 @@
 //! worst, but so are they all.
 
 use super::expressions::Arguments;
+use super::interpreter::Interpreter;
 use super::log::*;
-use super::machine::Machine;
 use super::value::{Table, Value, kinds};
-use crate::analysis::linear::Lin;
-use crate::ir::Span;
+use crate::frontend::ir::Span;
+use crate::solver::linear::Lin;
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// Notes that one element is stored.
     pub fn loads(&mut self, container: ObjectId, element: &Value, span: Span) {
-        let is_moved = element.slot.as_ref().is_some_and(|slot| slot.table == Table::Object(container));
-        for found in element.refs.iter().filter(|found| !found.is_newest && !is_moved) {
+        for found in element.refs.iter().filter(|found| !found.is_newest) {
             self.log.object_mut(found.object).repeated = true;
         }
         if element.may_be(kinds::STRING) && !element.range.is_finite() {
             let length = element.measure.clone().filter(|_| !element.is_untyped());
-            self.record(span, What::Loads(container, length.map_or(Load::Unknown, Load::Of)));
+            self.record(span, EventKind::Loads(container, length.map_or(Load::Unknown, Load::Of)));
         }
     }
 
@@ -25,14 +24,14 @@ impl Machine<'_> {
     pub fn loads_many(&mut self, container: ObjectId, element: &Value, span: Span) {
         element.objects().for_each(|object| self.log.object_mut(object).repeated = true);
         if element.may_be(kinds::STRING) && !element.range.is_finite() {
-            self.record(span, What::Loads(container, Load::Unknown));
+            self.record(span, EventKind::Loads(container, Load::Unknown));
         }
     }
 
     pub fn loads_all(&mut self, container: ObjectId, elements: &Arguments, span: Span) {
         elements.fixed.iter().for_each(|element| self.loads(container, element, span));
         match (&elements.more, elements.spread_from) {
-            (Some(_), Some(source)) => self.record(span, What::Loads(container, Load::From(source))),
+            (Some(_), Some(source)) => self.record(span, EventKind::Loads(container, Load::From(source))),
             (Some((element, _)), None) => self.loads_many(container, element, span),
             (None, _) => {}
         }
@@ -45,7 +44,10 @@ impl Machine<'_> {
             && let Some(&[(length, 1)]) = length.map(Lin::terms)
             && matches!(self.log[length].source, Source::Drawn(_) | Source::LengthOf(_))
         {
-            self.record(span, What::Takes { length, index: slot.index.clone(), from });
+            self.record(
+                span,
+                EventKind::Takes { length, index: slot.index.clone(), from, rows: element.objects().collect() },
+            );
         }
     }
 

@@ -6,12 +6,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::shared_list::SharedList;
+use super::sizes::Order;
 use super::state::{Cell, Facts};
 use super::value::{Lookup, Ref, Value};
-use crate::analysis::builtins::{Effect, Shape};
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::{Fact, Lin, Symbol};
-use crate::ir::{Atom, FnId, Span};
+use crate::base::check_result::Cause;
+use crate::base::interval::Interval;
+use crate::builtins::{Builtin, Effect, Owner, Part, Shape};
+use crate::frontend::ir::{Atom, FnId, Span};
+use crate::solver::linear::{Fact, Lin, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectId(pub u32);
@@ -51,25 +53,75 @@ pub struct Object {
     pub origin: Origin,
     pub span: Option<Span>,
     pub region: RegionId,
+    pub context: ContextId,
     /// The first name that it was given.
     pub name: Atom,
     /// Several may be alive at once, so a write does not replace what was known.
     pub many: bool,
     pub resized: bool,
+    pub shrunk: bool,
     pub appended: bool,
+    /// It has been filled from end to end, so an undefined element is as a rule no hole.
+    pub filled: bool,
     /// It may be written to after the iteration that made it.
     pub revisited: bool,
+    /// One of them may be left out of the container that holds the others.
+    pub may_stray: bool,
+    /// Some path puts a value of another origin in its place.
+    pub is_passed_over: bool,
+    /// An array that is stored into under a key such as -1, which neither `fill` nor a new length clears.
+    pub has_non_indexes: bool,
+    /// It is an argument of some call, or a part of one.
+    pub is_given: bool,
     /// One of them may be in several places of a container.
     pub repeated: bool,
     /// An array that is stored into at any index, so that its length is not its number of elements.
     pub sparse: bool,
-    /// A store under a computed key may have replaced one of its named properties.
-    pub is_keyed: bool,
     pub frozen: bool,
-    /// A typed array whose elements are too narrow for a count.
-    pub wraps: bool,
+    /// It may be frozen, sealed or closed to new properties, so a write may do nothing.
+    pub locked: bool,
+    /// Its class, where its shape has several: a kind of typed array, a weak collection, `Object` for `arguments`.
+    pub class: Option<Owner>,
+    /// A typed array that also stands for its windows, so neither its length nor its positions are known.
+    pub has_windows: bool,
+    /// What an iterator gives of the collection that it reads.
+    pub view: Option<Part>,
+    /// An iterator that runs code of the program as it is read.
+    pub is_lazy: bool,
+    /// In a replay: its cells no longer tell exactly which properties or entries it has.
+    pub is_inexact: bool,
+    /// What the code does with an untyped value.
+    pub uses: Uses,
     /// Code that cannot be seen has been handed it.
     pub escaped: bool,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default)]
+    pub struct Uses: u16 {
+        const NUMBER = 1;
+        const TEXT = 1 << 1;
+        const LIST = 1 << 2;
+        /// As a list or a string would be.
+        const SEQUENCE = 1 << 3;
+        const RECORD = 1 << 4;
+        const MAP = 1 << 5;
+        const SET = 1 << 6;
+        const DATE = 1 << 7;
+        const REGEX = 1 << 8;
+        const FUNCTION = 1 << 9;
+        /// It is tested for being there, or for its type.
+        const TESTED = 1 << 10;
+        /// As nothing but a string can be.
+        const ONLY_TEXT = 1 << 11;
+    }
+}
+
+/// A global or a member of one, whether or not it is modelled.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Global {
+    pub path: Atom,
+    pub known: Option<Builtin>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,7 +134,13 @@ pub enum ObjectKind {
         scope: Option<ObjectId>,
     },
     Bound,
-    Builtin(Atom),
+    Builtin(Global),
+    /// One of the two functions that settle a promise.
+    Settler {
+        rejects: bool,
+    },
+    /// In a replay: a function among the arguments. It gives one value, or else its first argument.
+    Supplied,
     /// The variables of one call, or one variable of the top level.
     Frame {
         function: Option<FnId>,
@@ -115,8 +173,10 @@ impl Origin {
 pub struct SymbolInfo {
     pub source: Source,
     pub whole: bool,
-    /// Its facts allow values that no execution gives, or fail where JavaScript gives NaN.
+    /// Its facts allow values that no execution gives.
     pub loose: bool,
+    /// It is the size that an untyped value is meant to have, or follows from an inexact number.
+    pub is_presumed: bool,
     /// What is true of it wherever it exists.
     pub facts: Vec<Fact>,
     /// What an input cannot be counted on to avoid, such as a `delete` finding its key. Lower bounds assume it.
@@ -136,13 +196,15 @@ pub enum Source {
     /// 1 where the test holds, else 0.
     Test(Test, RegionId),
     /// The value of a cell at the start of some iteration or recursive call.
-    Head(RegionId),
+    LoopVariable(RegionId),
     Product(Lin, Lin),
     Remainder(Lin, Lin),
     Root(Lin),
     Logarithm(Lin),
     Drawn(Vec<PoolId>),
     LengthOf(Vec<ObjectId>),
+    /// A length of which only the order of growth is known. No fact ties it down, so it decides no test.
+    Grows(Order),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -151,12 +213,14 @@ pub struct Test {
     pub doubtful: bool,
     /// It reads the contents of the input.
     pub on_data: bool,
-    /// An outcome that no input is known to give, such as the one that takes a read outside an array.
-    pub unlikely: Option<bool>,
+    /// Where it is written, and its outcome when that expression is true.
+    pub site: Option<(Span, bool)>,
+    /// The facts of both outcomes say all that there is to know of it.
+    pub is_linear: bool,
+    /// It holds the size of an input against a constant, or against one of a few.
+    pub limits_size: bool,
     /// The outcome for equal operands, where they have few possible values.
     pub on_tie: Option<bool>,
-    /// The text of a call that is tested, which likely has the same outcome wherever it is repeated.
-    pub call: Option<Atom>,
     /// The outcome that two counters give when they meet, which they seldom do again.
     pub rare: Option<bool>,
     pub probe: Option<Probe>,
@@ -179,7 +243,7 @@ pub struct Region {
     pub span: Option<Span>,
     pub parent: RegionId,
     pub entry: Facts,
-    pub heads: Vec<Head>,
+    pub heads: Vec<LoopVariable>,
     /// The ways back to the start: one for a loop, and one per recursive call.
     pub edges: Vec<Edge>,
 }
@@ -199,7 +263,7 @@ pub enum RegionKind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Head {
+pub struct LoopVariable {
     pub cell: Cell,
     pub symbol: Symbol,
     pub entry: Option<Lin>,
@@ -225,11 +289,16 @@ pub struct Point {
 #[derive(Clone)]
 pub struct Event {
     pub at: Point,
-    pub what: What,
+    pub what: EventKind,
 }
 
 #[derive(Clone)]
-pub enum What {
+pub enum EventKind {
+    /// A store that may take the place of one of these objects in a container.
+    MayOverwrite {
+        object: ObjectId,
+        index: Option<Lin>,
+    },
     Enters(RegionId),
     /// Writes to something that the call did not create.
     Writes(Ref),
@@ -239,20 +308,28 @@ pub enum What {
         name: Atom,
         declared: Option<Span>,
         write: Span,
-        doubtful: bool,
         /// The branch that must have been taken for it to be there still.
         branch: Option<(Symbol, bool)>,
     },
     Effect(Effect, Atom),
     UsesBuiltin(Atom),
+    /// Calls what goes by one of the watched names, or reads a member of it.
+    UsesObject(Atom),
     CallsFunction(FnId),
     /// Something that is not followed, as a noun phrase, and whether it can reach the inputs.
     Unknown {
+        cause: Cause,
         what: String,
         sees_input: bool,
     },
     /// Something whose effects are known, but not its cost.
     UnknownCost(String),
+    /// Code that runs only as far as an iterator is read, so that not even a lower bound can be trusted.
+    RunsLazily(&'static str),
+    /// Something that may pass from one call to another, though no read of it is known.
+    MayLeak(Cause, &'static str),
+    /// In a replay: how a test came out.
+    Decides(bool),
     Creates {
         object: ObjectId,
         length: Lin,
@@ -263,18 +340,20 @@ pub enum What {
         /// The promise that settles once it has run.
         settles: Option<ObjectId>,
     },
-    /// Takes one character of a string, which most engines do without allocating.
-    TakesCharacter,
+    /// Allocates on some engines or some inputs, as taking one character of a string does.
+    MayAllocate,
     Grows {
         object: ObjectId,
         length: Lin,
         growth: Growth,
     },
     Shrinks(ObjectId),
+    /// Empties a container, or deletes a property.
+    Discards(ObjectId),
     /// The walk goes on as if `room` were not negative.
     Claims {
         room: Lin,
-        is_presumed: bool,
+        claim: Claim,
     },
     /// Stores under a key that numbers determine, as a memo does.
     Saves {
@@ -291,13 +370,15 @@ pub enum What {
         length: Symbol,
         index: Lin,
         from: ObjectId,
+        /// What the element may be, unless it is a string.
+        rows: Vec<ObjectId>,
     },
     /// A product that stands for the lengths of all the elements, taken together.
     Totals(Symbol, ObjectId),
     /// A built-in that takes time in proportion to `size`.
     Work {
         name: Atom,
-        size: Lin,
+        size: Order,
         kind: Work,
         over: Sequence,
     },
@@ -310,9 +391,15 @@ pub enum What {
         value: Rc<Value>,
         /// All that the value reaches.
         holds: Vec<ObjectId>,
-        /// The value is a constant, or empty.
-        gives_up: bool,
+        state: Rc<super::state::State>,
     },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Claim {
+    Always,
+    /// It need hold only for sizes below 2^30, unless their domains declare larger ones.
+    ForUsualSizes,
 }
 
 #[derive(Clone)]
@@ -345,9 +432,20 @@ pub enum Work {
 pub enum Sequence {
     /// The main parameter, or a copy of it.
     Main,
+    /// That, or some other sequence.
+    PerhapsMain,
+    /// A list within the main parameter.
+    Row,
     /// Something that the call built from the input.
     Built(Option<ObjectId>),
     Other,
+}
+
+impl Sequence {
+    /// Whether a scan of it may be a pass over the main parameter.
+    pub fn is_counted(self) -> bool {
+        !matches!(self, Self::Other | Self::Row)
+    }
 }
 
 impl Index<ObjectId> for Log {
@@ -383,7 +481,7 @@ impl Log {
     pub fn entered(&self) -> impl Iterator<Item = (&Point, RegionId)> {
         self.events
             .iter()
-            .filter_map(|event| if let What::Enters(id) = event.what { Some((&event.at, id)) } else { None })
+            .filter_map(|event| if let EventKind::Enters(id) = event.what { Some((&event.at, id)) } else { None })
     }
 
     /// `region` and those around it, innermost first, without the root.

@@ -1,54 +1,84 @@
 //! Follows values through a function and all that it calls, by abstract interpretation.
 //!
 //! Every object has an origin: a parameter, the loaded program, an earlier call, or this call. Every count is a linear
-//! expression under the facts of its path. The walk asks no solver: it leaves a [`Log`], which the analyses of effects
-//! and cost then question.
+//! expression under the facts of its path. The walk leaves a [`Log`] of all that may happen, in which whatever is not
+//! modelled does the worst. The analyses of effects and cost question it, and ask [`Replays`] what must happen.
 
+mod arithmetic;
 mod branches;
+mod callbacks;
 mod calls;
 mod cells;
 mod charges;
-mod claims;
+mod coercion;
 mod collections;
+mod comparisons;
+mod contacts;
 mod containers;
+mod earlier_calls;
+mod element_cache;
 mod entry;
+mod exact;
+mod exceptions;
 mod expressions;
+mod flags;
 mod functions;
-mod hazards;
+mod generators;
+mod globals;
+mod indexed_stores;
 mod inputs;
+mod interpreter;
+mod iteration;
 mod join;
+mod lazy_constants;
 mod library;
 mod loads;
 pub mod log;
-mod machine;
+mod lookups;
 mod mutation;
+mod numbers;
+mod operands;
 mod operators;
+mod other_instances;
+mod placement;
 mod promises;
+mod proof_obligations;
 mod properties;
-mod quirks;
-mod recall;
+mod regexes;
 mod regions;
+mod replay;
+mod resizing;
 mod results;
 mod shared_list;
+mod sizes;
 pub mod state;
 mod statements;
+mod strings;
+mod tasks;
+#[cfg(test)]
+mod tests;
 pub mod value;
+mod watching;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::functions::Callable;
+use self::interpreter::Interpreter;
 use self::log::*;
-use self::machine::Machine;
-pub use self::properties::{FEW_KEYS, key_count};
+pub use self::lookups::{FEW_KEYS, key_count};
+pub use self::operators::FLATTENING;
+pub use self::replay::{Accused, Reachability, Replays, Sighting, Site};
 use self::state::Facts;
 use self::value::Value;
-use super::data::Data;
-use super::linear::{Fact, Symbol};
 use super::reasoner::Invariants;
-use crate::ir::{Atom, FnId, Program, Span, UnitId, VarId};
+use crate::base::check_result::Cause;
+use crate::base::js_value::Data;
+use crate::frontend::ir::{Atom, FnId, Program, Span, UnitId, VarId};
+use crate::solver::linear::{Fact, Lin, Symbol};
 use crate::spec::Param;
 
 /// Expressions that loading a program may evaluate before the walk gives up.
@@ -56,11 +86,15 @@ const LOAD_FUEL: u32 = 400_000;
 
 /// A program whose top level has been walked.
 pub struct Module<'p> {
-    loaded: Machine<'p>,
+    loaded: Interpreter<'p>,
     unit: UnitId,
     complete: bool,
     /// The same, after any number of calls of anything that it offers.
-    in_use: OnceCell<Machine<'p>>,
+    in_use: OnceCell<Interpreter<'p>>,
+    /// For each class that has been asked about.
+    outside_writes: RefCell<FxHashMap<ObjectId, Rc<other_instances::OutsideWrites>>>,
+    /// The program once more, as a replay loads it.
+    for_replays: OnceCell<Interpreter<'p>>,
     /// In a survey of every function: how many walks have run out of fuel.
     exhausted: Option<Cell<u32>>,
 }
@@ -77,11 +111,13 @@ pub struct Signature<'a> {
     pub literals: &'a dyn Fn(&str) -> Option<Data>,
     /// Whether costs will be asked for, which makes it worth proving that stores stay inside their arrays.
     pub for_cost: bool,
+    /// Names of objects whose every use is to be logged.
+    pub watched: &'a [String],
 }
 
 impl Signature<'_> {
     pub const UNKNOWN: Signature<'static> =
-        Signature { params: None, requires: None, variables: &[], literals: &|_| None, for_cost: false };
+        Signature { params: None, requires: None, variables: &[], literals: &|_| None, for_cost: false, watched: &[] };
 }
 
 /// All that one call may do.
@@ -104,26 +140,61 @@ pub struct Flow {
     /// The shared objects that the call reads, and those that calls change.
     pub shared_reads: FxHashSet<ObjectId>,
     pub changing: FxHashSet<ObjectId>,
-    /// The call pauses, or leaves work for later, so another may run in between.
-    pub is_interleaved: bool,
+    /// What a replay starts from: the function, its domains and precondition, and the measure of each argument.
+    callable: Callable,
+    declared: Option<Vec<Param>>,
+    guessed: OnceCell<Vec<Param>>,
+    requires: Option<VarId>,
+    watched: Vec<String>,
+    measures: Vec<Option<Lin>>,
+    constants: replay::Constants,
+    /// The functions whose earlier calls can change what this one reads.
+    writers: Vec<Callable>,
+    /// It can pause while it uses shared state.
+    is_overlapped: bool,
     /// The program changes a built-in, so not even a finding can be trusted.
     pub is_tampered: bool,
     /// The invariants of its regions, if checking the walk has called for them already.
     pub invariants: Option<Invariants>,
     /// Why nothing at all can be proved, if so.
-    pub obstacle: Option<(Span, String)>,
+    pub obstacle: Option<Obstacle>,
+}
+
+/// What stands in the way of an answer.
+#[derive(Clone)]
+pub struct Obstacle {
+    pub span: Span,
+    pub cause: Cause,
+    pub reason: String,
+}
+
+impl Obstacle {
+    pub fn new(span: Span, cause: Cause, reason: impl Into<String>) -> Self {
+        Self { span, cause, reason: reason.into() }
+    }
 }
 
 impl Flow {
     /// What keeps any upper bound from being proved.
-    pub fn obstacle_to_cost(&self) -> Option<(Span, String)> {
-        self.obstacle.clone().or_else(|| {
-            self.log.events.iter().find_map(|event| match &event.what {
-                What::Unknown { what, .. } => Some((event.at.span, format!("{what} cannot be followed"))),
-                What::UnknownCost(what) => Some((event.at.span, format!("the cost of {what} is not known"))),
-                _ => None,
-            })
-        })
+    pub fn obstacle_to_cost(&self) -> Option<Obstacle> {
+        let of_event = |event: &Event| match &event.what {
+            EventKind::UnknownCost(what) => Some((Cause::NotModelled, format!("the cost of {what} is not known"))),
+            EventKind::RunsLazily(what) => Some((Cause::NotModelled, format!("the cost of {what} is not known"))),
+            EventKind::Unknown { cause, what, .. } => Some((*cause, format!("{what} cannot be followed"))),
+            _ => None,
+        };
+        let first = || {
+            self.log
+                .events
+                .iter()
+                .find_map(|event| of_event(event).map(|(cause, why)| Obstacle::new(event.at.span, cause, why)))
+        };
+        self.obstacle.clone().or_else(first)
+    }
+
+    /// Whether what the log holds is done as it is logged, which a lower bound on cost needs.
+    pub fn is_eager(&self) -> bool {
+        !self.is_tampered && !self.log.events.iter().any(|event| matches!(event.what, EventKind::RunsLazily(_)))
     }
 
     /// The size that `n` stands for. Failing a sequence or number among the parameters, it is the first within one.
@@ -139,33 +210,50 @@ impl Flow {
 
 impl<'p> Module<'p> {
     pub fn load(program: &'p Program, unit: UnitId) -> Self {
-        let mut machine = Machine::new(program);
-        machine.fuel = LOAD_FUEL;
-        for statement in program.load_order.iter().flat_map(|unit| &program[*unit].body) {
-            // A statement that never completes, such as a failing self-test, must not hide what follows.
-            let before = machine.state.clone();
-            machine.block(std::slice::from_ref(statement));
-            if !machine.state.live {
-                machine.state = before;
-            }
-            machine.state.facts = Facts::default();
-            machine.jumps.clear();
+        let mut loaded = Interpreter::loaded(program, None);
+        loaded.lazy_constants = lazy_constants::find(program).into();
+        let patch = || program.replaced_global.or_else(|| globals::first_patch(program));
+        loaded.tampering = loaded.tampering.take().or_else(|| patch().map(globals::changed_builtin));
+        Self {
+            complete: loaded.fuel > 0,
+            loaded,
+            unit,
+            in_use: OnceCell::new(),
+            outside_writes: RefCell::default(),
+            for_replays: OnceCell::new(),
+            exhausted: None,
         }
-        let callbacks = std::mem::take(&mut machine.deferred);
-        machine
-            .escaped_closures
-            .extend(callbacks.iter().flat_map(|later| later.function.objects().filter(|_| !later.is_resumed)));
-        machine
-            .log
-            .events
-            .retain(|event| matches!(event.what, What::Pools(..) | What::Creates { .. } | What::Grows { .. }));
-        machine.finish_chains();
-        machine.loaded = Some(machine.state.clone());
-        Self { complete: machine.fuel > 0, loaded: machine, unit, in_use: OnceCell::new(), exhausted: None }
     }
 
-    /// Where the program changes a built-in as it loads, after which no model of one can be trusted.
-    pub fn replaced_builtin(&self) -> Option<Span> {
-        self.loaded.replaced_builtin.or(self.loaded.program.replaced_global)
+    /// Where the program changes what every answer relies on: a built-in, or the variables behind a module's exports.
+    pub fn tampering(&self) -> Option<&Obstacle> {
+        self.loaded.tampering.as_ref()
+    }
+}
+
+impl<'p> Interpreter<'p> {
+    /// Walks the program's top level.
+    fn loaded(program: &'p Program, replay: Option<replay::Replay>) -> Self {
+        let mut interpreter = Self::new(program);
+        (interpreter.fuel, interpreter.replay) = (LOAD_FUEL, replay);
+        for statement in program.load_order.iter().flat_map(|unit| &program[*unit].body) {
+            interpreter.state.certain = true;
+            // A statement that never completes, such as a failing self-test, must not hide what follows.
+            let before = interpreter.state.clone();
+            interpreter.block(std::slice::from_ref(statement));
+            if !interpreter.state.live {
+                interpreter.state = before;
+            }
+            interpreter.state.facts = Facts::default();
+            interpreter.jumps.clear();
+        }
+        interpreter.state.pending.clear();
+        let is_lasting = |event: &Event| {
+            matches!(event.what, EventKind::Pools(..) | EventKind::Creates { .. } | EventKind::Grows { .. })
+        };
+        interpreter.log.events.retain(is_lasting);
+        interpreter.finish_chains();
+        interpreter.loaded = Some(interpreter.state.clone());
+        interpreter
     }
 }

@@ -1,427 +1,440 @@
-//! Reading properties and elements.
+//! The one way to read a property or an element. It follows prototypes and calls getters.
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
+
 use super::expressions::Arguments;
+use super::interpreter::Interpreter;
 use super::log::*;
-use super::machine::Machine;
+use super::lookups::may_spell;
 use super::state::Key;
-use super::value::{Lookup, Ref, Value, kinds, taint, union};
-use crate::analysis::builtins::{self, Effect, Shape};
-use crate::analysis::data::number_to_string;
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::{Fact, Lin};
-use crate::analysis::reasoner::Reasoner;
-use crate::ir::{Atom, PROTO, Span};
+use super::value::{Value, kinds, provenance, traits, union};
+use crate::base::check_result::Cause;
+use crate::base::interval::Interval;
+use crate::builtins::{Owner, Shape};
+use crate::frontend::ir::{Atom, PRIVATE, PROTO, Span, as_declared};
+use crate::solver::linear::{Fact, Lin};
 
-const LONGEST_PROTOTYPE_CHAIN: usize = 8;
-const INHERITED_NAMES: [&str; 5] = ["constructor", "toString", "valueOf", "hasOwnProperty", "__proto__"];
+/// What a search along the prototypes of an object finds under a name.
+#[derive(Default)]
+pub struct Found {
+    pub data: Value,
+    /// The getters, or for a write the setters.
+    pub accessors: Value,
+    /// The search may end at a plain property, or find none.
+    pub may_be_plain: bool,
+    /// The objects at which it may leave what the program has made.
+    ends: Vec<ObjectId>,
+}
 
-/// A table with no more keys than this is of constant size.
-pub const FEW_KEYS: f64 = 65_536.0;
+impl Found {
+    pub fn is_empty(&self) -> bool {
+        self.data.refs.is_empty() && self.accessors.is_never()
+    }
+}
 
-impl Machine<'_> {
-    /// The one property name that a key stands for.
-    pub fn name_of(&self, key: &Value) -> Option<Atom> {
-        if let Some(ObjectKind::Builtin(name)) = key.only_object().map(|object| &self.log[object].kind) {
-            return name.strip_prefix("Symbol.").map(|symbol| format!("@@{symbol}").into());
+impl Interpreter<'_> {
+    pub fn member(&mut self, object: &Value, key: &Value, span: Span) -> Value {
+        let key = &self.key_of(key, span);
+        self.notice_unseen(object, span);
+        self.notice_watched(object, span);
+        if object.narrowed(!kinds::NULLISH, true).is_never() && !object.is_open() {
+            return self.throws(Owner::TypeError, span);
         }
-        let number = key.constant().map(|number| number_to_string(number).into());
-        key.text.clone().filter(|_| key.kinds == kinds::STRING && key.refs.is_empty()).or(number)
+        if object.may_be(kinds::NULLISH) && !object.may_be(kinds::FOREIGN) {
+            self.may_throw();
+        }
+        if let Some(result) = self.unseen_accessor(object, key, None, span) {
+            return result;
+        }
+        if let Some(element) = self.exact_element(object, key, span) {
+            return element;
+        }
+        if object.may_be(kinds::UNDEFINED) {
+            self.is_present(object);
+        }
+        let result = match self.name_of(key).filter(|_| key.constant().is_none()) {
+            Some(name) => self.named_member(object, &name, span),
+            None => self.computed_member(object, key, span),
+        };
+        // Only a getter that always throws gives nothing.
+        if result.is_never() && self.state.live { Value::foreign() } else { self.measured(result) }
     }
 
-    pub fn member(&mut self, object: &Value, key: &Value, span: Span) -> Value {
-        let name = self.name_of(key).filter(|_| key.constant().is_none());
-        if object.may_be(kinds::NULLISH) && object.if_present.is_none() && self.attempt.is_none() {
-            self.hazards.pass();
-        }
-        let is_sized = |this: &Self, object: ObjectId| {
-            matches!(
-                (name.as_deref(), &this.log[object].kind),
-                (Some("length"), ObjectKind::Data(Shape::Array | Shape::Typed))
-                    | (Some("size"), ObjectKind::Data(Shape::Map | Shape::Set))
-                    | (Some("length" | "size"), ObjectKind::Untyped(_))
-            )
+    /// An untyped value is taken for plain data, unless a type says that it may have an accessor under this key.
+    pub fn unseen_accessor(
+        &mut self,
+        object: &Value,
+        key: &Value,
+        stored: Option<&Value>,
+        span: Span,
+    ) -> Option<Value> {
+        object.objects().find(|it| self.is_untyped(*it))?;
+        let exact = self.name_of(key);
+        let is_named = |name: &Atom| match &exact {
+            Some(exact) => as_declared(exact) == name.as_str(),
+            None => key.may_be(kinds::STRING) && may_spell(key, name) && !name.starts_with(PRIVATE),
         };
-        if object.objects().all(|found| is_sized(self, found))
-            && (!object.refs.is_empty() || name.as_deref() == Some("length"))
-        {
-            if object.objects().any(|found| self.log[found].sparse) {
-                self.record(span, What::UnknownCost("an array with gaps".into()));
-            }
-            return if object.narrowed(!kinds::NULLISH, true).is_never() {
-                self.fails()
-            } else if object.is(kinds::STRING) && object.text.is_none() && object.range == Interval::point(1.0) {
-                // A character may be missing, or be a pair of units.
-                self.measured(Value::number_in(Interval::whole(0.0, 2.0)).tainted(object.taint))
-            } else {
-                self.length(object, span)
-            };
+        self.program.declared.has_accessor(is_named, &self.makers).then_some(())?;
+        self.note_accessor(exact);
+        let what = format!("{}, which may run an accessor,", self.program.quote(span));
+        self.may_throw();
+        Some(self.unknown(Cause::UnseenCode, what, &Vec::from_iter([object].into_iter().chain(stored)), span))
+    }
+
+    /// The language calls these methods by itself. A type may say that an untyped value has one of its own.
+    pub fn notice_declared_hooks(&mut self, value: &Value, names: &[&str], span: Span) -> bool {
+        let declared = &self.program.declared;
+        let has_one = value.objects().any(|it| self.is_untyped(it) && self.log[it].is_given)
+            && (declared.has_accessor(|name| names.contains(&name.as_str()), &self.makers)
+                || names.iter().any(|name| declared.has_method(&Atom::from(*name), &self.makers)));
+        if has_one {
+            self.may_throw();
+            let what = format!("{}, which may run a method of an argument's class,", self.program.quote(span));
+            self.unknown(Cause::UnseenCode, what, &[value], span);
         }
-        self.relies_on(object);
-        let (mut if_present, first_event) = (None, self.log.events.len());
-        if name.is_none() {
-            self.converts(key, span);
-            if_present = self.reads_element(object, key, span);
+        has_one
+    }
+
+    fn named_member(&mut self, object: &Value, name: &Atom, span: Span) -> Value {
+        let is_sized = |this: &Self, object: ObjectId| match &this.log[object].kind {
+            ObjectKind::Data(Shape::Array | Shape::Typed) => name == "length",
+            ObjectKind::Data(Shape::Map | Shape::Set) => name == "size",
+            ObjectKind::Untyped(_) => name == "length" || name == "size",
+            _ => false,
+        };
+        let is_text = object.may_be(kinds::STRING) && name == "length";
+        let has_only_sizes =
+            object.is_untyped() || object.kinds & !kinds::NULLISH == if is_text { kinds::STRING } else { 0 };
+        if object.objects().all(|it| is_sized(self, it)) && has_only_sizes && (is_text || !object.refs.is_empty()) {
+            return self.length_property(object, name, span);
         }
-        let mut result = self.primitive_member(object, name.as_ref(), span);
+        self.of_each(object, Some(name), span, |this, part, holder| match is_sized(this, holder) {
+            true => this.length_property(part, name, span),
+            false => this.named(part, holder, name, span),
+        })
+    }
+
+    fn length_property(&mut self, object: &Value, name: &str, span: Span) -> Value {
+        self.note_use(object, if name == "size" { Uses::MAP } else { Uses::SEQUENCE });
+        if object.objects().any(|found| self.log[found].sparse) {
+            self.record(span, EventKind::UnknownCost("an array with gaps".into()));
+        }
+        let length = self.length(object, span);
+        let is_presumed =
+            object.is_untyped() || object.is_open() || object.objects().any(|found| self.is_untyped(found));
+        if is_presumed { length.flagged(provenance::PRESUMED).with_traits(traits::INEXACT) } else { length }
+    }
+
+    /// Joins what `read` gives for each object that a value may be, and what its primitives have.
+    fn of_each(
+        &mut self,
+        object: &Value,
+        name: Option<&Atom>,
+        span: Span,
+        mut read: impl FnMut(&mut Self, &Value, ObjectId) -> Value,
+    ) -> Value {
+        let mut result = self.primitive_member(object, name, span);
+        let is_alone = object.refs.len() == 1 && result.is_never();
         for found in &object.refs {
-            let mut value = match &name {
-                _ if is_sized(self, found.object) => self.length(&Value::object(found.object), span),
-                Some(name) => self.named(found, name, span),
-                None => self.keyed(found.object, key, span),
+            let part = object.part(found);
+            let runs_code = !is_alone && self.has_accessors(found.object);
+            let mut value = if runs_code {
+                self.maybe(|this| read(this, &part, found.object))
+            } else {
+                read(self, &part, found.object)
             };
             for inner in &mut value.refs {
-                inner.doubtful |= found.doubtful;
                 inner.branches = union(&inner.branches, &found.branches);
                 inner.trail = inner.trail.take().or(found.trail.clone());
             }
             result = result.join(&value);
             self.spend(result.refs.len() / 4);
         }
-        if result.is_never() {
-            return self.fails();
-        }
-        if name.is_none() {
-            // In a scratch buffer, this call may have written the element, whatever length earlier calls left.
-            self.doubt_carried(first_event, |this, object| this.overwritten.contains(&object));
-            result = Value { if_present, ..self.looked_up(result, object, key, false) };
-            result = self.recalled(object, key, result);
-            if result.is(kinds::STRING) {
-                self.takes(&result, result.measure.as_ref(), span);
-            }
-            return result;
-        }
-        if result.constant().is_some() { result } else { self.measured(result) }
+        // What a built-in holds is one too.
+        result.flagged(object.provenance & provenance::INHERITED)
     }
 
-    /// Reading from null or undefined throws.
-    fn fails(&mut self) -> Value {
-        self.may_throw_here();
-        self.jump(super::machine::Target::Throw, Value::default());
-        Value::default()
-    }
-
-    /// Logs the read, and gives what holds if the element exists.
-    fn reads_element(&mut self, object: &Value, key: &Value, span: Span) -> Option<Rc<[Fact]>> {
-        let is_sequence = |found| self.is_list(found) || matches!(self.log[found].kind, ObjectKind::Untyped(_));
-        if !(object.may_be(kinds::STRING) || object.objects().any(is_sequence)) || self.phase != Origin::Fresh {
-            return None;
+    fn computed_member(&mut self, object: &Value, key: &Value, span: Span) -> Value {
+        self.note_use(object, if key.is(kinds::STRING) { Uses::RECORD } else { Uses::SEQUENCE });
+        self.flatten(object, span);
+        self.flatten(key, span);
+        let if_present = self.reads_element(object, key, span);
+        let mut result = match if_present.as_deref().is_some_and(|inside| self.is_inside(object, key, inside)) {
+            true => self.existing_element(object, key, span),
+            false => self.of_each(object, None, span, |this, part, holder| this.keyed(part, holder, key, span)),
+        };
+        if object.refs.is_empty() && may_be_a_word(key) {
+            result = result.join(&Value::foreign());
         }
-        let (index, over) = (self.number_of(key, span).measure.unwrap_or_default(), self.sequence(object));
-        let length = if over == Sequence::Other { self.size_quietly(object, span) } else { self.size(object, span) };
-        let if_present = self.inside(object, &index, &length);
-        if over != Sequence::Other {
-            self.record(span, What::ReadsElement { index, length, over });
-        }
-        if_present
-    }
-
-    pub fn character(&mut self, text: &Value, index: &Value, span: Span) -> Value {
-        let (if_present, slot) = (self.reads_element(text, index, span), self.slot(text, index));
-        Value { if_present, slot, ..self.any_character(text) }
-    }
-
-    pub fn any_character(&self, text: &Value) -> Value {
-        let character = Value { range: Interval::whole(1.0, 1.0), alphabet: text.alphabet, ..Value::of(kinds::STRING) };
-        Value { measure: Some(Lin::from(1)), ..character }.tainted(text.taint)
-    }
-
-    fn primitive_member(&mut self, object: &Value, name: Option<&Atom>, span: Span) -> Value {
-        if object.may_be(kinds::FOREIGN) {
-            return Value::foreign();
-        }
-        let mut result = Value::default();
-        if object.may_be(kinds::STRING) && (object.refs.is_empty() || !object.is_untyped()) {
-            result = match name {
-                Some(name) if name == "length" => self.length(&object.narrowed(kinds::STRING, false), span),
-                Some(name) => self.method("String#", name),
-                None => {
-                    self.record(span, What::TakesCharacter);
-                    self.any_character(object).or_undefined()
-                }
-            };
-        }
-        if object.may_be(kinds::NUMBER | kinds::BIGINT | kinds::BOOL | kinds::SYMBOL) && object.refs.is_empty() {
-            let method = name.map_or_else(Value::undefined, |name| self.method("Number#", name));
-            result = if result.refs.is_empty() { result.join(&method) } else { result };
+        result = Value { if_present, ..self.looked_up(result, object, key, false) };
+        result = self.recalled(object, key, result);
+        if result.is(kinds::STRING) {
+            self.takes(&result, result.measure.as_ref(), span);
         }
         result
     }
 
-    /// A built-in method, or undefined for a name that no prototype has.
-    fn method(&mut self, owner: &str, name: &str) -> Value {
-        let found = [owner, "Object#"]
-            .map(|owner| format!("{owner}{name}"))
-            .into_iter()
-            .find(|full| builtins::lookup(full).is_some());
-        match (found, name) {
-            (Some(full), _) => self.builtin(&full),
-            (None, "@@iterator") => self.builtin("Array#values"),
-            (None, "constructor") => self.builtin(owner.trim_end_matches('#')),
-            (None, _) if owner == "Object#" && name != PROTO => Value::undefined(),
-            (None, _) => Value::foreign(),
+    fn existing_element(&mut self, sequence: &Value, key: &Value, span: Span) -> Value {
+        if sequence.refs.is_empty() {
+            self.record(span, EventKind::MayAllocate);
+            return self.any_character(sequence);
         }
+        let is_placed = key.constant().is_some();
+        self.of_each(sequence, None, span, |this, part, list| match is_placed {
+            true => this.keyed(part, list, key, span),
+            false => this.contents(list, span),
+        })
     }
 
-    /// A cell of the object or of its prototypes.
-    pub fn inherited(&mut self, object: ObjectId, key: &Key, span: Span) -> Option<Value> {
-        let (mut found, mut holders) = (None::<Value>, vec![object]);
-        for _ in 0..LONGEST_PROTOTYPE_CHAIN {
-            let mut next = Vec::new();
-            for holder in holders {
-                let own = self.state.get(holder, key).is_some().then(|| self.load(holder, key, span)).flatten();
-                if own.as_ref().is_none_or(|own| own.may_be(kinds::UNDEFINED))
-                    && let Some(prototype) = self.state.get(holder, &Key::Name(PROTO.into())).cloned()
-                {
-                    let is_error = |this: &Self, object: ObjectId| matches!(&this.log[object].kind, ObjectKind::Builtin(name) if name.contains("Error"));
-                    let is_unseen = |object: ObjectId| {
-                        matches!(self.log[object].kind, ObjectKind::Builtin(_)) && !is_error(self, object)
-                    };
-                    if matches!(key, Key::Name(name) if !name.starts_with("@@") && name != "valueOf" && name != "toString")
-                        && (prototype.may_be(kinds::FOREIGN) || prototype.objects().any(is_unseen))
-                    {
-                        found = Some(Value::foreign());
-                    }
-                    next.extend(prototype.objects());
+    /// Logs the read, and gives what holds if the element exists.
+    pub fn reads_element(&mut self, object: &Value, key: &Value, span: Span) -> Option<Rc<[Fact]>> {
+        let is_sequence = |found| self.is_list(found) || self.is_untyped(found);
+        if !(object.may_be(kinds::STRING) || object.objects().any(is_sequence)) || self.phase != Origin::Fresh {
+            return None;
+        }
+        let index = match self.numeric(key).filter(|_| !key.may_be(kinds::NULL)) {
+            Some(index) => index,
+            None => self.symbol(Source::Derived, Interval::ALL, true),
+        };
+        let over = self.sequence(object);
+        let length = if over.is_counted() { self.size(object, span) } else { self.size_quietly(object, span) };
+        let if_present = self.inside(object, &index, &length);
+        if over != Sequence::Other {
+            self.record(span, EventKind::ReadsElement { index, length, over });
+        }
+        if_present
+    }
+
+    /// One code unit of a string.
+    pub fn any_character(&self, text: &Value) -> Value {
+        let alphabet = if text.alphabet.is_empty() { Value::of(kinds::STRING).alphabet } else { text.alphabet };
+        let character = Value { range: Interval::point(1.0), alphabet, is_character: true, ..Value::of(kinds::STRING) };
+        Value { measure: Some(Lin::from(1)), ..character }.with_provenance(text.provenance)
+    }
+
+    fn primitive_member(&mut self, object: &Value, name: Option<&Atom>, span: Span) -> Value {
+        if object.may_be(kinds::FOREIGN) {
+            return Value::foreign().flagged(object.provenance & (provenance::UNSEEN | provenance::UNMODELLED));
+        }
+        // The parts of an untyped value may be anything already.
+        if object.is_untyped() && object.objects().any(|found| self.is_untyped(found)) {
+            return Value::default();
+        }
+        let mut result = Value::default();
+        if object.may_be(kinds::STRING) {
+            result = match name {
+                Some(name) if name == "length" => self.length(&object.narrowed(kinds::STRING, false), span),
+                Some(name) => self.prototype_member(Owner::String, name),
+                None => {
+                    self.record(span, EventKind::MayAllocate);
+                    self.any_character(object).or_undefined()
                 }
-                if let Some(own) = own {
-                    found = Some(found.unwrap_or_default().join(&own));
+            };
+        }
+        if object.may_be(kinds::NUMBER | kinds::BIGINT | kinds::BOOL | kinds::SYMBOL) {
+            let own = match name {
+                Some(name) if crate::builtins::Builtin::method(Owner::Number, name).is_some() || result.is_never() => {
+                    self.prototype_member(Owner::Number, name)
                 }
+                _ => Value::undefined(),
+            };
+            result = result.join(&own);
+        }
+        result
+    }
+
+    /// The object and its prototypes, nearest first.
+    pub fn chain(&self, object: ObjectId) -> IndexSet<ObjectId> {
+        let (mut holders, mut at) = (IndexSet::from([object]), 0);
+        while let Some(&holder) = holders.get_index(at) {
+            holders.extend(self.state.get(holder, &Key::Name(PROTO.into())).iter().flat_map(|found| found.objects()));
+            at += 1;
+        }
+        holders
+    }
+
+    pub fn has_accessors(&self, object: ObjectId) -> bool {
+        let is_accessor = |(key, _): &(Key, Rc<Value>)| matches!(key, Key::Getter(_) | Key::Setter(_));
+        self.chain(object).into_iter().any(|holder| self.state.cells(holder).iter().any(is_accessor))
+    }
+
+    /// Searches the object and the prototypes that the program has given it. A search for a write reads no data.
+    pub fn find(&mut self, object: ObjectId, name: &Atom, is_write: bool, span: Span) -> Found {
+        let (mut found, mut holders, mut at) = (Found::default(), vec![object], 0);
+        let keys = [Key::Name(name.clone()), Key::Getter(name.clone()), Key::Setter(name.clone())];
+        while let Some(&holder) = holders.get(at) {
+            at += 1;
+            self.spend(self.state.cells(holder).len() / 64);
+            let [data, getter, setter] = keys.each_ref().map(|key| self.state.get(holder, key).cloned());
+            if !is_write && !self.is_untyped(holder) {
+                found.data = found.data.join(&self.load(holder, &keys[0], span).unwrap_or_default());
             }
-            holders = next;
+            let wanted = if is_write { &setter } else { &getter };
+            found.accessors = found.accessors.join(&wanted.as_ref().map(|it| it.narrowed(0, true)).unwrap_or_default());
+            if !is_write && setter.is_some() && getter.as_ref().is_none_or(|it| it.kinds != 0) {
+                found.data = found.data.or_undefined();
+            }
+            found.may_be_plain |= data.is_some();
+            let is_sure = |cell: &Rc<Value>| !cell.may_be(kinds::UNDEFINED) || self.is_exact(holder);
+            if [data, getter, setter].iter().flatten().any(is_sure) {
+                continue;
+            }
+            if !is_write {
+                found.data = found.data.join(&self.stored_by_key(holder, name, span));
+            }
+            let Some(prototype) = self.peek(holder, &Key::Name(PROTO.into()), span) else {
+                found.ends.push(holder);
+                found.may_be_plain = true;
+                continue;
+            };
+            let next: Vec<ObjectId> = prototype.objects().filter(|next| !holders.contains(next)).collect();
+            holders.extend(next);
+            found.may_be_plain |= prototype.kinds != 0;
+            found.ends.extend(prototype.may_be(!kinds::NULL).then_some(holder));
+            if prototype.may_be(kinds::FOREIGN) {
+                found.data = found.data.join(&Value::foreign().flagged(provenance::UNSEEN));
+            } else if prototype.may_be(kinds::NULL) {
+                found.data = found.data.or_undefined();
+            }
         }
         found
     }
 
-    fn named(&mut self, holder: &Ref, name: &Atom, span: Span) -> Value {
-        let (object, key) = (holder.object, Key::Name(name.clone()));
-        let receiver = Value { refs: vec![holder.clone()], ..Value::default() };
-        if let Some(getter) = self.inherited(object, &Key::Getter(name.clone()), span) {
-            return self.call(&getter, &receiver, &Arguments::default(), span);
+    /// What may have been stored under this name by a computed key, or by unseen code.
+    fn stored_by_key(&mut self, holder: ObjectId, name: &str, span: Span) -> Value {
+        let info = &self.log[holder];
+        if info.escaped && !info.frozen && !self.is_callable(holder) && !name.starts_with(PRIVATE) {
+            return Value::foreign().flagged(provenance::UNSEEN);
         }
-        if let ObjectKind::Untyped(_) = self.log[object].kind {
-            return self.untyped_part(object, key, span);
+        let takes_keys =
+            matches!(info.kind, ObjectKind::Data(Shape::Record | Shape::Error) | ObjectKind::Closure { .. });
+        if !takes_keys || self.state.get(holder, &Key::Keys).is_some_and(|keys| !may_spell(keys, name)) {
+            return Value::default();
         }
-        self.touched_shared |=
-            self.log[object].origin.is_shared() && self.phase == Origin::Fresh && !self.log[object].frozen;
-        let own = self.inherited(object, &key, span);
-        let owner = match self.log[object].kind.clone() {
-            ObjectKind::Data(Shape::Record) => {
-                let is_sure =
-                    !self.log[object].is_keyed && own.as_ref().is_some_and(|own| !own.may_be(kinds::UNDEFINED));
-                let computed = if is_sure { None } else { self.load(object, &Key::Items, span) }.unwrap_or_default();
-                let value = own.unwrap_or_else(|| self.method("Object#", name));
-                return if computed.is_never() { value } else { value.join(&computed).tainted(taint::TABLE) };
-            }
-            _ if own.is_some() => return own.unwrap_or_default(),
-            ObjectKind::Builtin(owner) => return self.builtin_member(&owner, name, span),
-            ObjectKind::Data(Shape::Error) if matches!(&**name, "message" | "name" | "stack") => {
-                return Value::of(kinds::STRING);
-            }
-            ObjectKind::Data(Shape::Array) if name == "index" => {
-                return Value::number_in(Interval::LENGTHS).tainted(taint::DATA);
-            }
-            ObjectKind::Data(Shape::Host("URL")) if !matches!(&**name, "toString" | "searchParams") => {
-                return Value::of(kinds::STRING);
-            }
-            ObjectKind::Data(Shape::Typed) if name == "buffer" => {
-                return self.unknown("a view of a buffer".into(), &[&receiver], span);
-            }
-            ObjectKind::Data(shape) => owner_of(shape),
-            _ if matches!(&**name, "call" | "apply" | "bind") => return self.builtin(&format!("Function#{name}")),
-            _ if name == "name" => return Value::of(kinds::STRING),
-            _ if name == "length" => return Value::number_in(Interval::whole(0.0, 255.0)),
-            ObjectKind::Closure { .. } if name == "prototype" && self.phase == self.log[object].origin => {
-                let prototype = Value::object(self.allocate(ObjectKind::Data(Shape::Record), span, 1));
-                self.initialise(object, key, prototype.clone(), span);
-                return prototype;
-            }
-            _ if name == "prototype" => return Value::foreign(),
-            _ => "Object#".into(),
-        };
-        self.method(&owner, name)
+        self.load(holder, &Key::Items, span).map(|stored| stored.with_provenance(provenance::TABLE)).unwrap_or_default()
     }
 
-    fn builtin_member(&mut self, owner: &str, name: &str, span: Span) -> Value {
-        if matches!(name, "call" | "apply" | "bind") && owner != "Reflect" {
-            return self.builtin(&format!("Function#{name}"));
+    /// The functions that the program has given an object under a name which the language calls by itself.
+    pub fn hook(&mut self, object: ObjectId, name: &str, span: Span) -> Found {
+        let events = self.log.events.len();
+        let mut found = self.find(object, &name.into(), false, span);
+        found.data.refs.retain(|hook| self.is_callable(hook.object));
+        if found.is_empty() {
+            self.log.events.truncate(events);
         }
-        let full = builtins::canonical(&format!("{owner}.{name}"));
-        if owner == "globalThis" && !crate::ir::is_builtin_global(name) {
-            return Value::foreign();
+        found
+    }
+
+    fn named(&mut self, receiver: &Value, object: ObjectId, name: &Atom, span: Span) -> Value {
+        self.touched_shared |=
+            self.log[object].origin.is_shared() && self.phase == Origin::Fresh && !self.log[object].frozen;
+        let Found { mut data, accessors, may_be_plain, ends } = self.find(object, name, false, span);
+        if name.starts_with(PRIVATE) && !ends.is_empty() {
+            self.may_throw();
         }
-        if owner == "RegExp" && name != "prototype" && builtins::lookup(&full).is_none() {
-            return self.unknown(format!("`{full}`"), &[], span);
+        for end in ends {
+            data = data.join(&self.built_in_property(end, name, span));
         }
-        let is_reading = builtins::lookup(&full).is_some_and(|builtin| builtin.effect == Some(Effect::InputOutput));
-        if is_reading && !owner.starts_with("node:") && owner != "console" && owner != "globalThis" && name != "hrtime"
-        {
-            self.record(span, What::Effect(Effect::InputOutput, full.as_str().into()));
+        if accessors.is_never() {
+            return data;
         }
-        match builtins::constant(&full) {
-            Some(number) => Value::number(number),
-            None if owner == "process.env" => Value::of(kinds::STRING | kinds::UNDEFINED).tainted(taint::LOOSE),
-            None => self.builtin(&full),
-        }
+        let get = |this: &mut Self| this.call(&accessors, receiver, &Arguments::default(), span);
+        data.join(&if may_be_plain { self.maybe(get) } else { get(self) })
     }
 
     /// `object[key]`, where the key is a number or is not known.
-    fn keyed(&mut self, object: ObjectId, key: &Value, span: Span) -> Value {
-        match self.log[object].kind.clone() {
-            ObjectKind::Untyped(_) => return self.untyped_part(object, Key::Items, span),
-            ObjectKind::Builtin(owner) if owner == "process.env" => return self.builtin_member(&owner, "", span),
-            ObjectKind::Builtin(owner) => return self.unknown(format!("a computed member of `{owner}`"), &[], span),
-            _ => {}
+    fn keyed(&mut self, receiver: &Value, object: ObjectId, key: &Value, span: Span) -> Value {
+        let is_list = self.is_list(object);
+        match (self.log[object].kind.clone(), key.options.clone().filter(|_| key.is(kinds::STRING) && !key.is_open())) {
+            (ObjectKind::Untyped(_), _) => return self.untyped_part(object, Key::Items, span),
+            (ObjectKind::Builtin(global), _) if global.path == "process.env" => {
+                return self.global_member(&global, "", span);
+            }
+            (ObjectKind::Builtin(global), _) => {
+                return self.unknown(Cause::NotModelled, format!("a computed member of `{}`", global.path), &[], span);
+            }
+            (ObjectKind::Data(Shape::Record | Shape::Error) | ObjectKind::Closure { .. }, _) => {}
+            _ if is_list && !may_be_a_word(key) => {}
+            (_, Some(options)) if !key.may_be(kinds::NULLISH) => {
+                let read = |this: &mut Self, name: &Atom| this.member(receiver, &Value::string(name.clone()), span);
+                return self.alternatives(options.iter().collect(), read);
+            }
+            _ => return self.contents(object, span).join(&Value::foreign()),
         }
-        let at = key.constant().map(|at| {
-            if self.is_list(object) { Key::Index(at as u32) } else { Key::Name(number_to_string(at).into()) }
-        });
-        if let Some(exact) =
-            at.filter(|at| self.state.get(object, at).is_some() && key.range.low >= 0.0 && key.range.whole)
-        {
-            let stored = self.load(object, &Key::Items, span).unwrap_or_default();
-            return self.load(object, &exact, span).unwrap_or_default().join(&stored);
+        if let Some(name) = self.name_of(key).filter(|_| !is_list) {
+            return self.named(receiver, object, &name, span);
         }
-        let mut any = self.contents(object, span).or_undefined();
-        self.doubt_mixed(&mut any);
-        any.taint |= self.inheritance(object, key);
-        if !key.is(kinds::NUMBER) && !self.is_list(object) {
-            // A computed name may be that of a method.
-            for prototype in self
-                .state
-                .get(object, &Key::Name(PROTO.into()))
-                .iter()
-                .flat_map(|found| found.objects())
-                .collect::<Vec<_>>()
-            {
-                any = any.join(&self.contents(prototype, span));
+        if !is_list {
+            return self.any_property(receiver, object, key, span);
+        }
+        match self.placed(object, key) {
+            Some(at) => self
+                .load(object, &at, span)
+                .unwrap_or_default()
+                .join(&self.load(object, &Key::Items, span).unwrap_or_default()),
+            None => self.contents(object, span).or_undefined().flagged(if key.is_untyped() {
+                provenance::PRESUMED
+            } else {
+                0
+            }),
+        }
+    }
+
+    /// The cell of an element that is told apart by its position, and lies inside the list on every path.
+    pub fn placed(&self, list: ObjectId, key: &Value) -> Option<Key> {
+        let (at, length) = (index_of(key)?, self.state.get(list, &Key::Length)?);
+        let is_inside = f64::from(at) < length.range.low && !self.log[list].has_windows;
+        Some(Key::Index(at)).filter(|cell| is_inside && self.state.get(list, cell).is_some())
+    }
+
+    /// Any property of a record, or of its prototypes, that the key may name.
+    fn any_property(&mut self, receiver: &Value, object: ObjectId, key: &Value, span: Span) -> Value {
+        self.notice_names(object);
+        let mut any = Value::undefined();
+        for holder in self.chain(object) {
+            self.peek(holder, &Key::Length, span);
+            let is_named = |cell: &Key| match cell {
+                Key::Name(name) | Key::Getter(name) => name != PROTO && may_spell(key, name),
+                _ => false,
+            };
+            let named = self.state.cells(holder).iter().map(|(cell, _)| cell.clone()).filter(is_named);
+            for cell in named.chain([Key::Items]).collect::<Vec<_>>() {
+                any = any.join(&self.cell_as_item(receiver, holder, &cell, span));
+            }
+            let prototype = self.state.get(holder, &Key::Name(PROTO.into()));
+            let is_plain = self.shape(holder) == Some(Shape::Record) && !self.log[holder].escaped;
+            if prototype.is_some_and(|it| it.may_be(kinds::FOREIGN)) || (!is_plain && !key.is(kinds::NUMBER)) {
+                any = any.join(&Value::foreign());
+            } else if prototype.is_none_or(|it| it.may_be(kinds::UNDEFINED)) && super::globals::may_be_inherited(key) {
+                any = any.flagged(provenance::INHERITED);
             }
         }
         any
     }
 
-    /// The taint of what a key finds in an object, which is set if the key may be `"constructor"` or its like.
-    fn inheritance(&self, object: ObjectId, key: &Value) -> u8 {
-        let may_spell = |name: &&str| match &key.options {
-            Some(options) => options.iter().any(|option| option == *name),
-            None => key.range.has(name.len() as f64) && name.bytes().all(|unit| key.alphabet.has(unit.into())),
-        };
-        let is_text = key.may_be(kinds::STRING) && self.shape(object) == Some(Shape::Record);
-        if is_text && INHERITED_NAMES.iter().any(may_spell) { taint::INHERITED } else { 0 }
-    }
-
-    /// Any element or property value.
-    pub fn contents(&mut self, object: ObjectId, span: Span) -> Value {
-        if let ObjectKind::Untyped(_) = self.log[object].kind {
-            return self.untyped_part(object, Key::Items, span);
+    /// What one cell gives to a read that may as well be of another.
+    pub fn cell_as_item(&mut self, receiver: &Value, holder: ObjectId, cell: &Key, span: Span) -> Value {
+        let events = self.log.events.len();
+        let mut value = self.load(holder, cell, span).unwrap_or_default();
+        if self.replay.is_some() {
+            self.log.events.truncate(events);
         }
-        let is_record = !self.is_list(object);
-        let holds = |key: &Key| match key {
-            Key::Name(name) => is_record && name != PROTO,
-            other => matches!(other, Key::Index(_) | Key::Items | Key::Getter(_)),
-        };
-        let keys: Vec<Key> = self.state.cells(object).iter().map(|(key, _)| key.clone()).filter(holds).collect();
-        self.load(object, &Key::Length, span);
-        let mut any = Value::default();
-        for key in keys {
-            let mut value = self.load(object, &key, span).unwrap_or_default();
-            if let Key::Getter(_) = key {
-                value = self.call(&value, &Value::object(object), &Arguments::default(), span);
-            }
-            if key != Key::Items {
-                value = self.pooled(object, Key::Items, value, span);
-            }
-            any = any.join(&value);
+        if matches!(cell, Key::Getter(_)) && !value.is_never() {
+            value = self.maybe(|this| this.call(&value.narrowed(0, true), receiver, &Arguments::default(), span));
         }
-        any
-    }
-
-    /// Marks a value as the answer of `table` for `key`.
-    pub fn looked_up(&mut self, mut value: Value, table: &Value, key: &Value, presence: bool) -> Value {
-        let row = table.determined_by.clone().unwrap_or_else(|| Rc::new([]));
-        let key_symbols: Option<Rc<[_]>> = self.determiners(key).map(|own| union(&row, &own).into());
-        value.taint = (value.taint | key.taint) & !taint::MAIN;
-        let is_filled_here = |object: ObjectId| {
-            let is_copy = table.taint & taint::MAIN != 0;
-            self.log[object].origin == Origin::Fresh
-                && !is_copy
-                && (self.log[object].resized || self.overwritten.contains(&object))
-        };
-        if table.objects().any(is_filled_here) {
-            // The caller decides whether a key that it supplies has been seen before, if there are enough keys.
-            let is_counted =
-                |symbol: crate::analysis::linear::Symbol| matches!(self.log[symbol].source, Source::Head(_));
-            let is_walked = !presence && key.measure.as_ref().is_some_and(|key| key.symbols().all(is_counted));
-            let has_many = key_count(key) > FEW_KEYS
-                && !(presence && Reasoner::new(&self.log).confines(&self.state.facts, key, FEW_KEYS));
-            let is_steered = key.taint & taint::DATA != 0 && has_many && !is_walked;
-            let holds_data = value.taint & taint::DATA != 0
-                && (!presence || has_many || table.objects().all(|object| !self.log[object].appended))
-                && table.objects().all(|object| self.is_list(object) && !self.overwritten.contains(&object));
-            value.taint =
-                if is_steered || holds_data { value.taint & !taint::TABLE } else { value.taint | taint::TABLE };
-        }
-        value.determined_by = key_symbols.clone().filter(|_| !value.refs.is_empty());
-        value.lookup =
-            table.only_object().map(|table| Rc::new(Lookup { table, key: key_symbols, presence, key_kinds: 0 }));
-        value
-    }
-
-    /// The same, where the search is by a method of a `Map` or a `Set`.
-    pub fn by_method(&self, mut found: Value, key: &Value) -> Value {
-        let is_keyed = |lookup: &&mut Rc<Lookup>| matches!(self.shape(lookup.table), Some(Shape::Map | Shape::Set));
-        if let Some(lookup) = found.lookup.as_mut().filter(is_keyed) {
-            Rc::make_mut(lookup).key_kinds = if key.is(kinds::STRING) { kinds::STRING } else { kinds::NUMBER };
-        }
-        found
-    }
-
-    pub fn has_key(&mut self, table: &Value, key: &Value, span: Span) -> Value {
-        let is_absent = |object: ObjectId| {
-            let (keys, text) =
-                (self.state.get(object, &Key::Keys), key.text.as_ref().filter(|_| key.is(kinds::STRING)));
-            let is_fixed = self.shape(object) == Some(Shape::Set) && !self.log[object].resized;
-            is_fixed
-                && keys
-                    .and_then(|keys| keys.options.as_ref())
-                    .zip(text)
-                    .is_some_and(|(options, text)| !options.contains(text))
-        };
-        if let Some(object) = table.only_object().filter(|object| is_absent(*object)) {
-            self.load(object, &Key::Length, span);
-            return Value::boolean(false);
-        }
-        let mut present = Value::of(kinds::BOOL).tainted(table.taint);
-        for object in table.objects() {
-            self.load(object, &Key::Length, span);
-            self.name_of(key).and_then(|name| self.load(object, &Key::Name(name), span));
-            present.taint |= if matches!(self.log[object].origin, Origin::Input(_)) { taint::DATA } else { 0 };
-        }
-        let present = self.measured(present.tainted(taint::DATA & key.taint));
-        self.looked_up(present, table, key, true)
+        if *cell == Key::Items { value } else { self.pooled(holder, Key::Items, value, span) }
     }
 }
 
-/// How many different keys a value can be.
-pub fn key_count(key: &Value) -> f64 {
-    let numbers = if key.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT) { key.range.count() } else { 0.0 };
-    let strings = if let Some(options) = &key.options {
-        options.len() as f64
-    } else if key.may_be(kinds::STRING) {
-        (key.alphabet.count() + f64::from(u8::from(key.range.high > 1.0))).powf(key.range.high.max(0.0))
-    } else {
-        0.0
-    };
-    if key.refs.is_empty() && !key.may_be(kinds::FOREIGN | kinds::SYMBOL) { numbers + strings } else { f64::INFINITY }
+/// The index that a key is, if it is a constant one.
+pub fn index_of(key: &Value) -> Option<u32> {
+    key.constant().filter(|at| (0.0..f64::from(u32::MAX)).contains(at) && at.fract() == 0.0).map(|at| at as u32)
 }
 
-pub fn owner_of(shape: Shape) -> String {
-    match shape {
-        Shape::Typed => "TypedArray#".into(),
-        Shape::Regex => "RegExp#".into(),
-        Shape::Record | Shape::Error => "Object#".into(),
-        Shape::Host(name) => format!("{name}#"),
-        other => format!("{other:?}#"),
-    }
+/// Whether a key of a list may name a method or its length. One of unknown type is taken for an index.
+pub fn may_be_a_word(key: &Value) -> bool {
+    let has_letters = key.may_be(kinds::STRING) && key.alphabet.high >= f64::from(b'i') && !key.is_character;
+    key.may_be(kinds::FOREIGN) || (!key.is_untyped() && (has_letters || key.may_be(kinds::SYMBOL)))
 }

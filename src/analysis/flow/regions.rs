@@ -3,11 +3,11 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::interpreter::{Interpreter, Target};
 use super::log::*;
-use super::machine::{Machine, Target};
-use super::state::{Cell, Key, Known, State};
-use super::value::{Value, kinds, taint};
-use crate::ir::{Span, VarKind};
+use super::state::{Cell, Facts, Key, PathCondition, State};
+use super::value::{Value, kinds, provenance, traits};
+use crate::frontend::ir::{Span, VarKind};
 
 const MOST_ROUNDS: usize = 24;
 const DEEPEST_NEST: usize = 24;
@@ -20,8 +20,19 @@ pub type Template = IndexMap<Cell, Value>;
 pub struct Recursion {
     /// The state in which each recursive call starts.
     pub calls: Vec<(State, Point)>,
-    /// What a call changes outside its own variables, and what it gives. `None` until some path is seen to return.
-    pub summary: Option<(Template, Value)>,
+    pub summary: Summary,
+    /// A call may throw into a handler.
+    pub is_guarded: bool,
+}
+
+/// What a recursive call does, as far as is known so far.
+#[derive(Clone, Default)]
+pub struct Summary {
+    /// What it changes outside its own variables.
+    effects: Template,
+    /// `None` until some path is seen to return.
+    gives: Option<Value>,
+    throws: Value,
 }
 
 /// How far the log and the pending jumps had got, so that a walk can be taken back.
@@ -29,18 +40,16 @@ pub struct Recursion {
 pub struct Mark {
     events: usize,
     pub jumps: usize,
-    deferred: usize,
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn mark(&self) -> Mark {
-        Mark { events: self.log.events.len(), jumps: self.jumps.len(), deferred: self.deferred.len() }
+        Mark { events: self.log.events.len(), jumps: self.jumps.len() }
     }
 
     pub fn rewind(&mut self, mark: Mark) {
         self.log.events.truncate(mark.events);
         self.jumps.truncate(mark.jumps);
-        self.deferred.truncate(mark.deferred);
     }
 
     /// Repeats `body` for ever. Only its jumps lead out.
@@ -55,35 +64,52 @@ impl Machine<'_> {
 
     /// Walks the body of the function on top of the stack, which calls itself.
     pub fn recurse(&mut self, span: Span, body: &dyn Fn(&mut Self) -> Value) -> Value {
+        self.give_up();
         let depth = self.stack.len() - 1;
         let frame = self.stack[depth].frame;
-        let (entry, mut summary) = (self.state.clone(), None::<(Template, Value)>);
-        let mut kind = RegionKind::Once;
+        let (entry, mut summary) = (self.state.clone(), Summary::default());
+        let (mut kind, mut is_guarded) = (RegionKind::Once, false);
         let region = self.fixpoint(kind, span, &mut |this, head| {
-            this.stack[depth].recursion = Some(Recursion { calls: Vec::new(), summary: summary.clone() });
+            this.stack[depth].recursion = Some(Recursion { summary: summary.clone(), ..Recursion::default() });
             (this.state.calls, this.state.unsaved) = (0, false);
+            let mark = this.jumps.len();
+            // A handler around an inner call sees every state that the call passes through.
+            let outer = is_guarded.then(|| this.attempt.replace(head.clone()));
             let result = body(this);
+            let interrupted = outer.and_then(|outer| std::mem::replace(&mut this.attempt, outer));
+            let was_guarded = is_guarded;
+            is_guarded |= this.stack[depth].recursion.as_ref().is_some_and(|it| it.is_guarded);
             kind = RegionKind::Recursion {
                 branching: this.state.calls,
-                saves: !this.state.unsaved && !this.program[this.stack[depth].function].is_async,
+                saves: !this.state.unsaved
+                    && (!is_guarded || summary.throws.is_never())
+                    && !this.program[this.stack[depth].function].is_async,
             };
-            let mut changed = false;
+            let (mut changed, mut exits) =
+                (is_guarded != was_guarded, Vec::from_iter(interrupted.map(|state| (state, Value::default()))));
+            for jump in this.jumps[mark..].iter().filter(|jump| jump.target == Target::Throw) {
+                exits.push((jump.state.clone(), jump.value.clone()));
+                changed |= !summary.throws.covers(&jump.value);
+                summary.throws = widened(&summary.throws, &jump.value, false);
+            }
             if this.state.live {
-                changed = summary.is_none();
-                let (effects, gives) = summary.get_or_insert_default();
                 this.claim_balance(head, span);
-                let mut exit = this.state.clone();
-                exit.adopt(frame, head);
-                this.collect(&mut exit, head, &result);
-                changed |= this.absorb(effects, head, &exit) | !gives.covers(&result);
+                exits.push((this.state.clone(), result.clone()));
+                changed |= summary.gives.as_ref().is_none_or(|gives| !gives.covers(&result));
                 let result = if result.is_untyped() { result } else { this.pooled(frame, Key::Items, result, span) };
-                *gives = widened(gives, &result, gives.is_never());
+                let gives = summary.gives.take().unwrap_or_default();
+                summary.gives = Some(widened(&gives, &result, gives.is_never()));
+            }
+            for (mut exit, value) in exits {
+                exit.adopt(frame, head);
+                this.collect(&mut exit, head, &value);
+                changed |= this.absorb(&mut summary.effects, head, &exit);
             }
             (this.stack[depth].recursion.take().map(|recursion| recursion.calls).unwrap_or_default(), changed)
         });
         self.log.regions[region.0 as usize].kind = kind;
         self.state = entry;
-        self.after_call(summary.as_ref())
+        self.after_call(&summary, false)
     }
 
     /// A search that backtracks takes off its path what it put on, so a call leaves the length as it found it.
@@ -92,27 +118,23 @@ impl Machine<'_> {
             .log
             .events
             .iter()
-            .filter_map(|event| if let What::Shrinks(list) = event.what { Some(list) } else { None });
+            .filter_map(|event| if let EventKind::Shrinks(list) = event.what { Some(list) } else { None });
         for list in shrunk.collect::<IndexSet<ObjectId>>() {
             let length = |state: &State| state.get(list, &Key::Length).cloned();
             if let Some((before, after)) = length(head).zip(length(&self.state))
                 && let Some((old, new)) = before.measure.as_ref().zip(after.measure.as_ref())
                 && self.is_list(list)
                 && self.is_strong(list, &Key::Length)
-                && self.claim(old - new, false, self.log[list].span.unwrap_or(span))
-                && self.claim(new - old, false, self.log[list].span.unwrap_or(span))
+                && self.claim(old - new, Claim::Always, self.log[list].span.unwrap_or(span))
+                && self.claim(new - old, Claim::Always, self.log[list].span.unwrap_or(span))
             {
                 self.state.set(list, Key::Length, (*before).clone());
             }
         }
     }
 
-    /// Applies what a recursive function may have done.
-    pub fn after_call(&mut self, summary: Option<&(Template, Value)>) -> Value {
-        let Some((effects, gives)) = summary else {
-            self.state.live = false;
-            return Value::default();
-        };
+    /// Applies what a recursive function may have done. The throws of the outermost call are on their way already.
+    pub fn after_call(&mut self, Summary { effects, gives, throws }: &Summary, is_inner: bool) -> Value {
         self.state.recent.clear();
         for ((object, key), changed) in effects {
             let mut value = self.current(*object, key).join(changed).detached();
@@ -122,7 +144,14 @@ impl Machine<'_> {
             }
             self.state.set(*object, key.clone(), value);
         }
-        self.measured(gives.clone().tainted(taint::DATA))
+        self.note_attempt();
+        if is_inner && !throws.is_never() {
+            let going_on = self.state.clone();
+            self.jump(Target::Throw, throws.clone());
+            self.state = going_on;
+        }
+        self.state.live &= gives.is_some();
+        self.measured(gives.clone().unwrap_or_default().with_provenance(provenance::DATA))
     }
 
     /// `walk` gets the state at the start, and gives the ways back and whether it has learnt anything itself.
@@ -133,7 +162,9 @@ impl Machine<'_> {
         span: Span,
         walk: &mut dyn FnMut(&mut Self, &State) -> (Vec<(State, Point)>, bool),
     ) -> RegionId {
-        let (parent, mut entry) = (self.region, self.state.clone());
+        self.count_steps(span, None);
+        self.state.certain = false;
+        let (parent, mut entry, mut has_settled) = (self.region, self.state.clone(), false);
         if self.log.enclosing(parent).count() > DEEPEST_NEST {
             self.fuel = 0;
         }
@@ -144,7 +175,7 @@ impl Machine<'_> {
         if region == fresh {
             self.log.regions.push(blank.clone());
         }
-        self.record(span, What::Enters(region));
+        self.record(span, EventKind::Enters(region));
         let mut template = self.templates.remove(&region).unwrap_or_default();
         let mark = self.mark();
         let outer_calls: Vec<usize> =
@@ -160,20 +191,26 @@ impl Machine<'_> {
             let head = self.state.clone();
             let (ways_back, mut changed) = walk(self, &head);
             let mut edges = Vec::new();
-            for (mut back, at) in ways_back {
+            for (mut back, mut at) in ways_back {
+                self.end_step(region, &back);
                 self.collect(&mut back, &head, &Value::default());
                 changed |= self.absorb(&mut template, &head, &back);
+                changed |= entry.inherit_tasks(&back);
+                self.note_last_step(&heads, &head, &back, &mut at.facts);
                 if kind == RegionKind::Loop && back.unsaved {
                     changed |= !std::mem::replace(&mut entry.unsaved, true);
                 }
-                let next = |head: &Head| back.get(head.cell.0, &head.cell.1).and_then(|value| value.measure.clone());
+                let next =
+                    |head: &LoopVariable| back.get(head.cell.0, &head.cell.1).and_then(|value| value.measure.clone());
                 edges.push(Edge { at, next: heads.iter().map(next).collect() });
             }
             self.log.regions[region.0 as usize] = Region { heads, edges, ..blank.clone() };
             if round == MOST_ROUNDS {
                 self.fuel = 0;
             }
-            if (!changed && revisions == self.revisions) || self.fuel == 0 {
+            // The tasks that a round starts with must have been walked with the final values too.
+            let was_settled = std::mem::replace(&mut has_settled, !changed && revisions == self.revisions);
+            if (has_settled && (was_settled || entry.pending.is_empty())) || self.fuel == 0 {
                 break;
             }
         }
@@ -181,6 +218,25 @@ impl Machine<'_> {
         self.templates.insert(region, template);
         self.region = parent;
         region
+    }
+
+    /// `while (total > limit) total -= xs[left++]`: a missing element makes `total` NaN, which fails the next test. So
+    /// every step but the last has its element.
+    fn note_last_step(&self, heads: &[LoopVariable], start: &State, back: &State, facts: &mut Facts) {
+        let own = facts.split(&start.facts).1[0].clone();
+        for LoopVariable { cell: (object, key), symbol, .. } in heads {
+            let Some(if_present) = back.get(*object, key).and_then(|value| value.if_present.as_ref()) else { continue };
+            // Only a test that holds gives a fact about a number that may be NaN.
+            let mut is_tested = false;
+            own.iter()
+                .filter_map(PathCondition::fact)
+                .for_each(|fact| fact.each_symbol(&mut |found| is_tested |= found == *symbol));
+            if is_tested
+                && start.get(*object, key).is_some_and(|value| value.is(kinds::NUMBER) && value.has(traits::NAN))
+            {
+                if_present.iter().for_each(|fact| facts.push(PathCondition::Exists(self.region, fact.clone())));
+            }
+        }
     }
 
     fn current(&self, object: ObjectId, key: &Key) -> Value {
@@ -192,29 +248,24 @@ impl Machine<'_> {
     }
 
     /// Turns the state at the entry into one that holds at the start of any iteration.
-    fn widen(&mut self, template: &Template, region: RegionId) -> Vec<Head> {
+    fn widen(&mut self, template: &Template, region: RegionId) -> Vec<LoopVariable> {
         let entries: Vec<Value> = template.keys().map(|(object, key)| self.current(*object, key)).collect();
         let mut heads = Vec::new();
         self.state.recent.clear();
         for ((cell, later), entry) in template.iter().zip(entries) {
             let mut value = Value { measure: None, ..entry.join(later).detached() };
             if self.is_strong(cell.0, &cell.1) {
-                // An object that only the first iteration, or only later ones, can see may go with other facts.
-                let steady = |object| [&entry, later].iter().all(|side| side.objects().any(|found| found == object));
-                let mixed =
-                    value.objects().any(|object| self.log[object].origin != self.log[value.refs[0].object].origin);
-                for found in &mut value.refs {
-                    found.doubtful |= mixed && !steady(found.object);
-                    found.branches.clear();
-                }
                 if value.is(kinds::BOOL) || (value.may_be(kinds::NULLISH) && entry.kinds & !kinds::NULLISH == 0) {
                     value.latch = Some(region);
                 }
                 if !value.range.is_empty() {
-                    let symbol = self.symbol(Source::Head(region), value.range, false);
+                    let symbol = self.symbol(Source::LoopVariable(region), value.range, false);
                     let is_length = cell.1 == Key::Length || !value.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT);
-                    let entry = entry.measure.clone();
-                    heads.extend(symbol.symbols().map(|symbol| Head {
+                    let entry = entry.measure.clone().filter(|_| !entry.is_unlike(later));
+                    if entry.as_ref().is_some_and(|entry| self.is_presumed(entry)) {
+                        self.presume(&symbol);
+                    }
+                    heads.extend(symbol.symbols().map(|symbol| LoopVariable {
                         cell: cell.clone(),
                         symbol,
                         entry: entry.clone(),
@@ -225,7 +276,7 @@ impl Machine<'_> {
             }
             self.state.set(cell.0, cell.1.clone(), value);
         }
-        self.state.facts.push(Known::Invariants(region));
+        self.state.facts.push(PathCondition::Invariants(region));
         heads
     }
 
@@ -259,11 +310,18 @@ impl Machine<'_> {
             }
         }
         let survivors = own.iter().copied().filter(|object| head.has(*object));
-        let roots = outer.into_iter().chain(survivors).chain(result.objects()).chain(result.texts.iter().copied());
+        let roots = outer.into_iter().chain(survivors).chain(result.held());
         let kept = if own.is_empty() { Default::default() } else { self.reachable(back, roots) };
         for object in own {
             if kept.contains(&object) { self.make_many(object) } else { back.forget(object) }
         }
+    }
+
+    /// Whether anything that was there in an earlier state holds more now.
+    pub fn has_changed_since(&mut self, before: &State) -> bool {
+        let (mut changes, now) = (Template::default(), self.state.clone());
+        self.absorb(&mut changes, before, &now);
+        changes.keys().any(|(object, _)| before.has(*object) || self.has_defaults(*object))
     }
 
     /// Adds to `template` whatever `back` holds beyond `head`, and tells whether there was anything.
@@ -296,7 +354,7 @@ impl Machine<'_> {
                     });
                     let known = template.get(&cell).cloned();
                     let mut later = widened(&before, &after, known.is_none() && !counts);
-                    (later.refs, later.kinds) = (after.refs.clone(), after.kinds);
+                    (later.refs, later.kinds) = (after.clone().detached().refs, after.kinds);
                     template.insert(cell, known.map_or(later.clone(), |known| known.join(&later)));
                     changed = true;
                 }
@@ -316,7 +374,11 @@ impl Machine<'_> {
 fn widened(before: &Value, after: &Value, gently: bool) -> Value {
     let mut value = Value { measure: None, latch: None, ..before.join(after).detached() };
     if !gently && !value.is(kinds::BOOL) {
-        value.range = before.range.widen(after.range);
+        value.range = before.range.widen(value.range);
+    }
+    if value.has(traits::WIDE) && !before.has(traits::WIDE) && !value.range.is_finite() {
+        // A sum that has outgrown one limit would outgrow the next in another round.
+        value.traits |= traits::INEXACT;
     }
     if !gently && !before.alphabet.contains(after.alphabet) && !before.alphabet.is_empty() {
         value.alphabet = Value::of(kinds::STRING).alphabet;
@@ -324,6 +386,5 @@ fn widened(before: &Value, after: &Value, gently: bool) -> Value {
     if !value.may_be(kinds::NUMBER | kinds::BIGINT | kinds::FOREIGN) && !value.range.is_empty() {
         value.range.low = value.range.low.max(0.0);
     }
-    value.refs.iter_mut().for_each(|found| found.branches.clear());
     value
 }

@@ -1,306 +1,228 @@
-//! What a built-in gives: a number, a string or one of its subject's values.
+//! What a built-in gives. Where nothing more is said here, it is any value of the kind that its row names.
 
 use rustc_hash::FxHashMap;
 
+use super::interpreter::Interpreter;
 use super::library::Use;
 use super::log::*;
-use super::machine::Machine;
-use super::operators::SHORT_TEXT;
 use super::state::Key;
-use super::value::{Value, kinds, taint};
-use crate::analysis::builtins::{Cost, Gives, Shape};
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::{Fact, Lin};
-use crate::ir::BinaryOp;
+use super::value::{Value, kinds, provenance, traits};
+use crate::base::interval::Interval;
+use crate::builtins::{Builtin, Calls, Cost, Gives, Member, Owner, Shape, Writes};
+use crate::solver::linear::{Fact, Lin};
 
-impl Machine<'_> {
-    /// `results` is what the callback returned.
-    pub fn result_of(&mut self, call: &Use, results: &Value) -> Value {
+impl Interpreter<'_> {
+    /// `count` is the size of the subject, and `results` what the callback returned.
+    pub fn result_of(&mut self, call: &Use, count: &Lin, results: &Value) -> Value {
         let Use { subject, args, span, .. } = call;
         let span = *span;
-        let reads_contents =
-            call.row.cost != Cost::Constant || call.row.calls != crate::analysis::builtins::Calls::Never;
+        let reads_contents = call.row.cost != Cost::Constant || call.row.calls != Calls::Never;
         let contents = subject.objects().filter(|_| reads_contents).collect::<Vec<_>>();
-        let seen = contents.into_iter().fold(0, |all, object| all | self.contents(object, span).taint);
-        let from = call.given.each().fold(seen | call.receiver.taint, |all, value| all | value.taint);
-        let from = from | if call.row.effect.is_some() { taint::LOOSE } else { 0 };
+        let seen = contents.into_iter().fold(0, |all, object| all | self.contents(object, span).provenance);
+        let from = call.given.each().fold(seen | call.receiver.provenance, |all, value| all | value.provenance);
+        let from = from | if call.row.effect.is_some() { provenance::LOOSE } else { 0 };
         match call.row.gives {
             Gives::Undefined => Value::undefined(),
-            Gives::Foreign => Value::foreign(),
+            Gives::Foreign | Gives::Delegated => Value::foreign(),
+            // These wrap a primitive in an object.
+            Gives::Subject
+                if call.owner() == Owner::Object
+                    && subject.kinds != 0
+                    && call.row.writes != Writes::Freezes
+                    && !subject.is_untyped() =>
+            {
+                subject.join(&Value::foreign())
+            }
             Gives::Subject => subject.clone(),
             Gives::Accumulator => results.clone(),
-            Gives::Length => self.length(subject, span),
-            Gives::Symbol => Value::of(kinds::SYMBOL),
-            Gives::BigInt => Value { kinds: kinds::BIGINT, ..self.number_of(subject, span) },
-            Gives::Bool if matches!(call.member, "has" | "hasOwn" | "hasOwnProperty") => {
-                let present = self.has_key(subject, &args.get(0), span);
-                self.by_method(present, &args.get(0))
+            Gives::Length => Value::length(self.size_after_write(subject, span)),
+            Gives::Symbol => self.new_symbol(call),
+            Gives::BigInt if call.builtin == Builtin::Global(Owner::BigInt) => {
+                let number = self.number_of(subject, span);
+                let range = Interval { whole: true, ..number.range.rounded() };
+                Value { kinds: kinds::BIGINT, range, traits: traits::WIDE | traits::INEXACT, is_nan: false, ..number }
             }
-            Gives::Bool | Gives::Position => self.search_result(call).tainted(from),
-            Gives::Number => self.number_result(call).tainted(from),
-            Gives::Element if call.member == "at" => {
+            Gives::BigInt => Value::of(kinds::BIGINT).with_provenance(from),
+            Gives::Bool => self.truth_result(call, from),
+            Gives::Position => self.position_result(call, count).with_provenance(from),
+            Gives::Number => self.number_result(call).with_provenance(from),
+            Gives::Element if call.is(Member::At) => {
                 let at = self.number_of(&args.get(0), span);
-                self.member(subject, &if at.range.low >= 0.0 { at } else { Value::number_in(Interval::LENGTHS) }, span)
+                let is_index = at.range.low >= 0.0 && at.range.whole && !at.has(traits::NAN);
+                self.member(subject, &if is_index { at } else { Value::number_in(Interval::LENGTHS) }, span)
             }
-            Gives::Element => self.elements(subject, span).or_undefined(),
-            Gives::Lookup if call.name == "Reflect.get" => self.member(subject, &args.get(0), span),
+            Gives::Element => {
+                if call.is(Member::Pop) {
+                    let last = Value::length(self.size_quietly(subject, span) - 1);
+                    self.reads_element(subject, &last, span);
+                }
+                self.elements(subject, span).or_undefined()
+            }
+            Gives::Lookup if call.owner() == Owner::Reflect => self.member(subject, &args.get(0), span),
             Gives::Lookup => {
-                let mut value = self.values(subject, span).or_undefined();
-                self.doubt_mixed(&mut value);
+                subject.objects().for_each(|table| self.notice_keys(table));
+                self.flatten(&args.get(0), span);
+                let value = self.values(subject, span).or_undefined();
                 let value = self.looked_up(value, subject, &args.get(0), false);
                 self.by_method(value, &args.get(0))
             }
-            Gives::Character if call.name.starts_with("String.") && call.given.more.is_none() => {
-                let alphabet = Value::of(kinds::STRING).alphabet;
-                let codes = call.given.rest(0).range;
-                let text = self.build_text(call.given.count(), Interval::point(call.given.fixed.len() as f64), span);
-                Value { alphabet: if alphabet.contains(codes) { codes } else { alphabet }, ..text }.tainted(from)
-            }
-            Gives::Character if call.name.starts_with("String.") => {
-                self.build_text(call.given.count(), Interval::LENGTHS, span).tainted(from)
-            }
-            Gives::Character => {
-                self.record(span, What::TakesCharacter);
-                self.character(subject, &args.get(0), span).or_undefined()
-            }
-            Gives::ShortText => {
-                let range = Interval::whole(0.0, 2.0 * SHORT_TEXT);
-                let length = self.symbol(Source::Data, range, false);
-                self.build_text(length, range, span).tainted(from)
-            }
-            Gives::Text => self.text_result(call, results).tainted(from),
-            Gives::DeepCopy if call.member == "parse" => self.untyped(self.phase, "JSON".into(), span),
+            Gives::Character => self.character_result(call).with_provenance(from),
+            Gives::ShortText => self.short_text(call).with_provenance(from),
+            Gives::Text => self.text_result(call, results).with_provenance(from),
+            Gives::DeepCopy if call.is(Member::Parse) => self.untyped(self.phase, "JSON".into(), span),
             Gives::DeepCopy => self.deep_copy(subject, span, &mut FxHashMap::default()),
-            Gives::New(shape, holds) => self.container(call, shape, holds, results),
+            Gives::View(part) => self.view(call, part),
+            Gives::Window => {
+                subject.objects().for_each(|object| self.learn(object, |info| &mut info.has_windows));
+                self.create(Shape::Host(Owner::TypedArray), Lin::default(), span, 13);
+                Value { measure: None, range: Interval::EMPTY, ..subject.clone() }.with_provenance(provenance::LOOSE)
+            }
+            Gives::New(shape, holds) => self.container(call, shape, holds, count, results),
             Gives::Like(holds) => {
-                let shape = subject.objects().find_map(|object| self.shape(object));
-                let is_list = call.name.starts_with("Array#") || shape.is_none();
-                let mut list = self.container(call, shape.filter(|_| !is_list).unwrap_or(Shape::Array), holds, results);
-                if subject.is_untyped() && matches!(call.member, "slice" | "concat") {
+                let shape =
+                    [Shape::Typed, Shape::Set, Shape::Iterator].into_iter().find(|shape| shape.owner() == call.owner());
+                let list = self.container(call, shape.unwrap_or(Shape::Array), holds, count, results);
+                if subject.is_untyped() && matches!(call.member(), Some(Member::Slice | Member::Concat)) {
                     // It may as well be a string, so it stays as open to every method as its source.
-                    list = Value { taint: list.taint, ..self.untyped_like(subject, &list, span) };
+                    let copy = Value { provenance: list.provenance, ..self.untyped_like(subject, &list, span) };
+                    return if call.is(Member::Slice) && self.may_be_buffer(subject) {
+                        copy.join(subject)
+                    } else {
+                        copy
+                    };
                 }
                 list
             }
         }
     }
 
-    fn search_result(&mut self, call: &Use) -> Value {
-        let (subject, span) = (&call.subject, call.span);
-        let mut result = Value::of(kinds::BOOL);
-        if call.row.gives == Gives::Position {
-            let size = self.size(subject, span);
-            let range = Interval::whole(-1.0, f64::INFINITY);
-            let from = self
-                .numeric(&call.args.get(1))
-                .filter(|_| call.member == "indexOf" && call.args.get(1).range.low >= 0.0);
-            let position = self.symbol(Source::Data, range, false);
-            let after =
-                from.map(|from| Fact::any([position.at_least(from), position.equals(-1), position.equals(&size)]));
-            self.define(&position, after.into_iter().chain([position.at_most(size)]).collect());
-            result = Value { measure: Some(position), ..Value::number_in(range) };
+    fn size_after_write(&mut self, list: &Value, span: crate::frontend::ir::Span) -> Lin {
+        match list.only_object().filter(|_| self.is_delayed()) {
+            // Whoever uses it is told nothing, so the task need not be held to it.
+            Some(_) => self.any_length(),
+            None => self.size(list, span),
         }
-        if matches!(call.member, "includes" | "indexOf") {
-            result = self.looked_up(result, subject, &call.args.get(0), true);
-            result.lookup = None;
-        }
-        result
     }
 
-    fn number_result(&mut self, call: &Use) -> Value {
-        let Use { member, subject, span, .. } = call;
-        if matches!(*member, "charCodeAt" | "codePointAt") {
-            let character = self.character(subject, &call.args.get(0), *span);
-            let is_plain = character.alphabet.high < 55_296.0 || *member == "charCodeAt";
-            let constant = subject.text.as_ref().filter(|_| character.alphabet.count() == 1.0);
-            let range = if is_plain && !character.alphabet.is_empty() {
-                character.alphabet
-            } else {
-                Interval::whole(0.0, 1_114_111.0)
-            };
-            let code = constant.map_or(Value::number_in(range), |_| Value::number(range.low));
-            return Value { if_present: character.if_present, ..code };
+    /// The `slice` of a `Buffer` is a view of it.
+    fn may_be_buffer(&self, value: &Value) -> bool {
+        let is_given = |object: ObjectId| self.is_untyped(object) && self.log[object].origin != Origin::Fresh;
+        self.program.declared.has_buffers() && value.objects().any(is_given)
+    }
+
+    /// One that is made once has a name of its own.
+    fn new_symbol(&mut self, call: &Use) -> Value {
+        match call.subject.text.as_ref().filter(|_| call.subject.is_constant()) {
+            Some(key) if call.is(Member::For) => Value::symbol(&format!("for {key}")),
+            _ if call.is(Member::For) || self.region != RegionId::ROOT => Value::of(kinds::SYMBOL),
+            _ => Value::symbol(&format!("{:?}", self.any_length().terms())),
         }
-        if call.row.effect.is_some()
-            || !(call.name.starts_with("Math.") || matches!(call.name, "Number" | "parseInt" | "parseFloat"))
+    }
+
+    fn truth_result(&mut self, call: &Use, from: u16) -> Value {
+        let Use { subject, args, span, .. } = call;
+        let (key, span) = (args.get(0), *span);
+        let known = match call.builtin {
+            Builtin::Method(Owner::Map | Owner::Set, Member::Has | Member::Delete) => {
+                let present = self.has_key(subject, &key, span);
+                return if call.is(Member::Has) {
+                    self.by_method(present, &key)
+                } else {
+                    Value { lookup: None, ..present }
+                };
+            }
+            Builtin::Static(Owner::Reflect, Member::Has) => return self.has_property(subject, &key, false, span),
+            _ if call.is(Member::HasOwn) || call.is(Member::HasOwnProperty) => {
+                return self.has_property(subject, &key, true, span);
+            }
+            Builtin::Method(_, Member::Includes) => {
+                subject.objects().for_each(|list| self.notice_keys(list));
+                let found = self.looked_up(Value::of(kinds::BOOL), subject, &key, true);
+                return Value { lookup: None, ..found }.with_provenance(from);
+            }
+            Builtin::Static(_, Member::IsFrozen | Member::IsSealed | Member::IsExtensible) => {
+                // An object that takes no more properties is sealed once it has none.
+                self.own_keys(subject, span);
+                subject.objects().for_each(|object| _ = self.peek(object, &Key::Lock, span));
+                None
+            }
+            Builtin::Global(Owner::IsNaN | Owner::IsFinite) if subject.is(kinds::STRING) => {
+                self.number_of(subject, span);
+                None
+            }
+            Builtin::Static(Owner::Array, Member::IsArray) => self.is_array(subject),
+            Builtin::Static(Owner::Number, test) => number_class(subject, test),
+            Builtin::Method(Owner::Set, _) => {
+                self.open(&key, span);
+                self.elements(&key, span);
+                None
+            }
+            _ => None,
+        };
+        known.map_or_else(|| Value::of(kinds::BOOL).with_provenance(from), Value::boolean)
+    }
+
+    fn is_array(&mut self, value: &Value) -> Option<bool> {
+        self.note_use(value, Uses::LIST | Uses::TESTED);
+        let is_array = |object: ObjectId| match self.log[object].kind {
+            ObjectKind::Data(shape) => Some(shape == Shape::Array && self.log[object].class.is_none()),
+            ObjectKind::Untyped(_) | ObjectKind::Builtin(_) => None,
+            _ => Some(false),
+        };
+        let answers: Vec<bool> =
+            value.objects().map(is_array).chain((value.kinds != 0).then_some(Some(false))).collect::<Option<_>>()?;
+        let is_known =
+            !value.may_be(kinds::FOREIGN) && !value.is_open() && answers.windows(2).all(|pair| pair[0] == pair[1]);
+        answers.first().copied().filter(|_| is_known)
+    }
+
+    fn position_result(&mut self, call: &Use, size: &Lin) -> Value {
+        let start = call.args.get(1);
+        let range = Interval::whole(-1.0, f64::INFINITY);
+        let is_plain =
+            start.kinds == kinds::NUMBER && start.range.low >= 0.0 && start.range.whole && !start.has(traits::NAN);
+        let from = self.numeric(&start).filter(|_| call.is(Member::IndexOf) && (is_plain || start.is_untyped()));
+        let position = self.symbol(Source::Data, range, false);
+        let after = from.map(|from| Fact::any([position.at_least(from), position.equals(-1), position.equals(size)]));
+        self.define(&position, after.into_iter().chain([position.at_most(size)]).collect());
+        if self.is_presumed(size) || start.has(traits::INEXACT) {
+            self.presume(&position);
+        }
+        let result = Value { measure: Some(position.clone()), ..Value::number_in(range) };
+        if !call.is(Member::IndexOf) {
+            return result;
+        }
+        self.charge_search(call, &position, size);
+        Value { lookup: None, ..self.looked_up(result, &call.subject, &call.args.get(0), true) }
+    }
+
+    fn view(&mut self, call: &Use, part: crate::builtins::Part) -> Value {
+        let Use { subject, span, .. } = call;
+        let is_collection =
+            |object| self.is_untyped(object) || self.shape(object).is_some_and(|it| it != Shape::Iterator);
+        if call.is(Member::From)
+            && !(subject.kinds == 0 && subject.objects().all(|it| is_collection(it) && self.is_list(it)))
         {
-            return Value::number_in(if *member == "random" {
-                Interval { whole: false, ..Interval::whole(0.0, 1.0) }
-            } else {
-                Interval::ALL
-            });
+            return self.unmodelled("this use of `Iterator.from`", &[subject], *span);
         }
-        // As a callback, it is also handed the whole list, which it ignores.
-        let used = if matches!(*member, "max" | "min" | "hypot") { usize::MAX } else { 2 };
-        let numbers: Vec<Value> = call.given.each().take(used).map(|value| self.number_of(value, *span)).collect();
-        let first = numbers.first().cloned().unwrap_or_else(|| Value::number_in(Interval::ALL));
-        match *member {
-            "floor" | "ceil" | "round" | "trunc" => self.rounded(&first, member),
-            "parseInt" if subject.is(kinds::NUMBER) || subject.range.high <= 1.0 => self.rounded(&first, "trunc"),
-            "parseInt" => Value::number_in(Interval::INTEGERS),
-            "Number" | "parseFloat" => first,
-            "sqrt" => self.root(&first),
-            "pow" => self.binary(BinaryOp::Exp, first, call.args.get(0), *span),
-            "sign" => Value::number_in(Interval::whole(-1.0, 1.0)),
-            "clz32" => Value::number_in(Interval::whole(0.0, 32.0)),
-            "log" | "log2" | "log10" => {
-                let measure = first.measure.map(|operand| self.symbol(Source::Logarithm(operand), Interval::ALL, true));
-                Value { measure, ..Value::number_in(Interval::ALL) }
-            }
-            "abs" => {
-                let range = first.range.abs();
-                Value {
-                    measure: first.measure.map(|own| self.extreme(&own, &-&own, true, range)),
-                    ..Value::number_in(range)
-                }
-            }
-            "max" | "min" => numbers.iter().skip(1).fold(first, |best, next| {
-                let larger = *member == "max";
-                let range = if larger { best.range.max(next.range) } else { best.range.min(next.range) };
-                let measure = best.measure.zip(next.measure.as_ref()).map(|(a, b)| self.extreme(&a, b, larger, range));
-                Value { measure, ..Value::number_in(range) }
-            }),
-            _ => Value::number_in(Interval::ALL).tainted(taint::LOOSE),
-        }
+        let iterator = self.create(Shape::Iterator, Lin::default(), *span, 0);
+        self.log.object_mut(iterator.refs[0].object).view = Some(part);
+        self.initialise(iterator.refs[0].object, Key::Source, subject.clone(), *span);
+        iterator.flagged(subject.provenance & provenance::COPIED)
     }
+}
 
-    /// The length of `subject.slice(from, to)`.
-    pub fn slice_length(&mut self, call: &Use, size: &Lin) -> Lin {
-        let mut edge = |value: Value, default: Lin| {
-            if value.kinds == kinds::UNDEFINED {
-                return default;
-            }
-            let at = self.count_from(&value, call.span);
-            if at.as_constant() == Some(0) {
-                return at;
-            }
-            self.derived(Interval::LENGTHS, &[&at, size], |edge| {
-                let from_end = if call.member == "substring" { Lin::default() } else { size + &at };
-                vec![Fact::either([
-                    vec![edge.equals(&at), at.at_most(size)],
-                    vec![edge.equals(size), at.above(size)],
-                    vec![edge.equals(&from_end), at.below(0)],
-                    vec![edge.equals(0), from_end.below(0)],
-                ])]
-            })
-        };
-        let from = edge(call.args.get(0), Lin::default());
-        if call.member == "substr" && call.args.fixed.len() > 1 {
-            let count = self.count_from(&call.args.get(1), call.span);
-            let count = self.extreme(&count, &Lin::default(), true, Interval::LENGTHS);
-            return self.extreme(&count, &(size - from), false, Interval::LENGTHS);
-        }
-        let length = edge(call.args.get(1), size.clone()) - &from;
-        if from.as_constant() == Some(0) {
-            return length;
-        }
-        let otherwise = if call.member == "substring" { -&length } else { Lin::default() };
-        self.extreme(&length, &otherwise, true, Interval::LENGTHS)
+/// What `Number.isInteger` or one of its kin is sure to say.
+fn number_class(value: &Value, test: Member) -> Option<bool> {
+    if value.is_open() || value.may_be(kinds::FOREIGN) || value.has(traits::INEXACT) {
+        return None;
     }
-
-    /// The length of a text that is derived from one of this length, unit by unit.
-    pub fn about(&mut self, size: &Lin) -> Lin {
-        self.derived(Interval::LENGTHS, &[size], |own| vec![(own * 16).at_least(size), own.at_most(size * 16 + 2)])
-    }
-
-    /// A count that the input decides, from none up to `most`.
-    pub fn up_to(&mut self, most: &Lin) -> Lin {
-        self.derived(Interval::LENGTHS, &[most], |count| vec![count.at_most(most)])
-    }
-
-    fn text_result(&mut self, call: &Use, results: &Value) -> Value {
-        let Use { member, subject, args, span, .. } = call;
-        let span = *span;
-        let source =
-            if subject.is(kinds::STRING) || subject.is_untyped() { subject.clone() } else { self.quiet_text_of(call) };
-        let size = self.size(&source, span);
-        let (mut alphabet, mut range) = (source.alphabet, Interval::LENGTHS);
-        let mut extra = |this: &mut Self, value: Value| {
-            let text = this.text_of(&value, span);
-            alphabet = alphabet.join(text.alphabet);
-            if text.range.is_finite() { Lin::from(1) } else { text.measure.unwrap_or_default() }
-        };
-        let length = match *member {
-            "slice" | "substring" | "substr" => self.slice_length(call, &size),
-            "concat" => args.each().fold(size, |all, part| all + extra(self, part.clone())),
-            "repeat" => {
-                let count = self.count_from(&args.get(0), span);
-                self.product(size, count, Interval::LENGTHS)
-            }
-            "padStart" | "padEnd" => {
-                extra(self, args.get(1));
-                let width = self.count_from(&args.get(0), span);
-                self.extreme(&size, &width, true, Interval::LENGTHS)
-            }
-            "join" if args.get(0).text.as_deref() == Some("") => size,
-            "join" | "replace" | "replaceAll" => {
-                let inserted =
-                    if results.is_never() { args.get(usize::from(*member != "join")) } else { results.clone() };
-                // These patterns stand for all the text before or after a match.
-                let quotes_rest = inserted.text.as_ref().is_some_and(|text| text.contains("$'") || text.contains("$`"));
-                let inserted = if quotes_rest && *member != "join" { size.clone() } else { extra(self, inserted) };
-                let is_long = inserted.as_constant().is_none() && results.is_never();
-                let most = match self.inserts_once(call) {
-                    true => size + inserted,
-                    false => self.product(size, inserted, Interval::LENGTHS),
-                };
-                if is_long {
-                    self.work(member, &Value::default(), most.clone(), Work::AtMost, span);
-                }
-                if *member == "join" { most } else { self.up_to(&(most * 16 + 16)) }
-            }
-            _ => {
-                let keeps_ascii = alphabet.high < 128.0 && member.starts_with("to");
-                alphabet = if member.starts_with("trim") || *member == "String" {
-                    alphabet
-                } else if keeps_ascii {
-                    Interval::whole(0.0, 127.0)
-                } else {
-                    Value::of(kinds::STRING).alphabet
-                };
-                range = if source.is(kinds::STRING) && member.starts_with(['t', 'S']) {
-                    Interval { low: 0.0, ..source.range }
-                } else {
-                    range
-                };
-                match *member {
-                    _ if member.starts_with("trim") => self.up_to(&size),
-                    "String" | "toString" => size,
-                    _ if keeps_ascii => size,
-                    _ => self.about(&size),
-                }
-            }
-        };
-        if call.row.cost == Cost::Result {
-            self.work(member, subject, length.clone(), Work::Scan, span);
-        }
-        let mut text = Value { alphabet, ..self.build_text(length, range, span) };
-        text.determined_by =
-            self.determiners(subject).filter(|_| matches!(*member, "join" | "toString" | "String" | "stringify"));
-        text.taint |= subject.taint & taint::MAIN;
-        text
-    }
-
-    /// `replace` stops at its first match, unless it is given a regex with `g`.
-    fn inserts_once(&self, call: &Use) -> bool {
-        let flags = |regex| self.state.get(regex, &Key::Name("flags".into())).and_then(|flags| flags.text.clone());
-        let pattern = call.args.get(0);
-        call.member == "replace"
-            && !pattern.may_be(kinds::FOREIGN)
-            && pattern.objects().all(|regex| flags(regex).is_some_and(|flags| !flags.contains('g')))
-    }
-
-    /// The subject as a string, whose cost the built-in has been charged for already.
-    fn quiet_text_of(&mut self, call: &Use) -> Value {
-        let first = self.log.events.len();
-        let mut text = self.text_of(&call.subject, call.span);
-        let kept: Vec<Event> =
-            self.log.events.drain(first..).filter(|event| !matches!(event.what, What::Work { .. })).collect();
-        self.log.events.extend(kept);
-        if call.member == "join" {
-            let piece = self.elements(&call.subject, call.span);
-            text.alphabet = if piece.is(kinds::STRING) { piece.alphabet } else { text.alphabet };
-        }
-        text
+    let is_finite = value.kinds == kinds::NUMBER && value.refs.is_empty() && !value.has(traits::NAN | traits::INFINITE);
+    match test {
+        _ if !value.may_be(kinds::NUMBER) => Some(false),
+        Member::IsNaN => (!value.has(traits::NAN)).then_some(false),
+        Member::IsFinite => is_finite.then_some(true),
+        Member::IsInteger => (is_finite && value.range.whole).then_some(true),
+        _ => (is_finite && value.range.whole && !value.has(traits::WIDE)).then_some(true),
     }
 }

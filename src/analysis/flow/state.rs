@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::log::{ObjectId, RegionId};
+use super::tasks::Task;
 use super::value::Value;
-use crate::analysis::linear::{Fact, Symbol};
-use crate::ir::{Atom, Span, VarId};
+use crate::frontend::ir::{Atom, Span, VarId};
+use crate::solver::linear::{Fact, Symbol};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -20,10 +21,24 @@ pub enum Key {
     Setter(Atom),
     /// One element of a short array, until the array is rearranged.
     Index(u32),
+    /// In a replay: each element of a list that has no cell of its own.
+    Rest,
+    /// In a replay: one key of a `Map` or a `Set`. Its value is under the same `Index`.
+    Entry(u32),
+    /// In a replay: how far an iterator has got, or the number of the next entry.
+    Position,
+    /// What an iterator reads, a bound function calls or a settler settles, or a regex's pattern.
+    Source,
+    /// What a promise is fulfilled with, a regex's flags, or a date's time.
+    Result,
+    /// What a promise is rejected with, or what a generator throws.
+    Reason,
     /// Every element, or every value under a computed key.
     Items,
     Keys,
     Length,
+    /// That a call has frozen or sealed the object, or defined one of its properties.
+    Lock,
 }
 
 pub type Cell = (ObjectId, Key);
@@ -39,12 +54,18 @@ pub struct State {
     pub facts: Facts,
     /// Whether any execution gets here.
     pub live: bool,
+    /// Every execution gets here, if nothing throws that was not foreseen.
+    pub certain: bool,
+    /// Code that was walked when it was started, and may not have run yet.
+    pub pending: Vec<Rc<Task>>,
     /// The most recursive calls made so far by the current activation.
     pub calls: u32,
     /// A recursive call has been made since the last store under a key.
     pub unsaved: bool,
     /// The elements last read or stored, each with its slot.
     pub recent: Vec<Rc<Value>>,
+    /// The objects that the call has made, and that some path has not yet put in a container.
+    pub unplaced: Vec<ObjectId>,
 }
 
 impl State {
@@ -113,29 +134,37 @@ impl State {
     }
 
     pub fn assume(&mut self, fact: Fact) {
-        self.facts.push(Known::Linear(fact));
+        self.facts.push(PathCondition::Linear(fact));
     }
 }
 
 /// One thing that holds at a point.
 #[derive(Clone)]
-pub enum Known {
+pub enum PathCondition {
     Linear(Fact),
+    /// Holds of numbers that are never rounded. Only bounds on cost lean on it.
+    Idealised(Fact),
     Test(Symbol, bool),
-    /// Holds if an element that this region uses exists.
-    Presumed(RegionId, Fact),
+    /// An element that this region has tested exists. Such facts are many, so they are read only where needed.
+    Exists(RegionId, Fact),
     /// Two paths met here.
-    Either(Rc<[Vec<Known>; 2]>),
+    Either(Rc<[Vec<PathCondition>; 2]>),
     /// Stands for a region's invariants, which are worked out after the walk, and only if they are needed.
     Invariants(RegionId),
 }
 
+impl PathCondition {
+    pub fn fact(&self) -> Option<&Fact> {
+        if let Self::Linear(fact) | Self::Idealised(fact) = self { Some(fact) } else { None }
+    }
+}
+
 /// A list that paths share up to where they part.
 #[derive(Clone, Default)]
-pub struct Facts(Option<Rc<(Known, Facts, usize)>>);
+pub struct Facts(Option<Rc<(PathCondition, Facts, usize)>>);
 
 impl Facts {
-    pub fn push(&mut self, known: Known) {
+    pub fn push(&mut self, known: PathCondition) {
         *self = Facts(Some(Rc::new((known, self.clone(), self.len() + 1))));
     }
 
@@ -144,23 +173,23 @@ impl Facts {
     }
 
     /// The latest first.
-    pub fn iter(&self) -> impl Iterator<Item = &Known> {
+    pub fn iter(&self) -> impl Iterator<Item = &PathCondition> {
         std::iter::successors(self.0.as_deref(), |link| link.1.0.as_deref()).map(|link| &link.0)
     }
 
-    pub fn presume_in(&self, region: RegionId) -> bool {
-        fn presumes(known: &Known, region: RegionId) -> bool {
+    pub fn has_elements_in(&self, region: RegionId) -> bool {
+        fn is_within(known: &PathCondition, region: RegionId) -> bool {
             match known {
-                Known::Presumed(own, _) => *own == region,
-                Known::Either(arms) => arms.iter().flatten().any(|known| presumes(known, region)),
+                PathCondition::Exists(own, _) => *own == region,
+                PathCondition::Either(arms) => arms.iter().flatten().any(|known| is_within(known, region)),
                 _ => false,
             }
         }
-        self.iter().any(|known| presumes(known, region))
+        self.iter().any(|known| is_within(known, region))
     }
 
     /// What the two have in common, and what each has beyond that.
-    pub fn split(&self, other: &Facts) -> (Facts, [Vec<Known>; 2]) {
+    pub fn split(&self, other: &Facts) -> (Facts, [Vec<PathCondition>; 2]) {
         let (mut sides, mut beyond) = ([self, other], [Vec::new(), Vec::new()]);
         while sides[0].0.as_ref().map(Rc::as_ptr) != sides[1].0.as_ref().map(Rc::as_ptr) {
             let longer = usize::from(sides[1].len() > sides[0].len());

@@ -2,36 +2,17 @@
 
 use std::rc::Rc;
 
+pub use super::flags::{kinds, provenance, traits};
 use super::log::{ObjectId, PoolId, RegionId};
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::{Fact, Lin, Symbol};
-use crate::ir::{Atom, Span};
+use crate::base::interval::Interval;
+use crate::base::js_value::Data;
+use crate::frontend::ir::{Atom, SYMBOL_KEY, Span};
+use crate::solver::linear::{Fact, Lin, Symbol};
 
 const MOST_OPTIONS: usize = 12;
 
-pub mod kinds {
-    pub use crate::analysis::primitives::*;
-
-    pub const BIGINT: u8 = 32;
-    pub const SYMBOL: u8 = 64;
-    /// Anything at all, from code that cannot be seen.
-    pub const FOREIGN: u8 = 128;
-    pub const PRIMITIVE: u8 = !FOREIGN;
-}
-
-/// What a value was computed from, which tells whether an input can steer a test on it.
-pub mod taint {
-    /// The contents of the input, which the caller chooses.
-    pub const DATA: u8 = 1;
-    /// A table that the call fills itself.
-    pub const TABLE: u8 = 2;
-    /// An operation whose results are known only roughly.
-    pub const LOOSE: u8 = 4;
-    /// The value is the main parameter, or a copy of it. Operations do not pass this on.
-    pub const MAIN: u8 = 8;
-    /// A property that may be one that every object inherits, which its kinds do not allow for.
-    pub const INHERITED: u8 = 16;
-}
+/// A counter that starts below this cannot reach 2^53 in the time that a call has.
+pub const SMALL: f64 = (1_u64 << 48) as f64;
 
 #[derive(Clone, Debug, Default)]
 pub struct Value {
@@ -41,8 +22,14 @@ pub struct Value {
     pub measure: Option<Lin>,
     /// Bounds on the measure, and empty if no alternative has one.
     pub range: Interval,
+    pub traits: u8,
+    /// If it is a number, it is NaN.
+    pub is_nan: bool,
+    /// If it is a string, it has one code point at most.
+    pub is_character: bool,
     /// Where `measure` is unknown because the value was one of many: the stores that bound it.
     pub pools: Vec<PoolId>,
+    /// The string, or the name that a symbol has as a key.
     pub text: Option<Atom>,
     /// All the strings that it may be, if they are few.
     pub options: Option<Rc<[Atom]>>,
@@ -50,11 +37,13 @@ pub struct Value {
     pub alphabet: Interval,
     /// The places that built this string.
     pub texts: Vec<ObjectId>,
-    pub taint: u8,
+    pub provenance: u16,
     /// The loop that carries this flag from one iteration to the next.
     pub latch: Option<RegionId>,
     /// The numbers that alone determine this key, or this row of a table.
     pub determined_by: Option<Rc<[Symbol]>>,
+    /// A fingerprint of how they determine it.
+    pub form: Option<u64>,
     pub lookup: Option<Rc<Lookup>>,
     /// Where it was read.
     pub slot: Option<Rc<Slot>>,
@@ -85,6 +74,7 @@ impl Carried {
 pub struct Lookup {
     pub table: ObjectId,
     pub key: Option<Rc<[Symbol]>>,
+    pub form: Option<u64>,
     /// The value tells whether there is an entry, not what it is.
     pub presence: bool,
     /// A `Map` tells the key 1 from "1", and both from a property.
@@ -111,13 +101,19 @@ pub enum Table {
 #[derive(Clone, Debug)]
 pub struct Ref {
     pub object: ObjectId,
-    /// The value may well never be this object: it has perhaps been overwritten.
-    pub doubtful: bool,
     /// Of the many objects that one place makes, it is the one made in this iteration.
     pub is_newest: bool,
     /// The branches that must have been taken for the value to be this object.
     pub branches: Vec<(Symbol, bool)>,
     pub trail: Option<Rc<Trail>>,
+}
+
+impl Ref {
+    fn covers(&self, other: &Ref) -> bool {
+        self.object == other.object
+            && (!self.is_newest || other.is_newest)
+            && self.branches.iter().all(|branch| other.branches.contains(branch))
+    }
 }
 
 /// The names that an object went by, the latest first.
@@ -140,7 +136,12 @@ impl Value {
             range = if kinds & kind != 0 { range.join(possible) } else { range };
         }
         let alphabet = if kinds & kinds::STRING != 0 { Interval::whole(0.0, 65535.0) } else { Interval::EMPTY };
-        Self { kinds, range, alphabet, ..Self::default() }
+        let traits = match kinds {
+            _ if kinds & (kinds::NUMBER | kinds::FOREIGN) != 0 => traits::ANY,
+            _ if kinds & kinds::BIGINT != 0 => traits::WIDE | traits::INEXACT,
+            _ => 0,
+        };
+        Self { kinds, range, alphabet, traits, ..Self::default() }
     }
 
     pub fn undefined() -> Self {
@@ -148,7 +149,7 @@ impl Value {
     }
 
     pub fn foreign() -> Self {
-        Self::of(u8::MAX).tainted(taint::LOOSE)
+        Self::of(u8::MAX).with_provenance(provenance::LOOSE)
     }
 
     pub fn boolean(truth: bool) -> Self {
@@ -156,10 +157,31 @@ impl Value {
     }
 
     pub fn number(number: f64) -> Self {
-        let range = if number.is_nan() { Interval::ALL } else { Interval::point(number) };
-        Self { kinds: kinds::NUMBER, measure: Lin::exact(number), range, ..Self::default() }
+        if number.is_nan() {
+            return Self { is_nan: true, ..Self::of(kinds::NUMBER) };
+        }
+        let wide = if number.abs() > SMALL { traits::WIDE } else { 0 };
+        let traits = if number.is_infinite() { traits::INFINITE | traits::WIDE } else { wide };
+        Self { measure: Lin::exact(number), traits, ..Self::number_in(Interval::point(number)) }
     }
 
+    /// `None` for an object, and for a string with a lone surrogate.
+    pub fn primitive(data: &Data) -> Option<Self> {
+        Some(match data {
+            Data::Undefined => Self::undefined(),
+            Data::Null => Self::of(kinds::NULL),
+            Data::Bool(truth) => Self::boolean(*truth),
+            Data::Number(number) => Self::number(*number),
+            Data::String(text) => Self::string(String::from_utf16(text).ok()?.into()),
+            _ => return None,
+        })
+    }
+
+    pub fn symbol(name: &str) -> Self {
+        Self { text: Some(format!("{SYMBOL_KEY}{name}").into()), ..Self::of(kinds::SYMBOL) }
+    }
+
+    /// A count, a position or a code: never NaN, and far too small to be rounded.
     pub fn number_in(range: Interval) -> Self {
         Self { kinds: kinds::NUMBER, range, ..Self::default() }
     }
@@ -185,15 +207,43 @@ impl Value {
     }
 
     pub fn object(object: ObjectId) -> Self {
-        Self {
-            refs: vec![Ref { object, doubtful: false, is_newest: false, branches: Vec::new(), trail: None }],
-            ..Self::default()
-        }
+        Self { refs: vec![Ref { object, is_newest: false, branches: Vec::new(), trail: None }], ..Self::default() }
     }
 
-    pub fn tainted(mut self, taint: u8) -> Self {
-        self.taint |= taint & !taint::MAIN;
+    pub fn with_provenance(mut self, provenance: u16) -> Self {
+        self.provenance |= provenance & provenance::DERIVED;
         self
+    }
+
+    /// With a flag of [`provenance`] that operations do not pass on.
+    pub fn flagged(mut self, flag: u16) -> Self {
+        self.provenance |= flag;
+        self
+    }
+
+    pub fn with_traits(mut self, traits: u8) -> Self {
+        self.traits |= traits;
+        self
+    }
+
+    pub fn without(mut self, traits: u8) -> Self {
+        self.traits &= !traits;
+        self
+    }
+
+    pub fn has(&self, traits: u8) -> bool {
+        self.traits & traits != 0
+    }
+
+    /// Its kinds may not be all that it can be.
+    pub fn is_open(&self) -> bool {
+        self.provenance & provenance::OPEN != 0
+    }
+
+    /// One is a number and the other a string, so their measures mean different things.
+    pub fn is_unlike(&self, other: &Value) -> bool {
+        let sorts = [self, other].map(|value| value.kinds & (kinds::NUMBER | kinds::STRING));
+        sorts[0] ^ sorts[1] == kinds::NUMBER | kinds::STRING && !sorts.contains(&0)
     }
 
     /// The same number, known to lie in `range`.
@@ -204,16 +254,13 @@ impl Value {
         }
     }
 
-    /// Without what ties it to the numbers of one iteration.
+    /// Without what ties it to the numbers and the branches of one iteration.
     pub fn detached(mut self) -> Self {
-        self.refs.iter_mut().for_each(|found| found.is_newest = false);
-        Self { determined_by: None, lookup: None, slot: None, if_present: None, ..self }
-    }
-
-    /// The same, where it may well never be any of its objects.
-    pub fn doubted(mut self) -> Self {
-        self.refs.iter_mut().for_each(|found| found.doubtful = true);
-        self
+        for found in &mut self.refs {
+            found.is_newest = false;
+            found.branches.clear();
+        }
+        Self { determined_by: None, form: None, lookup: None, slot: None, if_present: None, ..self }
     }
 
     pub fn or_undefined(mut self) -> Self {
@@ -249,21 +296,53 @@ impl Value {
     }
 
     pub fn constant(&self) -> Option<f64> {
-        let known =
-            self.measure.as_ref().map_or(Lin::exact(self.range.low).is_none(), |lin| lin.as_constant().is_some());
-        let is_number = self.kinds == kinds::NUMBER && self.refs.is_empty();
-        (is_number && known && self.range.low == self.range.high).then_some(self.range.low)
+        (self.kinds == kinds::NUMBER && !self.is_nan && self.is_constant()).then_some(self.range.low)
     }
 
-    pub fn is_same_constant(&self, other: &Value) -> bool {
-        let fixed = |value: &Value| match value.kinds {
+    /// Whether it is one primitive.
+    pub fn is_constant(&self) -> bool {
+        let is_fixed = match self.kinds {
             kinds::UNDEFINED | kinds::NULL => true,
-            kinds::STRING => value.text.is_some(),
-            kinds::BOOL | kinds::NUMBER => value.range.low == value.range.high,
+            kinds::STRING => self.text.is_some(),
+            kinds::BOOL => self.range.low == self.range.high,
+            kinds::NUMBER => {
+                self.is_nan || (self.range.low == self.range.high && !self.has(traits::NAN | traits::INEXACT))
+            }
             _ => false,
         };
-        let plain = fixed(self) && self.refs.is_empty() && other.refs.is_empty();
-        plain && (self.kinds, self.range, &self.text) == (other.kinds, other.range, &other.text)
+        is_fixed && self.refs.is_empty() && !self.is_open()
+    }
+
+    /// The one primitive that it is.
+    pub fn exact(&self) -> Option<Data> {
+        self.is_constant().then(|| match self.kinds {
+            kinds::NULL => Data::Null,
+            kinds::BOOL => Data::Bool(self.range.low == 1.0),
+            kinds::NUMBER => Data::Number(if self.is_nan { f64::NAN } else { self.range.low }),
+            kinds::STRING => Data::string(self.text.as_deref().unwrap_or_default()),
+            _ => Data::Undefined,
+        })
+    }
+
+    /// The one object that it is.
+    pub fn sure_object(&self) -> Option<ObjectId> {
+        self.only_object().filter(|_| self.kinds == 0 && !self.is_open())
+    }
+
+    /// NaN is the same as itself.
+    pub fn is_same_constant(&self, other: &Value) -> bool {
+        let is_alike = self.kinds == other.kinds && self.is_constant() && other.is_constant();
+        is_alike
+            && (self.may_be(kinds::NULLISH)
+                || (self.range.low.to_bits(), self.is_nan, &self.text)
+                    == (other.range.low.to_bits(), other.is_nan, &other.text))
+    }
+
+    /// Only this one of its objects.
+    pub fn part(&self, found: &Ref) -> Value {
+        let is_untyped = self.is_untyped();
+        let kept = if is_untyped { self.clone() } else { self.narrowed(0, true) };
+        Value { refs: vec![found.clone()], kinds: if is_untyped { self.kinds & kinds::PRIMITIVE } else { 0 }, ..kept }
     }
 
     /// Keeps only these kinds of primitive, and objects only if `objects`.
@@ -275,7 +354,7 @@ impl Value {
         if value.refs.is_empty() && value.kinds & !kinds::NULLISH == 0 {
             value = Value {
                 kinds: value.kinds,
-                taint: value.taint,
+                provenance: value.provenance,
                 latch: value.latch,
                 carried: value.carried,
                 ..Value::default()
@@ -290,11 +369,22 @@ impl Value {
             let known = if self.is_never() { other } else { self };
             return Value { carried: Carried::join(self.carried, other.carried), ..known.clone() };
         }
+        // NaN has no size, so it leaves that of the other number as it is.
+        let (nan, number) = if self.is_nan { (self, other) } else { (other, self) };
+        if nan.is_nan && nan.kinds & !kinds::NULLISH == kinds::NUMBER && number.is(kinds::NUMBER) && !number.is_nan {
+            let rest = Value {
+                kinds: nan.kinds,
+                refs: nan.refs.clone(),
+                provenance: nan.provenance,
+                carried: nan.carried,
+                ..Value::default()
+            };
+            return Value { slot: None, if_present: None, ..number.join(&rest.with_traits(traits::NAN)) };
+        }
         let mut refs = self.refs.clone();
         for theirs in &other.refs {
             match refs.iter_mut().find(|mine| mine.object == theirs.object) {
                 Some(mine) => {
-                    mine.doubtful &= theirs.doubtful;
                     mine.is_newest &= theirs.is_newest;
                     mine.branches.retain(|branch| theirs.branches.contains(branch));
                 }
@@ -303,14 +393,22 @@ impl Value {
         }
         let (mine, theirs) = (!self.range.is_empty(), !other.range.is_empty());
         let strings = (self.may_be(kinds::STRING), other.may_be(kinds::STRING));
+        let named = kinds::STRING | kinds::SYMBOL;
         let present = |value: &Value| value.kinds & !kinds::NULLISH != 0 || !value.refs.is_empty();
+        let numbers = (self.may_be(kinds::NUMBER), other.may_be(kinds::NUMBER));
+        let is_mixed = self.is_unlike(other);
+        let zeros_differ =
+            self.constant().zip(other.constant()).is_some_and(|(a, b)| a == b && a.to_bits() != b.to_bits());
         Value {
             kinds: self.kinds | other.kinds,
             refs,
-            measure: agreed((mine, theirs), &self.measure, &other.measure),
-            range: self.range.join(other.range),
+            measure: agreed((mine, theirs), &self.measure, &other.measure).filter(|_| !is_mixed),
+            range: if is_mixed { Interval::ALL } else { self.range.join(other.range) },
+            traits: self.traits | other.traits | if is_mixed || zeros_differ { traits::ANY } else { 0 },
+            is_nan: agreed(numbers, &Some(self.is_nan), &Some(other.is_nan)) == Some(true),
+            is_character: agreed(strings, &Some(self.is_character), &Some(other.is_character)) == Some(true),
             pools: union(&self.pools, &other.pools),
-            text: agreed(strings, &self.text, &other.text),
+            text: agreed((self.may_be(named), other.may_be(named)), &self.text, &other.text),
             options: match (strings, &self.options, &other.options) {
                 ((true, true), Some(mine), Some(theirs)) if mine != theirs => {
                     let all: Rc<[Atom]> =
@@ -321,9 +419,12 @@ impl Value {
             },
             alphabet: self.alphabet.join(other.alphabet),
             texts: union(&self.texts, &other.texts),
-            taint: self.taint | other.taint,
+            provenance: self.provenance
+                | other.provenance
+                | if self.is_other_sequence(other) { provenance::MIXED } else { 0 },
             latch: self.latch.or(other.latch),
             determined_by: agreed((present(self), present(other)), &self.determined_by, &other.determined_by),
+            form: agreed((present(self), present(other)), &self.form, &other.form),
             lookup: agreed((present(self), present(other)), &self.lookup, &other.lookup),
             slot: agreed((true, true), &self.slot, &other.slot),
             if_present: agreed((true, true), &self.if_present, &other.if_present),
@@ -331,14 +432,30 @@ impl Value {
         }
     }
 
+    /// The objects and the built strings that it may be.
+    pub fn held(&self) -> impl Iterator<Item = ObjectId> {
+        self.objects().chain(self.texts.iter().copied())
+    }
+
+    /// Whether one of the two is the main parameter, and the other a sequence that is not.
+    fn is_other_sequence(&self, other: &Value) -> bool {
+        let is_main = |value: &Value| value.provenance & provenance::MAIN != 0;
+        let is_rival = |value: &Value| !is_main(value) && (!value.refs.is_empty() || value.may_be(kinds::STRING));
+        (is_main(self) && is_rival(other)) || (is_rival(self) && is_main(other))
+    }
+
     /// Whether joining `other` would add nothing, measures apart.
     pub fn covers(&self, other: &Value) -> bool {
+        let is_just_nan = other.is_nan && other.is(kinds::NUMBER) && self.has(traits::NAN);
         other.kinds & !self.kinds == 0
-            && other.taint & !self.taint == 0
-            && other.objects().all(|object| self.objects().any(|mine| mine == object))
-            && self.range.contains(other.range)
+            && other.provenance & !self.provenance == 0
+            && (self.provenance & provenance::MIXED != 0 || !self.is_other_sequence(other))
+            && other.refs.iter().all(|theirs| self.refs.iter().any(|mine| mine.covers(theirs)))
+            && (is_just_nan || (self.range.contains(other.range) && other.traits & !self.traits == 0))
+            && (!self.is_nan || other.is_nan || !other.may_be(kinds::NUMBER))
+            && (!self.is_character || other.is_character || !other.may_be(kinds::STRING))
             && self.alphabet.contains(other.alphabet)
-            && (self.text.is_none() || !other.may_be(kinds::STRING) || self.text == other.text)
+            && (self.text.is_none() || !other.may_be(kinds::STRING | kinds::SYMBOL) || self.text == other.text)
             && (!other.may_be(kinds::STRING)
                 || self.options.as_ref().is_none_or(|mine| {
                     other.options.as_ref().is_some_and(|theirs| theirs.iter().all(|text| mine.contains(text)))

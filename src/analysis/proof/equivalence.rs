@@ -1,16 +1,16 @@
 //! Two forms give one outcome if their loops run in step, keep equal values, and end alike.
 
 use super::{Induction, Prover};
-use crate::analysis::data::Data;
-use crate::analysis::symbolic::fold::{Fold, Sight};
+use crate::analysis::symbolic::evaluate::{EvalEvent, Evaluator};
 use crate::analysis::symbolic::term::{Substitution, Term, Terms};
-use crate::analysis::symbolic::{self, Form, Loop, StateVar, Step};
+use crate::analysis::symbolic::{self, Loop, StateVar, Step, SymbolicSummary};
+use crate::base::js_value::Data;
 
 /// How many first iterations of the one loop and of the other may be taken out, to bring the two into step.
 const PEELINGS: [(usize, usize); 5] = [(0, 0), (0, 1), (1, 0), (0, 2), (2, 0)];
 
 /// Whether the outcomes are equal wherever `assumptions` hold and the second form ends. Both have loops.
-pub fn proves(prover: &Prover, forms: [&Form; 2], assumptions: &[Term], samples: &[Vec<Data>]) -> bool {
+pub fn proves(prover: &Prover, forms: [&SymbolicSummary; 2], assumptions: &[Term], samples: &[Vec<Data>]) -> bool {
     let terms = prover.terms;
     let agree = forms[0].summary(terms).is_same(&forms[1].summary(terms), terms);
     let [mine, theirs] = forms.map(|form| symbolic::all_loops(&form.steps));
@@ -20,8 +20,11 @@ pub fn proves(prover: &Prover, forms: [&Form; 2], assumptions: &[Term], samples:
     PEELINGS.into_iter().any(|(first, second)| {
         let pair = [peeled(terms, mine, first), peeled(terms, theirs, second)];
         let both_run = terms.all([pair[0].guard, pair[1].guard]);
-        let running: Vec<Vec<Data>> =
-            samples.iter().filter(|sample| Fold::new(terms, sample).holds(both_run) == Some(true)).cloned().collect();
+        let running: Vec<Vec<Data>> = samples
+            .iter()
+            .filter(|sample| Evaluator::new(terms, sample).holds(both_run) == Some(true))
+            .cloned()
+            .collect();
         // Where either loop is skipped, neither may take a step.
         let mut at_start: Substitution =
             pair.iter().flat_map(|each| &each.state).map(|var| (var.term, var.initial)).collect();
@@ -85,8 +88,8 @@ fn in_step(prover: &Prover, sides: [&[Step]; 2], assumptions: Vec<Term>, samples
         |repeated: &Loop| loops.iter().position(|found| std::ptr::eq(*found, repeated)).map(|at| &pairings[at]);
     let mut is_plausible = true;
     for sample in samples.iter().take(40) {
-        let _ = Fold::new(terms, sample).steps(&steps, &mut |fold, sight| {
-            if let Sight::End(repeated) = sight {
+        let _ = Evaluator::new(terms, sample).steps(&steps, &mut |fold, sight| {
+            if let EvalEvent::End(repeated) = sight {
                 is_plausible &=
                     pairing(repeated).is_none_or(|pairing| fold.holds(pairing.leave_together) != Some(false));
             }

@@ -1,12 +1,12 @@
 //! Searches. The right answer is named as an unknown, so that a bisection's invariant is `low <= answer <= high`.
 
 use super::{Induction, Prover};
-use crate::analysis::data::Data;
-use crate::analysis::interval::Interval;
-use crate::analysis::symbolic::fold::Fold;
+use crate::analysis::symbolic::evaluate::Evaluator;
 use crate::analysis::symbolic::sorts::Sort;
 use crate::analysis::symbolic::term::{Op, Substitution, Term, Terms};
-use crate::analysis::symbolic::{self, Form, Outcome, Read, Step};
+use crate::analysis::symbolic::{self, Outcome, Read, Step, SymbolicSummary};
+use crate::base::interval::Interval;
+use crate::base::js_value::Data;
 
 /// A position, as the argument after the last real one.
 pub fn ghost(terms: &Terms, params: usize) -> Term {
@@ -22,9 +22,9 @@ pub struct FirstIndex {
 
 impl FirstIndex {
     pub fn answer(&self, terms: &Terms, args: &[Data]) -> Option<f64> {
-        let length = Fold::new(terms, args).value(terms.length(self.sequence))?.to_number();
+        let length = Evaluator::new(terms, args).value(terms.length(self.sequence))?.to_number();
         for at in (0..length as u32).map(f64::from) {
-            if Fold::new(terms, &[args, &[Data::Number(at)]].concat()).holds(self.condition)? {
+            if Evaluator::new(terms, &[args, &[Data::Number(at)]].concat()).holds(self.condition)? {
                 return Some(at);
             }
         }
@@ -41,8 +41,8 @@ impl FirstIndex {
     pub fn proves(
         &self,
         prover: &Prover,
-        form: &Form,
-        requires: Option<&Form>,
+        form: &SymbolicSummary,
+        requires: Option<&SymbolicSummary>,
         assumptions: &[Term],
         samples: &[Vec<Data>],
     ) -> bool {
@@ -73,7 +73,7 @@ impl FirstIndex {
     }
 
     /// Whether every element after a match is a match too.
-    fn is_monotone(&self, prover: &Prover, requires: Option<&Form>, assumptions: &[Term]) -> bool {
+    fn is_monotone(&self, prover: &Prover, requires: Option<&SymbolicSummary>, assumptions: &[Term]) -> bool {
         let terms = prover.terms;
         let (here, next) = (ghost(terms, prover.params.len()), terms.offset(ghost(terms, prover.params.len()), 1.0));
         let element = |at: Term| terms.apply(Op::Element, &[self.sequence, at]);
@@ -90,7 +90,7 @@ impl FirstIndex {
 }
 
 /// What a precondition of the form `list.every(…)` says of one position.
-fn every_step(prover: &Prover, requires: &Form, at: Term) -> Option<Term> {
+fn every_step(prover: &Prover, requires: &SymbolicSummary, at: Term) -> Option<Term> {
     let terms = prover.terms;
     let [repeated] = symbolic::all_loops(&requires.steps)[..] else { return None };
     let [cursor] = repeated.state[..] else { return None };

@@ -1,11 +1,11 @@
 //! Likely facts about a loop, fitted to the states that it goes through on sample inputs.
 
-use crate::analysis::data::Data;
-use crate::analysis::interval::Interval;
 use crate::analysis::symbolic::sorts::{Sort, SortId};
 use crate::analysis::symbolic::term::{Op, Term, Terms};
 use crate::analysis::symbolic::{Loop, StateVar, kinds};
-use crate::ir::BinaryOp;
+use crate::base::interval::Interval;
+use crate::base::js_value::Data;
+use crate::frontend::ir::BinaryOp;
 
 /// A bound is guessed only if it lies this close to another quantity.
 const NEAR: f64 = 2.0;

@@ -5,22 +5,22 @@ use rustc_hash::FxHashMap;
 
 use super::guesses::{self, Observations};
 use super::{Prover, Search};
-use crate::analysis::data::Data;
-use crate::analysis::symbolic::fold::{Fold, Sight};
+use crate::analysis::symbolic::evaluate::{EvalEvent, Evaluator};
 use crate::analysis::symbolic::sorts::SortId;
 use crate::analysis::symbolic::term::{Op, Substitution, Term, Terms};
 use crate::analysis::symbolic::{self, Loop, StateVar, Step};
-use crate::ir::{BinaryOp, Span};
+use crate::base::js_value::Data;
+use crate::frontend::ir::{BinaryOp, Span};
 
 const MOST_ROWS: usize = 400;
 const MOST_ROWS_PER_SAMPLE: usize = 12;
-const MOST_LOOPS: usize = 12;
+pub const MOST_LOOPS: usize = 12;
 
 pub struct Induction<'a> {
     prover: &'a Prover<'a>,
     steps: &'a [Step],
     assumptions: Vec<Term>,
-    loops: Vec<Known<'a>>,
+    loops: Vec<PathCondition<'a>>,
     /// The sorts still in the running for each variable. The first is the one assumed.
     sorts: FxHashMap<Term, Vec<SortId>>,
     /// The variables in which 0 and -0, which count as equal, may lead to different results.
@@ -29,7 +29,7 @@ pub struct Induction<'a> {
 
 type Pick = fn(&StateVar) -> Term;
 
-struct Known<'a> {
+struct PathCondition<'a> {
     repeated: &'a Loop,
     seen: Observations,
     invariants: Vec<Term>,
@@ -61,12 +61,7 @@ impl<'a> Induction<'a> {
         let mut loops = Vec::new();
         let mut anchors = Vec::new();
         for repeated in all.iter().take(MOST_LOOPS) {
-            let is_fixed = |term: &Term| {
-                terms
-                    .parts([*term])
-                    .iter()
-                    .all(|part| !matches!(terms.node(*part).op, Op::State(..)) || is_outer(repeated, *part))
-            };
+            let is_fixed = |term: &Term| is_fixed(terms, repeated, *term);
             let is_anchor = |term: &Term| {
                 matches!(terms.node(*term).op, Op::Length | Op::View(_) | Op::State(..))
                     && !terms.kind(*term).may_be(!symbolic::kinds::NUMBER)
@@ -88,7 +83,7 @@ impl<'a> Induction<'a> {
                 )
                 .collect();
             let invariants = extra(repeated);
-            loops.push(Known {
+            loops.push(PathCondition {
                 repeated,
                 seen: Observations::of(repeated, &[&own[..], &invariants].concat()),
                 invariants,
@@ -97,8 +92,8 @@ impl<'a> Induction<'a> {
         }
         for sample in samples.iter().filter(|_| !all.is_empty()) {
             let mut taken = vec![0; loops.len()];
-            let _ = Fold::new(terms, sample).steps(steps, &mut |fold, sight| {
-                let Sight::Head(repeated) = sight else { return };
+            let _ = Evaluator::new(terms, sample).steps(steps, &mut |fold, sight| {
+                let EvalEvent::Head(repeated) = sight else { return };
                 let Some(at) = loops.iter().position(|known| std::ptr::eq(known.repeated, repeated)) else { return };
                 taken[at] += 1;
                 let seen = &mut loops[at].seen;
@@ -243,10 +238,13 @@ impl<'a> Induction<'a> {
     /// A loop that is not known to end. Sorts bound whole numbers, so one that keeps falling is enough.
     pub fn endless(&self) -> Option<Span> {
         let terms = self.prover.terms;
-        let ends = |known: &Known| {
+        let ends = |known: &PathCondition| {
             let context = [self.within(known.repeated), vec![known.repeated.continues]].concat();
             let falls = |(now, next): &(Term, Term)| {
-                terms.kind(self.typed(&[*now])[0]).is_integer() && self.proves(&context, terms.less(*next, *now))
+                terms.kind(self.typed(&[*now])[0]).is_integer()
+                    && self.proves(&context, terms.less(*next, *now))
+                    && (!self.may_chase_length(known.repeated, &context)
+                        || self.has_floor(known.repeated, &context, *now))
             };
             guesses::measures(terms, known.repeated, &known.seen).iter().take(4).any(falls)
                 || self.proves(&context, Term::FALSE)
@@ -254,16 +252,66 @@ impl<'a> Induction<'a> {
         let unexamined = symbolic::all_loops(self.steps).get(MOST_LOOPS).map(|repeated| repeated.span);
         unexamined.or_else(|| self.loops.iter().find(|known| !ends(known)).map(|known| known.repeated.span))
     }
+
+    /// Whether a loop looks at the length of something that it may lengthen. Only the engine's limit bounds that.
+    fn may_chase_length(&self, repeated: &Loop, context: &[Term]) -> bool {
+        let terms = self.prover.terms;
+        let roots = symbolic::all_loops(&repeated.body).into_iter().chain([repeated]).flat_map(Loop::roots);
+        let is_own_length = |term: &Term| terms.node(*term).op == Op::Length && !is_fixed(terms, repeated, *term);
+        let may_grow = |var: &StateVar| {
+            terms.kind(self.typed(&[var.term])[0]).may_be(symbolic::kinds::OBJECT | symbolic::kinds::STRING)
+                && !self.proves(context, terms.at_most(terms.length(var.next), terms.length(var.term)))
+        };
+        terms.parts(roots.collect::<Vec<_>>()).iter().any(is_own_length) && repeated.state.iter().any(may_grow)
+    }
+
+    /// Whether the loop goes on only while `measure` is above some number that no step changes.
+    fn has_floor(&self, repeated: &Loop, context: &[Term], measure: Term) -> bool {
+        let terms = self.prover.terms;
+        let is_limit = |term: &Term| {
+            let is_small = terms.as_number(*term).is_none_or(|number| number.abs() < f64::from(1 << 24));
+            is_small && is_fixed(terms, repeated, *term) && terms.kind(self.typed(&[*term])[0]).is_integer()
+        };
+        let limits = terms.parts([repeated.continues]).into_iter().filter(is_limit).take(6);
+        let mut floors = [terms.number(0.0)].into_iter().chain(limits);
+        floors.any(|limit| {
+            [BinaryOp::Add, BinaryOp::Sub]
+                .into_iter()
+                .any(|op| self.proves(context, terms.at_most(terms.number(-4.0), terms.arithmetic(op, measure, limit))))
+        })
+    }
+
+    /// Whether each step halves some whole number, so that the loop takes a few dozen steps at most.
+    pub fn halves(&self, repeated: &Loop) -> bool {
+        let terms = self.prover.terms;
+        let Some(known) = self.loops.iter().find(|known| std::ptr::eq(known.repeated, repeated)) else { return false };
+        let context = [self.within(repeated), vec![repeated.continues]].concat();
+        let is_halved = |&(now, next): &(Term, Term)| {
+            let twice = terms.arithmetic(BinaryOp::Add, next, next);
+            let claims = [
+                terms.at_most(terms.number(-1.0), now),
+                terms.less(next, now),
+                terms.at_most(twice, terms.offset(now, 1.0)),
+            ];
+            terms.kind(self.typed(&[now])[0]).is_integer() && self.proves(&context, terms.all(claims))
+        };
+        guesses::measures(terms, repeated, &known.seen).iter().any(is_halved)
+    }
 }
 
 fn signed_states(terms: &Terms) -> Vec<Term> {
     let operands = (0..terms.count() as u32).map(|id| terms.node(Term(id))).filter_map(|node| match node.op {
         Op::Arithmetic(BinaryOp::Div) => Some(node.args[1]),
-        Op::Arithmetic(BinaryOp::Exp) | Op::Pure("atan2" | "pow") => Some(terms.apply(Op::Array, &node.args)),
+        Op::Arithmetic(BinaryOp::Exp) => Some(terms.apply(Op::Array, &node.args)),
         _ => None,
     });
     let parts = terms.parts(operands.collect::<Vec<_>>());
     parts.into_iter().filter(|part| matches!(terms.node(*part).op, Op::State(..))).collect()
+}
+
+/// Whether a term has one value throughout a loop.
+fn is_fixed(terms: &Terms, repeated: &Loop, term: Term) -> bool {
+    terms.parts([term]).iter().all(|part| !matches!(terms.node(*part).op, Op::State(..)) || is_outer(repeated, *part))
 }
 
 /// Whether a variable keeps one value throughout a loop, because it belongs to neither it nor a loop within it.

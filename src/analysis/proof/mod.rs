@@ -14,12 +14,12 @@ mod theory;
 
 use std::cell::Cell;
 
-pub use self::induction::Induction;
+pub use self::induction::{Induction, MOST_LOOPS};
 use self::theory::Theory;
-use super::data::Data;
-use super::linear::Solver;
 use super::symbolic::sorts::SortId;
 use super::symbolic::term::{Op, Substitution, Term, Terms};
+use crate::base::js_value::Data;
+use crate::solver::linear::Solver;
 
 /// The cases that one question, and all the questions about one candidate, may look at.
 const MOST_CASES: u32 = 20_000;
@@ -34,6 +34,7 @@ pub struct Prover<'t> {
     pub params: &'t [SortId],
     budget: Cell<u32>,
     total: Cell<u32>,
+    has_given_up: Cell<bool>,
     solver: Solver,
 }
 
@@ -58,7 +59,14 @@ struct Case<'t> {
 
 impl<'t> Prover<'t> {
     pub fn new(terms: &'t Terms, params: &'t [SortId]) -> Self {
-        Self { terms, params, budget: Cell::new(0), total: Cell::new(0), solver: Solver::new(MOST_WORK) }
+        Self {
+            terms,
+            params,
+            budget: Cell::new(0),
+            total: Cell::new(0),
+            has_given_up: Cell::new(false),
+            solver: Solver::new(MOST_WORK),
+        }
     }
 
     /// Looks for an input where `context` holds and `goal` does too.
@@ -87,7 +95,14 @@ impl<'t> Prover<'t> {
         self.budget.set(self.budget.get().saturating_sub(1));
         self.total.set(self.total.get() + 1);
         let has_room = self.total.get() < MOST_CASES_IN_ALL && self.terms.count() < MOST_TERMS;
-        self.budget.get() > 0 && has_room && !self.solver.is_spent()
+        let may_go_on = self.budget.get() > 0 && has_room && !self.solver.is_spent();
+        self.has_given_up.update(|earlier| earlier || !may_go_on);
+        may_go_on
+    }
+
+    /// The limit that some question ran into.
+    pub fn limit_reached(&self) -> Option<String> {
+        self.has_given_up.get().then(|| format!("{MOST_CASES} cases a question, and {MOST_CASES_IN_ALL} in all"))
     }
 
     fn check_claims(&self, mut case: Case, proved: &mut [bool]) {

@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 
 use super::theory::Theory;
 use super::{Case, Prover, Search};
-use crate::analysis::data::{Data, Text};
-use crate::analysis::linear::{Aim, Answer, Fact, Lin, Model};
-use crate::analysis::pattern::{Language, Pattern, Units};
 use crate::analysis::symbolic::kinds;
 use crate::analysis::symbolic::sorts::{Sort, SortId};
 use crate::analysis::symbolic::term::{Op, Term};
+use crate::base::js_value::{Data, Text};
+use crate::base::regex::{Pattern, Units};
+use crate::solver::linear::{Aim, Answer, Fact, Lin, Model};
+use crate::solver::regular_languages::Language;
 
 /// No string or array is made longer than this.
 const LONGEST: f64 = 4096.0;
@@ -206,8 +207,7 @@ impl Reader<'_> {
     fn value(&self, raw: Term, id: SortId) -> Data {
         let terms = self.prover.terms;
         let view = terms.view(raw, id);
-        let part =
-            |holder: Term, key: Term, sort: SortId| self.value(terms.apply(Op::Pure("part"), &[holder, key]), sort);
+        let part = |holder: Term, key: Term, sort: SortId| self.value(terms.apply(Op::Part, &[holder, key]), sort);
         match &*terms.sort(id) {
             Sort::Constant(value) => value.clone(),
             Sort::Boolean => Data::Bool(self.holds(view)),

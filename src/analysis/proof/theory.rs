@@ -3,14 +3,15 @@
 //! Arithmetic is linear only where doubles are exact. Any other application is a symbol, shared with every
 //! application of the same operator to equal operands. Strings and other values are points on the same line.
 
+use crate::builtins::{Builtin, Member as M, Owner};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::data::Data;
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::{Aim, Answer, Fact, Lin, MAX_SAFE, Model, Solver, Symbol};
 use crate::analysis::symbolic::kinds;
 use crate::analysis::symbolic::term::{Op, Term, Terms};
-use crate::ir::BinaryOp;
+use crate::base::interval::Interval;
+use crate::base::js_value::Data;
+use crate::frontend::ir::BinaryOp;
+use crate::solver::linear::{Aim, Answer, Fact, Lin, MAX_SAFE, Model, Solver, Symbol};
 
 /// Halves and quarters of numbers below this are exact.
 const FIXED_POINT: f64 = (1_u64 << 40) as f64;
@@ -364,14 +365,19 @@ impl<'t> Theory<'t> {
                 | Op::Max
                 | Op::Min
                 | Op::Identical
-                | Op::Pure("imul")
+                | Op::Call(Builtin::Static(Owner::Math, M::Imul))
         ) || (*op == Op::Arithmetic(BinaryOp::Add)
             && args.iter().all(|(arg, _)| self.terms.kind(*arg).kinds == kinds::NUMBER));
-        // 0 and -0 are one point, but not one divisor.
-        let is_safe = || {
-            *op != Op::Arithmetic(BinaryOp::Div)
-                || known.args.get(1).is_some_and(|(divisor, _)| *divisor == args[1].0)
-                || self.proves(&args[1].1.equals(0).negated())
+        // 0 and -0 are one point, but not one divisor, nor one base of a negative power.
+        let is_alike = |at: usize| {
+            known.args.get(at).is_some_and(|(own, _)| *own == args[at].0)
+                || self.proves(&args[at].1.equals(0).negated())
+        };
+        let is_safe = || match op {
+            Op::Arithmetic(BinaryOp::Div) => is_alike(1),
+            Op::Arithmetic(BinaryOp::Exp) => is_alike(0) || self.proves(&args[1].1.at_least(0)),
+            Op::Call(Builtin::Static(Owner::Math, M::Pow | M::Atan2)) => (0..args.len()).all(is_alike),
+            _ => true,
         };
         known.op == *op
             && known.args.len() == args.len()

@@ -3,21 +3,24 @@
 //! Helpers are inlined, loops over constant tables are unrolled, and every other loop, callback or tail call becomes
 //! a [`Loop`]. The result is exact: whatever cannot be reduced becomes an [`Outcome::Unknown`] on its own path.
 
-pub mod fold;
+pub mod evaluate;
 mod operations;
 mod reduce;
 mod simplify;
 pub mod sorts;
 pub mod term;
+#[cfg(test)]
+mod tests;
 mod types;
 
-pub use self::reduce::{Patch, Reducer};
+pub use self::reduce::{Patch, SymbolicExecutor};
 use self::term::{Op, Term, Terms};
 pub use self::types::{Type, kinds};
-use crate::ir::{Span, VarId};
+use crate::base::check_result::Cause;
+use crate::frontend::ir::{Span, VarId};
 
 #[derive(Clone, Default)]
-pub struct Form {
+pub struct SymbolicSummary {
     pub steps: Vec<Step>,
     /// Exactly one guard holds once the steps are done.
     pub exits: Vec<Exit>,
@@ -39,6 +42,8 @@ pub struct Loop {
     pub continues: Term,
     /// It was left by something other than its own test.
     pub interrupted: Term,
+    /// It stands for tail calls, each of which takes room on the stack.
+    pub is_recursion: bool,
     pub span: Span,
 }
 
@@ -72,7 +77,27 @@ pub enum Outcome {
     Returns(Term),
     /// The error's name, or undefined for a value that has none.
     Throws(Term),
-    Unknown(String),
+    Unknown(Obstacle),
+}
+
+/// What ends a path that cannot be reduced.
+#[derive(Clone)]
+pub struct Obstacle {
+    pub cause: Cause,
+    /// A noun phrase that names it.
+    pub what: String,
+}
+
+impl Obstacle {
+    pub fn new(cause: Cause, what: impl Into<String>) -> Self {
+        Self { cause, what: what.into() }
+    }
+}
+
+impl Exit {
+    pub fn obstacle(&self) -> Option<&Obstacle> {
+        if let Outcome::Unknown(obstacle) = &self.outcome { Some(obstacle) } else { None }
+    }
 }
 
 /// A form's exits as single terms.
@@ -84,7 +109,7 @@ pub struct Summary {
     pub unknown: Term,
 }
 
-impl Form {
+impl SymbolicSummary {
     pub fn summary(&self, terms: &Terms) -> Summary {
         let chain = |select: &dyn Fn(&Outcome) -> Option<Term>| {
             let mut chosen = self.exits.iter().rev().filter_map(|exit| Some((exit.guard, select(&exit.outcome)?)));
@@ -102,11 +127,22 @@ impl Form {
         }
     }
 
-    /// The first thing that could not be reduced.
-    pub fn obstacle(&self) -> Option<(Span, &str)> {
-        self.exits
-            .iter()
-            .find_map(|exit| if let Outcome::Unknown(what) = &exit.outcome { Some((exit.span, &**what)) } else { None })
+    /// What could not be reduced, in the order in which it was met.
+    pub fn obstacles(&self) -> impl Iterator<Item = (Span, &Obstacle)> {
+        self.exits.iter().filter_map(|exit| Some((exit.span, exit.obstacle()?)))
+    }
+
+    /// Every term that decides the outcome.
+    pub fn roots(&self) -> Vec<Term> {
+        let value = |exit: &Exit| if let Outcome::Returns(value) = exit.outcome { value } else { exit.guard };
+        let exits = self.exits.iter().flat_map(|exit| [exit.guard, value(exit)]);
+        exits.chain(all_loops(&self.steps).into_iter().flat_map(Loop::roots)).collect()
+    }
+}
+
+impl Loop {
+    pub fn roots(&self) -> impl Iterator<Item = Term> {
+        self.state.iter().flat_map(|var| [var.initial, var.next]).chain([self.continues])
     }
 }
 

@@ -3,9 +3,11 @@
 use super::sorts::Sort;
 use super::term::{Op, Term, Terms};
 use super::types::kinds;
-use crate::analysis::data::Text;
-use crate::analysis::pattern::{Language, Units};
-use crate::ir::BinaryOp;
+use crate::base::js_value::Text;
+use crate::base::regex::Units;
+use crate::builtins::{Builtin, Member as M, Owner};
+use crate::frontend::ir::BinaryOp;
+use crate::solver::regular_languages::Language;
 
 /// A table with more entries than this is not spelt out as a choice.
 const LONGEST_CHOICE: usize = 32;
@@ -114,12 +116,21 @@ impl Terms {
             (Op::Negate, Op::Negate) if self.kind(node.args[0]).kinds == kinds::NUMBER => node.args[0],
             (Op::IsInteger, _) if kind.is_integer() => Term::TRUE,
             (Op::IsInteger, _) if !kind.may_be(kinds::NUMBER) => Term::FALSE,
-            (Op::Pure("isArray"), _) if kind.kinds == kinds::ARRAY => Term::TRUE,
-            (Op::Pure("isArray"), _) if !kind.may_be(kinds::ARRAY) => Term::FALSE,
+            (Op::Call(Builtin::Static(Owner::Array, M::IsArray)), _) if kind.kinds == kinds::ARRAY => Term::TRUE,
+            (Op::Call(Builtin::Static(Owner::Array, M::IsArray)), _) if !kind.may_be(kinds::ARRAY) => Term::FALSE,
             (Op::Length, Op::Array) => self.number(node.args.len() as f64),
             (Op::Length, Op::Push) => self.offset(self.length(node.args[0]), 1.0),
-            (Op::Length, Op::Pure("filled")) => node.args[0],
-            (Op::Length, Op::Store | Op::Pure("toReversed")) => self.length(node.args[0]),
+            (Op::Length, Op::Filled) => node.args[0],
+            (Op::Length, Op::Store | Op::Call(Builtin::Method(Owner::Array, M::ToReversed))) => {
+                self.length(node.args[0])
+            }
+            (Op::Length, Op::Call(Builtin::Method(_, M::Slice)))
+                if let [whole, from] = node.args[..]
+                    && self.as_number(from).is_some_and(|from| from > 0.0 && from.fract() == 0.0) =>
+            {
+                let length = self.length(whole);
+                self.choose(self.less(length, from), zero, self.arithmetic(BinaryOp::Sub, length, from))
+            }
             (Op::Length, _) if self.is_character(operand) => self.number(1.0),
             (Op::Field(name), Op::Record(names)) => {
                 names.iter().position(|found| found == name).map_or(Term::UNDEFINED, |at| node.args[at])
@@ -128,7 +139,7 @@ impl Terms {
             (Op::Field(name), _) => match declared(name)? {
                 None => Term::UNDEFINED,
                 Some((_, _, sort)) => {
-                    let raw = self.apply(Op::Pure("part"), &[operand, self.apply(Op::String(name.clone()), &[])]);
+                    let raw = self.apply(Op::Part, &[operand, self.apply(Op::String(name.clone()), &[])]);
                     self.choose(self.apply(Op::Has(name.clone()), &[operand]), self.view(raw, sort), Term::UNDEFINED)
                 }
             },
@@ -294,11 +305,11 @@ impl Terms {
                 }),
             },
             Op::Element if self.is_character(sequence) => sequence,
-            Op::Pure("filled") => node.args[1],
+            Op::Filled => node.args[1],
             Op::Push => self.choose(self.identical(index, self.length(node.args[0])), node.args[1], earlier()),
             Op::Store => self.choose(self.identical(index, node.args[1]), node.args[2], earlier()),
             Op::View(sort) => match &*self.sort(*sort) {
-                Sort::Array { item, .. } => self.view(self.apply(Op::Pure("part"), &[sequence, index]), *item),
+                Sort::Array { item, .. } => self.view(self.apply(Op::Part, &[sequence, index]), *item),
                 _ => return None,
             },
             _ => return None,

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::term::{Op, Term, Terms};
-use crate::analysis::data::{Data, Text, text};
-use crate::analysis::interval::Interval;
-use crate::analysis::linear::MAX_SAFE;
-use crate::analysis::pattern::{Language, Pattern};
+use crate::base::interval::Interval;
+use crate::base::js_value::{Data, Text, is_conversion_method, order, text};
+use crate::base::regex::Pattern;
+use crate::solver::linear::MAX_SAFE;
+use crate::solver::regular_languages::Language;
 use crate::spec::Domain;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +44,7 @@ impl Terms {
     }
 
     pub fn add_sort(&self, sort: Sort) -> SortId {
+        self.has_other_sort.update(|known| known || matches!(sort, Sort::Other));
         let mut sorts = self.sorts.borrow_mut();
         let is_same = |known: &Rc<Sort>| match (&**known, &sort) {
             (Sort::Number(mine), Sort::Number(theirs)) => mine == theirs,
@@ -56,19 +58,44 @@ impl Terms {
         SortId(at as u32)
     }
 
-    /// `None` for a domain that only code can describe.
+    /// Whether an input may hold something other than plain data, such as a symbol or a function.
+    pub fn has_other_sort(&self) -> bool {
+        self.has_other_sort.get()
+    }
+
+    /// The sum of the lengths that the domains spell out. One that is left open counts as its least.
+    pub fn declared_length(&self) -> f64 {
+        let declared = |sort: &Rc<Sort>| match &**sort {
+            Sort::Array { length, .. } | Sort::String { length, .. } if length.high.is_finite() => length.high,
+            Sort::Array { length, .. } | Sort::String { length, .. } => length.low.max(0.0),
+            _ => 0.0,
+        };
+        self.sorts.borrow().iter().map(declared).sum()
+    }
+
+    /// The sort of an input, whose whole numbers are safe integers. `None` for a domain that only code can describe.
     pub fn sort_of(&self, domain: &Domain, literal: &dyn Fn(&str) -> Option<Data>) -> Option<SortId> {
-        let all =
-            |domains: &[Domain]| domains.iter().map(|domain| self.sort_of(domain, literal)).collect::<Option<Vec<_>>>();
+        self.sort_up_to(domain, MAX_SAFE, literal)
+    }
+
+    /// The same for a result, which may be a whole number of any size.
+    pub fn result_sort_of(&self, domain: &Domain, literal: &dyn Fn(&str) -> Option<Data>) -> Option<SortId> {
+        self.sort_up_to(domain, f64::MAX, literal)
+    }
+
+    fn sort_up_to(&self, domain: &Domain, largest: f64, literal: &dyn Fn(&str) -> Option<Data>) -> Option<SortId> {
+        let all = |domains: &[Domain]| {
+            domains.iter().map(|domain| self.sort_up_to(domain, largest, literal)).collect::<Option<Vec<_>>>()
+        };
         let constants = |values: Vec<Data>| values.into_iter().map(|value| self.add_sort(Sort::Constant(value)));
         let within =
             |range: Interval, most: f64| Interval { low: range.low.max(-most), high: range.high.min(most), ..range };
         Some(self.add_sort(match domain {
             Domain::Int(limits) => {
-                let range = Interval::of(*limits, true);
-                Sort::Number(within(Interval::whole(range.low.ceil(), range.high.floor()), MAX_SAFE))
+                let range = limits.interval(true);
+                Sort::Number(within(Interval::whole(range.low.ceil(), range.high.floor()), largest))
             }
-            Domain::Number(limits) => Sort::Number(within(Interval::of(*limits, false), f64::MAX)),
+            Domain::Number(limits) => Sort::Number(within(limits.interval(false), f64::MAX)),
             Domain::Boolean => Sort::Boolean,
             Domain::BigInt | Domain::Generate(_) => return None,
             Domain::Float => {
@@ -92,13 +119,14 @@ impl Terms {
             Domain::Tuple(parts) => Sort::Tuple(all(parts)?),
             Domain::Object(fields) => {
                 let field = |field: &crate::spec::Field| {
-                    Some((text(&field.name), field.optional, self.sort_of(&field.domain, literal)?))
+                    let name = Some(text(&field.name)).filter(|name| !is_conversion_method(name))?;
+                    Some((name, field.optional, self.sort_up_to(&field.domain, largest, literal)?))
                 };
                 Sort::Record(fields.iter().map(field).collect::<Option<_>>()?)
             }
             Domain::Array { item, length, sorted, unique } => Sort::Array {
-                item: self.sort_of(item, literal)?,
-                length: Interval::of(*length, true),
+                item: self.sort_up_to(item, largest, literal)?,
+                length: length.interval(true),
                 sorted: *sorted,
                 unique: *unique,
             },
@@ -132,9 +160,8 @@ impl Terms {
                 }),
             },
             Sort::Tuple(parts) => {
-                let part = |(at, sort): (u32, &SortId)| {
-                    self.view(self.apply(Op::Pure("part"), &[raw, self.number(at.into())]), *sort)
-                };
+                let part =
+                    |(at, sort): (u32, &SortId)| self.view(self.apply(Op::Part, &[raw, self.number(at.into())]), *sort);
                 self.apply(Op::Array, &(0..).zip(parts).map(part).collect::<Vec<_>>())
             }
             _ => self.apply(Op::View(id), &[raw]),
@@ -165,15 +192,19 @@ impl Terms {
                 let present: Vec<_> =
                     fields.iter().filter_map(|(name, _, sort)| Some((value.field(name)?, *sort))).collect();
                 let is_complete = fields.iter().all(|(name, optional, _)| *optional || value.field(name).is_some());
-                // Whether an object with further keys belongs is left to the tracer.
+                // Whether a missing key is as good as `undefined`, and whether further keys may be there, is left to
+                // the tracer.
+                let is_unclear = |(name, optional, sort): &(Text, bool, SortId)| match value.field(name) {
+                    Some(Data::Undefined) => *optional && self.is_of(&Data::Undefined, *sort) != Some(true),
+                    Some(_) => false,
+                    None => !optional && self.is_of(&Data::Undefined, *sort) != Some(false),
+                };
+                (!fields.iter().any(is_unclear)).then_some(())?;
                 is_complete && (present.len() == own.len()).then_some(true)? && all(present)?
             }
             (Sort::Array { item, length, sorted, unique }, Data::Array(items)) => {
-                let is_sorted = || {
-                    items
-                        .windows(2)
-                        .all(|pair| super::operations::order(&pair[0], &pair[1]).is_some_and(|order| order.is_le()))
-                };
+                let is_sorted =
+                    || items.windows(2).all(|pair| order(&pair[0], &pair[1]).is_some_and(|order| order.is_le()));
                 let is_unique =
                     || (1..items.len()).all(|at| !items[..at].iter().any(|earlier| earlier.same(&items[at], 0.0)));
                 length.has(items.len() as f64)

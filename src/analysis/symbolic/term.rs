@@ -7,12 +7,14 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::fold::Memo;
+use super::evaluate::Memo;
 use super::sorts::{Sort, SortId};
 use super::types::Type;
-use crate::analysis::data::{Data, Text};
-use crate::analysis::pattern::{Language, Languages, Pattern};
-use crate::ir::{Atom, BinaryOp};
+use crate::base::js_value::{Data, Text};
+use crate::base::regex::Pattern;
+use crate::builtins::{self, Builtin};
+use crate::frontend::ir::{Atom, BinaryOp};
+use crate::solver::regular_languages::{Language, Languages};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Term(pub u32);
@@ -56,6 +58,8 @@ pub enum Op {
     Max,
     Min,
     IsInteger,
+    /// Whether a value turns into a primitive without running code or throwing, as plain data does.
+    IsConvertible,
     TypeOf,
     ToNumber,
     ToText,
@@ -74,8 +78,18 @@ pub enum Op {
     InLanguage(Language),
     /// A regex that has no language, by its place in the list of them.
     Matches(usize),
-    /// A built-in that depends on its operands alone.
-    Pure(&'static str),
+    /// An element or a field of an input, before its domain gives it a type.
+    Part,
+    /// An array of one length and one value.
+    Filled,
+    /// The array that iterating over a string yields.
+    CodePoints,
+    /// Where a string is in another that is known to hold it.
+    FoundAt,
+    /// Where a regex that is known to match does so. It is not negative, and no more is known of it.
+    MatchedAt,
+    /// A built-in that depends on its operands alone. The receiver of a method comes first.
+    Call(Builtin),
 }
 
 pub type Args = SmallVec<[Term; 3]>;
@@ -96,7 +110,7 @@ pub struct Regex {
     pub source: String,
     pub flags: String,
     pub pattern: Option<Pattern>,
-    pub engine: Option<regress::Regex>,
+    pub engine: Option<builtins::Regex>,
 }
 
 #[derive(Default)]
@@ -110,6 +124,8 @@ pub struct Terms {
     /// The operator that tests for each regex, by its source and flags.
     tests: RefCell<FxHashMap<(Atom, Atom), Op>>,
     states: Cell<u32>,
+    /// Whether [`Sort::Other`] is among the sorts.
+    pub(super) has_other_sort: Cell<bool>,
     /// Tables that folds have finished with.
     pub(super) memos: RefCell<Vec<Memo>>,
 }
@@ -170,7 +186,7 @@ impl Terms {
     }
 
     pub fn string(&self, text: &str) -> Term {
-        self.apply(Op::String(crate::analysis::data::text(text)), &[])
+        self.apply(Op::String(crate::base::js_value::text(text)), &[])
     }
 
     pub fn constant(&self, data: &Data) -> Term {
@@ -343,9 +359,7 @@ impl Terms {
             known.pattern == pattern && (pattern.is_some() || (known.source == source && known.flags == flags))
         };
         regexes.iter().position(is_same).unwrap_or_else(|| {
-            let engine = regress::Regex::with_flags(source, flags.replace(['g', 'd'], "").as_str())
-                .ok()
-                .filter(|_| !flags.contains('y'));
+            let engine = builtins::Regex::new(source, &flags.replace('d', "")).filter(|engine| !engine.is_sticky);
             regexes.push(Rc::new(Regex { source: source.into(), flags: flags.into(), pattern, engine }));
             regexes.len() - 1
         })

@@ -2,8 +2,9 @@
 
 use super::sorts::Sort;
 use super::term::{Op, Term, Terms};
-use crate::analysis::interval::Interval;
-use crate::ir::BinaryOp;
+use crate::base::interval::Interval;
+use crate::builtins::{Builtin, Gives, Member as M, Owner};
+use crate::frontend::ir::BinaryOp;
 
 pub mod kinds {
     pub use crate::analysis::primitives::*;
@@ -83,11 +84,11 @@ impl Terms {
             Op::String(_) | Op::TypeOf | Op::ToText => Type::of(kinds::STRING),
             Op::Element if arg(0).kinds == kinds::STRING => Type::of(kinds::STRING),
             Op::Element => Type::of(self.element_kinds(args[0])),
-            Op::Param(_) | Op::Field(_) => Type::of(u8::MAX),
+            Op::Param(_) | Op::Field(_) | Op::Part => Type::of(u8::MAX),
             Op::State(_, kinds) => Type::of(*kinds),
             Op::Ref(_) => Type::of(kinds::OTHER),
             Op::Choose => arg(1).join(arg(2)),
-            Op::Array | Op::Push | Op::Store => Type::of(kinds::ARRAY),
+            Op::Array | Op::Push | Op::Store | Op::Filled | Op::CodePoints => Type::of(kinds::ARRAY),
             Op::Record(_) => Type::of(kinds::RECORD),
             Op::View(sort) => match &*self.sort(*sort) {
                 Sort::Number(range) => Type::number(*range, false),
@@ -104,8 +105,14 @@ impl Terms {
             Op::Floor => numeric(Interval::rounded),
             Op::Max | Op::Min => Type::number(Interval::ALL, true),
             Op::Arithmetic(op) => arithmetic(*op, arg(0), arg(1)),
-            Op::Pure(name) => super::operations::result_type(name, args.first().map(|first| self.kind(*first))),
-            _ => Type::of(kinds::BOOL),
+            Op::FoundAt | Op::MatchedAt => Type::number(Interval::whole(0.0, LONGEST), false),
+            Op::Call(builtin) => result_type(*builtin, arg(0)),
+            Op::Bool(_) | Op::Is(_) | Op::Truthy | Op::IsInteger | Op::Has(_) | Op::InLanguage(_) | Op::Matches(_) => {
+                Type::of(kinds::BOOL)
+            }
+            Op::Less | Op::AtMost | Op::Identical | Op::LooselyEqual | Op::Same | Op::IsConvertible => {
+                Type::of(kinds::BOOL)
+            }
         }
     }
 
@@ -113,8 +120,9 @@ impl Terms {
         let node = self.node(array);
         match node.op {
             Op::Array => node.args.iter().fold(0, |kinds, item| kinds | self.kind(*item).kinds),
-            Op::Pure("split" | "codePoints" | "keys") => kinds::STRING,
-            Op::Pure("slice" | "toReversed") => self.element_kinds(node.args[0]),
+            Op::Call(Builtin::Method(Owner::String, M::Split)) | Op::CodePoints => kinds::STRING,
+            Op::Call(Builtin::Method(Owner::Array, M::Slice | M::ToReversed)) => self.element_kinds(node.args[0]),
+            _ if self.has_other_sort() => u8::MAX,
             _ => kinds::DATA,
         }
     }
@@ -147,6 +155,23 @@ impl Terms {
             Some(text) => text.iter().any(|unit| (0xd800..0xe000).contains(unit)),
             None => self.code_range(self.apply(Op::Element, &[text, self.number(0.0)])).high >= 55_296.0,
         }
+    }
+}
+
+/// `subject` is the receiver, or else the first argument.
+fn result_type(builtin: Builtin, subject: Type) -> Type {
+    use Builtin::{Global, Method, Static};
+    match (builtin, builtin.row().map(|row| row.gives)) {
+        (Static(Owner::Math, M::Imul), _) => Type::number(Interval::INT32, false),
+        (Static(Owner::Math, M::Round), _) if subject.is_ordered() => Type::number(subject.range.rounded(), false),
+        (Method(Owner::Array, _), Some(Gives::Like(_))) | (Method(_, M::Split), _) => Type::of(kinds::ARRAY),
+        (Method(Owner::Array | Owner::String, _), Some(Gives::Text)) | (Static(_, M::FromCharCode), _) => {
+            Type::of(kinds::STRING)
+        }
+        (Static(..) | Global(_), Some(Gives::Number)) => Type::of(kinds::NUMBER),
+        (_, Some(Gives::Bool)) => Type::of(kinds::BOOL),
+        (_, Some(Gives::Position)) => Type::number(Interval::whole(-1.0, LONGEST), false),
+        _ => Type::of(u8::MAX),
     }
 }
 

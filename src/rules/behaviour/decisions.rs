@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Behaviour;
-use crate::analysis::symbolic::fold::Folded;
+use crate::analysis::symbolic::evaluate::Folded;
 use crate::analysis::symbolic::term::Term;
-use crate::analysis::symbolic::{Form, Outcome, Summary};
+use crate::analysis::symbolic::{Outcome, Summary, SymbolicSummary};
 use crate::spec::blame::{self, CheckId, GuardId};
 use crate::spec::{Check, Expected};
 
@@ -58,7 +58,7 @@ impl<'a> Behaviour<'a> {
         })
     }
 
-    pub(super) fn decisions(&self, form: &Form, outcome: &Summary) -> Option<Decisions<'a>> {
+    pub(super) fn decisions(&self, form: &SymbolicSummary, outcome: &Summary) -> Option<Decisions<'a>> {
         let (terms, spec, mut guards) = (self.terms, self.oracle.spec, Vec::new());
         for (id, guard) in blame::guards(spec) {
             let (is_defined, holds) = self.condition(&guard.when)?;
@@ -107,7 +107,7 @@ impl<'a> Behaviour<'a> {
     }
 
     /// Gives the condition that an input gets past those first guards for which `form` has the same exits.
-    fn decide_in_turn(&self, form: &Form, guards: &mut [GuardTerms], sequence: &[usize]) -> Term {
+    fn decide_in_turn(&self, form: &SymbolicSummary, guards: &mut [GuardTerms], sequence: &[usize]) -> Term {
         let terms = self.terms;
         let exits: FxHashMap<Term, &Outcome> = form.exits.iter().map(|exit| (exit.guard, &exit.outcome)).collect();
         let (mut is_reached, mut past_alike) = (Term::TRUE, Term::TRUE);

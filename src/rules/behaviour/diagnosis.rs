@@ -4,13 +4,13 @@
 //! the other way gives the right outcome, and otherwise the return is.
 
 use super::Behaviour;
-use super::culprit::{MOST_SAMPLES, Repairs, WorksAlone};
+use super::fault_localization::{MOST_SAMPLES, Repairs, WorksAlone};
 use super::trial::{FailureKind, Trial, describe};
-use crate::analysis::data::Data;
 use crate::analysis::repair::Repair;
 use crate::analysis::symbolic::Patch;
-use crate::analysis::symbolic::fold::Folded;
-use crate::ir::{ExprId, Kind, Literal, Span};
+use crate::analysis::symbolic::evaluate::Folded;
+use crate::base::js_value::Data;
+use crate::frontend::ir::{ExprId, Kind, Literal, Span};
 use crate::rules::{Finding, Witness};
 use crate::spec::Check;
 use crate::spec::blame::CheckId;
@@ -24,14 +24,11 @@ impl Behaviour<'_> {
         works_alone: WorksAlone,
         repairs: &mut Repairs,
     ) -> Finding {
-        let (scene, spec) = (self.scene, self.oracle.spec);
+        let (cx, spec) = (self.cx, self.oracle.spec);
         let failure = trial.failures.iter().find(|failure| failure.check == id).unwrap_or(&trial.failures[0]);
         let call = format!("({})", trial.args.iter().map(Data::to_string).collect::<Vec<_>>().join(", "));
-        let call = if call.len() > 70 {
-            "the input shown".into()
-        } else {
-            format!("`{}{call}`", scene.program.text(scene.entry))
-        };
+        let call =
+            if call.len() > 70 { "the input shown".into() } else { format!("`{}{call}`", cx.program.text(cx.entry)) };
         let gives = match &trial.outcome {
             Folded::Returns(value) => format!("gives `{value}`"),
             Folded::Diverges => "never ends".into(),
@@ -45,19 +42,16 @@ impl Behaviour<'_> {
                 None => format!(", not `{expected}`"),
             })
         );
-        let exit = trial.exit.filter(|exit| scene.is_own(*exit)).unwrap_or(scene.entry);
+        let exit = trial.exit.filter(|exit| cx.is_own(*exit)).unwrap_or(cx.entry);
         let mend = || self.repair(id, trial, all, works_alone, repairs);
         let check = &spec.constraints[id.constraint].checks[id.check];
         let is_sentinel = matches!(&trial.outcome, Folded::Returns(Data::Null | Data::Undefined | Data::Number(-1.0)))
-            && matches!(
-                check,
-                Check::FirstIndex { .. } | Check::ResultRange { .. } | Check::ResultNever(_) | Check::ResultType(_)
-            );
+            && super::forbids_sentinels(check);
         let mut finding = match &failure.kind {
             FailureKind::Stray(stray) => {
                 let message = format!(
                     "{} reads index {} where the length is {}, on {call}",
-                    scene.quote(stray.span),
+                    cx.quote(stray.span),
                     stray.index,
                     stray.length
                 );
@@ -95,7 +89,7 @@ impl Behaviour<'_> {
                 match mend() {
                     Some(repair) => self.mended(rule(Some(repair)), repair, &symptom),
                     None if matches!(trial.outcome, Folded::Diverges) => {
-                        Finding::new(rule(None), scene.place(exit), symptom, "comes back to the same state")
+                        Finding::new(rule(None), cx.place(exit), symptom, "comes back to the same state")
                             .help("make every step shrink what is left")
                     }
                     None => self.unmended(rule(None), id, trial, all, symptom, exit),
@@ -113,38 +107,38 @@ impl Behaviour<'_> {
         finding
     }
 
-    fn own_place(&self, span: Span) -> crate::source::Place {
-        self.scene.place(if self.scene.is_own(span) { span } else { self.scene.entry })
+    fn own_place(&self, span: Span) -> crate::base::source::Place {
+        self.cx.place(if self.cx.is_own(span) { span } else { self.cx.entry })
     }
 
     pub(super) fn mended(&self, rule: &'static str, repair: &Repair, symptom: &str) -> Finding {
-        let (scene, program) = (self.scene, self.scene.program);
-        let (old, new) = repair.edits.first().map(|(span, new)| (scene.quote(*span), new.clone())).unwrap_or_default();
+        let (cx, program) = (self.cx, self.cx.program);
+        let (old, new) = repair.edits.first().map(|(span, new)| (cx.quote(*span), new.clone())).unwrap_or_default();
         let mut finding = match repair.patch {
             Patch::Exchange(_, second) => {
                 let message = format!(
                     "{old} runs before {}, so one reads a value of the wrong step: {symptom}",
-                    scene.quote(program[second].span)
+                    cx.quote(program[second].span)
                 );
-                Finding::new(rule, scene.place(repair.span), message, "comes too early")
-                    .related(scene.place(program[second].span), "should come first")
+                Finding::new(rule, cx.place(repair.span), message, "comes too early")
+                    .related(cx.place(program[second].span), "should come first")
                     .help("swap the two updates")
             }
             Patch::SwapArguments(_) => Finding::new(
                 rule,
-                scene.place(repair.span),
-                format!("the arguments of {} are the wrong way round: {symptom}", scene.quote(repair.span)),
+                cx.place(repair.span),
+                format!("the arguments of {} are the wrong way round: {symptom}", cx.quote(repair.span)),
                 "swapped",
             )
             .help("swap the first two arguments"),
             Patch::Operator(..) => {
-                let message = format!("{} has {old} where `{new}` is needed: {symptom}", scene.quote(repair.span));
-                Finding::new(rule, scene.place(repair.span), message, format!("should use `{new}`"))
+                let message = format!("{} has {old} where `{new}` is needed: {symptom}", cx.quote(repair.span));
+                Finding::new(rule, cx.place(repair.span), message, format!("should use `{new}`"))
                     .help(format!("write `{new}` for {old}"))
             }
             _ => Finding::new(
                 rule,
-                scene.place(repair.span),
+                cx.place(repair.span),
                 format!("{old} should be `{new}`: {symptom}"),
                 format!("should be `{new}`"),
             )
@@ -169,19 +163,19 @@ impl Behaviour<'_> {
         let sampled = all.iter().filter(|trial| trial.iterations < 100).take(MOST_SAMPLES).count();
         match self.deciding_test(trial, all, &passes, &passes).filter(|(_, score)| *score == sampled) {
             Some((test, _)) => {
-                let span = self.scene.program[test].span;
-                let message = format!("{} takes a way out that is not always right: {symptom}", self.scene.quote(span));
-                Finding::new(rule, self.scene.place(span), message, "decides too soon").help("remove this special case")
+                let span = self.cx.program[test].span;
+                let message = format!("{} takes a way out that is not always right: {symptom}", self.cx.quote(span));
+                Finding::new(rule, self.cx.place(span), message, "decides too soon").help("remove this special case")
             }
             None => match self.first_wrong_step(trial) {
                 Some(step) => {
                     let message =
-                        format!("{} is the first step to part from the reference: {symptom}", self.scene.quote(step));
-                    Finding::new(rule, self.scene.place(step), message, "first differs here")
-                        .related(self.scene.place(exit), "gives this outcome")
+                        format!("{} is the first step to part from the reference: {symptom}", self.cx.quote(step));
+                    Finding::new(rule, self.cx.place(step), message, "first differs here")
+                        .related(self.cx.place(exit), "gives this outcome")
                         .help("compare this step with the reference's")
                 }
-                None => Finding::new(rule, self.scene.place(exit), symptom, "gives this outcome")
+                None => Finding::new(rule, self.cx.place(exit), symptom, "gives this outcome")
                     .help("compare each step with what the spec asks for"),
             },
         }
@@ -189,13 +183,13 @@ impl Behaviour<'_> {
 
     /// The literal in the candidate that spells a value.
     pub(super) fn literal_for(&self, value: &Data) -> Option<Span> {
-        let spells = |id: &&ExprId| match (&self.scene.program[**id].kind, value) {
+        let spells = |id: &&ExprId| match (&self.cx.program[**id].kind, value) {
             (Kind::Literal(Literal::Number(own)), Data::Number(number)) => own == number,
             (Kind::Literal(Literal::String(own)), Data::String(_)) => Data::string(own).same(value, 0.0),
             (Kind::Literal(Literal::Null), Data::Null) => true,
             _ => false,
         };
-        self.visited.iter().filter(spells).map(|id| self.scene.program[*id].span).find(|span| self.scene.is_own(*span))
+        self.visited.iter().filter(spells).map(|id| self.cx.program[*id].span).find(|span| self.cx.is_own(*span))
     }
 
     /// The literal that a trial's result is, if it is a string.
@@ -205,13 +199,13 @@ impl Behaviour<'_> {
 
     fn sentinel(&self, trial: &Trial, symptom: &str, exit: Span) -> Finding {
         let Folded::Returns(value) = &trial.outcome else {
-            return Finding::new("sentinel-return", self.scene.place(exit), symptom, "");
+            return Finding::new("sentinel-return", self.cx.place(exit), symptom, "");
         };
         let label =
-            if self.scene.program.text(exit) == "}" { "falls off the end".into() } else { format!("gives `{value}`") };
+            if self.cx.program.text(exit) == "}" { "falls off the end".into() } else { format!("gives `{value}`") };
         let finding = Finding::new(
             "sentinel-return",
-            self.scene.place(exit),
+            self.cx.place(exit),
             format!("{symptom}, and the contract allows no such sentinel"),
             label,
         );
@@ -219,7 +213,7 @@ impl Behaviour<'_> {
         origin
             .into_iter()
             .fold(finding.help("return the result that the spec gives for this case"), |finding, origin| {
-                finding.related(self.scene.place(origin), "the sentinel comes from here")
+                finding.related(self.cx.place(origin), "the sentinel comes from here")
             })
     }
 }

@@ -2,10 +2,10 @@
 
 use super::Behaviour;
 use super::trial::{Failure, Trial};
-use crate::analysis::data::Data;
 use crate::analysis::repair::Repair;
-use crate::analysis::symbolic::fold::Folded;
-use crate::ir::{ExprId, Span};
+use crate::analysis::symbolic::evaluate::Folded;
+use crate::base::js_value::Data;
+use crate::frontend::ir::{ExprId, Span};
 use crate::rules::Finding;
 use crate::spec::Expected;
 use crate::spec::blame::{self, Cause, GuardId};
@@ -22,11 +22,11 @@ impl Behaviour<'_> {
         exit: Span,
         mend: &dyn Fn() -> Option<&'r Repair>,
     ) -> Finding {
-        let (scene, spec) = (self.scene, self.oracle.spec);
+        let (cx, spec) = (self.cx, self.oracle.spec);
         let guard = |id: GuardId| blame::guards(spec).find(|(found, _)| *found == id).map(|(_, guard)| guard);
         let name = |id: GuardId| &spec.constraints[id.list.constraint].id;
         let is_right = |trial: &Trial| trial.failures.is_empty() && !matches!(trial.outcome, Folded::Stuck);
-        let test_span = |found: Option<(ExprId, usize)>| found.map(|(test, _)| scene.program[test].span);
+        let test_span = |found: Option<(ExprId, usize)>| found.map(|(test, _)| cx.program[test].span);
         // The test that stands for a guard is the one that, forced, gives its outcome most often.
         let test_for = |id: GuardId| {
             let gives = |trial: &Trial| {
@@ -46,12 +46,10 @@ impl Behaviour<'_> {
                 let message =
                     format!("the check for {} comes after the one for {}: {symptom}", name(*late), name(*early));
                 let finding =
-                    Finding::new("check-order", scene.place(late_test.unwrap_or(exit)), message, "checked too late");
+                    Finding::new("check-order", cx.place(late_test.unwrap_or(exit)), message, "checked too late");
                 let finding = finding.help(format!("test {} before {}", name(*late), name(*early)));
                 let early_test = test_for(*early).filter(|early| Some(*early) != late_test);
-                early_test
-                    .into_iter()
-                    .fold(finding, |finding, early| finding.related(scene.place(early), "decides first"))
+                early_test.into_iter().fold(finding, |finding, early| finding.related(cx.place(early), "decides first"))
             }
             _ if let Some(repair) = mend() => self.mended(
                 if matches!(cause, Cause::Otherwise) { "wrong-result" } else { "check-boundary" },
@@ -60,7 +58,7 @@ impl Behaviour<'_> {
             ),
             // Just the inputs of this case end here, so the test is right and what it gives is wrong.
             Cause::Missed(_) | Cause::Otherwise
-                if exit != scene.entry
+                if exit != cx.entry
                     && all.iter().filter(|other| other.matching.len() < 2).all(|other| {
                         (other.exit == trial.exit) == (other.matching.first() == trial.matching.first())
                     }) =>
@@ -79,25 +77,24 @@ impl Behaviour<'_> {
                 match test_for(*id) {
                     Some(test) => Finding::new(
                         "check-boundary",
-                        scene.place(test),
-                        format!("{} lets through what {} refuses: {symptom}", scene.quote(test), name(*id)),
+                        cx.place(test),
+                        format!("{} lets through what {} refuses: {symptom}", cx.quote(test), name(*id)),
                         "too narrow",
                     ),
                     None => Finding::new(
                         "missing-check",
-                        scene.place(scene.entry),
+                        cx.place(cx.entry),
                         format!("nothing checks {}: {symptom}", name(*id)),
                         "lacks this check",
                     )
-                    .related(scene.place(exit), "the input gets here"),
+                    .related(cx.place(exit), "the input gets here"),
                 }
                 .help(format!("test `{when}`"))
             }
             Cause::Unearned(_) | Cause::Otherwise => {
                 let test = test_span(self.deciding_test(trial, all, &is_right, &is_right));
-                let message =
-                    format!("{} refuses more than the spec does: {symptom}", scene.quote(test.unwrap_or(exit)));
-                Finding::new("extra-check", scene.place(test.unwrap_or(exit)), message, "too wide")
+                let message = format!("{} refuses more than the spec does: {symptom}", cx.quote(test.unwrap_or(exit)));
+                Finding::new("extra-check", cx.place(test.unwrap_or(exit)), message, "too wide")
                     .help("narrow this test to the spec's condition, or remove it")
             }
         }
@@ -116,7 +113,7 @@ impl Behaviour<'_> {
         symptom: &str,
         exit: Span,
     ) -> Finding {
-        let scene = self.scene;
+        let cx = self.cx;
         let expected = failure
             .expected
             .as_ref()
@@ -127,7 +124,7 @@ impl Behaviour<'_> {
             _ => (None, None),
         };
         let literal = token.as_ref().and_then(|token| self.literal_for(token));
-        let place = scene.place(literal.or(self.token_of(trial)).unwrap_or(exit));
+        let place = cx.place(literal.or(self.token_of(trial)).unwrap_or(exit));
         let mut finding = Finding::new(rule, place, format!("{fault}: {symptom}"), "the wrong outcome");
         finding.help = Some(failure.expected.as_ref().map_or("return one of the listed results".into(), |expected| {
             match expected.strip_prefix("throws ") {
@@ -137,11 +134,10 @@ impl Behaviour<'_> {
         }));
         if let (Some(literal), Some(right)) = (literal, right) {
             let written = right.to_string();
-            let is_single_quoted = scene.program.text(literal).starts_with('\'') && !written.contains('\'');
-            finding.edits.push((
-                scene.program.place(literal),
-                if is_single_quoted { written.replace('"', "'") } else { written },
-            ));
+            let is_single_quoted = cx.program.text(literal).starts_with('\'') && !written.contains('\'');
+            finding
+                .edits
+                .push((cx.program.place(literal), if is_single_quoted { written.replace('"', "'") } else { written }));
         }
         finding
     }

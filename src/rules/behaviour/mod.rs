@@ -3,14 +3,16 @@
 //! The candidate is reduced to a form. Folding it on boundary inputs finds violations, and so does folding it on
 //! what a failed proof suggests. A check that no input breaks is then proved for all inputs, or left unknown.
 
-mod culprit;
 mod decisions;
 mod diagnosis;
+mod fault_localization;
 mod guard_findings;
+mod limits;
 mod obligations;
 pub mod oracle;
 mod proofs;
 mod trial;
+mod unknowns;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -20,18 +22,19 @@ use rustc_hash::FxHashMap;
 use self::oracle::Oracle;
 use self::proofs::Proofs;
 use self::trial::{Subject, Trial};
-use super::Decision;
-use super::scene::Scene;
+use super::context::RuleContext;
+use super::{Cause, CheckResult};
 use crate::analysis::Access;
-use crate::analysis::data::Data;
 use crate::analysis::proof::first_index::{FirstIndex, ghost};
 use crate::analysis::samples::{Sampler, simpler};
 use crate::analysis::symbolic::sorts::SortId;
 use crate::analysis::symbolic::term::{Op, Term, Terms};
-use crate::analysis::symbolic::{self, Form, Outcome, Patch, Reducer};
-use crate::ir::ExprId;
+use crate::analysis::symbolic::{self, Outcome, Patch, SymbolicExecutor, SymbolicSummary};
+use crate::base::check_result::Status;
+use crate::base::js_value::Data;
+use crate::frontend::ir::ExprId;
 use crate::spec::blame::{self, CheckId, GuardId, Precedence};
-use crate::spec::{Check, Domain};
+use crate::spec::{Check, Domain, Param};
 
 const SAMPLES: usize = 240;
 /// Samples stop being folded after this many iterations in all.
@@ -42,28 +45,49 @@ pub fn asks_for_bounds(check: &Check) -> bool {
     matches!(check, Check::Rules(rules) if rules.iter().any(|rule| rule == "loop-bound"))
 }
 
+/// Whether a result such as -1 or null that breaks the check is reported as a sentinel.
+pub fn forbids_sentinels(check: &Check) -> bool {
+    matches!(check, Check::FirstIndex { .. } | Check::ResultRange { .. } | Check::ResultNever(_) | Check::ResultType(_))
+}
+
 pub fn concerns(check: &Check) -> bool {
     check.is_behavioural() || matches!(check, Check::Covers(_)) || asks_for_bounds(check)
 }
 
 /// A decision for each check that [`concerns`] this module.
-pub fn decide(scene: &Scene, oracle: &Oracle, terms: &Terms, access: &Access) -> FxHashMap<CheckId, Decision> {
+pub fn decide(cx: &RuleContext, oracle: &Oracle, terms: &Terms, access: &Access) -> FxHashMap<CheckId, CheckResult> {
     let checks = || blame::checks(oracle.spec).filter(|(_, check)| concerns(check));
-    let all_unknown = |reason: &str| checks().map(|(id, _)| (id, Decision::Unknown(reason.into()))).collect();
-    let sort = |param: &crate::spec::Param| terms.sort_of(&param.domain, &|text| oracle.literal(text));
-    let Some(params) =
-        oracle.spec.params.as_ref().and_then(|params| params.iter().map(sort).collect::<Option<Vec<_>>>())
-    else {
+    let all_unknown =
+        |reason: &str| checks().map(|(id, _)| (id, CheckResult::unknown(Cause::IncompleteSpec, reason))).collect();
+    let sorts = |params: &[Param]| -> Option<Vec<SortId>> {
+        params.iter().map(|param| terms.sort_of(&param.domain, &|text| oracle.literal(text))).collect()
+    };
+    let Some(params) = oracle.spec.params.as_deref().and_then(sorts) else {
         return all_unknown("the spec gives no domain for each parameter that can be followed without running code");
     };
     if oracle.spec.driver.is_some() && oracle.linked.driver.is_none() {
         return all_unknown("the driver cannot be followed");
     }
-    Behaviour::new(scene, oracle, terms, access, &params).decide()
+    let mut decisions = Behaviour::new(cx, oracle, terms, access, &params).decide();
+    // Only an input of the derived domain is a violation, but a proof has to hold for the whole of its type.
+    let is_proved = |decision: &CheckResult| decision.status() == Status::Proved;
+    if oracle.spec.takes_more {
+        let open = CheckResult::unknown(Cause::IncompleteSpec, super::structural::FURTHER_ARGUMENTS);
+        decisions.values_mut().filter(|decision| is_proved(decision)).for_each(|decision| *decision = open.clone());
+    }
+    if let Some(types) =
+        oracle.spec.param_types.as_deref().and_then(sorts).filter(|_| decisions.values().any(is_proved))
+    {
+        let mut outside = Behaviour::new(cx, oracle, terms, access, &types).decide_outside_domain();
+        for (id, decision) in decisions.iter_mut().filter(|(_, decision)| is_proved(decision)) {
+            *decision = outside.remove(id).unwrap_or_else(|| decision.clone());
+        }
+    }
+    decisions
 }
 
 struct Behaviour<'a> {
-    scene: &'a Scene<'a>,
+    cx: &'a RuleContext<'a>,
     oracle: &'a Oracle<'a>,
     terms: &'a Terms,
     access: &'a Access,
@@ -71,18 +95,18 @@ struct Behaviour<'a> {
     args: Vec<Term>,
     precedence: Precedence,
     /// The condition of each guard, if it can be reduced.
-    conditions: OnceCell<Vec<(GuardId, Option<Rc<Form>>)>>,
+    conditions: OnceCell<Vec<(GuardId, Option<Rc<SymbolicSummary>>)>>,
     subject: Subject,
     visited: Vec<ExprId>,
-    reference: Option<Form>,
-    requires: Option<Form>,
+    reference: Option<SymbolicSummary>,
+    requires: Option<SymbolicSummary>,
     searches: RefCell<FxHashMap<String, Option<Term>>>,
     result_sorts: RefCell<Vec<(Domain, Option<SortId>)>>,
 }
 
 impl<'a> Behaviour<'a> {
     fn new(
-        scene: &'a Scene<'a>,
+        cx: &'a RuleContext<'a>,
         oracle: &'a Oracle<'a>,
         terms: &'a Terms,
         access: &'a Access,
@@ -91,10 +115,10 @@ impl<'a> Behaviour<'a> {
         let args: Vec<Term> =
             params.iter().enumerate().map(|(at, sort)| terms.view(terms.apply(Op::Param(at), &[]), *sort)).collect();
         let (reference, requires) = (oracle.reference(&args), oracle.requires(&args));
-        let subject = Subject::new(Form::default(), Term::UNDEFINED);
+        let subject = Subject::new(SymbolicSummary::default(), Term::UNDEFINED);
         let (visited, searches, result_sorts) = Default::default();
         let mut this = Self {
-            scene,
+            cx,
             oracle,
             terms,
             access,
@@ -114,13 +138,13 @@ impl<'a> Behaviour<'a> {
     }
 
     fn reduce(&self, patch: Option<&Patch>) -> (Subject, Vec<ExprId>) {
-        let (program, linked) = (self.scene.program, self.oracle.linked);
+        let (program, linked) = (self.cx.program, self.oracle.linked);
         let units = linked.candidate_units(program);
-        let (form, visited) = Reducer::load(program, &units, self.terms, patch).call(
+        let (form, visited) = SymbolicExecutor::load(program, &units, self.terms, patch).call(
             self.access,
             linked.driver,
             &self.args,
-            self.scene.entry,
+            self.cx.entry,
         );
         let value = form.summary(self.terms).value;
         (Subject::new(form, value), visited)
@@ -145,21 +169,9 @@ impl<'a> Behaviour<'a> {
     fn result_sort(&self, domain: &Domain) -> Option<SortId> {
         let mut known = self.result_sorts.borrow_mut();
         if !known.iter().any(|(found, _)| found == domain) {
-            known.push((domain.clone(), self.terms.sort_of(domain, &|text| self.oracle.literal(text))));
+            known.push((domain.clone(), self.terms.result_sort_of(domain, &|text| self.oracle.literal(text))));
         }
         known.iter().find(|(found, _)| found == domain)?.1
-    }
-
-    /// Every term that decides the outcome of a form.
-    fn roots(form: &Form) -> Vec<Term> {
-        let exits = form
-            .exits
-            .iter()
-            .flat_map(|exit| [exit.guard, if let Outcome::Returns(value) = exit.outcome { value } else { exit.guard }]);
-        let loops = symbolic::all_loops(&form.steps)
-            .into_iter()
-            .flat_map(|each| each.state.iter().flat_map(|var| [var.initial, var.next]).chain([each.continues]));
-        exits.chain(loops).collect()
     }
 
     /// The terms of the reference and of the spec's conditions.
@@ -170,13 +182,16 @@ impl<'a> Behaviour<'a> {
             _ => Vec::new(),
         });
         let conditions =
-            conditions.filter_map(|text| self.expression(&self.subject, text)).flat_map(|form| Self::roots(&form));
-        self.reference.iter().chain(&self.requires).flat_map(Self::roots).chain(conditions).collect()
+            conditions.filter_map(|text| self.expression(&self.subject, text)).flat_map(|form| form.roots());
+        self.reference.iter().chain(&self.requires).flat_map(SymbolicSummary::roots).chain(conditions).collect()
+    }
+
+    fn samples(&self, count: usize) -> Vec<Vec<Data>> {
+        Sampler::new(self.terms, [self.subject.form.roots(), self.spec_roots()].concat()).samples(self.params, count)
     }
 
     fn sample_trials(&self) -> Vec<Trial> {
-        let mut samples = Sampler::new(self.terms, [Self::roots(&self.subject.form), self.spec_roots()].concat())
-            .samples(self.params, SAMPLES);
+        let mut samples = self.samples(SAMPLES);
         let (mut seen, mut iterations) = (rustc_hash::FxHashSet::default(), 0);
         samples.retain(|args| seen.insert(Data::array(args.iter().cloned()).to_string()));
         let affordable = |args: &Vec<Data>| {
@@ -187,13 +202,45 @@ impl<'a> Behaviour<'a> {
         samples.iter().filter(|args| self.is_admitted(args)).map_while(affordable).flatten().collect()
     }
 
-    fn decide(&self) -> FxHashMap<CheckId, Decision> {
+    /// Looks for inputs that break the checks, and for proofs of the others.
+    fn explore(&self) -> (Vec<Trial>, Proofs) {
         let form = &self.subject.form;
-        let is_opaque =
-            form.exits.iter().all(|exit| matches!(exit.outcome, Outcome::Unknown(_))) && form.steps.is_empty();
-        let mut trials = if is_opaque { Vec::new() } else { self.sample_trials() };
-        let proofs = if is_opaque { Proofs::default() } else { self.prove(&mut trials) };
+        if form.exits.iter().all(|exit| matches!(exit.outcome, Outcome::Unknown(_))) && form.steps.is_empty() {
+            return Default::default();
+        }
+        let mut trials = self.sample_trials();
+        let proofs = self.prove(&mut trials);
+        (trials, proofs)
+    }
 
+    /// The same as [`Self::decide`], for inputs that the spec may not mean, and that therefore refute nothing.
+    fn decide_outside_domain(&self) -> FxHashMap<CheckId, CheckResult> {
+        let (trials, proofs) = self.explore();
+        let decide = |(id, _): (CheckId, &Check)| {
+            let witness = lightest(&trials, id)
+                .map(|trial| self.shrink(trial, id, &|_| true).map_or(trial.args.clone(), |it| it.args));
+            (
+                id,
+                self.proved(id, &proofs)
+                    .filter(|_| witness.is_none())
+                    .unwrap_or_else(|| unknowns::outside_domain(witness)),
+            )
+        };
+        blame::checks(self.oracle.spec).filter(|(_, check)| concerns(check)).map(decide).collect()
+    }
+
+    /// `None` if no proof was found.
+    fn proved(&self, id: CheckId, proofs: &Proofs) -> Option<CheckResult> {
+        const TOO_DEEP: &str = "within the declared domain this recursion may go deeper than the engine's stack allows";
+        let reason = proofs.reasons.get(&id)?;
+        Some(match proofs.overflow {
+            Some(span) => self.cx.unknown(span, Cause::EngineDependent, TOO_DEEP),
+            None => CheckResult::Proved((*reason).into()),
+        })
+    }
+
+    fn decide(&self) -> FxHashMap<CheckId, CheckResult> {
+        let (mut trials, proofs) = self.explore();
         let fails_alone: Vec<GuardId> = trials
             .iter()
             .filter(|trial| !trial.failures.is_empty())
@@ -203,18 +250,15 @@ impl<'a> Behaviour<'a> {
         if !fails_alone.is_empty() {
             trials = trials.iter().filter_map(|trial| self.retrial(&self.subject, trial, &works_alone)).collect();
         }
-        let mut repairs = culprit::Repairs::default();
+        let mut repairs = fault_localization::Repairs::default();
         let decide = |(id, _): (CheckId, &Check)| {
-            let failing = trials.iter().filter(|trial| trial.breaks(id));
-            let lightest = failing.min_by(|left, right| weight(&left.args).total_cmp(&weight(&right.args)));
-            let decision = match (lightest, proofs.reasons.get(&id)) {
-                (Some(trial), _) => {
+            let decision = match lightest(&trials, id) {
+                Some(trial) => {
                     let shrunk = self.shrink(trial, id, &works_alone);
                     let witness = shrunk.as_ref().unwrap_or(trial);
-                    Decision::Violated(vec![self.diagnose(id, witness, &trials, &works_alone, &mut repairs)])
+                    CheckResult::Violated(vec![self.diagnose(id, witness, &trials, &works_alone, &mut repairs)])
                 }
-                (None, Some(reason)) => Decision::Proved((*reason).into()),
-                (None, None) => self.why_unknown(&trials, proofs.endless),
+                None => self.proved(id, &proofs).unwrap_or_else(|| self.why_unknown(&trials, &proofs)),
             };
             (id, decision)
         };
@@ -240,24 +284,12 @@ impl<'a> Behaviour<'a> {
             }
         }
     }
+}
 
-    fn why_unknown(&self, trials: &[Trial], endless: Option<crate::ir::Span>) -> Decision {
-        let blamed = trials
-            .iter()
-            .flat_map(|trial| &trial.failures)
-            .find(|failure| matches!(failure.kind, trial::FailureKind::Guards(_)));
-        match (self.subject.form.obstacle(), self.reference.as_ref().and_then(Form::obstacle), blamed, endless) {
-            (Some((span, what)), ..) => {
-                self.scene.unknown(span, &format!("{what} cannot be followed without running it"))
-            }
-            (_, _, Some(failure), _) => Decision::masked(&self.oracle.spec.constraints[failure.check.constraint].id),
-            (_, Some((_, what)), ..) => {
-                Decision::Unknown(format!("in the reference, {what} cannot be followed without running it"))
-            }
-            (.., Some(span)) => self.scene.unknown(span, "this loop is not known to end"),
-            _ => Decision::Unknown("no proof was found, and no boundary input breaks it".into()),
-        }
-    }
+/// The simplest input that breaks a check.
+fn lightest(trials: &[Trial], id: CheckId) -> Option<&Trial> {
+    let failing = trials.iter().filter(|trial| trial.breaks(id));
+    failing.min_by(|left, right| weight(&left.args).total_cmp(&weight(&right.args)))
 }
 
 fn weight(args: &[Data]) -> f64 {

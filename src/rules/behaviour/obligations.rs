@@ -3,13 +3,13 @@
 use super::Behaviour;
 use super::decisions::Decisions;
 use crate::analysis::symbolic::term::Term;
-use crate::analysis::symbolic::{self, Form, Summary};
+use crate::analysis::symbolic::{self, Summary, SymbolicSummary};
 use crate::spec::Check;
 use crate::spec::blame::CheckId;
 
 impl Behaviour<'_> {
     /// The value of a spec's expression, if it has no loop and cannot fail.
-    pub(super) fn plain_value(&self, form: &Form) -> Option<(Term, Term)> {
+    pub(super) fn plain_value(&self, form: &SymbolicSummary) -> Option<(Term, Term)> {
         let summary = form.summary(self.terms);
         symbolic::loops(&form.steps).next().is_none().then(|| (summary.returns(self.terms), summary.value))
     }

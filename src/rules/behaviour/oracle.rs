@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Access;
-use crate::analysis::data::Data;
 use crate::analysis::symbolic::term::{Term, Terms};
-use crate::analysis::symbolic::{Form, Reducer};
-use crate::ir::{Linker, Program, Span, UnitId, VarId};
+use crate::analysis::symbolic::{SymbolicExecutor, SymbolicSummary};
+use crate::base::js_value::Data;
+use crate::frontend::ir::{Linker, Node, Program, Span, UnitId, VarId};
 use crate::rules::Case;
 use crate::spec::{Check, Domain, Expected, Spec};
 
@@ -85,6 +85,14 @@ impl Linked {
         linked
     }
 
+    /// Whether an expression of the spec uses the reference's result.
+    pub fn reads_expected(&self, program: &Program, text: &str) -> bool {
+        let value = self.expressions.get(text).and_then(|var| program.definition(*var));
+        value.is_some_and(|value| {
+            program.mentioned(Node::Expr(value)).iter().any(|var| program[*var].name == "expected")
+        })
+    }
+
     /// The units to load for a call of the candidate, which is linked after the spec's code.
     pub fn candidate_units(&self, program: &Program) -> Vec<UnitId> {
         let shared = if self.driver.is_some() { self.units.len() } else { self.prelude_units };
@@ -106,7 +114,7 @@ fn listed<'s>(domain: &'s Domain, values: &mut Vec<&'s String>) {
 pub struct Oracle<'a> {
     pub spec: &'a Spec,
     pub linked: &'a Linked,
-    reducer: Reducer<'a>,
+    reducer: SymbolicExecutor<'a>,
     literals: FxHashMap<&'a str, Data>,
     /// Stands for every place in the spec's own code.
     span: Span,
@@ -114,7 +122,7 @@ pub struct Oracle<'a> {
 
 impl<'a> Oracle<'a> {
     pub fn new(spec: &'a Spec, linked: &'a Linked, program: &'a Program, terms: &'a Terms, span: Span) -> Self {
-        let reducer = Reducer::load(program, &linked.units, terms, None);
+        let reducer = SymbolicExecutor::load(program, &linked.units, terms, None);
         let literals = linked.values.iter().filter_map(|(text, var)| Some((&**text, reducer.data(*var)?))).collect();
         Self { spec, linked, reducer, literals, span }
     }
@@ -124,19 +132,15 @@ impl<'a> Oracle<'a> {
     }
 
     /// `given` is `result`, `expected` and `item`.
-    pub fn expression(&self, text: &str, given: [Term; 3], args: &[Term]) -> Option<Form> {
-        Some(
-            self.reducer
-                .call(&Access::var(*self.linked.expressions.get(text)?), None, &[&given, args].concat(), self.span)
-                .0,
-        )
+    pub fn expression(&self, text: &str, given: [Term; 3], args: &[Term]) -> Option<SymbolicSummary> {
+        Some(self.reducer.expression(*self.linked.expressions.get(text)?, &[&given, args].concat(), self.span))
     }
 
-    pub fn requires(&self, args: &[Term]) -> Option<Form> {
-        Some(self.reducer.call(&Access::var(self.linked.requires?), None, args, self.span).0)
+    pub fn requires(&self, args: &[Term]) -> Option<SymbolicSummary> {
+        Some(self.reducer.expression(self.linked.requires?, args, self.span))
     }
 
-    pub fn reference(&self, args: &[Term]) -> Option<Form> {
+    pub fn reference(&self, args: &[Term]) -> Option<SymbolicSummary> {
         Some(self.reducer.call(self.linked.reference.as_ref()?, self.linked.driver, args, self.span).0)
     }
 }

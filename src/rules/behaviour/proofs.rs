@@ -6,13 +6,13 @@ use rustc_hash::FxHashMap;
 
 use super::trial::Trial;
 use super::{Behaviour, concerns};
-use crate::analysis::data::Data;
 use crate::analysis::proof::first_index::FirstIndex;
 use crate::analysis::proof::{Induction, Prover, Search, coverage, equivalence};
-use crate::analysis::symbolic::fold::Folded;
+use crate::analysis::symbolic::evaluate::Folded;
 use crate::analysis::symbolic::term::Term;
-use crate::analysis::symbolic::{self, Form};
-use crate::ir::Span;
+use crate::analysis::symbolic::{self, SymbolicSummary};
+use crate::base::js_value::Data;
+use crate::frontend::ir::Span;
 use crate::spec::Check;
 use crate::spec::blame::{self, CheckId};
 
@@ -22,6 +22,10 @@ pub struct Proofs {
     pub reasons: FxHashMap<CheckId, &'static str>,
     /// A loop that stood in the way, as it is not known to end.
     pub endless: Option<Span>,
+    /// The limit of the prover that was reached.
+    pub limit: Option<String>,
+    /// A recursion that may overflow the stack within the declared domain, and so undoes the proofs.
+    pub overflow: Option<Span>,
 }
 
 impl Behaviour<'_> {
@@ -73,7 +77,7 @@ impl Behaviour<'_> {
             if trials.iter().any(|trial| trial.breaks(id)) {
                 continue;
             }
-            let has_loops = |form: &Form| symbolic::loops(&form.steps).next().is_some();
+            let has_loops = |form: &SymbolicSummary| symbolic::loops(&form.steps).next().is_some();
             let proof = match check {
                 Check::Covers(_) | Check::Rules(_) if spec.driver.is_some() => None,
                 Check::Covers(param) => {
@@ -96,8 +100,9 @@ impl Behaviour<'_> {
                 Check::MatchesReference(when) if self.reference.as_ref().is_some_and(has_loops) => {
                     let assumptions: Vec<Term> =
                         assumptions.iter().copied().chain(when.iter().filter_map(|when| self.applies(when))).collect();
-                    let proves =
-                        |reference: &Form| equivalence::proves(&prover, [form, reference], &assumptions, &samples);
+                    let proves = |reference: &SymbolicSummary| {
+                        equivalence::proves(&prover, [form, reference], &assumptions, &samples)
+                    };
                     self.reference
                         .as_ref()
                         .is_some_and(proves)
@@ -116,6 +121,7 @@ impl Behaviour<'_> {
             reasons.extend(proof.map(|proof| (id, proof)));
         }
 
-        Proofs { reasons, endless: endless.get().copied().flatten() }
+        let overflow = if reasons.is_empty() { None } else { self.deep_recursion(&|found| induction().halves(found)) };
+        Proofs { reasons, endless: endless.get().copied().flatten(), limit: prover.limit_reached(), overflow }
     }
 }

@@ -6,13 +6,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Behaviour;
-use super::culprit::WorksAlone;
-use crate::analysis::data::Data;
+use super::fault_localization::WorksAlone;
 use crate::analysis::proof::coverage::{self, Stray};
-use crate::analysis::symbolic::Form;
-use crate::analysis::symbolic::fold::{Fold, Folded};
+use crate::analysis::symbolic::evaluate::{Evaluator, Folded};
 use crate::analysis::symbolic::term::Term;
-use crate::ir::Span;
+use crate::analysis::symbolic::{Exit, Obstacle, Outcome, SymbolicSummary};
+use crate::base::js_value::Data;
+use crate::frontend::ir::Span;
 use crate::spec::blame::{self, Cause, CheckId, Evidence, GuardId};
 use crate::spec::{Check, Expected, Guard};
 
@@ -51,13 +51,13 @@ pub enum FailureKind {
 
 /// The forms that depend on the candidate: its own, and the spec's expressions over its result.
 pub struct Subject {
-    pub form: Form,
+    pub form: SymbolicSummary,
     pub value: Term,
-    expressions: RefCell<FxHashMap<String, Option<Rc<Form>>>>,
+    expressions: RefCell<FxHashMap<String, Option<Rc<SymbolicSummary>>>>,
 }
 
 impl Subject {
-    pub fn new(form: Form, value: Term) -> Self {
+    pub fn new(form: SymbolicSummary, value: Term) -> Self {
         Self { form, value, expressions: RefCell::default() }
     }
 }
@@ -79,19 +79,33 @@ pub fn describe_expected(expected: &Expected) -> String {
 }
 
 impl Behaviour<'_> {
-    pub(super) fn expression(&self, subject: &Subject, text: &str) -> Option<Rc<Form>> {
+    pub(super) fn expression(&self, subject: &Subject, text: &str) -> Option<Rc<SymbolicSummary>> {
         let owner = if text.contains("result") { subject } else { &self.subject };
         if let Some(known) = owner.expressions.borrow().get(text) {
             return known.clone();
         }
-        let expected = self.reference.as_ref().map_or(Term::UNDEFINED, |reference| reference.summary(self.terms).value);
-        let form = self.oracle.expression(text, [owner.value, expected, Term::UNDEFINED], &self.args).map(Rc::new);
+        let reference = self.reference.as_ref().map(|reference| reference.summary(self.terms));
+        let expected = reference.map_or(Term::UNDEFINED, |reference| reference.value);
+        let mut form = self.oracle.expression(text, [owner.value, expected, Term::UNDEFINED], &self.args);
+        if let Some(form) = form.as_mut().filter(|_| self.needs_reference(text)) {
+            let is_missing = reference.map_or(Term::TRUE, |reference| self.terms.not(reference.returns(self.terms)));
+            let outcome = Outcome::Unknown(Obstacle::new(crate::rules::Cause::NotModelled, "the reference's result"));
+            form.exits.splice(
+                ..0,
+                (is_missing != Term::FALSE).then_some(Exit { guard: is_missing, outcome, span: self.cx.entry }),
+            );
+        }
+        let form = form.map(Rc::new);
         owner.expressions.borrow_mut().insert(text.to_owned(), form.clone());
         form
     }
 
+    fn needs_reference(&self, text: &str) -> bool {
+        self.oracle.spec.reference.is_some() && self.oracle.linked.reads_expected(self.cx.program, text)
+    }
+
     /// The guards that match, or `None` if one cannot be folded.
-    fn matching(&self, fold: &mut Fold) -> Option<Vec<GuardId>> {
+    fn matching(&self, fold: &mut Evaluator) -> Option<Vec<GuardId>> {
         let reduce = |(id, guard): (GuardId, &Guard)| (id, self.expression(&self.subject, &guard.when));
         let mut matching = Vec::new();
         for (id, condition) in self.conditions.get_or_init(|| blame::guards(self.oracle.spec).map(reduce).collect()) {
@@ -104,7 +118,7 @@ impl Behaviour<'_> {
     pub(super) fn is_admitted(&self, args: &[Data]) -> bool {
         let is_in_domain = args.len() == self.params.len()
             && args.iter().zip(self.params).all(|(arg, sort)| self.terms.is_of(arg, *sort) == Some(true));
-        let is_required = |requires: &Form| matches!(Fold::new(self.terms, args).outcome(requires), Folded::Returns(value) if value.is_truthy());
+        let is_required = |requires: &SymbolicSummary| matches!(Evaluator::new(self.terms, args).outcome(requires), Folded::Returns(value) if value.is_truthy());
         is_in_domain && self.requires.as_ref().map_or(self.oracle.spec.requires.is_none(), is_required)
     }
 
@@ -141,7 +155,7 @@ impl Behaviour<'_> {
     }
 
     fn run(&self, subject: &Subject, args: &[Data], before: Option<&Trial>, works_alone: WorksAlone) -> Option<Trial> {
-        let (spec, mut fold) = (self.oracle.spec, Fold::new(self.terms, args));
+        let (spec, mut fold) = (self.oracle.spec, Evaluator::new(self.terms, args));
         let (outcome, exit) = fold.form(&subject.form, &mut |_, _| {});
         let (iterations, failures, matching) = (fold.iterations, Vec::new(), Vec::new());
         let mut trial = Trial { args: args.to_vec(), outcome, exit, failures, matching, iterations, is_judged: false };
@@ -167,6 +181,7 @@ impl Behaviour<'_> {
         trial.is_judged = true;
         let fold = RefCell::new(fold);
         let value_of = |text: &str| match fold.borrow_mut().outcome(&*self.expression(subject, text)?) {
+            _ if matches!(reference, Some(Folded::Stuck)) && self.needs_reference(text) => None,
             Folded::Returns(value) => Some(value),
             _ => None,
         };

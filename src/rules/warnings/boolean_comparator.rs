@@ -1,8 +1,8 @@
 //! `boolean-comparator`: a comparator that can never give a negative number.
 
-use crate::ir::{BinaryOp, ExprId, Kind, Literal, Program, UnaryOp};
+use crate::frontend::ir::{BinaryOp, ExprId, Kind, Literal, Program, UnaryOp};
 use crate::rules::Finding;
-use crate::rules::scene::Scene;
+use crate::rules::context::RuleContext;
 
 fn is_never_negative(program: &Program, id: ExprId) -> bool {
     use BinaryOp::*;
@@ -16,8 +16,8 @@ fn is_never_negative(program: &Program, id: ExprId) -> bool {
     }
 }
 
-pub fn find(scene: &Scene) -> Vec<Finding> {
-    let program = scene.program;
+pub fn find(cx: &RuleContext) -> Vec<Finding> {
+    let program = cx.program;
     let check = |id: ExprId| {
         let (list, "sort" | "toSorted", [comparator]) = program.as_method_call(id)? else { return None };
         let Kind::Function(function) = program[program.defined(comparator.value)].kind else { return None };
@@ -34,10 +34,10 @@ pub fn find(scene: &Scene) -> Vec<Finding> {
         let span = program[*results.iter().find(compares).filter(|_| is_wrong)?].span;
         let message = format!(
             "the comparator gives {} and never a negative number, so it cannot say that an element comes first",
-            scene.quote(span)
+            cx.quote(span)
         );
         Some(
-            Finding::new("boolean-comparator", scene.place(span), message, "never negative")
+            Finding::new("boolean-comparator", cx.place(span), message, "never negative")
                 .help("return a negative number, zero or a positive number, as `a - b` does"),
         )
     };

@@ -1,10 +1,10 @@
 //! `dead-check`: a check that an earlier one makes unreachable, or that follows the access that it guards.
 
-use crate::analysis::builtins;
-use crate::analysis::linear::{Aim, Fact, Lin, Solver};
-use crate::ir::{BinaryOp, ExprId, Kind, Literal, Program, Span, Stmt, UnaryOp, VarId, VarKind};
+use crate::builtins;
+use crate::frontend::ir::{BinaryOp, ExprId, Kind, Literal, Program, Span, Stmt, UnaryOp, VarId, VarKind};
 use crate::rules::Finding;
-use crate::rules::scene::Scene;
+use crate::rules::context::RuleContext;
+use crate::solver::linear::{Aim, Fact, Lin, Solver};
 
 /// How many statements back an access or a check is looked for.
 pub const REACH: usize = 8;
@@ -12,23 +12,23 @@ pub const REACH: usize = 8;
 /// Constants are compared in thousandths.
 const SCALE: f64 = 1000.0;
 
-pub fn find(scene: &Scene, block: &[Stmt], findings: &mut Vec<Finding>) {
-    let (program, mut failed) = (scene.program, Vec::new());
+pub fn find(cx: &RuleContext, block: &[Stmt], findings: &mut Vec<Finding>) {
+    let (program, mut failed) = (cx.program, Vec::new());
     for (at, statement) in block.iter().enumerate() {
         let Stmt::If(test, then, _) = statement else {
             failed.clear();
             continue;
         };
-        findings.extend(late_within(scene, *test));
+        findings.extend(late_within(cx, *test));
         if then.last().is_some_and(|last| matches!(last, Stmt::Return(..) | Stmt::Throw(..))) {
-            findings.extend(comes_too_late(scene, &block[at.saturating_sub(REACH)..at], *test));
+            findings.extend(comes_too_late(cx, &block[at.saturating_sub(REACH)..at], *test));
         }
         let (mut chain, mut leaves) = (std::slice::from_ref(statement), true);
         while let [Stmt::If(test, then, otherwise)] = chain
             && failed.len() < 2 * REACH
         {
             if program.is_same(*test, *test) {
-                findings.extend(unreachable(scene, &failed[failed.len().saturating_sub(REACH)..], *test));
+                findings.extend(unreachable(cx, &failed[failed.len().saturating_sub(REACH)..], *test));
                 failed.push(*test);
             } else {
                 failed.clear();
@@ -96,14 +96,14 @@ fn implies(program: &Program, test: ExprId, earlier: ExprId) -> bool {
     !is_constant && (program.is_same(test, earlier) || is_multiple || is_within() == Some(true))
 }
 
-fn unreachable(scene: &Scene, failed: &[ExprId], test: ExprId) -> Option<Finding> {
-    let program = scene.program;
+fn unreachable(cx: &RuleContext, failed: &[ExprId], test: ExprId) -> Option<Finding> {
+    let program = cx.program;
     let (earlier, span) =
         (program[*failed.iter().find(|earlier| implies(program, test, **earlier))?].span, program[test].span);
-    let message = format!("{} is never true here", scene.quote(span));
+    let message = format!("{} is never true here", cx.quote(span));
     Some(
-        Finding::new("dead-check", scene.place(span), message, "unreachable")
-            .related(scene.place(earlier), "already takes every such value")
+        Finding::new("dead-check", cx.place(span), message, "unreachable")
+            .related(cx.place(earlier), "already takes every such value")
             .help("put the narrower check first, or correct its condition"),
     )
 }
@@ -158,31 +158,31 @@ fn access(program: &Program, expression: ExprId, absence: Absence) -> Option<Spa
     found
 }
 
-fn comes_too_late(scene: &Scene, before: &[Stmt], test: ExprId) -> Option<Finding> {
-    let (program, absence) = (scene.program, absence(scene.program, test, false)?);
+fn comes_too_late(cx: &RuleContext, before: &[Stmt], test: ExprId) -> Option<Finding> {
+    let (program, absence) = (cx.program, absence(cx.program, test, false)?);
     let is_plain = |statement: &&Stmt| {
         matches!(statement, Stmt::Expr(_) | Stmt::If(..))
             && !program.assigns(std::slice::from_ref(statement), absence.var)
     };
     let accesses =
         before.iter().rev().take_while(is_plain).filter_map(|statement| access(program, statement.parts().0?, absence));
-    accesses.last().map(|access| too_late(scene, test, absence, access))
+    accesses.last().map(|access| too_late(cx, test, absence, access))
 }
 
 /// `user.name && user`, and `xs.length === 0 || xs === null`.
-fn late_within(scene: &Scene, test: ExprId) -> Option<Finding> {
-    let program = scene.program;
+fn late_within(cx: &RuleContext, test: ExprId) -> Option<Finding> {
+    let program = cx.program;
     let Kind::Binary(op @ (BinaryOp::LogicalAnd | BinaryOp::LogicalOr), first, second) = program[test].kind else {
         return None;
     };
     let absence = absence(program, second, op == BinaryOp::LogicalAnd).filter(|_| program.is_same(first, first))?;
-    access(program, first, absence).map(|access| too_late(scene, second, absence, access))
+    access(program, first, absence).map(|access| too_late(cx, second, absence, access))
 }
 
-fn too_late(scene: &Scene, test: ExprId, absence: Absence, access: Span) -> Finding {
-    let name = &scene.program[absence.var].name;
-    let message = format!("`{name}` is checked only after {} has used it, which throws first", scene.quote(access));
-    Finding::new("dead-check", scene.place(scene.program[test].span), message, "too late")
-        .related(scene.place(access), "throws if it is missing")
+fn too_late(cx: &RuleContext, test: ExprId, absence: Absence, access: Span) -> Finding {
+    let name = &cx.program[absence.var].name;
+    let message = format!("`{name}` is checked only after {} has used it, which throws first", cx.quote(access));
+    Finding::new("dead-check", cx.place(cx.program[test].span), message, "too late")
+        .related(cx.place(access), "throws if it is missing")
         .help("move the check above the access, or remove it")
 }

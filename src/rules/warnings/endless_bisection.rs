@@ -1,12 +1,12 @@
 //! `endless-loop`: a bisection with a step that leaves its range as it was.
 
-use crate::analysis::data::arithmetic;
-use crate::ir::{BinaryOp, ExprId, Kind, Loop, Node, Program, Stmt, UnaryOp, VarId, each_statement};
+use crate::base::js_value::arithmetic;
+use crate::frontend::ir::{BinaryOp, ExprId, Kind, Loop, Node, Program, Stmt, UnaryOp, VarId, each_statement};
 use crate::rules::Finding;
-use crate::rules::scene::Scene;
+use crate::rules::context::RuleContext;
 
-pub fn find(scene: &Scene, repeated: &Loop) -> Option<Finding> {
-    let program = scene.program;
+pub fn find(cx: &RuleContext, repeated: &Loop) -> Option<Finding> {
+    let program = cx.program;
     let Kind::Binary(op, left, right) = program[repeated.test?].kind else { return None };
     let (left, right) = (program.as_var(left)?, program.as_var(right)?);
     // The narrowest range on which the loop still runs.
@@ -64,11 +64,11 @@ pub fn find(scene: &Scene, repeated: &Loop) -> Option<Finding> {
     let span = program[stalled.filter(|_| !is_watched)?].span;
     let message = format!(
         "{} changes nothing once the range is down to its last element, so the loop never ends",
-        scene.quote(span)
+        cx.quote(span)
     );
     Some(
-        Finding::new("endless-loop", scene.place(span), message, "makes no progress")
-            .related(scene.place(repeated.span), "still true")
+        Finding::new("endless-loop", cx.place(span), message, "makes no progress")
+            .related(cx.place(repeated.span), "still true")
             .help("step past the middle, or round it the other way"),
     )
 }

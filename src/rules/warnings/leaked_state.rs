@@ -3,12 +3,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Assignment, ExprId, Kind, Literal, Node, Stmt, Unit, VarId, each_statement};
+use crate::frontend::ir::{Assignment, ExprId, Kind, Literal, Node, Stmt, Unit, VarId, each_statement};
 use crate::rules::Finding;
-use crate::rules::scene::Scene;
+use crate::rules::context::RuleContext;
 
-pub fn find(scene: &Scene, unit: &Unit) -> Vec<Finding> {
-    let program = scene.program;
+pub fn find(cx: &RuleContext, unit: &Unit) -> Vec<Finding> {
+    let program = cx.program;
     let is_global_regex = |value: ExprId| match &program[value].kind {
         Kind::Regex { flags, .. } => flags.contains('g'),
         Kind::New { callee, args } if matches!(&program[*callee].kind, Kind::Global(name) if name == "RegExp") => {
@@ -38,14 +38,14 @@ pub fn find(scene: &Scene, unit: &Unit) -> Vec<Finding> {
     }
     let examine = |(var, (value, uses)): (VarId, (ExprId, Vec<ExprId>))| match is_global_regex(value) {
         _ if uses.is_empty() || uses.len() > 8 => None,
-        true => shared_regex(scene, var, &uses),
-        false => accumulator(scene, var, &uses),
+        true => shared_regex(cx, var, &uses),
+        false => accumulator(cx, var, &uses),
     };
     suspects.into_iter().filter_map(examine).collect()
 }
 
-fn shared_regex(scene: &Scene, var: VarId, uses: &[ExprId]) -> Option<Finding> {
-    let program = scene.program;
+fn shared_regex(cx: &RuleContext, var: VarId, uses: &[ExprId]) -> Option<Finding> {
+    let program = cx.program;
     let mut tests = Vec::new();
     for id in uses {
         // A loop that tests until it fails leaves the regex as it found it.
@@ -65,15 +65,15 @@ fn shared_regex(scene: &Scene, var: VarId, uses: &[ExprId]) -> Option<Finding> {
     let span = *tests.first().filter(|_| tests.len() == uses.len())?;
     let message = format!("`{}` has the `g` flag, so each `test` starts where the last match ended", program[var].name);
     Some(
-        Finding::new("module-state", scene.place(span), message, "depends on earlier calls")
-            .related(scene.place(program[var].span), "shared by all calls")
+        Finding::new("module-state", cx.place(span), message, "depends on earlier calls")
+            .related(cx.place(program[var].span), "shared by all calls")
             .help("drop the `g` flag"),
     )
 }
 
 /// The variable's only uses are to take in an argument's elements, and to give the result of the same function.
-fn accumulator(scene: &Scene, var: VarId, uses: &[ExprId]) -> Option<Finding> {
-    let program = scene.program;
+fn accumulator(cx: &RuleContext, var: VarId, uses: &[ExprId]) -> Option<Finding> {
+    let program = cx.program;
     let outermost =
         std::iter::successors(program.function_at(program[uses[0]].span), |id| program[*id].parent).last()?;
     let (function, mentions) =
@@ -109,13 +109,13 @@ fn accumulator(scene: &Scene, var: VarId, uses: &[ExprId]) -> Option<Finding> {
     let (span, name) = (program[*updates.first().filter(|first| is_leak && !is_id(first))?].span, &program[var].name);
     let finding = Finding::new(
         "module-state",
-        scene.place(span),
+        cx.place(span),
         format!("`{name}` is never reset, so each call's result includes all the earlier ones"),
         "adds to what the last call left",
     );
     Some(
         finding
-            .related(scene.place(program[var].span), "lives as long as the module")
+            .related(cx.place(program[var].span), "lives as long as the module")
             .help(format!("declare `{name}` inside the function")),
     )
 }

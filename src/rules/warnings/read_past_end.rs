@@ -1,8 +1,8 @@
 //! `loop-bound`: a counted loop that is sure to read outside its array, and to use the `undefined` that it gets.
 
-use crate::ir::{BinaryOp, ExprId, Kind, Loop, Program, Stmt, VarId};
+use crate::frontend::ir::{BinaryOp, ExprId, Kind, Loop, Program, Stmt, VarId};
 use crate::rules::Finding;
-use crate::rules::scene::Scene;
+use crate::rules::context::RuleContext;
 
 /// `base + constant`.
 fn offset(program: &Program, id: ExprId) -> (ExprId, f64) {
@@ -94,8 +94,8 @@ fn used_reads(program: &Program, statement: &Stmt, sweep: &Sweep) -> Vec<(ExprId
     used.into_iter().filter_map(position).collect()
 }
 
-pub fn find(scene: &Scene, before: &[Stmt], repeated: &Loop) -> Option<Finding> {
-    let (program, body) = (scene.program, super::body_of(repeated));
+pub fn find(cx: &RuleContext, before: &[Stmt], repeated: &Loop) -> Option<Finding> {
+    let (program, body) = (cx.program, super::body_of(repeated));
     let sweep = sweep(program, before, repeated)?;
     let work = &body[..body.len() - usize::from(repeated.body.len() == 1)];
     let reached = work.iter().position(Stmt::may_jump).map_or(work.len(), |jump| jump + 1);
@@ -129,11 +129,11 @@ pub fn find(scene: &Scene, before: &[Stmt], repeated: &Loop) -> Option<Finding> 
         true => ("past the end", "goes too far", "the last index is `length - 1`"),
         false => ("before the start", "starts too early", "the first index is 0"),
     };
-    let (read, list) = (program[read].span, scene.quote(program[sweep.list].span));
-    let message = format!("{} reads {side} of {list}, and uses the `undefined` that it gets", scene.quote(read));
+    let (read, list) = (program[read].span, cx.quote(program[sweep.list].span));
+    let message = format!("{} reads {side} of {list}, and uses the `undefined` that it gets", cx.quote(read));
     Some(
-        Finding::new("loop-bound", scene.place(repeated.span), message, label)
-            .related(scene.place(read), "outside the array")
+        Finding::new("loop-bound", cx.place(repeated.span), message, label)
+            .related(cx.place(read), "outside the array")
             .help(help),
     )
 }

@@ -1,10 +1,10 @@
 //! A matcher for what no automaton can do: lookarounds and backreferences. It gives up rather than take long.
 
 use regex_automata::util::look::{Look as Edge, LookMatcher};
-use regex_syntax::hir::ClassUnicode;
 
-use super::parse::{Node, Repeat};
-use super::{Groups, TooSlow};
+use super::{Groups, TooSlow, look};
+use crate::base::regex::Characters;
+use crate::base::regex::syntax::{Node, Repeat};
 
 const MAX_STEPS: usize = 2_000_000;
 /// Within what the stacks of `threads` hold.
@@ -32,11 +32,11 @@ type Then<'a, 't> = &'a mut dyn FnMut(&mut Matcher<'t>, usize) -> bool;
 
 impl<'t> Matcher<'t> {
     /// The position past one character of the class. Within a lookbehind, matching runs backwards.
-    fn step(&mut self, class: &ClassUnicode, at: usize, backwards: bool) -> Option<usize> {
+    fn step(&mut self, class: &Characters, at: usize, backwards: bool) -> Option<usize> {
         self.steps += 1;
         let character = if backwards { self.text[..at].chars().next_back() } else { self.text[at..].chars().next() }?;
-        let range = class.ranges().get(class.ranges().partition_point(|range| range.end() < character))?;
-        (range.start() <= character)
+        class
+            .contains(character.into())
             .then(|| if backwards { at - character.len_utf8() } else { at + character.len_utf8() })
     }
 
@@ -62,9 +62,9 @@ impl<'t> Matcher<'t> {
                 }
                 is_found
             }),
-            Node::Edge(look) => {
+            Node::Edge(edge) => {
                 let holds = |edge| LookMatcher::new().matches(edge, self.text.as_bytes(), at);
-                Edge::from_repr(look.as_repr()).is_some_and(holds) && then(self, at)
+                Edge::from_repr(look(*edge).as_repr()).is_some_and(holds) && then(self, at)
             }
             Node::Around { is_behind, is_negated, inner } => {
                 let earlier = self.groups.clone();
@@ -116,7 +116,7 @@ impl<'t> Matcher<'t> {
     fn repeat_set(
         &mut self,
         repeat: &Repeat,
-        class: &ClassUnicode,
+        class: &Characters,
         at: usize,
         backwards: bool,
         then: Then<'_, 't>,

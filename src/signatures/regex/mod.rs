@@ -4,16 +4,14 @@
 //! places where a match may start, and a matcher with a limit on its steps decides.
 
 mod backtrack;
-mod parse;
 
 use std::ops::Range;
 
 use regex_automata::{Anchored, Input, meta};
-use regex_syntax::hir::{Capture, Class, Dot, Hir, Repetition};
+use regex_syntax::hir::{Capture, Class, Dot, Hir, Look, Repetition};
 
-use self::parse::Node;
+use crate::base::regex::syntax::{Edge, Node, Tree};
 
-const MAX_SOURCE_BYTES: usize = 10_000;
 /// The time that an automaton takes for a byte grows with its size.
 const MAX_AUTOMATON_BYTES: usize = 4 << 20;
 /// Groups take much longer to find than the match does, so a longer match goes without them.
@@ -43,12 +41,7 @@ pub enum Step {
 impl Regex {
     /// The error says what is wrong with it.
     pub fn new(source: &str) -> Result<Self, String> {
-        if source.len() > MAX_SOURCE_BYTES {
-            return Err(format!("it is longer than {MAX_SOURCE_BYTES} bytes"));
-        }
-        regress::Regex::with_flags(source, regress::Flags { no_opt: true, ..Default::default() })
-            .map_err(|error| error.text.to_lowercase())?;
-        let (node, groups) = parse::parse(source)?;
+        let Tree { root: node, groups } = Tree::parse_lenient(source, "m")?;
         let mut translation = Translation { root: &node, is_exact: true };
         let hir = translation.hir(&node, false);
         let config = meta::Config::new()
@@ -99,13 +92,14 @@ fn repeated(sub: Hir, min: u32, max: Option<u32>, greedy: bool) -> Hir {
     Hir::repetition(Repetition { min, max, greedy, sub: Box::new(sub) })
 }
 
-fn group(node: &Node, wanted: usize) -> Option<&Node> {
-    match node {
-        Node::Group(index, inner) if *index == wanted => Some(inner),
-        Node::Group(_, inner) | Node::Around { inner, .. } => group(inner, wanted),
-        Node::Sequence(parts) | Node::Choice(parts) => parts.iter().find_map(|part| group(part, wanted)),
-        Node::Repeat(repeat) => group(&repeat.inner, wanted),
-        _ => None,
+fn look(edge: Edge) -> Look {
+    match edge {
+        Edge::TextStart => Look::Start,
+        Edge::TextEnd => Look::End,
+        Edge::LineStart => Look::StartCRLF,
+        Edge::LineEnd => Look::EndCRLF,
+        Edge::Word { is_negated: false, .. } => Look::WordAscii,
+        Edge::Word { is_negated: true, .. } => Look::WordAsciiNegate,
     }
 }
 
@@ -115,7 +109,7 @@ impl Translation<'_> {
         self.is_exact &= !matches!(node, Node::Around { .. } | Node::Backreference { .. });
         let mut each = |parts: &[Node]| parts.iter().map(|part| self.hir(part, is_echo)).collect();
         match node {
-            Node::Set(set) => Hir::class(Class::Unicode(set.clone())),
+            Node::Set(set) => Hir::class(Class::Unicode(set.into())),
             Node::Sequence(parts) => Hir::concat(each(parts)),
             Node::Choice(options) => Hir::alternation(each(options)),
             Node::Repeat(repeat) => {
@@ -125,10 +119,10 @@ impl Translation<'_> {
             Node::Group(index, inner) => {
                 Hir::capture(Capture { index: *index as u32, name: None, sub: Box::new(self.hir(inner, false)) })
             }
-            Node::Edge(look) if !is_echo => Hir::look(*look),
+            Node::Edge(edge) if !is_echo => Hir::look(look(*edge)),
             Node::Edge(_) | Node::Around { .. } => Hir::empty(),
             Node::Backreference { group: index, ignores_case } => {
-                match group(self.root, *index).filter(|_| !is_echo && !ignores_case) {
+                match self.root.group(*index).filter(|_| !is_echo && !ignores_case) {
                     Some(inner) => repeated(self.hir(inner, true), 0, Some(1), true),
                     None => repeated(Hir::dot(Dot::AnyByte), 0, None, false),
                 }
@@ -150,6 +144,16 @@ mod tests {
                 Step::End => return None,
             }
         }
+    }
+
+    #[test]
+    fn code_points_and_properties_go_with_lenient_syntax() {
+        for (source, text) in
+            [(r#"{\"\p{Lu}+\"}"#, r#"{"ÉA"}"#), (r"[\p{L}-_]{3}", "é-_"), (r"[😀-\u{1f64f}]{2}\ud83d\ude00", "😁😂😀")]
+        {
+            assert_eq!(first(&Regex::new(source).unwrap(), text), Some(0..text.len()), "{source}");
+        }
+        assert!(Regex::new(&"(".repeat(9000)).is_err_and(|why| why.contains("levels deep")));
     }
 
     #[test]

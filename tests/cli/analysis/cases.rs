@@ -1,68 +1,84 @@
-//! The labelled cases under `tests/cases`: no status is wrong, no finding is misplaced, and enough are decided.
+//! The labelled cases under `tests/cases`: no status contradicts its label, and each result is as its snapshot has it.
 
+use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use bbcheck::{Finding, Input, Location, Options, Report, Spec, Status};
+use rayon::prelude::*;
+use serde::Serialize;
 
-use super::{findings, lint_all, marks, spans_line};
+use super::marks;
+use crate::support::files_under;
 
-macro_rules! floors {
-    ($($test:ident: $name:literal, $percent:literal;)*) => {
-        const LISTED: &[&str] = &[$($name),*];
-        $(
-            #[test]
-            fn $test() {
-                hold($name, $percent);
-            }
-        )*
-    };
-}
-
-// The least share of the candidates, in percent, that get every labelled status.
-floors! {
-    bounds: "bounds.md", 90;
-    classics: "classics", 85;
-    cost: "cost.md", 85;
-    effects: "effects.md", 100;
-    guards: "guards.md", 80;
-    interview: "interview", 70;
-    recurrences: "recurrences.md", 85;
-    traps: "traps.md", 35;
+#[test]
+fn every_case_agrees_with_its_labels_and_its_snapshot() {
+    let wanted = std::env::var("BBCHECK_CASES").unwrap_or_default();
+    let pages: Vec<PathBuf> = files("md").into_iter().filter(|page| name_of(page).contains(&wanted)).collect();
+    assert!(!pages.is_empty(), "no file of cases has `{wanted}` in its name");
+    let errors: Vec<String> = pages.iter().flat_map(|page| hold(page)).collect();
+    assert!(errors.is_empty(), "\n{}", errors.join("\n"));
 }
 
 #[test]
-fn every_file_has_a_floor() {
-    for path in entries(&root()) {
-        let name = path.file_name().unwrap().to_str().unwrap();
-        assert!(name == "README.md" || LISTED.contains(&name), "add {name} to `floors!`");
+fn every_snapshot_has_its_cases() {
+    for snapshot in files("snap") {
+        assert!(snapshot.with_extension("md").exists(), "delete {}", snapshot.display());
     }
-}
-
-struct Case {
-    /// The file, the line of the opening fence and the title.
-    place: String,
-    spec: String,
-    code: String,
-    /// Each constraint's id and true status.
-    labels: Vec<(String, String)>,
 }
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    paths
+fn files(extension: &str) -> Vec<PathBuf> {
+    files_under(&root(), extension).into_iter().filter(|path| !path.ends_with("README.md")).collect()
 }
 
-fn read(path: &Path) -> Vec<Case> {
-    if path.is_dir() {
-        return entries(path).iter().flat_map(|path| read(path)).collect();
+fn name_of(page: &Path) -> String {
+    page.strip_prefix(root()).unwrap().display().to_string()
+}
+
+/// What is wrong with one file of cases.
+fn hold(page: &Path) -> Vec<String> {
+    let (name, cases) = (name_of(page), read(page));
+    assert!(!cases.is_empty(), "{name} holds no case");
+    let reports: Vec<Report> = cases.par_iter().map(Case::lint).collect();
+    let results = || cases.iter().zip(&reports);
+    // A test's output shows when it fails, and with `--nocapture`.
+    println!("{name}: {} of {} decided", results().filter(|(case, it)| case.is_decided(it)).count(), cases.len());
+    let mut errors: Vec<String> = results().flat_map(|(case, report)| case.errors(report)).collect();
+    if !matches_snapshot(page, &results().map(|(case, report)| case.record(report)).collect::<String>()) {
+        errors.push(format!("{name} differs from its snapshot: see tests/cases/README.md"));
     }
-    let (text, file) = (std::fs::read_to_string(path).unwrap(), path.strip_prefix(root()).unwrap().display());
+    errors
+}
+
+/// A difference is printed and does not end the test, so that one run shows them all.
+fn matches_snapshot(page: &Path, text: &str) -> bool {
+    let (folder, stem) = (page.parent().unwrap(), page.file_stem().unwrap().to_str().unwrap());
+    let compare = || {
+        insta::with_settings!({ snapshot_path => folder, prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(stem, text);
+        });
+    };
+    std::panic::catch_unwind(compare).is_ok()
+}
+
+struct Case {
+    /// The title, and which of its candidates this is. It survives edits elsewhere in the file.
+    key: String,
+    /// The file, the line of the opening fence and the key.
+    place: String,
+    spec: String,
+    code: String,
+    /// Each constraint's id and true status.
+    labels: Vec<(String, Status)>,
+}
+
+fn read(page: &Path) -> Vec<Case> {
+    let text = std::fs::read_to_string(page).unwrap();
     let (mut cases, mut title, mut spec, mut lines) = (Vec::new(), "", None, (1..).zip(text.lines()));
+    let mut titles = Vec::new();
     while let Some((number, line)) = lines.next() {
         if let Some(heading) = line.strip_prefix("## ") {
             (title, spec) = (heading, None);
@@ -70,17 +86,16 @@ fn read(path: &Path) -> Vec<Case> {
         let Some(info) = line.strip_prefix("```") else { continue };
         let body = lines.by_ref().map(|(_, line)| line).take_while(|line| *line != "```");
         let body: String = body.flat_map(|line| [line, "\n"]).collect();
-        let (place, mut words) = (format!("{file}:{number} ({title})"), info.split_whitespace());
+        let key = format!("{title} #{}", 1 + titles.iter().filter(|earlier| **earlier == title).count());
+        let (place, mut words) = (format!("{}:{number} ({key})", name_of(page)), info.split_whitespace());
         match words.next() {
             Some("yaml") => spec = Some(body),
             Some("js" | "ts") => {
-                let label = |word: &str| match word.split_once('=') {
-                    Some((id, status @ ("proved" | "violated" | "unknown"))) => (id.to_owned(), status.to_owned()),
-                    _ => panic!("{place}: `{word}` is not a label"),
-                };
-                let labels = words.map(label).collect();
+                let labels = words.map(|word| label(word).unwrap_or_else(|| panic!("{place}: `{word}` is no label")));
+                let labels = labels.collect();
                 let spec = spec.clone().unwrap_or_else(|| panic!("{place} has no spec"));
-                cases.push(Case { place, spec, code: body, labels });
+                titles.push(title);
+                cases.push(Case { key, place, spec, code: body, labels });
             }
             _ => panic!("{place}: a block is yaml, js or ts"),
         }
@@ -88,51 +103,89 @@ fn read(path: &Path) -> Vec<Case> {
     cases
 }
 
+fn label(text: &str) -> Option<(String, Status)> {
+    let (id, written) = text.split_once('=')?;
+    let status = [Status::Proved, Status::Violated, Status::Unknown].into_iter().find(|it| word(it) == written)?;
+    Some((id.to_owned(), status))
+}
+
+/// A status or a cause, as reports spell it.
+fn word(value: impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap().to_owned()
+}
+
+fn value_of<'a, T>(pairs: &'a [(String, T)], id: &str) -> Option<&'a T> {
+    pairs.iter().find(|(key, _)| key == id).map(|(_, value)| value)
+}
+
+fn findings_for<'a>(report: &'a Report, id: &'a str) -> impl Iterator<Item = &'a Finding> {
+    report.findings.iter().filter(move |finding| finding.constraint.as_deref() == Some(id))
+}
+
 impl Case {
-    fn errors(&self, result: &Value) -> Vec<String> {
-        let statuses = result["constraints"].as_object().unwrap();
-        let label_of = |id: &str| self.labels.iter().find(|(labelled, _)| labelled == id).map(|(_, label)| &**label);
-        let findings_for = |id: &str| findings(result).iter().filter(|it| it["constraint"] == id).collect::<Vec<_>>();
+    fn lint(&self) -> Report {
+        let spec = Spec::parse("spec.yaml", &self.spec).unwrap_or_else(|error| panic!("{}: {error}", self.place));
+        let report = bbcheck::check(&[Input::code("candidate", &self.code)], Some(&spec), &Options::default());
+        assert!(report.errors.is_empty() && report.candidates.len() == 1, "{}: {:?}", self.place, report.errors);
+        report
+    }
+
+    fn is_decided(&self, report: &Report) -> bool {
+        self.labels.iter().all(|(id, label)| value_of(&report.candidates[0].constraints, id) == Some(label))
+    }
+
+    fn errors(&self, report: &Report) -> Vec<String> {
+        let candidate = &report.candidates[0];
         let mut errors = Vec::new();
-        for (id, status) in statuses {
-            let status = status.as_str().unwrap();
-            let said = || findings_for(id).first().map_or(&result["reasons"][id], |finding| &finding["message"]);
-            match label_of(id) {
-                Some(label) if status == label || status == "unknown" => {}
-                Some(label) => errors.push(format!("{id} is {status}, but labelled {label}: {}", said())),
-                None => errors.push(format!("{id} has no label, and is {status}: {}", said())),
+        for (id, status) in &candidate.constraints {
+            let message = findings_for(report, id).next().map(|finding| &finding.message);
+            let said = message.or(value_of(&candidate.reasons, id)).map_or("", String::as_str);
+            match value_of(&self.labels, id) {
+                Some(label) if status == label || *status == Status::Unknown => {}
+                Some(label) => errors.push(format!("{id} is {}, but labelled {}: {said}", word(status), word(label))),
+                None => errors.push(format!("{id} has no label, and is {}: {said}", word(status))),
             }
         }
-        let absent = self.labels.iter().filter(|(id, _)| !statuses.contains_key(id));
+        let absent = self.labels.iter().filter(|(id, _)| value_of(&candidate.constraints, id).is_none());
         errors.extend(absent.map(|(id, _)| format!("{id} is not in the spec")));
-        for (line, id) in marks(&self.code) {
-            let drawn = findings_for(id);
-            if label_of(id) != Some("violated") {
-                errors.push(format!("{id} marks a line, but is not labelled violated"));
-            } else if let Some(first) = drawn.first().filter(|_| !drawn.iter().any(|it| spans_line(it, line))) {
-                errors.push(format!("{id} is found on line {}, not {line}: {}", first["line"], first["message"]));
-            }
-        }
+        errors.extend(marks(&self.code).filter_map(|(line, id)| self.misplacement(report, id, line as usize)));
         errors.into_iter().map(|error| format!("{}: {error}", self.place)).collect()
     }
 
-    fn miss(&self, result: &Value) -> Option<String> {
-        let open =
-            self.labels.iter().filter(|(id, label)| label != "unknown" && result["constraints"][id] == "unknown");
-        let reasons: String = open.map(|(id, _)| format!("\n    {id}: {}", result["reasons"][id])).collect();
-        (!reasons.is_empty()).then(|| format!("{}{reasons}", self.place))
+    fn misplacement(&self, report: &Report, id: &str, line: usize) -> Option<String> {
+        if value_of(&self.labels, id) != Some(&Status::Violated) {
+            return Some(format!("{id} marks a line, but is not labelled violated"));
+        }
+        let first = findings_for(report, id).next()?;
+        let is_placed = findings_for(report, id).any(|it| (it.location.line..=it.location.end_line).contains(&line));
+        (!is_placed).then(|| format!("{id} is found on line {}, not {line}: {}", first.location.line, first.message))
     }
-}
 
-fn hold(name: &str, floor: usize) {
-    let cases = read(&root().join(name));
-    assert!(!cases.is_empty(), "{name} holds no case");
-    let results = lint_all(cases.iter().map(|case| (Some(&*case.spec), &*case.code)));
-    let errors: Vec<String> = cases.iter().zip(&results).flat_map(|(case, result)| case.errors(result)).collect();
-    let misses: Vec<String> = cases.iter().zip(&results).filter_map(|(case, result)| case.miss(result)).collect();
-    let (decided, total) = (cases.len() - misses.len(), cases.len());
-    // A test's output shows when it fails, and with `--nocapture`.
-    println!("{name}: {decided} of {total} decided\n{}", misses.join("\n"));
-    assert!(errors.is_empty(), "\n{}", errors.join("\n"));
-    assert!(decided * 100 >= total * floor, "{name}: {decided} of {total} are decided, which is under {floor}%");
+    /// A line per constraint, and below it a line per label of its findings.
+    fn record(&self, report: &Report) -> String {
+        let (candidate, mut out) = (&report.candidates[0], String::new());
+        for (id, status) in &candidate.constraints {
+            let cause = value_of(&candidate.causes, id).map_or(String::new(), |cause| format!(" ({})", word(cause)));
+            writeln!(out, "{} {id}: {}{cause}", self.key, word(status)).unwrap();
+            for finding in findings_for(report, id) {
+                writeln!(out, "  {} {} {}", finding.rule, self.show(&finding.location), finding.label).unwrap();
+                for related in &finding.related {
+                    writeln!(out, "    {} {}", self.show(&related.location), related.message).unwrap();
+                }
+            }
+        }
+        out + "\n"
+    }
+
+    /// The position within the candidate, and the start of the code there.
+    fn show(&self, at: &Location) -> String {
+        const LONGEST: usize = 40;
+        if at.file != "candidate" {
+            return at.file.clone();
+        }
+        let rest = self.code.lines().nth(at.line - 1).unwrap_or_default().chars().skip(at.column - 1);
+        let width = if at.end_line == at.line { at.end_column - at.column } else { usize::MAX };
+        let code: String = rest.take(width.min(LONGEST)).collect();
+        format!("{}:{} `{code}{}`", at.line, at.column, if width > LONGEST { "…" } else { "" })
+    }
 }

@@ -32,7 +32,3 @@ fn findings(result: &Value) -> &[Value] {
 fn marks(code: &str) -> impl Iterator<Item = (u64, &str)> {
     (1..).zip(code.lines()).filter_map(|(number, line)| Some((number, line.split_once("// <- ")?.1.trim())))
 }
-
-fn spans_line(finding: &Value, line: u64) -> bool {
-    (finding["line"].as_u64().unwrap()..=finding["end_line"].as_u64().unwrap()).contains(&line)
-}

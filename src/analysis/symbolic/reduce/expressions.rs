@@ -1,10 +1,9 @@
-//! Expressions and variables.
+//! Expressions.
 
 use super::*;
-use crate::analysis::symbolic::kinds;
-use crate::ir::{Assignment, Element, Literal, Property, UnaryOp, VarKind};
+use crate::frontend::ir::{Element, Literal, Property, UnaryOp};
 
-impl Reducer<'_> {
+impl SymbolicExecutor<'_> {
     pub(super) fn test(&mut self, id: ExprId) -> Term {
         let value = self.eval(id);
         self.truth(value, self.program[id].span)
@@ -13,18 +12,6 @@ impl Reducer<'_> {
     pub(super) fn truth(&mut self, value: Term, span: Span) -> Term {
         self.require_seen(value, span);
         self.terms.truthy(value)
-    }
-
-    /// An opaque value may be passed around, but not looked at.
-    fn require_seen(&mut self, value: Term, span: Span) {
-        if self.terms.kind(value).may_be(kinds::OTHER)
-            && self.refs_in(value).iter().any(|id| matches!(self.objects[*id as usize], Object::Opaque(_)))
-        {
-            self.each_arm(value, span, &|this, arm| match this.object(arm) {
-                Some((_, Object::Opaque(what))) => this.unknown(what, span),
-                _ => Term::UNDEFINED,
-            });
-        }
     }
 
     pub(super) fn eval(&mut self, id: ExprId) -> Term {
@@ -57,38 +44,33 @@ impl Reducer<'_> {
                 self.add_object(Object::Regex { source: pattern.clone(), flags: flags.clone() }, None)
             }
             Kind::Var(var) => self.variable(*var, span),
-            Kind::Global(name) => self.builtin(name),
+            Kind::Global(name) => self.global(name, span),
             Kind::Function(function) => self.closure(*function),
             Kind::Array(elements) => self.array_literal(elements, span),
             Kind::Object(properties) => self.record_literal(properties, span),
             Kind::Member { object, key } => {
-                let (object, key) = (self.eval(*object), self.eval(*key));
-                self.member(object, key, span)
+                let (private, object, key) = (program.private_name(*key), self.eval(*object), self.eval(*key));
+                match private {
+                    Some(name) => self.private_member(object, name, span),
+                    None => self.member(object, key, span),
+                }
             }
             Kind::Item { source, position } => {
-                let (source, index) = (self.eval(*source), terms.number((*position).into()));
-                self.each_arm(source, span, &|this, source| {
-                    let sequence = this.iterable(source, span);
-                    let sequence = this.contents(sequence);
-                    let exists = terms.is_index(sequence, index);
-                    this.either(
-                        exists,
-                        |this| {
-                            (this.note_read(sequence, Some(index), span), terms.apply(Op::Element, &[sequence, index]))
-                                .1
-                        },
-                        |_| Term::UNDEFINED,
-                    )
-                })
+                let source = self.eval(*source);
+                self.each_arm(source, span, &|this, source| this.item(source, *position, span))
             }
             Kind::SetVar { var, value, how } => {
                 let value = self.eval(*value);
                 self.assign(*var, value, *how, span);
                 value
             }
-            Kind::SetMember { object, key, value, .. } => {
-                let (object, key, value) = (self.eval(*object), self.eval(*key), self.eval(*value));
-                self.set_member(object, key, Some(value), span);
+            Kind::SetMember { object, key: name, value, how } => {
+                let (object, key, value) = (self.eval(*object), self.eval(*name), self.eval(*value));
+                match program.private_name(*name) {
+                    _ if *how == Assignment::Declares => self.define(object, *name, key, value, span),
+                    Some(private) => self.set_private(object, private, value, span),
+                    None => self.set_member(object, key, Some(value), span),
+                }
                 value
             }
             Kind::Delete { object, key } => {
@@ -99,6 +81,10 @@ impl Reducer<'_> {
             Kind::Unary(op, operand) => {
                 let operand = self.eval(*operand);
                 self.unary(*op, operand, span)
+            }
+            Kind::Binary(BinaryOp::In, key, object) if let Some(name) = program.private_name(*key) => {
+                let object = self.eval(*object);
+                self.is_branded(object, name, span)
             }
             Kind::Binary(op, left, right) => {
                 let op = if let Some(Patch::Operator(patched, other)) = self.patch
@@ -132,53 +118,19 @@ impl Reducer<'_> {
             Kind::Sequence(steps) => steps.iter().fold(Term::UNDEFINED, |_, step| self.eval(*step)),
             Kind::Await(_) => self.unknown("`await`", span),
             Kind::Yield(_) => self.unknown("a generator", span),
-            Kind::Opaque(what) => self.unknown(what, span),
+            Kind::Opaque(what) => self.give_up(Obstacle::new(program.cause_of_opaque(id), what), span),
         }
     }
 
-    fn slot_of(&self, var: VarId) -> Slot {
-        let mut frame = *self.stack.last().unwrap_or(&0);
-        while frame != 0 && self.frames[frame as usize].function != self.program[var].owner {
-            frame = self.frames[frame as usize].parent;
-        }
-        Slot::Var(frame, var)
-    }
-
-    fn is_stale(&self, var: VarId) -> bool {
-        let Slot::Var(home, _) = self.slot_of(var) else { return false };
-        let mut between = self.stack.iter().rev().take_while(|frame| **frame != home);
-        self.program[var].per_iteration
-            && self.program[var].captured
-            && between.any(|frame| self.frames[*frame as usize].is_stale)
-    }
-
-    pub(super) fn variable(&mut self, var: VarId, span: Span) -> Term {
-        match self.get(self.slot_of(var)).filter(|_| !self.is_stale(var)) {
-            Some(value) => value,
-            None => self.unknown(format!("the value of `{}`", self.program[var].name), span),
-        }
-    }
-
-    pub(super) fn assign(&mut self, var: VarId, value: Term, how: Assignment, span: Span) {
-        let (info, slot) = (&self.program[var], self.slot_of(var));
-        let unit = &self.program[info.span.unit];
-        let is_strict = || {
-            !unit.exports.is_empty()
-                || ["use strict", "import ", "class "].iter().any(|word| unit.source.text.contains(word))
+    /// What an array pattern finds at one position.
+    fn item(&mut self, source: Term, position: u32, span: Span) -> Term {
+        let (terms, sequence) = (self.terms, self.iterable(source, span));
+        let (sequence, index) = (self.contents(sequence), terms.number(position.into()));
+        let read = |this: &mut Self| {
+            this.note_read(sequence, Some(index), span);
+            terms.apply(Op::Element, &[sequence, index])
         };
-        // An undeclared name that a loop sets first would be lost between iterations.
-        let is_undeclared = info.kind == VarKind::Undeclared
-            && (is_strict() || (!self.iterations.is_empty() && self.get(slot).is_none()));
-        let is_early = info.kind == VarKind::Mutable && self.get(slot).is_none();
-        match how {
-            _ if !self.is_live() => {}
-            Assignment::Declares => self.set(slot, value),
-            _ if info.kind == VarKind::Const => self.throw("TypeError", span),
-            _ if is_undeclared || is_early || self.is_stale(var) => {
-                _ = self.unknown(format!("the assignment to `{}`", info.name), span)
-            }
-            _ => self.set(slot, value),
-        }
+        self.either(terms.is_index(sequence, index), read, |_| Term::UNDEFINED)
     }
 
     fn unary(&mut self, op: UnaryOp, operand: Term, span: Span) -> Term {
@@ -189,12 +141,12 @@ impl Reducer<'_> {
             UnaryOp::IsNullish => terms.is_nullish(operand),
             UnaryOp::TypeOf => self.each_arm(operand, span, &|this, value| match this.object(value) {
                 Some((_, Object::Closure { .. })) => terms.string("function"),
-                Some((_, Object::Builtin(_))) => this.unknown("`typeof` of a built-in", span),
+                Some((_, Object::Builtin(builtin))) if intrinsics::is_function(builtin) => terms.string("function"),
                 Some(_) => terms.string("object"),
                 None => terms.apply(Op::TypeOf, &[value]),
             }),
             _ => {
-                let number = terms.apply(Op::ToNumber, &[self.operand(operand, span)]);
+                let number = self.number(operand, span);
                 match op {
                     UnaryOp::Negate => terms.apply(Op::Negate, &[number]),
                     UnaryOp::BitNot => terms.arithmetic(BinaryOp::BitXor, number, terms.number(-1.0)),
@@ -202,17 +154,6 @@ impl Reducer<'_> {
                 }
             }
         }
-    }
-
-    /// A value about to be converted. Objects with methods of their own could convert in any way.
-    pub(super) fn operand(&mut self, value: Term, span: Span) -> Term {
-        if !self.terms.kind(value).may_be(kinds::OTHER) {
-            return value;
-        }
-        self.each_arm(value, span, &|this, value| match this.snapshot(value) {
-            Some(plain) if !this.terms.kind(plain).may_be(kinds::OTHER) => plain,
-            _ => this.unknown("the conversion of this object", span),
-        })
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Term, right: Term, span: Span) -> Term {
@@ -224,36 +165,9 @@ impl Reducer<'_> {
             BinaryOp::EqEq if is_nullish(left) || is_nullish(right) => {
                 self.unary(UnaryOp::IsNullish, if is_nullish(left) { right } else { left }, span)
             }
-            BinaryOp::EqEqEq => {
-                self.require_seen(left, span);
-                self.require_seen(right, span);
-                if !terms.kind(left).may_be(kinds::OBJECT) || !terms.kind(right).may_be(kinds::OBJECT) {
-                    return terms.identical(left, right);
-                }
-                self.each_arm(left, span, &|this, left| {
-                    this.each_arm(right, span, &|this, right| match (this.object(left), this.object(right)) {
-                        (Some((_, Object::Builtin(first))), Some((_, Object::Builtin(second)))) => {
-                            Term(u32::from(first == second))
-                        }
-                        (Some((first, _)), Some((second, _)))
-                            if !this.sealed.contains(&first) && !this.sealed.contains(&second) =>
-                        {
-                            Term(u32::from(first == second))
-                        }
-                        (None, None)
-                            if terms.kind(left).kinds == kinds::DATA || terms.kind(right).kinds == kinds::DATA =>
-                        {
-                            terms.identical(left, right)
-                        }
-                        _ if terms.kind(left).may_be(kinds::OBJECT) && terms.kind(right).may_be(kinds::OBJECT) => {
-                            this.unknown("the identity of objects", span)
-                        }
-                        _ => terms.identical(left, right),
-                    })
-                })
-            }
+            BinaryOp::EqEqEq => self.identical(left, right, span),
             BinaryOp::In => self.has(right, left, span),
-            BinaryOp::InstanceOf => self.unknown("`instanceof`", span),
+            BinaryOp::InstanceOf => self.is_instance(left, right, span),
             _ => {
                 let (left, right) = (self.operand(left, span), self.operand(right, span));
                 match op {
@@ -317,20 +231,30 @@ impl Reducer<'_> {
             match *property {
                 Property::Spread(source) => {
                     let source = self.eval(source);
-                    self.copy_fields(record, source, span);
+                    self.each_field(source, span, &|this, key, value| {
+                        this.with_name(key, span, &|this, name| this.edit_record(record, name, Some(value), span));
+                    });
                 }
-                Property::Value(key, value) => {
-                    let (key, value) = (self.eval(key), self.eval(value));
-                    self.set_member(record, key, Some(value), span);
+                Property::Value(name, value) => {
+                    let key = self.key(name);
+                    let value = self.eval(value);
+                    self.define(record, name, key, value, span);
                 }
-                Property::Getter(key, _) | Property::Setter(key, _) => {
-                    // The accessor is not followed, but the object's other members are.
-                    let (key, accessor) =
-                        (self.eval(key), self.add_object(Object::Opaque(objects::ACCESSOR.into()), None));
-                    self.define(record, key, accessor, span);
+                // The accessor is not followed, but the object's other members are.
+                Property::Getter(name, function) | Property::Setter(name, function) => {
+                    let (key, function) = (self.key(name), self.eval(function));
+                    let functions = self.terms.apply(Op::Array, &[function, self.contents(record)]);
+                    let accessor = self.add_object(Object::Accessor(functions), None);
+                    self.define(record, name, key, accessor, span);
                 }
             }
         }
         record
+    }
+
+    /// A literal converts each key before it evaluates the value.
+    fn key(&mut self, id: ExprId) -> Term {
+        let key = self.eval(id);
+        self.operand(key, self.program[id].span)
     }
 }

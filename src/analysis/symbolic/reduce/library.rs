@@ -1,351 +1,212 @@
-//! The built-ins on numbers, strings, regexes and keyed collections that can be reduced exactly.
+//! Calls of built-ins. One that has no arm here, or that is given arguments which its arm does not cover, is unknown.
 
+use super::intrinsics::is_error;
 use super::*;
-use crate::analysis::linear::MAX_SAFE;
-use crate::analysis::pattern::Pattern;
-use crate::analysis::symbolic::kinds;
-use crate::analysis::symbolic::operations::TEXT_METHODS;
+use crate::builtins::Builtin::{Global, Static};
 
-impl Reducer<'_> {
-    pub(super) fn call_builtin(&mut self, name: &str, receiver: Term, args: &[Term], span: Span) -> Term {
-        let terms = self.terms;
-        let arg = |at: usize| args.get(at).copied().unwrap_or(Term::UNDEFINED);
-        let first = arg(0);
-        let is_finite = |number| {
-            terms.all([
-                terms.less(terms.number(f64::NEG_INFINITY), number),
-                terms.less(number, terms.number(f64::INFINITY)),
-            ])
-        };
-        let is_nan = |number| terms.not(terms.at_most(number, terms.number(f64::INFINITY)));
-        let if_number = |this: &mut Self, test: &dyn Fn(Term) -> Term| {
-            this.each_arm(first, span, &|this, value| match this.object(value) {
-                Some((_, Object::Opaque(what))) => this.unknown(what, span),
-                Some(_) => Term::FALSE,
-                None => terms.all([terms.is_type(value, "number"), test(value)]),
-            })
-        };
-        let whole = |number| terms.apply(Op::IsInteger, &[number]);
-        match name {
-            _ if name.starts_with("Math.") => self.math(name, args, span),
-            "console.log" | "console.info" | "console.warn" | "console.error" | "console.debug" => Term::UNDEFINED,
-            "Number.isInteger" => if_number(self, &whole),
-            "Number.isSafeInteger" => if_number(self, &|n| {
-                terms.all([
-                    whole(n),
-                    terms.at_most(terms.number(-MAX_SAFE), n),
-                    terms.at_most(n, terms.number(MAX_SAFE)),
-                ])
-            }),
-            "Number.isFinite" => if_number(self, &is_finite),
-            "Number.isNaN" => if_number(self, &is_nan),
-            "isFinite" => is_finite(self.number(first, span)),
-            "isNaN" => is_nan(self.number(first, span)),
-            "Number" if !args.is_empty() => self.number(first, span),
-            "String" if !args.is_empty() => terms.apply(Op::ToText, &[self.operand(first, span)]),
-            "Boolean" => self.truth(first, span),
-            "parseInt" if arg(1) == Term::UNDEFINED || terms.as_number(arg(1)) == Some(10.0) => {
-                let operand = self.operand(first, span);
-                let may_be_hex = arg(1) == Term::UNDEFINED && terms.kind(operand).may_be(kinds::STRING | kinds::OBJECT);
-                let is_hex = if may_be_hex {
-                    terms.test(r"^\s*[+-]?0[xX]", "", terms.apply(Op::ToText, &[operand]))
-                } else {
-                    Term::FALSE
-                };
-                self.either(
-                    is_hex,
-                    |this| this.unknown("`parseInt` of hexadecimal text", span),
-                    |_| terms.apply(Op::Pure("parseInt"), &[operand]),
-                )
+fn argument(args: &[Term], at: usize) -> Term {
+    args.get(at).copied().unwrap_or(Term::UNDEFINED)
+}
+
+impl SymbolicExecutor<'_> {
+    pub(super) fn call_builtin(&mut self, builtin: Builtin, receiver: Term, args: &[Term], span: Span) -> Term {
+        self.each_arm(receiver, span, &|this, receiver| {
+            let result = this
+                .numeric_function(builtin, args, span)
+                .or_else(|| this.object_function(builtin, receiver, args, span))
+                .or_else(|| this.host_function(builtin, args, span))
+                .or_else(|| this.method(builtin, receiver, args, span));
+            result.unwrap_or_else(|| this.unmodelled(builtin, span))
+        })
+    }
+
+    fn unmodelled(&mut self, builtin: Builtin, span: Span) -> Term {
+        self.unknown(format!("`{}`", crate::builtins::display(&builtin.to_string())), span)
+    }
+
+    /// A method is modelled on its own kind of receiver alone.
+    fn method(&mut self, builtin: Builtin, receiver: Term, args: &[Term], span: Span) -> Option<Term> {
+        let Builtin::Method(class, member) = builtin else { return None };
+        let first = argument(args, 0);
+        self.class_of(receiver).filter(|own| *own == class)?;
+        self.require_present(receiver, span);
+        match (class, self.object(receiver)) {
+            (Owner::RegExp, _) => self.regex_method(member, receiver, first, span),
+            (_, Some((id, Object::Keyed { is_map }))) => self.keyed_method(member, id, is_map, first, span),
+            (_, Some((id, Object::Holes))) => {
+                (member == M::Fill && args.len() == 1).then(|| self.fill_holes(id, first, span))?
             }
-            "String.fromCharCode" if args.len() == 1 => {
-                terms.apply(Op::Pure("fromCharCode"), &[self.number(first, span)])
+            (Owner::Array, _) => self.list_method(member, receiver, args, span),
+            (Owner::String, _) => self.text_method(member, receiver, args, span),
+            _ => (member == M::ToString && args.is_empty()).then(|| self.string(receiver, span)),
+        }
+    }
+
+    fn object_function(&mut self, builtin: Builtin, receiver: Term, args: &[Term], span: Span) -> Option<Term> {
+        let (terms, first, second) = (self.terms, argument(args, 0), argument(args, 1));
+        // On another constructor, `Array.from` and `Array.of` make an instance of that.
+        let makes_array = receiver == Term::UNDEFINED
+            || matches!(self.object(receiver), Some((_, Object::Builtin(Global(Owner::Array)))));
+        Some(match builtin {
+            Global(Owner::String) if !args.is_empty() => self.string(first, span),
+            Global(Owner::Boolean) => self.truth(first, span),
+            Static(Owner::Object, M::Is) if terms.as_number(second).is_some_and(|number| number != 0.0) => {
+                self.same_value_zero(first, second, span)
             }
-            "Object.is"
-                if !terms.kind(first).may_be(kinds::OBJECT)
-                    && terms.as_number(arg(1)).is_some_and(|number| number != 0.0) =>
-            {
-                terms.same(first, arg(1))
-            }
-            "Object.freeze" if self.object(first).is_some() => {
-                self.frozen.extend(self.object(first).map(|(id, _)| id));
+            Static(Owner::Object, M::Freeze) => {
+                let (id, _) = self.object(first).filter(|(_, object)| object.obstacle().is_none())?;
+                matches!(self.objects[id as usize], Object::Data | Object::Closure { .. } | Object::Keyed { .. })
+                    .then(|| self.frozen.insert(id))?;
                 first
             }
-            "Object.assign" => (args.iter().skip(1).for_each(|source| self.copy_fields(first, *source, span)), first).1,
-            "node:util.isDeepStrictEqual" => match self.snapshot(first).zip(self.snapshot(arg(1))) {
-                Some((left, right)) => terms.same(left, right),
-                None => self.unknown("a comparison of values that are not plain data", span),
-            },
-            "Object.hasOwn" => self.has_own(first, arg(1), span),
-            "Object#hasOwnProperty" => self.has_own(receiver, first, span),
-            "Object.keys" | "Object.values" | "Object.entries" => self.listing(name, first, span),
-            "Array.isArray" => self.each_arm(first, span, &|this, value| match this.object(value) {
-                Some((_, Object::Opaque(what))) => this.unknown(what, span),
-                Some((_, Object::Regex { .. })) => this.unknown("a regex or its match, as an array", span),
-                _ => terms.apply(Op::Pure("isArray"), &[this.contents(value)]),
-            }),
-            "Array.of" => self.new_array(args),
-            "Array.from" => self.array_from(first, args.get(1).copied(), span),
-            "Array" | "RegExp" => self.construct_builtin(name, args, span),
-            _ if name.ends_with("Error") && receiver == Term::UNDEFINED => self.new_error(name),
-            _ => self.unknown(format!("`{}`", crate::analysis::builtins::display(name)), span),
-        }
-    }
-
-    fn number(&mut self, value: Term, span: Span) -> Term {
-        self.terms.apply(Op::ToNumber, &[self.operand(value, span)])
-    }
-
-    fn math(&mut self, name: &str, args: &[Term], span: Span) -> Term {
-        let terms = self.terms;
-        let numbers: Vec<Term> = args.iter().map(|arg| self.number(*arg, span)).collect();
-        let Some(&first) = numbers.first() else { return self.unknown(format!("`{name}`"), span) };
-        let (zero, negated) = (terms.number(0.0), terms.apply(Op::Negate, &[first]));
-        let (floor, ceiling) =
-            (terms.apply(Op::Floor, &[first]), terms.apply(Op::Negate, &[terms.apply(Op::Floor, &[negated])]));
-        let result = match (&name[5..], &numbers[1..]) {
-            ("floor", _) => floor,
-            ("ceil", _) => ceiling,
-            ("trunc", _) => terms.choose(terms.less(first, zero), ceiling, floor),
-            ("abs", _) => terms.apply(Op::Max, &[first, negated]),
-            ("sign", _) => terms.choose(
-                terms.less(first, zero),
-                terms.number(-1.0),
-                terms.choose(terms.less(zero, first), terms.number(1.0), first),
-            ),
-            ("max", others) => others.iter().fold(first, |most, next| terms.apply(Op::Max, &[most, *next])),
-            ("min", others) => others.iter().fold(first, |least, next| terms.apply(Op::Min, &[least, *next])),
-            ("pow", [exponent]) => terms.arithmetic(BinaryOp::Exp, first, *exponent),
-            ("imul", [other]) => terms.apply(Op::Pure("imul"), &[first.min(*other), first.max(*other)]),
-            ("round", _) => terms.apply(Op::Pure("round"), &[first]),
-            ("sqrt", _) => terms.apply(Op::Pure("sqrt"), &[first]),
-            _ => self.unknown(format!("`{name}`"), span),
-        };
-        if matches!(&name[5..], "abs" | "min" | "max") {
-            self.unsigned_zeros.insert(result);
-        }
-        result
-    }
-
-    /// Dividing by a zero tells its sign.
-    pub(super) fn divide(&mut self, top: Term, bottom: Term, span: Span) -> Term {
-        let terms = self.terms;
-        if !self.unsigned_zeros.is_empty()
-            && terms.kind(bottom).range.has(0.0)
-            && terms.parts([bottom]).iter().any(|part| self.unsigned_zeros.contains(part))
-        {
-            let is_zero = terms.identical(terms.apply(Op::ToNumber, &[bottom]), terms.number(0.0));
-            self.either(is_zero, |this| this.unknown("the sign of a zero", span), |_| Term::UNDEFINED);
-        }
-        terms.arithmetic(BinaryOp::Div, top, bottom)
-    }
-
-    pub(super) fn construct_builtin(&mut self, name: &str, args: &[Term], span: Span) -> Term {
-        let terms = self.terms;
-        let constant =
-            |at: usize| args.get(at).map_or(Some(String::new()), |arg| String::from_utf16(&terms.as_text(*arg)?).ok());
-        match (name, args) {
-            ("RegExp", _)
-                if constant(0)
-                    .zip(constant(1))
-                    .is_some_and(|(source, flags)| regress::Regex::with_flags(&source, flags.as_str()).is_ok()) =>
+            Static(Owner::Object, M::Assign)
+                if self.object(first).is_some_and(|(_, target)| target.has_properties()) =>
             {
-                let [source, flags] = [0, 1].map(|at| constant(at).unwrap_or_default().into());
-                self.add_object(Object::Regex { source, flags }, None)
-            }
-            // Its holes can only be filled, which `fill` recognises.
-            ("Array", [length]) if terms.kind(*length).kinds == kinds::NUMBER => {
-                let is_length =
-                    terms.all([terms.apply(Op::IsInteger, args), terms.at_most(terms.number(0.0), *length)]);
-                self.either(is_length, |_| *length, |this| (this.throw("RangeError", span), *length).1);
-                self.add_object(Object::Opaque(lists::HOLES.into()), Some(*length))
-            }
-            ("Set" | "Map", _) => {
-                let given = args.first().map_or(terms.apply(Op::Array, &[]), |source| self.iterable(*source, span));
-                let entries = self.snapshot_entries(given, name == "Map");
-                match entries {
-                    Some(entries) => {
-                        self.add_object(Object::Keyed { is_map: name == "Map" }, Some(terms.apply(Op::Array, &entries)))
-                    }
-                    None => self.unknown(format!("a `{name}` whose keys are not constant"), span),
+                for source in &args[1..] {
+                    self.each_field(*source, span, &|this, key, value| this.set_member(first, key, Some(value), span));
                 }
+                first
             }
-            _ if name.ends_with("Error") => self.new_error(name),
-            _ => self.unknown(format!("`new {name}`"), span),
+            Static(Owner::Object, M::HasOwn) => self.has_own(first, second, span),
+            Builtin::Method(Owner::Object, M::HasOwnProperty) => self.has_own(receiver, first, span),
+            Static(Owner::Object, member @ (M::Keys | M::Values | M::Entries)) => self.listing(member, first, span),
+            Static(Owner::Array, M::IsArray) => self.is_array(first, span),
+            Static(Owner::Array, M::Of) if makes_array => self.new_array(args),
+            Static(Owner::Array, M::From) if makes_array && args.len() <= 2 => self.array_from(first, second, span),
+            Global(class @ (Owner::Array | Owner::RegExp)) => self.instantiate(class, args, span)?,
+            Global(class) if is_error(class) => self.new_error(class, args, span),
+            _ => return None,
+        })
+    }
+
+    fn host_function(&mut self, builtin: Builtin, args: &[Term], span: Span) -> Option<Term> {
+        match builtin {
+            Static(Owner::Console, M::Log | M::Info | M::Warn | M::Error | M::Debug) => {
+                self.print(args, span);
+                Some(Term::UNDEFINED)
+            }
+            // Node's tells 0 from -0, and the `equal` of a spec does not.
+            Static(Owner::NodeUtil, M::IsDeepStrictEqual) if self.is_in_spec => {
+                Some(self.terms.same(self.snapshot(argument(args, 0))?, self.snapshot(argument(args, 1))?))
+            }
+            Static(Owner::Process, M::Exit) if self.guard() == Term::TRUE => {
+                self.failed_load = Some(span);
+                None
+            }
+            _ => None,
+        }
+    }
+
+    /// Printing calls none of the program's code, unless a format such as `%s` converts an argument.
+    fn print(&mut self, args: &[Term], span: Span) {
+        let format = argument(args, 0);
+        let may_format = match self.terms.as_text(format) {
+            Some(text) => text.contains(&u16::from(b'%')),
+            None => self.terms.kind(format).may_be(kinds::STRING),
+        };
+        for (at, &arg) in args.iter().enumerate() {
+            self.require_seen(arg, span);
+            if may_format && at > 0 {
+                self.operand(arg, span);
+            }
+        }
+    }
+
+    /// Equality as `includes` and the keys of a `Map` have it: NaN is equal to itself.
+    pub(super) fn same_value_zero(&mut self, left: Term, right: Term, span: Span) -> Term {
+        let terms = self.terms;
+        self.require_seen(left, span);
+        self.require_seen(right, span);
+        if ![left, right].iter().all(|side| terms.kind(*side).may_be(kinds::OBJECT)) {
+            return terms.same(left, right);
+        }
+        let are_nan = terms.all([left, right].map(|side| terms.same(side, terms.number(f64::NAN))));
+        terms.any([self.identical(left, right, span), are_nan])
+    }
+
+    fn is_array(&mut self, value: Term, span: Span) -> Term {
+        self.require_seen(value, span);
+        self.each_arm(value, span, &|this, value| match this.object(value) {
+            None | Some((_, Object::Data)) => {
+                this.terms.apply(Op::Call(Builtin::Static(Owner::Array, M::IsArray)), &[this.contents(value)])
+            }
+            Some((_, Object::Match)) => Term::TRUE,
+            Some((_, Object::Builtin(_))) => this.unknown("a built-in, as an array", span),
+            Some(_) => Term::FALSE,
+        })
+    }
+
+    pub(super) fn construct_builtin(&mut self, class: Builtin, args: &[Term], span: Span) -> Term {
+        let instance = if let Global(class) = class { self.instantiate(class, args, span) } else { None };
+        instance.unwrap_or_else(|| self.unknown(format!("`new {class}`"), span))
+    }
+
+    fn instantiate(&mut self, class: Owner, args: &[Term], span: Span) -> Option<Term> {
+        match (class, args) {
+            (Owner::RegExp, _) => self.new_regex(args),
+            (Owner::Array, &[length]) if self.terms.kind(length).kinds == kinds::NUMBER => {
+                Some(self.new_holes(length, span))
+            }
+            (Owner::Array, [] | [_, _, ..]) => Some(self.new_array(args)),
+            (Owner::Set | Owner::Map, _) => Some(self.new_keyed(class, argument(args, 0), span)),
+            _ => is_error(class).then(|| self.new_error(class, args, span)),
+        }
+    }
+
+    fn new_regex(&mut self, args: &[Term]) -> Option<Term> {
+        let constant = |at: usize| match args.get(at) {
+            Some(arg) => String::from_utf16(&self.terms.as_text(*arg)?).ok(),
+            None => Some(String::new()),
+        };
+        let (source, flags) = constant(0).zip(constant(1))?;
+        let is_valid = crate::builtins::Regex::is_valid(&source, &flags);
+        is_valid.then(|| self.add_object(Object::Regex { source: source.into(), flags: flags.into() }, None))
+    }
+
+    fn new_keyed(&mut self, class: Owner, source: Term, span: Span) -> Term {
+        let (terms, is_map) = (self.terms, class == Owner::Map);
+        let given = match source {
+            Term::UNDEFINED | Term::NULL => terms.apply(Op::Array, &[]),
+            _ => {
+                self.require(terms.not(terms.is_nullish(source)), "a collection of what may be missing", span);
+                self.iterable(source, span)
+            }
+        };
+        match self.constant_entries(given, is_map) {
+            Some(entries) => self.add_object(Object::Keyed { is_map }, Some(terms.apply(Op::Array, &entries))),
+            None => self.unknown(format!("a `{}` whose keys are not constant", Global(class)), span),
         }
     }
 
     /// The keys or pairs of a collection, if its keys are distinct constants.
-    fn snapshot_entries(&self, given: Term, is_map: bool) -> Option<Vec<Term>> {
-        let entries: Vec<Term> =
-            self.elements(given)?.into_iter().map(|entry| if is_map { self.contents(entry) } else { entry }).collect();
-        let key = |entry: &Term| {
-            if is_map { self.elements(*entry).filter(|pair| pair.len() == 2).map(|pair| pair[0]) } else { Some(*entry) }
+    fn constant_entries(&self, given: Term, is_map: bool) -> Option<Vec<Term>> {
+        let entry = |element: Term| {
+            if !is_map {
+                return Some((element, element));
+            }
+            let pair = self.terms.node(self.contents(element));
+            (pair.op == Op::Array && pair.args.len() == 2).then(|| (pair.args[0], self.contents(element)))
         };
-        let keys: Vec<Data> = entries
-            .iter()
-            .map(|entry| self.terms.data(key(entry)?).filter(|key| !key.is_object()))
-            .collect::<Option<_>>()?;
-        (1..keys.len()).all(|at| !keys[..at].iter().any(|earlier| earlier.same(&keys[at], 0.0))).then_some(entries)
+        let (keys, entries): (Vec<Term>, Vec<Term>) =
+            self.elements(given)?.into_iter().map(entry).collect::<Option<_>>()?;
+        // A key of -0 would be stored as 0.
+        let is_constant =
+            |key: &Term| self.terms.data(*key).is_some_and(|it| !it.is_object()) && *key != self.terms.number(-0.0);
+        (keys.iter().all(is_constant) && FxHashSet::from_iter(&keys).len() == keys.len()).then_some(entries)
     }
 
-    /// Calls a method of something that has no members of its own.
-    pub(super) fn call_method(&mut self, receiver: Term, name: &str, args: &[Term], span: Span) -> Term {
+    fn keyed_method(&mut self, member: M, id: u32, is_map: bool, key: Term, span: Span) -> Option<Term> {
         let terms = self.terms;
-        let first = args.first().copied().unwrap_or(Term::UNDEFINED);
-        let result = match (self.object(receiver), terms.kind(self.contents(receiver)).kinds & !kinds::NULLISH) {
-            _ if !self.is_live() => Some(Term::UNDEFINED),
-            (Some((_, Object::Closure { .. } | Object::Builtin(_))), _) if name == "call" => {
-                Some(self.call_value(receiver, first, args.get(1..).unwrap_or_default(), span))
-            }
-            (Some((_, Object::Regex { source, flags })), _) if name == "test" && !flags.contains(['g', 'y']) => {
-                Some(self.each_arm(first, span, &|this, text| {
-                    terms.test(&source, &flags, terms.apply(Op::ToText, &[this.operand(text, span)]))
-                }))
-            }
-            (Some((_, Object::Regex { .. })), _) if name == "exec" => self.search(first, receiver, name, span),
-            (Some((id, Object::Keyed { is_map })), _) => self.keyed_method(id, is_map, name, first, span),
-            (Some((id, Object::Opaque(what))), _) if what == lists::HOLES && name == "fill" && args.len() == 1 => {
-                self.fill_holes(id, first, span)
-            }
-            (Some((_, Object::Opaque(what))), _) => Some(self.unknown(what, span)),
-            (_, kinds::RECORD) if name == "hasOwnProperty" => Some(self.has_own(receiver, first, span)),
-            (_, kinds::ARRAY) => self.list_method(receiver, name, args, span),
-            (None, kinds::STRING) => self.text_method(receiver, name, args, span),
-            (None, kinds::NUMBER | kinds::BOOL) if name == "toString" && args.is_empty() => {
-                Some(terms.apply(Op::ToText, &[receiver]))
-            }
-            _ => None,
-        };
-        result.unwrap_or_else(|| self.unknown(format!("`{name}`"), span))
-    }
-
-    fn keyed_method(&mut self, id: u32, is_map: bool, name: &str, key: Term, span: Span) -> Option<Term> {
-        let terms = self.terms;
-        let entries = self.elements(self.get(Slot::Contents(id))?)?;
-        let key = if terms.kind(key).may_be(kinds::OTHER) { self.operand(key, span) } else { key };
+        self.require_seen(key, span);
         let pair =
             |entry: Term| if is_map { (terms.node(entry).args[0], terms.node(entry).args[1]) } else { (entry, entry) };
-        match name {
-            "has" => Some(terms.any(entries.into_iter().map(|entry| terms.same(key, pair(entry).0)))),
-            "get" if is_map => Some(
-                entries
-                    .into_iter()
-                    .map(pair)
-                    .rev()
-                    .fold(Term::UNDEFINED, |later, (own, value)| terms.choose(terms.same(key, own), value, later)),
+        let pairs = self.elements(self.get(Slot::Contents(id))?)?.into_iter().map(pair);
+        match member {
+            M::Has => Some(terms.any(pairs.map(|(own, _)| terms.same(key, own)))),
+            M::Get if is_map => Some(
+                pairs.rfold(Term::UNDEFINED, |later, (own, value)| terms.choose(terms.same(key, own), value, later)),
             ),
             _ => None,
         }
-    }
-
-    /// `match`, `exec` and `search`, as far as whether they find something.
-    fn search(&mut self, text: Term, regex: Term, name: &str, span: Span) -> Option<Term> {
-        let (_, Object::Regex { source, flags }) = self.object(regex)? else { return None };
-        if flags.contains('y')
-            || (flags.contains('g') && name == "exec")
-            || self.terms.kind(text).kinds != kinds::STRING
-        {
-            return None;
-        }
-        self.note_read(text, None, span);
-        let found = self.terms.test(&source, &flags, text);
-        if name == "search" {
-            // The position is not negative, and no more is known of it.
-            let id = self.terms.number(self.terms.regex(&source, &flags, None) as f64);
-            return Some(self.terms.choose(
-                found,
-                self.terms.apply(Op::Pure("position"), &[text, id]),
-                self.terms.number(-1.0),
-            ));
-        }
-        let groups = self.add_object(Object::Regex { source: "".into(), flags: "gy".into() }, None);
-        Some(self.terms.choose(found, groups, Term::NULL))
-    }
-
-    fn text_method(&mut self, text: Term, name: &str, args: &[Term], span: Span) -> Option<Term> {
-        let terms = self.terms;
-        let index = args.first().copied().unwrap_or(terms.number(0.0));
-        let needle = args
-            .first()
-            .and_then(|needle| terms.as_text(*needle))
-            .filter(|_| args.len() == 1)
-            .map(|needle| Pattern::literal(&needle));
-        let is_character = terms.as_number(terms.length(index)) == Some(1.0);
-        match (name, needle) {
-            ("match" | "search", _) => return self.search(text, index, name, span),
-            ("toString" | "valueOf", _) => return Some(text),
-            ("charAt" | "charCodeAt" | "codePointAt" | "at", _)
-                if terms.kind(index).kinds == kinds::NUMBER
-                    && (name != "codePointAt" || !terms.may_have_pairs(text)) =>
-            {
-                self.either(
-                    terms.apply(Op::IsInteger, &[index]),
-                    |_| index,
-                    |this| this.unknown("a position that is not whole", span),
-                );
-                let index = if name == "at" { self.counted_from_end(text, index) } else { index };
-                self.note_read(text, Some(index), span);
-                let character = terms.apply(Op::Element, &[text, index]);
-                let (inside, outside) = match name {
-                    "charAt" => (character, terms.string("")),
-                    "at" => (character, Term::UNDEFINED),
-                    "charCodeAt" => (terms.apply(Op::Code, &[character]), terms.number(f64::NAN)),
-                    _ => (terms.apply(Op::Code, &[character]), Term::UNDEFINED),
-                };
-                return Some(terms.choose(terms.is_index(text, index), inside, outside));
-            }
-            ("includes" | "startsWith" | "endsWith", Some(needle)) => {
-                let anchored = [
-                    (name == "startsWith").then_some(Pattern::Start),
-                    Some(needle),
-                    (name == "endsWith").then_some(Pattern::End),
-                ];
-                self.note_read(text, None, span);
-                return terms.matches(&Pattern::Sequence(anchored.into_iter().flatten().collect()), text);
-            }
-            ("indexOf", Some(needle)) if terms.as_text(text).is_none() => {
-                self.note_read(text, None, span);
-                return Some(terms.choose(
-                    terms.matches(&needle, text)?,
-                    terms.apply(Op::Pure("foundAt"), &[text, index]),
-                    terms.number(-1.0),
-                ));
-            }
-            ("includes", None)
-                if args.len() == 1
-                    && is_character
-                    && terms.kind(index).kinds == kinds::STRING
-                    && terms.as_text(text).is_some() =>
-            {
-                return Some(
-                    terms.any(self.elements(text)?.into_iter().map(|character| terms.identical(character, index))),
-                );
-            }
-            _ => {}
-        }
-        let name = TEXT_METHODS
-            .into_iter()
-            .find(|known| *known == name)
-            .filter(|_| args.iter().all(|arg| !terms.kind(*arg).may_be(kinds::OBJECT)))?;
-        if name == "repeat" {
-            self.either(
-                terms.at_most(terms.number(0.0), index),
-                |_| index,
-                |this| this.unknown("a negative count", span),
-            );
-        }
-        self.note_read(text, None, span);
-        let result = terms.apply(Op::Pure(name), &[&[text], args].concat());
-        Some(if name == "split" { self.add_object(Object::Data, Some(result)) } else { result })
-    }
-
-    pub(super) fn counted_from_end(&self, sequence: Term, index: Term) -> Term {
-        let terms = self.terms;
-        terms.choose(
-            terms.less(index, terms.number(0.0)),
-            terms.arithmetic(BinaryOp::Add, index, terms.length(sequence)),
-            index,
-        )
     }
 }

@@ -2,23 +2,22 @@
 
 use super::loops::BUILT_IN_LOOP;
 use super::*;
-use crate::analysis::data::text;
-use crate::analysis::symbolic::kinds;
+use crate::analysis::symbolic::types::LONGEST;
 
-pub const HOLES: &str = "an array with holes";
+/// A longer sequence is not taken apart.
+const MOST_ELEMENTS: f64 = 4096.0;
 
-impl Reducer<'_> {
-    /// The array or string whose elements are what iterating over `value` yields.
+impl SymbolicExecutor<'_> {
+    /// The one way in for iteration: the array or string whose elements are what `value` yields.
     pub(super) fn iterable(&mut self, value: Term, span: Span) -> Term {
         let terms = self.terms;
         self.require_present(value, span);
+        self.require_seen(value, span);
         match (self.object(value), terms.kind(self.contents(value)).kinds & !kinds::NULLISH) {
             (Some((id, Object::Keyed { .. })), _) => self.get(Slot::Contents(id)).unwrap_or(value),
-            (None, kinds::STRING) if terms.may_have_pairs(value) => {
-                self.note_read(value, None, span);
-                terms.apply(Op::Pure("codePoints"), &[value])
-            }
+            (None, kinds::STRING) if terms.may_have_pairs(value) => terms.apply(Op::CodePoints, &[value]),
             (_, kinds::ARRAY | kinds::STRING) => value,
+            (None, kinds::NUMBER | kinds::BOOL) => self.throw(Owner::TypeError, span),
             _ => self.unknown("a loop over this value", span),
         }
     }
@@ -26,7 +25,7 @@ impl Reducer<'_> {
     pub(super) fn as_array(&self, sequence: Term) -> Term {
         let contents = self.contents(sequence);
         if self.terms.kind(contents).kinds == kinds::STRING {
-            self.terms.apply(Op::Pure("split"), &[contents, self.terms.string("")])
+            self.terms.apply(Op::Call(Builtin::Method(Owner::String, M::Split)), &[contents, self.terms.string("")])
         } else {
             contents
         }
@@ -35,7 +34,7 @@ impl Reducer<'_> {
     /// The elements of a sequence whose length is constant.
     pub(super) fn elements(&self, sequence: Term) -> Option<Vec<Term>> {
         let (terms, contents) = (self.terms, self.contents(sequence));
-        let length = terms.as_number(terms.length(contents)).filter(|length| *length <= 4096.0)?;
+        let length = terms.as_number(terms.length(contents)).filter(|length| *length <= MOST_ELEMENTS)?;
         Some((0..length as u32).map(|at| terms.apply(Op::Element, &[contents, terms.number(at.into())])).collect())
     }
 
@@ -46,58 +45,79 @@ impl Reducer<'_> {
             (Op::Array, Op::Array) => terms.apply(Op::Array, &[&start.args[..], &end.args].concat()),
             (Op::Array, _) if start.args.is_empty() => second,
             (_, Op::Array) => end.args.iter().fold(first, |list, item| terms.apply(Op::Push, &[list, *item])),
-            _ => self.pure("concat", &[first, second], span),
+            _ => self.on_data(Op::Call(Builtin::Method(Owner::Array, M::Concat)), &[first, second], span),
         }
     }
 
     /// An operation on arrays that no longer tells which object is where.
-    fn pure(&mut self, name: &'static str, args: &[Term], span: Span) -> Term {
-        args.iter()
-            .filter(|arg| self.terms.kind(**arg).kinds == kinds::ARRAY)
-            .for_each(|list| self.note_read(*list, None, span));
+    fn on_data(&mut self, op: Op, args: &[Term], span: Span) -> Term {
         match args.iter().map(|arg| self.plain(*arg)).collect::<Option<Vec<_>>>() {
-            Some(args) => self.terms.apply(Op::Pure(name), &args),
-            None => self.unknown(format!("`{name}` of values that are not plain data"), span),
+            Some(args) => self.terms.apply(op, &args),
+            None => self.unknown("a copy of values that are not plain data", span),
         }
     }
 
+    fn is_length(&mut self, length: Term, span: Span) -> Term {
+        let terms = self.terms;
+        self.limit_size(length, LONGEST, "an array", span);
+        terms.all([terms.apply(Op::IsInteger, &[length]), terms.at_most(terms.number(0.0), length)])
+    }
+
+    /// `Array(length)`.
+    pub(super) fn new_holes(&mut self, length: Term, span: Span) -> Term {
+        let is_length = self.is_length(length, span);
+        self.throw_if(self.terms.not(is_length), Owner::RangeError, span);
+        self.add_object(Object::Holes, Some(length))
+    }
+
+    /// The filled array is a new object, so the old one must not be used again.
     pub(super) fn fill_holes(&mut self, id: u32, value: Term, span: Span) -> Option<Term> {
-        let length = self.get(Slot::Contents(id))?;
-        let filled = self.pure("filled", &[length, value], span);
+        let length = self.get(Slot::Contents(id)).filter(|length| self.terms.kind(*length).kinds == kinds::NUMBER)?;
+        self.set(Slot::Contents(id), Term::UNDEFINED);
+        let filled = self.on_data(Op::Filled, &[length, value], span);
         Some(self.add_object(Object::Data, Some(filled)))
     }
 
-    pub(super) fn array_from(&mut self, source: Term, map: Option<Term>, span: Span) -> Term {
+    pub(super) fn array_from(&mut self, source: Term, map: Term, span: Span) -> Term {
         let terms = self.terms;
-        let contents = match self.own_field(source, &text("length")) {
+        if map != Term::UNDEFINED {
+            self.require_callable(map, span);
+        }
+        let has_only_length = self.object(source).is_some_and(|(id, _)| self.is_plain(id))
+            && self.names(self.contents(source)).is_some_and(|names| names.len() == 1);
+        let sequence = match self.own_field(source, "length").filter(|_| has_only_length) {
             Some(length) => {
-                let is_length =
-                    terms.all([terms.apply(Op::IsInteger, &[length]), terms.at_most(terms.number(0.0), length)]);
-                self.either(
-                    is_length,
-                    |_| terms.apply(Op::Pure("filled"), &[length, Term::UNDEFINED]),
-                    |this| this.unknown("this length", span),
-                )
+                let length = self.operand(length, span);
+                let is_length = self.is_length(length, span);
+                self.require(is_length, "this length", span);
+                // The callback could add the elements that are read.
+                self.plain(source);
+                terms.apply(Op::Filled, &[length, Term::UNDEFINED])
             }
-            None => {
-                let sequence = self.iterable(source, span);
-                self.as_array(sequence)
-            }
+            None => self.iterable(source, span),
         };
-        let copy = self.add_object(Object::Data, Some(contents));
-        map.and_then(|map| self.list_method(copy, "map", &[map], span)).unwrap_or(copy)
+        if map == Term::UNDEFINED {
+            return self.add_object(Object::Data, Some(self.as_array(sequence)));
+        }
+        let result = self.hidden(terms.apply(Op::Array, &[]));
+        self.each_element(sequence, false, BUILT_IN_LOOP, span, &mut |this, element, index| {
+            let item = this.call_value(map, Term::UNDEFINED, &[element, index], span);
+            this.set(result, terms.apply(Op::Push, &[this.get(result).unwrap_or(Term::UNDEFINED), item]));
+        });
+        self.add_object(Object::Data, self.get(result))
     }
 
     /// `Object.keys`, `values` or `entries`.
-    pub(super) fn listing(&mut self, name: &str, object: Term, span: Span) -> Term {
-        let keys = self.each_arm(object, span, &|this, object| this.keys(object, span));
+    pub(super) fn listing(&mut self, member: M, object: Term, span: Span) -> Term {
+        let keys = self.keys(object, span);
         let listed = self.each_arm(keys, span, &|this, keys| {
-            let Some(keys) = this.elements(keys).filter(|_| name != "Object.keys") else {
-                return if name == "Object.keys" { keys } else { this.unknown("the keys of this value", span) };
-            };
+            if member == M::Keys {
+                return keys;
+            }
+            let Some(keys) = this.elements(keys) else { return this.unknown("the keys of this value", span) };
             let entry = |key: Term| {
                 let value = this.member(object, key, span);
-                if name == "Object.values" { value } else { this.new_array(&[key, value]) }
+                if member == M::Values { value } else { this.new_array(&[key, value]) }
             };
             let entries: Vec<Term> = keys.into_iter().map(entry).collect();
             this.terms.apply(Op::Array, &entries)
@@ -105,153 +125,140 @@ impl Reducer<'_> {
         self.add_object(Object::Data, Some(listed))
     }
 
-    /// `Math.max(...list)`.
-    pub(super) fn extreme_of(&mut self, list: Term, largest: bool, span: Span) -> Term {
-        let (terms, list) = (self.terms, self.iterable(list, span));
-        let best = self.hidden(terms.number(if largest { f64::NEG_INFINITY } else { f64::INFINITY }));
-        self.each_element(list, false, BUILT_IN_LOOP, span, &mut |this, element, _| {
-            let number = terms.apply(Op::ToNumber, &[this.operand(element, span)]);
-            this.set(
-                best,
-                terms.apply(if largest { Op::Max } else { Op::Min }, &[this.get(best).unwrap_or(number), number]),
-            );
-        });
-        self.get(best).unwrap_or(Term::UNDEFINED)
-    }
-
-    pub(super) fn list_method(&mut self, list: Term, name: &str, args: &[Term], span: Span) -> Option<Term> {
+    pub(super) fn list_method(&mut self, member: M, list: Term, args: &[Term], span: Span) -> Option<Term> {
         let (terms, contents) = (self.terms, self.contents(list));
-        let first = args.first().copied().unwrap_or(Term::UNDEFINED);
-        let (zero, length) = (terms.number(0.0), terms.length(contents));
-        let new = match (name, args.len()) {
-            ("push", _) => {
-                self.change(list, span, &|_, contents| {
-                    args.iter().fold(contents, |all, item| terms.apply(Op::Push, &[all, *item]))
-                });
+        let new = match (member, args) {
+            (M::Push, _) => {
+                let push = |all, item: &Term| terms.apply(Op::Push, &[all, *item]);
+                self.change(list, span, &|_, contents| args.iter().fold(contents, push));
                 return Some(terms.length(self.contents(list)));
             }
-            ("pop" | "shift", _) => {
-                let (at, kept) = if name == "pop" {
-                    (terms.offset(length, -1.0), [zero, terms.number(-1.0)])
-                } else {
-                    (zero, [terms.number(1.0), length])
-                };
-                self.change(list, span, &|this, contents| this.slice(contents, &kept, span));
-                return Some(terms.choose(
-                    terms.less(zero, length),
-                    terms.apply(Op::Element, &[contents, at]),
-                    Term::UNDEFINED,
-                ));
+            (M::Pop | M::Shift, _) => {
+                return Some(self.take_end(list, member == M::Pop, span));
             }
-            ("reverse", _) => {
-                self.change(list, span, &|this, contents| this.pure("toReversed", &[contents], span));
+            (M::Reverse, _) => {
+                self.change(list, span, &|this, contents| this.reversed(contents, span));
                 return Some(list);
             }
-            ("at", 1) if terms.kind(first).kinds == kinds::NUMBER => {
-                self.either(
-                    terms.apply(Op::IsInteger, &[first]),
-                    |_| first,
-                    |this| this.unknown("a position that is not whole", span),
-                );
-                return Some(self.member(list, self.counted_from_end(contents, first), span));
+            (M::At, &[index]) if terms.kind(index).kinds == kinds::NUMBER => {
+                let index = self.position(contents, index, true, span);
+                return Some(self.member(list, index, span));
             }
-            ("join", _) => {
-                return Some(self.pure(
-                    "join",
-                    &[contents, if first == Term::UNDEFINED { terms.string(",") } else { first }],
-                    span,
-                ));
+            (M::Join, _) => {
+                let given = args.first().filter(|separator| **separator != Term::UNDEFINED);
+                let operands = [list, given.copied().unwrap_or(terms.string(","))].map(|it| self.operand(it, span));
+                self.note_read(contents, None, span);
+                return Some(terms.apply(Op::Call(Builtin::Method(Owner::Array, member)), &operands));
             }
-            ("slice", 0) => contents,
-            ("slice", _) => self.slice(contents, args, span),
-            ("toReversed", _) => self.pure("toReversed", &[contents], span),
-            ("concat", _) => {
+            (M::Slice, []) => contents,
+            (M::Slice, _) => {
+                let bounds: Vec<Term> = args.iter().map(|arg| self.operand(*arg, span)).collect();
+                self.slice(contents, &bounds, span)
+            }
+            (M::ToReversed, _) => self.reversed(contents, span),
+            (M::Concat, _) => {
                 args.iter().try_fold(contents, |all, part| match terms.kind(self.contents(*part)).kinds {
                     kinds::ARRAY => Some(self.append(all, self.contents(*part), span)),
                     kinds if kinds & (kinds::ARRAY | kinds::OTHER) == 0 => Some(terms.apply(Op::Push, &[all, *part])),
                     _ => None,
                 })?
             }
-            ("entries" | "keys" | "values", _) => return None,
-            _ => return self.scan(list, name, args, span),
+            _ => return self.scan(member, list, args, span),
         };
         Some(self.add_object(Object::Data, Some(new)))
     }
 
-    fn slice(&mut self, contents: Term, args: &[Term], span: Span) -> Term {
-        let terms = self.terms;
+    fn reversed(&mut self, contents: Term, span: Span) -> Term {
+        self.on_data(Op::Call(Builtin::Method(Owner::Array, M::ToReversed)), &[contents], span)
+    }
+
+    /// `pop` or `shift`.
+    fn take_end(&mut self, list: Term, is_last: bool, span: Span) -> Term {
+        let (terms, contents) = (self.terms, self.contents(list));
+        let (zero, length) = (terms.number(0.0), terms.length(contents));
+        let (at, kept) = match is_last {
+            true => (terms.offset(length, -1.0), [zero, terms.number(-1.0)]),
+            false => (zero, [terms.number(1.0), length]),
+        };
+        self.change(list, span, &|this, contents| this.slice(contents, &kept, span));
+        terms.choose(terms.less(zero, length), terms.apply(Op::Element, &[contents, at]), Term::UNDEFINED)
+    }
+
+    fn slice(&mut self, contents: Term, bounds: &[Term], span: Span) -> Term {
+        let (terms, op) = (self.terms, Op::Call(Builtin::Method(Owner::Array, M::Slice)));
         // Slicing the positions keeps each object's identity.
         let by_position = self.elements(contents).and_then(|items| {
             let positions = Data::array((0..items.len()).map(|at| Data::Number(at as f64)));
-            let operands: Vec<Data> =
-                [Some(positions)].into_iter().chain(args.iter().map(|arg| terms.data(*arg))).collect::<Option<_>>()?;
-            let Data::Array(kept) = terms.evaluate(&Op::Pure("slice"), &operands)? else { return None };
+            let operands: Vec<Data> = [Some(positions)]
+                .into_iter()
+                .chain(bounds.iter().map(|arg| terms.data(*arg)))
+                .collect::<Option<_>>()?;
+            let Data::Array(kept) = terms.evaluate(&op, &operands)? else { return None };
             Some(terms.apply(Op::Array, &kept.iter().map(|at| items[at.to_number() as usize]).collect::<Vec<_>>()))
         });
-        by_position.unwrap_or_else(|| self.pure("slice", &[&[contents], args].concat(), span))
+        by_position.unwrap_or_else(|| self.on_data(op, &[&[contents], bounds].concat(), span))
     }
 
     /// The methods that visit elements one by one.
-    fn scan(&mut self, list: Term, name: &str, args: &[Term], span: Span) -> Option<Term> {
-        let terms = self.terms;
-        let (&first, is_reduce) = (args.first()?, name.starts_with("reduce"));
-        let backwards = name.contains("Last") || name.starts_with("last") || name == "reduceRight";
-        let is_unseeded = is_reduce && args.len() == 1;
-        let start = match name {
-            _ if args.len() > 1 + usize::from(is_reduce) => return None,
-            "forEach" | "find" | "findLast" => Term::UNDEFINED,
-            "map" | "filter" => terms.apply(Op::Array, &[]),
-            "some" | "includes" => Term::FALSE,
-            "every" => Term::TRUE,
-            "findIndex" | "findLastIndex" | "indexOf" | "lastIndexOf" => terms.number(-1.0),
-            "reduce" if is_unseeded => {
-                self.either(
-                    terms.truthy(terms.length(self.contents(list))),
-                    |_| list,
-                    |this| (this.throw("TypeError", span), list).1,
-                );
-                terms.apply(Op::Element, &[self.contents(list), terms.number(0.0)])
+    fn scan(&mut self, member: M, list: Term, args: &[Term], span: Span) -> Option<Term> {
+        let (terms, contents) = (self.terms, self.contents(list));
+        let (first, start) = match (member, args) {
+            (M::ForEach | M::Find | M::FindLast, &[first]) => (first, Term::UNDEFINED),
+            (M::Map | M::Filter, &[first]) => (first, terms.apply(Op::Array, &[])),
+            (M::Some | M::Includes, &[first]) => (first, Term::FALSE),
+            (M::Every, &[first]) => (first, Term::TRUE),
+            (M::FindIndex | M::FindLastIndex | M::IndexOf | M::LastIndexOf, &[first]) => (first, terms.number(-1.0)),
+            (M::Reduce | M::ReduceRight, &[first, seed]) => (first, seed),
+            (M::Reduce, &[first]) => {
+                self.throw_if(terms.not(terms.truthy(terms.length(contents))), Owner::TypeError, span);
+                (first, terms.apply(Op::Element, &[contents, terms.number(0.0)]))
             }
-            "reduce" | "reduceRight" if !is_unseeded => args[1],
             _ => return None,
         };
+        if !matches!(member, M::Includes | M::IndexOf | M::LastIndexOf) {
+            self.require_callable(first, span);
+        }
+        let backwards = matches!(member, M::FindLast | M::FindLastIndex | M::LastIndexOf | M::ReduceRight);
         let result = self.hidden(start);
         self.each_element(list, backwards, BUILT_IN_LOOP, span, &mut |this, element, index| {
             let so_far = this.get(result).unwrap_or(start);
-            let answer = match name {
-                "includes" if !terms.kind(first).may_be(kinds::OBJECT) => terms.same(element, first),
-                "includes" | "indexOf" | "lastIndexOf" => this.binary(BinaryOp::EqEqEq, element, first, span),
-                _ if is_reduce => {
-                    let is_seed = if is_unseeded { terms.identical(index, terms.number(0.0)) } else { Term::FALSE };
-                    this.either(
-                        is_seed,
-                        |_| so_far,
-                        |this| this.call_value(first, Term::UNDEFINED, &[so_far, element, index, list], span),
-                    )
+            let answer = match member {
+                M::Includes => this.same_value_zero(element, first, span),
+                M::IndexOf | M::LastIndexOf => this.identical(element, first, span),
+                M::Reduce | M::ReduceRight => {
+                    let is_seed = if args.len() == 1 { terms.identical(index, terms.number(0.0)) } else { Term::FALSE };
+                    let step = |this: &mut Self| {
+                        this.call_value(first, Term::UNDEFINED, &[so_far, element, index, list], span)
+                    };
+                    this.either(is_seed, |_| so_far, step)
                 }
                 _ => this.call_value(first, Term::UNDEFINED, &[element, index, list], span),
             };
-            let (stops, found) = match name {
-                "forEach" => return,
-                _ if is_reduce => return this.set(result, answer),
-                "map" => return this.set(result, terms.apply(Op::Push, &[so_far, answer])),
-                "filter" => {
-                    let keeps = this.truth(answer, span);
-                    return this.set(result, terms.choose(keeps, terms.apply(Op::Push, &[so_far, element]), so_far));
-                }
-                "every" => (terms.not(this.truth(answer, span)), Term::FALSE),
-                "some" | "includes" => (this.truth(answer, span), Term::TRUE),
-                "find" | "findLast" => (this.truth(answer, span), element),
-                _ => (this.truth(answer, span), index),
-            };
-            let stop = |this: &mut Self| {
-                this.set(result, found);
-                this.jump(Target::Label(BUILT_IN_LOOP), Term::UNDEFINED, span);
-                Term::UNDEFINED
-            };
-            this.either(stops, stop, |_| Term::UNDEFINED);
+            this.take_answer(member, result, answer, [element, index], span);
         });
         let value = self.get(result).unwrap_or(Term::UNDEFINED);
-        Some(if matches!(name, "map" | "filter") { self.add_object(Object::Data, Some(value)) } else { value })
+        Some(if matches!(member, M::Map | M::Filter) { self.add_object(Object::Data, Some(value)) } else { value })
+    }
+
+    /// Updates the `result` of a scan with what one element gave, and leaves the scan if that settles it.
+    fn take_answer(&mut self, member: M, result: Slot, answer: Term, [element, index]: [Term; 2], span: Span) {
+        let (terms, so_far) = (self.terms, self.get(result).unwrap_or(Term::UNDEFINED));
+        let (stops, found) = match member {
+            M::ForEach => return,
+            M::Reduce | M::ReduceRight => return self.set(result, answer),
+            M::Map => return self.set(result, terms.apply(Op::Push, &[so_far, answer])),
+            M::Filter => {
+                let keeps = self.truth(answer, span);
+                return self.set(result, terms.choose(keeps, terms.apply(Op::Push, &[so_far, element]), so_far));
+            }
+            M::Every => (terms.not(self.truth(answer, span)), Term::FALSE),
+            M::Some | M::Includes => (self.truth(answer, span), Term::TRUE),
+            M::Find | M::FindLast => (self.truth(answer, span), element),
+            _ => (self.truth(answer, span), index),
+        };
+        self.when(stops, |this| {
+            this.set(result, found);
+            this.jump(Target::Label(BUILT_IN_LOOP), Term::UNDEFINED, span);
+        });
     }
 }

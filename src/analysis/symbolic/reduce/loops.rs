@@ -1,7 +1,7 @@
 //! The one loop form. A loop whose test is constant is unrolled, and any other gets a variable for what it changes.
 
 use super::*;
-use crate::analysis::symbolic::{Loop, Read, StateVar, kinds};
+use crate::analysis::symbolic::{Loop, Read, StateVar};
 
 const MOST_UNROLLED: usize = 300;
 /// An unrolled loop whose values are not constant stops being worth it sooner.
@@ -12,7 +12,7 @@ const MOST_ROUNDS: usize = 10;
 pub const BUILT_IN_LOOP: Label = Label(0);
 
 /// One iteration. It tells its own test to the function that it is given.
-type Iteration<'i, 'a> = &'i mut dyn FnMut(&mut Reducer<'a>, &mut dyn FnMut(&mut Reducer<'a>, Term));
+type Iteration<'i, 'a> = &'i mut dyn FnMut(&mut SymbolicExecutor<'a>, &mut dyn FnMut(&mut SymbolicExecutor<'a>, Term));
 
 /// How a changing value is made of loop variables.
 #[derive(Clone, PartialEq)]
@@ -32,7 +32,7 @@ struct Mark {
     unknowns: usize,
 }
 
-impl<'a> Reducer<'a> {
+impl<'a> SymbolicExecutor<'a> {
     fn mark(&self) -> Mark {
         Mark { jumps: self.jumps.len(), steps: self.steps.len(), unknowns: self.unknowns.len() }
     }
@@ -57,25 +57,40 @@ impl<'a> Reducer<'a> {
     /// Runs one iteration, and gives the conditions that its tests had, each with the paths that failed it.
     fn iteration(&mut self, iteration: Iteration<'_, 'a>) -> Vec<(Term, Path)> {
         let mut tests = Vec::new();
+        let slots = self.reset_each_iteration.iter().map(|var| self.slot_of(*var));
+        let unset: Vec<Slot> = slots.filter(|slot| self.get(*slot).is_none()).collect();
         self.counter += 1;
         self.iterations.push(self.counter);
         iteration(self, &mut |this, condition| {
             tests.extend(this.is_live().then(|| (condition, this.split(condition))))
         });
         self.iterations.pop();
+        for slot in unset {
+            if self.get(slot).is_some() {
+                Rc::make_mut(&mut self.path.slots).remove(&slot);
+            }
+        }
         tests
     }
 
+    /// Makes the closures of the current iteration stale.
+    pub(super) fn renew_iteration(&mut self) {
+        self.counter += 1;
+        self.iterations.pop();
+        self.iterations.push(self.counter);
+    }
+
+    /// A loop without a label is a function that calls itself last.
     pub(super) fn repeat(&mut self, label: Option<Label>, span: Span, iteration: Iteration<'_, 'a>) {
         let mark = self.jumps.len();
         if self.is_live()
             && !self.attempt(|this| this.unroll(&mut *iteration))
-            && !self.attempt(|this| this.generalise(span, iteration))
+            && !self.attempt(|this| this.generalise(span, label.is_none(), iteration))
         {
             self.unknown("what this loop carries from step to step", span);
         }
         if let Some(label) = label {
-            self.land(Target::Label(label), mark, Term::UNDEFINED);
+            self.join_jumps(Target::Label(label), mark, Term::UNDEFINED);
         }
     }
 
@@ -102,9 +117,11 @@ impl<'a> Reducer<'a> {
         false
     }
 
-    fn generalise(&mut self, span: Span, iteration: Iteration<'_, 'a>) -> bool {
+    fn generalise(&mut self, span: Span, is_recursion: bool, iteration: Iteration<'_, 'a>) -> bool {
         let (mark, entry, guard) = (self.mark(), self.path.clone(), self.guard());
         let mut layouts: Vec<(Slot, Layout)> = Vec::new();
+        // The positions of the loop's variables that may hold a zero whose sign is lost.
+        let mut unsigned: Vec<usize> = Vec::new();
         for _ in 0..MOST_ROUNDS {
             self.rewind(mark, &entry);
             let (mut state, mut holders) = (Vec::new(), Vec::new());
@@ -113,6 +130,7 @@ impl<'a> Reducer<'a> {
                 holders.resize(state.len(), if let Slot::Var(_, var) = slot { Some(*var) } else { None });
                 self.set(*slot, head);
             }
+            self.unsigned_zeros.extend(unsigned.iter().filter_map(|at| Some(state.get(*at)?.0)));
             let head = self.path.slots.clone();
             let tests = self.iteration(&mut *iteration);
             let known = layouts.clone();
@@ -132,6 +150,18 @@ impl<'a> Reducer<'a> {
                 }
             }
             if layouts != known {
+                continue;
+            }
+            let is_new = |at: &usize| {
+                let (var, initial) = state[*at];
+                !unsigned.contains(at)
+                    && self.terms.kind(var).may_be(kinds::NUMBER | kinds::OBJECT)
+                    && (self.is_unsigned(initial) || self.is_unsigned(nexts[*at]))
+            };
+            let found: Vec<usize> = (0..state.len()).filter(is_new).collect();
+            self.unsigned_zeros.extend(found.iter().map(|at| state[*at].0));
+            unsigned.extend(&found);
+            if !found.is_empty() && self.has_divided {
                 continue;
             }
             let state = state
@@ -159,6 +189,7 @@ impl<'a> Reducer<'a> {
                 body,
                 continues,
                 interrupted: self.terms.not(finished),
+                is_recursion,
                 span,
             }));
             self.path = tests.into_iter().next().map(|(_, exit)| exit).unwrap_or_default();
@@ -229,7 +260,7 @@ impl<'a> Reducer<'a> {
     }
 
     /// The parts of a value that has one shape on every path.
-    fn parts(&self, value: Term, op: &Op, count: usize) -> Option<Vec<Term>> {
+    fn parts(&mut self, value: Term, op: &Op, count: usize) -> Option<Vec<Term>> {
         let node = self.terms.node(value);
         match (&node.op, op, &node.args[..]) {
             (Op::Choose, _, &[condition, then, otherwise]) => {
@@ -237,6 +268,7 @@ impl<'a> Reducer<'a> {
                 Some(pairs.map(|(first, second)| self.terms.choose(condition, first, second)).collect())
             }
             (Op::Record(own), Op::Record(names), values) if own.len() == count => {
+                self.has_lost_key_order |= own != names;
                 names.iter().map(|name| Some(values[own.iter().position(|found| found == name)?])).collect()
             }
             (Op::Array, Op::Array, values) if values.len() == count => Some(values.to_vec()),
@@ -251,7 +283,7 @@ impl<'a> Reducer<'a> {
             (Op::Choose, &[condition, then, otherwise]) => {
                 Some(self.terms.choose(condition, self.unboxed(then)?, self.unboxed(otherwise)?))
             }
-            (Op::Ref(id), _) if matches!(self.objects[*id as usize], Object::Data) => {
+            (Op::Ref(id), _) if self.is_plain(*id) => {
                 self.sealed.insert(*id);
                 self.get(Slot::Contents(*id))
             }
@@ -303,7 +335,7 @@ impl<'a> Reducer<'a> {
             // Only the length of an array of objects matters to a read.
             let has_refs = !self.refs_in(sequence).is_empty();
             let sequence = if has_refs {
-                self.terms.apply(Op::Pure("filled"), &[self.terms.length(sequence), Term::NULL])
+                self.terms.apply(Op::Filled, &[self.terms.length(sequence), Term::NULL])
             } else {
                 sequence
             };

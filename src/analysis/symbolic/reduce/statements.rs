@@ -1,10 +1,9 @@
 //! Statements.
 
 use super::*;
-use crate::analysis::symbolic::kinds;
-use crate::ir::{Assignment, Each, Kind, Loop};
+use crate::frontend::ir::{Each, Loop};
 
-impl Reducer<'_> {
+impl SymbolicExecutor<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) {
         let mut order: Vec<&Stmt> = block.iter().collect();
         if let Some(Patch::Exchange(first, _)) = self.patch
@@ -34,7 +33,7 @@ impl Reducer<'_> {
             Stmt::Labelled(label, block) => {
                 let mark = self.jumps.len();
                 self.block(block);
-                self.land(Target::Label(*label), mark, Term::UNDEFINED);
+                self.join_jumps(Target::Label(*label), mark, Term::UNDEFINED);
             }
             Stmt::Break(label) => self.jump(Target::Label(*label), Term::UNDEFINED, nowhere),
             Stmt::Return(result, span) => {
@@ -49,7 +48,7 @@ impl Reducer<'_> {
                 let mark = self.jumps.len();
                 self.block(body);
                 let completed = std::mem::take(&mut self.path);
-                let error = self.land(Target::Throw, mark, Term::UNDEFINED);
+                let error = self.join_jumps(Target::Throw, mark, Term::UNDEFINED);
                 self.assign(*caught, error, Assignment::Declares, *span);
                 self.block(handler);
                 self.merge(Term::UNDEFINED, completed, Term::UNDEFINED);
@@ -69,7 +68,13 @@ impl Reducer<'_> {
                 let condition = this.test(test);
                 goes_on(this, condition);
             }
-            this.block(body);
+            let (own, update) = body.split_at(body.len().min(1));
+            this.block(own);
+            // The update of a `for` works on the next iteration's copy of its variables.
+            if !update.is_empty() {
+                this.renew_iteration();
+                this.block(update);
+            }
             if let Some(test) = last_test {
                 let condition = this.test(test);
                 goes_on(this, condition);
@@ -78,28 +83,43 @@ impl Reducer<'_> {
     }
 
     fn each_statement(&mut self, each: &Each) {
-        let view = self.program.as_method_call(each.source);
-        let view =
-            view.filter(|(_, name, args)| matches!(*name, "entries" | "values") && args.is_empty() && !each.keys);
-        let view = view.filter(|(owner, ..)| !matches!(self.program[*owner].kind, Kind::Global(_)));
-        let source = self.eval(view.map_or(each.source, |(list, ..)| list));
+        if each.keys {
+            let object = self.eval(each.source);
+            self.each_arm(object, each.span, &|this, object| (this.each_key(each, object), Term::UNDEFINED).1);
+            return;
+        }
+        let view = self.program.as_method_call(each.source).filter(|(.., args)| args.is_empty());
+        let view = view.and_then(|(list, name, _)| {
+            Some((list, name.parse().ok().filter(|it| matches!(it, M::Entries | M::Values))?))
+        });
+        let source = self.eval(view.map_or(each.source, |(list, _)| list));
         self.each_arm(source, each.span, &|this, source| {
-            let source = match view {
-                Some((_, name, _)) if this.terms.kind(this.contents(source)).kinds != kinds::ARRAY => {
-                    this.unknown(format!("`{name}`"), each.span)
-                }
-                _ if each.keys => this.keys(source, each.span),
-                _ => this.iterable(source, each.span),
-            };
+            if let Some((_, member)) = view.filter(|_| this.class_of(source) != Some(Owner::Array)) {
+                return this.unknown(format!("`{}`", <&str>::from(member)), each.span);
+            }
+            let source = this.iterable(source, each.span);
             this.each_element(source, false, each.label, each.span, &mut |this, element, index| {
-                let item = match view {
-                    Some((_, "entries", _)) => this.new_array(&[index, element]),
-                    _ => element,
-                };
+                let is_pair = matches!(view, Some((_, M::Entries)));
+                let item = if is_pair { this.new_array(&[index, element]) } else { element };
                 this.assign(each.item, item, Assignment::Declares, each.span);
                 this.block(&each.body);
             });
             Term::UNDEFINED
+        });
+    }
+
+    /// `for (key in object)`.
+    fn each_key(&mut self, each: &Each, object: Term) {
+        if self.prototype_of(object).is_some_and(|prototype| prototype != Term::NULL) {
+            self.unknown("the keys that this object inherits", each.span);
+        }
+        let (keys, before) = (self.keys(object, each.span), self.contents(object));
+        self.each_element(keys, false, each.label, each.span, &mut |this, key, _| {
+            let is_there =
+                if this.contents(object) == before { Term::TRUE } else { this.has_own(object, key, each.span) };
+            this.require(is_there, "a key that is deleted during the loop", each.span);
+            this.assign(each.item, key, Assignment::Declares, each.span);
+            this.block(&each.body);
         });
     }
 }

@@ -12,9 +12,9 @@ use rustc_hash::FxHashMap;
 
 use self::paths::{Contradiction, Walk};
 pub use self::report::is_teller;
-use crate::ir::{Assignment, Kind, Literal, Stmt, Unit, VarId};
+use crate::frontend::ir::{Assignment, Kind, Literal, Stmt, Unit, VarId};
 use crate::rules::Finding;
-use crate::rules::scene::Scene;
+use crate::rules::context::RuleContext;
 
 const RULE: &str = "contradictory-status";
 
@@ -27,8 +27,8 @@ pub fn may_report_success(text: &str) -> bool {
         && FINDERS.iter().any(|finder| finder.find(text.as_bytes()).is_some())
 }
 
-pub fn find(scene: &Scene, unit: &Unit) -> Vec<Finding> {
-    let program = scene.program;
+pub fn find(cx: &RuleContext, unit: &Unit) -> Vec<Finding> {
+    let program = cx.program;
     if !may_report_success(&unit.source.text) {
         return Vec::new();
     }
@@ -50,7 +50,7 @@ pub fn find(scene: &Scene, unit: &Unit) -> Vec<Finding> {
         }
     }
     successes.sort_unstable();
-    let has_success = |range: crate::source::Range| {
+    let has_success = |range: crate::base::source::Range| {
         successes.get(successes.partition_point(|at| *at < range.start)).is_some_and(|at| *at < range.end)
     };
     helpers.retain(|_, only| {
@@ -58,26 +58,26 @@ pub fn find(scene: &Scene, unit: &Unit) -> Vec<Finding> {
     });
     let functions = program.functions.iter().filter(|function| !helpers.is_empty() || has_success(function.span.range));
     let bodies = functions.map(|function| &function.body).chain((!successes.is_empty()).then_some(&unit.body));
-    bodies.flat_map(|body| Walk::through(program, body, &helpers)).map(|found| word(scene, &found)).collect()
+    bodies.flat_map(|body| Walk::through(program, body, &helpers)).map(|found| word(cx, &found)).collect()
 }
 
-fn word(scene: &Scene, found: &Contradiction) -> Finding {
+fn word(cx: &RuleContext, found: &Contradiction) -> Finding {
     match found {
         Contradiction::Retracted { success, failure } => {
             let message =
                 format!("one run can report `{}` and then `{}` for the same action", success.word, failure.word);
-            Finding::new(RULE, scene.place(success.span), message, "success is reported here")
-                .related(scene.place(failure.span), "and failure can follow here")
+            Finding::new(RULE, cx.place(success.span), message, "success is reported here")
+                .related(cx.place(failure.span), "and failure can follow here")
                 .help("report a single status, once the last check is done")
         }
         Contradiction::Stale { report, flag, set, failure } => {
             let message = format!(
                 "success is reported from `{}`, which was set before a step that can still fail",
-                scene.program[*flag].name
+                cx.program[*flag].name
             );
-            Finding::new(RULE, scene.place(*report), message, "this trusts the flag")
-                .related(scene.place(*set), "it is set here")
-                .related(scene.place(*failure), "and stays set after a failure here")
+            Finding::new(RULE, cx.place(*report), message, "this trusts the flag")
+                .related(cx.place(*set), "it is set here")
+                .related(cx.place(*failure), "and stays set after a failure here")
                 .help("set the flag after the step, or ask the source of truth again before reporting")
         }
     }

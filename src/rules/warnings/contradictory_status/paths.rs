@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::report::{self, Outcome, Report};
 use super::state::{Flag, Flow, Guard, MOST_KEPT, Path, Success, join};
-use crate::ir::{
+use crate::frontend::ir::{
     Assignment, BinaryOp, ExprId, Kind, Label, Literal, Node, Program, Property, Span, Stmt, UnaryOp, VarId,
 };
 

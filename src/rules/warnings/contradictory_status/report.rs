@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::ir::{ExprId, Kind, Literal, Node, Program, Span, Stmt, VarId};
+use crate::frontend::ir::{ExprId, Kind, Literal, Node, Program, Span, Stmt, VarId};
 
 const SUCCESSES: [&str; 7] = ["OK", "SUCCESS", "MERGED", "PASS", "PASSED", "SUCCEEDED", "SUCCESSFUL"];
 const FAILURES: [&str; 6] = ["FAIL", "FAILED", "FAILURE", "ERROR", "ORPHAN", "ORPHANED"];
@@ -139,7 +139,7 @@ impl Content {
                 }
             }
             Kind::Object(properties) => properties.iter().for_each(|property| {
-                if let crate::ir::Property::Value(key, value) = property {
+                if let crate::frontend::ir::Property::Value(key, value) = property {
                     self.add(program, *value, program.key_name(*key).is_some_and(|name| names_status(name)));
                 }
             }),

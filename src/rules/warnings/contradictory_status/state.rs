@@ -1,7 +1,7 @@
 //! What one path has reported and set so far.
 
 use super::report::Report;
-use crate::ir::{ExprId, Span, VarId};
+use crate::frontend::ir::{ExprId, Span, VarId};
 
 /// How many successes and flags a path keeps.
 pub const MOST_KEPT: usize = 12;

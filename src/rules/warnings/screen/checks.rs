@@ -3,9 +3,9 @@
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
+use crate::base::source::{Range, Source};
+use crate::frontend::parse::range_of;
 use crate::rules::warnings::dead_check;
-use crate::source::{Range, Source};
-use crate::syntax::range_of;
 
 pub struct Checks<'a>(pub &'a Source);
 

@@ -13,7 +13,7 @@ use swc_ecma_visit::{VisitMut, VisitMutWith};
 
 use self::checks::Checks;
 use super::{contradictory_status, dead_check};
-use crate::source::Source;
+use crate::base::source::Source;
 
 /// A literal with more items than this is a table of data, of which a few stand for all.
 const LONG_LITERAL: usize = 16;

@@ -1,0 +1,105 @@
+//! What loading and the earlier calls do to objects that may be instances, as far as the state they leave does not show it.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::expressions::Arguments;
+use super::interpreter::Interpreter;
+use super::log::*;
+use super::state::{Cell, Key};
+use super::value::{Value, kinds};
+use crate::frontend::ir::{Atom, FnId, PROTO};
+
+#[derive(Clone, Default)]
+pub struct Contacts {
+    /// For each object that is written: the receivers whose methods were running at every such write.
+    pub receivers_at_writes: FxHashMap<ObjectId, Vec<ObjectId>>,
+    /// The cells of untyped arguments that are written.
+    pub argument_writes: FxHashSet<Cell>,
+    /// The untyped arguments that are written under a name that is not known.
+    pub any_name: FxHashSet<ObjectId>,
+    /// Something of unknown origin is written to.
+    pub has_blind_write: bool,
+    /// The names under which an accessor of an untyped argument may have run.
+    pub accessors: FxHashSet<Atom>,
+    /// What a constructor or a method is given from outside its instance: an object of the module, or with `None` code.
+    pub method_arguments: FxHashSet<(FnId, Option<usize>, Option<ObjectId>)>,
+}
+
+impl Interpreter<'_> {
+    fn is_before_the_call(&self) -> bool {
+        self.phase.is_shared() && self.replay.is_none()
+    }
+
+    fn is_earlier_argument(&self, object: ObjectId) -> bool {
+        self.is_before_the_call() && self.is_untyped(object) && self.log[object].is_given
+    }
+
+    /// What the calls on the stack are called on.
+    fn receivers(&self) -> impl Iterator<Item = ObjectId> {
+        let values =
+            self.stack.iter().filter_map(|it| self.state.get(it.frame, &Key::Var(self.program[it.function].this?)));
+        values.flat_map(|this| this.objects())
+    }
+
+    pub fn note_receivers(&mut self, written: ObjectId) {
+        if !self.is_before_the_call() || matches!(self.log[written].kind, ObjectKind::Frame { .. }) {
+            return;
+        }
+        let known = self.contacts.receivers_at_writes.get(&written);
+        let common: Vec<ObjectId> = self.receivers().filter(|it| known.is_none_or(|all| all.contains(it))).collect();
+        if known.is_none_or(|all| all.iter().any(|it| !common.contains(it))) {
+            Rc::make_mut(&mut self.contacts).receivers_at_writes.insert(written, common);
+        }
+    }
+
+    pub fn note_accessor(&mut self, name: Option<Atom>) {
+        if self.is_before_the_call() {
+            Rc::make_mut(&mut self.contacts).accessors.extend(name);
+        }
+    }
+
+    pub fn note_store(&mut self, object: ObjectId, key: &Key, value: &Value) {
+        // An object with a prototype of unknown origin may be an instance of any class.
+        if self.phase == Origin::EarlierCall
+            && matches!(key, Key::Name(name) if name == PROTO)
+            && (value.may_be(kinds::FOREIGN) || value.objects().any(|it| self.is_untyped(it)))
+        {
+            self.note_blind_write();
+        }
+        if self.is_earlier_argument(object) {
+            Rc::make_mut(&mut self.contacts).argument_writes.insert((object, key.clone()));
+        }
+    }
+
+    pub fn note_any_name(&mut self, object: ObjectId) {
+        if self.is_earlier_argument(object) {
+            Rc::make_mut(&mut self.contacts).any_name.insert(object);
+        }
+    }
+
+    pub fn note_blind_write(&mut self) {
+        if self.is_before_the_call() {
+            Rc::make_mut(&mut self.contacts).has_blind_write = true;
+        }
+    }
+
+    pub fn note_method_arguments(&mut self, function: FnId, receiver: &Value, args: &Arguments) {
+        if !self.is_before_the_call() || receiver.objects().all(|own| self.receivers().any(|it| it == own)) {
+            return;
+        }
+        for (at, arg) in args.each().enumerate() {
+            let position = (at < args.fixed.len()).then_some(at);
+            if self.contacts.method_arguments.contains(&(function, position, None)) {
+                continue;
+            }
+            let (parts, holds_code) = self.within(arg);
+            self.spend(parts.len() / 8);
+            let lasting = parts.into_iter().filter(|part| self.log[*part].origin == Origin::Module).map(Some);
+            for object in if holds_code { vec![None] } else { lasting.collect() } {
+                Rc::make_mut(&mut self.contacts).method_arguments.insert((function, position, object));
+            }
+        }
+    }
+}

@@ -1,0 +1,474 @@
+//! The walker's own state: the call stack, allocation, symbols and events.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::exceptions::Interruptions;
+use super::functions::Callable;
+use super::log::*;
+use super::regions::{Recursion, Template};
+use super::replay::{Constants, Replay};
+use super::state::{Cell, Facts, Key, State};
+use super::tasks::Footprint;
+use super::value::{Value, provenance};
+use crate::base::check_result::Cause;
+use crate::base::interval::Interval;
+use crate::builtins::Shape;
+use crate::frontend::ir::{Atom, FnId, Label, Program, Span, VarId};
+use crate::solver::linear::{Fact, Lin, Symbol};
+
+#[derive(Clone)]
+pub struct Interpreter<'p> {
+    pub program: &'p Program,
+    pub state: State,
+    pub log: Log,
+    /// The origin of whatever is created now.
+    pub phase: Origin,
+    pub region: RegionId,
+    pub context: ContextId,
+    pub stack: Vec<Activation>,
+    /// Paths that have left their statement and wait for the construct that they leave.
+    pub jumps: Vec<Jump>,
+    /// Inside `try`: every state from which something could throw.
+    pub attempt: Option<State>,
+    pub interruptions: Interruptions,
+    /// What the calls on the stack that may run later have touched so far.
+    pub running: Vec<Footprint>,
+    /// The call that is about to begin is the operand of an `await`.
+    pub is_awaited: bool,
+    /// Set when the walk follows one concrete input.
+    pub replay: Option<Replay>,
+    /// The constants that the call meets, near which its behaviour may change.
+    pub constants: Constants,
+    /// Functions that unseen code may call at any time.
+    pub escaped_closures: Vec<ObjectId>,
+    /// The state in which the program loaded, once it has.
+    pub loaded: Option<State>,
+    /// Arrays in which this call has overwritten some element.
+    pub overwritten: FxHashSet<ObjectId>,
+    /// Whether the call has touched anything shared that could change.
+    pub touched_shared: bool,
+    /// Some earlier calls could not be followed, so any shared state may have changed.
+    pub is_state_unknown: bool,
+    pub tampering: Option<super::Obstacle>,
+    /// What the main parameter may be.
+    pub main_objects: Vec<ObjectId>,
+    /// The functions whose earlier calls the state allows for, each with the object that it was called on.
+    pub called_earlier: FxHashMap<ObjectId, Option<ObjectId>>,
+    /// For each function that was handed out: through how many others that were.
+    pub generations: FxHashMap<ObjectId, u8>,
+    /// What those calls give to each function, and what the calls that prepare an instance do.
+    pub earlier_arguments: FxHashMap<(ObjectId, bool), super::expressions::Arguments>,
+    /// The shared objects that each of those functions writes to.
+    pub writers: Vec<(Callable, FxHashSet<ObjectId>)>,
+    pub contacts: Rc<super::contacts::Contacts>,
+    /// What the checked method is called on.
+    pub instance: Value,
+    /// Names whose objects are not to be used, and the objects that have gone by them.
+    pub watched: Vec<(Atom, Vec<ObjectId>)>,
+    /// Top-level variables that hold a constant which is built on first use.
+    pub lazy_constants: Rc<FxHashSet<VarId>>,
+    /// The code with which the spec makes arguments.
+    pub makers: Vec<String>,
+    pub limited_sizes: Vec<Atom>,
+    pub domain_limits: Vec<Fact>,
+    pub shared_reads: FxHashSet<ObjectId>,
+    /// Shared objects that some call writes to.
+    pub changing: FxHashSet<ObjectId>,
+    /// The claims that earlier walks could not uphold, or `None` if none may be made.
+    pub refuted_claims: Option<FxHashSet<Span>>,
+    pub fuel: u32,
+    /// Counts changes to what is known of objects, each of which calls for another round of a fixpoint.
+    pub revisions: u32,
+    pub templates: FxHashMap<RegionId, Template>,
+    pub recursive: FxHashSet<ContextId>,
+    /// The cells of untyped inputs, made when first read.
+    pub defaults: FxHashMap<Cell, Value>,
+    pub pools: IndexSet<Cell>,
+    pub sites: FxHashMap<(Span, ContextId, u64), ObjectId>,
+    pub builtins: FxHashMap<Atom, ObjectId>,
+    pub top_frames: Rc<FxHashMap<Option<VarId>, ObjectId>>,
+    pub region_sites: FxHashMap<(Span, ContextId, RegionId), RegionId>,
+    pub context_sites: FxHashMap<(ContextId, Span, ObjectId), ContextId>,
+}
+
+#[derive(Clone)]
+pub struct Activation {
+    pub closure: ObjectId,
+    pub function: FnId,
+    pub frame: ObjectId,
+    pub context: ContextId,
+    /// The functions among its arguments, which tell a helper's second use from recursion.
+    pub callbacks: Vec<ObjectId>,
+    pub recursion: Option<Recursion>,
+    /// What a generator yields into.
+    pub yields: Option<ObjectId>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    Label(Label),
+    Return,
+    Throw,
+}
+
+#[derive(Clone)]
+pub struct Jump {
+    pub target: Target,
+    pub state: State,
+    pub value: Value,
+}
+
+/// The measures of values about which nothing is known.
+pub const UNBOUNDED: PoolId = PoolId(u32::MAX);
+
+impl<'p> Interpreter<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        let root = Region {
+            kind: RegionKind::Once,
+            span: None,
+            parent: RegionId::ROOT,
+            entry: Facts::default(),
+            heads: Vec::new(),
+            edges: Vec::new(),
+        };
+        let mut state = State::default();
+        state.live = true;
+        Self {
+            program,
+            state,
+            log: Log { regions: vec![root], contexts: vec![None], ..Log::default() },
+            phase: Origin::Module,
+            region: RegionId::ROOT,
+            context: ContextId(0),
+            stack: Vec::new(),
+            jumps: Vec::new(),
+            attempt: None,
+            interruptions: Interruptions::default(),
+            running: Vec::new(),
+            is_awaited: false,
+            replay: None,
+            constants: Constants::default(),
+            escaped_closures: Vec::new(),
+            loaded: None,
+            overwritten: FxHashSet::default(),
+            touched_shared: false,
+            is_state_unknown: false,
+            tampering: None,
+            main_objects: Vec::new(),
+            called_earlier: FxHashMap::default(),
+            generations: FxHashMap::default(),
+            earlier_arguments: FxHashMap::default(),
+            writers: Vec::new(),
+            contacts: Rc::default(),
+            instance: Value::default(),
+            watched: Vec::new(),
+            lazy_constants: Rc::default(),
+            makers: Vec::new(),
+            limited_sizes: Vec::new(),
+            domain_limits: Vec::new(),
+            shared_reads: FxHashSet::default(),
+            changing: FxHashSet::default(),
+            refuted_claims: None,
+            fuel: 0,
+            revisions: 0,
+            templates: FxHashMap::default(),
+            recursive: FxHashSet::default(),
+            defaults: FxHashMap::default(),
+            pools: IndexSet::default(),
+            sites: FxHashMap::default(),
+            builtins: FxHashMap::default(),
+            top_frames: Rc::default(),
+            region_sites: FxHashMap::default(),
+            context_sites: FxHashMap::default(),
+        }
+    }
+
+    /// Starts a chain of calls that shares no allocation with earlier ones.
+    pub fn begin(&mut self, phase: Origin) {
+        self.log.contexts.push(None);
+        (self.phase, self.context) = (phase, ContextId(self.log.contexts.len() as u32 - 1));
+    }
+
+    /// Drops what only the chains of calls so far could use, as each later walk starts with a copy of the rest.
+    pub fn finish_chains(&mut self) {
+        (self.sites, self.region_sites, self.context_sites, self.templates, self.recursive) = Default::default();
+        let objects = &self.log.objects;
+        let is_variable =
+            |object: ObjectId| matches!(objects[object.0 as usize].kind, ObjectKind::Frame { function: None, .. });
+        let is_closure = |object: ObjectId| matches!(objects[object.0 as usize].kind, ObjectKind::Closure { .. });
+        self.log.holdings = self
+            .log
+            .holdings
+            .drain()
+            .filter(|(holder, held, _)| !(is_variable(*holder) && is_closure(*held)))
+            .collect();
+        self.log.events.retain(|event| !matches!(event.what, EventKind::Creates { object, .. } if is_closure(object)));
+    }
+
+    pub fn spend(&mut self, fuel: usize) {
+        self.fuel = self.fuel.saturating_sub(fuel as u32);
+    }
+
+    pub fn point(&self, span: Span) -> Point {
+        Point { span, facts: self.state.facts.clone(), region: self.region, context: self.context }
+    }
+
+    /// A replay keeps only what is sure to happen.
+    pub fn record(&mut self, span: Span, what: EventKind) {
+        if let EventKind::Creates { object, .. } = what {
+            self.await_place(object);
+        }
+        if self.state.live && (self.replay.is_none() || self.state.certain) {
+            self.log.events.push(Event { at: self.point(span), what });
+        }
+    }
+
+    /// What is sure to start is sure to end, if no path through it has gone elsewhere.
+    pub fn surely<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let (was_certain, jumps) = (self.state.certain, self.jumps.len());
+        let result = walk(self);
+        self.state.certain |= was_certain && self.jumps.len() == jumps && self.fuel > 0;
+        result
+    }
+
+    /// Walks something that may not happen, and that no input is known to bring about.
+    pub fn maybe(&mut self, walk: impl FnOnce(&mut Self) -> Value) -> Value {
+        self.behind(Test { doubtful: true, ..Test::default() }, walk)
+    }
+
+    /// Walks something that some input may well lead to.
+    pub fn possibly(&mut self, walk: impl FnOnce(&mut Self) -> Value) -> Value {
+        self.behind(Test::default(), walk)
+    }
+
+    fn behind(&mut self, test: Test, walk: impl FnOnce(&mut Self) -> Value) -> Value {
+        self.surely(|this| {
+            let skipped = this.fork(test);
+            let value = walk(this);
+            this.merge(value, skipped, Value::default())
+        })
+    }
+
+    /// Sets a flag of an object, which calls for another round of the fixpoints around if it is news.
+    pub fn learn(&mut self, object: ObjectId, flag: fn(&mut Object) -> &mut bool) {
+        self.revisions += u32::from(!std::mem::replace(flag(self.log.object_mut(object)), true));
+    }
+
+    pub fn is_untyped(&self, object: ObjectId) -> bool {
+        matches!(self.log[object].kind, ObjectKind::Untyped(_))
+    }
+
+    pub fn jump(&mut self, target: Target, value: Value) {
+        if self.state.live {
+            self.jumps.push(Jump { target, state: self.state.clone(), value });
+            self.state.live = false;
+        }
+    }
+
+    pub fn symbol(&mut self, source: Source, range: Interval, loose: bool) -> Lin {
+        let symbol = Lin::symbol(self.log.symbols.len() as Symbol);
+        let low = Lin::exact(range.low.floor()).map(|low| symbol.at_least(low));
+        let facts = low.into_iter().chain(Lin::exact(range.high.ceil()).map(|high| symbol.at_most(high))).collect();
+        self.log.symbols.push(SymbolInfo {
+            source,
+            whole: range.whole,
+            loose,
+            is_presumed: false,
+            facts,
+            usually: None,
+        });
+        symbol
+    }
+
+    /// A symbol that `define` ties to `operands`.
+    pub fn derived(&mut self, range: Interval, operands: &[&Lin], define: impl FnOnce(&Lin) -> Vec<Fact>) -> Lin {
+        let symbol = self.symbol(Source::Defined, range, operands.iter().any(|operand| self.is_loose(operand)));
+        self.define(&symbol, define(&symbol));
+        if operands.iter().any(|operand| self.is_presumed(operand)) {
+            self.presume(&symbol);
+        }
+        symbol
+    }
+
+    pub fn define(&mut self, symbol: &Lin, facts: Vec<Fact>) {
+        if let Some(symbol) = symbol.symbols().next() {
+            self.log.symbols[symbol as usize].facts.extend(facts);
+        }
+    }
+
+    pub fn usually(&mut self, symbol: &Lin, fact: Fact) {
+        symbol.symbols().take(1).for_each(|symbol| self.log.symbols[symbol as usize].usually = Some(fact.clone()));
+    }
+
+    pub fn is_loose(&self, lin: &Lin) -> bool {
+        lin.symbols().any(|symbol| self.log[symbol].loose)
+    }
+
+    pub fn is_presumed(&self, lin: &Lin) -> bool {
+        lin.symbols().any(|symbol| self.log[symbol].is_presumed)
+    }
+
+    pub fn presume(&mut self, symbol: &Lin) {
+        symbol.symbols().for_each(|symbol| self.log.symbols[symbol as usize].is_presumed = true);
+    }
+
+    pub fn loosen(&mut self, symbol: &Lin) {
+        symbol.symbols().for_each(|symbol| self.log.symbols[symbol as usize].loose = true);
+    }
+
+    /// The value with a measure, if it can have one.
+    pub fn measured(&mut self, mut value: Value) -> Value {
+        if value.is_constant() && !value.is_nan {
+            value.measure = Lin::exact(value.range.low).filter(|_| !value.range.is_empty());
+        } else if value.measure.is_none() && !value.range.is_empty() {
+            let is_data = value.pools.iter().all(|pool| *pool == UNBOUNDED)
+                && value.provenance & (provenance::DATA | provenance::LOOSE) == provenance::DATA;
+            let source = match &value.pools[..] {
+                _ if is_data => Source::Data,
+                [] => Source::Derived,
+                pools => Source::Drawn(pools.to_vec()),
+            };
+            value.measure = Some(self.symbol(source, value.range, !is_data));
+        }
+        value
+    }
+
+    pub fn add_object(&mut self, kind: ObjectKind, origin: Origin, span: Option<Span>) -> ObjectId {
+        let (region, context, name) = (self.region, self.context, Atom::default());
+        let object = Object {
+            kind,
+            origin,
+            span,
+            region,
+            context,
+            name,
+            many: false,
+            shrunk: false,
+            locked: false,
+            class: None,
+            has_windows: false,
+            view: None,
+            is_lazy: false,
+            is_inexact: false,
+            may_stray: false,
+            has_non_indexes: false,
+            is_given: false,
+            is_passed_over: false,
+            uses: Uses::empty(),
+            resized: false,
+            appended: false,
+            filled: false,
+            frozen: false,
+            revisited: false,
+            sparse: false,
+            repeated: false,
+            escaped: false,
+        };
+        self.log.objects.push(object);
+        ObjectId(self.log.objects.len() as u32 - 1)
+    }
+
+    /// `part` tells apart the objects that one construct creates.
+    pub fn allocate(&mut self, kind: ObjectKind, span: Span, part: u64) -> ObjectId {
+        let site = (span, self.context, part);
+        let object = match self.sites.get(&site) {
+            Some(_) if self.is_unrolling() => self.add_object(kind, self.phase, Some(span)),
+            Some(object) if self.log[*object].kind == kind => *object,
+            Some(_) => return self.allocate(kind, span, part.wrapping_add(1 << 40)),
+            None => self.add_object(kind, self.phase, Some(span)),
+        };
+        self.sites.insert(site, object);
+        let info = self.log.object_mut(object);
+        (info.region, info.origin) = (self.region, self.phase);
+        if self.state.has(object) {
+            // An earlier one is still alive, as after a recursive call or a second use of one callback.
+            self.make_many(object);
+        } else {
+            self.state.forget_in_tasks(object);
+        }
+        self.state.cells_mut(object);
+        object
+    }
+
+    pub fn make_many(&mut self, object: ObjectId) {
+        self.learn(object, |info| &mut info.many);
+    }
+
+    /// A new container of this length.
+    pub fn create(&mut self, shape: Shape, length: Lin, span: Span, part: u64) -> Value {
+        let object = self.allocate(ObjectKind::Data(shape), span, part);
+        self.record(span, EventKind::Creates { object, length: length.clone() });
+        let length = Value::length(length);
+        self.initialise(object, Key::Length, length.clone(), span);
+        let mut made = Value::object(object);
+        made.refs[0].is_newest = true;
+        match shape {
+            Shape::Array | Shape::Typed => Value { measure: length.measure, range: length.range, ..made },
+            _ => made,
+        }
+    }
+
+    pub fn shape(&self, object: ObjectId) -> Option<Shape> {
+        if let ObjectKind::Data(shape) = self.log[object].kind { Some(shape) } else { None }
+    }
+
+    pub fn is_list(&self, object: ObjectId) -> bool {
+        matches!(self.shape(object), Some(Shape::Array | Shape::Typed))
+    }
+
+    pub fn is_callable(&self, object: ObjectId) -> bool {
+        matches!(
+            self.log[object].kind,
+            ObjectKind::Closure { .. }
+                | ObjectKind::Bound
+                | ObjectKind::Builtin(_)
+                | ObjectKind::Settler { .. }
+                | ObjectKind::Supplied
+        )
+    }
+
+    /// Every object that can be reached from these, through cells and the scopes of closures.
+    pub fn reachable(&self, state: &State, roots: impl IntoIterator<Item = ObjectId>) -> IndexSet<ObjectId> {
+        let mut found: IndexSet<ObjectId> = roots.into_iter().collect();
+        let mut at = 0;
+        while let Some(&object) = found.get_index(at) {
+            for (_, value) in state.cells(object) {
+                found.extend(value.held());
+            }
+            if let ObjectKind::Closure { scope: outer, .. } | ObjectKind::Frame { parent: outer, .. } =
+                self.log[object].kind
+            {
+                found.extend(outer);
+            }
+            at += 1;
+        }
+        found
+    }
+
+    /// Notes that something cannot be followed, and that it has been handed `values`.
+    pub fn unknown(&mut self, cause: Cause, what: String, values: &[&Value], span: Span) -> Value {
+        let mut sees_input = false;
+        self.state.recent.clear();
+        for object in self.reachable(&self.state, values.iter().flat_map(|value| value.objects())) {
+            let info = &self.log[object];
+            sees_input |= matches!(info.origin, Origin::Input(_));
+            if !info.escaped && !matches!(info.kind, ObjectKind::Builtin(_) | ObjectKind::Text) {
+                self.escaped_closures.extend(matches!(info.kind, ObjectKind::Closure { .. }).then_some(object));
+                self.learn(object, |info| &mut info.escaped);
+            }
+        }
+        // A function that it has been handed may reach the input by way of the module's state.
+        sees_input |= values.iter().any(|value| !value.is_never()) && !self.escaped_closures.is_empty();
+        self.record(span, EventKind::Unknown { cause, what, sees_input });
+        Value::foreign()
+            .flagged(provenance::UNSEEN | if cause == Cause::NotModelled { provenance::UNMODELLED } else { 0 })
+    }
+
+    pub fn unmodelled(&mut self, what: &str, values: &[&Value], span: Span) -> Value {
+        self.may_throw();
+        self.unknown(Cause::NotModelled, what.into(), values, span)
+    }
+}

@@ -1,0 +1,125 @@
+//! Whether a use of a built-in is one that its row describes, and the conversion of its arguments.
+
+use super::coercion::Hint;
+use super::expressions::Arguments;
+use super::interpreter::Interpreter;
+use super::log::*;
+use super::state::Key;
+use super::value::{Value, kinds};
+use crate::builtins::{Argument, Builtin, Gives, Member, Owner, Row, Shape};
+use crate::frontend::ir::{PROTO, Span};
+
+impl Interpreter<'_> {
+    /// The part of a receiver for which a method's row holds. The rest has found another method of that name.
+    pub fn fitting_receiver(&self, builtin: Builtin, receiver: &Value) -> Value {
+        let Builtin::Method(owner, _) = builtin else { return receiver.clone() };
+        if matches!(owner, Owner::Object | Owner::Function) || receiver.may_be(kinds::FOREIGN) {
+            return receiver.clone();
+        }
+        let primitives = match owner {
+            _ if receiver.is_untyped() && receiver.objects().any(|object| self.is_untyped(object)) => !kinds::NULLISH,
+            Owner::String => kinds::STRING,
+            Owner::Number => kinds::NUMBER | kinds::BOOL | kinds::BIGINT | kinds::SYMBOL,
+            _ => 0,
+        };
+        let mut part = receiver.narrowed(primitives, true);
+        part.refs.retain(|found| {
+            self.is_untyped(found.object) || self.shape(found.object).is_some_and(|it| it.owner() == owner)
+        });
+        if receiver.is_untyped() && !part.is_untyped() && part.refs.is_empty() { Value::of(part.kinds) } else { part }
+    }
+
+    /// Whether the receiver and the arguments are of the kinds that the row describes.
+    pub fn fits_row(&mut self, builtin: Builtin, row: &Row, receiver: Option<&Value>, given: &Arguments) -> bool {
+        let makes_object = matches!((builtin, row.gives), (Builtin::Global(_), Gives::New(..) | Gives::Foreign));
+        let fits_receiver = match (builtin, receiver) {
+            (_, None) => makes_object,
+            (Builtin::Method(Owner::Object | Owner::Function, _), Some(receiver)) => {
+                !receiver.narrowed(!kinds::NULLISH, true).is_never()
+            }
+            (Builtin::Method(..), Some(receiver)) => {
+                !receiver.is_never()
+                    && !receiver.may_be(kinds::FOREIGN)
+                    && receiver.objects().all(|object| self.is_as_built(object))
+            }
+            // These make an instance of the class that they are called on.
+            (Builtin::Static(owner, _), Some(receiver))
+                if owner.has_factories() && matches!(row.gives, Gives::New(..)) =>
+            {
+                let is_own = |object| self.known_as(object) == Some(Builtin::Global(owner));
+                let is_ignored = |object| owner == Owner::Array && !self.is_callable(object);
+                receiver.objects().all(|object| is_own(object) || is_ignored(object))
+                    && (receiver.kinds == 0 || owner == Owner::Array && !receiver.may_be(kinds::FOREIGN))
+            }
+            // This is how the constructor of a class calls that of its parent.
+            (Builtin::Global(owner), Some(receiver)) if !owner.is_error() => {
+                !receiver.objects().any(|object| self.state.get(object, &Key::Name(PROTO.into())).is_some())
+            }
+            _ => true,
+        };
+        let count = given.fixed.len().max(given.more.as_ref().map_or(0, |_| row.takes.len()));
+        fits_receiver
+            && (0..count)
+                .all(|at| row.argument(at).is_none_or(|kind| self.fits_argument(kind, &given.get(at), builtin)))
+    }
+
+    /// Whether the program has left alone what the methods of an object look up on it.
+    fn is_as_built(&self, object: ObjectId) -> bool {
+        let has = |key: Key| self.state.get(object, &key).is_some();
+        if self.shape(object) == Some(Shape::Regex) {
+            let is_plain = |it: &Value| !it.may_be(kinds::FOREIGN) && it.objects().all(|it| self.is_untyped(it));
+            let last_index = self.state.get(object, &Key::Name("lastIndex".into()));
+            if self.own_names(object).len() > 1 || !last_index.is_some_and(|it| is_plain(it)) {
+                return false;
+            }
+        }
+        !has(Key::Name(PROTO.into()))
+            && !has(Key::Name("constructor".into()))
+            && !has(Key::Getter("constructor".into()))
+    }
+
+    fn fits_argument(&mut self, kind: Argument, value: &Value, builtin: Builtin) -> bool {
+        let is_typed = |object: &ObjectId| !self.is_untyped(*object);
+        let is_regex = |object: ObjectId| self.shape(object) == Some(Shape::Regex);
+        match kind {
+            Argument::Missing => value.kinds == kinds::UNDEFINED && value.refs.is_empty(),
+            Argument::Primitive if builtin == Builtin::Static(Owner::Json, Member::Parse) => {
+                value.refs.is_empty() && !value.may_be(kinds::FOREIGN)
+            }
+            Argument::Primitive => value.objects().filter(is_typed).count() == 0 && !value.may_be(kinds::FOREIGN),
+            Argument::Pattern => {
+                let is_plain = |object: ObjectId| is_regex(object) && self.is_as_built(object);
+                !value.may_be(kinds::FOREIGN) && value.objects().filter(is_typed).all(is_plain)
+            }
+            // A string's methods refuse a regex where they expect text.
+            Argument::Text if builtin.owner() == Owner::String && builtin.member().is_some() => {
+                !value.objects().any(is_regex)
+            }
+            _ => true,
+        }
+    }
+
+    pub fn convert_arguments(&mut self, builtin: Builtin, row: &Row, given: &Arguments, span: Span) -> Arguments {
+        let mut convert = |at: usize, value: &Value| match row.argument(at) {
+            Some(Argument::Number)
+                if builtin == Builtin::Global(Owner::Date) && value.objects().all(|it| self.is_untyped(it)) =>
+            {
+                value.clone()
+            }
+            Some(Argument::Number) => (self.note_use(value, Uses::NUMBER), self.primitive(value, Hint::Number, span)).1,
+            Some(Argument::Text) => (self.note_use(value, Uses::TEXT), self.primitive(value, Hint::Text, span)).1,
+            Some(Argument::Inspected) => (self.inspect(value, span), value.clone()).1,
+            Some(Argument::Callback) => (self.note_use(value, Uses::FUNCTION), value.clone()).1,
+            _ => value.clone(),
+        };
+        let fixed: Vec<Value> = given.fixed.iter().enumerate().map(|(at, value)| convert(at, value)).collect();
+        let Some((any, count)) = &given.more else { return Arguments { fixed, ..given.clone() } };
+        let positions = fixed.len()..row.takes.len().max(fixed.len()) + usize::from(row.rest.is_some());
+        let converted =
+            positions.map(|at| convert(at, any)).reduce(|all, next| all.join(&next)).unwrap_or_else(|| any.clone());
+        if converted.refs.len() < any.refs.len() {
+            self.record(span, EventKind::UnknownCost("converting any number of objects".into()));
+        }
+        Arguments { fixed, more: Some((converted, count.clone())), ..given.clone() }
+    }
+}

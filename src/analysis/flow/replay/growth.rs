@@ -1,0 +1,185 @@
+//! Holds a lower bound against replays of growing inputs. They can only take an accusation back: they are too few to
+//! show a bound, and where one cannot be followed to its end, the accusation stands.
+
+use rustc_hash::FxHashSet;
+
+use super::super::log::Log;
+use super::run::Plan;
+use super::samples::admits;
+use super::search::Replays;
+use super::stretching::{Way, longer};
+use super::tally::Tally;
+use crate::frontend::ir::Span;
+use crate::inputs::{Args, Family, Generator, count_of_values};
+use crate::spec::{Domain, Param, Value as Sample};
+
+const FIRST_SIZE: usize = 16;
+const STEPS_PER_RUN: u32 = 30_000;
+
+/// Counts below this are too coarse, so larger inputs are tried.
+const FEW_STEPS: f64 = 14.0;
+
+/// A list with no more values than this is made long enough to run out of them.
+const FEW_VALUES: f64 = 64.0;
+
+/// So many of the inputs that the search has kept are stretched, for work that lies behind a test.
+const MOST_KEPT: usize = 8;
+
+/// The cost that is in question.
+#[derive(Clone, Copy)]
+pub struct Accused {
+    /// The loop, function, built-in or write.
+    pub site: Span,
+    /// For memory: the place that creates the objects.
+    pub creator: Option<Span>,
+}
+
+impl Accused {
+    /// `None` if the site was not reached.
+    fn amount(self, log: &Log, tally: &Tally) -> Option<f64> {
+        let steps = *tally.steps.get(&self.site)?;
+        let held = tally.peaks.iter().filter(|(object, _)| log[**object].span == self.creator);
+        Some(if self.creator.is_some() { held.map(|(_, peak)| peak.max(1.0)).sum() } else { steps })
+    }
+}
+
+/// What the growing arguments after the first are like.
+#[derive(Clone, Copy, PartialEq)]
+enum Others {
+    Alike,
+    Halved,
+    OfNextFamily,
+    /// Halved, and with an end that matches nothing, as the worst needle of a search has.
+    Spoilt,
+}
+
+/// A way to make an input of any size.
+enum Recipe {
+    Family(usize, Others),
+    Stretched(Args, Way),
+}
+
+impl Replays<'_, '_> {
+    /// `least` gives, for a size, the factor by which a real excess grows when that size is doubled.
+    pub(super) fn measures_less(&self, accused: Accused, sizes: &[String], least: &dyn Fn(f64) -> f64) -> Option<bool> {
+        let recipes = self.recipes(sizes)?;
+        let values =
+            self.params().iter().filter_map(|param| number_of_values(&param.domain)).filter(|it| *it <= FEW_VALUES);
+        let mut size = values.fold(FIRST_SIZE, |size, count| size.max(2 * count as usize));
+        loop {
+            let mut most = None::<f64>;
+            for recipe in &recipes {
+                let amount = |size| {
+                    Some(self.counted(recipe, sizes, size)?.and_then(|(log, tally)| accused.amount(&log, &tally)))
+                };
+                let Some(large) = amount(2 * size)? else {
+                    // What only short inputs reach does not grow.
+                    most = most.or(amount(4)?.map(|_| 0.0));
+                    continue;
+                };
+                // A table of fixed size would hide what is added to it.
+                let fixed = if accused.creator.is_some() { amount(2)?.unwrap_or_default() } else { 0.0 };
+                let large = large - fixed;
+                if large >= FEW_STEPS && amount(size)?.is_none_or(|small| large >= (small - fixed) * least(size as f64))
+                {
+                    return Some(false);
+                }
+                most = Some(large.max(most.unwrap_or_default()));
+            }
+            let outer: Vec<String> = sizes.iter().filter(|size| !size.ends_with("[]")).cloned().collect();
+            if most.is_none() && outer.len() < sizes.len() {
+                // Only short elements may get there.
+                return self.measures_less(accused, &outer, least);
+            }
+            if most? >= FEW_STEPS || size >= 8 * FIRST_SIZE {
+                return Some(true);
+            }
+            size = 10 * FIRST_SIZE;
+        }
+    }
+
+    /// Whether replays get to each of these places, and none scans more there in all than `passes` allow.
+    pub(super) fn scans_within(&self, sites: &[Span], sizes: &[String], passes: usize) -> Option<bool> {
+        let sites: FxHashSet<Span> = sites.iter().copied().collect();
+        let mut unseen = sites.clone();
+        for (recipe, size) in
+            self.recipes(sizes)?.iter().flat_map(|it| [(it, 2 * FIRST_SIZE), (it, 2 * FIRST_SIZE + 1)])
+        {
+            let Some((_, tally)) = self.counted(recipe, sizes, size)? else { continue };
+            if sites.iter().filter_map(|site| tally.steps.get(site)).sum::<f64>() > (passes as f64 + 0.5) * size as f64
+            {
+                return Some(false);
+            }
+            unseen.retain(|site| !tally.steps.contains_key(site));
+        }
+        Some(unseen.is_empty())
+    }
+
+    /// `None` if a size lies too deep in its argument.
+    fn recipes(&self, sizes: &[String]) -> Option<Vec<Recipe>> {
+        let is_shallow = |size: &String| !size.strip_suffix("[]").unwrap_or(size).contains('[');
+        let turns = &[Others::Alike, Others::Halved, Others::OfNextFamily, Others::Spoilt]
+            [..if sizes.len() > 1 { 4 } else { 1 }];
+        let families = turns.iter().flat_map(|turns| (0..Family::ALL.len()).map(|at| Recipe::Family(at, *turns)));
+        let kept = self.kept_inputs().into_iter().rev().take(MOST_KEPT);
+        let stretched =
+            kept.flat_map(|args| [Way::Whole, Way::Each, Way::Rising].map(|way| Recipe::Stretched(args.clone(), way)));
+        sizes.iter().all(is_shallow).then(|| families.chain(stretched).collect())
+    }
+
+    /// The inner `None` is for an input that cannot be made or is not allowed, and the outer for a rough run.
+    fn counted(&self, recipe: &Recipe, sizes: &[String], size: usize) -> Option<Option<(Log, Tally)>> {
+        let args = self.params().iter().enumerate().map(|(at, param)| self.argument(recipe, at, param, sizes, size));
+        let Some(call) = args.collect::<Option<Args>>().and_then(|args| self.call_with(args, sizes)) else {
+            return Some(None);
+        };
+        let Some(run) = self.module.replay(&Plan { is_counted: true, ..self.plan(&call, STEPS_PER_RUN) }) else {
+            return Some(None);
+        };
+        run.tally.filter(|tally| !tally.is_rough).map(|tally| Some((run.log, tally)))
+    }
+
+    fn argument(&self, recipe: &Recipe, at: usize, param: &Param, sizes: &[String], size: usize) -> Option<Sample> {
+        let name = param.name.trim_start_matches("...");
+        let has = |rest: &dyn Fn(&str) -> bool| sizes.iter().any(|size| size.strip_prefix(name).is_some_and(rest));
+        let grows = has(&|rest| rest.is_empty() || rest.starts_with('.'));
+        let mut sample = match recipe {
+            Recipe::Family(family, turns) => {
+                let others = if Some(at) == self.flow.main { Others::Alike } else { *turns };
+                let family = Family::ALL[(family + usize::from(others == Others::OfNextFamily)) % Family::ALL.len()];
+                let size = if matches!(others, Others::Halved | Others::Spoilt) { size / 2 } else { size };
+                let mut generator = Generator::new(std::slice::from_ref(param), self.flow.constants.hints(), 1);
+                let mut sample = generator.sized(if grows { size } else { 4 }, family).pop()?;
+                if let (Others::Spoilt, Sample::String(text), Sample::String(end)) =
+                    (others, &mut sample, generator.sized(2, Family::ALL[0]).pop()?)
+                {
+                    text.push_str(&end);
+                }
+                sample
+            }
+            Recipe::Stretched(args, way) if grows => {
+                let mut domain = param.domain.clone();
+                if let Domain::Array { length, .. } = &mut domain {
+                    length.high = None;
+                }
+                longer(&args[at], *way, size, size).filter(|long| admits(&domain, long))?
+            }
+            Recipe::Stretched(args, _) => args[at].clone(),
+        };
+        if let Sample::Array(items) = &mut sample
+            && has(&|rest| rest == "[]")
+        {
+            items.iter_mut().for_each(|item| *item = longer(item, Way::Whole, size, size).unwrap_or(item.clone()));
+        }
+        Some(sample)
+    }
+}
+
+fn number_of_values(domain: &Domain) -> Option<f64> {
+    let Domain::String(Some(pattern)) = domain else {
+        return count_of_values(domain).filter(|_| matches!(domain, Domain::Array { .. }));
+    };
+    let pattern = crate::base::regex::Pattern::parse(pattern, "")?;
+    let ranges = pattern.classes().into_iter().flat_map(|units| units.ranges());
+    Some(ranges.map(|(low, high)| f64::from(high - low) + 1.0).sum())
+}

@@ -1,0 +1,53 @@
+//! A defect in a candidate, and the input that shows it.
+
+use crate::base::source::Place;
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub place: Place,
+    pub message: String,
+    /// A few words to print under `place`.
+    pub label: String,
+    pub help: Option<String>,
+    pub related: Vec<(Place, String)>,
+    pub witness: Option<Witness>,
+    /// Replacements that together may mend the defect. They are checked before they are applied.
+    pub edits: Vec<(Place, String)>,
+}
+
+impl Finding {
+    pub fn new(rule: &'static str, place: Place, message: impl Into<String>, label: impl Into<String>) -> Self {
+        Self {
+            rule,
+            place,
+            message: message.into(),
+            label: label.into(),
+            help: None,
+            related: Vec::new(),
+            witness: None,
+            edits: Vec::new(),
+        }
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn related(mut self, place: Place, message: impl Into<String>) -> Self {
+        self.related.push((place, message.into()));
+        self
+    }
+}
+
+/// An input that shows a violation. Values are JavaScript source text.
+#[derive(Clone, Debug, Default)]
+pub struct Witness {
+    pub args: Vec<String>,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    /// The argument lists of earlier calls.
+    pub before: Vec<Vec<String>>,
+    pub example: Option<String>,
+}

@@ -1,0 +1,13 @@
+//! Values and plumbing that every layer shares.
+
+pub mod check_result;
+pub mod complexity;
+pub mod error;
+pub mod finding;
+pub mod interval;
+pub mod js_value;
+pub mod pages;
+pub mod regex;
+pub mod source;
+pub mod threads;
+pub mod yaml;

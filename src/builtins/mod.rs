@@ -1,0 +1,86 @@
+//! The one model of built-ins: which there are, what each takes, writes, gives and costs, and, for those that depend
+//! on their arguments alone, the exact result.
+//!
+//! A built-in without a row, or a use outside its row's kinds of argument, makes every answer that depends on it
+//! `unknown`.
+
+mod evaluate;
+mod json;
+mod model;
+mod names;
+mod patterns;
+mod table;
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+pub use self::evaluate::{Evaluated, evaluate, rearranged, slice_range};
+pub use self::model::*;
+pub use self::names::{Builtin, Member, Owner, canonical, constant, display, node_module};
+pub use self::patterns::{Match, Regex};
+
+static TABLE: LazyLock<IndexMap<Builtin, Row, FxBuildHasher>> = LazyLock::new(|| table::rows().collect());
+
+impl Builtin {
+    pub fn row(self) -> Option<&'static Row> {
+        TABLE.get(&self)
+    }
+
+    /// Every built-in that has a row.
+    pub fn all() -> impl Iterator<Item = (Self, &'static Row)> {
+        TABLE.iter().map(|(builtin, row)| (*builtin, row))
+    }
+
+    /// The method of this name that the prototype of `owner` has itself, if it has a row.
+    pub fn method(owner: Owner, name: &str) -> Option<Self> {
+        Some(Self::Method(owner, name.parse().ok()?)).filter(|method| method.row().is_some())
+    }
+}
+
+/// The row for a path such as `Math.max`, `Array#map` or `process.stdout.write`.
+pub fn lookup(path: &str) -> Option<&'static Row> {
+    let is_host_call = || Owner::at_root_of(path).is_some_and(Owner::is_outside_world);
+    Builtin::parse(path).and_then(Builtin::row).or_else(|| is_host_call().then_some(&table::HOST_CALL))
+}
+
+/// Whether a function of the host's that has no row may read a clock or a random source, as `os.uptime` does.
+pub fn may_vary(path: &str) -> bool {
+    let is_of_machine =
+        matches!(Owner::at_root_of(path), Some(Owner::Process | Owner::NodeOs | Owner::Deno | Owner::Bun));
+    let is_output = path.ends_with(".write") || path.ends_with(".exit");
+    Builtin::parse(path).and_then(Builtin::row).is_none()
+        && ((is_of_machine && !is_output) || path.contains(".mkdtemp"))
+}
+
+/// Whether an undeclared name belongs to the language or to a usual host.
+pub fn is_global(name: &str) -> bool {
+    name.parse::<Owner>().is_ok_and(|owner| owner != Owner::TypedArray) || names::ALIASES_OF_GLOBAL.contains(&name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_built_in_has_one_row_and_is_found_by_its_name() {
+        assert_eq!(table::rows().count(), TABLE.len());
+        for (builtin, _) in Builtin::all() {
+            assert_eq!(Builtin::parse(&builtin.to_string()), Some(builtin));
+        }
+    }
+
+    #[test]
+    fn aliases_name_the_same_built_in() {
+        let same = [
+            ("globalThis.Number.parseInt", "parseInt"),
+            ("Array.prototype.map", "Array#map"),
+            ("Uint8Array.prototype.fill", "TypedArray#fill"),
+            ("node:timers.setTimeout", "setTimeout"),
+        ];
+        for (alias, name) in same {
+            assert_eq!(Builtin::parse(alias).map(|builtin| builtin.to_string()).as_deref(), Some(name));
+        }
+    }
+}

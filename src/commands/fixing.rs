@@ -1,0 +1,83 @@
+//! `lint --fix` and `lint --diff`
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use similar::TextDiff;
+
+use super::checking::Selection;
+use super::output::{self, Sink};
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
+use crate::commands::fix::{self, Fix, Step};
+use crate::formats::Totals;
+use crate::formats::text::{counted, plain, visible};
+use crate::frontend::input;
+use crate::verdict::report::Report;
+use crate::workspace::files;
+use crate::workspace::project::Checker;
+
+/// Edits the files, and reports on what is left.
+pub fn fix(checker: Checker, selection: &Selection) -> Result<Report> {
+    if !selection.are_all_files() {
+        return Err(Error::new("`--fix` edits files, not standard input or a batch").help("`--diff` prints the edits"));
+    }
+    let report = selection.check(checker);
+    let fixes = fixes(checker, &report);
+    if fixes.is_empty() {
+        return Ok(report);
+    }
+    let mut errors = Vec::new();
+    for (source, fix) in fixes {
+        match files::rewrite(&source, &fix.text) {
+            Ok(()) => fix.steps.iter().for_each(|Step { line, constraint, advice }| {
+                output::remark(&plain(&format!("fixed {}:{line} for {constraint}: {advice}", source.path)));
+            }),
+            Err(error) => errors.push(error),
+        }
+    }
+    let mut report = selection.check(checker);
+    report.errors.extend(errors);
+    Ok(report)
+}
+
+pub fn diff(checker: Checker, selection: &Selection, sink: Sink, strict: bool) -> Result<u8> {
+    if !selection.batches.is_empty() {
+        return Err(Error::new("`--diff` cannot edit the records of a batch"));
+    }
+    let report = selection.check(checker);
+    let fixes = fixes(checker, &report);
+    let is_shown = !sink.is_file() && io::stdout().is_terminal();
+    let mut patch: String = fixes.iter().map(|(source, fix)| patch(source, &fix.text)).collect();
+    if is_shown {
+        patch = patch.lines().flat_map(|line| line.chars().map(visible).chain(['\n'])).collect();
+    }
+    sink.print(|out| out.write_all(patch.as_bytes()))?;
+    report.errors.iter().for_each(output::complain);
+    let edits = fixes.iter().map(|(_, fix)| fix.steps.len()).sum();
+    output::remark(&format!("`--fix` would make {} in {}", counted(edits, "edit"), counted(fixes.len(), "file")));
+    let mut totals = Totals::default();
+    totals.add(&report);
+    Ok(totals.exit_status(strict))
+}
+
+fn patch(source: &Source, new: &str) -> String {
+    // A patch applies only if its first line is as the file has it.
+    let mark = if files::has_utf8_mark(Path::new(&source.path)) { "\u{feff}" } else { "" };
+    let (old, new, name) = (format!("{mark}{}", source.text), format!("{mark}{new}"), plain(&source.path));
+    let name = name.trim_start_matches('/');
+    TextDiff::from_lines(&old, &new).unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string()
+}
+
+/// The code in a task file is a record of what was submitted, so it is left alone.
+fn fixes(checker: Checker, report: &Report) -> Vec<(Arc<Source>, Fix)> {
+    let proposed = report.findings.iter().filter(|finding| fix::is_proposed(finding));
+    let mut sources: Vec<Arc<Source>> = proposed.map(|finding| finding.location.place.source.clone()).collect();
+    let mut seen = FxHashSet::default();
+    sources.retain(|source| !input::is_yaml(Path::new(&source.path)) && seen.insert(source.path.clone()));
+    let mend = |source: Arc<Source>| fix::all(checker, Path::new(&source.path), &source.text).map(|fix| (source, fix));
+    sources.into_par_iter().filter_map(mend).collect()
+}

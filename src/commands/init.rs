@@ -1,0 +1,105 @@
+//! `bbcheck init`
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use clap::ArgGroup;
+
+use super::output;
+use crate::base::error::{Error, Result};
+use crate::commands::draft;
+use crate::formats::text::plain;
+use crate::frontend::input;
+use crate::workspace::files;
+use crate::workspace::git;
+use crate::workspace::project::SPEC_NAMES;
+
+const HOOK_COMMAND: &str = "bbcheck lint --staged";
+
+#[derive(clap::Args)]
+#[command(arg_required_else_help = true, group(ArgGroup::new("draft").args(["file", "from"])))]
+pub struct Arguments {
+    /// A trusted implementation to draft a spec from
+    #[arg(required_unless_present_any = ["from", "hook"])]
+    file: Option<PathBuf>,
+    /// A BridgeBench task file to draft a spec from
+    #[arg(long, value_name = "TASK")]
+    from: Option<PathBuf>,
+    /// The function, class or `Class.method` that the spec is for
+    #[arg(long, value_name = "NAME", requires = "draft")]
+    entry: Option<String>,
+    /// Where to write the draft, or `-` for standard output [default: spec.yaml beside the file]
+    #[arg(long, short, value_name = "FILE", requires = "draft")]
+    output: Option<PathBuf>,
+    /// Install a git hook that runs `bbcheck lint --staged` before each commit
+    #[arg(long)]
+    hook: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<u8> {
+    if let Some(path) = arguments.file.as_ref().or(arguments.from.as_ref()) {
+        write_draft(path, arguments)?;
+    }
+    if arguments.hook {
+        install_hook()?;
+    }
+    Ok(0)
+}
+
+fn write_draft(path: &Path, arguments: &Arguments) -> Result<()> {
+    let (source, entry) = (files::read_file(path)?, arguments.entry.as_deref());
+    let is_task = arguments.from.is_some() || input::is_yaml(path);
+    let draft = if is_task { draft::from_task(&source, entry)? } else { draft::from_code(&source, entry)? };
+    let text = draft.text()?;
+    let beside = Path::new(&source.path).with_file_name(SPEC_NAMES[0]);
+    let target = arguments.output.as_ref().unwrap_or(&beside);
+    if target == Path::new("-") {
+        return output::print(|out| out.write_all(text.as_bytes()));
+    }
+    create(target, &text, 0o666).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => Error::new(format!("{} exists, and was left as it is", target.display()))
+            .help("give another name with `--output FILE`, or print the draft with `--output -`"),
+        _ => files::unwritable(target, &error),
+    })?;
+    let is_found = files::normalise(target) == files::normalise(&beside);
+    let flag = if is_found { String::new() } else { format!(" --spec {}", target.display()) };
+    let command = if is_task { "judge" } else { "lint" };
+    output::remark(&plain(&format!("wrote {}: {}", target.display(), draft.summary())));
+    output::remark(&plain(&format!("read it, then run `bbcheck {command} {}{flag}`", source.path)));
+    Ok(())
+}
+
+fn install_hook() -> Result<()> {
+    let path = git::hooks_folder()?.join("pre-commit");
+    let own_folder = std::env::current_exe().ok().and_then(|binary| Some(binary.parent()?.display().to_string()));
+    let script = format!(
+        "#!/bin/sh\n\
+         # A git client may not have your shell's PATH, so the last place is where bbcheck was when it wrote this.\n\
+         PATH=\"$PWD/node_modules/.bin:$PATH\":'{}'\n\
+         exec {HOOK_COMMAND}\n",
+        own_folder.as_deref().unwrap_or("/usr/local/bin").replace('\'', r"'\''")
+    );
+    let runs_it = |hook: String| hook.lines().any(|line| line.contains(HOOK_COMMAND) && !line.trim().starts_with('#'));
+    match create(&path, &script, 0o777) {
+        Ok(()) => output::remark(&plain(&format!("wrote {}, which runs `{HOOK_COMMAND}`", path.display()))),
+        Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(files::unwritable(&path, &error)),
+        Err(_) if fs::read_to_string(&path).is_ok_and(runs_it) => {
+            output::remark(&plain(&format!("{} runs `{HOOK_COMMAND}` already", path.display())));
+        }
+        Err(_) => {
+            let error = Error::new(format!("{} exists, and was left as it is", path.display()));
+            return Err(error.help(format!("add `{HOOK_COMMAND} || exit` to it, or to the tool that manages it")));
+        }
+    }
+    Ok(())
+}
+
+/// Writes a new file, and never over one that is there.
+fn create(path: &Path, text: &str, #[cfg_attr(not(unix), allow(unused))] mode: u32) -> io::Result<()> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
+    path.parent().into_iter().try_for_each(fs::create_dir_all)?;
+    options.write(true).create_new(true).open(path)?.write_all(text.as_bytes())
+}

@@ -1,0 +1,144 @@
+//! `bbcheck lint`
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::checking::{Flags, Selection};
+use super::{fixing, output};
+use crate::base::error::{Error, Result};
+use crate::formats::text::{counted, plain};
+use crate::frontend::input;
+use crate::frontend::parse::MAX_SOURCE_BYTES;
+use crate::verdict::SYNTAX;
+use crate::workspace::files::{self, Disk};
+use crate::workspace::git::Index;
+use crate::workspace::project::baseline::Baseline;
+use crate::workspace::project::{Checker, Project, Purpose};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Source files, folders, task files, `.jsonl` batches, or `-` for standard input [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    flags: Flags,
+    /// Also run each candidate, in the sealed tracer
+    #[arg(long)]
+    trace: bool,
+    /// Exit with status 3 if a constraint is left undecided
+    #[arg(long)]
+    strict: bool,
+    /// Check what the next commit changes, as it stands in the git index
+    #[arg(long, conflicts_with_all = ["fix", "write_baseline"])]
+    staged: bool,
+    /// Take the paths as a hook's list of changed files: skip what is not code, and add the candidates of any spec
+    #[arg(long, conflicts_with = "staged")]
+    changed: bool,
+    /// Make the edits that are proved to mend a constraint
+    #[arg(long)]
+    fix: bool,
+    /// Print those edits as a patch, and change nothing
+    #[arg(long, conflicts_with_all = ["fix", "format", "write_baseline"])]
+    diff: bool,
+    /// Pass over the findings that this file lists [default: the nearest bbcheck-baseline.json]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Report the findings that a baseline lists too
+    #[arg(long, conflicts_with = "baseline")]
+    no_baseline: bool,
+    /// Record today's findings, so that only new ones are reported [default: bbcheck-baseline.json]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["fix", "format", "output"])]
+    write_baseline: Option<Option<PathBuf>>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<u8> {
+    let index = arguments.staged.then(Index::open).transpose()?.map(Arc::new);
+    let project = Project::here(index.clone().map_or(Arc::new(Disk), |index| index))?;
+    let job = arguments.flags.job(arguments.trace, &project)?;
+    let baseline = match &arguments.baseline {
+        _ if arguments.no_baseline || arguments.write_baseline.is_some() => Some(Baseline::empty(PathBuf::new())),
+        path => path.as_ref().map(|path| project.baseline(path)).transpose()?,
+    };
+    let checker = job.checker(&project, Purpose::Lint(baseline.as_ref()));
+    let selection = arguments.select(checker, index.as_deref())?;
+    if let Some(path) = &arguments.write_baseline {
+        let path = path.clone().or(arguments.baseline.clone()).unwrap_or_else(|| project.baseline_path());
+        return write_baseline(checker, &selection, &path);
+    }
+    if arguments.diff {
+        return fixing::diff(checker, &selection, arguments.flags.sink(&arguments.paths)?, arguments.strict);
+    }
+    let mut printer = arguments.flags.printer(false, &arguments.paths)?;
+    let report = if arguments.fix { fixing::fix(checker, &selection)? } else { selection.check(checker) };
+    if let Some(task) = selection.files.iter().find(|file| input::is_yaml(&file.path))
+        && report.candidates.is_empty()
+        && report.errors.is_empty()
+    {
+        let task = plain(&task.path.to_string_lossy());
+        output::remark(&format!("note: {task} has no spec; draft one with `bbcheck init --from {task}`"));
+    }
+    for path in index.iter().flat_map(|index| index.missed()).filter(|_| job.spec.is_none()) {
+        output::remark(&plain(&format!("note: {} is not in the git index, so it was not used", path.display())));
+    }
+    selection.print(&report, checker, &mut printer);
+    printer.finish(arguments.strict)
+}
+
+impl Arguments {
+    fn select(&self, checker: Checker, index: Option<&Index>) -> Result<Selection> {
+        let (project, here) = (checker.project, [PathBuf::from(".")]);
+        let (changed, all) = match index {
+            Some(index) => (index.staged()?, index.sources()),
+            None if self.changed => (self.paths.clone(), files::find(&here).0.into_iter().map(|it| it.path).collect()),
+            None => return Ok(Selection::of(if self.paths.is_empty() { &here } else { &self.paths }, checker)),
+        };
+        let given = self.flags.spec.as_ref().map(|path| project.absolute(path));
+        let is_given_changed = changed.iter().any(|path| Some(project.absolute(path)) == given);
+        let (mut files, errors) = match given {
+            None => project.affected(&changed, &all),
+            Some(_) => project.affected(if is_given_changed { &all } else { &changed }, &[]),
+        };
+        if index.is_some() && !self.paths.is_empty() {
+            if let Some(unknown) = self.paths.iter().find(|path| !path.exists() && !project.files.is_file(path)) {
+                return Err(Error::new(format!("there is no file or folder {}", unknown.display())));
+            }
+            files.retain(|file| {
+                self.paths.iter().any(|it| project.absolute(&file.path).starts_with(project.absolute(it)))
+            });
+        }
+        Ok(Selection { files, batches: Vec::new(), errors, may_be_empty: true })
+    }
+}
+
+fn write_baseline(checker: Checker, selection: &Selection, path: &Path) -> Result<u8> {
+    let project = checker.project;
+    if !selection.are_all_files() {
+        return Err(Error::new("a baseline is made of files, not of standard input or a batch"));
+    }
+    // What is there must be a baseline, or it would be lost.
+    let mut baseline = if path.exists() { project.baseline(path)? } else { Baseline::empty(project.absolute(path)) };
+    let report = selection.check(checker);
+    if !report.errors.is_empty() {
+        report.errors.iter().for_each(output::complain);
+        return Err(Error::new("wrote no baseline, because not everything could be checked"));
+    }
+    let (unparsed, findings): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| finding.rule == SYNTAX);
+    let checked: Vec<PathBuf> = selection.files.iter().map(|file| project.absolute(&file.path)).collect();
+    let is_unparsed = |file: &&PathBuf| unparsed.iter().any(|it| project.absolute(&it.location.file) == **file);
+    let findings: Vec<_> = findings.into_iter().map(|it| (project.absolute(&it.location.file), it)).collect();
+    baseline.update(checked.iter().filter(|file| !is_unparsed(file)), &findings);
+    let text = baseline.text();
+    if text.len() > MAX_SOURCE_BYTES {
+        let error = Error::new(format!("wrote no baseline, as it would be larger than {} MB", MAX_SOURCE_BYTES >> 20));
+        return Err(error.help("list generated code under `ignore` in bbcheck.yaml"));
+    }
+    files::save(path, text.as_bytes())?;
+    output::remark(&plain(&format!("recorded {} in {}", counted(findings.len(), "finding"), path.display())));
+    for at in unparsed.iter().map(|finding| &finding.location) {
+        output::remark(&plain(&format!(
+            "{}:{}: a syntax error cannot be recorded; mend it, or ignore the file",
+            at.file, at.line
+        )));
+    }
+    Ok(u8::from(!unparsed.is_empty()))
+}

@@ -1,0 +1,77 @@
+//! A report in the protocol's terms.
+
+use std::path::Path;
+
+use lsp_types::{
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location, NumberOrString,
+};
+
+use super::positions;
+use super::workspace::Document;
+use crate::base::error::Error;
+use crate::base::source::Place;
+use crate::formats::text::{counted, plain, summary};
+use crate::verdict::report::{Finding, Severity};
+use crate::workspace::files::uri;
+use crate::workspace::project::ignores::UNUSED;
+
+/// A minified file may have many thousands, on one line that is measured anew for each.
+const MAX_FINDINGS: usize = 500;
+
+pub fn of_document(document: &Document) -> Vec<Diagnostic> {
+    let Some(report) = &document.report else { return Vec::new() };
+    let own = report.findings.iter().filter(|finding| finding.location.file == document.source.path);
+    let mut own: Vec<&Finding> = own.collect();
+    let rest = (own.len() > MAX_FINDINGS).then(|| {
+        own.sort_by_key(|finding| finding.severity != Severity::Error);
+        let more = counted(own.split_off(MAX_FINDINGS).len(), "more finding");
+        let note = Error::new(format!("{more} not shown")).help("`bbcheck lint --format short` lists them all");
+        Diagnostic { severity: Some(DiagnosticSeverity::INFORMATION), ..of_error(document, &note) }
+    });
+    let errors = report.errors.iter().map(|error| of_error(document, error));
+    own.into_iter().map(|finding| of_finding(document, finding)).chain(errors).chain(rest).collect()
+}
+
+pub fn of_finding(document: &Document, finding: &Finding) -> Diagnostic {
+    let is_error = finding.severity == Severity::Error;
+    let others = finding.related.iter().filter_map(|it| related(document, &it.location.place, &it.message));
+    Diagnostic {
+        range: document.shift(positions::range(&finding.location.place)),
+        severity: Some(if is_error { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
+        code: Some(NumberOrString::String(finding.constraint.clone().unwrap_or_else(|| finding.rule.into()))),
+        source: Some("bbcheck".into()),
+        message: match &finding.candidate {
+            Some(_) => format!("{}: {}", finding.rule, summary(finding)),
+            None => summary(finding),
+        },
+        related_information: Some(others.collect()),
+        tags: (finding.rule == UNUSED).then(|| vec![DiagnosticTag::UNNECESSARY]),
+        ..Diagnostic::default()
+    }
+}
+
+/// A mistake in another file, such as the spec, is shown on the first line, and leads to its place.
+fn of_error(document: &Document, error: &Error) -> Diagnostic {
+    let (source, place) = (&document.source, error.place.as_ref().map(Place::in_file));
+    let own = place.clone().filter(|place| place.source.path == source.path);
+    let message = if own.is_some() { Error { place: None, ..error.clone() }.to_string() } else { error.to_string() };
+    let elsewhere = place.filter(|_| own.is_none()).and_then(|place| related(document, &place, &error.message));
+    Diagnostic {
+        range: document.shift(positions::range(&own.unwrap_or_else(|| source.place(source.line_range(1))))),
+        severity: Some(DiagnosticSeverity::ERROR),
+        source: Some("bbcheck".into()),
+        message: plain(&message),
+        related_information: Some(elsewhere.into_iter().collect()),
+        ..Diagnostic::default()
+    }
+}
+
+fn related(document: &Document, place: &Place, message: &str) -> Option<DiagnosticRelatedInformation> {
+    let location = match positions::range(place) {
+        range if place.source.path == document.source.path => {
+            Location::new(document.uri.clone(), document.shift(range))
+        }
+        range => Location::new(uri::of(Path::new(&place.source.path)).parse().ok()?, range),
+    };
+    Some(DiagnosticRelatedInformation { location, message: plain(message) })
+}

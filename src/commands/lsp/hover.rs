@@ -1,0 +1,81 @@
+//! What is known of the function that a line declares: its effects and cost, and each constraint's status.
+
+use std::fmt::Display;
+
+use lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
+
+use super::positions;
+use super::workspace::Workspace;
+use crate::base::source::Place;
+use crate::formats::markdown::{code, escaped, prose};
+use crate::frontend::input;
+use crate::frontend::parse;
+use crate::rules::infer::{Estimate, Inferred, infer_at};
+use crate::verdict::report::{Candidate, Report};
+use crate::workspace::files::Importer;
+
+pub fn at(workspace: &mut Workspace, params: HoverParams) -> Option<Hover> {
+    let asked = params.text_document_position_params;
+    workspace.check(&asked.text_document.uri);
+    let document = workspace.document(&asked.text_document.uri)?;
+    let (source, report, offset) = (&document.source, document.report.as_ref()?, document.offset(asked.position));
+    // The rest of the body is left to the language's own server.
+    let is_here = |place: &Place| source.line_of(place.range.start) == source.line_of(offset);
+    let parsed = input::is_source(document.path()).then(|| parse::parse(source).ok()).flatten();
+    let loader = Importer::new(workspace.project.files.clone());
+    let infer = |parsed: parse::Parsed| {
+        // The cursor may be on `export` or `const`, which are outside the function.
+        let line = source.line_range(source.line_of(offset));
+        let first_token = line.end - source.slice(line).trim_start().len() as u32;
+        let name = parse::declared_at(&parsed.program, source, first_token).map(|entry| entry.range.start);
+        infer_at(source, &parsed, &loader, offset).or_else(|| infer_at(source, &parsed, &loader, name?))
+    };
+    let inferred = parsed.and_then(infer).filter(|it| is_here(&it.place));
+    let candidates = report.candidates.iter().filter(|it| it.entry.is_some() && is_here(&it.place));
+    let mut places = inferred.iter().map(|it| &it.place).chain(candidates.clone().map(|it| &it.place));
+    let range = document.shift(positions::range(places.next()?));
+    let sections: Vec<String> = inferred.iter().map(facts).chain(candidates.map(|it| statuses(it, report))).collect();
+    let value = sections.join("\n\n");
+    Some(Hover {
+        contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
+        range: Some(range),
+    })
+}
+
+fn facts(inferred: &Inferred) -> String {
+    fn bound<T: Display>(estimate: &Estimate<T>) -> String {
+        match &estimate.value {
+            Some(value) if estimate.is_tight => code(&value.to_string()),
+            Some(value) => format!("at most {}", code(&value.to_string())),
+            None => format!("unknown, as {}", prose(&estimate.reason)),
+        }
+    }
+    let doubt = inferred.open_effect().map(|reason| format!("; {}", prose(reason))).unwrap_or_default();
+    let size =
+        inferred.main.as_ref().map(|name| format!(", where n is the size of {}", code(name))).unwrap_or_default();
+    format!(
+        "{}{size}\n\n- effects: {}{doubt}\n- passes: {}\n- time: {}\n- space: {}",
+        code(&inferred.name),
+        inferred.effects_in_words(),
+        bound(&inferred.passes),
+        bound(&inferred.time),
+        bound(&inferred.space),
+    )
+}
+
+fn statuses(candidate: &Candidate, report: &Report) -> String {
+    let mut lines = vec![format!("Against its spec: **{}**\n", candidate.verdict.word())];
+    for (id, status) in &candidate.constraints {
+        let mut own = report.findings.iter().filter(|it| it.candidate.as_ref() == Some(&candidate.name));
+        let why = match own.find(|finding| finding.constraint.as_ref() == Some(id)) {
+            Some(finding) => &finding.message,
+            None if candidate.silenced.contains(id) => "a comment or the baseline silences the finding",
+            None => candidate.reason(id),
+        };
+        lines.push(format!("- {} **{}**: {}", escaped(id), status.word(), prose(why)));
+    }
+    lines.extend(
+        candidate.manual.iter().map(|(id, text)| format!("- {} to check by hand: {}", escaped(id), prose(text))),
+    );
+    lines.join("\n")
+}

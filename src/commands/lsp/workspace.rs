@@ -1,0 +1,194 @@
+//! The open documents, and which of their reports are out of date.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
+
+use super::buffers::Buffers;
+use super::positions;
+use crate::base::error::{Error, Result};
+use crate::base::source::Source;
+use crate::base::threads::guarded;
+use crate::check::{Options, Spec};
+use crate::frontend::input;
+use crate::verdict::report::Report;
+use crate::workspace::files::{self, uri};
+use crate::workspace::project::baseline::Baseline;
+use crate::workspace::project::{Checker, Project, Purpose, has_key};
+
+pub struct Document {
+    pub uri: Uri,
+    pub version: i32,
+    pub source: Arc<Source>,
+    /// Whether the editor's text starts with a byte order mark, which `source` leaves out.
+    has_mark: bool,
+    /// `None` until it is checked.
+    pub report: Option<Report>,
+    is_published: bool,
+}
+
+pub struct Workspace {
+    /// The one edited last comes last.
+    documents: Vec<Document>,
+    buffers: Arc<Buffers>,
+    pub project: Project,
+    spec: Option<PathBuf>,
+    baseline: Option<PathBuf>,
+    /// Those two, as they were read.
+    given: OnceLock<Result<(Option<Spec>, Option<Baseline>)>>,
+    here: PathBuf,
+}
+
+impl Document {
+    pub fn path(&self) -> &Path {
+        Path::new(&self.source.path)
+    }
+
+    fn set_text(&mut self, text: &str) {
+        let bare = text.strip_prefix('\u{feff}');
+        self.has_mark = bare.is_some();
+        self.source = Source::new(&self.source.path, bare.unwrap_or(text));
+    }
+
+    /// The text as the editor has it.
+    pub fn as_edited(&self, text: &str) -> Arc<Source> {
+        Source::new("", format!("{}{text}", if self.has_mark { "\u{feff}" } else { "" }))
+    }
+
+    /// A range of `source` as the editor counts it.
+    pub fn shift(&self, mut range: lsp_types::Range) -> lsp_types::Range {
+        for position in [&mut range.start, &mut range.end] {
+            position.character += u32::from(self.has_mark && position.line == 0);
+        }
+        range
+    }
+
+    pub fn offset(&self, mut position: lsp_types::Position) -> u32 {
+        position.character = position.character.saturating_sub(u32::from(self.has_mark && position.line == 0));
+        positions::offset(&self.source, position)
+    }
+}
+
+impl Workspace {
+    pub fn new(spec: Option<&Path>, baseline: Option<&Path>) -> Result<Self> {
+        let (buffers, here) = (Arc::new(Buffers::default()), files::current_folder()?);
+        let [spec, baseline] = [spec, baseline].map(|path| path.map(|path| files::normalise(&here.join(path))));
+        let project = Project::anywhere(buffers.clone());
+        Ok(Self { documents: Vec::new(), buffers, project, spec, baseline, given: OnceLock::new(), here })
+    }
+
+    pub fn open(&mut self, item: TextDocumentItem) {
+        let extension = match item.language_id.as_str() {
+            "typescript" => "ts",
+            "typescriptreact" | "tsx" => "tsx",
+            "javascript" | "javascriptreact" | "jsx" => "js",
+            _ => "",
+        };
+        let unsaved = || self.here.join("untitled").with_extension(extension);
+        let path = match uri::path(&item.uri) {
+            // A script may have no extension.
+            Some(path) if path.extension().is_none() => path.with_extension(extension),
+            path => path.unwrap_or_else(unsaved),
+        };
+        let source = Source::new(path.to_string_lossy(), "");
+        let (uri, version) = (item.uri, item.version);
+        let mut document = Document { uri, version, source, has_mark: false, report: None, is_published: false };
+        document.set_text(&item.text);
+        self.take(&document.uri);
+        self.put(document);
+    }
+
+    pub fn change(&mut self, params: DidChangeTextDocumentParams) {
+        let Some(mut document) = self.take(&params.text_document.uri) else { return };
+        for change in params.content_changes {
+            let Some(range) = change.range else {
+                document.set_text(&change.text);
+                continue;
+            };
+            let old = document.as_edited(&document.source.text);
+            let [start, end] = [range.start, range.end].map(|position| positions::offset(&old, position) as usize);
+            document.set_text(&[&old.text[..start], &change.text, &old.text[end.max(start)..]].concat());
+        }
+        self.put(Document { version: params.text_document.version, report: None, is_published: false, ..document });
+    }
+
+    pub fn close(&mut self, uri: &Uri) {
+        if self.take(uri).is_some_and(|document| self.buffers.set(document.path(), None)) {
+            self.start_afresh();
+        }
+    }
+
+    fn take(&mut self, uri: &Uri) -> Option<Document> {
+        Some(self.documents.remove(self.documents.iter().position(|document| document.uri == *uri)?))
+    }
+
+    fn put(&mut self, document: Document) {
+        if self.buffers.set(document.path(), Some(document.source.clone())) {
+            self.start_afresh();
+        }
+        self.documents.push(document);
+    }
+
+    pub fn look_at_disk(&mut self) {
+        if self.buffers.has_disk_changed() {
+            self.start_afresh();
+        }
+    }
+
+    /// A spec, the settings, a baseline or an import has changed.
+    fn start_afresh(&mut self) {
+        self.buffers.forget_consulted();
+        (self.project, self.given) = (Project::anywhere(self.buffers.clone()), OnceLock::new());
+        self.documents.iter_mut().for_each(|document| (document.report, document.is_published) = (None, false));
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.documents.iter().any(|document| !document.is_published)
+    }
+
+    /// Code comes first, because checking it shows which of the other files are specs.
+    pub fn next_unpublished(&self) -> Option<Uri> {
+        let waiting = self.documents.iter().filter(|document| !document.is_published);
+        waiting.max_by_key(|document| input::is_source(document.path())).map(|document| document.uri.clone())
+    }
+
+    pub fn take_news(&mut self, uri: &Uri) -> Option<&Document> {
+        let document = self.documents.iter_mut().find(|document| document.uri == *uri)?;
+        document.is_published = true;
+        Some(document)
+    }
+
+    /// Brings a document's report up to date.
+    pub fn check(&mut self, uri: &Uri) {
+        let Some(at) = self.documents.iter().position(|it| it.uri == *uri && it.report.is_none()) else { return };
+        let report = guarded(|| self.report_on(&self.documents[at])).unwrap_or_else(|bug| Err(Error::new(bug)));
+        self.documents[at].report = Some(report.unwrap_or_else(Report::of_error));
+    }
+
+    pub fn document(&self, uri: &Uri) -> Option<&Document> {
+        self.documents.iter().find(|document| document.uri == *uri)
+    }
+
+    fn report_on(&self, document: &Document) -> Result<Report> {
+        let (path, source) = (document.path(), &document.source);
+        let is_code = input::is_source(path) || (input::is_yaml(path) && has_key(source, "artifacts"));
+        let mistake = match is_code {
+            true if self.project.is_ignored(path) => None,
+            true => return self.with_checker(|checker| checker.check_text(path, &source.text)),
+            false if self.spec.as_deref() == Some(path) => self.project.read_spec(path).err(),
+            false => self.project.mistake_in(source),
+        };
+        mistake.map_or(Ok(Report::default()), Err)
+    }
+
+    pub fn with_checker<T>(&self, job: impl FnOnce(Checker) -> T) -> Result<T> {
+        let read = || {
+            let spec = self.spec.as_ref().map(|path| self.project.read_spec(path)).transpose()?;
+            Ok((spec, self.baseline.as_ref().map(|path| self.project.baseline(path)).transpose()?))
+        };
+        let (spec, baseline) = self.given.get_or_init(read).as_ref().map_err(Error::clone)?;
+        let purpose = Purpose::Lint(baseline.as_ref());
+        Ok(job(Checker { project: &self.project, spec: spec.as_ref(), options: &Options::default(), purpose }))
+    }
+}

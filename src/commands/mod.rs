@@ -1,0 +1,105 @@
+//! The command line, one file per command.
+
+mod audit;
+mod batch;
+mod checking;
+mod compare;
+mod completions;
+mod draft;
+mod explain;
+mod fix;
+mod fixing;
+mod infer;
+mod init;
+mod judge;
+mod lint;
+mod lsp;
+mod output;
+mod printer;
+mod rules;
+mod scan;
+mod schema;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::base::error::Result;
+use crate::builtins::Builtin;
+use crate::tracer::worker;
+
+const EXIT_STATUSES: &str = "Exit status: 0 nothing violated, 1 something violated, 2 a wrong call, spec or path, \
+                             3 nothing violated but something undecided.";
+
+/// For `scripts/check-builtins.js`. Clap does not know it, as it would offer even a hidden command in completions.
+const LIST_BUILTINS: &str = "__builtins";
+
+/// Checks JavaScript and TypeScript against the numbered constraints of a spec.
+#[derive(Parser)]
+#[command(version, after_help = EXIT_STATUSES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report which constraints each candidate breaks, and where, without running it
+    Lint(lint::Arguments),
+    /// Give each candidate a verdict, and each violator the input that shows it
+    Judge(judge::Arguments),
+    /// Choose between two solutions, on evidence
+    Compare(compare::command::Arguments),
+    /// Look for text signatures in logs and sources
+    Scan(scan::command::Arguments),
+    /// Print each function's effects, passes, time and space, with no spec
+    Infer(infer::Arguments),
+    /// Draft a spec from a trusted implementation or a task file, or install the git hook
+    Init(init::Arguments),
+    /// Show which plausible bugs a spec's examples would let through
+    Audit(audit::Arguments),
+    /// Print the page of a rule
+    Explain(explain::Arguments),
+    /// List the rules
+    Rules,
+    /// Print the JSON Schema of a spec, or of bbcheck.yaml
+    Schema(schema::Arguments),
+    /// Serve an editor, over standard input and output
+    Lsp(lsp::command::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
+}
+
+fn list_builtins() -> ExitCode {
+    let written = Builtin::all().try_for_each(|(builtin, _)| writeln!(std::io::stdout(), "{builtin}"));
+    if written.is_ok() { ExitCode::SUCCESS } else { ExitCode::from(2) }
+}
+
+/// Runs the command that the process was started with.
+pub fn run() -> ExitCode {
+    match std::env::args_os().nth(1) {
+        Some(word) if word == worker::COMMAND => return worker::serve(),
+        Some(word) if word == LIST_BUILTINS => return list_builtins(),
+        _ => {}
+    }
+    let command = Arguments::parse().command;
+    let status: Result<u8> = crate::base::threads::run(|| match command {
+        Command::Lint(arguments) => lint::run(&arguments),
+        Command::Judge(arguments) => judge::run(&arguments),
+        Command::Compare(arguments) => compare::command::run(&arguments),
+        Command::Scan(arguments) => scan::command::run(&arguments),
+        Command::Infer(arguments) => infer::run(&arguments),
+        Command::Audit(arguments) => audit::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Rules => rules::run(),
+        Command::Init(arguments) => init::run(&arguments),
+        Command::Schema(arguments) => schema::run(&arguments),
+        Command::Lsp(arguments) => lsp::command::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
+    });
+    ExitCode::from(status.unwrap_or_else(|error| {
+        output::complain(&error);
+        2
+    }))
+}

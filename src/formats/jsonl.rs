@@ -1,0 +1,46 @@
+//! One line of JSON per record of a batch, or per candidate.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use crate::verdict::Verdict;
+use crate::verdict::report::{Finding, Report};
+
+fn write_line(out: &mut dyn Write, mut line: Value, more: Value) -> io::Result<()> {
+    if let (Some(line), Value::Object(more)) = (line.as_object_mut(), more) {
+        line.extend(more);
+    }
+    writeln!(out, "{line}")
+}
+
+pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let findings_of = |name: Option<&str>| {
+        report.findings.iter().filter(|it| it.candidate.as_deref() == name).collect::<Vec<&Finding>>()
+    };
+    for candidate in &report.candidates {
+        write_line(out, json!(candidate), json!({ "findings": findings_of(Some(&candidate.name)) }))?;
+    }
+    if !findings_of(None).is_empty() {
+        writeln!(out, "{}", json!({ "findings": findings_of(None) }))?;
+    }
+    report.errors.iter().try_for_each(|error| writeln!(out, "{}", json!({ "error": error.to_string() })))
+}
+
+/// `record` is the record's line in its batch.
+pub fn write_record(out: &mut dyn Write, report: &Report, record: usize, name: &str) -> io::Result<()> {
+    let mut body = match &report.candidates[..] {
+        [] => json!({}),
+        [only] => json!(only),
+        several => {
+            let verdict =
+                Verdict::of(several.iter().flat_map(|candidate| &candidate.constraints).map(|(_, status)| *status));
+            json!({ "verdict": verdict, "candidates": several })
+        }
+    };
+    body["findings"] = json!(report.findings);
+    if let Some(error) = report.errors.first() {
+        body["error"] = json!(error.to_string());
+    }
+    write_line(out, json!({ "record": record, "name": name }), body)
+}

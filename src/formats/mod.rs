@@ -1,0 +1,15 @@
+//! One file for each way to print a report.
+
+mod closing;
+pub mod excerpt;
+pub mod github;
+pub mod json;
+pub mod jsonl;
+pub mod markdown;
+pub mod pretty;
+pub mod review;
+pub mod sarif;
+pub mod short;
+pub mod text;
+
+pub use closing::Totals;

@@ -1,0 +1,62 @@
+//! Wording that the formats share.
+
+use crate::verdict::report::Finding;
+
+/// Values longer than this are cut short in print. JSON has them whole.
+const MAX_VALUE: usize = 300;
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A stand-in for a character that would steer a terminal or reorder the text around it.
+pub fn visible(character: char) -> char {
+    match character {
+        '\t' => '\t',
+        '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
+        _ if character.is_control() => '\u{fffd}',
+        _ => character,
+    }
+}
+
+/// Users' text on one line, and harmless to a terminal.
+pub fn plain(text: &str) -> String {
+    let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
+    lines.join(" ").chars().map(visible).collect()
+}
+
+fn brief(value: &str) -> String {
+    match value.char_indices().nth(MAX_VALUE) {
+        Some((cut, _)) => format!("{}…", &value[..cut]),
+        None => value.to_owned(),
+    }
+}
+
+/// The witness as labelled rows.
+pub fn witness_rows(finding: &Finding) -> Vec<(&'static str, String)> {
+    let Some(witness) = &finding.witness else { return Vec::new() };
+    let call = |args: &[String]| format!("{}({})", finding.callee, brief(&args.join(", ")));
+    let mut rows: Vec<_> = witness.before.iter().map(|args| ("after", call(args))).collect();
+    rows.push(("input", call(&witness.args)));
+    rows.extend(witness.example.iter().map(|id| ("example", id.clone())));
+    let [expected, actual] =
+        if finding.rule == "input-mutation" { ["before", "after"] } else { ["expected", "actual"] };
+    rows.extend(witness.expected.iter().map(|value| (expected, brief(value))));
+    rows.extend(witness.actual.iter().map(|value| (actual, brief(value))));
+    rows
+}
+
+/// Which constraint is broken, by whom, and what it says.
+pub fn breach(finding: &Finding) -> Option<String> {
+    let (candidate, id) = (finding.candidate.as_ref()?, finding.constraint.as_ref()?);
+    let text = finding.constraint_text.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
+    Some(format!("{candidate} breaks {id}{text}"))
+}
+
+/// The whole of a finding in a few lines, for a reader that draws the source itself.
+pub fn summary(finding: &Finding) -> String {
+    let rows = witness_rows(finding).into_iter().chain(finding.help.clone().map(|help| ("help", help)));
+    let lines = [finding.message.clone()].into_iter().chain(breach(finding));
+    let lines = lines.chain(rows.map(|(label, value)| format!("{label}: {value}")));
+    lines.map(|line| plain(&line)).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,276 @@
+//! Signs in a program's types that an argument is not the plain data for which it would be taken.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexSet;
+use regex_automata::meta::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
+use swc_common::SyntaxContext;
+use swc_ecma_ast as ast;
+use swc_ecma_visit::{Visit, VisitWith};
+
+use super::{Atom, PRIVATE, SYMBOL_KEY};
+use crate::base::source::Source;
+use crate::frontend::parse::{Parsed, module_syntax};
+
+static JSDOC_TYPE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"@(param|type|typedef|property|prop|returns?)\s*\{[^}]*\}|@import\s.*").expect("a valid regex")
+});
+
+const DEFAULT: &str = "default";
+
+#[derive(Default)]
+pub struct Declared {
+    /// The names that types refer to, and `Buffer` if the code does.
+    referred: FxHashSet<Atom>,
+    /// Types are inferred too, so in a program that has any, an argument may be of a class that none of them names.
+    has_types: bool,
+    /// A file that types may come from was not read, so an argument may have any method or accessor.
+    pub(super) is_incomplete: bool,
+    /// The methods of interfaces and of object types.
+    methods: FxHashSet<Atom>,
+    /// For each name of a member, and of an accessor, the classes that declare it. A computed one is under `None`.
+    members: FxHashMap<Atom, Vec<Atom>>,
+    accessors: FxHashMap<Option<Atom>, Vec<Atom>>,
+    /// The names that may stand for one object's class: a parent's, a child's, or one that an import gives it.
+    kin: FxHashMap<Atom, Vec<Atom>>,
+}
+
+impl Declared {
+    /// Takes in a file's types, and gives the specifiers of the modules from which more may come.
+    pub(super) fn add(&mut self, source: &Source, parsed: &Parsed) -> Vec<Atom> {
+        let requests = module_syntax::items(&parsed.program).filter_map(|item| item.request());
+        let mut specifiers: Vec<Atom> = requests.map(|request| request.specifier).collect();
+        for comment in JSDOC_TYPE.find_iter(&*source.text).map(|found| &source.text[found.range()]) {
+            self.referred.extend(comment.split('.').flat_map(words).map(Atom::from));
+            let quoted = comment.split(['"', '\'']).skip(1).step_by(2);
+            specifiers.extend(quoted.filter(|_| comment.contains("import")).map(Atom::from));
+        }
+        parsed.program.visit_with(&mut Search {
+            declared: self,
+            specifiers: &mut specifiers,
+            unresolved: parsed.unresolved,
+        });
+        specifiers
+    }
+
+    pub fn has_buffers(&self) -> bool {
+        self.referred.contains(&Atom::from("Buffer"))
+    }
+
+    /// Whether an argument may have a method of its own by this name. `makers` is the code that makes arguments.
+    pub fn has_method(&self, name: &Atom, makers: &[String]) -> bool {
+        self.is_incomplete
+            || self.methods.contains(name)
+            || is_made(name, makers)
+            || self.members.get(name).is_some_and(|classes| self.is_any_given(classes, makers))
+    }
+
+    /// Whether an argument may have a getter or a setter under a name that `is_wanted`.
+    pub fn has_accessor(&self, is_wanted: impl Fn(&Atom) -> bool, makers: &[String]) -> bool {
+        self.is_incomplete
+            || self.accessors.iter().any(|(name, classes)| {
+                let is_private = name.as_ref().is_some_and(|name| name.starts_with(PRIVATE));
+                name.as_ref().is_none_or(&is_wanted)
+                    && (self.has_types || is_private || self.is_any_given(classes, makers))
+            })
+    }
+
+    fn is_any_given(&self, classes: &[Atom], makers: &[String]) -> bool {
+        let (mut family, mut at) = (IndexSet::<&Atom>::from_iter(classes), 0);
+        while let Some(class) = family.get_index(at) {
+            at += 1;
+            family.extend(self.kin.get(*class).into_iter().flatten());
+        }
+        family.iter().any(|class| self.referred.contains(*class) || is_made(class, makers))
+    }
+
+    fn relate(&mut self, one: &Atom, other: &Atom) {
+        self.kin.entry(one.clone()).or_default().push(other.clone());
+        self.kin.entry(other.clone()).or_default().push(one.clone());
+    }
+
+    fn add_class(&mut self, name: &Atom, class: &ast::Class) {
+        for member in &class.body {
+            let (key, is_accessor) = match member {
+                ast::ClassMember::Method(method) => (key_name(&method.key), method.kind != ast::MethodKind::Method),
+                ast::ClassMember::ClassProp(field) => (key_name(&field.key), false),
+                ast::ClassMember::PrivateMethod(method) if method.kind != ast::MethodKind::Method => {
+                    (Some(format!("{PRIVATE}{}", method.key.name).into()), true)
+                }
+                _ => continue,
+            };
+            if is_accessor {
+                self.accessors.entry(key.clone()).or_default().push(name.clone());
+            }
+            key.into_iter().for_each(|key| self.members.entry(key).or_default().push(name.clone()));
+        }
+        let parent = match class.super_class.as_deref() {
+            Some(ast::Expr::Member(member)) => member.prop.as_ident().map(|it| &it.sym),
+            other => other.and_then(ast::Expr::as_ident).map(|it| &it.sym),
+        };
+        let interfaces = class.implements.iter().filter_map(|it| it.expr.as_ident()).map(|it| &it.sym);
+        parent.into_iter().chain(interfaces).for_each(|other| self.relate(name, other));
+    }
+}
+
+/// `None` if it is computed.
+fn key_name(key: &ast::PropName) -> Option<Atom> {
+    match key {
+        ast::PropName::Ident(name) => Some(name.sym.clone()),
+        ast::PropName::Str(text) => Some(module_syntax::text_of(text)),
+        ast::PropName::Num(number) => Some(number.value.to_string().into()),
+        ast::PropName::Computed(key) => {
+            let symbol = key.expr.as_member().filter(|it| it.obj.is_ident_ref_to("Symbol"))?;
+            Some(format!("{SYMBOL_KEY}{}", symbol.prop.as_ident()?.sym).into())
+        }
+        ast::PropName::BigInt(number) => Some(number.value.to_string().into()),
+    }
+}
+
+fn is_made(word: &str, makers: &[String]) -> bool {
+    makers.iter().any(|code| words(code).any(|own| own == word))
+}
+
+/// The names in some code, other than those after a dot.
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|it: char| !it.is_alphanumeric() && !"_$.".contains(it)).filter_map(|path| path.split('.').next())
+}
+
+struct Search<'d> {
+    declared: &'d mut Declared,
+    specifiers: &'d mut Vec<Atom>,
+    unresolved: SyntaxContext,
+}
+
+impl Visit for Search<'_> {
+    fn visit_ident(&mut self, ident: &ast::Ident) {
+        self.declared
+            .referred
+            .extend((ident.sym == "Buffer" && ident.ctxt == self.unresolved).then(|| ident.sym.clone()));
+    }
+
+    fn visit_ts_entity_name(&mut self, name: &ast::TsEntityName) {
+        self.declared.referred.insert(match name {
+            ast::TsEntityName::Ident(name) => name.sym.clone(),
+            ast::TsEntityName::TsQualifiedName(name) => name.right.sym.clone(),
+        });
+    }
+
+    fn visit_ts_type(&mut self, written: &ast::TsType) {
+        self.declared.has_types = true;
+        written.visit_children_with(self);
+    }
+
+    fn visit_prop(&mut self, property: &ast::Prop) {
+        let key = property.as_getter().map(|it| &it.key).or(property.as_setter().map(|it| &it.key));
+        key.into_iter().for_each(|key| _ = self.declared.accessors.entry(key_name(key)).or_default());
+        property.visit_children_with(self);
+    }
+
+    /// `Object.defineProperty(Class.prototype, …)` and its like.
+    fn visit_call_expr(&mut self, call: &ast::CallExpr) {
+        let callee = call.callee.as_expr().and_then(|it| it.as_member());
+        if callee
+            .is_some_and(|it| ["defineProperty", "defineProperties"].iter().any(|name| it.prop.is_ident_with(name)))
+            && let [target, key, ..] = &call.args[..]
+            && let Some(holder) = target.expr.as_member().filter(|it| it.prop.is_ident_with("prototype"))
+        {
+            let names = match &*key.expr {
+                ast::Expr::Lit(ast::Lit::Str(name)) => vec![Some(module_syntax::text_of(name))],
+                ast::Expr::Object(all) => {
+                    all.props.iter().map(|it| key_name(&it.as_prop()?.as_key_value()?.key)).collect()
+                }
+                _ => vec![None],
+            };
+            for name in names {
+                self.declared.accessors.entry(name).or_default().extend(holder.obj.as_ident().map(|it| it.sym.clone()));
+            }
+        }
+        call.visit_children_with(self);
+    }
+
+    fn visit_ts_import_type(&mut self, import: &ast::TsImportType) {
+        self.specifiers.push(module_syntax::text_of(&import.arg));
+        import.visit_children_with(self);
+    }
+
+    fn visit_ts_external_module_ref(&mut self, module: &ast::TsExternalModuleRef) {
+        self.specifiers.push(module_syntax::text_of(&module.expr));
+    }
+
+    fn visit_ts_interface_decl(&mut self, interface: &ast::TsInterfaceDecl) {
+        let parents = interface.extends.iter().filter_map(|it| it.expr.as_ident());
+        parents.for_each(|parent| self.declared.relate(&interface.id.sym, &parent.sym));
+        interface.visit_children_with(self);
+    }
+
+    fn visit_bin_expr(&mut self, test: &ast::BinExpr) {
+        let class =
+            test.right.as_ident().filter(|class| test.op == ast::BinaryOp::InstanceOf && class.ctxt != self.unresolved);
+        self.declared.referred.extend(class.map(|class| class.sym.clone()));
+        test.visit_children_with(self);
+    }
+
+    fn visit_var_declarator(&mut self, variable: &ast::VarDeclarator) {
+        if let (Some(name), Some(ast::Expr::Class(class))) = (variable.name.as_ident(), variable.init.as_deref()) {
+            self.declared.add_class(&name.sym, &class.class);
+        }
+        variable.visit_children_with(self);
+    }
+
+    fn visit_class_expr(&mut self, class: &ast::ClassExpr) {
+        self.declared.add_class(&class.ident.as_ref().map(|it| it.sym.clone()).unwrap_or_default(), &class.class);
+        class.visit_children_with(self);
+    }
+
+    fn visit_ts_type_element(&mut self, element: &ast::TsTypeElement) {
+        let is_function = |annotation: &ast::TsTypeAnn| annotation.type_ann.is_ts_fn_or_constructor_type();
+        let key = match element {
+            ast::TsTypeElement::TsMethodSignature(method) => Some(&method.key),
+            ast::TsTypeElement::TsPropertySignature(it) if it.type_ann.as_deref().is_some_and(is_function) => {
+                Some(&it.key)
+            }
+            _ => None,
+        };
+        self.declared.methods.extend(key.and_then(|key| key.as_ident()).map(|name| name.sym.clone()));
+        let accessor =
+            element.as_ts_getter_signature().map(|it| &it.key).or(element.as_ts_setter_signature().map(|it| &it.key));
+        if let Some(name) = accessor.and_then(|key| key.as_ident()) {
+            self.declared.accessors.entry(Some(name.sym.clone())).or_default();
+        }
+        element.visit_children_with(self);
+    }
+
+    fn visit_class_decl(&mut self, class: &ast::ClassDecl) {
+        self.declared.add_class(&class.ident.sym, &class.class);
+        class.visit_children_with(self);
+    }
+
+    fn visit_export_default_decl(&mut self, export: &ast::ExportDefaultDecl) {
+        if let ast::DefaultDecl::Class(class) = &export.decl {
+            self.declared.add_class(&DEFAULT.into(), &class.class);
+            class.ident.iter().for_each(|name| self.declared.relate(&name.sym, &DEFAULT.into()));
+        }
+        export.visit_children_with(self);
+    }
+
+    fn visit_export_default_expr(&mut self, export: &ast::ExportDefaultExpr) {
+        export.expr.as_ident().iter().for_each(|name| self.declared.relate(&name.sym, &DEFAULT.into()));
+        export.visit_children_with(self);
+    }
+
+    fn visit_export_named_specifier(&mut self, export: &ast::ExportNamedSpecifier) {
+        export.exported.iter().for_each(|name| self.declared.relate(&name.atom(), &export.orig.atom()));
+    }
+
+    fn visit_import_specifier(&mut self, import: &ast::ImportSpecifier) {
+        match import {
+            ast::ImportSpecifier::Named(ast::ImportNamedSpecifier { local, imported: Some(name), .. }) => {
+                self.declared.relate(&local.sym, &name.atom())
+            }
+            ast::ImportSpecifier::Default(default) => self.declared.relate(&default.local.sym, &DEFAULT.into()),
+            _ => {}
+        }
+    }
+}

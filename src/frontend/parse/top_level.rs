@@ -1,0 +1,210 @@
+//! The functions and classes that a file declares or exports at its top level.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use swc_common::{Span, Spanned};
+use swc_ecma_ast::*;
+
+use super::module_syntax::{self, DEFAULT, Export, Exported, key_name};
+use super::{Entry, EntryBinding, Method, range_of};
+use crate::base::source::Range;
+
+/// What a top-level name stands for.
+#[derive(Clone, Copy)]
+pub enum Function<'a> {
+    Plain(&'a swc_ecma_ast::Function),
+    Arrow(&'a ArrowExpr),
+    Class(&'a Class),
+    /// A value that may be a function, such as `memoize(f)`.
+    Computed,
+}
+
+impl<'a> Function<'a> {
+    fn of(value: &'a Expr) -> Option<Self> {
+        match value {
+            Expr::Fn(function) => Some(Self::Plain(&function.function)),
+            Expr::Arrow(arrow) => Some(Self::Arrow(arrow)),
+            Expr::Class(class) => Some(Self::Class(&class.class)),
+            Expr::Paren(ParenExpr { expr, .. })
+            | Expr::TsAs(TsAsExpr { expr, .. })
+            | Expr::TsSatisfies(TsSatisfiesExpr { expr, .. }) => Self::of(expr),
+            Expr::Call(_) | Expr::Ident(_) | Expr::Member(_) | Expr::Cond(_) | Expr::Assign(_) | Expr::Await(_) => {
+                Some(Self::Computed)
+            }
+            _ => None,
+        }
+    }
+
+    /// The parameters of a function. A class has none that a spec could name.
+    pub fn params(self) -> Option<Vec<&'a Pat>> {
+        match self {
+            Self::Plain(function) => Some(function.params.iter().map(|param| &param.pat).collect()),
+            Self::Arrow(arrow) => Some(arrow.params.iter().collect()),
+            Self::Class(_) | Self::Computed => None,
+        }
+    }
+
+    pub fn methods(self) -> Vec<Member<'a>> {
+        let Self::Class(class) = self else { return Vec::new() };
+        let method = |member: &'a ClassMember| match member {
+            ClassMember::Method(method) if method.function.body.is_some() && method.kind != MethodKind::Setter => {
+                Member::new(&method.key, method.is_static, Self::Plain(&method.function))
+            }
+            ClassMember::ClassProp(field) => Member::new(&field.key, field.is_static, Self::of(field.value.as_ref()?)?),
+            _ => None,
+        };
+        let mut members: Vec<Member> = class.body.iter().filter_map(method).collect();
+        let of_instances: FxHashSet<String> =
+            members.iter().filter(|member| !member.is_static).map(|member| member.name.clone()).collect();
+        for member in members.iter_mut().filter(|member| member.is_static && of_instances.contains(&member.name)) {
+            member.label = format!("static {}", member.name);
+        }
+        members
+    }
+}
+
+/// A method, or a field that holds a function.
+pub struct Member<'a> {
+    pub name: String,
+    /// Its name in patterns and reports, which is `static name` if instances have one of that name too.
+    pub label: String,
+    pub is_static: bool,
+    pub span: Span,
+    pub function: Function<'a>,
+}
+
+impl<'a> Member<'a> {
+    fn new(key: &PropName, is_static: bool, function: Function<'a>) -> Option<Self> {
+        let name = key_name(key)?;
+        Some(Self { label: name.clone(), name, is_static, span: key.span(), function })
+    }
+}
+
+pub struct Item<'a> {
+    pub name: String,
+    pub binding: EntryBinding,
+    pub function: Function<'a>,
+    pub span: Span,
+    /// The whole declaration.
+    pub extent: Range,
+    pub exported_as: Vec<String>,
+}
+
+impl Item<'_> {
+    pub fn entry(&self, name: &str) -> Entry {
+        Entry { name: name.to_owned(), binding: self.binding.clone(), method: None, range: range_of(self.span) }
+    }
+
+    pub fn member_entry(&self, name: &str, member: Member) -> Entry {
+        Entry {
+            name: format!("{name}.{}", member.label),
+            method: Some(Method { name: member.name, is_static: Some(member.is_static) }),
+            range: range_of(member.span),
+            ..self.entry(name)
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct TopLevel<'a> {
+    /// `None` where a later declaration of the same name has replaced one.
+    items: Vec<Option<Item<'a>>>,
+    /// The position of each local name's item.
+    locals: FxHashMap<&'a str, usize>,
+    /// Exports of a local name: that name, and the name it is exported as.
+    aliases: Vec<(String, String)>,
+    extent: Range,
+}
+
+impl<'a> TopLevel<'a> {
+    pub fn of(program: &'a Program) -> Vec<Item<'a>> {
+        let mut top = Self::default();
+        module_syntax::items(program).for_each(|item| top.item(item));
+        for (local, exported) in top.aliases {
+            if let Some(item) = top.locals.get(local.as_str()).and_then(|&at| top.items[at].as_mut()) {
+                item.exported_as.push(exported);
+            }
+        }
+        top.items.into_iter().flatten().collect()
+    }
+
+    fn local(&mut self, name: &'a Ident, function: Function<'a>) {
+        let binding = EntryBinding::Local(name.sym.to_string());
+        if let Some(earlier) = self.locals.insert(&name.sym, self.items.len()) {
+            self.items[earlier] = None;
+        }
+        let (span, extent) = (name.span, self.extent);
+        let name = name.sym.to_string();
+        self.items.push(Some(Item { name, binding, function, span, extent, exported_as: Vec::new() }));
+    }
+
+    fn anonymous(&mut self, exported: &str, own_name: Option<&Ident>, span: Span, function: Function<'a>) {
+        self.items.push(Some(Item {
+            name: own_name.filter(|_| exported == DEFAULT).map_or(exported, |name| &name.sym).to_owned(),
+            binding: EntryBinding::Export(exported.to_owned()),
+            function,
+            span: own_name.map_or(span, |name| name.span),
+            extent: self.extent,
+            exported_as: vec![exported.to_owned()],
+        }));
+    }
+
+    fn item(&mut self, item: module_syntax::Item<'a>) {
+        self.extent = range_of(item.span());
+        item.declaration().into_iter().for_each(|declaration| self.declaration(declaration));
+        match (item, item.named_default()) {
+            (module_syntax::Item::Statement(statement), _) => {
+                module_syntax::assignments(statement)
+                    .into_iter()
+                    .for_each(|(_, assignment)| self.assignment(assignment));
+            }
+            (_, Some((_, Function::Plain(overload)))) if overload.body.is_none() => {}
+            (_, named) => named.into_iter().for_each(|(name, function)| self.local(name, function)),
+        }
+        item.exports().into_iter().flatten().filter(|export| !export.is_type).for_each(|export| self.export(export));
+    }
+
+    fn export(&mut self, export: Export<'a>) {
+        if let Some(local) = export.local() {
+            return self.aliases.push((local.sym.to_string(), export.name.to_string()));
+        }
+        let (own_name, function) = match export.value {
+            Exported::Value(value) => match value.unwrap_parens() {
+                Expr::Fn(FnExpr { ident, .. }) | Expr::Class(ClassExpr { ident, .. }) => {
+                    (ident.as_ref(), Function::of(value))
+                }
+                _ => (None, Function::of(value)),
+            },
+            Exported::Unnamed(function) => (None, Some(function)),
+            Exported::From { name, .. } => (None, name.map(|_| Function::Computed)),
+            Exported::Local(_) | Exported::Interface => return,
+        };
+        function.into_iter().for_each(|function| self.anonymous(&export.name, own_name, export.name_span, function));
+    }
+
+    fn declaration(&mut self, declaration: &'a Decl) {
+        match declaration {
+            Decl::Fn(named) if named.function.body.is_some() => {
+                self.local(&named.ident, Function::Plain(&named.function))
+            }
+            Decl::Class(named) if !named.declare => self.local(&named.ident, Function::Class(&named.class)),
+            Decl::Var(variables) => {
+                for variable in &variables.decls {
+                    if let (Pat::Ident(name), Some(function)) =
+                        (&variable.name, variable.init.as_deref().and_then(Function::of))
+                    {
+                        self.local(&name.id, function);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `name = function () {}`.
+    fn assignment(&mut self, assignment: &'a AssignExpr) {
+        let function = Function::of(&assignment.right).filter(|function| !matches!(function, Function::Computed));
+        if let Some((name, function)) = assignment.left.as_ident().zip(function) {
+            self.local(&name.id, function);
+        }
+    }
+}

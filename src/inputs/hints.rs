@@ -1,0 +1,157 @@
+//! The constants and regexes of a spec and its code, near which behaviour tends to change.
+
+use swc_ecma_ast::{BinExpr, BinaryOp, CallExpr, ComputedPropName, Expr, Ident, Lit, ObjectLit, TplElement};
+use swc_ecma_visit::{Visit, VisitWith};
+
+use super::regex_strings::Pattern;
+use crate::base::source::Source;
+use crate::frontend::parse;
+use crate::spec::blame::checks;
+use crate::spec::{BoundSpec, Check, Value};
+
+/// How many of each kind are kept.
+const MAX_HINTS: usize = 96;
+
+#[derive(Default)]
+pub struct Hints {
+    pub numbers: Vec<f64>,
+    pub strings: Vec<String>,
+    pub patterns: Vec<Pattern>,
+    /// Whether the spec's own code may look keys up in a plain object.
+    pub spec_has_plain_table: bool,
+    sources: Vec<String>,
+    has_lookup: bool,
+    has_object: bool,
+}
+
+impl Hints {
+    pub fn of<'t>(
+        numbers: impl Iterator<Item = f64>,
+        strings: impl Iterator<Item = &'t str>,
+        patterns: impl Iterator<Item = &'t str>,
+    ) -> Self {
+        let (strings, patterns) = (strings.map(String::from).collect(), patterns.map(Pattern::new).collect());
+        Self { numbers: numbers.collect(), strings, patterns, ..Self::default() }
+    }
+
+    /// `sources` are the candidates that are to face the inputs.
+    pub fn gather(bound: &BoundSpec, sources: &[&Source]) -> Self {
+        let mut hints = Self::default();
+        let mut expressions: Vec<&String> = bound.spec.requires.iter().collect();
+        for (_, check) in checks(&bound.spec) {
+            match check {
+                Check::Guards(guards) => expressions.extend(guards.iter().map(|guard| &guard.when)),
+                Check::Ensures(condition)
+                | Check::MatchesReference(Some(condition))
+                | Check::FirstIndex { condition, .. } => {
+                    expressions.push(condition);
+                }
+                _ => {}
+            }
+        }
+        expressions.into_iter().flat_map(|js| parse::parse_expression(js)).for_each(|it| it.visit_with(&mut hints));
+        let given = bound.reference.iter().map(|(source, _)| source).chain(&bound.prelude).map(|source| &**source);
+        given.flat_map(parse::parse_unresolved).for_each(|program| program.visit_with(&mut hints));
+        hints.spec_has_plain_table = hints.has_lookup && hints.has_object;
+        sources.iter().copied().flat_map(parse::parse_unresolved).for_each(|program| program.visit_with(&mut hints));
+        let arguments = bound.spec.examples.iter().flat_map(|example| &example.args);
+        arguments.filter(|js| js.starts_with(['[', '{'])).for_each(|js| hints.add_words(&Value::read(js)));
+        hints
+    }
+
+    /// Takes the strings within a list or a record, which tend to be drawn from a vocabulary.
+    fn add_words(&mut self, value: &Value) {
+        match value {
+            Value::String(text) if self.strings.len() < MAX_HINTS / 4 => self.add_text(text),
+            Value::Array(items) => items.iter().for_each(|item| self.add_words(item)),
+            Value::Object(fields) => fields.iter().for_each(|(_, item)| self.add_words(item)),
+            _ => {}
+        }
+    }
+
+    fn add_text(&mut self, text: &str) {
+        if !text.is_empty() && text.len() <= 64 {
+            keep(&mut self.strings, text.to_owned());
+        }
+    }
+}
+
+fn keep<T: PartialEq>(list: &mut Vec<T>, item: T) -> bool {
+    let is_new = list.len() < MAX_HINTS && !list.contains(&item);
+    list.extend(is_new.then_some(item));
+    is_new
+}
+
+/// The value of arithmetic on literals, such as `2 ** 31` or `60 * 1000`.
+fn folded(expression: &Expr) -> Option<f64> {
+    match expression.unwrap_parens() {
+        Expr::Lit(Lit::Num(number)) => Some(number.value),
+        Expr::Bin(both) => fold(both),
+        _ => None,
+    }
+}
+
+fn fold(both: &BinExpr) -> Option<f64> {
+    let (right, left) = (folded(&both.right)?, folded(&both.left)?);
+    match both.op {
+        BinaryOp::Mul => Some(left * right),
+        BinaryOp::Exp => Some(left.powf(right)),
+        BinaryOp::LShift => Some(left * right.exp2()),
+        BinaryOp::Add => Some(left + right),
+        BinaryOp::Sub => Some(left - right),
+        _ => None,
+    }
+}
+
+impl Visit for Hints {
+    fn visit_lit(&mut self, literal: &Lit) {
+        match literal {
+            Lit::Num(number) if number.value.is_finite() => drop(keep(&mut self.numbers, number.value)),
+            Lit::Str(text) => text.value.as_str().into_iter().for_each(|text| self.add_text(text)),
+            Lit::Regex(regex) if keep(&mut self.sources, regex.exp.to_string()) => {
+                self.patterns.push(Pattern::new(&regex.exp))
+            }
+            _ => {}
+        }
+    }
+
+    /// A replacement that comes from the input may hold a pattern, which `replace` then expands.
+    fn visit_call_expr(&mut self, call: &CallExpr) {
+        let method = call.callee.as_expr().and_then(|callee| callee.as_member()?.prop.as_ident());
+        let is_computed = |it: &Expr| !matches!(it.unwrap_parens(), Expr::Lit(_) | Expr::Arrow(_) | Expr::Fn(_));
+        if method.is_some_and(|name| matches!(&*name.sym, "replace" | "replaceAll"))
+            && call.args.get(1).is_some_and(|replacement| is_computed(&replacement.expr))
+        {
+            ["$$", "$&"].into_iter().for_each(|pattern| self.add_text(pattern));
+        }
+        call.visit_children_with(self);
+    }
+
+    fn visit_ident(&mut self, name: &Ident) {
+        if name.sym == "URLSearchParams" {
+            ["a=1&a=2", "a=b+c%20d=e"].into_iter().for_each(|query| self.add_text(query));
+        }
+    }
+
+    fn visit_tpl_element(&mut self, part: &TplElement) {
+        self.add_text(&part.raw);
+    }
+
+    fn visit_object_lit(&mut self, object: &ObjectLit) {
+        self.has_object = true;
+        object.visit_children_with(self);
+    }
+
+    fn visit_computed_prop_name(&mut self, key: &ComputedPropName) {
+        self.has_lookup = true;
+        key.visit_children_with(self);
+    }
+
+    fn visit_bin_expr(&mut self, both: &BinExpr) {
+        self.has_lookup |= both.op == BinaryOp::In;
+        if let Some(number) = fold(both).filter(|number| number.is_finite()) {
+            keep(&mut self.numbers, number);
+        }
+        both.visit_children_with(self);
+    }
+}

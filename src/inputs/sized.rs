@@ -1,0 +1,213 @@
+//! Inputs of a given size, in families that each bring out a different worst case.
+
+use super::draw::Generator;
+use super::regex_strings::Style;
+use super::{Args, arrange};
+use crate::spec::{Domain, Limits, Param, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    /// Distinct values of one magnitude, in no order.
+    Scattered,
+    Rising,
+    Falling,
+    Constant,
+    /// A few small values, in no order.
+    Few,
+    /// The numbers below the size, in no order.
+    Shuffled,
+    /// Values on both sides of zero, in no order.
+    Signed,
+    /// Rising values, each of them twice.
+    Paired,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Family {
+    pub shape: Shape,
+    /// What the numbers beside the sized argument are, as a share of its size. At 0 they stay small.
+    pub others: f64,
+}
+
+impl Family {
+    pub const ALL: [Self; 10] = [
+        Self { shape: Shape::Scattered, others: 0.0 },
+        Self { shape: Shape::Few, others: 0.5 },
+        Self { shape: Shape::Constant, others: 0.0 },
+        Self { shape: Shape::Rising, others: 0.5 },
+        Self { shape: Shape::Falling, others: 0.0 },
+        Self { shape: Shape::Shuffled, others: 0.0 },
+        Self { shape: Shape::Signed, others: 0.0 },
+        Self { shape: Shape::Paired, others: 0.0 },
+        Self { shape: Shape::Constant, others: 8.0 },
+        Self { shape: Shape::Few, others: 0.0 },
+    ];
+
+    pub fn describe(self) -> &'static str {
+        match self.shape {
+            Shape::Scattered => "scattered values",
+            Shape::Rising => "rising values",
+            Shape::Falling => "falling values",
+            Shape::Constant => "equal values",
+            Shape::Few => "a few distinct values",
+            Shape::Shuffled => "shuffled values",
+            Shape::Signed => "values of both signs",
+            Shape::Paired => "values in pairs",
+        }
+    }
+}
+
+fn is_collection(domain: &Domain) -> bool {
+    match domain {
+        Domain::AnyOf(options) => options.iter().any(is_collection),
+        other => matches!(other, Domain::Array { .. } | Domain::String(_) | Domain::Generate(_)),
+    }
+}
+
+/// The parameter whose size is `n`: the first list or string, else the first number.
+pub fn sized_param(params: &[Param]) -> Option<usize> {
+    let is_number =
+        |domain: &Domain| matches!(domain, Domain::Int(_) | Domain::Number(_) | Domain::Float | Domain::BigInt);
+    params
+        .iter()
+        .position(|it| is_collection(&it.domain))
+        .or_else(|| params.iter().position(|it| is_number(&it.domain)))
+}
+
+/// How many values the items of a list can take, if that is finite.
+pub fn count_of_values(domain: &Domain) -> Option<f64> {
+    match domain {
+        Domain::Array { item, .. } => count_of_values(item),
+        Domain::Int(limits) => Some(limits.high? - limits.low? + 1.0),
+        _ => None,
+    }
+}
+
+impl Generator<'_> {
+    /// An input whose sized argument, and every other list or string, has `size` items. A number takes it as its value.
+    pub fn sized(&mut self, size: usize, family: Family) -> Args {
+        let (params, main) = (self.params, sized_param(self.params));
+        let argument = |(index, param): (usize, &Param)| {
+            self.random.0 = index as u64;
+            let number = match family.shape {
+                _ if main != Some(index) && family.others == 0.0 => 3.0,
+                _ if main != Some(index) => (size as f64 * family.others).ceil(),
+                // All ones in binary, a prime and a power of two are each some method's worst case.
+                Shape::Scattered => {
+                    (size..).find(|n| (2..).take_while(|d| d * d <= *n).all(|d| n % d != 0)).unwrap_or(size) as f64
+                }
+                Shape::Few => size as f64 - 1.0,
+                _ => size as f64,
+            };
+            self.of_size(&param.domain, size, number, family.shape)
+        };
+        params.iter().enumerate().map(argument).collect()
+    }
+
+    /// `number` is for where the domain holds a number, and `size` for where it holds a list or a string.
+    fn of_size(&mut self, domain: &Domain, size: usize, number: f64, shape: Shape) -> Value {
+        let fit = |limits: &Limits| {
+            Value::Number(number.clamp(limits.low.unwrap_or(f64::MIN), limits.high.unwrap_or(f64::MAX)))
+        };
+        match domain {
+            Domain::Int(limits) | Domain::Number(limits) => fit(limits),
+            Domain::Float | Domain::Any => Value::Number(number),
+            Domain::BigInt => Value::BigInt(number as i128),
+            Domain::Boolean => Value::Bool(number % 2.0 == 1.0),
+            Domain::OneOf(values) => self.literal(&values[number as usize % values.len()]),
+            Domain::AnyOf(options) => {
+                let option =
+                    options.iter().find(|it| is_collection(it)).unwrap_or(&options[number as usize % options.len()]);
+                self.of_size(option, size, number, shape)
+            }
+            Domain::Generate(code) => self.generated(code, size),
+            Domain::String(pattern) => Value::String(self.text(pattern.as_deref(), size, shape)),
+            Domain::Tuple(items) => {
+                Value::Array(items.iter().map(|item| self.of_size(item, size, number, shape)).collect())
+            }
+            Domain::Object(fields) => Value::Object(
+                fields.iter().map(|it| (it.name.clone(), self.of_size(&it.domain, size, number, shape))).collect(),
+            ),
+            Domain::Array { item, length, sorted, unique } => {
+                // Growth shows only in long lists, so an upper limit is passed, unless it fixes the shape.
+                let most = length.high.filter(|high| *high <= 4.0 || length.low == Some(*high)).unwrap_or(f64::MAX);
+                let count = (size as f64).clamp(length.low.unwrap_or(0.0), most) as usize;
+                let shape = if *unique && matches!(shape, Shape::Constant | Shape::Few | Shape::Paired) {
+                    Shape::Shuffled
+                } else {
+                    shape
+                };
+                let items = (0..count).map(|at| self.item(item, at, count, number, shape)).collect();
+                arrange(items, *sorted, *unique)
+            }
+        }
+    }
+
+    fn item(&mut self, domain: &Domain, at: usize, count: usize, offset: f64, shape: Shape) -> Value {
+        let key = match shape {
+            Shape::Scattered => 100_000 + self.random.below(900_000),
+            Shape::Rising => at,
+            Shape::Falling => count - 1 - at,
+            Shape::Constant => 1,
+            Shape::Few => self.random.below(3),
+            Shape::Shuffled | Shape::Signed => at * 2_654_435_761 % count,
+            Shape::Paired => at / 2,
+        };
+        match domain {
+            Domain::Int(limits) | Domain::Number(limits) => {
+                let (low, high) = (limits.low.unwrap_or(f64::MIN), limits.high.unwrap_or(f64::MAX));
+                let base = if high > 0.0 { low.max(0.0).ceil() } else { (high - count as f64).max(low).ceil() };
+                let base = if shape == Shape::Signed { (base - (count / 2) as f64).max(low).ceil() } else { base };
+                let room = (high - base + 1.0).floor().max(1.0);
+                let is_ordered = matches!(shape, Shape::Rising | Shape::Falling) && room < count as f64;
+                let step = if is_ordered { (key as f64 * room / count as f64).floor() } else { key as f64 % room };
+                Value::Number((base + step).clamp(low, high))
+            }
+            Domain::Boolean if matches!(shape, Shape::Rising | Shape::Falling) => Value::Bool(2 * key >= count),
+            Domain::String(None) => Value::String(
+                [17_576, 676, 26, 1].iter().map(|place| char::from(b'a' + (key / place % 26) as u8)).collect(),
+            ),
+            // Rows stay short, since only the outer list is `n`.
+            Domain::Array { .. } if shape != Shape::Constant => self.of_size(domain, 3, offset, Shape::Few),
+            _ => self.of_size(domain, 3, key as f64, if shape == Shape::Constant { shape } else { Shape::Scattered }),
+        }
+    }
+
+    fn text(&mut self, pattern: Option<&str>, size: usize, shape: Shape) -> String {
+        let shortest = self.hints.strings.iter().map(String::len).min().filter(|length| *length <= 2);
+        let hinted: Vec<char> = self
+            .hints
+            .strings
+            .iter()
+            .filter(|it| Some(it.len()) == shortest)
+            .flat_map(|it| it.chars())
+            .take(6)
+            .collect();
+        let letters: Vec<char> = match shape {
+            Shape::Constant => vec!['a'],
+            Shape::Few => vec!['a', 'b'],
+            Shape::Signed => vec!['1'],
+            // The characters that the code looks for, such as brackets, keep it going where letters would not.
+            Shape::Shuffled | Shape::Falling if !hinted.is_empty() => hinted,
+            _ => ('a'..='z').collect(),
+        };
+        match pattern {
+            Some(source) => {
+                let pattern = self.pattern(source);
+                let own: Vec<char> = pattern.classes().iter().flat_map(|class| class.iter().take(2)).copied().collect();
+                let favourites = match shape {
+                    Shape::Few => &own[..own.len().min(2)],
+                    Shape::Constant => &own[..own.len().min(1)],
+                    // A run of zeros often ends a computation that a run of ones keeps going.
+                    Shape::Signed => &own[own.len().min(2).saturating_sub(1)..own.len().min(2)],
+                    _ => &letters[..],
+                };
+                pattern.sample(&mut self.random, &Style { repeats: 2, favourites, length: Some(size) })
+            }
+            None if matches!(shape, Shape::Rising | Shape::Falling) => {
+                (0..size).map(|at| letters[at * letters.len() / size]).collect()
+            }
+            None => (0..size).map(|_| letters[self.random.below(letters.len())]).collect(),
+        }
+    }
+}

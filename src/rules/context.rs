@@ -1,0 +1,107 @@
+//! Turns spans of a linked program into the places and phrases of a finding.
+
+use super::{Cause, CheckResult, Finding};
+use crate::analysis::effects::{Answer, Occurrence};
+use crate::analysis::flow::Obstacle;
+use crate::analysis::flow::log::{Log, Point};
+use crate::analysis::flow::value::Ref;
+use crate::base::source::{Place, Range};
+use crate::frontend::ir::{Program, Span, UnitId};
+
+const MOST_LINES: usize = 4;
+const MOST_FINDINGS: usize = 5;
+const MOST_LINKS: usize = 4;
+
+pub struct RuleContext<'p> {
+    pub program: &'p Program,
+    /// The entry's name, which stands in where nothing in the candidate's own file is to blame.
+    pub entry: Span,
+}
+
+impl<'p> RuleContext<'p> {
+    pub fn new(program: &'p Program, unit: UnitId, entry: Range) -> Self {
+        Self { program, entry: Span { unit, range: entry } }
+    }
+
+    /// A construct of many lines is shown by its first.
+    pub fn place(&self, span: Span) -> Place {
+        let text = self.program.text(span);
+        let first_line = text.lines().next().unwrap_or_default().trim_end().len() as u32;
+        let is_long = text.lines().nth(MOST_LINES).is_some();
+        self.program.place(if is_long { span.between(span.range.start, span.range.start + first_line) } else { span })
+    }
+
+    pub fn quote(&self, span: Span) -> String {
+        self.program.quote(span)
+    }
+
+    pub fn is_own(&self, span: Span) -> bool {
+        span.unit == self.entry.unit
+    }
+
+    /// Why a check is undecided, with the line that stands in the way.
+    pub fn unknown(&self, span: Span, cause: Cause, reason: &str) -> CheckResult {
+        CheckResult::Unknown(cause, format!("{reason} ({})", self.locate(span)))
+    }
+
+    pub fn blocked(&self, obstacle: &Obstacle) -> CheckResult {
+        self.unknown(obstacle.span, obstacle.cause, &obstacle.reason)
+    }
+
+    pub fn locate(&self, span: Span) -> String {
+        let Place { source, range } = self.program.place(span).in_file();
+        let line = source.position(range.start).line;
+        if self.is_own(span) { format!("line {line}") } else { format!("{}, line {line}", source.path) }
+    }
+
+    /// A finding at a point, or at the candidate's own call that leads there, with the calls in between.
+    pub fn finding(&self, rule: &'static str, log: &Log, at: &Point, message: String, label: &str) -> Finding {
+        let mut calls: Vec<Span> = log.calls(at.context).collect();
+        calls.pop();
+        let own = calls.iter().position(|call| self.is_own(*call)).filter(|_| !self.is_own(at.span));
+        let mut finding = match own {
+            None if self.is_own(at.span) => Finding::new(rule, self.place(at.span), message, label),
+            _ => {
+                let call = own.map_or(self.entry, |own| calls.drain(..=own).next_back().unwrap_or(self.entry));
+                Finding::new(rule, self.place(call), message, "through this call").related(self.place(at.span), label)
+            }
+        };
+        for call in calls.into_iter().filter(|call| !call.contains(at.span)).take(MOST_LINKS) {
+            finding = finding.related(self.place(call), "reached through this call");
+        }
+        finding
+    }
+
+    /// Adds where an object came from and the names that it went by.
+    pub fn with_trail(&self, mut finding: Finding, log: &Log, target: &Ref, origin: &str) -> Finding {
+        let start = log[target.object].span;
+        let mut names: Vec<_> =
+            std::iter::successors(target.trail.as_deref(), |step| step.before.as_deref()).take(MOST_LINKS).collect();
+        names.retain(|step| Some(step.span) != start && !start.is_some_and(|start| step.span.contains(start)));
+        let steps = names.iter().rev().map(|step| (self.place(step.span), format!("here it is `{}`", step.name)));
+        finding
+            .related
+            .splice(0..0, start.map(|start| (self.place(start), origin.to_owned())).into_iter().chain(steps));
+        finding
+    }
+
+    pub fn decide(&self, answer: Answer, proof: &str, word: impl Fn(&Occurrence) -> Option<Finding>) -> CheckResult {
+        match answer {
+            Answer::Never => CheckResult::Proved(proof.into()),
+            Answer::Unknown(obstacle) => self.blocked(&obstacle),
+            Answer::Happens(occurrences) => {
+                let mut findings: Vec<Finding> = Vec::new();
+                for finding in occurrences.iter().filter_map(word) {
+                    if findings.len() < MOST_FINDINGS
+                        && findings.iter().all(|known| {
+                            known.message != finding.message && known.place.range.start != finding.place.range.start
+                        })
+                    {
+                        findings.push(finding);
+                    }
+                }
+                CheckResult::Violated(findings)
+            }
+        }
+    }
+}

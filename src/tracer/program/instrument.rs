@@ -1,0 +1,365 @@
+//! Puts probes into a file's text: one at each statement and each branch of an expression.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use swc_common::{Span, Spanned, SyntaxContext};
+use swc_ecma_ast::*;
+use swc_ecma_visit::{Visit, VisitWith};
+
+use super::edits::Edits;
+use super::{HITS, LINKER, LINKS, METER};
+use crate::base::source::Range;
+use crate::frontend::parse::{Parsed, each_binding, module_syntax, range_of};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Build {
+    /// No probes, for the spec's own code.
+    Plain,
+    /// Probes count how often each site of the subject runs.
+    Covered,
+    /// Probes call the meter, as do function bodies, indexing and spreads.
+    Metered,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SiteKind {
+    Statement,
+    /// One arm of `?:`, the right of `&&`, `||` or `??`, or the body of a short arrow.
+    Branch,
+    /// The start of each turn of a loop.
+    Turn,
+}
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub kind: SiteKind,
+    pub range: Range,
+    /// The part that is its own: an `if` or a loop without its body.
+    pub head: Range,
+    /// Whether it stands in a function and assigns to a top-level variable.
+    pub assigns_shared: bool,
+}
+
+pub struct Notes {
+    pub sites: Vec<Site>,
+    pub patches_realm: bool,
+}
+
+pub fn apply(
+    parsed: &Parsed,
+    imports: &FxHashMap<Id, String>,
+    build: Build,
+    is_subject: bool,
+    edits: &mut Edits,
+) -> Notes {
+    let mut top_level = FxHashSet::default();
+    for variables in module_syntax::items(&parsed.program).filter_map(|item| item.declaration()?.as_var()) {
+        variables.decls.iter().for_each(|it| each_binding(&it.name, &mut |name| top_level.extend([name.to_id()])));
+    }
+    let build = if build == Build::Covered && !is_subject { Build::Plain } else { build };
+    let notes = Notes { sites: Vec::new(), patches_realm: false };
+    let mut walk =
+        Walk { edits, imports, top_level, unresolved: parsed.unresolved, build, is_subject, functions: 0, notes };
+    parsed.program.visit_with(&mut walk);
+    walk.notes
+}
+
+struct Walk<'a> {
+    edits: &'a mut Edits,
+    imports: &'a FxHashMap<Id, String>,
+    top_level: FxHashSet<Id>,
+    unresolved: SyntaxContext,
+    build: Build,
+    is_subject: bool,
+    /// How many functions enclose the place being visited.
+    functions: usize,
+    notes: Notes,
+}
+
+impl Walk<'_> {
+    /// An expression that records a visit. Code outside any function runs at loading, and is not followed.
+    fn probe(&mut self, kind: SiteKind, range: Range, head: Range) -> Option<String> {
+        if self.functions == 0 || self.build == Build::Plain {
+            return None;
+        }
+        if self.is_subject {
+            self.notes.sites.push(Site { kind, range, head, assigns_shared: false });
+        }
+        let id = if self.is_subject { self.notes.sites.len() } else { 0 };
+        Some(if self.build == Build::Metered {
+            format!("{METER}.step({id})")
+        } else {
+            format!("{HITS}[{HITS}[0] = {id}]++")
+        })
+    }
+
+    fn wrap(&mut self, span: Span, open: &str, close: &str, inner: impl FnOnce(&mut Self)) {
+        self.edits.insert(range_of(span).start, open);
+        inner(self);
+        self.edits.insert(range_of(span).end, close);
+    }
+
+    fn branch(&mut self, expression: &Expr) {
+        let range = range_of(expression.span());
+        match self.probe(SiteKind::Branch, range, range) {
+            Some(probe) => {
+                self.wrap(expression.span(), &format!("({probe}, "), ")", |walk| expression.visit_with(walk))
+            }
+            None => expression.visit_with(self),
+        }
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        let is_inert = match statement {
+            Stmt::Expr(directive) => matches!(*directive.expr, Expr::Lit(Lit::Str(_))),
+            Stmt::Decl(declaration) => !declaration.is_var(),
+            other => other.is_block() || other.is_empty(),
+        };
+        let range = range_of(statement.span());
+        let body = match statement {
+            Stmt::If(IfStmt { cons: body, .. })
+            | Stmt::While(WhileStmt { body, .. })
+            | Stmt::For(ForStmt { body, .. })
+            | Stmt::ForIn(ForInStmt { body, .. })
+            | Stmt::ForOf(ForOfStmt { body, .. })
+            | Stmt::Labeled(LabeledStmt { body, .. }) => Some(body.span()),
+            Stmt::Switch(switch) => switch.cases.first().map(|case| case.span),
+            Stmt::Try(attempt) => Some(attempt.block.span),
+            _ => None,
+        };
+        let head = match statement {
+            Stmt::DoWhile(repeat) => range_of(repeat.test.span()),
+            _ => Range { start: range.start, end: body.map_or(range.end, |body| range_of(body).start) },
+        };
+        if !is_inert && let Some(probe) = self.probe(SiteKind::Statement, range, head) {
+            self.edits.insert(range.start, probe + ";");
+        }
+        statement.visit_with(self);
+    }
+
+    /// The body of an `if` or a loop, which needs braces to take a probe.
+    fn body(&mut self, body: &Stmt, turn_of: Option<Span>) {
+        let turn = turn_of.map(range_of).and_then(|range| {
+            let end = Some(range_of(body.span()).start).filter(|end| *end > range.start + 3).unwrap_or(range.end);
+            self.probe(SiteKind::Turn, range, Range { start: range.start, end })
+        });
+        self.wrap(body.span(), &format!("{{{};", turn.unwrap_or_default()), "}", |walk| walk.statement(body));
+    }
+
+    fn function_body(&mut self, body: &FunctionBody, suspends: bool) {
+        let range = range_of(body.span);
+        let is_directive =
+            |statement: &&Stmt| statement.as_expr().is_some_and(|it| matches!(*it.expr, Expr::Lit(Lit::Str(_))));
+        let start =
+            body.stmts.iter().take_while(is_directive).last().map_or(range.start + 1, |it| range_of(it.span()).end);
+        let counts_depth = self.build == Build::Metered && !suspends;
+        if counts_depth {
+            self.edits.insert(start, format!(";{METER}.enter(); try {{"));
+        }
+        body.visit_with(self);
+        if counts_depth {
+            self.edits.insert(range.end - 1, format!("}} finally {{ {METER}.leave(); }}"));
+        }
+    }
+
+    /// Passes a value through a method of the meter.
+    fn metered(&mut self, method: &str, value: &Expr) {
+        match self.build {
+            Build::Metered => {
+                self.wrap(value.span(), &format!(" {METER}.{method}("), ")", |walk| value.visit_with(walk))
+            }
+            _ => value.visit_with(self),
+        }
+    }
+
+    fn is_global(&self, expression: &Expr) -> bool {
+        match expression.unwrap_parens() {
+            Expr::Member(MemberExpr { obj: inner, .. }) | Expr::TsAs(TsAsExpr { expr: inner, .. }) => {
+                self.is_global(inner)
+            }
+            Expr::Ident(name) => {
+                name.ctxt == self.unresolved && name.sym.starts_with(|first: char| first.is_ascii_uppercase())
+            }
+            _ => false,
+        }
+    }
+
+    fn note_assignment(&mut self, name: &Ident) {
+        if self.functions > 0 && self.top_level.contains(&name.to_id()) {
+            let within = self.notes.sites.iter_mut().rfind(|site| site.range.contains(range_of(name.span)));
+            within.into_iter().for_each(|site| site.assigns_shared = true);
+        }
+    }
+}
+
+impl Visit for Walk<'_> {
+    fn visit_stmts(&mut self, statements: &[Stmt]) {
+        statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn visit_if_stmt(&mut self, choice: &IfStmt) {
+        choice.test.visit_with(self);
+        std::iter::once(&choice.cons).chain(&choice.alt).for_each(|arm| self.body(arm, None));
+    }
+
+    fn visit_while_stmt(&mut self, repeat: &WhileStmt) {
+        repeat.test.visit_with(self);
+        self.body(&repeat.body, Some(repeat.span));
+    }
+
+    fn visit_do_while_stmt(&mut self, repeat: &DoWhileStmt) {
+        self.body(&repeat.body, Some(repeat.span));
+        repeat.test.visit_with(self);
+    }
+
+    fn visit_for_stmt(&mut self, repeat: &ForStmt) {
+        repeat.init.visit_with(self);
+        repeat.test.visit_with(self);
+        repeat.update.visit_with(self);
+        self.body(&repeat.body, Some(repeat.span));
+    }
+
+    fn visit_for_in_stmt(&mut self, repeat: &ForInStmt) {
+        repeat.left.visit_with(self);
+        repeat.right.visit_with(self);
+        self.body(&repeat.body, Some(repeat.span));
+    }
+
+    fn visit_for_of_stmt(&mut self, repeat: &ForOfStmt) {
+        repeat.left.visit_with(self);
+        self.metered("iterate", &repeat.right);
+        self.body(&repeat.body, Some(repeat.span));
+    }
+
+    fn visit_function(&mut self, function: &Function) {
+        self.functions += 1;
+        function.params.visit_with(self);
+        function.body.iter().for_each(|body| self.function_body(body, function.is_async || function.is_generator));
+        self.functions -= 1;
+    }
+
+    fn visit_constructor(&mut self, constructor: &Constructor) {
+        self.functions += 1;
+        constructor.visit_children_with(self);
+        self.functions -= 1;
+    }
+
+    fn visit_arrow_expr(&mut self, arrow: &ArrowExpr) {
+        self.functions += 1;
+        arrow.params.visit_with(self);
+        match &*arrow.body {
+            ArrowFunctionBody::FunctionBody(body) => self.function_body(body, arrow.is_async),
+            ArrowFunctionBody::Expr(value) if self.build == Build::Metered && !arrow.is_async => {
+                self.wrap(value.span(), &format!("({METER}.enter(), {METER}.leave("), "))", |walk| walk.branch(value));
+            }
+            ArrowFunctionBody::Expr(value) => self.branch(value),
+        }
+        self.functions -= 1;
+    }
+
+    /// Code can catch a stack overflow that another engine would not have had, so the sandbox sees each error.
+    fn visit_catch_clause(&mut self, clause: &CatchClause) {
+        let start = range_of(clause.body.span).start;
+        match &clause.param {
+            Some(Pat::Ident(name)) => self.edits.insert(start + 1, format!("{LINKER}.caught({});", name.sym)),
+            Some(_) => {}
+            None => {
+                self.edits.insert(start, "($bb$error)");
+                self.edits.insert(start + 1, format!("{LINKER}.caught($bb$error);"));
+            }
+        }
+        clause.visit_children_with(self);
+    }
+
+    fn visit_expr(&mut self, expression: &Expr) {
+        match expression {
+            Expr::Cond(choice) => {
+                choice.test.visit_with(self);
+                self.branch(&choice.cons);
+                self.branch(&choice.alt);
+            }
+            Expr::Bin(both) if both.op.may_short_circuit() => {
+                both.left.visit_with(self);
+                self.branch(&both.right);
+            }
+            Expr::Ident(name) => {
+                let reaches_realm = matches!(&*name.sym, "globalThis" | "global" | "eval" | "Function");
+                self.notes.patches_realm |= reaches_realm && name.ctxt == self.unresolved;
+                if let Some(value) = self.imports.get(&name.to_id()) {
+                    self.edits.replace(range_of(name.span), value);
+                }
+            }
+            Expr::MetaProp(meta) if meta.kind == MetaPropKind::ImportMeta => {
+                self.edits.replace(range_of(meta.span), format!("{LINKS}.meta"))
+            }
+            Expr::Member(MemberExpr { obj, prop: MemberProp::Computed(key), .. })
+                if self.build == Build::Metered
+                    && obj.as_ident().is_some_and(|it| !self.imports.contains_key(&it.to_id())) =>
+            {
+                let open = format!("{METER}.at({}, (", obj.as_ident().map_or("", |owner| &owner.sym));
+                self.wrap(key.expr.span(), &open, "))", |walk| key.expr.visit_with(walk));
+            }
+            Expr::Update(update) => {
+                update.arg.as_ident().into_iter().for_each(|name| self.note_assignment(name));
+                update.visit_children_with(self);
+            }
+            _ => expression.visit_children_with(self),
+        }
+    }
+
+    /// An imported function is called with no receiver.
+    fn visit_callee(&mut self, callee: &Callee) {
+        match callee.as_expr().and_then(|it| it.as_ident()).filter(|name| self.imports.contains_key(&name.to_id())) {
+            Some(name) => {
+                self.edits.replace(range_of(name.span), format!("{LINKS}.detach({})", self.imports[&name.to_id()]))
+            }
+            None => callee.visit_children_with(self),
+        }
+    }
+
+    fn visit_pat(&mut self, pattern: &Pat) {
+        match pattern {
+            // The target of a destructuring assignment is written, not read.
+            Pat::Expr(target) => target.as_ref().visit_children_with(self),
+            _ => pattern.visit_children_with(self),
+        }
+    }
+
+    fn visit_prop(&mut self, property: &Prop) {
+        if let Prop::Shorthand(name) = property
+            && let Some(value) = self.imports.get(&name.to_id())
+        {
+            self.edits.insert(range_of(name.span).end, format!(": {value}"));
+        }
+        property.visit_children_with(self);
+    }
+
+    fn visit_simple_assign_target(&mut self, target: &SimpleAssignTarget) {
+        match target {
+            SimpleAssignTarget::Ident(name) => {
+                self.note_assignment(name);
+                self.notes.patches_realm |= self.is_global(&Expr::Ident(name.id.clone())) && self.functions == 0;
+            }
+            SimpleAssignTarget::Member(member) => self.notes.patches_realm |= self.is_global(&member.obj),
+            _ => {}
+        }
+        target.visit_children_with(self);
+    }
+
+    fn visit_member_prop(&mut self, property: &MemberProp) {
+        self.notes.patches_realm |= property.is_ident_with("__proto__") || property.is_ident_with("getPrototypeOf");
+        property.visit_children_with(self);
+    }
+
+    fn visit_expr_or_spread(&mut self, item: &ExprOrSpread) {
+        // As in `Object.assign(Array.prototype, …)`.
+        let is_prototype = item.expr.as_member().is_some_and(|member| member.prop.is_ident_with("prototype"));
+        self.notes.patches_realm |= is_prototype && self.is_global(&item.expr);
+        if item.spread.is_some() { self.metered("spread", &item.expr) } else { item.expr.visit_with(self) }
+    }
+
+    fn visit_spread_element(&mut self, spread: &SpreadElement) {
+        self.metered("spread", &spread.expr);
+    }
+
+    fn visit_ts_type(&mut self, _: &TsType) {}
+}

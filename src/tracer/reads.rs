@@ -1,0 +1,125 @@
+//! Evidence from which elements a call reads: `passes`, `covers` and `loop-bound`.
+
+use super::effects::{broken, unless_obstructed};
+use super::program::SiteKind;
+use super::protocol::{Measurement, Mode};
+use super::search::Search;
+use super::{Evidence, Meter, inputs_counted};
+use crate::base::finding::Finding;
+use crate::inputs::{self, Family};
+
+/// The two sizes at which passes are counted. Both are past the 256 values that a table of bytes has.
+const SIZES: [usize; 2] = [300, 600];
+/// A read of an element that was among this many last read belongs to the same step.
+const STEP_READS: usize = 12;
+
+pub fn passes(search: &mut Search, meter: &mut Meter, most: u32) -> Evidence {
+    let spec = &search.target.bound.spec;
+    let Some(param) = spec.params.as_deref().and_then(inputs::sized_param).filter(|_| spec.driver.is_none()) else {
+        return Evidence::Open("the tracer cannot follow reads of this input".into());
+    };
+    let mut estimates = Vec::new();
+    for family in &Family::ALL[..5] {
+        let [small, large] =
+            SIZES.map(|size| meter.measure(inputs::text_of(&search.generator.sized(size, *family)), Mode::Watch));
+        let length = |seen: &Measurement| seen.lengths.get(param).copied().flatten().filter(|length| *length >= 100);
+        let (Some(short), Some(long)) = (length(&small), length(&large)) else { continue };
+        let swept = sweeps(&small.reads[param], short).min(sweeps(&large.reads[param], long));
+        if swept > most as usize {
+            let busiest = (1..large.hits.len()).rev().max_by_key(|&probe| large.hits[probe]).unwrap_or(0);
+            let message = format!("reads its input from end to end {swept} times, on {long} {}", family.describe());
+            let finding =
+                Finding::new("extra-pass", search.target.place_of(search.sites, busiest), message, "likely here");
+            return Evidence::Broken(Box::new(finding));
+        }
+        // A copy is read unseen, so every turn of a loop and every item that a built-in handles may be part of a pass.
+        let turns = |seen: &Measurement| {
+            let loops =
+                search.sites.iter().zip(seen.hits.iter().skip(1)).filter(|(site, _)| site.kind == SiteKind::Turn);
+            (loops.map(|(_, count)| f64::from(*count)).sum::<f64>() + seen.work)
+                .max(seen.pulls)
+                .max(visits(&seen.reads[param]))
+        };
+        let is_complete = small.returned && large.returned && !large.deferred && long > short;
+        estimates.push(if is_complete {
+            (turns(&large) - turns(&small)) / (long - short) as f64
+        } else {
+            f64::INFINITY
+        });
+    }
+    match estimates.into_iter().reduce(f64::max) {
+        Some(estimate) if estimate <= f64::from(most) + 0.2 => unless_obstructed(
+            search,
+            Evidence::Held(format!("counted on inputs of {} and {} items", SIZES[0], SIZES[1])),
+        ),
+        Some(_) => Evidence::Open("its loops and built-ins may add up to more passes than were seen".into()),
+        None => Evidence::Open("the tracer cannot follow reads of this input".into()),
+    }
+}
+
+/// How many times over the reads take in every element, but for two. Nothing less is held against a candidate.
+fn sweeps(reads: &[usize], length: usize) -> usize {
+    let (mut seen, mut count) = (rustc_hash::FxHashSet::default(), 0);
+    for index in reads.iter().filter(|index| **index < length) {
+        if seen.insert(*index) && seen.len() + 2 >= length {
+            count += 1;
+            seen.clear();
+        }
+    }
+    count
+}
+
+fn visits(reads: &[usize]) -> f64 {
+    (0..reads.len()).filter(|&at| !reads[at.saturating_sub(STEP_READS)..at].contains(&reads[at])).count() as f64
+}
+
+pub fn covers(search: &Search, meter: &mut Meter, param: usize) -> Evidence {
+    // For each run, its length and the indexes that it left unread.
+    let gaps = meter.watch(search).iter().filter(|(_, seen)| seen.returned).filter_map(|(index, seen)| {
+        let length = seen.lengths.get(param).copied().flatten().filter(|length| *length >= 3)?;
+        let read: rustc_hash::FxHashSet<usize> = seen.reads[param].iter().copied().collect();
+        Some((*index, length, (0..length).filter(|at| !read.contains(at)).collect::<Vec<_>>()))
+    });
+    let gaps: Vec<(usize, usize, Vec<usize>)> = gaps.collect();
+    // A loop that stops early stops at different places. One with a wrong bound always misses the same end.
+    for (end, is_last) in [("first", false), ("last", true)] {
+        let misses =
+            |(_, length, unread): &(usize, usize, Vec<usize>)| *unread == [if is_last { length - 1 } else { 0 }];
+        if gaps.len() >= 8 && gaps.iter().all(misses) {
+            let turn = search
+                .sites
+                .iter()
+                .enumerate()
+                .position(|(at, site)| site.kind == SiteKind::Turn && search.runs[gaps[0].0].hit(at));
+            let place = search.target.place_of(search.sites, turn.map_or(0, |at| at + 1));
+            let finding =
+                Finding::new("loop-bound", place, format!("no traced call reads the {end} element"), "likely here");
+            return broken(finding, search.witness(gaps[0].0));
+        }
+    }
+    if gaps.is_empty() || gaps.iter().any(|(.., unread)| !unread.is_empty()) {
+        return Evidence::Open("some calls leave elements unread, perhaps by stopping early".into());
+    }
+    unless_obstructed(search, Evidence::Held(format!("read every element of {}", inputs_counted(gaps.len()))))
+}
+
+pub fn rules(search: &Search, meter: &mut Meter, rules: &[String]) -> Option<Evidence> {
+    if !rules.iter().any(|rule| rule == "loop-bound") {
+        return None;
+    }
+    let watched = meter.watch(search);
+    if let Some((index, (key, probe))) = watched.iter().find_map(|(index, seen)| Some((*index, seen.outside.as_ref()?)))
+    {
+        let message = format!("a call reads index {key}, which is outside the array");
+        let finding =
+            Finding::new("loop-bound", search.target.place_of(search.sites, *probe), message, "the read happens here");
+        return Some(broken(finding, search.witness(index)));
+    }
+    let is_clear = rules.len() == 1 && !watched.is_empty() && watched.iter().all(|(_, seen)| !seen.strays);
+    is_clear.then(|| {
+        unless_obstructed(
+            search,
+            Evidence::Held(format!("no read outside an array on {}", inputs_counted(watched.len()))),
+        )
+    })
+}

@@ -1,0 +1,160 @@
+//! The tracer's end of a worker: starts it, talks to it, and replaces it when it dies.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::{Mutex, Once};
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+
+use super::protocol::{Probe, Request, Setup};
+use super::worker;
+use crate::base::threads::lock;
+
+/// After this many deaths of its worker, a candidate gets no more time.
+const MAX_CRASHES: usize = 2;
+pub const ABANDONED: &str = "it crashes the tracer's engine, or uses up its time";
+
+/// Workers that are between candidates. Each ends by itself when this process does, as its input then closes.
+static IDLE: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
+
+struct Worker {
+    program: PathBuf,
+    child: Child,
+    requests: ChildStdin,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Worker {
+    fn start(program: &Path) -> io::Result<Self> {
+        let mut command = Command::new(program);
+        command.arg(worker::COMMAND).env_clear().env("TZ", "UTC");
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let (requests, replies) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self { program: program.to_owned(), child, requests, replies: BufReader::new(replies) })
+    }
+
+    fn send(&mut self, request: &Request) -> io::Result<()> {
+        self.requests.write_all((serde_json::to_string(request)? + "\n").as_bytes())
+    }
+
+    fn receive(&mut self) -> io::Result<Vec<u8>> {
+        let mut line = Vec::new();
+        self.replies.read_until(b'\n', &mut line)?;
+        if line.ends_with(b"\n") { Ok(line) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    }
+
+    /// Call this once its output has ended.
+    fn has_timed_out(mut self) -> bool {
+        self.child.wait().is_ok_and(|status| status.code() == Some(worker::TIMED_OUT.into()))
+    }
+
+    fn load(mut self, setup: &Setup) -> io::Result<(Self, Option<String>)> {
+        self.send(&Request::Load(Box::new(setup.clone())))?;
+        let trouble = serde_json::from_slice(&self.receive()?)?;
+        Ok((self, trouble))
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // It may be dead already, and either way it has to be reaped.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Starts the first worker, so that it gets ready while static analysis runs.
+pub fn start_early(program: &Path) {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| lock(&IDLE).extend(Worker::start(program)));
+}
+
+/// One program loaded in a worker.
+pub struct Session {
+    program: PathBuf,
+    setup: Setup,
+    worker: Option<Worker>,
+    crashes: usize,
+    pub time_left: Duration,
+}
+
+impl Session {
+    /// `time_left` is for all probes together. The error says why the code cannot be traced.
+    pub fn open(program: &Path, setup: Setup, time_left: Duration) -> Result<Self, String> {
+        let mut session = Self { program: program.to_owned(), setup, worker: None, crashes: 0, time_left };
+        session.revive()?;
+        Ok(session)
+    }
+
+    fn revive(&mut self) -> Result<(), String> {
+        let idle = IDLE.lock().ok().and_then(|mut idle| idle.pop_if(|worker| worker.program == self.program));
+        let (worker, trouble) = match idle.map(|worker| worker.load(&self.setup)) {
+            Some(Ok(loaded)) => loaded,
+            _ => {
+                let started =
+                    Worker::start(&self.program).map_err(|error| format!("cannot start a worker: {error}"))?;
+                started.load(&self.setup).map_err(|_| "it hangs or crashes the tracer's engine while loading")?
+            }
+        };
+        self.worker = Some(worker);
+        trouble.map_or(Ok(()), Err)
+    }
+
+    /// Whether the code has cost so many workers, or so much time, that it is run no more.
+    pub fn is_abandoned(&self) -> bool {
+        self.crashes >= MAX_CRASHES || self.time_left.is_zero()
+    }
+
+    /// A reply for each probe. One that hangs or crashes the worker gets the default.
+    pub fn run<Reply: DeserializeOwned + Default>(&mut self, probes: &[Probe]) -> Vec<Reply> {
+        let mut replies = Vec::with_capacity(probes.len());
+        let mut at_once = probes.len();
+        while replies.len() < probes.len() {
+            let next = &probes[replies.len()..probes.len().min(replies.len() + at_once)];
+            if self.is_abandoned() || (self.worker.is_none() && self.revive().is_err()) {
+                self.crashes = MAX_CRASHES;
+                replies.resize_with(probes.len(), Reply::default);
+            } else if self.exchange(next, &mut replies).is_err() {
+                let has_timed_out = self.worker.take().is_some_and(Worker::has_timed_out);
+                if has_timed_out || next.len() == 1 {
+                    self.crashes += 1;
+                    replies.push(Reply::default());
+                } else {
+                    // A crash loses the replies before it, so it is pinned on a probe by sending each alone.
+                    at_once = 1;
+                }
+            }
+        }
+        replies
+    }
+
+    pub fn run_one<Reply: DeserializeOwned + Default>(&mut self, probe: Probe) -> Reply {
+        self.run(&[probe]).pop().unwrap_or_default()
+    }
+
+    fn exchange<Reply: DeserializeOwned + Default>(
+        &mut self,
+        probes: &[Probe],
+        replies: &mut Vec<Reply>,
+    ) -> io::Result<()> {
+        let worker = self.worker.as_mut().ok_or(io::ErrorKind::NotConnected)?;
+        worker.send(&Request::Run { probes: probes.to_vec(), time_left: self.time_left })?;
+        let start = Instant::now();
+        let received = probes.iter().try_for_each(|_| {
+            replies.push(serde_json::from_slice(&worker.receive()?).unwrap_or_default());
+            Ok(())
+        });
+        self.time_left = self.time_left.saturating_sub(start.elapsed());
+        received
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if let Ok(mut idle) = IDLE.lock() {
+            idle.extend(self.worker.take());
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Which built-ins the meter charges for, and by what measure.
+
+use std::collections::BTreeMap;
+
+use crate::builtins::{Argument, Builtin, Calls, Cost, Gives, Owner, Row, Shape, Subject};
+
+/// The names in each of the classes of `meter.js`. A name ends in `()` if its subject is its first argument.
+pub fn by_class() -> BTreeMap<&'static str, Vec<String>> {
+    let mut classes = BTreeMap::<_, Vec<_>>::new();
+    for (builtin, row) in Builtin::all() {
+        let Some(class) = class_of(builtin, row) else { continue };
+        let mark = if row.subject == Subject::FirstArgument { "()" } else { "" };
+        classes.entry(class).or_default().push(format!("{builtin}{mark}"));
+    }
+    classes
+}
+
+fn class_of(builtin: Builtin, row: &Row) -> Option<&'static str> {
+    let is_on_argument = row.subject == Subject::FirstArgument;
+    // The meter counts each item that is pulled from an iterator, so a price would count it twice.
+    if builtin.owner() == Owner::Iterator || (is_on_argument && row.argument(0) == Some(Argument::Iterable)) {
+        return None;
+    }
+    Some(match row.cost {
+        // A callback that is itself a built-in takes no steps.
+        Cost::Constant if matches!(row.calls, Calls::Each | Calls::Reduce) => "subject",
+        Cost::Constant | Cost::Unknown => return None,
+        // The subject may have no length to read.
+        Cost::Linear if matches!(row.gives, Gives::New(Shape::Array | Shape::Typed, _)) => "result",
+        Cost::Deep if is_on_argument => "result",
+        Cost::Linear | Cost::Deep | Cost::Match => "subject",
+        Cost::Result if matches!(builtin, Builtin::Global(_)) => "room",
+        Cost::Result => "result",
+        Cost::Search => "search",
+        Cost::Sort => "sort",
+    })
+}

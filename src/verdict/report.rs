@@ -1,0 +1,309 @@
+//! The report, as a value.
+
+use serde::{Serialize, Serializer};
+
+use crate::base::check_result::{Cause, CheckResult};
+use crate::base::error::Error;
+use crate::base::source::{Place, Range, Source};
+use crate::rules;
+use crate::verdict::{Assessment, SYNTAX, Status, Subject, Verdict};
+
+/// A finding spans this many lines at most.
+const MAX_LINES: usize = 4;
+
+/// All that one call found.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    pub candidates: Vec<Candidate>,
+    pub findings: Vec<Finding>,
+    /// What could not be checked.
+    pub errors: Vec<Error>,
+    pub(crate) files: usize,
+    /// The files that a spec was given for, and that hold no candidate.
+    pub(crate) passed_over: Vec<String>,
+    pub(crate) traced: bool,
+    /// How many findings a comment silenced, and how many the baseline did.
+    pub(crate) ignored: usize,
+    pub(crate) baselined: usize,
+}
+
+/// One function or class that was held against the spec.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    pub name: String,
+    pub file: String,
+    /// `None` if the code does not parse.
+    pub entry: Option<String>,
+    /// The first and last line of each part that was taken from a pasted answer with several versions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<(usize, usize)>,
+    pub verdict: Verdict,
+    /// Each constraint's id and status, in the spec's order.
+    #[serde(serialize_with = "as_map")]
+    pub constraints: Vec<(String, Status)>,
+    /// Why a constraint is proved, on what it was tested, or what left it unknown.
+    #[serde(serialize_with = "as_map")]
+    pub reasons: Vec<(String, String)>,
+    /// For each constraint that is unknown: the cause, as a word that programs can rely on.
+    #[serde(serialize_with = "as_map")]
+    pub causes: Vec<(String, Cause)>,
+    /// The id and text of each constraint that is left to a person.
+    #[serde(serialize_with = "as_map", skip_serializing_if = "Vec::is_empty")]
+    pub manual: Vec<(String, String)>,
+    pub examples: Examples,
+    /// The violated constraints that have a finding which a comment or the baseline keeps out of the report.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) silenced: Vec<String>,
+    /// The entry's name.
+    #[serde(skip)]
+    pub(crate) place: Place,
+}
+
+/// How a candidate did on the spec's examples.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Examples {
+    pub total: usize,
+    pub run: usize,
+    pub passed: usize,
+}
+
+/// An error breaks a constraint. A warning changes no verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// A stretch of a file. Lines and columns count from 1, columns in characters, and `end_column` is exclusive.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+    #[serde(skip)]
+    pub(crate) place: Place,
+}
+
+/// A defect, and where it is.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constraint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constraint_text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub candidate: Option<String>,
+    #[serde(flatten)]
+    pub location: Location,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help: Option<String>,
+    pub related: Vec<Related>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub witness: Option<Witness>,
+    /// A few words to show under the location.
+    #[serde(skip)]
+    pub label: String,
+    /// How to write a call to the entry.
+    #[serde(skip)]
+    pub(crate) callee: String,
+    /// The candidate's entry.
+    #[serde(skip)]
+    pub(crate) entry: Option<String>,
+    /// Replacements that may mend it.
+    #[serde(skip)]
+    pub(crate) edits: Vec<(Place, String)>,
+}
+
+/// Another place that a finding involves.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Related {
+    #[serde(flatten)]
+    pub location: Location,
+    pub message: String,
+}
+
+/// An input that shows a violation. Values are JavaScript source text.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Witness {
+    /// The argument lists of earlier calls.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub before: Vec<Vec<String>>,
+    pub args: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub actual: Option<String>,
+    /// The id of the example row that the input is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub example: Option<String>,
+}
+
+fn as_map<S: Serializer>(pairs: &[(String, impl Serialize)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
+}
+
+fn chosen_lines(code: &Source) -> Vec<(usize, usize)> {
+    let Some((answer, parts)) = code.choice() else { return Vec::new() };
+    let lines = |part: &Range| {
+        let text = code.slice(*part);
+        let start = part.end as usize - text.trim_start().len();
+        let place = answer.place(Range::new(start, start + text.trim().len())).in_file();
+        (place.source.line_of(place.range.start), place.source.line_of(place.range.end))
+    };
+    parts.iter().map(lines).collect()
+}
+
+impl Severity {
+    pub(crate) fn word(self) -> &'static str {
+        if self == Self::Error { "error" } else { "warning" }
+    }
+}
+
+impl Location {
+    pub(crate) fn of(place: &Place) -> Self {
+        let place = place.in_file().clipped(MAX_LINES);
+        let (start, end) = (place.source.position(place.range.start), place.source.position(place.range.end));
+        let file = place.source.path.clone();
+        Self { file, line: start.line, column: start.column, end_line: end.line, end_column: end.column, place }
+    }
+}
+
+impl Finding {
+    pub(crate) fn of(finding: &rules::Finding) -> Self {
+        let related =
+            |(place, message): &(Place, String)| Related { location: Location::of(place), message: message.clone() };
+        let is_syntax = finding.rule == SYNTAX;
+        Self {
+            rule: finding.rule,
+            severity: if is_syntax { Severity::Error } else { Severity::Warning },
+            constraint: is_syntax.then(|| SYNTAX.to_owned()),
+            constraint_text: None,
+            candidate: None,
+            location: Location::of(&finding.place),
+            message: finding.message.clone(),
+            help: finding.help.clone(),
+            related: finding.related.iter().map(related).collect(),
+            witness: finding.witness.clone().map(|it| Witness {
+                before: it.before,
+                args: it.args,
+                expected: it.expected,
+                actual: it.actual,
+                example: it.example,
+            }),
+            label: finding.label.clone(),
+            callee: String::new(),
+            entry: None,
+            edits: finding.edits.clone(),
+        }
+    }
+
+    /// `error[C2]`, or `warning`.
+    pub(crate) fn heading(&self) -> String {
+        let severity = self.severity.word();
+        self.constraint.as_ref().map_or(severity.to_owned(), |id| format!("{severity}[{id}]"))
+    }
+}
+
+impl Report {
+    pub(crate) fn of_error(error: Error) -> Self {
+        Self { errors: vec![error], ..Self::default() }
+    }
+
+    /// `examples` is how many rows were run and how many passed, if the candidate was traced.
+    pub(crate) fn add_candidate(
+        &mut self,
+        subject: &Subject,
+        assessment: &Assessment,
+        examples: Option<(usize, usize)>,
+    ) {
+        let spec = &subject.bound.spec;
+        let entry = subject.entry().map(|entry| entry.name.clone());
+        let callee = if spec.driver.is_some() { "driver".to_owned() } else { entry.clone().unwrap_or_default() };
+        for (id, result) in assessment {
+            let text = spec.constraints.iter().find(|it| it.id == *id).and_then(|it| it.text.clone());
+            self.findings.extend(result.findings().iter().map(|finding| Finding {
+                severity: Severity::Error,
+                constraint: Some(id.clone()),
+                constraint_text: text.clone(),
+                candidate: Some(subject.name.clone()),
+                callee: callee.clone(),
+                entry: entry.clone(),
+                ..Finding::of(finding)
+            }));
+        }
+        let reasoned = assessment.iter().filter(|(_, result)| !result.reason().is_empty());
+        let advised = |result: &CheckResult| match result.cause().and_then(|cause| cause.remedy(examples.is_some())) {
+            Some(remedy) => format!("{}. To decide it, {remedy}", result.reason()),
+            None => result.reason().to_owned(),
+        };
+        let manual = spec.constraints.iter().filter(|constraint| constraint.manual);
+        let (run, passed) = examples.unwrap_or_default();
+        self.candidates.push(Candidate {
+            name: subject.name.clone(),
+            file: subject.source.path.clone(),
+            entry,
+            lines: chosen_lines(&subject.source),
+            verdict: Verdict::of(assessment.iter().map(|(_, result)| result.status())),
+            constraints: assessment.iter().map(|(id, result)| (id.clone(), result.status())).collect(),
+            reasons: reasoned.map(|(id, result)| (id.clone(), advised(result))).collect(),
+            causes: assessment.iter().filter_map(|(id, result)| Some((id.clone(), result.cause()?))).collect(),
+            manual: manual.map(|it| (it.id.clone(), it.text.clone().unwrap_or_default())).collect(),
+            examples: Examples { total: spec.examples.len(), run, passed },
+            silenced: Vec::new(),
+            place: subject.place().in_file(),
+        });
+    }
+
+    /// Adds the findings that no constraint asks for, apart from those already reported against one.
+    pub(crate) fn add_unasked(&mut self, findings: &[rules::Finding]) {
+        let key = |it: &Finding| (it.rule, it.location.file.clone(), it.location.place.range);
+        let mut seen: rustc_hash::FxHashSet<_> = self.findings.iter().map(key).collect();
+        self.findings.extend(findings.iter().map(Finding::of).filter(|finding| seen.insert(key(finding))));
+    }
+
+    /// The candidates that parse and have an unknown constraint.
+    pub(crate) fn open_candidates(&self) -> impl Iterator<Item = &Candidate> {
+        self.candidates.iter().filter(|it| it.entry.is_some() && !it.ids_with(Status::Unknown).is_empty())
+    }
+
+    pub(crate) fn absorb(&mut self, other: Self) {
+        self.candidates.extend(other.candidates);
+        self.findings.extend(other.findings);
+        self.errors.extend(other.errors);
+        self.files += other.files;
+        self.passed_over.extend(other.passed_over);
+        self.traced |= other.traced;
+        self.ignored += other.ignored;
+        self.baselined += other.baselined;
+    }
+}
+
+impl Candidate {
+    pub(crate) fn note_silenced(&mut self, findings: &[Finding]) {
+        let own = findings.iter().filter(|finding| finding.candidate.as_ref() == Some(&self.name));
+        self.silenced = own.filter_map(|finding| finding.constraint.clone()).collect();
+        self.silenced.sort();
+        self.silenced.dedup();
+    }
+
+    pub(crate) fn reason(&self, id: &str) -> &str {
+        self.reasons.iter().find(|(other, _)| other == id).map_or("", |(_, reason)| reason)
+    }
+
+    pub(crate) fn ids_with(&self, status: Status) -> Vec<&str> {
+        self.constraints.iter().filter(|it| it.1 == status).map(|it| it.0.as_str()).collect()
+    }
+}

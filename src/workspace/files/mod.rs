@@ -1,0 +1,32 @@
+//! Finds and reads what is to be checked.
+
+mod batch;
+mod loader;
+mod paths;
+mod save;
+mod store;
+pub(super) mod text;
+pub mod uri;
+mod walk;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use batch::{Batch, Line, RecordSpec};
+pub use loader::{Importer, SpecLoader};
+pub use paths::{current_folder, normalise, relative};
+pub use save::{Replacement, save, unwritable};
+pub use store::{Disk, Files};
+pub use text::{has_utf8_mark, read_file, read_standard_input, rewrite};
+pub use walk::{Found, find};
+
+use crate::base::error::Result;
+use crate::frontend::input::Input;
+
+impl Input {
+    /// Reads a source file, or a task file if its name ends in `.yaml` or `.yml`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let source = read_file(path.as_ref())?;
+        crate::base::threads::run(|| Self::of_file(&source, Arc::new(Importer::default())))
+    }
+}

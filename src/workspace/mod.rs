@@ -1,0 +1,5 @@
+//! The user's files: where they come from, and what their project says about them.
+
+pub mod files;
+pub mod git;
+pub mod project;
