@@ -144,6 +144,14 @@ impl<'f> Cost<'f> {
     fn sweep(&self, event: &'f Event) -> Result<Option<Sweep<'f>>, (Span, &'static str)> {
         let span = event.at.span;
         let (size, over) = match &event.what {
+            EventKind::ScansOperand { is_once: false, .. } => {
+                return Err((span, "this built-in may read the input more than once"));
+            }
+            EventKind::ScansOperand { name, .. } => {
+                let builtin = Some(name.clone());
+                let sweep = Sweep { at: &event.at, builtin, is_over_copy: false, event, cursor: None };
+                return self.unless_repeated(sweep, event.at.region);
+            }
             EventKind::Work { size, over, .. } if over.is_counted() => (size.growth(), *over),
             EventKind::ReadsElement { length, over, .. } if over.is_counted() => (length, *over),
             _ => return Ok(None),
@@ -197,6 +205,10 @@ impl<'f> Cost<'f> {
             }
             _ => return Ok(None),
         };
+        self.unless_repeated(sweep, around)
+    }
+
+    fn unless_repeated(&self, sweep: Sweep<'f>, around: RegionId) -> Result<Option<Sweep<'f>>, (Span, &'static str)> {
         match self.log.enclosing(around).find(|id| !self.log[*id].edges.is_empty()) {
             Some(_) => Err((sweep.at.span, "this scan may be repeated")),
             None => Ok(Some(sweep)),
@@ -259,6 +271,9 @@ impl<'f> Cost<'f> {
                     || never_cross(left, right)
                     || never_cross(right, left)
             }
+            // The work of `[0].concat(xs)` is its scan of `xs`.
+            (EventKind::Work { .. }, EventKind::ScansOperand { .. })
+            | (EventKind::ScansOperand { .. }, EventKind::Work { .. }) => same_place,
             // A rest pattern is spelt out as a spread and a `slice`.
             _ => same_place && first.builtin != second.builtin,
         }

@@ -87,6 +87,7 @@ impl Interpreter<'_> {
             // Without a comparator, a sort compares its elements as text.
             Calls::Compare if callback.may_be(kinds::UNDEFINED) => {
                 let element = self.elements(&call.subject, call.span);
+                self.may_throw_on_elements(&call.subject);
                 if element.objects().any(|object| !self.is_untyped(object)) {
                     self.maybe(|this| this.primitive(&element, Hint::Text, call.span));
                     self.record(call.span, EventKind::UnknownCost("sorting objects by their text".into()));
@@ -191,7 +192,7 @@ impl Interpreter<'_> {
                 let stops = if call.is(Member::Every) { failed } else { self.flip(failed) };
                 return self.leave(Target::Label(BUILT_IN_LOOP), stops);
             }
-            (Calls::Compare, _) => return drop(self.primitive(&result, Hint::Number, span)),
+            (Calls::Compare, _) => return drop(self.primitive_for_number(&result, span)),
             (Calls::Replace, _) if call.is(Member::Stringify) => {
                 self.inspect(&result, span);
                 self.record(span, EventKind::UnknownCost("a replacer".into()));

@@ -69,7 +69,7 @@ impl Interpreter<'_> {
                 Key::Var(var) => (self.program[*var].name.clone(), Some(self.program[*var].span)),
                 _ => (self.log[object].name.clone(), self.log[object].span),
             };
-            self.record(span, EventKind::ReadsCarried { object, name, declared, write, branch });
+            self.record(span, EventKind::ReadsCarried { object, key: key.clone(), name, declared, write, branch });
         }
         if value.measure.is_none() && !value.range.is_empty() && self.is_strong(object, key) && !value.is_constant() {
             // Later reads must see the same symbol.

@@ -63,6 +63,7 @@ impl Interpreter<'_> {
             _ if call.row.cost == Cost::Deep => {
                 if matches!(call.builtin, Builtin::Method(..)) {
                     self.inspect(&call.subject, span);
+                    self.may_throw_on_elements(&call.subject);
                 }
                 (self.serialised_size(call), false)
             }

@@ -35,8 +35,26 @@ pub enum Hint {
 }
 
 impl Interpreter<'_> {
-    /// An untyped value stays as it is: unless a type says otherwise it is plain data, whose conversion runs no code.
+    /// A primitive on its way to a number or a string, which a symbol cannot become.
     pub fn primitive(&mut self, value: &Value, hint: Hint, span: Span) -> Value {
+        let primitive = self.primitive_or_symbol(value, hint, span);
+        if primitive.may_be(kinds::SYMBOL) && !primitive.is_untyped() {
+            self.may_throw();
+        }
+        primitive
+    }
+
+    /// The same where a BigInt is refused too, as in most built-ins that take a number.
+    pub fn primitive_for_number(&mut self, value: &Value, span: Span) -> Value {
+        let primitive = self.primitive(value, Hint::Number, span);
+        if primitive.may_be(kinds::BIGINT) && !primitive.is_untyped() {
+            self.may_throw();
+        }
+        primitive
+    }
+
+    /// An untyped value stays as it is: unless a type says otherwise it is plain data, whose conversion runs no code.
+    pub fn primitive_or_symbol(&mut self, value: &Value, hint: Hint, span: Span) -> Value {
         self.notice_unseen(value, span);
         self.notice_declared_hooks(value, &CONVERTERS, span);
         if value.objects().all(|object| self.is_untyped(object)) {
@@ -79,8 +97,7 @@ impl Interpreter<'_> {
 
     fn converted(&mut self, value: &Value, object: ObjectId, hint: Hint, span: Span) -> Value {
         let is_custom = self.run_hooks(value, object, &CONVERTERS, span).is_some();
-        let is_bare = self.state.get(object, &Key::Name(PROTO.into())).is_some_and(|it| it.may_be(kinds::NULL));
-        if is_custom || is_bare {
+        if is_custom || self.may_lack_conversion(object) {
             self.may_throw();
         }
         let any = Value::of(kinds::PRIMITIVE).with_provenance(provenance::LOOSE);
@@ -101,14 +118,50 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Whether the methods that convert any object may be missing from this one, or hidden by what is no function.
+    pub fn may_lack_conversion(&self, object: ObjectId) -> bool {
+        let is_function = |value: &Value| value.kinds == 0 && value.objects().all(|it| self.is_callable(it));
+        self.has_cell_in_chain(object, |name, value| match name {
+            PROTO => value.may_be(kinds::NULL),
+            _ => CONVERTERS.contains(&name) && !is_function(value),
+        })
+    }
+
+    fn has_cell_in_chain(&self, object: ObjectId, is_wanted: impl Fn(&str, &Value) -> bool) -> bool {
+        let mut cells = self.chain(object).into_iter().flat_map(|holder| self.state.cells(holder));
+        cells.any(|(key, value)| matches!(key, Key::Name(name) | Key::Getter(name) if is_wanted(name, value)))
+    }
+
+    /// Making a list's elements into text throws on a symbol, and may on an object that converts in its own way.
+    pub fn may_throw_on_elements(&mut self, list: &Value) {
+        let (mut lists, mut at): (IndexSet<ObjectId>, _) = (list.objects().collect(), 0);
+        while let Some(&list) = lists.get_index(at) {
+            at += 1;
+            let is_unusual = |object| {
+                self.may_lack_conversion(object) || self.has_cell_in_chain(object, |name, _| CONVERTERS.contains(&name))
+            };
+            let mut may_throw = false;
+            for (_, element) in self.state.cells(list).iter().filter(|(key, _)| !matches!(key, Key::Name(_))) {
+                may_throw |= element.may_be(kinds::SYMBOL) && !element.is_untyped();
+                may_throw |= element.objects().any(is_unusual);
+                lists.extend(element.objects().filter(|object| self.is_list(*object)));
+            }
+            if may_throw {
+                return self.may_throw();
+            }
+        }
+    }
+
     fn text_like(&mut self, order: Order) -> Value {
         Value { measure: Some(self.length_like(order)), ..Value::of(kinds::STRING) }
     }
 
     fn list_as_text(&mut self, list: &Value, span: Span) -> Value {
         self.inspect(list, span);
+        self.may_throw_on_elements(list);
         let size = self.deep_size(list, span);
         self.work("toString", list, size.clone(), Work::Scan, span);
+        self.notice_scans_below("toString", list, span);
         let provenance = list.objects().fold(0, |all, object| all | self.contents(object, span).provenance);
         Value { determined_by: self.determiners(list), form: self.form_of(list), ..self.text_like(size) }
             .with_provenance(provenance)
@@ -196,9 +249,6 @@ impl Interpreter<'_> {
                 self.work("Number", &value, size, Work::AtMost, span);
             }
         }
-        if value.kinds == kinds::SYMBOL {
-            self.may_throw();
-        }
         let mut number = Value::of(kinds::NUMBER);
         if value.is(kinds::NUMBER | kinds::BOOL | kinds::BIGINT) || value.is_untyped() {
             number = Value { measure: self.numeric(&value), ..Value::number_in(value.range) }.with_traits(value.traits);
@@ -256,9 +306,6 @@ impl Interpreter<'_> {
         if value.kinds == kinds::STRING && value.refs.is_empty() && !value.is_open() {
             return self.measured(value);
         }
-        if value.may_be(kinds::SYMBOL) && !value.is_untyped() {
-            self.may_throw();
-        }
         let mut text = Value {
             texts: value.texts.clone(),
             determined_by: self.determiners(&value),
@@ -292,7 +339,7 @@ impl Interpreter<'_> {
 
     /// A key as a primitive. The name of a number becomes that number.
     pub fn key_of(&mut self, key: &Value, span: Span) -> Value {
-        let key = self.primitive(key, Hint::Text, span);
+        let key = self.primitive_or_symbol(key, Hint::Text, span);
         let Some(text) = key.exact().filter(|_| key.kinds != kinds::NUMBER || key.is_nan).map(|key| key.to_text())
         else {
             return key;

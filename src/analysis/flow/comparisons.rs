@@ -129,7 +129,7 @@ impl Interpreter<'_> {
 
     /// An object as `==` sees it beside `other`.
     fn loosely(&mut self, value: &Value, other: &Value, span: Span) -> Value {
-        if other.may_be(!kinds::NULLISH) { self.primitive(value, Hint::Default, span) } else { value.clone() }
+        if other.may_be(!kinds::NULLISH) { self.primitive_or_symbol(value, Hint::Default, span) } else { value.clone() }
     }
 
     /// The outcome of `===`, or of `==` without conversion of objects, where there can be only one.

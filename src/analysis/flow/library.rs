@@ -216,6 +216,7 @@ impl Interpreter<'_> {
         let is_search = call.row.gives == Gives::Element && call.row.calls == Calls::Until;
         let before = if is_search { self.elements(&call.subject, call.span) } else { Value::default() };
         let results = self.run_callback(call, &count);
+        self.notice_operand_scans(call, &results);
         let is_removal = matches!(call.row.writes, Writes::RemovesOne | Writes::Splices | Writes::RemovesKey);
         let mut result = before;
         self.in_any_order(call.span, &mut |this| {

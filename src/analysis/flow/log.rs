@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::shared_list::SharedList;
 use super::sizes::Order;
-use super::state::{Cell, Facts};
+use super::state::{Cell, Facts, Key};
 use super::value::{Lookup, Ref, Value};
 use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
@@ -305,6 +305,7 @@ pub enum EventKind {
     /// Reads what an earlier call may have written.
     ReadsCarried {
         object: ObjectId,
+        key: Key,
         name: Atom,
         declared: Option<Span>,
         write: Span,
@@ -321,6 +322,11 @@ pub enum EventKind {
         cause: Cause,
         what: String,
         sees_input: bool,
+    },
+    /// A built-in may read through the main parameter, or a copy of it, other than as its subject.
+    ScansOperand {
+        name: Atom,
+        is_once: bool,
     },
     /// Something whose effects are known, but not its cost.
     UnknownCost(String),

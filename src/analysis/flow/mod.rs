@@ -37,6 +37,7 @@ pub mod log;
 mod lookups;
 mod mutation;
 mod numbers;
+mod operand_scans;
 mod operands;
 mod operators;
 mod other_instances;

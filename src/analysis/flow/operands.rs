@@ -106,7 +106,15 @@ impl Interpreter<'_> {
             {
                 value.clone()
             }
-            Some(Argument::Number) => (self.note_use(value, Uses::NUMBER), self.primitive(value, Hint::Number, span)).1,
+            Some(Argument::Number) => {
+                self.note_use(value, Uses::NUMBER);
+                match builtin {
+                    Builtin::Global(Owner::Number | Owner::BigInt) | Builtin::Static(Owner::BigInt, _) => {
+                        self.primitive(value, Hint::Number, span)
+                    }
+                    _ => self.primitive_for_number(value, span),
+                }
+            }
             Some(Argument::Text) => (self.note_use(value, Uses::TEXT), self.primitive(value, Hint::Text, span)).1,
             Some(Argument::Inspected) => (self.inspect(value, span), value.clone()).1,
             Some(Argument::Callback) => (self.note_use(value, Uses::FUNCTION), value.clone()).1,

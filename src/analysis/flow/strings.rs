@@ -305,6 +305,7 @@ impl Interpreter<'_> {
         }
         let mut each = self.order_of_text(&inserted, span);
         if quotes(&["$'", "$`"]) {
+            self.notice_rescans(call);
             each = self.times(each, size.clone().into());
         }
         let all = self.times(matches.into(), each.clone()) + size.clone().into();

@@ -18,7 +18,7 @@ use super::state::Key;
 use super::value::{Value, kinds};
 use crate::base::js_value::{self, Data};
 use crate::builtins::{self, Builtin, Calls, Cost, Evaluated, Member, Owner, Shape, Writes};
-use crate::frontend::ir::{PROTO, Span};
+use crate::frontend::ir::{PROTO, SYMBOL_KEY, Span};
 use crate::solver::linear::Lin;
 
 pub use self::iteration::HeldEvents;
@@ -26,6 +26,8 @@ pub use self::iteration::HeldEvents;
 /// A longer list is not read whole.
 const LONGEST_LIST: usize = 5000;
 const DEEPEST_DATA: usize = 12;
+/// What a regex puts on the array of a match, which no conversion reads.
+const MATCH_FIELDS: [&str; 3] = ["index", "input", "groups"];
 
 impl Interpreter<'_> {
     /// Whether the object's cells are all of its properties, elements and entries.
@@ -84,8 +86,13 @@ impl Interpreter<'_> {
             return value.exact();
         }
         let object = self.exact_object(value, &[Shape::Array, Shape::Record]).filter(|_| depth < DEEPEST_DATA)?;
-        let is_plain =
-            |(key, _): &(Key, _)| !matches!(key, Key::Getter(_) | Key::Setter(_)) && *key != Key::Name(PROTO.into());
+        // `Data` has no place for a symbol's property or a list's named one, and either may steer a conversion.
+        let is_plain = |(key, _): &(Key, _)| match key {
+            Key::Getter(_) | Key::Setter(_) => false,
+            Key::Name(name) if self.is_list(object) => MATCH_FIELDS.contains(&name.as_str()),
+            Key::Name(name) => name != PROTO && !name.starts_with(SYMBOL_KEY),
+            _ => true,
+        };
         if !self.state.cells(object).iter().all(is_plain) || self.fuel == 0 {
             return None;
         }
@@ -99,7 +106,7 @@ impl Interpreter<'_> {
             let field = self.load(object, &Key::Name(name.clone()), span)?;
             fields.push((js_value::text(&name), self.data_of(&field, depth + 1, span)?));
         }
-        Some(Data::Record(fields.into()))
+        Some(Data::Record(fields.into())).filter(|record| !record.has_own_conversion())
     }
 
     /// New objects for the data.

@@ -175,6 +175,9 @@ impl Interpreter<'_> {
 
     pub fn exact_primitive(&mut self, value: &Value, hint: Hint, span: Span) -> Option<Value> {
         let object = self.exact_object(value, &[Shape::Array, Shape::Record, Shape::Date])?;
+        if self.may_lack_conversion(object) {
+            return None;
+        }
         self.count_steps(span, self.extent_of(value));
         let mut own = |name: &str| Some(self.hook(object, name, span)).filter(|found| !found.is_empty());
         let (first, value_of, to_string) = (own(TO_PRIMITIVE), own("valueOf"), own("toString"));

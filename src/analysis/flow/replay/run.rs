@@ -57,8 +57,17 @@ impl Outcome {
     }
 }
 
-/// For each part of a value that is known: a fingerprint of the way to it, and one of what is there.
-pub type Prints = Vec<(u64, u64)>;
+/// Fingerprints of one known part of a value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Print {
+    /// The way to the part.
+    pub path: u64,
+    pub content: u64,
+    /// The key of the value's own cell that the way starts with. `None` for the value's size.
+    pub cell: Option<u64>,
+}
+
+pub type Prints = Vec<Print>;
 
 pub struct Run {
     pub log: Log,
@@ -106,10 +115,11 @@ impl<'p> Module<'p> {
 
     pub(super) fn twin_callable(&self, callable: &Callable) -> Option<Callable> {
         let receiver = match &callable.receiver {
-            Receiver::Plain(holder) => match holder.only_object() {
-                Some(holder) => Receiver::Plain(self.twin(holder).map_or_else(Value::foreign, Value::object).into()),
-                None => callable.receiver.clone(),
-            },
+            Receiver::Plain(holder) if holder.refs.is_empty() => callable.receiver.clone(),
+            Receiver::Plain(holder) => {
+                let twin = holder.only_object().and_then(|holder| self.twin(holder));
+                Receiver::Plain(twin.map_or_else(Value::foreign, Value::object).into())
+            }
             Receiver::Constructs => Receiver::Constructs,
             Receiver::Instance(class) => Receiver::Instance(self.twin(*class)?),
         };
@@ -267,11 +277,12 @@ impl Interpreter<'_> {
         let mut written: FxHashSet<ObjectId> =
             self.log.events.iter().filter_map(target).filter(|it| self.log[*it].origin == Origin::Instance).collect();
         written.retain(|object| {
-            let now: FxHashMap<u64, u64> = self.prints(&Value::object(*object)).0.into_iter().collect();
+            let now = self.prints(&Value::object(*object)).0;
+            let now: FxHashMap<u64, u64> = now.into_iter().map(|it| (it.path, it.content)).collect();
             std::mem::swap(&mut self.state, &mut before);
             let then = self.prints(&Value::object(*object)).0;
             std::mem::swap(&mut self.state, &mut before);
-            then.iter().any(|(path, print)| now.get(path).is_some_and(|other| other != print))
+            then.iter().any(|it| now.get(&it.path).is_some_and(|other| *other != it.content))
         });
         written
     }
@@ -283,20 +294,17 @@ impl Interpreter<'_> {
 
     /// With whether every part is known.
     fn prints(&self, value: &Value) -> (Prints, bool) {
-        let (mut prints, mut is_whole, mut open) = (Prints::new(), true, vec![(0, value, DEEPEST_PRINT)]);
-        while let Some((path, value, depth)) = open.pop() {
+        let (mut prints, mut is_whole, mut open) = (Prints::new(), true, vec![(0, None, value, DEEPEST_PRINT)]);
+        while let Some((path, cell, value, depth)) = open.pop() {
             if let Some(exact) = value.exact() {
-                prints.push((path, fingerprint(exact.to_string())));
+                prints.push(Print { path, content: fingerprint(exact.to_string()), cell });
             } else if let Some(object) = value.sure_object().filter(|object| self.is_exact(*object)) {
                 // No caller can see how many entries a collection has ever had.
                 let (cells, is_table) = (self.state.cells(object), self.is_collection(object));
-                prints.push((path, self.extent_of(value).map_or(0, f64::to_bits)));
-                open.extend(
-                    cells
-                        .iter()
-                        .filter(|(key, _)| depth > 0 && !(is_table && *key == Key::Position))
-                        .map(|(key, part)| (fingerprint((path, key)), &**part, depth - 1)),
-                );
+                prints.push(Print { path, content: self.extent_of(value).map_or(0, f64::to_bits), cell });
+                open.extend(cells.iter().filter(|(key, _)| depth > 0 && !(is_table && *key == Key::Position)).map(
+                    |(key, part)| (fingerprint((path, key)), cell.or(Some(fingerprint(key))), &**part, depth - 1),
+                ));
             } else {
                 is_whole = false;
             }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::functions::Receiver;
 use super::super::log::*;
+use super::super::lookups::fingerprint;
 use super::super::{Callable, Flow, Module};
 use super::growth::Accused;
 use super::guesses::Guesser;
@@ -66,10 +67,11 @@ struct Search<'f> {
     firsts: FxHashMap<Site, Call>,
     short_only: FxHashMap<(Site, Vec<usize>), bool>,
     /// Reads of what an earlier call left, which may yet be a constant that is built on first use.
-    suspects: FxHashMap<Site, (ObjectId, Sighting)>,
-    /// What was first seen in each part of a shared object, and the objects in which something else was seen later.
+    /// Each has the object, and a fingerprint of the key.
+    suspects: FxHashMap<(Site, ObjectId, u64), Sighting>,
+    /// What was first seen in each part of a shared object, and the cells under which something else was seen later.
     states: FxHashMap<(ObjectId, u64), u64>,
-    varying: FxHashSet<ObjectId>,
+    varying: FxHashSet<(ObjectId, Option<u64>)>,
 }
 
 impl Reachability for Replays<'_, '_> {
@@ -407,21 +409,20 @@ impl Search<'_> {
                 EventKind::ReadsCarried { branch: Some(_), .. } => {}
                 // It may have been read only to be thrown away.
                 EventKind::ReadsCarried { object, .. } if !differs && is_discarded(object, event.at.span) => {}
-                EventKind::ReadsCarried { object, .. } if !differs => {
-                    drop(self.suspects.insert(site, (object, sighting)))
+                EventKind::ReadsCarried { object, ref key, .. } if !differs => {
+                    drop(self.suspects.insert((site, object, fingerprint(key)), sighting))
                 }
                 _ => drop(self.seen.insert(site, sighting)),
             }
         }
-        for (object, (path, print)) in
-            run.states.iter().flat_map(|(object, prints)| prints.iter().map(move |it| (*object, it)))
-        {
-            self.varying.extend((self.states.entry((object, *path)).or_insert(*print) != print).then_some(object));
+        for (object, print) in run.states.iter().flat_map(|(object, all)| all.iter().map(move |it| (*object, it))) {
+            let first = *self.states.entry((object, print.path)).or_insert(print.content);
+            self.varying.extend((first != print.content).then_some((object, print.cell)));
         }
-        let varies = |object: &ObjectId| self.varying.contains(object);
-        self.seen.extend(
-            self.suspects.extract_if(|_, (object, _)| varies(object)).map(|(site, (_, sighting))| (site, sighting)),
-        );
+        // A memo never changes an entry, but it changes its size.
+        let varies = |object, key| [Some(key), None].iter().any(|cell| self.varying.contains(&(object, *cell)));
+        let shown = self.suspects.extract_if(|(_, object, key), _| varies(*object, *key));
+        self.seen.extend(shown.map(|((site, ..), sighting)| (site, sighting)));
         self.seen.len() > known
     }
 }
