@@ -132,7 +132,7 @@ const METHODS: &[(&[O], &[Member], Row)] = &[
     (&[O::String], &[LocaleCompare], method(Gives::Number, Search, &[TEXT, Inspected, Inspected])),
     (&[O::String], &[Slice, Substring, Substr], method(Gives::Text, Cost::Result, &[NUMBER, NUMBER]).total()),
     (&[O::String], &[Repeat], method(Gives::Text, Cost::Result, &[NUMBER])),
-    (&[O::String], &[PadStart, PadEnd], method(Gives::Text, Cost::Result, &[NUMBER, TEXT])),
+    (&[O::String], &[PadStart, PadEnd], method(Gives::Text, Cost::Result, &[NUMBER, Primitive])),
     (&[O::String], &[Concat], method(Gives::Text, Constant, &[]).rest(TEXT).total()),
     (&[O::String], &[ToLowerCase, ToUpperCase, ToWellFormed, Trim, TrimStart, TrimEnd, TrimLeft, TrimRight],
         method(Gives::Text, Linear, &[]).total()),

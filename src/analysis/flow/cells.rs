@@ -59,6 +59,8 @@ impl Interpreter<'_> {
                 self.record(span, EventKind::Unknown { cause: Cause::UnseenCode, what, sees_input: false });
             }
         }
+        let is_constant = matches!(key, Key::Var(var) if self.lazy_constants.contains(var));
+        self.mutable_reads += u32::from(self.changing.contains(&object) && !is_constant);
         let mut value = match self.state.get(object, key) {
             Some(value) => (**value).clone(),
             None => self.defaults.get(&(object, key.clone()))?.clone(),

@@ -7,7 +7,7 @@ use super::sizes::Order;
 use super::value::{Value, kinds};
 use crate::base::interval::Interval;
 use crate::base::regex::MatchTime;
-use crate::builtins::{Builtin, Cost, Member, Owner, Subject, Writes};
+use crate::builtins::{Builtin, Cost, Member, Owner, Shape, Subject, Writes};
 use crate::solver::linear::{Fact, Lin};
 
 impl Interpreter<'_> {
@@ -24,8 +24,18 @@ impl Interpreter<'_> {
             self.work(call.name(), &Value::default(), all, Work::AtMost, *span);
         }
         let kind = match call.row.cost {
+            _ if call.owner() == Owner::Console => return self.charge_for_printing(call),
+            // The conversion itself charges for a list.
+            _ if call.builtin == Builtin::Global(Owner::String)
+                && !subject.is_untyped()
+                && !subject.may_be(kinds::BIGINT | kinds::FOREIGN) =>
+            {
+                return;
+            }
             Cost::Constant | Cost::Result => return,
             Cost::Unknown => return self.record(*span, EventKind::UnknownCost(format!("`{}`", call.name()))),
+            // A value of unknown type may be a `Set`, whose text does not list its elements.
+            _ if call.builtin == Builtin::Global(Owner::String) && subject.is_untyped() => Work::AtMost,
             Cost::Linear | Cost::Deep => Work::Scan,
             Cost::Search => Work::Search,
             Cost::Sort => Work::Sort,
@@ -43,6 +53,26 @@ impl Interpreter<'_> {
             if call.builtin == Builtin::Method(Owner::TypedArray, Member::Set) { &call.args.get(0) } else { subject };
         let is_window = subject.objects().any(|object| self.log[object].has_windows);
         self.work(call.name(), subject, size, if is_part || is_window { Work::AtMost } else { kind }, *span);
+    }
+
+    /// Node prints a string whole, and every key of a record. Of anything else it prints a bounded part, unless it is
+    /// asked for a table or for JSON.
+    fn charge_for_printing(&mut self, call: &Use) {
+        let first = call.given.get(0);
+        let has_mark = match first.text.as_ref().filter(|_| first.is_constant()) {
+            Some(text) => text.contains('%'),
+            None => first.is(kinds::STRING) && first.alphabet.has(f64::from(b'%')),
+        };
+        let may_format = has_mark && call.given.count().as_constant() != Some(1);
+        let prints_all = may_format || call.is(Member::Table) || call.is(Member::Dir);
+        for value in call.given.each() {
+            let is_table = |object| self.shape(object) == Some(Shape::Record) && self.has_computed_properties(object);
+            if value.is(kinds::STRING) || prints_all || value.objects().any(is_table) {
+                let size = self.deep_size(value, call.span);
+                self.work(call.name(), value, size, Work::AtMost, call.span);
+                self.notice_scans_below(call.name(), value, call.span);
+            }
+        }
     }
 
     /// `indexOf` stops at what it finds.

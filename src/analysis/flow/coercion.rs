@@ -47,10 +47,14 @@ impl Interpreter<'_> {
     /// The same where a BigInt is refused too, as in most built-ins that take a number.
     pub fn primitive_for_number(&mut self, value: &Value, span: Span) -> Value {
         let primitive = self.primitive(value, Hint::Number, span);
-        if primitive.may_be(kinds::BIGINT) && !primitive.is_untyped() {
+        self.refuse_bigint(&primitive);
+        primitive
+    }
+
+    pub fn refuse_bigint(&mut self, value: &Value) {
+        if value.may_be(kinds::BIGINT) && !value.is_untyped() {
             self.may_throw();
         }
-        primitive
     }
 
     /// An untyped value stays as it is: unless a type says otherwise it is plain data, whose conversion runs no code.
@@ -103,6 +107,9 @@ impl Interpreter<'_> {
         let any = Value::of(kinds::PRIMITIVE).with_provenance(provenance::LOOSE);
         match self.shape(object) {
             _ if is_custom || value.is_open() => any,
+            _ if self.has_unusual_description(object) => {
+                any.join(&self.unmodelled("an error whose name or message is no string", &[value], span))
+            }
             Some(Shape::Array | Shape::Typed) => self.list_as_text(value, span),
             Some(Shape::Date) => {
                 self.load(object, &Key::Length, span);
@@ -125,6 +132,12 @@ impl Interpreter<'_> {
             PROTO => value.may_be(kinds::NULL),
             _ => CONVERTERS.contains(&name) && !is_function(value),
         })
+    }
+
+    fn has_unusual_description(&self, object: ObjectId) -> bool {
+        let is_unusual = |value: &Value| !value.is_untyped() && (value.may_be(kinds::SYMBOL) || !value.refs.is_empty());
+        self.is_error(object)
+            && self.has_cell_in_chain(object, |name, value| matches!(name, "name" | "message") && is_unusual(value))
     }
 
     fn has_cell_in_chain(&self, object: ObjectId, is_wanted: impl Fn(&str, &Value) -> bool) -> bool {
@@ -212,6 +225,7 @@ impl Interpreter<'_> {
             }
             let own = Value::object(object);
             self.load(object, &Key::Keys, span);
+            self.notice_key_order(object, span);
             let results = self.run_hooks(&own, object, &hooks, span);
             has_run |= results.is_some();
             objects.extend(results.iter().flat_map(Value::objects));
@@ -277,6 +291,7 @@ impl Interpreter<'_> {
     /// An argument as a whole number, with NaN as 0.
     pub fn count_from(&mut self, count: &Value, span: Span) -> Lin {
         let number = self.number_of(count, span);
+        self.refuse_bigint(&number);
         if number.is_nan {
             return Lin::default();
         }

@@ -6,6 +6,7 @@ use super::log::*;
 use super::sizes::Order;
 use super::state::Key;
 use super::value::{Value, kinds, provenance};
+use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::Shape;
 use crate::frontend::ir::{Atom, PRIVATE, PROTO, SYMBOL_KEY, Span};
@@ -162,7 +163,7 @@ impl Interpreter<'_> {
     }
 
     /// Whether its indexes or its computed keys are among its own properties. A `Map`'s entries are not.
-    fn has_computed_properties(&self, object: ObjectId) -> bool {
+    pub fn has_computed_properties(&self, object: ObjectId) -> bool {
         matches!(self.shape(object), None | Some(Shape::Array | Shape::Typed | Shape::Record | Shape::Error))
     }
 
@@ -187,6 +188,7 @@ impl Interpreter<'_> {
         let mut any = self.computed_keys(value, span);
         for object in value.objects() {
             self.spend(self.state.cells(object).len());
+            self.notice_key_order(object, span);
             for name in self.own_names(object) {
                 // Its presence is read, and with that whether an earlier call has set it.
                 self.peek(object, &Key::Name(name.clone()), span);
@@ -194,6 +196,23 @@ impl Interpreter<'_> {
             }
         }
         if any.is_never() { Value::of(kinds::STRING) } else { self.measured(Value { measure: None, ..any }) }
+    }
+
+    /// Overwriting a property leaves it in its place, so the order of a shared object's keys outlasts their values.
+    pub fn notice_key_order(&mut self, object: ObjectId, span: Span) {
+        if self.phase != Origin::Fresh || !self.changing.contains(&object) || self.is_list(object) {
+            return;
+        }
+        let is_added = |name: &&Atom| {
+            self.loaded.as_ref().is_none_or(|loaded| loaded.get(object, &Key::Name((*name).clone())).is_none())
+        };
+        let names = self.own_names(object);
+        if names.iter().filter(is_added).count() > 1 || (names.len() > 1 && self.log[object].is_inexact) {
+            self.record(
+                span,
+                EventKind::MayLeak(Cause::SharedState, "earlier calls may decide the order of these keys"),
+            );
+        }
     }
 
     pub fn computed_keys(&mut self, value: &Value, span: Span) -> Value {
@@ -224,6 +243,7 @@ impl Interpreter<'_> {
     pub fn own_values(&mut self, value: &Value, span: Span) -> Value {
         let mut any = self.computed_values(value, span);
         for found in value.refs.iter().filter(|found| !self.is_untyped(found.object)).collect::<Vec<_>>() {
+            self.notice_key_order(found.object, span);
             for name in self.own_names(found.object) {
                 let is_unreadable = self.state.get(found.object, &Key::Setter(name.clone())).is_some();
                 for cell in [Key::Name(name.clone()), Key::Getter(name)] {

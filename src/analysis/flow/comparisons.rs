@@ -89,6 +89,9 @@ impl Interpreter<'_> {
                 return self.fork(self.test_of(&left.join(&right), None));
             }
         }
+        if loose {
+            self.parse_beside_number(&left, &right, span);
+        }
         if let Some(outcome) = self.sure_equality(&left, &right, loose) {
             return self.decided(outcome);
         }
@@ -125,6 +128,15 @@ impl Interpreter<'_> {
             self.work("===", &Value::default(), length, Work::AtMost, span);
         }
         self.branch_on_measures(source, left, &right, test)
+    }
+
+    /// A string that is compared with a number is parsed.
+    fn parse_beside_number(&mut self, left: &Value, right: &Value, span: Span) {
+        for (text, other) in [(left, right), (right, left)] {
+            if text.is(kinds::STRING) && other.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT) {
+                self.number_of(text, span);
+            }
+        }
     }
 
     /// An object as `==` sees it beside `other`.
@@ -270,6 +282,7 @@ impl Interpreter<'_> {
                 order(&first, &second).is_some_and(|it| if it.is_eq() { on_tie } else { it.is_lt() == is_low }),
             );
         }
+        self.parse_beside_number(&left, &right, span);
         // `memo[i] >= 0` asks whether there is an entry.
         let limit =
             right.constant().filter(|limit| limit.abs() <= 1.0 && left.slot.is_some() && left.is(kinds::NUMBER));

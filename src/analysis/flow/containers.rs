@@ -60,7 +60,7 @@ impl Interpreter<'_> {
             Holds::Flattened => self.flat(call, size, results),
         };
         if shape == Shape::Typed {
-            self.maybe(|this| this.primitive(&items, super::coercion::Hint::Number, span));
+            self.convert_elements(call, holds, &items);
             items = any_element(self.class_of(call)).with_provenance(items.provenance | subject.provenance);
         }
         let (items, keys) = if shape == Shape::Set { (Value::default(), items) } else { (items, keys) };
@@ -76,6 +76,25 @@ impl Interpreter<'_> {
             _ => self.loads_many(made.refs[0].object, &items.join(&keys), span),
         }
         self.as_view_of_buffer(call, shape, made)
+    }
+
+    /// A new typed array makes a number of each thing that it is given.
+    fn convert_elements(&mut self, call: &Use, holds: Holds, items: &Value) {
+        let mut source = call.subject.narrowed(0, true);
+        source.refs.retain(|found| matches!(self.shape(found.object), Some(Shape::Array | Shape::Set)));
+        let given = match holds {
+            Holds::Arguments => call.given.rest(0),
+            Holds::Numbers if items.is_never() && !source.is_never() => self.elements(&source, call.span),
+            _ => items.clone(),
+        };
+        if given.is_never() {
+            return;
+        }
+        let is_long_text = given.is(kinds::STRING) && given.provenance & provenance::MAIN != 0;
+        if is_long_text || given.objects().any(|object| !self.is_untyped(object)) {
+            self.record(call.span, EventKind::UnknownCost("making numbers of these elements".into()));
+        }
+        self.maybe(|this| this.number_for(this.class_of(call), &given, call.span));
     }
 
     /// Creates what a built-in gives.

@@ -62,6 +62,10 @@ impl Interpreter<'_> {
         error
     }
 
+    pub fn is_error(&self, object: ObjectId) -> bool {
+        self.chain(object).into_iter().any(|it| self.known_as(it).is_some_and(|it| it.owner().is_error()))
+    }
+
     pub fn note_interruption(&mut self) {
         if self.phase == Origin::EarlierCall && self.state.live && self.interruptions.has_written_shared {
             let earlier = self.interruptions.states.take();

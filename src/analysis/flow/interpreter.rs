@@ -70,6 +70,8 @@ pub struct Interpreter<'p> {
     pub watched: Vec<(Atom, Vec<ObjectId>)>,
     /// Top-level variables that hold a constant which is built on first use.
     pub lazy_constants: Rc<FxHashSet<VarId>>,
+    /// How often a shared cell has been read that calls may change.
+    pub mutable_reads: u32,
     /// The code with which the spec makes arguments.
     pub makers: Vec<String>,
     pub limited_sizes: Vec<Atom>,
@@ -166,6 +168,7 @@ impl<'p> Interpreter<'p> {
             instance: Value::default(),
             watched: Vec::new(),
             lazy_constants: Rc::default(),
+            mutable_reads: 0,
             makers: Vec::new(),
             limited_sizes: Vec::new(),
             domain_limits: Vec::new(),

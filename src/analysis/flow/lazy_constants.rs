@@ -89,11 +89,12 @@ fn initialiser(program: &Program, statement: &Stmt) -> Option<Initialiser> {
 impl Interpreter<'_> {
     /// What an earlier call builds for such a variable is the module's from then on, so a change to it is seen.
     pub fn build_constant(&mut self, var: VarId, value: ExprId) -> Value {
-        let first_event = self.log.events.len();
+        let (first_event, mutable_reads) = (self.log.events.len(), self.mutable_reads);
         let built = self.eval(value);
         let is_noisy =
             |event: &super::log::Event| matches!(event.what, EventKind::Effect(..) | EventKind::Unknown { .. });
-        if self.log.events.iter().skip(first_event).any(is_noisy) {
+        // In `scale = x; table ??= build()`, the first call's argument gets in by way of `scale`.
+        if self.mutable_reads != mutable_reads || self.log.events.iter().skip(first_event).any(is_noisy) {
             self.revisions += u32::from(Rc::make_mut(&mut self.lazy_constants).remove(&var));
         }
         for object in self.reachable(&self.state, built.objects()) {

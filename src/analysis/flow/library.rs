@@ -278,7 +278,7 @@ impl Interpreter<'_> {
             Builtin::Static(Owner::Reflect, Member::Construct) => {
                 self.unmodelled("a `new.target`", &args.each().collect::<Vec<_>>(), span)
             }
-            Builtin::Static(Owner::Object, Member::Create) => self.inheriting(&args.get(0), span),
+            Builtin::Static(Owner::Object, Member::Create) => self.inheriting(&args.get(0), span, 0),
             Builtin::Global(Owner::RegExp) => self.construct_regex(call),
             Builtin::Global(Owner::Date) if !call.is_new => self.short_text(call),
             Builtin::Global(owner) if owner.is_error() => self.construct_error(call),
@@ -304,8 +304,8 @@ impl Interpreter<'_> {
         all
     }
 
-    fn inheriting(&mut self, prototype: &Value, span: Span) -> Value {
-        let record = self.create(Shape::Record, Lin::default(), span, 0);
+    pub fn inheriting(&mut self, prototype: &Value, span: Span, part: u64) -> Value {
+        let record = self.create(Shape::Record, Lin::default(), span, part);
         let prototype = prototype.narrowed(kinds::NULL, true);
         record.objects().for_each(|object| self.initialise(object, Key::Name(PROTO.into()), prototype.clone(), span));
         record

@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+pub use super::events::*;
 use super::shared_list::SharedList;
 use super::sizes::Order;
-use super::state::{Cell, Facts, Key};
-use super::value::{Lookup, Ref, Value};
-use crate::base::check_result::Cause;
+use super::state::{Cell, Facts};
+use super::value::Lookup;
 use crate::base::interval::Interval;
-use crate::builtins::{Builtin, Effect, Owner, Part, Shape};
+use crate::builtins::{Builtin, Owner, Part, Shape};
 use crate::frontend::ir::{Atom, FnId, Span};
 use crate::solver::linear::{Fact, Lin, Symbol};
 
@@ -276,182 +276,6 @@ pub struct Edge {
     pub at: Point,
     /// The next value of each head.
     pub next: Vec<Option<Lin>>,
-}
-
-#[derive(Clone)]
-pub struct Point {
-    pub span: Span,
-    pub facts: Facts,
-    pub region: RegionId,
-    pub context: ContextId,
-}
-
-#[derive(Clone)]
-pub struct Event {
-    pub at: Point,
-    pub what: EventKind,
-}
-
-#[derive(Clone)]
-pub enum EventKind {
-    /// A store that may take the place of one of these objects in a container.
-    MayOverwrite {
-        object: ObjectId,
-        index: Option<Lin>,
-    },
-    Enters(RegionId),
-    /// Writes to something that the call did not create.
-    Writes(Ref),
-    /// Reads what an earlier call may have written.
-    ReadsCarried {
-        object: ObjectId,
-        key: Key,
-        name: Atom,
-        declared: Option<Span>,
-        write: Span,
-        /// The branch that must have been taken for it to be there still.
-        branch: Option<(Symbol, bool)>,
-    },
-    Effect(Effect, Atom),
-    UsesBuiltin(Atom),
-    /// Calls what goes by one of the watched names, or reads a member of it.
-    UsesObject(Atom),
-    CallsFunction(FnId),
-    /// Something that is not followed, as a noun phrase, and whether it can reach the inputs.
-    Unknown {
-        cause: Cause,
-        what: String,
-        sees_input: bool,
-    },
-    /// A built-in may read through the main parameter, or a copy of it, other than as its subject.
-    ScansOperand {
-        name: Atom,
-        is_once: bool,
-    },
-    /// Something whose effects are known, but not its cost.
-    UnknownCost(String),
-    /// Code that runs only as far as an iterator is read, so that not even a lower bound can be trusted.
-    RunsLazily(&'static str),
-    /// Something that may pass from one call to another, though no read of it is known.
-    MayLeak(Cause, &'static str),
-    /// In a replay: how a test came out.
-    Decides(bool),
-    Creates {
-        object: ObjectId,
-        length: Lin,
-    },
-    /// Leaves a callback, or the rest of an `async` call, waiting with all that it holds.
-    Pends {
-        task: ObjectId,
-        /// The promise that settles once it has run.
-        settles: Option<ObjectId>,
-    },
-    /// Allocates on some engines or some inputs, as taking one character of a string does.
-    MayAllocate,
-    Grows {
-        object: ObjectId,
-        length: Lin,
-        growth: Growth,
-    },
-    Shrinks(ObjectId),
-    /// Empties a container, or deletes a property.
-    Discards(ObjectId),
-    /// The walk goes on as if `room` were not negative.
-    Claims {
-        room: Lin,
-        claim: Claim,
-    },
-    /// Stores under a key that numbers determine, as a memo does.
-    Saves {
-        lookup: Lookup,
-        range: Interval,
-        /// The value is null or undefined.
-        erases: bool,
-    },
-    Pools(PoolId, Lin),
-    /// Adds to the lengths of all the strings in a container, taken together.
-    Loads(ObjectId, Load),
-    /// `length` is that of the element at `index`.
-    Takes {
-        length: Symbol,
-        index: Lin,
-        from: ObjectId,
-        /// What the element may be, unless it is a string.
-        rows: Vec<ObjectId>,
-    },
-    /// A product that stands for the lengths of all the elements, taken together.
-    Totals(Symbol, ObjectId),
-    /// A built-in that takes time in proportion to `size`.
-    Work {
-        name: Atom,
-        size: Order,
-        kind: Work,
-        over: Sequence,
-    },
-    ReadsElement {
-        index: Lin,
-        length: Lin,
-        over: Sequence,
-    },
-    Returns {
-        value: Rc<Value>,
-        /// All that the value reaches.
-        holds: Vec<ObjectId>,
-        state: Rc<super::state::State>,
-    },
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Claim {
-    Always,
-    /// It need hold only for sizes below 2^30, unless their domains declare larger ones.
-    ForUsualSizes,
-}
-
-#[derive(Clone)]
-pub enum Load {
-    Of(Lin),
-    /// At most each element of this other container, once.
-    From(ObjectId),
-    Unknown,
-}
-
-#[derive(Clone)]
-pub enum Growth {
-    By(Lin),
-    /// A store at an index, which grows an array only if it lies past the end.
-    AtIndex,
-    ByKey(Rc<Value>),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Work {
-    Scan,
-    /// May end early, as the input decides.
-    Search,
-    Sort,
-    /// Costs at most this much, and often less: a comparison of strings.
-    AtMost,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Sequence {
-    /// The main parameter, or a copy of it.
-    Main,
-    /// That, or some other sequence.
-    PerhapsMain,
-    /// A list within the main parameter.
-    Row,
-    /// Something that the call built from the input.
-    Built(Option<ObjectId>),
-    Other,
-}
-
-impl Sequence {
-    /// Whether a scan of it may be a pass over the main parameter.
-    pub fn is_counted(self) -> bool {
-        !matches!(self, Self::Other | Self::Row)
-    }
 }
 
 impl Index<ObjectId> for Log {

@@ -18,6 +18,7 @@ mod containers;
 mod earlier_calls;
 mod element_cache;
 mod entry;
+mod events;
 mod exact;
 mod exceptions;
 mod expressions;

@@ -86,8 +86,8 @@ impl Interpreter<'_> {
     }
 
     pub fn set_member(&mut self, target: &Value, key: &Value, value: Value, how: Assignment, span: Span) {
-        let (key, mut value) = (&self.key_of(key, span), self.measured(value));
         self.approach(target, span);
+        let (key, mut value) = (&self.key_of(key, span), self.measured(value));
         self.unseen_accessor(target, key, Some(&value), span);
         let name = self.name_of(key);
         self.note_use(
@@ -264,8 +264,17 @@ impl Interpreter<'_> {
 
     /// What a typed array holds once `value` is stored in it.
     pub fn as_element(&mut self, class: Option<Owner>, value: &Value, span: Span) -> Value {
-        let number = self.number_of(value, span);
+        let number = self.number_for(class, value, span);
         if fits(&number, class) { number } else { any_element(class).with_provenance(value.provenance) }
+    }
+
+    /// An array of BigInts takes no number, and any other takes no BigInt.
+    pub fn number_for(&mut self, class: Option<Owner>, value: &Value, span: Span) -> Value {
+        let number = self.number_of(value, span);
+        if number.kinds != any_element(class).kinds && !value.is_untyped() {
+            self.may_throw();
+        }
+        number
     }
 
     fn set_element(&mut self, list: &Value, key: &Value, mut value: Value, how: Assignment, certain: bool, span: Span) {
@@ -307,8 +316,8 @@ impl Interpreter<'_> {
     }
 
     pub fn delete(&mut self, target: &Value, key: &Value, span: Span) -> Value {
-        let key = &self.key_of(key, span);
         self.approach(target, span);
+        let key = &self.key_of(key, span);
         self.note_use(target, Uses::RECORD);
         if self.delete_exactly(target, key, span) {
             return Value::boolean(true);
@@ -361,6 +370,7 @@ impl Interpreter<'_> {
         let has_setters = how != Assignment::Declares
             && target.objects().any(|object| self.has_accessors(object) || self.is_list(object));
         for found in &source.refs {
+            self.notice_key_order(found.object, span);
             for name in self.own_names(found.object) {
                 let copy = |this: &mut Self| {
                     let value = this.member(&source.part(found), &Value::string(name.clone()), span);

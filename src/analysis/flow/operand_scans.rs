@@ -36,7 +36,9 @@ impl Interpreter<'_> {
         let first = call.given.fixed.len() - call.args.fixed.len().min(call.given.fixed.len());
         let of_argument = |at: usize, value: &Value| match call.row.argument(first + at) {
             // A separator, a filler or a replacement is copied each time it is used.
-            Some(Argument::Text | Argument::Any) if call.row.gives == Gives::Text => repeated(self.scans(value)),
+            Some(Argument::Text | Argument::Primitive | Argument::Any) if call.row.gives == Gives::Text => {
+                repeated(self.scans(value))
+            }
             Some(Argument::Any) if !call.is(Member::Concat) => 0,
             Some(Argument::Number | Argument::Callback) | None => 0,
             // It is the one sequence that `set` reads, and is charged as its subject.
@@ -54,7 +56,7 @@ impl Interpreter<'_> {
         self.record_scans(call.name(), all, own, call.span);
     }
 
-    /// For a list that is made into a string.
+    /// For a container that is made into text.
     pub fn notice_scans_below(&mut self, name: &str, list: &Value, span: Span) {
         self.record_scans(name, self.scans_below(list, &mut FxHashMap::default()), self.scans(list), span);
     }

@@ -101,10 +101,13 @@ impl Interpreter<'_> {
 
     pub fn convert_arguments(&mut self, builtin: Builtin, row: &Row, given: &Arguments, span: Span) -> Arguments {
         let mut convert = |at: usize, value: &Value| match row.argument(at) {
-            Some(Argument::Number)
-                if builtin == Builtin::Global(Owner::Date) && value.objects().all(|it| self.is_untyped(it)) =>
-            {
-                value.clone()
+            Some(Argument::Number) if builtin == Builtin::Global(Owner::Date) => {
+                // A lone argument may be text, unless it is a date.
+                let is_date = value.objects().any(|it| self.shape(it) == Some(Shape::Date));
+                let hint = if given.fixed.len() == 1 && !is_date { Hint::Default } else { Hint::Number };
+                let primitive = self.primitive(value, hint, span);
+                self.refuse_bigint(&primitive);
+                primitive
             }
             Some(Argument::Number) => {
                 self.note_use(value, Uses::NUMBER);

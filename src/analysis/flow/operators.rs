@@ -37,6 +37,9 @@ impl Interpreter<'_> {
             self.record(span, EventKind::UsesBuiltin("unary+".into()));
         }
         let number = self.number_of(&operand, span);
+        if op == UnaryOp::Plus {
+            self.refuse_bigint(&number);
+        }
         let constant = |constant: f64| Value { kinds: number.kinds, ..Value::number(constant) };
         // It may be a BigInt, and then so is the result.
         let open = number.provenance & provenance::PRESUMED;
@@ -124,7 +127,7 @@ impl Interpreter<'_> {
         let divides = matches!(op, BinaryOp::Div | BinaryOp::Mod) && right.range.has(0.0);
         // `++` adds the number 1 to either kind.
         let is_step = || ["++", "--"].iter().any(|step| self.program.text(span).contains(step));
-        if (is_big[0] != is_big[1] && !is_step()) || (is_big[0] && divides) {
+        if (is_big[0] != is_big[1] && !is_step()) || (is_big[0] && (divides || op == BinaryOp::ZeroFillRShift)) {
             self.may_throw();
         }
         let mut result = self.arithmetic(op, left, right, span);

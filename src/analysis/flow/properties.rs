@@ -36,7 +36,6 @@ impl Found {
 
 impl Interpreter<'_> {
     pub fn member(&mut self, object: &Value, key: &Value, span: Span) -> Value {
-        let key = &self.key_of(key, span);
         self.notice_unseen(object, span);
         self.notice_watched(object, span);
         if object.narrowed(!kinds::NULLISH, true).is_never() && !object.is_open() {
@@ -45,6 +44,7 @@ impl Interpreter<'_> {
         if object.may_be(kinds::NULLISH) && !object.may_be(kinds::FOREIGN) {
             self.may_throw();
         }
+        let key = &self.key_of(key, span);
         if let Some(result) = self.unseen_accessor(object, key, None, span) {
             return result;
         }

@@ -174,7 +174,7 @@ impl Interpreter<'_> {
         if groups.is_some_and(|(_, has_names)| !has_names) {
             return Value::undefined();
         }
-        let record = self.create(Shape::Record, Lin::default(), call.span, 21);
+        let record = self.inheriting(&Value::of(kinds::NULL), call.span, 21);
         let count = groups.map_or_else(|| self.any_length(), |(count, _)| Lin::from(count as i128));
         let length = Value::length(self.up_to(&count));
         for (key, value) in

@@ -161,6 +161,9 @@ impl Interpreter<'_> {
     fn as_string(&mut self, call: &Use) -> Value {
         let value = call.given.fixed.first().cloned().unwrap_or_else(|| call.subject.join(&Value::string("".into())));
         let text = self.text_of(&value, call.span);
+        if value.kinds == kinds::STRING && self.sequence(&value) == Sequence::Main {
+            return text;
+        }
         let built = self.build_text(text.measure.clone().unwrap_or_default(), text.range, call.span);
         let text = Value { alphabet: text.alphabet, determined_by: text.determined_by, form: text.form, ..built };
         text.flagged(call.subject.provenance & provenance::COPIED)

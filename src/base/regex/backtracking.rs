@@ -46,7 +46,8 @@ impl MatchTime {
         let Ok(Tree { root, .. }) = Tree::parse(source, flags) else { return Self::Unknown };
         let is_one_attempt = flags.contains('y') && !flags.contains('g');
         if effort(&root).steps <= MOST_STEPS {
-            return if is_one_attempt || is_anchored(&root) { Self::Constant } else { Self::Linear };
+            let stops_at_start = !flags.contains('g') && always_matches(&root);
+            return if is_one_attempt || stops_at_start || is_anchored(&root) { Self::Constant } else { Self::Linear };
         }
         let is_linear = Automaton::of(&root).and_then(|automaton| Counting::new(&automaton, is_one_attempt).explore());
         is_linear.map_or(Self::Unknown, |()| Self::Linear)
@@ -58,6 +59,15 @@ fn is_anchored(node: &Node) -> bool {
         Node::Edge(edge) => *edge == Edge::TextStart,
         Node::Choice(options) => options.iter().all(is_anchored),
         Node::Sequence(_) | Node::Group(..) => node.children().first().is_some_and(is_anchored),
+        _ => false,
+    }
+}
+
+fn always_matches(node: &Node) -> bool {
+    match node {
+        Node::Choice(options) => options.iter().any(always_matches),
+        Node::Sequence(_) | Node::Group(..) => node.children().iter().all(always_matches),
+        Node::Repeat(repeat) => repeat.min == 0 || always_matches(&repeat.inner),
         _ => false,
     }
 }
@@ -221,7 +231,7 @@ mod tests {
 
     #[test]
     fn a_short_look_in_one_place_is_constant() {
-        assert_each(MatchTime::Constant, r"/^\d{3}/ /^a|^b/ /\w\b/y");
+        assert_each(MatchTime::Constant, r"/^\d{3}/ /^a|^b/ /\w\b/y /a|/ /(ab)?/");
     }
 
     #[test]

@@ -123,7 +123,8 @@ impl Interpreter<'_> {
         if self.shape(list) != Some(Shape::Typed) {
             return value.clone();
         }
-        let (class, number) = (self.log[list].class, self.number_of(value, span));
+        let class = self.log[list].class;
+        let number = self.number_for(class, value, span);
         let exact = number.exact().map(|it| it.to_number()).and_then(|number| match (class?, class?.element_range()) {
             (Owner::Float64Array, _) => Some(number),
             (Owner::Float32Array, _) => Some(f64::from(number as f32)),

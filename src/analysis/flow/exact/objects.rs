@@ -25,9 +25,7 @@ impl Interpreter<'_> {
         let object = self.exact_object(value, &[Shape::Record, Shape::Array])?;
         let has = |key: Key| self.state.get(object, &key).is_some();
         // What is on a prototype, or on an error, need not be enumerable.
-        let is_error =
-            self.chain(object).into_iter().any(|it| self.known_as(it).is_some_and(|it| it.owner().is_error()));
-        (!has(Key::Name("constructor".into())) && !has(Key::Rest) && !is_error).then_some(())?;
+        (!has(Key::Name("constructor".into())) && !has(Key::Rest) && !self.is_error(object)).then_some(())?;
         let indexes = self
             .state
             .cells(object)

@@ -96,7 +96,7 @@ impl Interpreter<'_> {
         if found.groups.is_empty() {
             return Some(Value::undefined());
         }
-        let record = self.create(Shape::Record, Lin::default(), span, 0);
+        let record = self.inheriting(&Value::of(kinds::NULL), span, 0);
         for (name, range) in &found.groups {
             self.initialise(record.refs[0].object, Key::Name(name.as_str().into()), part(text, range.clone())?, span);
         }
