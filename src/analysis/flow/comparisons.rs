@@ -185,7 +185,11 @@ impl Interpreter<'_> {
             && [(mine, theirs), (theirs, mine)]
                 .into_iter()
                 .any(|(own, other)| is_given(own, other) || was_given(own, other));
-        first == second || is_passed_again || (is_method(mine) && is_method(theirs))
+        // A property of an untyped value may be one that it inherits, as `parsed.constructor` is.
+        let is_inherited = [(first, theirs), (second, mine)]
+            .into_iter()
+            .any(|(own, other)| self.is_untyped(own) && matches!(other.kind, ObjectKind::Builtin(_)));
+        first == second || is_passed_again || is_inherited || (is_method(mine) && is_method(theirs))
     }
 
     fn branch_on_option(&mut self, source: Option<ExprId>, value: Value, options: &[Atom], text: &Atom) -> State {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::expressions::Arguments;
@@ -13,7 +14,7 @@ use super::state::Key;
 use super::value::{Value, provenance};
 use super::{Callable, Flow, Module, Obstacle, Signature, proof_obligations};
 use crate::base::check_result::Cause;
-use crate::frontend::ir::{Atom, FnId, Kind, Node, Program, Span};
+use crate::frontend::ir::{Atom, FnId, Kind, Node, PROTO, Program, Span};
 use crate::solver::linear::Symbol;
 use crate::spec::{Domain, Param};
 
@@ -269,12 +270,22 @@ impl Interpreter<'_> {
         is_hidden.then(|| self.member(instance, &Value::string(name.clone()), span))
     }
 
-    /// Handing shared state to the caller reads it.
+    /// Handing shared state to the caller reads it, however deep it lies in the result.
     pub fn hand_out(&mut self, result: &Value, span: Span) {
-        let is_shared = |object: &ObjectId| self.log[*object].origin == Origin::Module && self.shape(*object).is_some();
-        for object in result.objects().filter(is_shared).collect::<Vec<_>>() {
-            for (key, _) in self.state.cells(object).to_vec() {
-                self.peek(object, &key, span);
+        let (mut objects, mut at): (IndexSet<ObjectId>, _) = (result.objects().collect(), 0);
+        while let Some(&object) = objects.get_index(at) {
+            at += 1;
+            if self.shape(object).is_none() {
+                continue;
+            }
+            for (key, part) in self.state.cells(object).to_vec() {
+                if self.log[object].origin == Origin::Module {
+                    self.peek(object, &key, span);
+                }
+                // A replay must be sure that the caller gets the part.
+                if key != Key::Name(PROTO.into()) && (self.replay.is_none() || part.sure_object().is_some()) {
+                    objects.extend(part.objects());
+                }
             }
         }
     }

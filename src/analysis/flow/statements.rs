@@ -51,6 +51,10 @@ impl Interpreter<'_> {
             }
             Stmt::Throw(error, _) => {
                 let value = self.eval(*error);
+                // It may reach the caller, though a replay cannot yet tell.
+                if self.replay.is_none() {
+                    self.hand_out(&value, self.program[*error].span);
+                }
                 self.jump(Target::Throw, value);
             }
             Stmt::Try { body, handler, finalizer, span } => {
