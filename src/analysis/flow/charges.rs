@@ -4,7 +4,8 @@ use super::interpreter::Interpreter;
 use super::library::Use;
 use super::log::*;
 use super::sizes::Order;
-use super::value::{Value, kinds};
+use super::state::Key;
+use super::value::{Value, kinds, provenance};
 use crate::base::interval::Interval;
 use crate::base::regex::MatchTime;
 use crate::builtins::{Builtin, Cost, Member, Owner, Shape, Subject, Writes};
@@ -16,7 +17,7 @@ impl Interpreter<'_> {
         let Use { subject, span, .. } = call;
         let compares = call.is(Member::Is) || (call.owner() == Owner::Array && call.row.cost == Cost::Search);
         let sought = call.args.get(0);
-        if compares && sought.is(kinds::STRING) && sought.provenance & super::value::provenance::MAIN != 0 {
+        if compares && sought.is(kinds::STRING) && sought.provenance & provenance::MAIN != 0 {
             // As for `===`, each comparison may go through the whole string.
             let (each, times) =
                 (self.size(&sought, *span), if call.is(Member::Is) { Lin::from(1) } else { count.clone() });
@@ -24,7 +25,6 @@ impl Interpreter<'_> {
             self.work(call.name(), &Value::default(), all, Work::AtMost, *span);
         }
         let kind = match call.row.cost {
-            _ if call.owner() == Owner::Console => return self.charge_for_printing(call),
             // The conversion itself charges for a list.
             _ if call.builtin == Builtin::Global(Owner::String)
                 && !subject.is_untyped()
@@ -55,24 +55,36 @@ impl Interpreter<'_> {
         self.work(call.name(), subject, size, if is_part || is_window { Work::AtMost } else { kind }, *span);
     }
 
-    /// Node prints a string whole, and every key of a record. Of anything else it prints a bounded part, unless it is
-    /// asked for a table or for JSON.
-    fn charge_for_printing(&mut self, call: &Use) {
+    /// Output costs the size of all that it is given, unless the console is known to print only a bounded part.
+    pub fn charge_for_output(&mut self, call: &Use) {
         let first = call.given.get(0);
         let has_mark = match first.text.as_ref().filter(|_| first.is_constant()) {
             Some(text) => text.contains('%'),
             None => first.is(kinds::STRING) && first.alphabet.has(f64::from(b'%')),
         };
         let may_format = has_mark && call.given.count().as_constant() != Some(1);
-        let prints_all = may_format || call.is(Member::Table) || call.is(Member::Dir);
+        let may_shorten =
+            call.owner() == Owner::Console && !may_format && !call.is(Member::Table) && !call.is(Member::Dir);
         for value in call.given.each() {
-            let is_table = |object| self.shape(object) == Some(Shape::Record) && self.has_computed_properties(object);
-            if value.is(kinds::STRING) || prints_all || value.objects().any(is_table) {
+            if !(may_shorten && self.is_shortened_in_print(value)) {
                 let size = self.deep_size(value, call.span);
                 self.work(call.name(), value, size, Work::AtMost, call.span);
                 self.notice_scans_below(call.name(), value, call.span);
             }
         }
+    }
+
+    /// Node prints the first 100 entries of a list or a collection. An element of unknown type counts as one step.
+    fn is_shortened_in_print(&self, value: &Value) -> bool {
+        if value.is_untyped() {
+            return value.provenance & provenance::MAIN == 0 && value.texts.is_empty();
+        }
+        let is_shortened = |object: ObjectId| match self.shape(object) {
+            Some(Shape::Array | Shape::Typed | Shape::Map | Shape::Set | Shape::Date) | None => true,
+            Some(Shape::Record) => self.state.get(object, &Key::Keys).is_none() && !self.is_error(object),
+            Some(_) => false,
+        };
+        !value.may_be(kinds::STRING) && self.reachable(&self.state, value.objects()).into_iter().all(is_shortened)
     }
 
     /// `indexOf` stops at what it finds.

@@ -257,7 +257,7 @@ impl Interpreter<'_> {
         if let Some(exact) = value.exact() {
             return Value::number(exact.to_number()).with_provenance(value.provenance);
         }
-        if value.is(kinds::STRING) && !value.range.is_finite() {
+        if value.may_be(kinds::STRING) && value.refs.is_empty() && !value.range.is_finite() {
             let size = self.size(&value, span);
             if value.provenance & provenance::MAIN != 0 || !value.texts.is_empty() {
                 self.work("Number", &value, size, Work::AtMost, span);

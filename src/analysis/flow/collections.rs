@@ -163,7 +163,7 @@ impl Interpreter<'_> {
     }
 
     /// Whether its indexes or its computed keys are among its own properties. A `Map`'s entries are not.
-    pub fn has_computed_properties(&self, object: ObjectId) -> bool {
+    fn has_computed_properties(&self, object: ObjectId) -> bool {
         matches!(self.shape(object), None | Some(Shape::Array | Shape::Typed | Shape::Record | Shape::Error))
     }
 

@@ -133,7 +133,10 @@ impl Interpreter<'_> {
     /// A string that is compared with a number is parsed.
     fn parse_beside_number(&mut self, left: &Value, right: &Value, span: Span) {
         for (text, other) in [(left, right), (right, left)] {
-            if text.is(kinds::STRING) && other.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT) {
+            if text.may_be(kinds::STRING)
+                && text.refs.is_empty()
+                && other.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT)
+            {
                 self.number_of(text, span);
             }
         }

@@ -152,6 +152,9 @@ impl Interpreter<'_> {
         if self.may_refuse(call) {
             self.may_throw();
         }
+        if row.effect == Some(Effect::InputOutput) && row.rest == Some(Argument::Inspected) {
+            self.charge_for_output(call);
+        }
         if let Some(result) = self.call_special(call) {
             return result;
         }
