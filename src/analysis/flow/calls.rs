@@ -96,7 +96,9 @@ impl Interpreter<'_> {
         if options.is_empty() && !is_unseen && self.replay.is_some() && !function.is_open() {
             return self.throws(Owner::TypeError, span);
         }
-        if (function.kinds != 0 || options.len() < function.refs.len()) && !function.may_be(kinds::FOREIGN) {
+        let is_recent = function.objects().any(|it| self.known_as(it).is_some_and(Builtin::is_recent));
+        if (function.kinds != 0 || options.len() < function.refs.len() || is_recent) && !function.may_be(kinds::FOREIGN)
+        {
             self.may_throw();
         }
         self.may_throw_on(function);
@@ -158,6 +160,7 @@ impl Interpreter<'_> {
         let instance = self.create(Shape::Record, Lin::default(), span, 0);
         let prototype = self.load(class, &Key::Name("prototype".into()), span);
         if let Some((object, mut prototype)) = instance.only_object().zip(prototype) {
+            self.log.object_mut(object).is_constructed = true;
             // Anything but an object stands for the usual prototype.
             prototype.kinds =
                 prototype.kinds & kinds::FOREIGN | if prototype.kinds == 0 { 0 } else { kinds::UNDEFINED };

@@ -60,12 +60,13 @@ impl Interpreter<'_> {
             }
         }
         let is_constant = matches!(key, Key::Var(var) if self.lazy_constants.contains(var));
-        self.mutable_reads += u32::from(self.changing.contains(&object) && !is_constant);
+        self.mutable_uses += u32::from(self.changing.contains(&object) && !is_constant);
         let mut value = match self.state.get(object, key) {
             Some(value) => (**value).clone(),
             None => self.defaults.get(&(object, key.clone()))?.clone(),
         };
         self.spend(value.refs.len() / 2);
+        self.notice_parsed_state(&value, span);
         if let Some(Carried { write, branch }) = value.carried.take().filter(|_| self.phase == Origin::Fresh) {
             let (name, declared) = match key {
                 Key::Var(var) => (self.program[*var].name.clone(), Some(self.program[*var].span)),
@@ -80,6 +81,17 @@ impl Interpreter<'_> {
             self.state.set(object, key.clone(), Value { carried, ..value.clone() });
         }
         Some(value)
+    }
+
+    /// The parts of parsed data are not told apart, so a write to one may show in any use of another.
+    fn notice_parsed_state(&mut self, value: &Value, span: Span) {
+        let is_parsed = |object: ObjectId| self.is_untyped(object) && self.log[object].origin == Origin::Module;
+        if self.phase == Origin::Fresh && value.objects().any(is_parsed) {
+            if self.changing.iter().any(|object| is_parsed(*object)) {
+                self.record(span, EventKind::MayLeak(Cause::SharedState, "calls write to this parsed data"));
+            }
+            self.touched_shared = true;
+        }
     }
 
     pub fn is_reassigned(&self, var: VarId) -> bool {
@@ -122,6 +134,7 @@ impl Interpreter<'_> {
             return;
         }
         self.note_store(object, &key, &value);
+        self.has_filled_untyped |= self.is_untyped(object) && value.objects().any(|it| !self.is_untyped(it));
         let many = matches!(key, Key::Items | Key::Keys);
         if !matches!(key, Key::History(_)) {
             self.log.holdings.extend(value.held().map(|held| (object, held, many)));
@@ -253,6 +266,7 @@ impl Interpreter<'_> {
         if info.origin == Origin::Module && self.phase != Origin::Module {
             self.changing.insert(target.object);
             self.interruptions.has_written_shared = true;
+            self.mutable_uses += 1;
         }
         if info.origin != Origin::Fresh && self.phase == Origin::Fresh {
             self.record(span, EventKind::Writes(target.clone()));
@@ -332,7 +346,8 @@ impl Interpreter<'_> {
         }
         let info = &self.program[var];
         value = self.measured(value);
-        if info.kind == VarKind::Undeclared && info.assigned_strictly {
+        let is_constant = info.kind == VarKind::Const && how != Assignment::Declares;
+        if is_constant || (info.kind == VarKind::Undeclared && info.assigned_strictly) {
             self.may_throw();
         }
         if info.kind != VarKind::Temporary && info.name != "this" {
@@ -341,7 +356,11 @@ impl Interpreter<'_> {
         self.watch_variable(var, &value);
         let (frame, key) = self.locate(var);
         if how != Assignment::Declares {
+            let uses = self.mutable_uses;
             self.writes(&Value::object(frame).refs[0], span);
+            if self.lazy_constants.contains(&var) {
+                self.mutable_uses = uses;
+            }
         }
         if self.log[frame].name.is_empty() {
             let frame = self.log.object_mut(frame);

@@ -9,19 +9,23 @@ use super::value::{Value, kinds, provenance};
 use crate::base::interval::Interval;
 use crate::base::regex::MatchTime;
 use crate::builtins::{Builtin, Cost, Member, Owner, Shape, Subject, Writes};
+use crate::frontend::ir::Span;
 use crate::solver::linear::{Fact, Lin};
 
 impl Interpreter<'_> {
     /// Logs the time that a built-in takes, apart from its callback and its result. `count` is the subject's size.
     pub fn charge(&mut self, call: &Use, count: &Lin) {
         let Use { subject, span, .. } = call;
-        let compares = call.is(Member::Is) || (call.owner() == Owner::Array && call.row.cost == Cost::Search);
-        let sought = call.args.get(0);
-        if compares && sought.is(kinds::STRING) && sought.provenance & provenance::MAIN != 0 {
+        if call.is(Member::Is) {
+            self.charge_for_comparison(call.name(), subject, &call.args.get(0), *span);
+        }
+        let searches = call.owner() == Owner::Array && call.row.cost == Cost::Search;
+        if let Some(sought) =
+            call.args.get(0).long_text().filter(|it| searches && it.provenance & provenance::MAIN != 0)
+        {
             // As for `===`, each comparison may go through the whole string.
-            let (each, times) =
-                (self.size(&sought, *span), if call.is(Member::Is) { Lin::from(1) } else { count.clone() });
-            let all = self.times(each.into(), times.into());
+            let each = self.size(&sought, *span);
+            let all = self.times(each.into(), count.clone().into());
             self.work(call.name(), &Value::default(), all, Work::AtMost, *span);
         }
         let kind = match call.row.cost {
@@ -55,12 +59,20 @@ impl Interpreter<'_> {
         self.work(call.name(), subject, size, if is_part || is_window { Work::AtMost } else { kind }, *span);
     }
 
+    /// Two strings may be compared to their ends.
+    pub fn charge_for_comparison(&mut self, name: &str, left: &Value, right: &Value, span: Span) {
+        if let Some(text) = right.long_text().and(left.long_text()) {
+            let length = self.size(&text, span);
+            self.work(name, &Value::default(), length, Work::AtMost, span);
+        }
+    }
+
     /// Output costs the size of all that it is given, unless the console is known to print only a bounded part.
     pub fn charge_for_output(&mut self, call: &Use) {
         let first = call.given.get(0);
         let has_mark = match first.text.as_ref().filter(|_| first.is_constant()) {
             Some(text) => text.contains('%'),
-            None => first.is(kinds::STRING) && first.alphabet.has(f64::from(b'%')),
+            None => first.may_be_text() && first.alphabet.has(f64::from(b'%')),
         };
         let may_format = has_mark && call.given.count().as_constant() != Some(1);
         let may_shorten =
@@ -77,7 +89,7 @@ impl Interpreter<'_> {
     /// Node prints the first 100 entries of a list or a collection. An element of unknown type counts as one step.
     fn is_shortened_in_print(&self, value: &Value) -> bool {
         if value.is_untyped() {
-            return value.provenance & provenance::MAIN == 0 && value.texts.is_empty();
+            return value.provenance & provenance::MAIN == 0;
         }
         let is_shortened = |object: ObjectId| match self.shape(object) {
             Some(Shape::Array | Shape::Typed | Shape::Map | Shape::Set | Shape::Date) | None => true,
@@ -135,7 +147,7 @@ impl Interpreter<'_> {
         let needle = call.args.get(0);
         let searches =
             call.owner() == Owner::String && call.row.subject == Subject::Receiver && call.row.cost != Cost::Linear;
-        if searches && needle.is(kinds::STRING) && !needle.range.is_finite() {
+        if searches && needle.long_text().is_some() && !needle.range.is_finite() {
             let needle = self.size(&needle, call.span);
             let worst = self.product(count.clone(), needle, Interval::LENGTHS);
             self.work(call.name(), &Value::default(), worst, Work::AtMost, call.span);

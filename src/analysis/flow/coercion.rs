@@ -57,17 +57,21 @@ impl Interpreter<'_> {
         }
     }
 
-    /// An untyped value stays as it is: unless a type says otherwise it is plain data, whose conversion runs no code.
+    /// An untyped value stays as it is: unless a type says otherwise it is plain data, whose conversion runs only the
+    /// code that the program has put in it.
     pub fn primitive_or_symbol(&mut self, value: &Value, hint: Hint, span: Span) -> Value {
         self.notice_unseen(value, span);
         self.notice_declared_hooks(value, &CONVERTERS, span);
+        if self.has_filled_untyped && value.objects().any(|object| self.is_untyped(object)) {
+            self.inspect(value, span);
+        }
         if value.objects().all(|object| self.is_untyped(object)) {
             return value.clone();
         }
         if let Some(exact) = self.exact_primitive(value, hint, span) {
             return exact;
         }
-        let mut result = Value::of(value.kinds);
+        let mut result = Value::of(value.kinds).flagged(value.provenance & (provenance::UNION | provenance::TEXT));
         self.in_any_order(span, &mut |this| {
             for found in &value.refs {
                 let part = value.part(found);
@@ -104,7 +108,7 @@ impl Interpreter<'_> {
         if is_custom || self.may_lack_conversion(object) {
             self.may_throw();
         }
-        let any = Value::of(kinds::PRIMITIVE).with_provenance(provenance::LOOSE);
+        let any = Value::of(kinds::PRIMITIVE).flagged(provenance::LOOSE | provenance::UNION);
         match self.shape(object) {
             _ if is_custom || value.is_open() => any,
             _ if self.has_unusual_description(object) => {
@@ -120,6 +124,9 @@ impl Interpreter<'_> {
             }
             _ => {
                 self.load(object, &Key::Length, span);
+                for name in ["name", "message"].into_iter().filter(|_| self.is_error(object)).collect::<Vec<_>>() {
+                    self.find(object, &name.into(), false, span);
+                }
                 Value::of(kinds::STRING).with_provenance(provenance::LOOSE)
             }
         }
@@ -220,6 +227,15 @@ impl Interpreter<'_> {
         while let Some(&object) = objects.get_index(at).filter(|_| self.fuel > 0) {
             at += 1;
             has_run |= self.notice_declared_hooks(&Value::object(object), &hooks, span);
+            if self.is_untyped(object) {
+                let stored = self.stored_in_untyped(object);
+                if stored.objects().any(|it| !self.is_untyped(it) && self.shape(it).is_none()) {
+                    has_run = true;
+                    self.unmodelled("a function that is stored in a value of unknown type", &[&stored], span);
+                }
+                objects.extend(stored.objects());
+                continue;
+            }
             if self.shape(object).is_none() && !matches!(self.log[object].kind, ObjectKind::Closure { .. }) {
                 continue;
             }
@@ -257,11 +273,9 @@ impl Interpreter<'_> {
         if let Some(exact) = value.exact() {
             return Value::number(exact.to_number()).with_provenance(value.provenance);
         }
-        if value.may_be(kinds::STRING) && value.refs.is_empty() && !value.range.is_finite() {
-            let size = self.size(&value, span);
-            if value.provenance & provenance::MAIN != 0 || !value.texts.is_empty() {
-                self.work("Number", &value, size, Work::AtMost, span);
-            }
+        if let Some(text) = value.long_text().filter(|text| !text.range.is_finite()) {
+            let size = self.size(&text, span);
+            self.work("Number", &text, size, Work::AtMost, span);
         }
         let mut number = Value::of(kinds::NUMBER);
         if value.is(kinds::NUMBER | kinds::BOOL | kinds::BIGINT) || value.is_untyped() {
@@ -336,7 +350,8 @@ impl Interpreter<'_> {
         } else {
             (text.range, text.alphabet) = spelling(&value);
             if value.may_be(kinds::STRING) {
-                let own = self.size(&value.narrowed(kinds::STRING, false), span);
+                let value = value.narrowed(kinds::STRING, false);
+                let own = self.size(&value, span);
                 let most = text.range.high as i128;
                 (text.range, text.alphabet) = (text.range.join(value.range), text.alphabet.join(value.alphabet));
                 text.measure =

@@ -52,11 +52,15 @@ impl Interpreter<'_> {
             let answer = self.call(&hook, class, &Arguments::of([value.clone()]), span);
             return self.branch_on_truth(&answer, None);
         }
+        let is_class = |object: ObjectId| match self.log[object].kind {
+            ObjectKind::Closure { function, .. } => self.program[function].is_constructor,
+            _ => self.is_callable(object),
+        };
+        if class.kinds != 0 || !class.objects().all(is_class) {
+            self.may_throw();
+        }
         if let Some(is_instance) = self.exact_instance(value, class, span) {
             return self.decided(is_instance);
-        }
-        if class.kinds != 0 || !class.objects().all(|object| self.is_callable(object)) {
-            self.may_throw();
         }
         self.fork(self.test_of(value, None))
     }
@@ -74,6 +78,10 @@ impl Interpreter<'_> {
         if right.is_constant() && right.may_be(kinds::NULLISH) {
             return self.branch_on_kinds(&left, source, if loose { kinds::NULLISH } else { right.kinds });
         }
+        self.charge_for_comparison("===", &left, &right, span);
+        if loose {
+            self.parse_beside_number(&left, &right, span);
+        }
         let converts = loose && left.refs.is_empty() != right.refs.is_empty();
         if converts
             && left.may_be(kinds::NULLISH) == right.may_be(kinds::NULLISH)
@@ -89,7 +97,8 @@ impl Interpreter<'_> {
                 return self.fork(self.test_of(&left.join(&right), None));
             }
         }
-        if loose {
+        if loose && converts {
+            self.charge_for_comparison("==", &left, &right, span);
             self.parse_beside_number(&left, &right, span);
         }
         if let Some(outcome) = self.sure_equality(&left, &right, loose) {
@@ -123,21 +132,14 @@ impl Interpreter<'_> {
                 Uses::TESTED
             },
         );
-        if left.is(kinds::STRING) && right.is(kinds::STRING) && left.range.high.min(right.range.high) > 64.0 {
-            let length = self.size(&left, span);
-            self.work("===", &Value::default(), length, Work::AtMost, span);
-        }
         self.branch_on_measures(source, left, &right, test)
     }
 
     /// A string that is compared with a number is parsed.
     fn parse_beside_number(&mut self, left: &Value, right: &Value, span: Span) {
         for (text, other) in [(left, right), (right, left)] {
-            if text.may_be(kinds::STRING)
-                && text.refs.is_empty()
-                && other.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT)
-            {
-                self.number_of(text, span);
+            if let Some(text) = text.long_text().filter(|_| other.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT)) {
+                self.number_of(&text, span);
             }
         }
     }
@@ -308,10 +310,8 @@ impl Interpreter<'_> {
             ..Test::default()
         };
         let mut outcomes = Outcomes::default();
-        if left.is(kinds::STRING) && right.is(kinds::STRING) && left.range.high.min(right.range.high) > 64.0 {
-            let length = self.size(&left, span);
-            self.work("<", &Value::default(), length, Work::AtMost, span);
-        } else if self.numeric(&left).is_some() && self.numeric(&right).is_some() {
+        self.charge_for_comparison("<", &left, &right, span);
+        if self.numeric(&left).is_some() && self.numeric(&right).is_some() {
             let numbers = [self.number_of(&left, span), self.number_of(&right, span)];
             outcomes.holds =
                 numbers[0].measure.as_ref().zip(numbers[1].measure.as_ref()).map(|(first, second)| match op {

@@ -12,6 +12,7 @@ use super::lookups::{FEW_KEYS, key_count};
 use super::mutation::any_element;
 use super::state::Key;
 use super::value::{Value, kinds, provenance};
+use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::{Builtin, Calls, Cost, Holds, Member, Owner, Part, Shape};
 use crate::frontend::ir::{BinaryOp, ExprId, Kind, Node, PRIVATE, PROTO, SYMBOL_KEY, Span};
@@ -90,7 +91,7 @@ impl Interpreter<'_> {
         if given.is_never() {
             return;
         }
-        let is_long_text = given.is(kinds::STRING) && given.provenance & provenance::MAIN != 0;
+        let is_long_text = given.may_be_text() && given.provenance & provenance::MAIN != 0;
         if is_long_text || given.objects().any(|object| !self.is_untyped(object)) {
             self.record(call.span, EventKind::UnknownCost("making numbers of these elements".into()));
         }
@@ -157,6 +158,9 @@ impl Interpreter<'_> {
             .retain(|found| self.is_untyped(found.object) && matches!(self.log[found.object].origin, Origin::Input(_)));
         if shape == Shape::Typed && takes_buffer && !buffers.is_never() {
             self.initialise(made.refs[0].object, Key::Source, buffers, call.span);
+        }
+        if shape == Shape::Typed && takes_buffer && call.subject.may_be(kinds::FOREIGN) {
+            self.unknown(Cause::NotModelled, "what may be a view of a buffer".into(), &[&made], call.span);
         }
         made
     }
@@ -268,6 +272,9 @@ impl Interpreter<'_> {
     fn pairs(&mut self, call: &Use, shape: Shape, size: &Lin) -> (Lin, Value, Value) {
         let (span, events) = (call.span, self.log.events.len());
         let pair = self.elements(&call.subject.narrowed(!kinds::NULLISH, true), span);
+        if pair.kinds != 0 {
+            self.may_throw();
+        }
         let pair = if pair.is_untyped() { pair } else { pair.narrowed(0, true) };
         if pair.is_never() {
             return Default::default();

@@ -154,6 +154,9 @@ impl<'p> Module<'p> {
             interpreter.instance = instance.clone();
             let (outside, span) = (interpreter.frame(), interpreter.program[constructor.function].span);
             interpreter.allow_for(&writes, &instance, span);
+            if interpreter.is_published(&instance) {
+                interpreter.lose_track_of(&instance, span);
+            }
             let new = interpreter.clone();
             let call = |interpreter: &mut Interpreter<'p>, callable: &Callable, args: &Arguments| {
                 let args = writes.widen(callable.function, args.clone());

@@ -11,7 +11,7 @@ use super::inputs::Input;
 use super::interpreter::Interpreter;
 use super::log::*;
 use super::state::Key;
-use super::value::{Value, provenance};
+use super::value::{Value, kinds, provenance};
 use super::{Callable, Flow, Module, Obstacle, Signature, proof_obligations};
 use crate::base::check_result::Cause;
 use crate::frontend::ir::{Atom, FnId, Kind, Node, PROTO, Program, Span};
@@ -151,6 +151,10 @@ impl<'p> Module<'p> {
             None => interpreter.construct(&function, args, span),
         };
         interpreter.is_awaited = false;
+        if is_checked && interpreter.replay.is_none() {
+            // The caller also sees what a promise is rejected with, and what is left in its arguments.
+            args.each().chain([&result]).for_each(|value| interpreter.hand_out(value, span));
+        }
         let result = interpreter.settled(&result);
         let is_own_method = |(_, value): &(Key, Rc<Value>)| {
             value.objects().any(|held| matches!(interpreter.log[held].kind, ObjectKind::Closure { scope: Some(_), .. }))
@@ -202,7 +206,6 @@ impl<'p> Module<'p> {
             (interpreter.log.symbols.len() as Symbol, interpreter.log.events.len());
         let result = self.call(interpreter, callable, &args, true);
         let returned = interpreter.reachable(&interpreter.state, result.held());
-        interpreter.hand_out(&result, span);
         let is_part = |event: &&Event| match &event.what {
             EventKind::Creates { length, .. } => length.as_constant().is_none(),
             what => matches!(what, EventKind::Enters(_) | EventKind::Work { .. }),
@@ -272,21 +275,30 @@ impl Interpreter<'_> {
 
     /// Handing shared state to the caller reads it, however deep it lies in the result.
     pub fn hand_out(&mut self, result: &Value, span: Span) {
+        let is_unseen = |value: &Value| value.may_be(kinds::FOREIGN) && value.provenance & provenance::UNSEEN != 0;
         let (mut objects, mut at): (IndexSet<ObjectId>, _) = (result.objects().collect(), 0);
+        let mut holds_unseen = is_unseen(result);
         while let Some(&object) = objects.get_index(at) {
             at += 1;
+            if self.is_untyped(object) && self.replay.is_none() {
+                objects.extend(self.stored_in_untyped(object).objects());
+            }
             if self.shape(object).is_none() {
                 continue;
             }
+            self.notice_key_order(object, span);
             for (key, part) in self.state.cells(object).to_vec() {
                 if self.log[object].origin == Origin::Module {
                     self.peek(object, &key, span);
                 }
+                holds_unseen |= is_unseen(&part);
                 // A replay must be sure that the caller gets the part.
-                if key != Key::Name(PROTO.into()) && (self.replay.is_none() || part.sure_object().is_some()) {
-                    objects.extend(part.objects());
-                }
+                let is_sure = part.sure_object().is_some() && key != Key::Name(PROTO.into()) && key != Key::Source;
+                objects.extend(part.objects().filter(|_| self.replay.is_none() || is_sure));
             }
+        }
+        if holds_unseen && self.instance.objects().next().is_some() {
+            self.record(span, EventKind::MayLeak(Cause::SharedState, "this may hand out shared state"));
         }
     }
 }

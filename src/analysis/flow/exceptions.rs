@@ -33,6 +33,13 @@ impl Interpreter<'_> {
         }
     }
 
+    /// An operation whose ways to throw are too many to list. No proof rests on its getting through.
+    pub fn may_fail_unforeseen(&mut self) {
+        if self.replay.is_none() && self.attempt.is_none() {
+            self.note_interruption();
+        }
+    }
+
     /// A proxy, for one, runs the program's own code, which a replay cannot take to return as it does unseen code.
     pub fn may_throw_on(&mut self, value: &Value) {
         if value.provenance & provenance::UNMODELLED != 0 && value.may_be(kinds::FOREIGN) {

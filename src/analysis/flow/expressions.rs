@@ -9,8 +9,8 @@ use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::Shape;
 use crate::frontend::ir::{
-    Assignment, Atom, BinaryOp, Element, ExprId, FnId, Kind, Literal, Node, PROTO, Property, Span, UNLISTED, UnaryOp,
-    VarId,
+    Assignment, Atom, BinaryOp, Element, ExprId, FnId, Kind, Literal, NEW_TARGET, Node, PROTO, Property, Span,
+    UNLISTED, UnaryOp, VarId,
 };
 use crate::solver::linear::Lin;
 
@@ -114,10 +114,13 @@ impl Interpreter<'_> {
                 // What is not reduced may use any variable in scope.
                 let scope = Value::object(self.frame());
                 let scope = &[&scope][..usize::from(self.stack.last().is_some())];
-                match program.cause_of_opaque(id) {
+                let result = match program.cause_of_opaque(id) {
                     Cause::NotModelled if self.phase != Origin::Module => self.unmodelled(what, scope, span),
                     cause => self.unknown(cause, what.clone(), scope, span),
-                }
+                };
+                // The class that `new` was used on is among the functions that are running.
+                let running = self.stack.iter().filter(|it| what == NEW_TARGET && program[it.function].is_constructor);
+                running.fold(result, |any, it| any.join(&Value::object(it.closure)))
             }
         }
     }
@@ -303,6 +306,10 @@ impl Interpreter<'_> {
             if self.log[held].name.is_empty() && self.shape(held).is_some() && name != PROTO {
                 self.log.object_mut(held).name = name.clone();
             }
+        }
+        if name == PROTO && value.may_be(!kinds::NULL) && !value.may_be(kinds::FOREIGN) {
+            // This is also how a class extends another, which must have a prototype.
+            self.may_throw();
         }
         // A later definition replaces an earlier one, whichever of them is an accessor.
         let [data, getter, setter] = [Key::Name, Key::Getter, Key::Setter].map(|key| key(name.clone()));

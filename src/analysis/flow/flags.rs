@@ -35,6 +35,11 @@ pub mod provenance {
     /// Beside [`UNSEEN`]: it comes from a construct that is not modelled, so any use of it may throw.
     pub const UNMODELLED: u16 = 512;
 
+    /// On some path it is a string for a reason other than being of unknown type.
+    pub const TEXT: u16 = 1024;
+    /// It may be a number or a string, and is not of unknown type for that.
+    pub const UNION: u16 = 2048;
+
     /// What a copy takes over.
     pub const COPIED: u16 = MAIN | MIXED;
     /// No test is decided by the kinds of such a value.

@@ -37,6 +37,11 @@ pub fn is_of_every_object(name: &str) -> bool {
     OF_EVERY_OBJECT.contains(&name)
 }
 
+/// A member of a built-in class that has no row. It may be missing, so any use of it may throw.
+fn unlisted() -> Value {
+    Value::foreign().flagged(provenance::UNMODELLED)
+}
+
 pub fn changed_builtin(at: Span) -> Obstacle {
     Obstacle::new(at, Cause::ChangedBuiltin, "the program changes a built-in")
 }
@@ -117,7 +122,7 @@ impl Interpreter<'_> {
                 Value::of(kinds::STRING).flagged(provenance::PRESUMED)
             }
             _ if owner == Owner::Object && !is_of_every_object(name) => Value::undefined(),
-            _ => Value::foreign(),
+            _ => unlisted(),
         }
     }
 
@@ -145,7 +150,17 @@ impl Interpreter<'_> {
                 ObjectKind::Data(Shape::Typed),
                 "toString" | "toLocaleString" | "indexOf" | "lastIndexOf" | "includes" | "fill",
             ) if class.is_none_or(|class| class == Owner::Buffer) => Value::foreign(),
-            (ObjectKind::Data(shape), _) => self.prototype_member(shape.owner(), name),
+            (ObjectKind::Data(_), _) if self.lacks_usual_member(object, name) => {
+                self.may_throw();
+                unlisted()
+            }
+            (ObjectKind::Data(shape), _) => {
+                let member = self.prototype_member(shape.owner(), name);
+                if matches!(shape, Shape::Host(Owner::Url)) && member.may_be(kinds::FOREIGN) {
+                    return self.unmodelled("a live part of a URL", &[&Value::object(object)], span);
+                }
+                member
+            }
             (_, "name") => Value::of(kinds::STRING),
             (_, "length") => Value::number_in(Interval::whole(0.0, 65_535.0)),
             (_, "prototype" | "caller" | "arguments" | "constructor" | "toString" | "＠hasInstance") => {
@@ -155,6 +170,19 @@ impl Interpreter<'_> {
                 .map(|it| self.known(it))
                 .unwrap_or_else(|| self.prototype_member(Owner::Object, name)),
         }
+    }
+
+    /// Weak collections and `arguments` are modelled as a `Map`, a `Set` and an array, whose members they do not all have.
+    fn lacks_usual_member(&self, object: ObjectId, name: &str) -> bool {
+        let is_arguments = || {
+            let own = self.log[object].span;
+            self.stack
+                .iter()
+                .filter_map(|it| self.program[it.function].arguments)
+                .any(|it| own == Some(self.program[it].span))
+        };
+        let is_keyed = matches!(name, "get" | "set" | "add" | "has" | "delete");
+        (self.is_weak(object) && !is_keyed) || (self.is_list(object) && name != "＠iterator" && is_arguments())
     }
 
     pub fn global_member(&mut self, global: &Global, name: &str, span: Span) -> Value {

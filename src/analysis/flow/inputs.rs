@@ -219,8 +219,7 @@ impl Interpreter<'_> {
             self.log[object].origin == Origin::Fresh && key == Key::Length && self.state.get(object, &key).is_some();
         if !self.defaults.contains_key(&(object, key.clone())) && !is_set {
             // A write to a part of a new structure must be seen however that part is reached.
-            let parts =
-                self.defaults.iter().take_while(|_| self.log[object].origin == Origin::Fresh && key != Key::Length);
+            let parts = self.defaults.iter().take_while(|_| !self.log[object].is_given && key != Key::Length);
             let mut own = parts.filter(|((own, key), part)| *own == object && *key != Key::Length && !part.is_never());
             let shared = own.next().map(|(_, part)| part.clone());
             let default = shared.unwrap_or_else(|| self.new_part(object, &key));
@@ -246,8 +245,15 @@ impl Interpreter<'_> {
         value.join(&self.absent(object, &key)).join(&keys)
     }
 
+    /// The objects that an untyped value is known to hold: its parts so far, and what the program has put in it.
+    pub fn stored_in_untyped(&self, object: ObjectId) -> Value {
+        let parts = self.defaults.iter().filter(|((holder, _), _)| *holder == object).map(|(_, part)| part);
+        let stored = self.state.cells(object).iter().map(|(_, value)| &**value);
+        parts.chain(stored).fold(Value::default(), |all, value| all.join(&value.narrowed(0, true)))
+    }
+
     fn new_part(&mut self, holder: ObjectId, key: &Key) -> Value {
-        let Object { kind, origin, span, name, many, .. } = self.log[holder].clone();
+        let Object { kind, origin, span, name, many, is_given, .. } = self.log[holder].clone();
         let depth = if let ObjectKind::Untyped(depth) = kind { depth } else { 0 };
         if *key == Key::Length {
             let is_named = matches!(origin, Origin::Input(_)) && depth < DEEPEST_PART;
@@ -261,9 +267,9 @@ impl Interpreter<'_> {
         }
         let part = self.add_object(ObjectKind::Untyped(DEEPEST_PART.min(depth + 1)), origin, span);
         let info = self.log.object_mut(part);
-        info.is_given = true;
+        info.is_given = is_given;
         info.region = RegionId::ROOT;
-        info.many = many || origin == Origin::Fresh || *key == Key::Items || depth + 1 >= DEEPEST_PART;
+        info.many = many || !is_given || *key == Key::Items || depth + 1 >= DEEPEST_PART;
         info.name = if let Key::Name(field) = key { format!("{name}.{field}") } else { format!("{name}[]") }.into();
         self.untyped_value(part)
     }

@@ -70,8 +70,10 @@ pub struct Interpreter<'p> {
     pub watched: Vec<(Atom, Vec<ObjectId>)>,
     /// Top-level variables that hold a constant which is built on first use.
     pub lazy_constants: Rc<FxHashSet<VarId>>,
-    /// How often a shared cell has been read that calls may change.
-    pub mutable_reads: u32,
+    /// How often a shared cell that calls may change has been read or written.
+    pub mutable_uses: u32,
+    /// Some untyped value holds an object that the program has made.
+    pub has_filled_untyped: bool,
     /// The code with which the spec makes arguments.
     pub makers: Vec<String>,
     pub limited_sizes: Vec<Atom>,
@@ -168,7 +170,8 @@ impl<'p> Interpreter<'p> {
             instance: Value::default(),
             watched: Vec::new(),
             lazy_constants: Rc::default(),
-            mutable_reads: 0,
+            mutable_uses: 0,
+            has_filled_untyped: false,
             makers: Vec::new(),
             limited_sizes: Vec::new(),
             domain_limits: Vec::new(),
@@ -359,6 +362,7 @@ impl<'p> Interpreter<'p> {
             may_stray: false,
             has_non_indexes: false,
             is_given: false,
+            is_constructed: false,
             is_passed_over: false,
             uses: Uses::empty(),
             resized: false,

@@ -68,10 +68,11 @@ impl Interpreter<'_> {
 
     fn is_iterable(&self, object: ObjectId) -> bool {
         self.is_untyped(object)
-            || matches!(
-                self.shape(object),
-                Some(Shape::Array | Shape::Typed | Shape::Map | Shape::Set | Shape::Iterator)
-            )
+            || !self.is_weak(object)
+                && matches!(
+                    self.shape(object),
+                    Some(Shape::Array | Shape::Typed | Shape::Map | Shape::Set | Shape::Iterator)
+                )
     }
 
     /// Reading an iterator uses it up, and runs whatever code is behind it.

@@ -42,16 +42,19 @@ pub fn find(program: &Program) -> FxHashSet<VarId> {
         if let Kind::Var(var) = expr.kind
             && let Some([test, after]) = guarded.get(&var)
             && !test.contains(expr.span)
-            && !(after.contains(expr.span)
-                && program
-                    .function_at(expr.span)
-                    .is_some_and(|it| !after.contains(program[it].span) || program[it].name.is_empty()))
+            && (!after.contains(expr.span) || may_be_hoisted(program, expr.span, *after))
         {
             guarded.remove(&var);
         }
     }
     let exported = || program.units.iter().flat_map(|unit| &unit.exports).map(|(_, var)| *var);
     guarded.into_keys().filter(|var| !exported().any(|other| other == *var)).collect()
+}
+
+/// Whether a read lies in a named function within `code`, which may be called before that is reached.
+fn may_be_hoisted(program: &Program, read: Span, code: Span) -> bool {
+    let around = std::iter::successors(program.function_at(read), |function| program[*function].parent);
+    around.map(|function| &program[function]).any(|it| code.contains(it.span) && !it.name.is_empty())
 }
 
 fn is_nothing(program: &Program, id: ExprId) -> bool {
@@ -89,12 +92,12 @@ fn initialiser(program: &Program, statement: &Stmt) -> Option<Initialiser> {
 impl Interpreter<'_> {
     /// What an earlier call builds for such a variable is the module's from then on, so a change to it is seen.
     pub fn build_constant(&mut self, var: VarId, value: ExprId) -> Value {
-        let (first_event, mutable_reads) = (self.log.events.len(), self.mutable_reads);
+        let (first_event, mutable_uses) = (self.log.events.len(), self.mutable_uses);
         let built = self.eval(value);
         let is_noisy =
             |event: &super::log::Event| matches!(event.what, EventKind::Effect(..) | EventKind::Unknown { .. });
         // In `scale = x; table ??= build()`, the first call's argument gets in by way of `scale`.
-        if self.mutable_reads != mutable_reads || self.log.events.iter().skip(first_event).any(is_noisy) {
+        if self.mutable_uses != mutable_uses || self.log.events.iter().skip(first_event).any(is_noisy) {
             self.revisions += u32::from(Rc::make_mut(&mut self.lazy_constants).remove(&var));
         }
         for object in self.reachable(&self.state, built.objects()) {

@@ -49,6 +49,13 @@ impl Interpreter<'_> {
     /// No `receiver` means `new`.
     pub fn call_builtin(&mut self, global: &Global, receiver: Option<&Value>, given: &Arguments, span: Span) -> Value {
         self.record(span, EventKind::UsesBuiltin(global.path.clone()));
+        // On these alone, a row tells every way in which its built-in throws.
+        let is_simple = |it: &Value| it.refs.is_empty() && !it.may_be(!(kinds::NUMBER | kinds::STRING | kinds::BOOL));
+        let is_of_primitives = matches!(global.known, Some(Builtin::Method(..))) && receiver.is_some_and(is_simple)
+            || global.known.is_some_and(|it| it.owner() == Owner::Math);
+        if !is_of_primitives || !given.each().all(is_simple) {
+            self.may_fail_unforeseen();
+        }
         if let Some(Builtin::Method(_, member)) = global.known.filter(|_| receiver.is_some_and(Value::is_untyped)) {
             // It may as well be another built-in of that name.
             let others = super::calls::USUAL_OWNERS.map(|owner| Builtin::Method(owner, member));
@@ -173,42 +180,6 @@ impl Interpreter<'_> {
             return self.lazily(call);
         }
         self.run(call)
-    }
-
-    /// Whether a built-in that throws on some arguments may throw on these.
-    fn may_refuse(&self, call: &Use) -> bool {
-        let first = call.given.get(0);
-        let is_within = |low: f64, high: f64| {
-            first.kinds == kinds::NUMBER && first.traits == 0 && Interval::whole(low, high).contains(first.range)
-        };
-        let is_left_out = call.given.count().as_constant() == Some(0);
-        let is_object = first.kinds == 0 && !first.is_open();
-        let is_weak = |object: ObjectId| matches!(self.log[object].class, Some(Owner::WeakMap | Owner::WeakSet));
-        if matches!(call.row.writes, Writes::SetsKey | Writes::AddsKey) {
-            return call.subject.objects().any(is_weak) && !is_object;
-        }
-        !call.row.is_total
-            && !match call.builtin {
-                Builtin::Method(_, Member::LocaleCompare) => call.given.fixed.len() < 2,
-                Builtin::Static(_, Member::Stringify) => first.refs.is_empty() && !first.may_be(kinds::BIGINT),
-                Builtin::Global(Owner::Array) => {
-                    !first.may_be(kinds::NUMBER) || call.given.fixed.len() > 1 || is_within(0.0, f64::INFINITY)
-                }
-                Builtin::Global(Owner::Map | Owner::Set | Owner::WeakMap | Owner::WeakSet) => {
-                    is_left_out || is_object || first.kinds == kinds::STRING
-                }
-                Builtin::Global(_) if call.row.gives == Gives::New(Shape::Typed, builtins::Holds::Numbers) => {
-                    is_object || is_within(0.0, f64::INFINITY)
-                }
-                Builtin::Static(Owner::Object | Owner::Reflect, _) => is_object,
-                Builtin::Method(Owner::Number, Member::ToFixed) => is_left_out || is_within(0.0, 100.0),
-                Builtin::Method(Owner::Number, _) => is_left_out || is_within(2.0, 20.0),
-                Builtin::Method(_, Member::Reduce | Member::ReduceRight) => call.given.fixed.len() > 1,
-                Builtin::Method(_, Member::Match | Member::Search) => is_object,
-                Builtin::Method(_, Member::ReplaceAll) => first.refs.is_empty(),
-                Builtin::Method(_, Member::Repeat | Member::PadStart | Member::PadEnd) => is_within(0.0, f64::INFINITY),
-                _ => false,
-            }
     }
 
     /// Calls the callback, makes the result, and changes the subject.

@@ -14,7 +14,7 @@ impl Interpreter<'_> {
         for found in element.refs.iter().filter(|found| !found.is_newest) {
             self.log.object_mut(found.object).repeated = true;
         }
-        if element.may_be(kinds::STRING) && !element.range.is_finite() {
+        if element.may_be_unlimited_text() {
             let length = element.measure.clone().filter(|_| !element.is_untyped());
             self.record(span, EventKind::Loads(container, length.map_or(Load::Unknown, Load::Of)));
         }

@@ -73,6 +73,8 @@ pub struct Object {
     pub has_non_indexes: bool,
     /// It is an argument of some call, or a part of one.
     pub is_given: bool,
+    /// `new` made it, so a constructor of the program has run on it.
+    pub is_constructed: bool,
     /// One of them may be in several places of a container.
     pub repeated: bool,
     /// An array that is stored into at any index, so that its length is not its number of elements.

@@ -31,6 +31,7 @@ mod inputs;
 mod interpreter;
 mod iteration;
 mod join;
+mod lattice;
 mod lazy_constants;
 mod library;
 mod loads;

@@ -72,12 +72,20 @@ impl Interpreter<'_> {
         matches!(self.shape(object), Some(Shape::Map | Shape::Set))
     }
 
+    pub fn is_weak(&self, object: ObjectId) -> bool {
+        matches!(self.log[object].class, Some(Owner::WeakMap | Owner::WeakSet))
+    }
+
     /// What comes before any write to a property: it may throw, or land on a built-in.
     fn approach(&mut self, target: &Value, span: Span) {
+        let inherits_lock =
+            |object| self.chain(object).into_iter().skip(1).any(|it| self.log[it].frozen || self.log[it].locked);
         if target.narrowed(!kinds::NULLISH, true).is_never() && !target.is_open() {
             self.throws(Owner::TypeError, span);
-        } else if target.kinds != 0 && !target.may_be(kinds::FOREIGN) {
+        } else if (target.kinds != 0 && !target.may_be(kinds::FOREIGN)) || target.objects().any(inherits_lock) {
             self.may_throw();
+        } else {
+            self.may_fail_unforeseen();
         }
         if target.provenance & provenance::INHERITED != 0 {
             let what = "under a key such as `__proto__`, this writes to what all objects inherit";
@@ -182,7 +190,7 @@ impl Interpreter<'_> {
         let is_record = matches!(kind, ObjectKind::Data(Shape::Record | Shape::Error) | ObjectKind::Closure { .. });
         match (kind, name.as_ref()) {
             (ObjectKind::Builtin(global), name) => self.set_on_builtin(object, &global, name, &value, span),
-            (ObjectKind::Data(Shape::Typed), Some(name)) if name == "length" => {}
+            (ObjectKind::Data(Shape::Typed), Some(name)) if name == "length" => self.may_throw(),
             (_, Some(name)) if is_list && name == "length" => self.truncate(object, &value, certain, span),
             (_, None) if !is_record && (!is_list || (self.is_list(object) && may_be_a_word(key))) => {
                 self.unmodelled("a write under a computed name", &[&Value::object(object), &value], span);
@@ -204,6 +212,9 @@ impl Interpreter<'_> {
                     ObjectKind::Data(Shape::Regex) => name == "lastIndex",
                     _ => is_record || is_list,
                 };
+                if !is_plain {
+                    self.may_throw();
+                }
                 self.put_named(
                     object,
                     name,
@@ -330,6 +341,7 @@ impl Interpreter<'_> {
                     this.set_on_builtin(object, &global, name.as_ref(), &Value::undefined(), span)
                 }
                 (ObjectKind::Data(Shape::Typed), _) => this.may_throw(),
+                (ObjectKind::Data(Shape::Array), Some(name)) if name == "length" => this.may_throw(),
                 (_, Some(name)) if name == PROTO => {}
                 (_, Some(name)) if !this.is_list(object) || key.constant().is_none() => {
                     this.log.object_mut(object).is_inexact = true;

@@ -67,6 +67,13 @@ impl Interpreter<'_> {
         self.record_scans(call.name(), repeated(own), own, call.span);
     }
 
+    /// For a concatenation: one scan of `s + s` reads the input twice.
+    pub fn notice_repeated_input(&mut self, first: &Value, second: &Value, span: Span) {
+        if (first.provenance | second.provenance) & provenance::MAIN != 0 {
+            self.record_scans("+", sum(self.scans(first), self.scans(second)), 1, span);
+        }
+    }
+
     fn record_scans(&mut self, name: &str, all: u8, of_subject: u8, span: Span) {
         if all > of_subject {
             self.record(span, EventKind::ScansOperand { name: name.into(), is_once: all < MANY });

@@ -3,10 +3,12 @@
 use super::coercion::Hint;
 use super::expressions::Arguments;
 use super::interpreter::Interpreter;
+use super::library::Use;
 use super::log::*;
 use super::state::Key;
 use super::value::{Value, kinds};
-use crate::builtins::{Argument, Builtin, Gives, Member, Owner, Row, Shape};
+use crate::base::interval::Interval;
+use crate::builtins::{Argument, Builtin, Gives, Holds, Member, Owner, Row, Shape, Writes};
 use crate::frontend::ir::{PROTO, Span};
 
 impl Interpreter<'_> {
@@ -69,7 +71,8 @@ impl Interpreter<'_> {
         if self.shape(object) == Some(Shape::Regex) {
             let is_plain = |it: &Value| !it.may_be(kinds::FOREIGN) && it.objects().all(|it| self.is_untyped(it));
             let last_index = self.state.get(object, &Key::Name("lastIndex".into()));
-            if self.own_names(object).len() > 1 || !last_index.is_some_and(|it| is_plain(it)) {
+            if self.own_names(object).len() > 1 || self.log[object].locked || !last_index.is_some_and(|it| is_plain(it))
+            {
                 return false;
             }
         }
@@ -89,7 +92,8 @@ impl Interpreter<'_> {
             Argument::Primitive => value.objects().filter(is_typed).count() == 0 && !value.may_be(kinds::FOREIGN),
             Argument::Pattern => {
                 let is_plain = |object: ObjectId| is_regex(object) && self.is_as_built(object);
-                !value.may_be(kinds::FOREIGN) && value.objects().filter(is_typed).all(is_plain)
+                let is_symbol = value.may_be(kinds::SYMBOL) && !value.is_untyped();
+                !value.may_be(kinds::FOREIGN) && !is_symbol && value.objects().filter(is_typed).all(is_plain)
             }
             // A string's methods refuse a regex where they expect text.
             Argument::Text if builtin.owner() == Owner::String && builtin.member().is_some() => {
@@ -97,6 +101,65 @@ impl Interpreter<'_> {
             }
             _ => true,
         }
+    }
+
+    /// Whether a built-in that throws on some arguments may throw on these.
+    pub fn may_refuse(&self, call: &Use) -> bool {
+        let first = call.given.get(0);
+        let is_within = |low: f64, high: f64| {
+            first.kinds == kinds::NUMBER && first.traits == 0 && Interval::whole(low, high).contains(first.range)
+        };
+        let is_left_out = call.given.count().as_constant() == Some(0);
+        let is_object = first.kinds == 0 && !first.is_open();
+        if matches!(call.row.writes, Writes::SetsKey | Writes::AddsKey) {
+            return call.subject.objects().any(|it| self.is_weak(it)) && !is_object;
+        }
+        !call.row.is_total
+            && !match call.builtin {
+                Builtin::Method(_, Member::LocaleCompare) => call.given.fixed.len() < 2,
+                Builtin::Static(_, Member::Stringify) => first.refs.is_empty() && !first.may_be(kinds::BIGINT),
+                Builtin::Global(Owner::Array) => {
+                    !first.may_be(kinds::NUMBER) || call.given.fixed.len() > 1 || is_within(0.0, f64::INFINITY)
+                }
+                Builtin::Static(Owner::Array, Member::From) => {
+                    let is_array_like = first.objects().any(|it| self.shape(it) == Some(Shape::Record));
+                    let is_length = |it| {
+                        self.state
+                            .get(it, &Key::Name("length".into()))
+                            .is_none_or(|it| it.is(kinds::NUMBER) && it.traits == 0)
+                    };
+                    !first.may_be(kinds::NULLISH) && (!is_array_like || first.objects().all(is_length))
+                }
+                Builtin::Static(Owner::Object, Member::Freeze | Member::Seal) => {
+                    first.objects().all(|it| self.shape(it) != Some(Shape::Typed))
+                }
+                Builtin::Static(Owner::Reflect, Member::Apply | Member::Construct) => {
+                    call.given.get(if call.is(Member::Apply) { 2 } else { 1 }).kinds == 0
+                }
+                Builtin::Method(Owner::Array | Owner::TypedArray, Member::ToLocaleString)
+                | Builtin::Global(Owner::WeakMap | Owner::WeakSet) => is_left_out,
+                Builtin::Method(Owner::UrlSearchParams, member) => {
+                    call.given.fixed.len() > usize::from(matches!(member, Member::Set | Member::Append))
+                }
+                Builtin::Global(Owner::UrlSearchParams) => {
+                    first.objects().all(|it| self.shape(it) == Some(Shape::Record))
+                }
+                Builtin::Global(_) if call.row.takes.first() == Some(&Argument::Callback) => {
+                    is_object && first.objects().all(|it| self.is_callable(it))
+                }
+                Builtin::Global(Owner::Map | Owner::Set) => is_left_out || is_object || first.kinds == kinds::STRING,
+                Builtin::Global(_) if call.row.gives == Gives::New(Shape::Typed, Holds::Numbers) => {
+                    is_object || is_within(0.0, f64::INFINITY)
+                }
+                Builtin::Static(Owner::Object | Owner::Reflect, _) => is_object,
+                Builtin::Method(Owner::Number, Member::ToFixed) => is_left_out || is_within(0.0, 100.0),
+                Builtin::Method(Owner::Number, _) => is_left_out || is_within(2.0, 20.0),
+                Builtin::Method(_, Member::Reduce | Member::ReduceRight) => call.given.fixed.len() > 1,
+                Builtin::Method(_, Member::Match | Member::Search) => is_object,
+                Builtin::Method(_, Member::ReplaceAll) => first.refs.is_empty(),
+                Builtin::Method(_, Member::Repeat | Member::PadStart | Member::PadEnd) => is_within(0.0, f64::INFINITY),
+                _ => false,
+            }
     }
 
     pub fn convert_arguments(&mut self, builtin: Builtin, row: &Row, given: &Arguments, span: Span) -> Arguments {

@@ -87,8 +87,7 @@ impl Interpreter<'_> {
             Hint::Default
         };
         let (left, right) = (self.primitive(&left, hint, span), self.primitive(&right, hint, span));
-        let is_text = |value: &Value| !value.is_untyped() && value.may_be(kinds::STRING);
-        if op == BinaryOp::Add && (is_text(&left) || is_text(&right)) {
+        if op == BinaryOp::Add && (left.may_be_text() || right.may_be_text()) {
             let text = self.concatenate(&left, &right, span);
             let is_sure = [&left, &right].iter().any(|side| side.kinds == kinds::STRING && !side.is_open());
             return if is_sure { text } else { text.flagged(provenance::PRESUMED) };
@@ -125,9 +124,10 @@ impl Interpreter<'_> {
         }
         let is_big = [left, right].map(|side| side.kinds == kinds::BIGINT);
         let divides = matches!(op, BinaryOp::Div | BinaryOp::Mod) && right.range.has(0.0);
+        let is_refused = divides || op == BinaryOp::ZeroFillRShift || (op == BinaryOp::Exp && right.range.low < 0.0);
         // `++` adds the number 1 to either kind.
         let is_step = || ["++", "--"].iter().any(|step| self.program.text(span).contains(step));
-        if (is_big[0] != is_big[1] && !is_step()) || (is_big[0] && (divides || op == BinaryOp::ZeroFillRShift)) {
+        if (is_big[0] != is_big[1] && !is_step()) || (is_big[0] && is_refused) {
             self.may_throw();
         }
         let mut result = self.arithmetic(op, left, right, span);
@@ -159,6 +159,7 @@ impl Interpreter<'_> {
             let is_literal = left.kinds | right.kinds == kinds::STRING && self.replay.is_none();
             return if is_literal || start.is_empty() && end.is_empty() { text } else { self.built(text, span) };
         }
+        self.notice_repeated_input(&first, &second, span);
         let length = first.measure.clone().unwrap_or_default() + second.measure.clone().unwrap_or_default();
         let built = self.build_text(length, first.range.plus(second.range), span);
         let is_rope = !built.range.is_finite();
@@ -190,7 +191,7 @@ impl Interpreter<'_> {
     /// V8 appends to a string in one step, and copies the whole when it is next read. A string that was built outside
     /// a loop is copied once, however often the loop reads it.
     pub fn flatten(&mut self, text: &Value, span: Span) {
-        if text.provenance & provenance::ROPE == 0 || !text.is(kinds::STRING) {
+        if text.provenance & provenance::ROPE == 0 || !text.may_be(kinds::STRING) {
             return;
         }
         let is_built_in = |region: &RegionId| {

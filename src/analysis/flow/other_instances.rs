@@ -133,6 +133,16 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Whether the constructor stores its instance where others can get it, even if it then throws half way.
+    pub fn is_published(&self, instance: &Value) -> bool {
+        let (mut holders, mut at): (IndexSet<ObjectId>, _) = (instance.objects().collect(), 0);
+        while let Some(&part) = holders.get_index(at) {
+            at += 1;
+            holders.extend(self.log.holdings.iter().filter(|(_, held, _)| *held == part).map(|(holder, ..)| *holder));
+        }
+        holders.iter().any(|it| self.log[*it].origin == Origin::Module || self.log[*it].is_given)
+    }
+
     /// From here on the instance may hold anything.
     pub fn lose_track_of(&mut self, instance: &Value, span: Span) {
         self.unknown(Cause::UnseenCode, "the instance".into(), &[instance], span);
@@ -162,11 +172,21 @@ impl Interpreter<'_> {
     }
 
     fn add_writes_to_instances(&self, prototype: ObjectId, writes: &mut OutsideWrites) {
+        // The prototype of a subclass lies between it and the instances of that.
         let is_instance = |object: &ObjectId| {
-            self.state.get(*object, &Key::Name(PROTO.into())).is_some_and(|it| it.objects().any(|it| it == prototype))
-                && self.state.get(*object, &Key::Name("constructor".into())).is_none()
+            let links =
+                |it: ObjectId| self.state.get(it, &Key::Name(PROTO.into())).into_iter().flat_map(|it| it.objects());
+            let is_prototype = |it: &ObjectId| self.state.get(*it, &Key::Name("constructor".into())).is_some();
+            links(*object).next().is_some()
+                && self
+                    .chain(*object)
+                    .into_iter()
+                    .take_while(|it| !is_prototype(it))
+                    .flat_map(links)
+                    .any(|it| it == prototype)
         };
         for instance in (0..self.log.objects.len() as u32).map(ObjectId).filter(is_instance) {
+            writes.is_unknown |= !self.log[instance].is_constructed;
             let is_written =
                 |object| self.contacts.receivers_at_writes.get(&object).is_some_and(|all| !all.contains(&instance));
             let is_field = |(key, _): &(Key, Rc<Value>)| matches!(key, Key::Name(_) | Key::Length | Key::Lock);

@@ -43,6 +43,8 @@ impl Interpreter<'_> {
         }
         if object.may_be(kinds::NULLISH) && !object.may_be(kinds::FOREIGN) {
             self.may_throw();
+        } else if object.may_be(kinds::FOREIGN) || object.is_open() {
+            self.may_fail_unforeseen();
         }
         let key = &self.key_of(key, span);
         if let Some(result) = self.unseen_accessor(object, key, None, span) {
@@ -240,7 +242,13 @@ impl Interpreter<'_> {
                 }
                 _ => Value::undefined(),
             };
-            result = result.join(&own);
+            // The others have few of a number's methods.
+            let is_shared = name.is_none_or(|name| super::globals::is_of_every_object(name));
+            result = result.join(&if is_shared || !object.may_be(kinds::BIGINT | kinds::BOOL | kinds::SYMBOL) {
+                own
+            } else {
+                own.or_undefined()
+            });
         }
         result
     }
@@ -279,6 +287,8 @@ impl Interpreter<'_> {
             found.may_be_plain |= data.is_some();
             let is_sure = |cell: &Rc<Value>| !cell.may_be(kinds::UNDEFINED) || self.is_exact(holder);
             if [data, getter, setter].iter().flatten().any(is_sure) {
+                // What is stored on an untyped value is read along with its other parts.
+                found.ends.extend((!is_write && self.is_untyped(holder)).then_some(holder));
                 continue;
             }
             if !is_write {
@@ -331,7 +341,9 @@ impl Interpreter<'_> {
         self.touched_shared |=
             self.log[object].origin.is_shared() && self.phase == Origin::Fresh && !self.log[object].frozen;
         let Found { mut data, accessors, may_be_plain, ends } = self.find(object, name, false, span);
-        if name.starts_with(PRIVATE) && !ends.is_empty() {
+        // A subclass does not inherit a static private member.
+        let is_inherited = self.is_callable(object) && self.chain(object).len() > 1;
+        if name.starts_with(PRIVATE) && (!ends.is_empty() || is_inherited) {
             self.may_throw();
         }
         for end in ends {

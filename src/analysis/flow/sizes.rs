@@ -106,12 +106,12 @@ impl Interpreter<'_> {
     }
 
     fn size_below(&mut self, value: &Value, span: Span, depth: u8) -> Lin {
-        let is_long = value.may_be(kinds::STRING | kinds::FOREIGN) && !value.range.is_finite();
+        let is_long = value.may_be(kinds::FOREIGN) || value.may_be_unlimited_text();
         if value.refs.is_empty() {
             return if is_long { self.size(value, span) } else { Lin::from(1) };
         }
         self.spend(value.refs.len());
-        if depth > DEEPEST || value.is_untyped() || self.fuel == 0 {
+        if depth > DEEPEST || value.is_untyped() || value.objects().any(|it| self.is_untyped(it)) || self.fuel == 0 {
             return self.any_length();
         }
         let mut total = if is_long { self.size(&value.narrowed(kinds::STRING, false), span) } else { Lin::from(1) };

@@ -9,8 +9,6 @@ use crate::base::js_value::Data;
 use crate::frontend::ir::{Atom, SYMBOL_KEY, Span};
 use crate::solver::linear::{Fact, Lin, Symbol};
 
-const MOST_OPTIONS: usize = 12;
-
 /// A counter that starts below this cannot reach 2^53 in the time that a call has.
 pub const SMALL: f64 = (1_u64 << 48) as f64;
 
@@ -60,15 +58,6 @@ pub struct Carried {
     pub branch: Option<(Symbol, bool)>,
 }
 
-impl Carried {
-    fn join(mine: Option<Self>, theirs: Option<Self>) -> Option<Self> {
-        match mine.zip(theirs) {
-            Some((mine, theirs)) => Some(Self { branch: mine.branch.filter(|_| mine.branch == theirs.branch), ..mine }),
-            None => mine.or(theirs),
-        }
-    }
-}
-
 /// The search that gave a value: `memo.has(key)`, `memo[i][j]`, `regex.exec(text)`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lookup {
@@ -106,14 +95,6 @@ pub struct Ref {
     /// The branches that must have been taken for the value to be this object.
     pub branches: Vec<(Symbol, bool)>,
     pub trail: Option<Rc<Trail>>,
-}
-
-impl Ref {
-    fn covers(&self, other: &Ref) -> bool {
-        self.object == other.object
-            && (!self.is_newest || other.is_newest)
-            && self.branches.iter().all(|branch| other.branches.contains(branch))
-    }
 }
 
 /// The names that an object went by, the latest first.
@@ -240,10 +221,20 @@ impl Value {
         self.provenance & provenance::OPEN != 0
     }
 
-    /// One is a number and the other a string, so their measures mean different things.
-    pub fn is_unlike(&self, other: &Value) -> bool {
-        let sorts = [self, other].map(|value| value.kinds & (kinds::NUMBER | kinds::STRING));
-        sorts[0] ^ sorts[1] == kinds::NUMBER | kinds::STRING && !sorts.contains(&0)
+    /// Whether it may be a string by what the program or a domain says, and not for lack of a type.
+    pub fn may_be_text(&self) -> bool {
+        self.may_be(kinds::STRING) && (!self.is_untyped() || self.provenance & provenance::TEXT != 0)
+    }
+
+    /// The part of it that may be a string whose length counts towards cost.
+    pub fn long_text(&self) -> Option<Value> {
+        let text = (self.may_be(kinds::STRING) && !self.is_untyped()).then(|| self.narrowed(kinds::STRING, false));
+        text.filter(|text| text.range.high > 64.0)
+    }
+
+    /// Whether it may be a string, and nothing limits the length of that.
+    pub fn may_be_unlimited_text(&self) -> bool {
+        self.may_be(kinds::STRING) && !self.narrowed(kinds::STRING, false).range.is_finite()
     }
 
     /// The same number, known to lie in `range`.
@@ -284,7 +275,9 @@ impl Value {
 
     /// Nothing is known of its type, so its measure stands for its use as a number.
     pub fn is_untyped(&self) -> bool {
-        self.may_be(kinds::NUMBER) && self.may_be(kinds::STRING)
+        self.may_be(kinds::NUMBER)
+            && self.may_be(kinds::STRING)
+            && (self.provenance & provenance::UNION == 0 || self.may_be(kinds::FOREIGN))
     }
 
     pub fn objects(&self) -> impl Iterator<Item = ObjectId> + '_ {
@@ -360,118 +353,19 @@ impl Value {
                 ..Value::default()
             };
         }
+        // A union has no one range, but its strings may be known.
+        if let Some(options) = value.options.as_ref().filter(|_| self.provenance & provenance::UNION != 0)
+            && value.is(kinds::STRING)
+        {
+            let lengths = options.iter().map(|text| Interval::point(text.encode_utf16().count() as f64));
+            (value.range, value.measure) = (lengths.fold(Interval::EMPTY, Interval::join), None);
+        }
         value
-    }
-
-    /// Either value. The measure survives only where the two agree on it.
-    pub fn join(&self, other: &Value) -> Value {
-        if self.is_never() || other.is_never() {
-            let known = if self.is_never() { other } else { self };
-            return Value { carried: Carried::join(self.carried, other.carried), ..known.clone() };
-        }
-        // NaN has no size, so it leaves that of the other number as it is.
-        let (nan, number) = if self.is_nan { (self, other) } else { (other, self) };
-        if nan.is_nan && nan.kinds & !kinds::NULLISH == kinds::NUMBER && number.is(kinds::NUMBER) && !number.is_nan {
-            let rest = Value {
-                kinds: nan.kinds,
-                refs: nan.refs.clone(),
-                provenance: nan.provenance,
-                carried: nan.carried,
-                ..Value::default()
-            };
-            return Value { slot: None, if_present: None, ..number.join(&rest.with_traits(traits::NAN)) };
-        }
-        let mut refs = self.refs.clone();
-        for theirs in &other.refs {
-            match refs.iter_mut().find(|mine| mine.object == theirs.object) {
-                Some(mine) => {
-                    mine.is_newest &= theirs.is_newest;
-                    mine.branches.retain(|branch| theirs.branches.contains(branch));
-                }
-                None => refs.push(theirs.clone()),
-            }
-        }
-        let (mine, theirs) = (!self.range.is_empty(), !other.range.is_empty());
-        let strings = (self.may_be(kinds::STRING), other.may_be(kinds::STRING));
-        let named = kinds::STRING | kinds::SYMBOL;
-        let present = |value: &Value| value.kinds & !kinds::NULLISH != 0 || !value.refs.is_empty();
-        let numbers = (self.may_be(kinds::NUMBER), other.may_be(kinds::NUMBER));
-        let is_mixed = self.is_unlike(other);
-        let zeros_differ =
-            self.constant().zip(other.constant()).is_some_and(|(a, b)| a == b && a.to_bits() != b.to_bits());
-        Value {
-            kinds: self.kinds | other.kinds,
-            refs,
-            measure: agreed((mine, theirs), &self.measure, &other.measure).filter(|_| !is_mixed),
-            range: if is_mixed { Interval::ALL } else { self.range.join(other.range) },
-            traits: self.traits | other.traits | if is_mixed || zeros_differ { traits::ANY } else { 0 },
-            is_nan: agreed(numbers, &Some(self.is_nan), &Some(other.is_nan)) == Some(true),
-            is_character: agreed(strings, &Some(self.is_character), &Some(other.is_character)) == Some(true),
-            pools: union(&self.pools, &other.pools),
-            text: agreed((self.may_be(named), other.may_be(named)), &self.text, &other.text),
-            options: match (strings, &self.options, &other.options) {
-                ((true, true), Some(mine), Some(theirs)) if mine != theirs => {
-                    let all: Rc<[Atom]> =
-                        mine.iter().chain(theirs.iter().filter(|text| !mine.contains(text))).cloned().collect();
-                    (all.len() <= MOST_OPTIONS).then_some(all)
-                }
-                _ => agreed(strings, &self.options, &other.options),
-            },
-            alphabet: self.alphabet.join(other.alphabet),
-            texts: union(&self.texts, &other.texts),
-            provenance: self.provenance
-                | other.provenance
-                | if self.is_other_sequence(other) { provenance::MIXED } else { 0 },
-            latch: self.latch.or(other.latch),
-            determined_by: agreed((present(self), present(other)), &self.determined_by, &other.determined_by),
-            form: agreed((present(self), present(other)), &self.form, &other.form),
-            lookup: agreed((present(self), present(other)), &self.lookup, &other.lookup),
-            slot: agreed((true, true), &self.slot, &other.slot),
-            if_present: agreed((true, true), &self.if_present, &other.if_present),
-            carried: Carried::join(self.carried, other.carried),
-        }
     }
 
     /// The objects and the built strings that it may be.
     pub fn held(&self) -> impl Iterator<Item = ObjectId> {
         self.objects().chain(self.texts.iter().copied())
-    }
-
-    /// Whether one of the two is the main parameter, and the other a sequence that is not.
-    fn is_other_sequence(&self, other: &Value) -> bool {
-        let is_main = |value: &Value| value.provenance & provenance::MAIN != 0;
-        let is_rival = |value: &Value| !is_main(value) && (!value.refs.is_empty() || value.may_be(kinds::STRING));
-        (is_main(self) && is_rival(other)) || (is_rival(self) && is_main(other))
-    }
-
-    /// Whether joining `other` would add nothing, measures apart.
-    pub fn covers(&self, other: &Value) -> bool {
-        let is_just_nan = other.is_nan && other.is(kinds::NUMBER) && self.has(traits::NAN);
-        other.kinds & !self.kinds == 0
-            && other.provenance & !self.provenance == 0
-            && (self.provenance & provenance::MIXED != 0 || !self.is_other_sequence(other))
-            && other.refs.iter().all(|theirs| self.refs.iter().any(|mine| mine.covers(theirs)))
-            && (is_just_nan || (self.range.contains(other.range) && other.traits & !self.traits == 0))
-            && (!self.is_nan || other.is_nan || !other.may_be(kinds::NUMBER))
-            && (!self.is_character || other.is_character || !other.may_be(kinds::STRING))
-            && self.alphabet.contains(other.alphabet)
-            && (self.text.is_none() || !other.may_be(kinds::STRING | kinds::SYMBOL) || self.text == other.text)
-            && (!other.may_be(kinds::STRING)
-                || self.options.as_ref().is_none_or(|mine| {
-                    other.options.as_ref().is_some_and(|theirs| theirs.iter().all(|text| mine.contains(text)))
-                }))
-            && other.texts.iter().all(|text| self.texts.contains(text))
-            && other.pools.iter().all(|pool| self.pools.contains(pool))
-            && (self.carried.is_some() || other.carried.is_none())
-    }
-}
-
-/// What both sides say, where a side that it does not apply to has no say.
-fn agreed<T: Clone + PartialEq>(applies: (bool, bool), left: &Option<T>, right: &Option<T>) -> Option<T> {
-    match applies {
-        (true, false) => left.clone(),
-        (false, true) => right.clone(),
-        _ => left.clone().filter(|_| left == right),
     }
 }
 

@@ -143,6 +143,9 @@ impl Lowering<'_, '_> {
                 ])
             }
             ast::Expr::PrivateName(private) => return self.private_key(private),
+            ast::Expr::MetaProp(meta) if meta.kind == ast::MetaPropKind::NewTarget => {
+                Kind::Opaque(super::NEW_TARGET.into())
+            }
             ast::Expr::MetaProp(_) => Kind::Opaque(self.program().quote(span)),
             _ => Kind::Opaque("JSX".into()),
         };

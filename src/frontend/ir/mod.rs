@@ -319,6 +319,9 @@ pub const UNLISTED: &str = "＃ unlisted";
 /// The property that links an object to its prototype. No definition under this literal key means anything else.
 pub const PROTO: &str = "__proto__";
 
+/// What the [`Kind::Opaque`] for `new.target` says.
+pub const NEW_TARGET: &str = "`new.target`";
+
 impl Program {
     pub fn place(&self, span: Span) -> Place {
         Place { source: self[span.unit].source.clone(), range: span.range }

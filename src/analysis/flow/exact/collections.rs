@@ -54,10 +54,6 @@ impl Interpreter<'_> {
         })
     }
 
-    fn is_weak(&self, table: ObjectId) -> bool {
-        matches!(self.log[table].class, Some(Owner::WeakMap | Owner::WeakSet))
-    }
-
     /// The number of the entry with this key, if there is one.
     fn entry_of(&mut self, table: ObjectId, wanted: &Value, span: Span) -> Option<Option<u32>> {
         self.spend(self.state.cells(table).len() / 8);
@@ -99,6 +95,7 @@ impl Interpreter<'_> {
         let span = call.span;
         let is_empty = call.subject.is_constant() && call.subject.may_be(kinds::NULLISH);
         let items = if is_empty { Vec::new() } else { self.exact_elements(&call.subject, span)? };
+        (items.is_empty() || matches!(class, Owner::Map | Owner::Set)).then_some(())?;
         let table = self.create(shape, Lin::default(), span, 0);
         let object = table.refs[0].object;
         self.log.object_mut(object).class = Some(class);

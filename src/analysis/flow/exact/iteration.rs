@@ -97,7 +97,9 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn cursor_over(&mut self, source: &Value, part: Part) -> Option<Cursor> {
-        let object = self.exact_object(source, LISTS).or_else(|| self.exact_object(source, COLLECTIONS))?;
+        let object = self
+            .exact_object(source, LISTS)
+            .or_else(|| self.exact_object(source, COLLECTIONS).filter(|it| !self.is_weak(*it)))?;
         self.state.get(object, &Key::Length)?.constant()?;
         Some(Cursor { source: source.clone(), part, position: 0, iterator: None })
     }

@@ -48,7 +48,11 @@ impl Interpreter<'_> {
         for holder in self.chain(object).into_iter().take(if is_own { 1 } else { usize::MAX }) {
             (self.is_exact(holder) && self.shape(holder) == Some(Shape::Record)).then_some(())?;
             if self.own_names(holder).contains(&name) {
-                self.load(holder, &Key::Name(name), span);
+                // An earlier call may be why it is there, unless the program loaded with it.
+                let key = Key::Name(name);
+                if self.loaded.as_ref().is_none_or(|loaded| loaded.get(holder, &key).is_none()) {
+                    self.load(holder, &key, span);
+                }
                 return Some(true);
             }
         }
@@ -94,10 +98,13 @@ impl Interpreter<'_> {
 
     pub(super) fn on_object(&mut self, call: &Use) -> Option<Value> {
         let (subject, span) = (&call.subject, call.span);
+        if call.is(M::HasOwn) || call.is(M::HasOwnProperty) {
+            return self.exactly_has(subject, &call.args.get(0), true, span).map(Value::boolean);
+        }
         let Builtin::Static(Owner::Object, member) = call.builtin else {
             return match call.builtin {
                 Builtin::Global(Owner::Boolean) => self.exact_truth(subject).map(Value::boolean),
-                Builtin::Global(Owner::StructuredClone) => {
+                Builtin::Global(Owner::StructuredClone) if !call.given.fixed.is_empty() => {
                     self.data_of(subject, 0, span).and_then(|data| self.value_of_data(&data, span))
                 }
                 _ => None,
@@ -138,7 +145,6 @@ impl Interpreter<'_> {
         let mut parts = Arguments::default();
         for key in self.exact_keys(object)?.into_iter().map(Value::string) {
             let value = match member {
-                // An earlier call may be why it is there.
                 M::Keys => self.exactly_has(object, &key, true, span).map(|_| Value::default()).unwrap_or_default(),
                 _ => self.member(object, &key, span),
             };

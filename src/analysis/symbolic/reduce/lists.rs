@@ -94,6 +94,9 @@ impl SymbolicExecutor<'_> {
                 self.plain(source);
                 terms.apply(Op::Filled, &[length, Term::UNDEFINED])
             }
+            None if terms.kind(source).kinds & (kinds::NUMBER | kinds::BOOL) != 0 => {
+                self.unknown("`Array.from` of what may be a number", span)
+            }
             None => self.iterable(source, span),
         };
         if map == Term::UNDEFINED {
