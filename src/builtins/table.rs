@@ -216,7 +216,7 @@ const STATICS: &[(&[O], &[Member], Row)] = &[
     (&[O::Symbol], &[For], function(Gives::Symbol, Constant, &[TEXT]).total()),
     (&[O::Number], &[IsInteger, IsSafeInteger, IsFinite, IsNaN], function(Bool, Constant, &[Any]).total()),
 
-    (&[O::Date], &[Parse], function(Gives::Number, Constant, &[TEXT]).total()),
+    (&[O::Date], &[Parse], function(Gives::Number, Search, &[TEXT]).total()),
     (&[O::Date], &[Utc], function(Gives::Number, Constant, &[]).rest(NUMBER).total()),
     (&[O::Date, O::Performance], &[Now], function(Gives::Number, Constant, &[]).uses(Clock).total()),
     (&[O::Process], &[Uptime], function(Gives::Number, Constant, &[]).uses(Clock).total()),

@@ -135,6 +135,11 @@ impl Interpreter<'_> {
         }
         self.note_store(object, &key, &value);
         self.has_filled_untyped |= self.is_untyped(object) && value.objects().any(|it| !self.is_untyped(it));
+        let is_callers = matches!(self.log[object].origin, Origin::Input(_)) && self.phase == Origin::Fresh;
+        if is_callers && self.replay.is_none() && !self.stack.is_empty() {
+            // The call may throw before it takes this out again.
+            self.hand_out(&value, span);
+        }
         let many = matches!(key, Key::Items | Key::Keys);
         if !matches!(key, Key::History(_)) {
             self.log.holdings.extend(value.held().map(|held| (object, held, many)));

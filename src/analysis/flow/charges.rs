@@ -59,6 +59,14 @@ impl Interpreter<'_> {
         self.work(call.name(), subject, size, if is_part || is_window { Work::AtMost } else { kind }, *span);
     }
 
+    /// Making a number of a string reads all of it. It `is_pass` unless that is counted elsewhere.
+    pub fn charge_for_parsing(&mut self, value: &Value, is_pass: bool, span: Span) {
+        if let Some(text) = value.long_text().filter(|text| !text.range.is_finite()) {
+            let size = self.size(&text, span);
+            self.work("Number", &if is_pass { text } else { Value::default() }, size, Work::AtMost, span);
+        }
+    }
+
     /// Two strings may be compared to their ends.
     pub fn charge_for_comparison(&mut self, name: &str, left: &Value, right: &Value, span: Span) {
         if let Some(text) = right.long_text().and(left.long_text()) {
@@ -89,7 +97,7 @@ impl Interpreter<'_> {
     /// Node prints the first 100 entries of a list or a collection. An element of unknown type counts as one step.
     fn is_shortened_in_print(&self, value: &Value) -> bool {
         if value.is_untyped() {
-            return value.provenance & provenance::MAIN == 0;
+            return value.provenance & (provenance::MAIN | provenance::PARSED) == 0;
         }
         let is_shortened = |object: ObjectId| match self.shape(object) {
             Some(Shape::Array | Shape::Typed | Shape::Map | Shape::Set | Shape::Date) | None => true,

@@ -40,6 +40,8 @@ impl Interpreter<'_> {
         let primitive = self.primitive_or_symbol(value, hint, span);
         if primitive.may_be(kinds::SYMBOL) && !primitive.is_untyped() {
             self.may_throw();
+        } else if primitive.may_be(kinds::SYMBOL | kinds::BIGINT) {
+            self.may_fail_unforeseen();
         }
         primitive
     }
@@ -71,7 +73,8 @@ impl Interpreter<'_> {
         if let Some(exact) = self.exact_primitive(value, hint, span) {
             return exact;
         }
-        let mut result = Value::of(value.kinds).flagged(value.provenance & (provenance::UNION | provenance::TEXT));
+        let mut result = Value::of(value.kinds)
+            .flagged(value.provenance & (provenance::UNION | provenance::TEXT | provenance::PARSED));
         self.in_any_order(span, &mut |this| {
             for found in &value.refs {
                 let part = value.part(found);
@@ -273,10 +276,7 @@ impl Interpreter<'_> {
         if let Some(exact) = value.exact() {
             return Value::number(exact.to_number()).with_provenance(value.provenance);
         }
-        if let Some(text) = value.long_text().filter(|text| !text.range.is_finite()) {
-            let size = self.size(&text, span);
-            self.work("Number", &text, size, Work::AtMost, span);
-        }
+        self.charge_for_parsing(&value, true, span);
         let mut number = Value::of(kinds::NUMBER);
         if value.is(kinds::NUMBER | kinds::BOOL | kinds::BIGINT) || value.is_untyped() {
             number = Value { measure: self.numeric(&value), ..Value::number_in(value.range) }.with_traits(value.traits);

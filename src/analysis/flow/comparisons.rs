@@ -138,8 +138,8 @@ impl Interpreter<'_> {
     /// A string that is compared with a number is parsed.
     fn parse_beside_number(&mut self, left: &Value, right: &Value, span: Span) {
         for (text, other) in [(left, right), (right, left)] {
-            if let Some(text) = text.long_text().filter(|_| other.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT)) {
-                self.number_of(&text, span);
+            if other.may_be(kinds::NUMBER | kinds::BOOL | kinds::BIGINT) {
+                self.charge_for_parsing(text, true, span);
             }
         }
     }

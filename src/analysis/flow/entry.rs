@@ -151,9 +151,9 @@ impl<'p> Module<'p> {
             None => interpreter.construct(&function, args, span),
         };
         interpreter.is_awaited = false;
-        if is_checked && interpreter.replay.is_none() {
-            // The caller also sees what a promise is rejected with, and what is left in its arguments.
-            args.each().chain([&result]).for_each(|value| interpreter.hand_out(value, span));
+        let is_seen = is_checked && interpreter.replay.is_none();
+        if is_seen {
+            interpreter.hand_out(&result, span);
         }
         let result = interpreter.settled(&result);
         let is_own_method = |(_, value): &(Key, Rc<Value>)| {
@@ -167,7 +167,10 @@ impl<'p> Module<'p> {
             interpreter.record(span, EventKind::Unknown { cause: Cause::NotModelled, what, sees_input: true });
         }
         let thrown: Vec<_> = interpreter.jumps.drain(mark.min(interpreter.jumps.len())..).collect();
-        thrown.into_iter().fold(result, |result, jump| interpreter.merge(result, jump.state, Value::default()))
+        let result =
+            thrown.into_iter().fold(result, |result, jump| interpreter.merge(result, jump.state, Value::default()));
+        args.each().filter(|_| is_seen).for_each(|arg| interpreter.hand_out(arg, span));
+        result
     }
 
     /// The instance is the caller's, so making it is no part of the call.
@@ -283,7 +286,8 @@ impl Interpreter<'_> {
             if self.is_untyped(object) && self.replay.is_none() {
                 objects.extend(self.stored_in_untyped(object).objects());
             }
-            if self.shape(object).is_none() {
+            let is_function = matches!(self.log[object].kind, ObjectKind::Closure { .. });
+            if self.shape(object).is_none() && !(is_function && self.replay.is_none()) {
                 continue;
             }
             self.notice_key_order(object, span);
@@ -294,7 +298,9 @@ impl Interpreter<'_> {
                 holds_unseen |= is_unseen(&part);
                 // A replay must be sure that the caller gets the part.
                 let is_sure = part.sure_object().is_some() && key != Key::Name(PROTO.into()) && key != Key::Source;
-                objects.extend(part.objects().filter(|_| self.replay.is_none() || is_sure));
+                // An instance is not taken to show its class.
+                let is_class = key == Key::Name("constructor".into());
+                objects.extend(part.objects().filter(|_| !is_class && (self.replay.is_none() || is_sure)));
             }
         }
         if holds_unseen && self.instance.objects().next().is_some() {

@@ -40,6 +40,9 @@ pub mod provenance {
     /// It may be a number or a string, and is not of unknown type for that.
     pub const UNION: u16 = 2048;
 
+    /// It is untyped but no argument, so no assumption keeps it from being a long string.
+    pub const PARSED: u16 = 4096;
+
     /// What a copy takes over.
     pub const COPIED: u16 = MAIN | MIXED;
     /// No test is decided by the kinds of such a value.

@@ -3,7 +3,7 @@
 use super::interpreter::{Interpreter, UNBOUNDED};
 use super::log::*;
 use super::state::Key;
-use super::value::{SMALL, Value, kinds, provenance, traits};
+use super::value::{Ref, SMALL, Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
 use crate::base::regex::Pattern;
 use crate::builtins::Shape;
@@ -194,6 +194,7 @@ impl Interpreter<'_> {
             Value { refs: Value::object(object).refs, ..Value::of(kinds::PRIMITIVE) }.with_provenance(provenance::DATA);
         // Bounds take it for a whole number where it is used as one. No test is decided from this.
         (value.range, value.traits) = (Interval::INTEGERS, traits::WIDE | traits::INEXACT);
+        value.provenance |= if self.log[object].is_given { 0 } else { provenance::PARSED };
         if self.log[object].many || self.log[object].origin == Origin::Fresh {
             value.pools = vec![UNBOUNDED];
         } else {
@@ -222,7 +223,8 @@ impl Interpreter<'_> {
             let parts = self.defaults.iter().take_while(|_| !self.log[object].is_given && key != Key::Length);
             let mut own = parts.filter(|((own, key), part)| *own == object && *key != Key::Length && !part.is_never());
             let shared = own.next().map(|(_, part)| part.clone());
-            let default = shared.unwrap_or_else(|| self.new_part(object, &key));
+            let mut default = shared.unwrap_or_else(|| self.new_part(object, &key));
+            default.refs.extend(self.aliases_of_part(object, &key));
             self.defaults.insert((object, key.clone()), default);
         }
         let mut value = self.load(object, &key, span).unwrap_or_default();
@@ -243,6 +245,20 @@ impl Interpreter<'_> {
         // It may be a `Set`, whose elements are its keys.
         let keys = self.state.get(object, &Key::Keys).map(|keys| keys.narrowed(0, true)).unwrap_or_default();
         value.join(&self.absent(object, &key)).join(&keys)
+    }
+
+    /// `o.a` may be `o[k]`. Whichever is reached later stands for both, so each sees what is written through the other.
+    fn aliases_of_part(&self, holder: ObjectId, key: &Key) -> Vec<Ref> {
+        let own = |part: &Value| part.refs.first().cloned();
+        match key {
+            _ if !self.log[holder].is_given => Vec::new(),
+            Key::Name(_) => Vec::from_iter(self.defaults.get(&(holder, Key::Items)).and_then(own)),
+            Key::Items => {
+                let named = self.defaults.iter().filter(|((it, key), _)| *it == holder && matches!(key, Key::Name(_)));
+                named.filter_map(|(_, part)| own(part)).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The objects that an untyped value is known to hold: its parts so far, and what the program has put in it.

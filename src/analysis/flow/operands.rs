@@ -8,7 +8,7 @@ use super::log::*;
 use super::state::Key;
 use super::value::{Value, kinds};
 use crate::base::interval::Interval;
-use crate::builtins::{Argument, Builtin, Gives, Holds, Member, Owner, Row, Shape, Writes};
+use crate::builtins::{Argument, Builtin, Cost, Gives, Holds, Member, Owner, Row, Shape, Writes};
 use crate::frontend::ir::{PROTO, Span};
 
 impl Interpreter<'_> {
@@ -163,11 +163,38 @@ impl Interpreter<'_> {
     }
 
     pub fn convert_arguments(&mut self, builtin: Builtin, row: &Row, given: &Arguments, span: Span) -> Arguments {
-        let mut convert = |at: usize, value: &Value| match row.argument(at) {
+        let mut convert = |at: usize, value: &Value| {
+            let converted = self.convert_argument(builtin, row.argument(at), value, given.fixed.len() == 1, span);
+            if row.argument(at) == Some(Argument::Number) && (at > 0 || row.cost != Cost::Search) {
+                let is_pass = matches!(builtin, Builtin::Global(Owner::Date | Owner::IsNaN | Owner::IsFinite));
+                self.charge_for_parsing(&converted, is_pass, span);
+            }
+            converted
+        };
+        let fixed: Vec<Value> = given.fixed.iter().enumerate().map(|(at, value)| convert(at, value)).collect();
+        let Some((any, count)) = &given.more else { return Arguments { fixed, ..given.clone() } };
+        let positions = fixed.len()..row.takes.len().max(fixed.len()) + usize::from(row.rest.is_some());
+        let converted =
+            positions.map(|at| convert(at, any)).reduce(|all, next| all.join(&next)).unwrap_or_else(|| any.clone());
+        if converted.refs.len() < any.refs.len() {
+            self.record(span, EventKind::UnknownCost("converting any number of objects".into()));
+        }
+        Arguments { fixed, more: Some((converted, count.clone())), ..given.clone() }
+    }
+
+    fn convert_argument(
+        &mut self,
+        builtin: Builtin,
+        kind: Option<Argument>,
+        value: &Value,
+        is_alone: bool,
+        span: Span,
+    ) -> Value {
+        match kind {
             Some(Argument::Number) if builtin == Builtin::Global(Owner::Date) => {
                 // A lone argument may be text, unless it is a date.
                 let is_date = value.objects().any(|it| self.shape(it) == Some(Shape::Date));
-                let hint = if given.fixed.len() == 1 && !is_date { Hint::Default } else { Hint::Number };
+                let hint = if is_alone && !is_date { Hint::Default } else { Hint::Number };
                 let primitive = self.primitive(value, hint, span);
                 self.refuse_bigint(&primitive);
                 primitive
@@ -185,15 +212,6 @@ impl Interpreter<'_> {
             Some(Argument::Inspected) => (self.inspect(value, span), value.clone()).1,
             Some(Argument::Callback) => (self.note_use(value, Uses::FUNCTION), value.clone()).1,
             _ => value.clone(),
-        };
-        let fixed: Vec<Value> = given.fixed.iter().enumerate().map(|(at, value)| convert(at, value)).collect();
-        let Some((any, count)) = &given.more else { return Arguments { fixed, ..given.clone() } };
-        let positions = fixed.len()..row.takes.len().max(fixed.len()) + usize::from(row.rest.is_some());
-        let converted =
-            positions.map(|at| convert(at, any)).reduce(|all, next| all.join(&next)).unwrap_or_else(|| any.clone());
-        if converted.refs.len() < any.refs.len() {
-            self.record(span, EventKind::UnknownCost("converting any number of objects".into()));
         }
-        Arguments { fixed, more: Some((converted, count.clone())), ..given.clone() }
     }
 }

@@ -204,7 +204,7 @@ impl Interpreter<'_> {
 
     /// An argument, or a part of one, may be an instance. `is_inherited` tells the names of its methods and accessors.
     fn add_writes_to_arguments(&self, is_inherited: impl Fn(&Atom) -> bool, writes: &mut OutsideWrites) {
-        let places = self.defaults.iter().flat_map(|(cell, value)| value.objects().map(move |part| (part, cell)));
+        let places = self.defaults.iter().filter_map(|(cell, value)| value.objects().next().map(|part| (part, cell)));
         let places: FxHashMap<ObjectId, &Cell> = places.filter(|(part, cell)| *part != cell.0).collect();
         for cell @ (written, key) in &self.contacts.argument_writes {
             let holds_code = self.state.get(*written, key).is_some_and(|value| self.within(value).1);

@@ -146,10 +146,6 @@ impl Interpreter<'_> {
                 subject.objects().for_each(|object| _ = self.peek(object, &Key::Lock, span));
                 None
             }
-            Builtin::Global(Owner::IsNaN | Owner::IsFinite) if subject.is(kinds::STRING) => {
-                self.number_of(subject, span);
-                None
-            }
             Builtin::Static(Owner::Array, Member::IsArray) => self.is_array(subject),
             Builtin::Static(Owner::Number, test) => number_class(subject, test),
             Builtin::Method(Owner::Set, _) => {

@@ -223,12 +223,14 @@ impl Value {
 
     /// Whether it may be a string by what the program or a domain says, and not for lack of a type.
     pub fn may_be_text(&self) -> bool {
-        self.may_be(kinds::STRING) && (!self.is_untyped() || self.provenance & provenance::TEXT != 0)
+        self.may_be(kinds::STRING)
+            && (!self.is_untyped() || self.provenance & (provenance::TEXT | provenance::PARSED) != 0)
     }
 
     /// The part of it that may be a string whose length counts towards cost.
     pub fn long_text(&self) -> Option<Value> {
-        let text = (self.may_be(kinds::STRING) && !self.is_untyped()).then(|| self.narrowed(kinds::STRING, false));
+        let counts = !self.is_untyped() || self.provenance & provenance::PARSED != 0;
+        let text = (counts && self.may_be(kinds::STRING)).then(|| self.narrowed(kinds::STRING, false));
         text.filter(|text| text.range.high > 64.0)
     }
 
