@@ -3,6 +3,7 @@
 use super::expressions::Arguments;
 use super::interpreter::Interpreter;
 use super::log::*;
+use super::operands::lists_its_throws;
 use super::state::Key;
 use super::value::{Value, kinds, provenance};
 use crate::base::check_result::Cause;
@@ -49,11 +50,7 @@ impl Interpreter<'_> {
     /// No `receiver` means `new`.
     pub fn call_builtin(&mut self, global: &Global, receiver: Option<&Value>, given: &Arguments, span: Span) -> Value {
         self.record(span, EventKind::UsesBuiltin(global.path.clone()));
-        // On these alone, a row tells every way in which its built-in throws.
-        let is_simple = |it: &Value| it.refs.is_empty() && !it.may_be(!(kinds::NUMBER | kinds::STRING | kinds::BOOL));
-        let is_of_primitives = matches!(global.known, Some(Builtin::Method(..))) && receiver.is_some_and(is_simple)
-            || global.known.is_some_and(|it| it.owner() == Owner::Math);
-        if !is_of_primitives || !given.each().all(is_simple) {
+        if !global.known.is_some_and(|builtin| lists_its_throws(builtin, receiver, given)) {
             self.may_fail_unforeseen();
         }
         if let Some(Builtin::Method(_, member)) = global.known.filter(|_| receiver.is_some_and(Value::is_untyped)) {

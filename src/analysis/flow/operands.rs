@@ -8,8 +8,20 @@ use super::log::*;
 use super::state::Key;
 use super::value::{Value, kinds};
 use crate::base::interval::Interval;
-use crate::builtins::{Argument, Builtin, Cost, Gives, Holds, Member, Owner, Row, Shape, Writes};
+use crate::builtins::{Argument, Builtin, Calls, Cost, Gives, Holds, Member, Owner, Row, Shape, Writes};
 use crate::frontend::ir::{PROTO, Span};
+
+/// Whether the model has every way in which this call throws. It has for work on primitives, and for a walk over an array.
+pub fn lists_its_throws(builtin: Builtin, receiver: Option<&Value>, given: &Arguments) -> bool {
+    let is_simple = |it: &Value| it.refs.is_empty() && !it.may_be(!(kinds::NUMBER | kinds::STRING | kinds::BOOL));
+    match (builtin, receiver) {
+        (Builtin::Method(Owner::Array, _), Some(list)) if list.kinds == 0 => {
+            builtin.row().is_some_and(|row| matches!(row.calls, Calls::Each | Calls::Until | Calls::Reduce))
+        }
+        (Builtin::Method(..), Some(receiver)) => is_simple(receiver) && given.each().all(is_simple),
+        _ => builtin.owner() == Owner::Math && given.each().all(is_simple),
+    }
+}
 
 impl Interpreter<'_> {
     /// The part of a receiver for which a method's row holds. The rest has found another method of that name.
