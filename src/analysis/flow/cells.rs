@@ -133,6 +133,11 @@ impl Interpreter<'_> {
         if !self.state.live {
             return;
         }
+        if self.replay.is_some() {
+            // A replay keeps a cell for each element, and each store searches them.
+            self.spend(self.state.cells(object).len() / 256);
+            self.state.live &= self.fuel > 0;
+        }
         self.note_store(object, &key, &value);
         self.has_filled_untyped |= self.is_untyped(object) && value.objects().any(|it| !self.is_untyped(it));
         let is_callers = matches!(self.log[object].origin, Origin::Input(_)) && self.phase == Origin::Fresh;
