@@ -14,6 +14,7 @@ use super::state::Key;
 use super::value::{Value, kinds, provenance};
 use super::{Callable, Flow, Module, Obstacle, Signature, proof_obligations};
 use crate::base::check_result::Cause;
+use crate::builtins::Shape;
 use crate::frontend::ir::{Atom, FnId, Kind, Node, PROTO, Program, Span};
 use crate::solver::linear::Symbol;
 use crate::spec::{Domain, Param};
@@ -154,6 +155,9 @@ impl<'p> Module<'p> {
         let is_seen = is_checked && interpreter.replay.is_none();
         if is_seen {
             interpreter.hand_out(&result, span);
+            let mut promises = interpreter.reachable(&interpreter.state, result.objects());
+            promises.retain(|it| interpreter.shape(*it) == Some(Shape::Promise));
+            interpreter.notice_late_delivery(promises, span);
         }
         let result = interpreter.settled(&result);
         let is_own_method = |(_, value): &(Key, Rc<Value>)| {
@@ -167,8 +171,12 @@ impl<'p> Module<'p> {
             interpreter.record(span, EventKind::Unknown { cause: Cause::NotModelled, what, sees_input: true });
         }
         let thrown: Vec<_> = interpreter.jumps.drain(mark.min(interpreter.jumps.len())..).collect();
+        let reasons: Vec<ObjectId> = thrown.iter().flat_map(|jump| jump.value.objects()).collect();
         let result =
             thrown.into_iter().fold(result, |result, jump| interpreter.merge(result, jump.state, Value::default()));
+        if is_seen && interpreter.program[callable.function].is_async {
+            interpreter.notice_late_delivery(reasons, span);
+        }
         args.each().filter(|_| is_seen).for_each(|arg| interpreter.hand_out(arg, span));
         result
     }
@@ -274,6 +282,18 @@ impl Interpreter<'_> {
         };
         let is_hidden = instance.objects().any(may_hide) && !instance.objects().any(is_accessor);
         is_hidden.then(|| self.member(instance, &Value::string(name.clone()), span))
+    }
+
+    /// Other calls may run before the caller gets what a promise holds.
+    fn notice_late_delivery(&mut self, outcomes: impl IntoIterator<Item = ObjectId>, span: Span) {
+        if self
+            .reachable(&self.state, outcomes)
+            .iter()
+            .any(|it| self.shape(*it).is_some() && self.changing.contains(it))
+        {
+            let what = "a call that overlaps may change the result before its caller gets it";
+            self.record(span, EventKind::MayLeak(Cause::SharedState, what));
+        }
     }
 
     /// Handing shared state to the caller reads it, however deep it lies in the result.
