@@ -190,12 +190,18 @@ impl Interpreter<'_> {
             self.spend(self.state.cells(object).len());
             self.notice_key_order(object, span);
             for name in self.own_names(object) {
-                // Its presence is read, and with that whether an earlier call has set it.
-                self.peek(object, &Key::Name(name.clone()), span);
+                self.read_presence(object, &Key::Name(name.clone()), span);
                 any = any.join(&if name.starts_with(SYMBOL_KEY) { Value::default() } else { Value::string(name) });
             }
         }
         if any.is_never() { Value::of(kinds::STRING) } else { self.measured(Value { measure: None, ..any }) }
+    }
+
+    /// An earlier call may be why a property is there. A replay shows that only of one which the program loaded without.
+    pub fn read_presence(&mut self, object: ObjectId, key: &Key, span: Span) {
+        if self.replay.is_none() || self.loaded.as_ref().is_none_or(|loaded| loaded.get(object, key).is_none()) {
+            self.peek(object, key, span);
+        }
     }
 
     /// Overwriting a property leaves it in its place, so the order of a shared object's keys outlasts their values.

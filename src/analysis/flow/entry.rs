@@ -319,7 +319,12 @@ impl Interpreter<'_> {
                 // A replay must be sure that the caller gets the part.
                 let is_sure = part.sure_object().is_some() && key != Key::Name(PROTO.into()) && key != Key::Source;
                 // An instance is not taken to show its class.
-                let is_class = key == Key::Name("constructor".into());
+                let is_its_class = |class| {
+                    self.state
+                        .get(class, &Key::Name("prototype".into()))
+                        .is_some_and(|it| it.only_object() == Some(object))
+                };
+                let is_class = part.objects().all(|it| self.is_callable(it) && is_its_class(it));
                 objects.extend(part.objects().filter(|_| !is_class && (self.replay.is_none() || is_sure)));
             }
         }

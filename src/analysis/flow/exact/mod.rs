@@ -63,7 +63,14 @@ impl Interpreter<'_> {
             _ if call.row.cost == Cost::Match => self.match_exactly(call),
             _ => self.on_list(call).or_else(|| self.on_collection(call)).or_else(|| self.on_object(call)),
         };
-        result.or_else(|| self.evaluate_on_data(call))
+        result.or_else(|| {
+            // What was read for an evaluation that fails is no read of the program's.
+            let events = self.log.events.len();
+            self.evaluate_on_data(call).or_else(|| {
+                self.log.events.truncate(events);
+                None
+            })
+        })
     }
 
     fn evaluate_on_data(&mut self, call: &Use) -> Option<Value> {

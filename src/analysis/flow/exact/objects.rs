@@ -48,11 +48,7 @@ impl Interpreter<'_> {
         for holder in self.chain(object).into_iter().take(if is_own { 1 } else { usize::MAX }) {
             (self.is_exact(holder) && self.shape(holder) == Some(Shape::Record)).then_some(())?;
             if self.own_names(holder).contains(&name) {
-                // An earlier call may be why it is there, unless the program loaded with it.
-                let key = Key::Name(name);
-                if self.loaded.as_ref().is_none_or(|loaded| loaded.get(holder, &key).is_none()) {
-                    self.load(holder, &key, span);
-                }
+                self.read_presence(holder, &Key::Name(name), span);
                 return Some(true);
             }
         }
@@ -98,9 +94,6 @@ impl Interpreter<'_> {
 
     pub(super) fn on_object(&mut self, call: &Use) -> Option<Value> {
         let (subject, span) = (&call.subject, call.span);
-        if call.is(M::HasOwn) || call.is(M::HasOwnProperty) {
-            return self.exactly_has(subject, &call.args.get(0), true, span).map(Value::boolean);
-        }
         let Builtin::Static(Owner::Object, member) = call.builtin else {
             return match call.builtin {
                 Builtin::Global(Owner::Boolean) => self.exact_truth(subject).map(Value::boolean),
