@@ -15,8 +15,29 @@ use crate::solver::linear::{Fact, Lin, Symbol};
 
 const UNBOUNDED: &str = "no bound in terms of the input is known for this";
 
+const VAST: i128 = 1 << 20;
+const MODEST: i128 = 1 << 10;
+
 impl Cost<'_> {
+    /// A bound on a count of steps or of elements. That a number has some vast limit is no bound that anyone means.
     pub(super) fn magnitude(&self, lin: &Lin, context: &[Fact], span: Span) -> Upper {
+        let upper = self.by_any_limit(lin, context, span);
+        if lin.as_constant().is_some() || !upper.is_known() {
+            return upper;
+        }
+        let sizes =
+            self.reasoner.relevant(context, &[lin.above(VAST)]).1.into_iter().filter(|it| self.reasoner.is_size(*it));
+        let modest: Vec<Fact> =
+            sizes.map(|size| Lin::symbol(size).at_most(MODEST)).chain(context.iter().cloned()).collect();
+        let is_within = |limit: i128| self.reasoner.proves(&modest, &lin.at_most(limit));
+        match !is_within(VAST) && is_within(HUGE) {
+            true => Upper::Unknown(span, "only the limit of the numbers in the input bounds this"),
+            false => upper,
+        }
+    }
+
+    /// The same where a vast limit counts, as it does under a logarithm.
+    pub(super) fn by_any_limit(&self, lin: &Lin, context: &[Fact], span: Span) -> Upper {
         let bounded_by = |atoms: &[Symbol]| {
             let limits = atoms.iter().map(|atom| Lin::symbol(*atom).at_most(LARGE));
             self.reasoner
@@ -122,7 +143,7 @@ impl Cost<'_> {
                 Source::Product(left, right) => absolute(left).times(&absolute(right)).and(&self.weighed(symbol, span)),
                 Source::Grows(order) => of(order.growth()),
                 Source::Root(square) => of(square).map(Bound::sqrt),
-                Source::Logarithm(operand) => of(operand).map(Bound::log),
+                Source::Logarithm(operand) => self.by_any_limit(operand, context, span).map(Bound::log),
                 Source::LengthOf(objects) => Upper::sum(objects.iter().map(|object| self.size(*object, span))),
                 Source::Drawn(pools) => Upper::sum(pools.iter().map(|pool| self.pool(*pool, span))),
                 Source::LoopVariable(region) => match self.container_of(symbol) {
@@ -240,7 +261,7 @@ impl Cost<'_> {
     }
 
     fn distinct_keys(&self, key: &crate::analysis::flow::value::Value, context: &[Fact], span: Span) -> Upper {
-        let spread = |lin: &Lin| self.magnitude(lin, context, span).plus(&self.magnitude(&-lin, context, span));
+        let spread = |lin: &Lin| self.by_any_limit(lin, context, span).plus(&self.by_any_limit(&-lin, context, span));
         match (&key.measure, &key.determined_by) {
             (Some(number), _) if key.is(crate::analysis::flow::value::kinds::NUMBER) && key.range.whole => {
                 let is_few = |low: i128| {

@@ -2,13 +2,12 @@
 
 use super::{Cost, Upper};
 use crate::analysis::flow::log::*;
-use crate::analysis::reasoner::HUGE;
 use crate::base::complexity::Bound;
+use crate::frontend::ir::Span;
 use crate::solver::linear::{Fact, Lin, Symbol};
 
 /// Heads beyond this many are not combined.
 const MOST_COMBINED: usize = 6;
-const VAST: i128 = 1 << 20;
 
 #[derive(Clone)]
 pub struct Rank {
@@ -55,33 +54,23 @@ impl Cost<'_> {
     }
 
     pub(super) fn at_steps(&self, region: &Region, lin: &Lin) -> Upper {
-        Upper::sum(
-            region.edges.iter().map(|edge| {
-                self.magnitude(lin, &self.reasoner.at(&edge.at.facts), region.span.unwrap_or(edge.at.span))
-            }),
-        )
+        self.over_edges(region, |context, span| self.magnitude(lin, context, span))
     }
 
-    /// How far something moves over the steps of a region. That the numbers in an input have some vast limit is no
-    /// bound that anyone means.
+    fn over_edges(&self, region: &Region, bound: impl Fn(&[Fact], Span) -> Upper) -> Upper {
+        let at = |edge: &Edge| bound(&self.reasoner.at(&edge.at.facts), region.span.unwrap_or(edge.at.span));
+        Upper::sum(region.edges.iter().map(at))
+    }
+
+    /// How far something moves over the steps of a region. A limit that the loop itself spells out counts, however vast.
     pub(super) fn distance(&self, region: &Region, moved: &Lin) -> Upper {
-        let upper = self.at_steps(region, moved);
-        let is_vast = |edge: &&Edge| {
-            let context = self.reasoner.at(&edge.at.facts);
-            let before_and_after = [moved.above(0), region.after(edge, moved).above(0)];
-            let is_data = |symbol: Symbol| matches!(self.log[symbol].source, Source::Data);
-            let is_within = |limit: i128| self.reasoner.proves(&context, &moved.at_most(limit));
-            self.reasoner.relevant(&context, &before_and_after).1.into_iter().any(is_data)
-                && !is_within(VAST)
-                && is_within(HUGE)
-        };
-        match region.edges.iter().filter(|_| upper.is_constant()).find(is_vast) {
-            Some(edge) => Upper::Unknown(
-                region.span.unwrap_or(edge.at.span),
-                "only the limit of the numbers in the input bounds this",
-            ),
-            None => upper,
-        }
+        let is_own = |symbol: Symbol| region.heads.iter().any(|head| head.symbol == symbol);
+        self.over_edges(region, |context, span| {
+            match self.reasoner.relevant(context, &[moved.above(0)]).1.into_iter().all(is_own) {
+                true => self.by_any_limit(moved, context, span),
+                false => self.magnitude(moved, context, span),
+            }
+        })
     }
 
     fn find_rank(&self, region: &Region) -> Option<Rank> {
@@ -96,7 +85,7 @@ impl Cost<'_> {
         let bounded: Vec<&Lin> = falling
             .iter()
             .copied()
-            .filter(|lin| self.at_steps(region, &region.fall(lin)).is_known())
+            .filter(|lin| self.distance(region, &region.fall(lin)).is_known())
             .take(MOST_COMBINED)
             .collect();
 
@@ -129,7 +118,7 @@ impl Cost<'_> {
     }
 
     /// `(a, b)` becomes `(b, a % b)`, which halves both every second step.
-    fn euclid(&self, region: &Region, span: crate::frontend::ir::Span) -> Option<Rank> {
+    fn euclid(&self, region: &Region, span: Span) -> Option<Rank> {
         let [edge] = &region.edges[..] else { return None };
         region.tracked().find_map(|head| {
             let own = Lin::symbol(head.symbol);
@@ -138,7 +127,7 @@ impl Cost<'_> {
             let is_whole = self.log[next].whole && region.after(edge, &own).constant == 0;
             let is_nonzero = || self.reasoner.proves(&self.reasoner.at(&edge.at.facts), &own.equals(0).negated());
             (is_whole && *bottom == own && region.after(edge, top) == own && is_nonzero()).then(|| {
-                let size = |lin: &Lin| self.magnitude(lin, &self.reasoner.at(&region.entry), span);
+                let size = |lin: &Lin| self.by_any_limit(lin, &self.reasoner.at(&region.entry), span);
                 let [first, second] =
                     [top, bottom].map(|side| region.at_entry(side)).map(|side| size(&side).plus(&size(&-side)));
                 Rank { measure: own.clone(), geometric: Some(own.clone()), trips: first.and(&second).map(Bound::log) }
@@ -146,7 +135,7 @@ impl Cost<'_> {
         })
     }
 
-    fn rank_by(&self, region: &Region, measure: Lin, span: crate::frontend::ir::Span) -> Option<Rank> {
+    fn rank_by(&self, region: &Region, measure: Lin, span: Span) -> Option<Rank> {
         let (negated, at_entry) = (-&measure, self.reasoner.at(&region.entry));
         let holds = |lin: &Lin, claim: &dyn Fn(&Lin, &Lin) -> Fact| self.every_step(region, lin, claim);
         let is_whole = measure.symbols().all(|symbol| self.log[symbol].whole);
@@ -169,9 +158,12 @@ impl Cost<'_> {
         let (geometric, logarithm) = match (halves, doubles) {
             _ if linear.is_constant() => (None, linear.clone()),
             (true, _) => {
-                (Some(measure.clone()), self.magnitude(&region.at_entry(&measure), &at_entry, span).map(Bound::log))
+                (Some(measure.clone()), self.by_any_limit(&region.at_entry(&measure), &at_entry, span).map(Bound::log))
             }
-            (_, true) => (Some(negated.clone()), self.at_steps(region, &negated).map(Bound::log)),
+            (_, true) => (
+                Some(negated.clone()),
+                self.over_edges(region, |context, span| self.by_any_limit(&negated, context, span)).map(Bound::log),
+            ),
             _ => (None, linear.clone()),
         };
         logarithm.is_known().then(|| Rank { measure, geometric, trips: logarithm.and(&linear) })

@@ -8,6 +8,7 @@ use super::library::Use;
 use super::log::*;
 use super::state::Key;
 use super::value::{Value, kinds, provenance};
+use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::{Calls, Gives, Holds, Member, Owner, Shape};
 use crate::solver::linear::Lin;
@@ -93,6 +94,14 @@ impl Interpreter<'_> {
                     self.record(call.span, EventKind::UnknownCost("sorting objects by their text".into()));
                 }
             }
+            // An argument may be a function as well as the text that it is taken for.
+            _ if may_be_text && callback.objects().any(|it| self.is_untyped(it) && self.log[it].is_given) => {
+                self.may_throw();
+                let what = format!("{}, which may call its argument,", self.program.quote(call.span));
+                self.unknown(Cause::UnseenCode, what, &[callback, &call.subject], call.span);
+            }
+            // It is refused even where there is no element to call it on.
+            _ if is_function && !may_be_text && callback.kinds != 0 => self.may_fail_unforeseen(),
             _ if may_be_text || is_function || (call.is(Member::From) && callback.kinds == kinds::UNDEFINED) => {}
             // An untyped subject may have another method of this name.
             _ if call.subject.is_untyped() => self.may_throw(),

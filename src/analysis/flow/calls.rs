@@ -47,7 +47,9 @@ impl Interpreter<'_> {
     /// A method of an untyped value that has the name of a built-in one is taken for that, unless a type says otherwise.
     fn method(&mut self, receiver: &Value, key: &Value, span: Span) -> Value {
         let is_untyped = |object: ObjectId| self.is_untyped(object);
-        let is_own = |name: &crate::frontend::ir::Atom| self.program.declared.has_method(name, &self.makers);
+        let is_own = |name: &crate::frontend::ir::Atom| {
+            self.may_carry_code(receiver) || self.program.declared.has_method(name, &self.makers)
+        };
         let name = self.name_of(key).filter(|name| receiver.objects().any(is_untyped) && !is_own(name));
         let owners = name.iter().flat_map(|name| USUAL_OWNERS.iter().filter_map(|owner| Builtin::method(*owner, name)));
         let (Some(name), usual @ [first, ..]) = (&name, &owners.collect::<Vec<_>>()[..]) else {
@@ -160,7 +162,7 @@ impl Interpreter<'_> {
         let instance = self.create(Shape::Record, Lin::default(), span, 0);
         let prototype = self.load(class, &Key::Name("prototype".into()), span);
         if let Some((object, mut prototype)) = instance.only_object().zip(prototype) {
-            self.log.object_mut(object).is_constructed = true;
+            self.log.object_mut(object).constructor = Some(class);
             // Anything but an object stands for the usual prototype.
             prototype.kinds =
                 prototype.kinds & kinds::FOREIGN | if prototype.kinds == 0 { 0 } else { kinds::UNDEFINED };
@@ -306,15 +308,13 @@ impl Interpreter<'_> {
             bound.push((rest, self.array(&values, self.program[rest].span, 7)));
         }
         if let Some(all) = code.arguments {
-            if !code.is_strict && code.params.iter().any(|param| self.program[*param].assignments > 0) {
-                self.unmodelled(
-                    "`arguments` beside a parameter that changes",
-                    &args.each().collect::<Vec<_>>(),
-                    self.program[all].span,
-                );
-            }
             let list = self.array(args, self.program[all].span, 8);
             list.objects().for_each(|object| self.log.object_mut(object).class = Some(Owner::Object));
+            if !code.is_strict && code.params.iter().any(|param| self.program[*param].assignments > 0) {
+                self.unmodelled("`arguments` beside a parameter that changes", &[&list], self.program[all].span);
+            }
+            let aliases = !code.is_strict && !code.params.is_empty();
+            list.objects().for_each(|object| self.log.object_mut(object).aliases_parameters = aliases);
             bound.push((all, list));
         }
         for (var, value) in bound {

@@ -266,6 +266,9 @@ impl Interpreter<'_> {
 
     /// Notes a write to an object.
     pub fn writes(&mut self, target: &Ref, span: Span) {
+        if self.is_arguments(target.object) {
+            self.changes_variables("the program writes to `arguments`", span);
+        }
         let info = &self.log[target.object];
         let involves = |value: &Rc<Value>| {
             std::iter::successors(value.slot.as_ref(), |slot| slot.row.as_ref())
@@ -330,9 +333,20 @@ impl Interpreter<'_> {
         (frame, if outlives_iteration { Key::History(var) } else { Key::Var(var) })
     }
 
+    /// A cell that one path has set is there after a join, so a local may throw even where it has a value.
+    fn notice_dead_zone(&mut self, var: VarId, frame: ObjectId, key: &Key) {
+        let info = &self.program[var];
+        if info.may_be_uninitialised && self.state.get(frame, key).is_none() {
+            self.may_throw();
+        } else if info.may_be_uninitialised && info.owner.is_some() {
+            self.may_fail_unforeseen();
+        }
+    }
+
     pub fn variable(&mut self, var: VarId, span: Span) -> Value {
         let (frame, key) = self.locate(var);
         let name = &self.program[var].name;
+        self.notice_dead_zone(var, frame, &key);
         match self.load(frame, &key, span) {
             Some(value) if self.may_be_reassigned_unseen(var) => value.join(&Value::foreign()),
             Some(value) if value.may_be(kinds::FOREIGN) && self.program[var].kind == VarKind::Undeclared => {
@@ -366,6 +380,7 @@ impl Interpreter<'_> {
         self.watch_variable(var, &value);
         let (frame, key) = self.locate(var);
         if how != Assignment::Declares {
+            self.notice_dead_zone(var, frame, &key);
             let uses = self.mutable_uses;
             self.writes(&Value::object(frame).refs[0], span);
             if self.lazy_constants.contains(&var) {

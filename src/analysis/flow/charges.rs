@@ -67,6 +67,30 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Making a primitive of a list joins its elements, and an untyped value may be one if the code uses it as one.
+    pub fn charge_for_untyped_list(&mut self, value: &Value, span: Span) {
+        for found in value.refs.iter().filter(|found| self.is_untyped(found.object)).collect::<Vec<_>>() {
+            let Object { is_given, uses, .. } = self.log[found.object];
+            if uses.may_be_list() || (!is_given && !uses.contains(Uses::ONLY_TEXT)) {
+                let list = value.part(found);
+                let size = self.size(&list, span);
+                self.work("toString", &list, size.clone(), Work::AtMost, span);
+                let length = self.up_to(&size);
+                self.presume(&length);
+                self.build_text(length, Interval::LENGTHS, span);
+            } else if self.phase == Origin::Fresh {
+                self.log.object_mut(found.object).converted_at.get_or_insert(span);
+            }
+        }
+    }
+
+    /// The same for the values that only a later use showed to be lists.
+    pub fn charge_for_late_lists(&mut self) {
+        let late = self.log.objects.iter().filter(|it| it.uses.may_be_list()).find_map(|it| it.converted_at);
+        late.into_iter()
+            .for_each(|span| self.record(span, EventKind::UnknownCost("the text of what may be a list".into())));
+    }
+
     /// Two strings may be compared to their ends.
     pub fn charge_for_comparison(&mut self, name: &str, left: &Value, right: &Value, span: Span) {
         if let Some(text) = right.long_text().and(left.long_text()) {

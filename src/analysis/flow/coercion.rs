@@ -67,6 +67,7 @@ impl Interpreter<'_> {
         if self.has_filled_untyped && value.objects().any(|object| self.is_untyped(object)) {
             self.inspect(value, span);
         }
+        self.charge_for_untyped_list(value, span);
         if value.objects().all(|object| self.is_untyped(object)) {
             return value.clone();
         }
@@ -186,8 +187,8 @@ impl Interpreter<'_> {
         self.work("toString", list, size.clone(), Work::Scan, span);
         self.notice_scans_below("toString", list, span);
         let provenance = list.objects().fold(0, |all, object| all | self.contents(object, span).provenance);
-        Value { determined_by: self.determiners(list), form: self.form_of(list), ..self.text_like(size) }
-            .with_provenance(provenance)
+        let text = Value { determined_by: self.determiners(list), form: self.form_of(list), ..self.text_like(size) };
+        self.built(text, span).with_provenance(provenance)
     }
 
     /// May call the methods of these names that the program has given an object. It gives

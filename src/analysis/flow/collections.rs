@@ -27,10 +27,8 @@ impl Interpreter<'_> {
         };
         let size = length.measure.clone().unwrap_or_default();
         if value.objects().any(|object| self.log[object].sparse) {
-            // It is as large as its number of keys, which is all that a bound on memory asks of it.
-            let own = self.derived(Interval::LENGTHS, &[&size], |own| vec![own.equals(&size)]);
-            self.presume(&own);
-            return Value::length(own);
+            // Only its number of keys is known, and a walk over it visits the gaps too.
+            return Value::length(self.any_length());
         }
         if value.objects().any(is_partial) { Value::length(self.up_to(&size)) } else { length }
     }
@@ -199,8 +197,9 @@ impl Interpreter<'_> {
 
     /// An earlier call may be why a property is there. A replay shows that only of one which the program loaded without.
     pub fn read_presence(&mut self, object: ObjectId, key: &Key, span: Span) {
-        if self.replay.is_none() || self.loaded.as_ref().is_none_or(|loaded| loaded.get(object, key).is_none()) {
-            self.peek(object, key, span);
+        let had = |key: &Key| self.loaded.as_ref().is_some_and(|loaded| loaded.get(object, key).is_some());
+        if self.replay.is_none() || !(had(key) || matches!(key, Key::Index(_)) && had(&Key::Rest)) {
+            self.load(object, key, span);
         }
     }
 

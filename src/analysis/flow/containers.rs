@@ -437,7 +437,10 @@ impl Interpreter<'_> {
                 copy = copy.join(&self.untyped(self.phase, self.log[source].name.clone(), span));
                 continue;
             };
-            if self.has_accessors(source) || matches!(shape, Shape::Error | Shape::Regex | Shape::Host(_)) {
+            if self.has_accessors(source)
+                || self.is_arguments(source)
+                || matches!(shape, Shape::Error | Shape::Regex | Shape::Host(_))
+            {
                 return self.unmodelled("a clone of this object", &[value], span);
             }
             let length = self.size(&value.part(found), span);

@@ -96,8 +96,9 @@ impl<'p> Module<'p> {
         signature: Signature,
         origin: impl Fn(usize) -> Origin,
     ) -> (Arguments, Vec<Atom>, Option<usize>) {
-        let code = &interpreter.program[callable.function];
-        let own = |at: usize| code.params.get(at).or(code.rest.as_ref()).map(|var| &interpreter.program[*var]);
+        let program = interpreter.program;
+        let code = &program[callable.function];
+        let own = |at: usize| code.params.get(at).or(code.rest.as_ref()).map(|var| &program[*var]);
         let untyped = untyped_params(interpreter.program, callable.function);
         let params = signature.params.unwrap_or(&untyped);
         let main = main_parameter(params, interpreter.program, callable.function);
@@ -114,6 +115,7 @@ impl<'p> Module<'p> {
                 literals: signature.literals,
             };
             let mut value = interpreter.input(&param.domain, &input);
+            own(at).into_iter().for_each(|param| interpreter.annotate(&value, param));
             if main == Some(at) {
                 value.provenance |= provenance::MAIN;
                 interpreter.main_objects = value.objects().collect();
@@ -216,6 +218,7 @@ impl<'p> Module<'p> {
         let (first_own_symbol, first_own_event) =
             (interpreter.log.symbols.len() as Symbol, interpreter.log.events.len());
         let result = self.call(interpreter, callable, &args, true);
+        interpreter.charge_for_late_lists();
         let returned = interpreter.reachable(&interpreter.state, result.held());
         let is_part = |event: &&Event| match &event.what {
             EventKind::Creates { length, .. } => length.as_constant().is_none(),
@@ -319,12 +322,7 @@ impl Interpreter<'_> {
                 // A replay must be sure that the caller gets the part.
                 let is_sure = part.sure_object().is_some() && key != Key::Name(PROTO.into()) && key != Key::Source;
                 // An instance is not taken to show its class.
-                let is_its_class = |class| {
-                    self.state
-                        .get(class, &Key::Name("prototype".into()))
-                        .is_some_and(|it| it.only_object() == Some(object))
-                };
-                let is_class = part.objects().all(|it| self.is_callable(it) && is_its_class(it));
+                let is_class = part.objects().all(|it| self.has_prototype(it, object));
                 objects.extend(part.objects().filter(|_| !is_class && (self.replay.is_none() || is_sure)));
             }
         }

@@ -174,15 +174,8 @@ impl Interpreter<'_> {
 
     /// Weak collections and `arguments` are modelled as a `Map`, a `Set` and an array, whose members they do not all have.
     fn lacks_usual_member(&self, object: ObjectId, name: &str) -> bool {
-        let is_arguments = || {
-            let own = self.log[object].span;
-            self.stack
-                .iter()
-                .filter_map(|it| self.program[it.function].arguments)
-                .any(|it| own == Some(self.program[it].span))
-        };
         let is_keyed = matches!(name, "get" | "set" | "add" | "has" | "delete");
-        (self.is_weak(object) && !is_keyed) || (self.is_list(object) && name != "＠iterator" && is_arguments())
+        (self.is_weak(object) && !is_keyed) || (self.is_arguments(object) && name != "＠iterator")
     }
 
     pub fn global_member(&mut self, global: &Global, name: &str, span: Span) -> Value {

@@ -7,7 +7,7 @@ use super::value::{Ref, SMALL, Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
 use crate::base::regex::Pattern;
 use crate::builtins::Shape;
-use crate::frontend::ir::{Atom, Span};
+use crate::frontend::ir::{Atom, Span, Var};
 use crate::solver::linear::Lin;
 use crate::spec::Domain;
 
@@ -161,6 +161,19 @@ impl Interpreter<'_> {
         self.untyped_value(object)
     }
 
+    /// Takes in what the annotation of a parameter says of its untyped argument.
+    pub fn annotate(&mut self, argument: &Value, param: &Var) {
+        let levels = self.program.declared.types.plain_levels(&param.outline);
+        for object in argument.objects().filter(|it| self.is_untyped(*it)).collect::<Vec<_>>() {
+            self.log.object_mut(object).plain_levels = levels.map(|levels| levels.min(DEEPEST_PART));
+        }
+    }
+
+    /// Whether its annotation lets an untyped value have a method or an accessor by any name.
+    pub fn may_carry_code(&self, value: &Value) -> bool {
+        value.objects().any(|object| self.log[object].plain_levels == Some(0))
+    }
+
     /// A structure of unknown shape that this call makes, as `JSON.parse` does.
     pub fn untyped(&mut self, origin: Origin, name: Atom, span: Span) -> Value {
         let object = self.allocate(ObjectKind::Untyped(0), span, 11);
@@ -269,7 +282,7 @@ impl Interpreter<'_> {
     }
 
     fn new_part(&mut self, holder: ObjectId, key: &Key) -> Value {
-        let Object { kind, origin, span, name, many, is_given, .. } = self.log[holder].clone();
+        let Object { kind, origin, span, name, many, is_given, plain_levels, .. } = self.log[holder].clone();
         let depth = if let ObjectKind::Untyped(depth) = kind { depth } else { 0 };
         if *key == Key::Length {
             let is_named = matches!(origin, Origin::Input(_)) && depth < DEEPEST_PART;
@@ -283,7 +296,7 @@ impl Interpreter<'_> {
         }
         let part = self.add_object(ObjectKind::Untyped(DEEPEST_PART.min(depth + 1)), origin, span);
         let info = self.log.object_mut(part);
-        info.is_given = is_given;
+        (info.is_given, info.plain_levels) = (is_given, plain_levels.map(|levels| levels.saturating_sub(1)));
         info.region = RegionId::ROOT;
         info.many = many || !is_given || *key == Key::Items || depth + 1 >= DEEPEST_PART;
         info.name = if let Key::Name(field) = key { format!("{name}.{field}") } else { format!("{name}[]") }.into();

@@ -362,7 +362,10 @@ impl<'p> Interpreter<'p> {
             may_stray: false,
             has_non_indexes: false,
             is_given: false,
-            is_constructed: false,
+            plain_levels: None,
+            constructor: None,
+            aliases_parameters: false,
+            converted_at: None,
             is_passed_over: false,
             uses: Uses::empty(),
             resized: false,
@@ -465,6 +468,9 @@ impl<'p> Interpreter<'p> {
             if !info.escaped && !matches!(info.kind, ObjectKind::Builtin(_) | ObjectKind::Text) {
                 self.escaped_closures.extend(matches!(info.kind, ObjectKind::Closure { .. }).then_some(object));
                 self.learn(object, |info| &mut info.escaped);
+                if self.log[object].aliases_parameters {
+                    self.changes_variables("unseen code may write to `arguments`", span);
+                }
             }
         }
         // A function that it has been handed may reach the input by way of the module's state.

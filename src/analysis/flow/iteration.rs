@@ -37,7 +37,7 @@ impl Interpreter<'_> {
         if source.may_be(!kinds::STRING) && !source.may_be(kinds::FOREIGN) {
             self.may_throw();
         }
-        self.notice_declared_hooks(source, &["＠iterator"], span);
+        self.notice_declared_hooks(source, &["＠iterator", "＠asyncIterator"], span);
         let mut is_custom = source.may_be(kinds::FOREIGN);
         for object in source.objects() {
             is_custom |= !self.is_iterable(object) || !self.hook(object, "＠iterator", span).is_empty();

@@ -73,8 +73,14 @@ pub struct Object {
     pub has_non_indexes: bool,
     /// It is an argument of some call, or a part of one.
     pub is_given: bool,
-    /// `new` made it, so a constructor of the program has run on it.
-    pub is_constructed: bool,
+    /// Of an untyped argument whose annotation allows code of its own: how many levels down that may begin.
+    pub plain_levels: Option<u8>,
+    /// The function of the program that `new` made it with.
+    pub constructor: Option<ObjectId>,
+    /// An `arguments` object whose elements are the parameters, as in sloppy code.
+    pub aliases_parameters: bool,
+    /// Where an untyped value was made a primitive before any use showed that it may be a list.
+    pub converted_at: Option<Span>,
     /// One of them may be in several places of a container.
     pub repeated: bool,
     /// An array that is stored into at any index, so that its length is not its number of elements.
@@ -116,6 +122,12 @@ bitflags::bitflags! {
         const TESTED = 1 << 10;
         /// As nothing but a string can be.
         const ONLY_TEXT = 1 << 11;
+    }
+}
+
+impl Uses {
+    pub fn may_be_list(self) -> bool {
+        self.intersects(Self::LIST | Self::SEQUENCE) && !self.contains(Self::ONLY_TEXT)
     }
 }
 

@@ -106,7 +106,7 @@ impl Interpreter<'_> {
             let cells = self.state.cells(object).iter().map(|(cell, _)| cell.clone()).filter(is_meant);
             let cells: Vec<Key> =
                 cells.filter(|_| self.replay.is_none()).chain(self.name_of(&key).map(Key::Name)).collect();
-            cells.iter().for_each(|cell| _ = self.load(object, cell, span));
+            cells.iter().for_each(|cell| self.read_presence(object, cell, span));
             self.notice_names(object);
         }
         self.has_key(object, &key, span)

@@ -39,9 +39,7 @@ impl Interpreter<'_> {
         for found in &target.refs {
             let Object { frozen, locked, has_windows, .. } = self.log[found.object];
             if (frozen || locked) && self.state.get(found.object, &Key::Name(UNLISTED.into())).is_some() {
-                let reason = "the program writes to the exports of another module";
-                self.tampering.get_or_insert_with(|| super::Obstacle::new(span, Cause::NotModelled, reason));
-                self.give_up();
+                self.changes_variables("the program writes to the exports of another module", span);
             }
             if frozen && !self.is_collection(found.object) {
                 self.may_throw();
@@ -61,6 +59,12 @@ impl Interpreter<'_> {
         }
     }
 
+    /// A write to an object whose properties stand for variables leaves nothing known of the code that reads those.
+    pub fn changes_variables(&mut self, reason: &'static str, span: Span) {
+        self.tampering.get_or_insert_with(|| super::Obstacle::new(span, Cause::NotModelled, reason));
+        self.give_up();
+    }
+
     /// A typed array may be a view of a buffer among the arguments.
     fn write_through_view(&mut self, object: ObjectId, span: Span) {
         let buffers =
@@ -74,6 +78,10 @@ impl Interpreter<'_> {
 
     pub fn is_weak(&self, object: ObjectId) -> bool {
         matches!(self.log[object].class, Some(Owner::WeakMap | Owner::WeakSet))
+    }
+
+    pub fn is_arguments(&self, object: ObjectId) -> bool {
+        self.is_list(object) && self.log[object].class == Some(Owner::Object)
     }
 
     /// What comes before any write to a property: it may throw, or land on a built-in.
@@ -114,12 +122,6 @@ impl Interpreter<'_> {
             name.as_ref().filter(|name| *name != PROTO && *name != "prototype" && key.constant().is_none())
         {
             self.name(&mut value, name, span);
-        }
-        let arguments = self.stack.last().and_then(|call| self.program[call.function].arguments);
-        if arguments
-            .is_some_and(|all| target.objects().any(|object| self.log[object].span == Some(self.program[all].span)))
-        {
-            self.unmodelled("a write to `arguments`", &[&value, target], span);
         }
         if self.set_exactly(&plain, key, &value, span) {
             return;

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expressions::Arguments;
 use super::inputs::Input;
-use super::interpreter::Interpreter;
+use super::interpreter::{Interpreter, Jump};
 use super::log::*;
 use super::state::{Cell, Key};
 use super::value::{Value, kinds, provenance};
@@ -84,7 +84,7 @@ impl<'p> Module<'p> {
         }
         for prototype in prototypes {
             writes.is_unknown |= used.log[prototype].escaped;
-            used.add_writes_to_instances(prototype, &mut writes);
+            used.add_writes_to_instances(class, prototype, &mut writes);
             let is_inherited = |name: &Atom| {
                 let keys = [Key::Name(name.clone()), Key::Getter(name.clone()), Key::Setter(name.clone())];
                 used.chain(prototype).iter().any(|holder| keys.iter().any(|key| used.state.get(*holder, key).is_some()))
@@ -133,14 +133,24 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Whether the constructor stores its instance where others can get it, even if it then throws half way.
+    /// Whether the constructor stores or throws its instance where others can get it, even if it is half made.
     pub fn is_published(&self, instance: &Value) -> bool {
         let (mut holders, mut at): (IndexSet<ObjectId>, _) = (instance.objects().collect(), 0);
         while let Some(&part) = holders.get_index(at) {
             at += 1;
             holders.extend(self.log.holdings.iter().filter(|(_, held, _)| *held == part).map(|(holder, ..)| *holder));
         }
+        let is_thrown = |jump: &Jump| {
+            let reached = self.reachable(&jump.state, jump.value.objects());
+            instance.objects().any(|it| reached.contains(&it))
+        };
         holders.iter().any(|it| self.log[*it].origin == Origin::Module || self.log[*it].is_given)
+            || self.jumps.iter().any(is_thrown)
+    }
+
+    pub fn has_prototype(&self, class: ObjectId, prototype: ObjectId) -> bool {
+        let own = self.state.get(class, &Key::Name("prototype".into()));
+        self.is_callable(class) && own.is_some_and(|it| it.only_object() == Some(prototype))
     }
 
     /// From here on the instance may hold anything.
@@ -171,12 +181,15 @@ impl Interpreter<'_> {
         (parts, holds_code)
     }
 
-    fn add_writes_to_instances(&self, prototype: ObjectId, writes: &mut OutsideWrites) {
+    fn add_writes_to_instances(&self, class: ObjectId, prototype: ObjectId, writes: &mut OutsideWrites) {
         // The prototype of a subclass lies between it and the instances of that.
         let is_instance = |object: &ObjectId| {
             let links =
                 |it: ObjectId| self.state.get(it, &Key::Name(PROTO.into())).into_iter().flat_map(|it| it.objects());
-            let is_prototype = |it: &ObjectId| self.state.get(*it, &Key::Name("constructor".into())).is_some();
+            let is_prototype = |it: &ObjectId| {
+                let class = self.state.get(*it, &Key::Name("constructor".into()));
+                class.is_some_and(|class| class.objects().any(|class| self.has_prototype(class, *it)))
+            };
             links(*object).next().is_some()
                 && self
                     .chain(*object)
@@ -186,7 +199,7 @@ impl Interpreter<'_> {
                     .any(|it| it == prototype)
         };
         for instance in (0..self.log.objects.len() as u32).map(ObjectId).filter(is_instance) {
-            writes.is_unknown |= !self.log[instance].is_constructed;
+            writes.is_unknown |= self.log[instance].constructor != Some(class);
             let is_written =
                 |object| self.contacts.receivers_at_writes.get(&object).is_some_and(|all| !all.contains(&instance));
             let is_field = |(key, _): &(Key, Rc<Value>)| matches!(key, Key::Name(_) | Key::Length | Key::Lock);

@@ -73,7 +73,10 @@ impl Interpreter<'_> {
                 let then = this.member(thenable, &Value::string("then".into()), span);
                 this.call(&then, thenable, &settlers, span)
             };
-            this.task(true, span, |this| if is_sure { follow(this) } else { this.maybe(follow) })
+            this.task(true, span, |this| {
+                this.pause(span);
+                if is_sure { follow(this) } else { this.maybe(follow) }
+            })
         });
         promise.refs[0].object
     }
@@ -310,6 +313,7 @@ impl Interpreter<'_> {
                     .collect::<Vec<_>>(),
             );
         }
+        self.pause(span);
         self.caught(span, |this| {
             // The host calls its callbacks on objects of its own.
             let receiver = if awaits { Value::undefined() } else { Value::foreign() };

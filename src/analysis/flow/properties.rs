@@ -78,7 +78,7 @@ impl Interpreter<'_> {
             Some(exact) => as_declared(exact) == name.as_str(),
             None => key.may_be(kinds::STRING) && may_spell(key, name) && !name.starts_with(PRIVATE),
         };
-        self.program.declared.has_accessor(is_named, &self.makers).then_some(())?;
+        (self.may_carry_code(object) || self.program.declared.has_accessor(is_named, &self.makers)).then_some(())?;
         self.note_accessor(exact);
         let what = format!("{}, which may run an accessor,", self.program.quote(span));
         self.may_throw();
@@ -89,7 +89,8 @@ impl Interpreter<'_> {
     pub fn notice_declared_hooks(&mut self, value: &Value, names: &[&str], span: Span) -> bool {
         let declared = &self.program.declared;
         let has_one = value.objects().any(|it| self.is_untyped(it) && self.log[it].is_given)
-            && (declared.has_accessor(|name| names.contains(&name.as_str()), &self.makers)
+            && (self.may_carry_code(value)
+                || declared.has_accessor(|name| names.contains(&name.as_str()), &self.makers)
                 || names.iter().any(|name| declared.has_method(&Atom::from(*name), &self.makers)));
         if has_one {
             self.may_throw();
@@ -120,9 +121,6 @@ impl Interpreter<'_> {
 
     fn length_property(&mut self, object: &Value, name: &str, span: Span) -> Value {
         self.note_use(object, if name == "size" { Uses::MAP } else { Uses::SEQUENCE });
-        if object.objects().any(|found| self.log[found].sparse) {
-            self.record(span, EventKind::UnknownCost("an array with gaps".into()));
-        }
         let length = self.length(object, span);
         let is_presumed =
             object.is_untyped() || object.is_open() || object.objects().any(|found| self.is_untyped(found));

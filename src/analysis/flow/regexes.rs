@@ -112,7 +112,8 @@ impl Interpreter<'_> {
             let regex = pattern.part(found);
             self.constants.add_pattern(self.written_as(found.object));
             if self.is_untyped(found.object) {
-                if call.owner() == Owner::RegExp {
+                let may_move = matches!(call.member(), Some(Member::Match | Member::Replace | Member::ReplaceAll));
+                if call.owner() == Owner::RegExp || (may_move && self.log[found.object].is_given) {
                     self.maybe(|this| (this.writes(found, span), Value::default()).1);
                 }
                 continue;

@@ -135,6 +135,10 @@ impl Interpreter<'_> {
             _ if call.is(Member::HasOwn) || call.is(Member::HasOwnProperty) => {
                 return self.has_property(subject, &key, true, span);
             }
+            Builtin::Method(_, Member::PropertyIsEnumerable) => {
+                self.has_property(subject, &key, true, span);
+                None
+            }
             Builtin::Method(_, Member::Includes) => {
                 subject.objects().for_each(|list| self.notice_keys(list));
                 let found = self.looked_up(Value::of(kinds::BOOL), subject, &key, true);

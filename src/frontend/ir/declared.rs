@@ -9,15 +9,15 @@ use swc_common::SyntaxContext;
 use swc_ecma_ast as ast;
 use swc_ecma_visit::{Visit, VisitWith};
 
+use super::annotations::{Outline, TypeNames};
 use super::{Atom, PRIVATE, SYMBOL_KEY};
 use crate::base::source::Source;
-use crate::frontend::parse::{Parsed, module_syntax};
+use crate::frontend::parse::Parsed;
+use crate::frontend::parse::module_syntax::{self, DEFAULT};
 
 static JSDOC_TYPE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"@(param|type|typedef|property|prop|returns?)\s*\{[^}]*\}|@import\s.*").expect("a valid regex")
 });
-
-const DEFAULT: &str = "default";
 
 #[derive(Default)]
 pub struct Declared {
@@ -27,8 +27,9 @@ pub struct Declared {
     has_types: bool,
     /// A file that types may come from was not read, so an argument may have any method or accessor.
     pub(super) is_incomplete: bool,
-    /// The methods of interfaces and of object types.
-    methods: FxHashSet<Atom>,
+    pub types: TypeNames,
+    /// The members of interfaces and of object types.
+    signatures: FxHashMap<Atom, Vec<Outline>>,
     /// For each name of a member, and of an accessor, the classes that declare it. A computed one is under `None`.
     members: FxHashMap<Atom, Vec<Atom>>,
     accessors: FxHashMap<Option<Atom>, Vec<Atom>>,
@@ -46,6 +47,7 @@ impl Declared {
             let quoted = comment.split(['"', '\'']).skip(1).step_by(2);
             specifiers.extend(quoted.filter(|_| comment.contains("import")).map(Atom::from));
         }
+        self.types.add(&parsed.program);
         parsed.program.visit_with(&mut Search {
             declared: self,
             specifiers: &mut specifiers,
@@ -61,7 +63,7 @@ impl Declared {
     /// Whether an argument may have a method of its own by this name. `makers` is the code that makes arguments.
     pub fn has_method(&self, name: &Atom, makers: &[String]) -> bool {
         self.is_incomplete
-            || self.methods.contains(name)
+            || self.signatures.get(name).is_some_and(|all| all.iter().any(|it| self.types.may_be_callable(it)))
             || is_made(name, makers)
             || self.members.get(name).is_some_and(|classes| self.is_any_given(classes, makers))
     }
@@ -98,6 +100,14 @@ impl Declared {
                 ast::ClassMember::PrivateMethod(method) if method.kind != ast::MethodKind::Method => {
                     (Some(format!("{PRIVATE}{}", method.key.name).into()), true)
                 }
+                ast::ClassMember::Constructor(constructor) => {
+                    for property in constructor.params.iter().filter_map(|it| it.as_ts_param_prop()) {
+                        let key = property.param.as_ident().or_else(|| property.param.as_assign()?.left.as_ident());
+                        key.into_iter()
+                            .for_each(|key| self.members.entry(key.sym.clone()).or_default().push(name.clone()));
+                    }
+                    continue;
+                }
                 _ => continue,
             };
             if is_accessor {
@@ -128,7 +138,13 @@ fn key_name(key: &ast::PropName) -> Option<Atom> {
     }
 }
 
+fn signature_name(key: &ast::Expr) -> Option<Atom> {
+    let text = || key.as_lit()?.as_str().map(module_syntax::text_of);
+    key.as_ident().map(|name| name.sym.clone()).or_else(text)
+}
+
 fn is_made(word: &str, makers: &[String]) -> bool {
+    let word = if word.starts_with(SYMBOL_KEY) { "Symbol" } else { word };
     makers.iter().any(|code| words(code).any(|own| own == word))
 }
 
@@ -225,19 +241,18 @@ impl Visit for Search<'_> {
     }
 
     fn visit_ts_type_element(&mut self, element: &ast::TsTypeElement) {
-        let is_function = |annotation: &ast::TsTypeAnn| annotation.type_ann.is_ts_fn_or_constructor_type();
-        let key = match element {
-            ast::TsTypeElement::TsMethodSignature(method) => Some(&method.key),
-            ast::TsTypeElement::TsPropertySignature(it) if it.type_ann.as_deref().is_some_and(is_function) => {
-                Some(&it.key)
-            }
+        let signature = match element {
+            ast::TsTypeElement::TsMethodSignature(it) => Some((&it.key, Outline::Callable(Default::default()))),
+            ast::TsTypeElement::TsPropertySignature(it) => Some((&it.key, Outline::of_annotation(&it.type_ann))),
             _ => None,
         };
-        self.declared.methods.extend(key.and_then(|key| key.as_ident()).map(|name| name.sym.clone()));
+        if let Some((name, outline)) = signature.and_then(|(key, outline)| Some((signature_name(key)?, outline))) {
+            self.declared.signatures.entry(name).or_default().push(outline);
+        }
         let accessor =
             element.as_ts_getter_signature().map(|it| &it.key).or(element.as_ts_setter_signature().map(|it| &it.key));
-        if let Some(name) = accessor.and_then(|key| key.as_ident()) {
-            self.declared.accessors.entry(Some(name.sym.clone())).or_default();
+        if let Some(name) = accessor.and_then(|key| signature_name(key)) {
+            self.declared.accessors.entry(Some(name)).or_default();
         }
         element.visit_children_with(self);
     }

@@ -118,7 +118,11 @@ impl<'a> Linker<'a> {
         let mut open: VecDeque<_> =
             files.into_iter().map(|(source, parsed)| (declared.add(&source, parsed), source)).collect();
         while let Some((specifiers, importer)) = open.pop_front() {
-            for source in specifiers.iter().filter_map(|specifier| self.loader.load(&importer, specifier)) {
+            for specifier in &specifiers {
+                let Some(source) = self.loader.load(&importer, specifier) else {
+                    declared.types.lack(specifier);
+                    continue;
+                };
                 if !seen.insert(source.path.clone()) {
                     continue;
                 }

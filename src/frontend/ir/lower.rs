@@ -25,6 +25,8 @@ pub(super) struct Lowering<'l, 'a> {
     pub is_strict: bool,
     pub scope: Scope,
     pub receiver: Receiver,
+    /// The type of the variable whose value is being reduced, from which parameters in it take theirs.
+    pub expected: Option<super::annotations::Outline>,
     labels: u32,
 }
 
@@ -84,6 +86,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
             is_strict: false,
             scope: Scope::default(),
             receiver: Receiver::default(),
+            expected: None,
             labels: 0,
         }
     }
@@ -187,6 +190,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
             may_be_uninitialised: false,
             first_value: None,
             assignments: 0,
+            outline: Default::default(),
         });
         VarId(vars.len() as u32 - 1)
     }

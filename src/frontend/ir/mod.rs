@@ -4,6 +4,7 @@
 //! constructs, names are variables, and every loop is either [`Loop`] or [`Each`]. What cannot be reduced becomes
 //! [`Kind::Opaque`], which makes an analysis that reaches it answer `unknown`.
 
+mod annotations;
 mod classes;
 mod declared;
 mod expressions;
@@ -126,6 +127,8 @@ pub struct Var {
     /// The first value that it is given, and how many places give it one.
     pub first_value: Option<ExprId>,
     pub assignments: u32,
+    /// What its type says, if it is a parameter.
+    pub outline: annotations::Outline,
 }
 
 pub struct Function {

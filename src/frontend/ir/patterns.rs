@@ -2,6 +2,7 @@
 
 use swc_ecma_ast as ast;
 
+use super::annotations::Outline;
 use super::expressions::bare;
 use super::lower::Lowering;
 use super::*;
@@ -17,6 +18,8 @@ pub(super) const LET: Binds = Binds::Declaration(ast::VarDeclKind::Let);
 
 impl Lowering<'_, '_> {
     pub fn parameter(&mut self, function: FnId, pattern: &ast::Pat, body: &mut Block) {
+        let inferred = || self.expected.clone().map(|whole| Outline::Inferred(whole.into()));
+        let outline = Outline::of_pattern(pattern).or_else(inferred).unwrap_or_default();
         let (pattern, is_rest) = match pattern {
             ast::Pat::Rest(rest) => (&*rest.arg, true),
             other => (other, false),
@@ -40,6 +43,7 @@ impl Lowering<'_, '_> {
                 var
             }
         };
+        self.var_mut(var).outline = outline;
         let function = self.function_mut(function);
         if is_rest { function.rest = Some(var) } else { function.params.push(var) }
     }

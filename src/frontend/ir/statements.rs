@@ -3,6 +3,7 @@
 use swc_common::Spanned;
 use swc_ecma_ast as ast;
 
+use super::annotations::Outline;
 use super::expressions::bare;
 use super::lower::{JumpTarget, Lowering};
 use super::patterns::{Binds, LET};
@@ -307,7 +308,12 @@ impl Lowering<'_, '_> {
         for declared in &variables.decls {
             let (span, name) = (self.span(declared), declared.name.as_ident().map(|name| &name.id));
             let value = match (&declared.init, name) {
-                (Some(init), _) => self.named_value(name.and_then(|name| self.named(name)), init),
+                (Some(init), _) => {
+                    let outer = std::mem::replace(&mut self.expected, Outline::of_pattern(&declared.name));
+                    let value = self.named_value(name.and_then(|name| self.named(name)), init);
+                    self.expected = outer;
+                    value
+                }
                 (None, Some(name)) if variables.kind == ast::VarDeclKind::Var => {
                     self.declare_hoisted(name);
                     continue;

@@ -120,14 +120,21 @@ impl Interpreter<'_> {
             .filter(|_| pair.kinds == 0)
     }
 
-    /// The first entry from this number on: its number, its key and its value.
-    pub(super) fn entry_from(&mut self, table: ObjectId, from: usize, span: Span) -> Option<(usize, Value, Value)> {
+    /// The first entry from this number on: its number, its key and its value, which is not read for the keys alone.
+    pub(super) fn entry_from(
+        &mut self,
+        table: ObjectId,
+        from: usize,
+        part: Part,
+        span: Span,
+    ) -> Option<(usize, Value, Value)> {
         let at = self.state.cells(table).iter().find_map(|(key, _)| match key {
             Key::Entry(at) if *at as usize >= from => Some(*at),
             _ => None,
         })?;
         let key = self.load(table, &Key::Entry(at), span)?;
-        Some((at as usize, key.clone(), self.load(table, &Key::Index(at), span).unwrap_or(key)))
+        let value = (part != Part::Keys).then(|| self.load(table, &Key::Index(at), span)).flatten();
+        Some((at as usize, key.clone(), value.unwrap_or(key)))
     }
 
     fn visit_entries(&mut self, call: &Use) -> Option<Value> {

@@ -138,9 +138,10 @@ impl Interpreter<'_> {
         let length = length.filter(|_| self.state.live)?;
         let next = match self.is_list(object) {
             true => Some(cursor.position).filter(|at| *at < length).map(|at| {
-                (at, Value::number(at as f64), self.element(object, at, span).unwrap_or_else(Value::undefined))
+                let element = (cursor.part != Part::Keys).then(|| self.element(object, at, span)).flatten();
+                (at, Value::number(at as f64), element.unwrap_or_else(Value::undefined))
             }),
-            false => self.entry_from(object, cursor.position, span),
+            false => self.entry_from(object, cursor.position, cursor.part, span),
         };
         let reached = next.as_ref().map_or(cursor.position, |(at, ..)| *at);
         // An iterator that has ended stays so.

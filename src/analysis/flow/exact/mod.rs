@@ -100,7 +100,7 @@ impl Interpreter<'_> {
             Key::Name(name) => name != PROTO && !name.starts_with(SYMBOL_KEY),
             _ => true,
         };
-        if !self.state.cells(object).iter().all(is_plain) || self.fuel == 0 {
+        if !self.state.cells(object).iter().all(is_plain) || self.is_arguments(object) || self.fuel == 0 {
             return None;
         }
         self.spend(self.state.cells(object).len());
