@@ -35,7 +35,7 @@ export const LEAVES = rules({
   iterable: "[] ¦ #list",
   convertible: "0 ¦ { valueOf() { #routine } }",
   promise: "Promise.resolve(0) ¦ Promise.resolve(#int)",
-  effect: "0 ¦ $int!++ ¦ $int! = #int ¦ $int! += #int ¦ $list.push(#int) ¦ $rec.a = #int ¦ #host ¦ #host ¦ #host",
+  effect: "0 ¦ $int!++ ¦ $int! = #int ¦ «($see(§), »$int! += #int«)» ¦ $list.push(#int) ¦ $rec.a = #int ¦ #host ¦ #host ¦ #host",
   statement: "#effect;",
   declaration: "let @@x:int! = #int;",
   reset: "; ¦ $int! = 0; ¦ $int! = 0; ¦ $list.length = 0; ¦ $list! = []; ¦ $map.clear(); ¦ $set.clear(); ¦ $rec.a = 0; ¦ $regex.lastIndex = 0;",
@@ -51,7 +51,7 @@ export const CORE = rules({
   rec: "#bool ? #rec : #rec ¦ { ...#rec }",
   str: "#bool ? #str : #str ¦ #str + #str",
   float: "#int / #int ¦ #float + #float",
-  effect: "$int!++ ¦ --$int! ¦ $int! = #int ¦ $int! += #int ¦ #list.push(#int) ¦ #rec.a = #int ¦ #list[#small] = #int ¦ #host ¦ #host",
+  effect: "$int!++ ¦ --$int! ¦ $int! = #int ¦ «($see(§), »$int! += #int«)» ¦ #list.push(#int) ¦ #rec.a = #int ¦ #list[#small] = #int ¦ #host ¦ #host",
   declaration: `let @@x:int! = #int; ¦ let @@x:int! = #int; ¦ const @@x:int = #int; ¦ let @@x:bool! = #bool; ¦ const @@x:list = #list;
     let @@x:list! = #list; ¦ const @@x:rec = #rec;`,
   statement: `#declaration ¦ #effect; ¦ #guarded ¦ if (#bool) { #block } ¦ if (#bool) { #block } else { #block }
@@ -101,13 +101,13 @@ export const FEATURES = {
     bool: `#float < #float ¦ #float >= #float ¦ #float === #float ¦ #float !== #float ¦ $float === $float ¦ !#float ¦ 1 / #int > 0
       Number.isNaN(#float) ¦ Number.isInteger(#float) ¦ Number.isFinite(#float) ¦ Number.isSafeInteger(#float) ¦ Object.is(#float, #float)`,
     declaration: "let @@x:float! = #float;",
-    effect: "$float! += #float ¦ $float! /= #float",
+    effect: "«($see(§), »$float! += #float«)» ¦ «($see(§), »$float! /= #float«)»",
   }),
   bits: rules({
     int: `#int | 0 ¦ #float | 0 ¦ #int & #int ¦ #int | #int ¦ #int ^ #int ¦ ~#int ¦ ~~#float ¦ #int << #int ¦ #int >> #int ¦ #int >>> #int
       #int >>> 0 ¦ #int >> 1 ¦ #int & 255 ¦ Math.imul(#int, #int) ¦ Math.clz32(#int) ¦ Number(BigInt(#int) / 2n) ¦ Uint8Array.of(#int)[0]`,
     list: "[...Int8Array.from(#list)] ¦ Array.from(new Uint8Array(#small))",
-    effect: "$int! <<= #small ¦ $int! ^= #int ¦ $int! >>>= 1",
+    effect: "«($see(§), »$int! <<= #small«)» ¦ «($see(§), »$int! ^= #int«)» ¦ «($see(§), »$int! >>>= 1«)»",
   }),
   coercion: rules({
     int: "+#any ¦ #any - #any ¦ #int ?? #int ¦ #int || #int ¦ #int && #int ¦ Number(#bool) ¦ parseInt(#any) ¦ #recs[#int]?.a ¦ #any?.length",
@@ -131,7 +131,7 @@ export const FEATURES = {
     bool: "#str.includes(#str) ¦ #str.startsWith(#str) ¦ #str.endsWith(#str) ¦ #str < #str ¦ #str !== #str ¦ !#str ¦ #strs.includes(#str)",
     list: "#strs.map(Number) ¦ #strs.map(parseInt)",
     declaration: "let @@x:str! = #str; ¦ const @@x:strs = #strs;",
-    effect: "$str! += #str",
+    effect: "«($see(§), »$str! += #str«)»",
     statement: "for (const @c:str of #str) { #body }",
   }),
   regexes: rules({

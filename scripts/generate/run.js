@@ -64,7 +64,7 @@ function see(value) {
  * @type {WeakMap<object, Call>} */
 const makers = new WeakMap();
 
-/** Traces whether the target of a write is an object that an earlier call has left, whatever it holds.
+/** Traces whether a variable whose property is used holds an object that an earlier call has left, whatever it holds.
  * @type {<T>(value: T) => T} */
 function seeTarget(value) {
   const maker = makers.get(Object(value));

@@ -54,7 +54,7 @@ export function render(tree, style, indent = "") {
 function leaf(part, style, next) {
   if (typeof part === "string") return part;
   if ("variable" in part) {
-    const isTarget = style.instrumented && typeof next === "string" && /^\.\w+ = /.test(next);
+    const isTarget = style.instrumented && typeof next === "string" && /^\.\w/.test(next);
     return isTarget ? `$target(${style.names[part.variable]})` : style.names[part.variable];
   }
   const following = typeof next === "object" && "variable" in next ? style.names[next.variable] : "0";
