@@ -62,11 +62,15 @@ impl Cost<'_> {
         Upper::sum(region.edges.iter().map(at))
     }
 
-    /// How far something moves over the steps of a region. A limit that the loop itself spells out counts, however vast.
+    /// How far something moves over the steps of a region. A counter may run up to a literal, however vast.
     pub(super) fn distance(&self, region: &Region, moved: &Lin) -> Upper {
-        let is_own = |symbol: Symbol| region.heads.iter().any(|head| head.symbol == symbol);
+        let is_counter = |symbol: Symbol| {
+            let own = Lin::symbol(symbol);
+            region.tracked().any(|head| head.symbol == symbol)
+                && region.edges.iter().all(|edge| (region.after(edge, &own) - &own).as_constant().is_some())
+        };
         self.over_edges(region, |context, span| {
-            match self.reasoner.relevant(context, &[moved.above(0)]).1.into_iter().all(is_own) {
+            match self.reasoner.relevant(context, &[moved.above(0)]).1.into_iter().all(is_counter) {
                 true => self.by_any_limit(moved, context, span),
                 false => self.magnitude(moved, context, span),
             }
