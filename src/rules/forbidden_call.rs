@@ -2,11 +2,12 @@
 
 use super::CheckResult;
 use super::context::RuleContext;
-use crate::analysis::effects::Effects;
+use crate::analysis::effects::{Answer, Effects};
 use crate::analysis::flow::Flow;
 use crate::analysis::flow::log::{EventKind, ObjectId, ObjectKind};
+use crate::base::check_result::Cause;
 use crate::builtins::{Builtin, Gives, Row, Shape, canonical, is_global};
-use crate::frontend::ir::FnId;
+use crate::frontend::ir::{FnId, Kind, Literal, Program, Span};
 
 pub fn decide(cx: &RuleContext, flow: &Flow, effects: &Effects, names: &[String]) -> CheckResult {
     let banned = |what: &EventKind| {
@@ -21,13 +22,31 @@ pub fn decide(cx: &RuleContext, flow: &Flow, effects: &Effects, names: &[String]
             _ => false,
         })
     };
-    cx.decide(effects.occurrences(|what| banned(what).is_some()), "it uses none of them", |found| {
+    let answer = effects.occurrences(|what| banned(what).is_some());
+    if let (Answer::Never, Some((span, name))) = (&answer, unwatched_property(cx.program, names)) {
+        return cx.unknown(
+            span,
+            Cause::NotModelled,
+            &format!("`.{name}` is no built-in method, so its uses are not followed"),
+        );
+    }
+    cx.decide(answer, "it uses none of them", |found| {
         let (at, name) = (&found.event.at, banned(&found.event.what)?);
         let message = format!("{} uses `{name}`, which is forbidden", cx.quote(at.span));
         Some(
             cx.finding("forbidden-call", &flow.log, at, message, &format!("`{name}`"))
                 .help("write this step without it"),
         )
+    })
+}
+
+/// A place that spells out a banned `.name` for which no event is logged.
+fn unwatched_property<'n>(program: &Program, names: &'n [String]) -> Option<(Span, &'n str)> {
+    let is_method = |name: &str| Builtin::all().any(|(it, _)| it.member().is_some() && it.short_name() == name);
+    let properties = names.iter().filter_map(|name| name.trim_end_matches("()").strip_prefix('.'));
+    properties.filter(|name| !is_method(name)).find_map(|name| {
+        let is_it = |kind: &Kind| matches!(kind, Kind::Literal(Literal::String(key)) if key == name);
+        program.exprs.iter().find(|expr| is_it(&expr.kind)).map(|expr| (expr.span, name))
     })
 }
 
@@ -42,7 +61,7 @@ fn is_only_member(flow: &Flow, function: FnId, name: &str) -> bool {
     holders.map(|(holder, ..)| log[*holder].name == name).reduce(|all, next| all && next).unwrap_or(false)
 }
 
-/// `.sort` is any method of that name. An object or a class stands for its members too, and a conversion such as
+/// `.sort` is any built-in method of that name. An object or a class stands for its members too, and a conversion such as
 /// `Number` does not.
 fn is_named(used: &str, name: &str) -> bool {
     let name = name.trim_end_matches("()");

@@ -10,13 +10,10 @@ use super::{Cost, Part, PartKind, Upper};
 use crate::analysis::flow::log::*;
 use crate::analysis::flow::state::Facts;
 use crate::analysis::flow::value::{Value, kinds, provenance};
-use crate::analysis::flow::{Accused, FLATTENING, key_count};
+use crate::analysis::flow::{Accused, FLATTENING, MANY_KEYS, key_count};
 use crate::analysis::reasoner::Symbols;
 use crate::base::complexity::Bound;
 use crate::solver::linear::{Fact, Lin, Symbol};
-
-/// Fewer possible keys than this may run out before the input does.
-const MANY_KEYS: f64 = (1 << 21) as f64;
 
 /// The names of the sizes that grow, together. Lower bounds call their common size `n`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -83,10 +80,15 @@ impl<'f> Cost<'f> {
     /// Whether replays of growing inputs show a part to stay nearer to `allowed` than to `reached`.
     pub fn is_belied(&self, part: &Part, at: &Point, direction: &Direction, reached: &Bound, allowed: &Bound) -> bool {
         let accused = match part.kind {
-            PartKind::Holds(object) => Accused { site: at.span, creator: self.log[object].span },
-            // The copy of a string is made by the engine, which a replay does not show.
-            PartKind::Builtin(Event { what: EventKind::Work { name, .. }, .. }) if name == FLATTENING => return false,
-            _ => Accused { site: part.at.span, creator: None },
+            PartKind::Holds(object) => Accused::Memory {
+                site: at.span,
+                creator: self.log[object].span,
+                many: !self.alive(object, at).is_constant(),
+            },
+            PartKind::Builtin(Event { what: EventKind::Work { name, .. }, .. }) if name == FLATTENING => {
+                Accused::Flattening
+            }
+            _ => Accused::Steps(part.at.span),
         };
         let doubling = |bound: &Bound, size: f64| bound.log2_at(|_| 2.0 * size) - bound.log2_at(|_| size);
         let gap = |size: f64| (doubling(reached, size) - doubling(allowed, size)).min(1.0);

@@ -184,7 +184,7 @@ impl<'f> Cost<'f> {
     }
 
     /// How many of these objects can be reached at once.
-    fn alive(&self, object: ObjectId, at: &Point) -> Upper {
+    pub(super) fn alive(&self, object: ObjectId, at: &Point) -> Upper {
         let info = &self.log[object];
         if info.many && matches!(info.origin, Origin::Input(_)) {
             return Upper::Unknown(at.span, "no bound is known for how many parts of the input hold this");

@@ -1,6 +1,6 @@
 //! The loops in which built-ins call their callbacks.
 
-use super::coercion::Hint;
+use super::coercion::{CONVERTERS, Hint};
 use super::expressions::Arguments;
 use super::interpreter::{Interpreter, Target};
 use super::iteration::{BUILT_IN_LOOP, Traversal};
@@ -89,13 +89,14 @@ impl Interpreter<'_> {
             Calls::Compare if callback.may_be(kinds::UNDEFINED) => {
                 let element = self.elements(&call.subject, call.span);
                 self.may_throw_on_elements(&call.subject);
+                self.notice_declared_hooks(&element, &CONVERTERS, call.span);
                 if element.objects().any(|object| !self.is_untyped(object)) {
                     self.maybe(|this| this.primitive(&element, Hint::Text, call.span));
                     self.record(call.span, EventKind::UnknownCost("sorting objects by their text".into()));
                 }
             }
             // An argument may be a function as well as the text that it is taken for.
-            _ if may_be_text && callback.objects().any(|it| self.is_untyped(it) && self.log[it].is_given) => {
+            _ if may_be_text && callback.objects().any(|it| self.may_be_given_function(it)) => {
                 self.may_throw();
                 let what = format!("{}, which may call its argument,", self.program.quote(call.span));
                 self.unknown(Cause::UnseenCode, what, &[callback, &call.subject], call.span);

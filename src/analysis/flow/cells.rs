@@ -378,6 +378,7 @@ impl Interpreter<'_> {
             self.name(&mut value, &info.name, if how == Assignment::Declares { info.span } else { span });
         }
         self.watch_variable(var, &value);
+        self.notice_annotation(var, &value);
         let (frame, key) = self.locate(var);
         if how != Assignment::Declares {
             self.notice_dead_zone(var, frame, &key);

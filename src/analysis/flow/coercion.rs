@@ -206,7 +206,7 @@ impl Interpreter<'_> {
             let result = self.maybe(|this| {
                 let hook = this.member(value, &Value::string((*name).into()), span);
                 let given = Arguments::of([Value::of(kinds::STRING)]);
-                let is_method = hook.objects().any(|hook| this.is_callable(hook));
+                let is_method = hook.objects().any(|hook| this.is_callable(hook) || this.is_untyped(hook));
                 if is_method { this.call(&hook.narrowed(0, true), value, &given, span) } else { hook }
             });
             results = Some(results.unwrap_or_default().join(&result));

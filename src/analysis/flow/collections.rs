@@ -261,6 +261,9 @@ impl Interpreter<'_> {
     }
 
     pub fn computed_values(&mut self, value: &Value, span: Span) -> Value {
+        if self.may_carry_code(value) {
+            self.unseen_accessor(value, &Value::of(kinds::STRING), None, span);
+        }
         let is_unseen = value.may_be(kinds::FOREIGN)
             || value.objects().any(|it| matches!(self.log[it].kind, ObjectKind::Builtin(_)));
         let mut any = if is_unseen { Value::foreign() } else { Value::default() };

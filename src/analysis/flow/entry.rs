@@ -15,7 +15,7 @@ use super::value::{Value, kinds, provenance};
 use super::{Callable, Flow, Module, Obstacle, Signature, proof_obligations};
 use crate::base::check_result::Cause;
 use crate::builtins::Shape;
-use crate::frontend::ir::{Atom, FnId, Kind, Node, PROTO, Program, Span};
+use crate::frontend::ir::{Atom, FnId, Kind, Node, Outline, PROTO, Program, Span};
 use crate::solver::linear::Symbol;
 use crate::spec::{Domain, Param};
 
@@ -115,7 +115,10 @@ impl<'p> Module<'p> {
                 literals: signature.literals,
             };
             let mut value = interpreter.input(&param.domain, &input);
-            own(at).into_iter().for_each(|param| interpreter.annotate(&value, param));
+            let inferred = program[code.span.unit].may_infer_code.then_some(Outline::Open);
+            if let Some(outline) = own(at).and_then(|param| param.outline.clone()).or(inferred) {
+                interpreter.take_as(&mut value, &outline);
+            }
             if main == Some(at) {
                 value.provenance |= provenance::MAIN;
                 interpreter.main_objects = value.objects().collect();

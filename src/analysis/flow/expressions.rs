@@ -2,7 +2,7 @@
 
 use super::interpreter::Interpreter;
 use super::log::*;
-use super::lookups::{FEW_KEYS, key_count};
+use super::lookups::{MANY_KEYS, key_count};
 use super::state::Key;
 use super::value::{Value, kinds, provenance};
 use crate::base::check_result::Cause;
@@ -298,7 +298,7 @@ impl Interpreter<'_> {
                 self.unmodelled("an accessor with a computed name", &[record, &value], span);
                 return None;
             }
-            let is_varied = key_count(&key) > FEW_KEYS * 32.0 && key.provenance & provenance::LOOSE == 0;
+            let is_varied = key_count(&key) > MANY_KEYS && key.provenance & provenance::LOOSE == 0;
             self.put_by_key(object, &key, value, span);
             return Some(self.symbol(Source::Derived, Interval::whole(0.0, 1.0), !is_varied));
         };

@@ -7,12 +7,12 @@ use super::value::{Ref, SMALL, Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
 use crate::base::regex::Pattern;
 use crate::builtins::Shape;
-use crate::frontend::ir::{Atom, Span, Var};
+use crate::frontend::ir::{Atom, Span};
 use crate::solver::linear::Lin;
 use crate::spec::Domain;
 
 /// How deep the parts of an untyped input are told apart.
-const DEEPEST_PART: u8 = 3;
+pub(super) const DEEPEST_PART: u8 = 3;
 
 /// A size that its domain keeps below this is a constant, unless a bound names it.
 const SMALL_SIZE: f64 = 1024.0;
@@ -161,17 +161,9 @@ impl Interpreter<'_> {
         self.untyped_value(object)
     }
 
-    /// Takes in what the annotation of a parameter says of its untyped argument.
-    pub fn annotate(&mut self, argument: &Value, param: &Var) {
-        let levels = self.program.declared.types.plain_levels(&param.outline);
-        for object in argument.objects().filter(|it| self.is_untyped(*it)).collect::<Vec<_>>() {
-            self.log.object_mut(object).plain_levels = levels.map(|levels| levels.min(DEEPEST_PART));
-        }
-    }
-
-    /// Whether its annotation lets an untyped value have a method or an accessor by any name.
-    pub fn may_carry_code(&self, value: &Value) -> bool {
-        value.objects().any(|object| self.log[object].plain_levels == Some(0))
+    /// Unlike parsed data, an untyped argument may be a function.
+    pub fn may_be_given_function(&self, object: ObjectId) -> bool {
+        self.is_untyped(object) && self.log[object].is_given
     }
 
     /// A structure of unknown shape that this call makes, as `JSON.parse` does.
@@ -282,7 +274,7 @@ impl Interpreter<'_> {
     }
 
     fn new_part(&mut self, holder: ObjectId, key: &Key) -> Value {
-        let Object { kind, origin, span, name, many, is_given, plain_levels, .. } = self.log[holder].clone();
+        let Object { kind, origin, span, name, many, is_given, .. } = self.log[holder].clone();
         let depth = if let ObjectKind::Untyped(depth) = kind { depth } else { 0 };
         if *key == Key::Length {
             let is_named = matches!(origin, Origin::Input(_)) && depth < DEEPEST_PART;
@@ -296,10 +288,14 @@ impl Interpreter<'_> {
         }
         let part = self.add_object(ObjectKind::Untyped(DEEPEST_PART.min(depth + 1)), origin, span);
         let info = self.log.object_mut(part);
-        (info.is_given, info.plain_levels) = (is_given, plain_levels.map(|levels| levels.saturating_sub(1)));
+        info.is_given = is_given;
         info.region = RegionId::ROOT;
         info.many = many || !is_given || *key == Key::Items || depth + 1 >= DEEPEST_PART;
         info.name = if let Key::Name(field) = key { format!("{name}.{field}") } else { format!("{name}[]") }.into();
-        self.untyped_value(part)
+        let mut value = self.untyped_value(part);
+        if let Some(outline) = self.log[holder].outline.clone() {
+            self.take_as(&mut value, &self.outline_of_part(&outline, key));
+        }
+        value
     }
 }

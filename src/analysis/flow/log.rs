@@ -44,6 +44,8 @@ pub struct Log {
     pub events: Vec<Event>,
     /// Holder, held, and whether the holder may keep many of them.
     pub holdings: FxHashSet<(ObjectId, ObjectId, bool)>,
+    /// For each search or filter of a sequence that its loop builds: how many different values it may meet.
+    pub sifted: Vec<f64>,
 }
 
 /// All the objects that one place creates under one chain of calls.
@@ -73,8 +75,11 @@ pub struct Object {
     pub has_non_indexes: bool,
     /// It is an argument of some call, or a part of one.
     pub is_given: bool,
-    /// Of an untyped argument whose annotation allows code of its own: how many levels down that may begin.
-    pub plain_levels: Option<u8>,
+    /// Of an untyped argument: its type, and the variables whose annotations have been added to that.
+    pub outline: Option<crate::frontend::ir::Outline>,
+    pub annotated_by: Vec<crate::frontend::ir::VarId>,
+    /// Its type allows a method or an accessor by any name.
+    pub carries_code: bool,
     /// The function of the program that `new` made it with.
     pub constructor: Option<ObjectId>,
     /// An `arguments` object whose elements are the parameters, as in sloppy code.

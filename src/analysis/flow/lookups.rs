@@ -15,6 +15,8 @@ use crate::frontend::ir::{PRIVATE, SYMBOL_KEY, Span};
 
 /// A table with no more keys than this is of constant size.
 pub const FEW_KEYS: f64 = 65_536.0;
+/// Fewer possible keys than this may run out before the input does.
+pub const MANY_KEYS: f64 = (1 << 21) as f64;
 
 impl Interpreter<'_> {
     /// Marks a value as the answer of `table` for `key`.

@@ -4,6 +4,7 @@
 //! expression under the facts of its path. The walk leaves a [`Log`] of all that may happen, in which whatever is not
 //! modelled does the worst. The analyses of effects and cost question it, and ask [`Replays`] what must happen.
 
+mod annotations;
 mod arithmetic;
 mod branches;
 mod callbacks;
@@ -72,7 +73,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::functions::Callable;
 use self::interpreter::Interpreter;
 use self::log::*;
-pub use self::lookups::{FEW_KEYS, key_count};
+pub use self::lookups::{FEW_KEYS, MANY_KEYS, key_count};
 pub use self::operators::FLATTENING;
 pub use self::replay::{Accused, Reachability, Replays, Sighting, Site};
 use self::state::Facts;

@@ -442,6 +442,9 @@ impl Interpreter<'_> {
         }
         for object in target.objects().filter(|object| !self.log[*object].frozen).collect::<Vec<_>>() {
             self.forget_positions(object, span);
+            if self.is_list(object) && !indexed.objects().all(|it| self.is_list(it) && !self.log[it].sparse) {
+                self.learn(object, |info| &mut info.sparse);
+            }
             let old = self.own_length(object, span);
             let length = self.derived(Interval::LENGTHS, &[&old, &count], |new| {
                 vec![new.at_least(&old), new.at_most(&old + &count)]

@@ -88,8 +88,9 @@ impl Interpreter<'_> {
     /// The language calls these methods by itself. A type may say that an untyped value has one of its own.
     pub fn notice_declared_hooks(&mut self, value: &Value, names: &[&str], span: Span) -> bool {
         let declared = &self.program.declared;
+        // A conversion goes on to the parts.
         let has_one = value.objects().any(|it| self.is_untyped(it) && self.log[it].is_given)
-            && (self.may_carry_code(value)
+            && (if names.contains(&"toString") { self.may_hold_code(value) } else { self.may_carry_code(value) }
                 || declared.has_accessor(|name| names.contains(&name.as_str()), &self.makers)
                 || names.iter().any(|name| declared.has_method(&Atom::from(*name), &self.makers)));
         if has_one {
@@ -328,7 +329,7 @@ impl Interpreter<'_> {
     pub fn hook(&mut self, object: ObjectId, name: &str, span: Span) -> Found {
         let events = self.log.events.len();
         let mut found = self.find(object, &name.into(), false, span);
-        found.data.refs.retain(|hook| self.is_callable(hook.object));
+        found.data.refs.retain(|hook| self.is_callable(hook.object) || self.may_be_given_function(hook.object));
         if found.is_empty() {
             self.log.events.truncate(events);
         }

@@ -156,6 +156,7 @@ impl Interpreter<'_> {
         }
         // The keys are listed first, however soon the loop is left.
         self.work("for…in", &Value::default(), count.clone(), Work::AtMost, each.span);
+        self.create(crate::builtins::Shape::Array, count.clone(), each.span, 15);
         let traversal = Traversal {
             kind: RegionKind::Loop,
             label: each.label,

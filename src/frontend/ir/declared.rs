@@ -9,8 +9,8 @@ use swc_common::SyntaxContext;
 use swc_ecma_ast as ast;
 use swc_ecma_visit::{Visit, VisitWith};
 
-use super::annotations::{Outline, TypeNames};
-use super::{Atom, PRIVATE, SYMBOL_KEY};
+use super::type_names::TypeNames;
+use super::{Atom, Outline, PRIVATE, SYMBOL_KEY};
 use crate::base::source::Source;
 use crate::frontend::parse::Parsed;
 use crate::frontend::parse::module_syntax::{self, DEFAULT};
@@ -125,7 +125,7 @@ impl Declared {
 }
 
 /// `None` if it is computed.
-fn key_name(key: &ast::PropName) -> Option<Atom> {
+pub(super) fn key_name(key: &ast::PropName) -> Option<Atom> {
     match key {
         ast::PropName::Ident(name) => Some(name.sym.clone()),
         ast::PropName::Str(text) => Some(module_syntax::text_of(text)),
@@ -138,7 +138,7 @@ fn key_name(key: &ast::PropName) -> Option<Atom> {
     }
 }
 
-fn signature_name(key: &ast::Expr) -> Option<Atom> {
+pub(super) fn signature_name(key: &ast::Expr) -> Option<Atom> {
     let text = || key.as_lit()?.as_str().map(module_syntax::text_of);
     key.as_ident().map(|name| name.sym.clone()).or_else(text)
 }

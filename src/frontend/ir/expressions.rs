@@ -78,12 +78,18 @@ impl Lowering<'_, '_> {
                 let var = ident.as_ref().map(|own| self.declare_own_name(own, VarKind::Const));
                 self.class(name.or(ident.as_ref().and_then(|own| self.named(own))), var, class)
             }
-            other => self.expression(other),
+            _ => self.expression(value),
         }
     }
 
     pub fn expression(&mut self, expression: &ast::Expr) -> ExprId {
-        let expression = bare(expression);
+        let (asserted, expression) = (Outline::of_assertion(expression), bare(expression));
+        if asserted.is_some()
+            && (expression.is_ident() || expression.is_member() || expression.is_opt_chain() || expression.is_call())
+        {
+            let value = self.expression(expression);
+            return self.typed(value, asserted);
+        }
         let span = self.span(expression);
         let kind = match expression {
             ast::Expr::Arrow(_) | ast::Expr::Fn(_) | ast::Expr::Class(_) => return self.named_value(None, expression),

@@ -104,6 +104,8 @@ impl<'a> Linker<'a> {
         self.read_types(sources);
         // Most variables are then declared before they are imported.
         for (file, parsed) in files().rev() {
+            self.program.units[file.0 as usize].may_infer_code =
+                self.program.declared.types.may_infer_code(&parsed.program);
             Lowering::new(self, file.into(), parsed.unresolved).file(parsed, file == root);
         }
         self.program.units[root.0 as usize].body = self.load(root);
@@ -137,7 +139,7 @@ impl<'a> Linker<'a> {
     fn declare_file(&mut self, file: FileId, parsed: &Parsed) {
         let (source, span) = (self.index[file].source.clone(), whole(file));
         let (body, top_level, exports) = Default::default();
-        self.program.units.push(Unit { source, body, top_level, exports, commonjs: None });
+        self.program.units.push(Unit { source, body, top_level, exports, commonjs: None, may_infer_code: false });
         self.files.push(LinkedFile { top_level: parsed.top_level, ..LinkedFile::default() });
         let record = &self.index[file].record;
         let is_assigned = |origin: &Origin| matches!(origin, Origin::Assigned);

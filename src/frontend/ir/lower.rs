@@ -25,8 +25,6 @@ pub(super) struct Lowering<'l, 'a> {
     pub is_strict: bool,
     pub scope: Scope,
     pub receiver: Receiver,
-    /// The type of the variable whose value is being reduced, from which parameters in it take theirs.
-    pub expected: Option<super::annotations::Outline>,
     labels: u32,
 }
 
@@ -86,7 +84,6 @@ impl<'l, 'a> Lowering<'l, 'a> {
             is_strict: false,
             scope: Scope::default(),
             receiver: Receiver::default(),
-            expected: None,
             labels: 0,
         }
     }

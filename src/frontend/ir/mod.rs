@@ -21,6 +21,7 @@ mod shapes;
 mod statements;
 #[cfg(test)]
 mod tests;
+mod type_names;
 mod typescript;
 mod walk;
 
@@ -31,6 +32,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use swc_atoms::Atom;
 pub use swc_ecma_ast::BinaryOp;
 
+pub use self::annotations::Outline;
 pub use self::linker::Linker;
 pub use self::private_names::{as_declared, brand_of};
 pub use self::walk::{Node, each_statement};
@@ -80,6 +82,8 @@ pub struct Unit {
     pub exports: Vec<(Atom, VarId)>,
     /// The `module` object, if the file uses CommonJS.
     pub commonjs: Option<VarId>,
+    /// A parameter with no annotation may take a type from its context that allows it code of its own.
+    pub may_infer_code: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -127,8 +131,8 @@ pub struct Var {
     /// The first value that it is given, and how many places give it one.
     pub first_value: Option<ExprId>,
     pub assignments: u32,
-    /// What its type says, if it is a parameter.
-    pub outline: annotations::Outline,
+    /// What its annotation says, or the default of a parameter.
+    pub outline: Option<Outline>,
 }
 
 pub struct Function {

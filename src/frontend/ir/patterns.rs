@@ -2,7 +2,6 @@
 
 use swc_ecma_ast as ast;
 
-use super::annotations::Outline;
 use super::expressions::bare;
 use super::lower::Lowering;
 use super::*;
@@ -18,8 +17,14 @@ pub(super) const LET: Binds = Binds::Declaration(ast::VarDeclKind::Let);
 
 impl Lowering<'_, '_> {
     pub fn parameter(&mut self, function: FnId, pattern: &ast::Pat, body: &mut Block) {
-        let inferred = || self.expected.clone().map(|whole| Outline::Inferred(whole.into()));
-        let outline = Outline::of_pattern(pattern).or_else(inferred).unwrap_or_default();
+        let program = &self.linker.program;
+        let default = pattern
+            .as_assign()
+            .map(|it| &*it.right)
+            .filter(|it| it.is_lit() || it.is_array() || it.is_object() || it.is_unary());
+        let own = Outline::of_pattern(pattern).or(default.map(|_| Outline::Plain));
+        let overloads = program.declared.types.overloaded(&program[function].name, program[function].params.len());
+        let outline = own.into_iter().chain(overloads).reduce(|all, next| Outline::any([all, next]));
         let (pattern, is_rest) = match pattern {
             ast::Pat::Rest(rest) => (&*rest.arg, true),
             other => (other, false),
@@ -46,6 +51,17 @@ impl Lowering<'_, '_> {
         self.var_mut(var).outline = outline;
         let function = self.function_mut(function);
         if is_rest { function.rest = Some(var) } else { function.params.push(var) }
+    }
+
+    /// A value passes through a variable of this type, if the type allows it code of its own.
+    pub fn typed(&mut self, value: ExprId, outline: Option<Outline>) -> ExprId {
+        if !outline.as_ref().is_some_and(|it| self.linker.program.declared.types.holds_code(it)) {
+            return value;
+        }
+        let span = self.linker.program[value].span;
+        let var = self.temporary(span);
+        self.var_mut(var).outline = outline;
+        self.initialise(var, value, span)
     }
 
     pub fn bind(&mut self, pattern: &ast::Pat, value: ExprId, binds: Binds, span: Span, steps: &mut Vec<ExprId>) {

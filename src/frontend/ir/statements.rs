@@ -3,7 +3,6 @@
 use swc_common::Spanned;
 use swc_ecma_ast as ast;
 
-use super::annotations::Outline;
 use super::expressions::bare;
 use super::lower::{JumpTarget, Lowering};
 use super::patterns::{Binds, LET};
@@ -309,10 +308,9 @@ impl Lowering<'_, '_> {
             let (span, name) = (self.span(declared), declared.name.as_ident().map(|name| &name.id));
             let value = match (&declared.init, name) {
                 (Some(init), _) => {
-                    let outer = std::mem::replace(&mut self.expected, Outline::of_pattern(&declared.name));
                     let value = self.named_value(name.and_then(|name| self.named(name)), init);
-                    self.expected = outer;
-                    value
+                    let is_read = matches!(self.linker.program[value].kind, Kind::Var(_) | Kind::Member { .. });
+                    self.typed(value, Outline::of_pattern(&declared.name).filter(|_| is_read))
                 }
                 (None, Some(name)) if variables.kind == ast::VarDeclKind::Var => {
                     self.declare_hoisted(name);

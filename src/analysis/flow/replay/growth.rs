@@ -1,9 +1,10 @@
 //! Holds a lower bound against replays of growing inputs. They can only take an accusation back: they are too few to
-//! show a bound, and where one cannot be followed to its end, the accusation stands.
+//! show a bound, and where one cannot be followed to its end, the accusation stands unless the growth may have a cap.
 
 use rustc_hash::FxHashSet;
 
-use super::super::log::Log;
+use super::super::MANY_KEYS;
+use super::super::log::{Log, ObjectKind, Origin};
 use super::run::Plan;
 use super::samples::admits;
 use super::search::Replays;
@@ -25,21 +26,36 @@ const FEW_VALUES: f64 = 64.0;
 /// So many of the inputs that the search has kept are stretched, for work that lies behind a test.
 const MOST_KEPT: usize = 8;
 
+/// The largest cap that replays go past, and the steps that they may take for it.
+const HIGHEST_CAP: f64 = 64.0;
+const STEPS_PAST_CAP: u32 = 600_000;
+
 /// The cost that is in question.
 #[derive(Clone, Copy)]
-pub struct Accused {
-    /// The loop, function, built-in or write.
-    pub site: Span,
-    /// For memory: the place that creates the objects.
-    pub creator: Option<Span>,
+pub enum Accused {
+    /// The steps of a loop, a function or a built-in.
+    Steps(Span),
+    /// What a write leaves in the objects that one place creates. `many` of them may be alive at once.
+    Memory { site: Span, creator: Option<Span>, many: bool },
+    /// The engine's copies of strings that were appended to. It copies each at most once.
+    Flattening,
 }
 
 impl Accused {
     /// `None` if the site was not reached.
     fn amount(self, log: &Log, tally: &Tally) -> Option<f64> {
-        let steps = *tally.steps.get(&self.site)?;
-        let held = tally.peaks.iter().filter(|(object, _)| log[**object].span == self.creator);
-        Some(if self.creator.is_some() { held.map(|(_, peak)| peak.max(1.0)).sum() } else { steps })
+        let peaks = tally.peaks.iter().map(|(object, peak)| (&log[*object], peak.max(1.0)));
+        match self {
+            Self::Steps(site) => tally.steps.get(&site).copied(),
+            Self::Memory { site, creator, many } => {
+                let own = peaks.filter(|(object, _)| object.span == creator).map(|(_, peak)| peak);
+                tally.steps.contains_key(&site).then(|| if many { own.sum() } else { own.fold(0.0, f64::max) })
+            }
+            Self::Flattening => peaks
+                .filter(|(object, _)| object.kind == ObjectKind::Text)
+                .map(|(_, peak)| peak)
+                .reduce(|all, next| all + next),
+        }
     }
 }
 
@@ -61,16 +77,42 @@ enum Recipe {
 
 impl Replays<'_, '_> {
     /// `least` gives, for a size, the factor by which a real excess grows when that size is doubled.
-    pub(super) fn measures_less(&self, accused: Accused, sizes: &[String], least: &dyn Fn(f64) -> f64) -> Option<bool> {
-        let recipes = self.recipes(sizes)?;
+    pub(super) fn measures_less(&self, accused: Accused, sizes: &[String], least: &dyn Fn(f64) -> f64) -> bool {
         let values =
             self.params().iter().filter_map(|param| number_of_values(&param.domain)).filter(|it| *it <= FEW_VALUES);
-        let mut size = values.fold(FIRST_SIZE, |size, count| size.max(2 * count as usize));
+        let size = values.fold(FIRST_SIZE, |size, count| size.max(2 * count as usize));
+        if self.grows_less_from(size, STEPS_PER_RUN, accused, sizes, least) == Some(true) {
+            return true;
+        }
+        // Growth that may stop at a cap counts only if it is seen to go on past that.
+        self.cap().filter(|cap| 4.0 * cap > size as f64).is_some_and(|cap| {
+            cap > HIGHEST_CAP
+                || self.grows_less_from(4 * cap as usize, STEPS_PAST_CAP, accused, sizes, least) != Some(false)
+        })
+    }
+
+    /// The largest size at which a sequence that the call prunes may stop growing: its number of values, or a constant.
+    fn cap(&self) -> Option<f64> {
+        let log = &self.flow.log;
+        let is_pruned = !log.sifted.is_empty() || log.objects.iter().any(|it| it.origin == Origin::Fresh && it.shrunk);
+        let caps = log.sifted.iter().copied().chain(self.flow.constants.numbers().map(f64::abs));
+        caps.filter(|cap| is_pruned && *cap <= MANY_KEYS).reduce(f64::max)
+    }
+
+    fn grows_less_from(
+        &self,
+        first: usize,
+        fuel: u32,
+        accused: Accused,
+        sizes: &[String],
+        least: &dyn Fn(f64) -> f64,
+    ) -> Option<bool> {
+        let (recipes, mut size) = (self.recipes(sizes)?, first);
         loop {
             let mut most = None::<f64>;
             for recipe in &recipes {
                 let amount = |size| {
-                    Some(self.counted(recipe, sizes, size)?.and_then(|(log, tally)| accused.amount(&log, &tally)))
+                    Some(self.counted(recipe, sizes, size, fuel)?.and_then(|(log, tally)| accused.amount(&log, &tally)))
                 };
                 let Some(large) = amount(2 * size)? else {
                     // What only short inputs reach does not grow.
@@ -78,7 +120,8 @@ impl Replays<'_, '_> {
                     continue;
                 };
                 // A table of fixed size would hide what is added to it.
-                let fixed = if accused.creator.is_some() { amount(2)?.unwrap_or_default() } else { 0.0 };
+                let fixed =
+                    if matches!(accused, Accused::Memory { .. }) { amount(2)?.unwrap_or_default() } else { 0.0 };
                 let large = large - fixed;
                 if large >= FEW_STEPS && amount(size)?.is_none_or(|small| large >= (small - fixed) * least(size as f64))
                 {
@@ -89,7 +132,7 @@ impl Replays<'_, '_> {
             let outer: Vec<String> = sizes.iter().filter(|size| !size.ends_with("[]")).cloned().collect();
             if most.is_none() && outer.len() < sizes.len() {
                 // Only short elements may get there.
-                return self.measures_less(accused, &outer, least);
+                return self.grows_less_from(first, fuel, accused, &outer, least);
             }
             if most? >= FEW_STEPS || size >= 8 * FIRST_SIZE {
                 return Some(true);
@@ -105,7 +148,7 @@ impl Replays<'_, '_> {
         for (recipe, size) in
             self.recipes(sizes)?.iter().flat_map(|it| [(it, 2 * FIRST_SIZE), (it, 2 * FIRST_SIZE + 1)])
         {
-            let Some((_, tally)) = self.counted(recipe, sizes, size)? else { continue };
+            let Some((_, tally)) = self.counted(recipe, sizes, size, STEPS_PER_RUN)? else { continue };
             if sites.iter().filter_map(|site| tally.steps.get(site)).sum::<f64>() > (passes as f64 + 0.5) * size as f64
             {
                 return Some(false);
@@ -128,12 +171,12 @@ impl Replays<'_, '_> {
     }
 
     /// The inner `None` is for an input that cannot be made or is not allowed, and the outer for a rough run.
-    fn counted(&self, recipe: &Recipe, sizes: &[String], size: usize) -> Option<Option<(Log, Tally)>> {
+    fn counted(&self, recipe: &Recipe, sizes: &[String], size: usize, fuel: u32) -> Option<Option<(Log, Tally)>> {
         let args = self.params().iter().enumerate().map(|(at, param)| self.argument(recipe, at, param, sizes, size));
         let Some(call) = args.collect::<Option<Args>>().and_then(|args| self.call_with(args, sizes)) else {
             return Some(None);
         };
-        let Some(run) = self.module.replay(&Plan { is_counted: true, ..self.plan(&call, STEPS_PER_RUN) }) else {
+        let Some(run) = self.module.replay(&Plan { is_counted: true, ..self.plan(&call, fuel) }) else {
             return Some(None);
         };
         run.tally.filter(|tally| !tally.is_rough).map(|tally| Some((run.log, tally)))

@@ -106,8 +106,12 @@ impl Constants {
         self.patterns.extend(regex.map(|(source, _)| source));
     }
 
+    fn numbers(&self) -> impl Iterator<Item = f64> {
+        self.numbers.iter().copied().map(f64::from_bits)
+    }
+
     fn hints(&self) -> Hints {
-        let numbers = self.numbers.iter().copied().map(f64::from_bits);
+        let numbers = self.numbers();
         Hints::of(numbers, self.texts.iter().map(|text| text.as_str()), self.patterns.iter().map(|text| text.as_str()))
     }
 }

@@ -76,7 +76,7 @@ struct Search<'f> {
 
 impl Reachability for Replays<'_, '_> {
     fn grows_less(&self, accused: Accused, sizes: &[String], least: &dyn Fn(f64) -> f64) -> bool {
-        self.measures_less(accused, sizes, least) == Some(true)
+        self.measures_less(accused, sizes, least)
     }
 
     fn scans_at_most(&self, sites: &[Span], sizes: &[String], passes: usize) -> bool {
