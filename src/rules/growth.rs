@@ -3,9 +3,12 @@
 use super::context::RuleContext;
 use super::{Cause, CheckResult, Finding};
 use crate::analysis::cost::{Cost, Direction, Part, PartKind, Upper};
-use crate::analysis::flow::log::{Event, EventKind, ObjectKind, Point, RegionId, RegionKind, Source, Work};
+use crate::analysis::flow::log::{
+    Event, EventKind, Log, ObjectId, ObjectKind, Point, RegionId, RegionKind, Source, Work,
+};
 use crate::analysis::flow::{FLATTENING, Flow};
 use crate::base::complexity::Bound;
+use crate::builtins::Shape;
 use crate::spec::Spec;
 
 pub struct Limit<'a> {
@@ -163,7 +166,7 @@ impl<'a> Limit<'a> {
                 "one more frame",
                 "use a loop: tail calls keep their frames too",
             ),
-            PartKind::Holds(_) if at.region == RegionId::ROOT => {
+            PartKind::Holds(object) if at.region == RegionId::ROOT || is_key_list(log, object) => {
                 ("per-iteration-growth", "grows with the input", "as large as the input", "read the input in place")
             }
             PartKind::Holds(_) => (
@@ -205,9 +208,17 @@ fn describe(cx: &RuleContext, flow: &Flow, part: &Part) -> String {
         },
         PartKind::Holds(object) if !log[object].name.is_empty() => format!("`{}`", log[object].name),
         PartKind::Holds(object) if log[object].kind == ObjectKind::Text => "the string".into(),
+        PartKind::Holds(object) if is_key_list(log, object) => {
+            format!("the list of keys for {}", cx.quote(part.at.span))
+        }
         PartKind::Holds(_) => format!("the result of {}", cx.quote(part.at.span)),
         PartKind::Repeats(_) | PartKind::Stack(_) => "the loop".into(),
     }
+}
+
+/// What `for…in` makes before its first step.
+fn is_key_list(log: &Log, object: ObjectId) -> bool {
+    log[object].kind == ObjectKind::Data(Shape::Array) && log[object].view.is_some()
 }
 
 /// How a total comes about: its largest parts, each with the bound that `choose` picks for it.

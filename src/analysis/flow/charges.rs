@@ -90,7 +90,7 @@ impl Interpreter<'_> {
                 let size = self.size(&list, span);
                 self.work("toString", &list, size.clone(), Work::AtMost, span);
                 let length = self.up_to(&size);
-                self.presume(&length);
+                self.loosen(&length);
                 self.build_text(length, Interval::LENGTHS, span);
             } else if self.phase == Origin::Fresh {
                 self.log.object_mut(found.object).converted_at.get_or_insert(span);

@@ -4,6 +4,7 @@ use super::interpreter::{Interpreter, Target};
 use super::iteration::Traversal;
 use super::log::*;
 use super::value::{Value, kinds, provenance, traits};
+use crate::builtins::{Part, Shape};
 use crate::frontend::ir::{Assignment, Each, Loop, Span, Stmt};
 
 impl Interpreter<'_> {
@@ -156,7 +157,8 @@ impl Interpreter<'_> {
         }
         // The keys are listed first, however soon the loop is left.
         self.work("for…in", &Value::default(), count.clone(), Work::AtMost, each.span);
-        self.create(crate::builtins::Shape::Array, count.clone(), each.span, 15);
+        let keys = self.create(Shape::Array, count.clone(), each.span, 15);
+        keys.objects().for_each(|object| self.log.object_mut(object).view = Some(Part::Keys));
         let traversal = Traversal {
             kind: RegionKind::Loop,
             label: each.label,

@@ -25,6 +25,13 @@ pub struct TypeNames {
     overloads: FxHashMap<Atom, Vec<Vec<Outline>>>,
 }
 
+/// The names that a walk has met, and each use of one, told apart by its arguments.
+#[derive(Default)]
+struct Seen {
+    names: FxHashSet<Atom>,
+    uses: FxHashSet<(Atom, *const Outline)>,
+}
+
 impl TypeNames {
     pub fn add(&mut self, program: &ast::Program) {
         for import in module_syntax::items(program).flat_map(|item| item.imports()) {
@@ -46,11 +53,11 @@ impl TypeNames {
 
     /// The forms that a value of this type may take, with no name or union left at the top.
     pub fn forms(&self, outline: &Outline) -> Vec<Outline> {
-        let (mut open, mut seen, mut forms) = (vec![outline.clone()], FxHashSet::default(), Vec::new());
+        let (mut open, mut seen, mut forms) = (vec![outline.clone()], Seen::default(), Vec::new());
         while let Some(outline) = open.pop() {
             match outline {
                 Outline::Any(options) => open.extend(options.iter().cloned()),
-                Outline::Named(name, args) => open.extend(self.meanings(&name, &args, seen.insert(name.clone()))),
+                Outline::Named(name, args) => open.extend(self.meanings(&name, &args, &mut seen)),
                 form => forms.push(form),
             }
         }
@@ -82,7 +89,7 @@ impl TypeNames {
 
     /// The same for the value or anything within it.
     pub fn holds_code(&self, outline: &Outline) -> bool {
-        let (mut open, mut seen) = (vec![(outline.clone(), false)], FxHashSet::default());
+        let (mut open, mut seen) = (vec![(outline.clone(), false)], <[Seen; 2]>::default());
         while let Some((outline, is_inferred)) = open.pop() {
             let inner = match outline {
                 Outline::Open => return true,
@@ -94,7 +101,7 @@ impl TypeNames {
                     continue;
                 }
                 Outline::Any(options) => options.to_vec(),
-                Outline::Named(name, args) => self.meanings(&name, &args, seen.insert((name.clone(), is_inferred))),
+                Outline::Named(name, args) => self.meanings(&name, &args, &mut seen[usize::from(is_inferred)]),
                 Outline::Plain | Outline::Text | Outline::List | Outline::Callable(_) => continue,
             };
             open.extend(inner.into_iter().map(|it| (it, is_inferred)));
@@ -127,8 +134,12 @@ impl TypeNames {
         }
     }
 
-    /// What a name may stand for. Its definitions are left out unless it `is_new`.
-    fn meanings(&self, name: &Atom, args: &Arc<[Outline]>, is_new: bool) -> Vec<Outline> {
+    /// What a name may stand for. What a walk has `seen` is left out.
+    fn meanings(&self, name: &Atom, args: &Arc<[Outline]>, seen: &mut Seen) -> Vec<Outline> {
+        if !seen.uses.insert((name.clone(), args.as_ptr())) {
+            return Vec::new();
+        }
+        let is_new = seen.names.insert(name.clone());
         let (given, is_in) = (Outline::Any(args.clone()), |names: &str| names.split(' ').any(|it| it == name.as_str()));
         let standard = match name.as_str() {
             "Function" => Some(Outline::Callable(Arc::default())),

@@ -41,7 +41,7 @@ impl Interpreter<'_> {
 
     pub fn exactly_has(&mut self, value: &Value, key: &Value, is_own: bool, span: Span) -> Option<bool> {
         if let Some((list, at)) = self.exact_object(value, LISTS).zip(index_of(key)) {
-            let (is_inside, own) = ((at as usize) < self.exact_length(list, span)?, Key::Index(at as u32));
+            let (is_inside, own) = ((at as usize) < self.exact_length(list, span)?, Key::Index(at));
             let cell = [own, Key::Rest].into_iter().find(|key| is_inside && self.state.get(list, key).is_some());
             return Some(cell.inspect(|key| self.read_presence(list, key, span)).is_some());
         }
