@@ -139,7 +139,7 @@ impl Lowering<'_, '_> {
                 Kind::Yield(Element { value, spread: yielded.delegate })
             }
             ast::Expr::TaggedTpl(tagged) => {
-                let callee = self.expression(&tagged.tag);
+                let callee = self.expression(bare(&tagged.tag));
                 let parts = tagged.tpl.quasis.iter().map(|part| self.template_part(part).into()).collect();
                 let mut args = vec![self.add(Kind::Array(parts), span).into()];
                 args.extend(tagged.tpl.exprs.iter().map(|value| Element::from(self.expression(value))));
@@ -261,7 +261,8 @@ impl Lowering<'_, '_> {
 
     fn unary(&mut self, unary: &ast::UnaryExpr) -> ExprId {
         let span = self.span(unary);
-        let operand = self.expression(&unary.arg);
+        let takes_reference = matches!(unary.op, ast::UnaryOp::Delete | ast::UnaryOp::TypeOf);
+        let operand = self.expression(if takes_reference { bare(&unary.arg) } else { &unary.arg });
         let kind = match (unary.op, &self.linker.program[operand].kind) {
             (ast::UnaryOp::Minus, Kind::Literal(Literal::Number(number))) => Kind::Literal(Literal::Number(-number)),
             (ast::UnaryOp::Minus, _) => Kind::Unary(UnaryOp::Negate, operand),
@@ -400,7 +401,7 @@ impl Lowering<'_, '_> {
     }
 
     fn callee(&mut self, callee: &ast::Expr) -> ExprId {
-        let lowered = self.expression(callee);
+        let lowered = self.expression(bare(callee));
         // `(a?.b)()` keeps its receiver, which the reduced chain does not.
         if bare(callee).as_opt_chain().is_some_and(|chain| chain.base.is_member()) {
             self.obscure(lowered, "the call of an optional chain in parentheses");
@@ -434,7 +435,9 @@ impl Lowering<'_, '_> {
                     guards.push(self.add(Kind::Unary(UnaryOp::IsNullish, method), span));
                     return self.call_on_this(method, &call.args, span);
                 }
-                _ if call.callee.is_paren() => self.callee(&call.callee),
+                _ if call.callee.is_paren() || Outline::of_assertion(&call.callee).is_some() => {
+                    self.callee(&call.callee)
+                }
                 _ => self.chain_link(&call.callee, guards),
             },
         };
