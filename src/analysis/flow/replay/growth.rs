@@ -26,9 +26,8 @@ const FEW_VALUES: f64 = 64.0;
 /// So many of the inputs that the search has kept are stretched, for work that lies behind a test.
 const MOST_KEPT: usize = 8;
 
-/// The largest cap that replays go past, and the steps that they may take for it.
+/// The largest cap that replays go past.
 const HIGHEST_CAP: f64 = 64.0;
-const STEPS_PAST_CAP: u32 = 600_000;
 
 /// The cost that is in question.
 #[derive(Clone, Copy)]
@@ -81,13 +80,12 @@ impl Replays<'_, '_> {
         let values =
             self.params().iter().filter_map(|param| number_of_values(&param.domain)).filter(|it| *it <= FEW_VALUES);
         let size = values.fold(FIRST_SIZE, |size, count| size.max(2 * count as usize));
-        if self.grows_less_from(size, STEPS_PER_RUN, accused, sizes, least) == Some(true) {
+        if self.grows_less_from(size, accused, sizes, least) == Some(true) {
             return true;
         }
         // Growth that may stop at a cap counts only if it is seen to go on past that.
         self.cap().filter(|cap| 4.0 * cap > size as f64).is_some_and(|cap| {
-            cap > HIGHEST_CAP
-                || self.grows_less_from(4 * cap as usize, STEPS_PAST_CAP, accused, sizes, least) != Some(false)
+            cap > HIGHEST_CAP || self.grows_less_from(4 * cap as usize, accused, sizes, least) != Some(false)
         })
     }
 
@@ -102,7 +100,6 @@ impl Replays<'_, '_> {
     fn grows_less_from(
         &self,
         first: usize,
-        fuel: u32,
         accused: Accused,
         sizes: &[String],
         least: &dyn Fn(f64) -> f64,
@@ -112,7 +109,7 @@ impl Replays<'_, '_> {
             let mut most = None::<f64>;
             for recipe in &recipes {
                 let amount = |size| {
-                    Some(self.counted(recipe, sizes, size, fuel)?.and_then(|(log, tally)| accused.amount(&log, &tally)))
+                    Some(self.counted(recipe, sizes, size)?.and_then(|(log, tally)| accused.amount(&log, &tally)))
                 };
                 let Some(large) = amount(2 * size)? else {
                     // What only short inputs reach does not grow.
@@ -132,7 +129,7 @@ impl Replays<'_, '_> {
             let outer: Vec<String> = sizes.iter().filter(|size| !size.ends_with("[]")).cloned().collect();
             if most.is_none() && outer.len() < sizes.len() {
                 // Only short elements may get there.
-                return self.grows_less_from(first, fuel, accused, &outer, least);
+                return self.grows_less_from(first, accused, &outer, least);
             }
             if most? >= FEW_STEPS || size >= 8 * FIRST_SIZE {
                 return Some(true);
@@ -148,7 +145,7 @@ impl Replays<'_, '_> {
         for (recipe, size) in
             self.recipes(sizes)?.iter().flat_map(|it| [(it, 2 * FIRST_SIZE), (it, 2 * FIRST_SIZE + 1)])
         {
-            let Some((_, tally)) = self.counted(recipe, sizes, size, STEPS_PER_RUN)? else { continue };
+            let Some((_, tally)) = self.counted(recipe, sizes, size)? else { continue };
             if sites.iter().filter_map(|site| tally.steps.get(site)).sum::<f64>() > (passes as f64 + 0.5) * size as f64
             {
                 return Some(false);
@@ -171,12 +168,12 @@ impl Replays<'_, '_> {
     }
 
     /// The inner `None` is for an input that cannot be made or is not allowed, and the outer for a rough run.
-    fn counted(&self, recipe: &Recipe, sizes: &[String], size: usize, fuel: u32) -> Option<Option<(Log, Tally)>> {
+    fn counted(&self, recipe: &Recipe, sizes: &[String], size: usize) -> Option<Option<(Log, Tally)>> {
         let args = self.params().iter().enumerate().map(|(at, param)| self.argument(recipe, at, param, sizes, size));
         let Some(call) = args.collect::<Option<Args>>().and_then(|args| self.call_with(args, sizes)) else {
             return Some(None);
         };
-        let Some(run) = self.module.replay(&Plan { is_counted: true, ..self.plan(&call, fuel) }) else {
+        let Some(run) = self.module.replay(&Plan { is_counted: true, ..self.plan(&call, STEPS_PER_RUN) }) else {
             return Some(None);
         };
         run.tally.filter(|tally| !tally.is_rough).map(|tally| Some((run.log, tally)))
