@@ -84,9 +84,7 @@ impl Lowering<'_, '_> {
 
     pub fn expression(&mut self, expression: &ast::Expr) -> ExprId {
         let (asserted, expression) = (Outline::of_assertion(expression), bare(expression));
-        if asserted.is_some()
-            && (expression.is_ident() || expression.is_member() || expression.is_opt_chain() || expression.is_call())
-        {
+        if asserted.is_some() {
             let value = self.expression(expression);
             return self.typed(value, asserted);
         }

@@ -306,19 +306,21 @@ impl Lowering<'_, '_> {
         let mut steps = Vec::new();
         for declared in &variables.decls {
             let (span, name) = (self.span(declared), declared.name.as_ident().map(|name| &name.id));
-            let value = match (&declared.init, name) {
-                (Some(init), _) => {
-                    let value = self.named_value(name.and_then(|name| self.named(name)), init);
-                    let is_read = matches!(self.linker.program[value].kind, Kind::Var(_) | Kind::Member { .. });
-                    self.typed(value, Outline::of_pattern(&declared.name).filter(|_| is_read))
+            let outline = Outline::of_pattern(&declared.name);
+            match (&declared.init, name) {
+                (None, Some(name)) if variables.kind == ast::VarDeclKind::Var => _ = self.declare_hoisted(name),
+                (init, _) => {
+                    let value = match init {
+                        Some(init) => self.named_value(name.and_then(|name| self.named(name)), init),
+                        None => self.literal(Literal::Undefined, span),
+                    };
+                    let value = self.typed(value, outline.clone().filter(|_| name.is_none()));
+                    self.bind(&declared.name, value, Binds::Declaration(variables.kind), span, &mut steps);
                 }
-                (None, Some(name)) if variables.kind == ast::VarDeclKind::Var => {
-                    self.declare_hoisted(name);
-                    continue;
-                }
-                (None, _) => self.literal(Literal::Undefined, span),
-            };
-            self.bind(&declared.name, value, Binds::Declaration(variables.kind), span, &mut steps);
+            }
+            if let Some((outline, var)) = outline.zip(name.and_then(|name| self.bindings.get(&name.to_id()).copied())) {
+                self.var_mut(var).outline.get_or_insert(outline);
+            }
         }
         out.extend(steps.into_iter().map(Stmt::Expr));
     }

@@ -93,7 +93,7 @@ impl Replays<'_, '_> {
     fn cap(&self) -> Option<f64> {
         let log = &self.flow.log;
         let is_pruned = !log.sifted.is_empty() || log.objects.iter().any(|it| it.origin == Origin::Fresh && it.shrunk);
-        let caps = log.sifted.iter().copied().chain(self.flow.constants.numbers().map(f64::abs));
+        let caps = log.sifted.iter().copied().chain([self.flow.constants.largest]);
         caps.filter(|cap| is_pruned && *cap <= MANY_KEYS).reduce(f64::max)
     }
 

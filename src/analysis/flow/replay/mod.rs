@@ -85,10 +85,14 @@ pub struct Constants {
     numbers: IndexSet<u64>,
     texts: IndexSet<Atom>,
     patterns: IndexSet<Atom>,
+    /// The largest that could cap a size, whether or not `numbers` had room for it.
+    largest: f64,
 }
 
 impl Constants {
     pub fn add(&mut self, value: &Value) {
+        let size = value.constant().map(f64::abs).filter(|size| *size <= super::MANY_KEYS);
+        self.largest = self.largest.max(size.unwrap_or_default());
         if let Some(number) =
             value.constant().filter(|number| number.is_finite() && self.numbers.len() < MOST_CONSTANTS)
         {
@@ -106,12 +110,8 @@ impl Constants {
         self.patterns.extend(regex.map(|(source, _)| source));
     }
 
-    fn numbers(&self) -> impl Iterator<Item = f64> {
-        self.numbers.iter().copied().map(f64::from_bits)
-    }
-
     fn hints(&self) -> Hints {
-        let numbers = self.numbers();
+        let numbers = self.numbers.iter().copied().map(f64::from_bits);
         Hints::of(numbers, self.texts.iter().map(|text| text.as_str()), self.patterns.iter().map(|text| text.as_str()))
     }
 }
