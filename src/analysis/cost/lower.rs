@@ -80,16 +80,29 @@ impl<'f> Cost<'f> {
     /// Whether replays of growing inputs show a part to stay nearer to `allowed` than to `reached`.
     pub fn is_belied(&self, part: &Part, at: &Point, direction: &Direction, reached: &Bound, allowed: &Bound) -> bool {
         let accused = match part.kind {
-            PartKind::Holds(object) => Accused::Memory {
-                site: at.span,
-                creator: self.log[object].span,
-                many: !self.alive(object, at).is_constant(),
-            },
+            PartKind::Holds(object) => self.memory_of(object, at),
             PartKind::Builtin(Event { what: EventKind::Work { name, .. }, .. }) if name == FLATTENING => {
                 Accused::Flattening
             }
             _ => Accused::Steps(part.at.span),
         };
+        // A replay counts the objects that are made, so only their containers tell how many are kept.
+        let are_dropped = |object| {
+            let mut keepers = self.keepers(object, direction).peekable();
+            keepers.peek().is_some()
+                && keepers.all(|(holder, size, at)| {
+                    self.stays_nearer(self.memory_of(holder, at), direction, &size, &Bound::ONE)
+                })
+        };
+        self.stays_nearer(accused, direction, reached, allowed)
+            || matches!(part.kind, PartKind::Holds(object) if are_dropped(object))
+    }
+
+    fn memory_of(&self, object: ObjectId, at: &Point) -> Accused {
+        Accused::Memory { site: at.span, creator: self.log[object].span, many: !self.alive(object, at).is_constant() }
+    }
+
+    fn stays_nearer(&self, accused: Accused, direction: &Direction, reached: &Bound, allowed: &Bound) -> bool {
         let doubling = |bound: &Bound, size: f64| bound.log2_at(|_| 2.0 * size) - bound.log2_at(|_| size);
         let gap = |size: f64| (doubling(reached, size) - doubling(allowed, size)).min(1.0);
         // A logarithm is too little to measure.

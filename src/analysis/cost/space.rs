@@ -211,12 +211,8 @@ impl<'f> Cost<'f> {
         if self.flow.returned.contains(&object) {
             return None;
         }
-        let info = &self.log[object];
         let creation = self.events_of(object).find(|event| matches!(event.what, EventKind::Creates { .. }));
-        let keeper = self.holders(object).filter(|(holder, many)| *many && info.many && !self.shrinks(*holder));
-        let room = keeper
-            .filter_map(|(holder, _)| self.filled(holder, direction))
-            .fold(Bound::ONE, |most, (size, _)| most.plus(&size));
+        let room = self.keepers(object, direction).fold(Bound::ONE, |most, (_, size, _)| most.plus(&size));
         let is_linked = self.holders(object).any(|(holder, _)| holder == object);
         let (size, at) = self.filled(object, direction).or(creation.map(|event| (Bound::ONE, &event.at)))?;
         let Some(event @ Event { what: EventKind::Creates { length, .. }, .. }) =
@@ -230,6 +226,18 @@ impl<'f> Cost<'f> {
         let kept = if is_linked || made.within(&room) { made } else { room };
         let all = kept.times(&each.unwrap_or_default());
         Some(if all.within(&size) { (size, at) } else { (all, &event.at) })
+    }
+
+    /// The containers that some input fills with these objects: how far, and at which point.
+    pub(super) fn keepers(
+        &self,
+        object: ObjectId,
+        direction: &Direction,
+    ) -> impl Iterator<Item = (ObjectId, Bound, &'f Point)> {
+        let keeps = move |(holder, many): &(ObjectId, bool)| *many && self.log[object].many && !self.shrinks(*holder);
+        self.holders(object).filter(keeps).filter_map(|(holder, _)| {
+            self.filled(holder, direction).filter(|(size, _)| !size.is_constant()).map(|(size, at)| (holder, size, at))
+        })
     }
 
     fn events_of(&self, target: ObjectId) -> impl Iterator<Item = &'f Event> {

@@ -165,6 +165,7 @@ impl Interpreter<'_> {
 
     pub fn branch_on_truth(&mut self, value: &Value, source: Option<ExprId>) -> State {
         self.note_use(value, Uses::TESTED);
+        self.notice_test(value.provenance);
         if let Some(exact) = value.exact() {
             return self.decided(exact.is_truthy());
         }

@@ -8,7 +8,7 @@ use super::state::Key;
 use super::value::{Value, kinds, provenance};
 use crate::base::interval::Interval;
 use crate::base::regex::MatchTime;
-use crate::builtins::{Builtin, Calls, Cost, Gives, Holds, Member, Owner, Shape, Subject, Writes};
+use crate::builtins::{Builtin, Cost, Member, Owner, Shape, Subject, Writes};
 use crate::frontend::ir::Span;
 use crate::solver::linear::{Fact, Lin};
 
@@ -57,20 +57,6 @@ impl Interpreter<'_> {
             if call.builtin == Builtin::Method(Owner::TypedArray, Member::Set) { &call.args.get(0) } else { subject };
         let is_window = subject.objects().any(|object| self.log[object].has_windows);
         self.work(call.name(), subject, size, if is_part || is_window { Work::AtMost } else { kind }, *span);
-    }
-
-    /// A loop that searches or filters what it builds may keep that from growing past the number of different values.
-    pub fn notice_sifting(&mut self, call: &Use) {
-        let is_filter = call.row.gives == Gives::Like(Holds::Some) && call.row.calls == Calls::Each;
-        let is_search =
-            call.row.subject == Subject::Receiver && (call.row.cost == Cost::Search || call.row.calls == Calls::Until);
-        let is_in_loop = |it: ObjectId| self.log[it].origin == Origin::Fresh && self.log[it].region != RegionId::ROOT;
-        let is_built = call.subject.objects().chain(call.subject.texts.iter().copied()).any(is_in_loop);
-        if (is_filter || is_search) && is_built && self.region != RegionId::ROOT {
-            let met =
-                if call.row.calls == Calls::Never { call.args.get(0) } else { self.elements(&call.subject, call.span) };
-            self.log.sifted.push(super::key_count(&met));
-        }
     }
 
     /// Making a number of a string reads all of it. It `is_pass` unless that is counted elsewhere.

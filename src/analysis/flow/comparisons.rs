@@ -10,6 +10,7 @@ use super::interpreter::Interpreter;
 use super::log::*;
 use super::lookups::{FEW_KEYS, key_count};
 use super::operators::kinds_named;
+use super::saturation::relation;
 use super::state::State;
 use super::value::{Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
@@ -25,6 +26,7 @@ pub fn is_test(op: BinaryOp) -> bool {
 impl Interpreter<'_> {
     pub fn compare(&mut self, op: BinaryOp, operands: [(ExprId, Value); 2], span: Span) -> State {
         let [(first, left), (second, right)] = operands;
+        self.notice_test(left.provenance | right.provenance | relation([&left, &right]));
         // A cell may be narrowed only if the other operand cannot have changed it since it was read.
         let is_inert = matches!(self.program[second].kind, Kind::Literal(_) | Kind::Var(_) | Kind::Global(_));
         let operands = [(is_inert.then_some(first), left), (Some(second), right)];

@@ -183,7 +183,7 @@ impl Interpreter<'_> {
     pub fn run(&mut self, call: &Use) -> Value {
         let count = self.subject_count(call);
         self.charge(call, &count);
-        self.notice_sifting(call);
+        self.notice_filter(call);
         // A callback may take out of the list the very element that it finds.
         let is_search = call.row.gives == Gives::Element && call.row.calls == Calls::Until;
         let before = if is_search { self.elements(&call.subject, call.span) } else { Value::default() };

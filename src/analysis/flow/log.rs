@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 pub use super::events::*;
+use super::saturation::Saturation;
 use super::shared_list::SharedList;
 use super::sizes::Order;
 use super::state::{Cell, Facts};
@@ -44,8 +45,7 @@ pub struct Log {
     pub events: Vec<Event>,
     /// Holder, held, and whether the holder may keep many of them.
     pub holdings: FxHashSet<(ObjectId, ObjectId, bool)>,
-    /// For each search or filter of a sequence that its loop builds: how many different values it may meet.
-    pub sifted: Vec<f64>,
+    pub saturation: Saturation,
 }
 
 /// All the objects that one place creates under one chain of calls.

@@ -53,6 +53,7 @@ mod regions;
 mod replay;
 mod resizing;
 mod results;
+mod saturation;
 mod shared_list;
 mod sizes;
 pub mod state;

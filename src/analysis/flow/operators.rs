@@ -5,6 +5,7 @@ use super::coercion::Hint;
 use super::interpreter::Interpreter;
 use super::log::*;
 use super::lookups::FEW_KEYS;
+use super::saturation::relation;
 use super::value::{Value, kinds, provenance, traits, union};
 use crate::base::interval::Interval;
 use crate::base::js_value::arithmetic;
@@ -146,6 +147,7 @@ impl Interpreter<'_> {
             op == BinaryOp::Div && left.range.count() <= FEW_KEYS && left.provenance & provenance::DATA != 0;
         let is_shifted = matches!(op, BinaryOp::RShift | BinaryOp::ZeroFillRShift) && right.range.low >= 12.0;
         let has_few = (is_scaled || is_shifted) && right.constant().is_some();
+        let from = from | relation([left, right]) | self.narrowing(&result, [left, right]);
         result.with_provenance(from | if has_few { provenance::LOOSE } else { 0 })
     }
 

@@ -5,10 +5,12 @@ use rustc_hash::FxHashMap;
 use super::interpreter::Interpreter;
 use super::library::Use;
 use super::log::*;
+use super::lookups::{FEW_KEYS, key_count};
+use super::saturation::relation;
 use super::state::Key;
 use super::value::{Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
-use crate::builtins::{Builtin, Calls, Cost, Gives, Member, Owner, Shape, Writes};
+use crate::builtins::{Builtin, Calls, Cost, Gives, Member, Owner, Shape, Subject, Writes};
 use crate::solver::linear::{Fact, Lin};
 
 impl Interpreter<'_> {
@@ -21,6 +23,11 @@ impl Interpreter<'_> {
         let seen = contents.into_iter().fold(0, |all, object| all | self.contents(object, span).provenance);
         let from = call.given.each().fold(seen | call.receiver.provenance, |all, value| all | value.provenance);
         let from = from | if call.row.effect.is_some() { provenance::LOOSE } else { 0 };
+        let receiver = (call.row.subject == Subject::Receiver).then_some(&call.receiver);
+        let from = from | relation(call.given.each().chain(receiver.filter(|_| reads_contents)));
+        if reads_contents {
+            self.notice_test(from);
+        }
         match call.row.gives {
             Gives::Undefined => Value::undefined(),
             Gives::Foreign | Gives::Delegated => Value::foreign(),
@@ -45,7 +52,12 @@ impl Interpreter<'_> {
             Gives::BigInt => Value::of(kinds::BIGINT).with_provenance(from),
             Gives::Bool => self.truth_result(call, from),
             Gives::Position => self.position_result(call, count).with_provenance(from),
-            Gives::Number => self.number_result(call).with_provenance(from),
+            Gives::Number => {
+                let number = self.number_result(call);
+                let wide = call.given.each().filter(|it| call.owner() == Owner::Math && key_count(it) > FEW_KEYS);
+                let from = from | self.narrowing(&number, wide);
+                number.with_provenance(from)
+            }
             Gives::Element if call.is(Member::At) => {
                 let at = self.number_of(&args.get(0), span);
                 let is_index = at.range.low >= 0.0 && at.range.whole && !at.has(traits::NAN);

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::super::MANY_KEYS;
+use super::super::FEW_KEYS;
 use super::super::log::{Log, ObjectKind, Origin};
 use super::run::Plan;
 use super::samples::admits;
@@ -28,6 +28,9 @@ const MOST_KEPT: usize = 8;
 
 /// The largest cap that replays go past.
 const HIGHEST_CAP: f64 = 64.0;
+
+/// The most different items in an input that stands for one so long that its values repeat.
+const PERIOD: usize = 4;
 
 /// The cost that is in question.
 #[derive(Clone, Copy)]
@@ -70,7 +73,8 @@ enum Others {
 
 /// A way to make an input of any size.
 enum Recipe {
-    Family(usize, Others),
+    /// With a way, what runs out of values is stretched from a short member of the family.
+    Family(usize, Others, Option<Way>),
     Stretched(Args, Way),
 }
 
@@ -80,31 +84,37 @@ impl Replays<'_, '_> {
         let values =
             self.params().iter().filter_map(|param| number_of_values(&param.domain)).filter(|it| *it <= FEW_VALUES);
         let size = values.fold(FIRST_SIZE, |size, count| size.max(2 * count as usize));
-        if self.grows_less_from(size, accused, sizes, least) == Some(true) {
+        let grows_less = |size, repeats| self.grows_less_from(size, repeats, accused, sizes, least);
+        if grows_less(size, false) == Some(true) {
             return true;
         }
-        // Growth that may stop at a cap counts only if it is seen to go on past that.
-        self.cap().filter(|cap| 4.0 * cap > size as f64).is_some_and(|cap| {
-            cap > HIGHEST_CAP || self.grows_less_from(4 * cap as usize, accused, sizes, least) != Some(false)
-        })
+        // Growth that may stop by itself counts only if it is seen to go on past that point.
+        let repeats = self.flow.log.saturation.awaits_repeats()
+            && self.params().iter().any(|param| is_growing(param, sizes) && runs_out(&param.domain));
+        match self.cap().filter(|cap| 4.0 * cap > size as f64) {
+            Some(cap) => cap > HIGHEST_CAP || grows_less(4 * cap as usize, repeats) != Some(false),
+            // The shorter inputs are for work that is too costly to follow on the longer.
+            None => repeats && [4, 2].into_iter().find_map(|times| grows_less(times * PERIOD, true)) != Some(false),
+        }
     }
 
-    /// The largest size at which a sequence that the call prunes may stop growing: its number of values, or a constant.
+    /// The largest size at which growth may stop: the number of values that the call makes and tests, or a constant
+    /// of a call that prunes a sequence.
     fn cap(&self) -> Option<f64> {
         let log = &self.flow.log;
-        let is_pruned = !log.sifted.is_empty() || log.objects.iter().any(|it| it.origin == Origin::Fresh && it.shrunk);
-        let caps = log.sifted.iter().copied().chain([self.flow.constants.largest]);
-        caps.filter(|cap| is_pruned && *cap <= MANY_KEYS).reduce(f64::max)
+        let is_pruned = log.saturation.filters || log.objects.iter().any(|it| it.origin == Origin::Fresh && it.shrunk);
+        is_pruned.then_some(self.flow.constants.largest).into_iter().chain(log.saturation.own_values()).reduce(f64::max)
     }
 
     fn grows_less_from(
         &self,
         first: usize,
+        repeats: bool,
         accused: Accused,
         sizes: &[String],
         least: &dyn Fn(f64) -> f64,
     ) -> Option<bool> {
-        let (recipes, mut size) = (self.recipes(sizes)?, first);
+        let (recipes, mut size) = (self.recipes(sizes, repeats)?, first);
         loop {
             let mut most = None::<f64>;
             for recipe in &recipes {
@@ -129,7 +139,7 @@ impl Replays<'_, '_> {
             let outer: Vec<String> = sizes.iter().filter(|size| !size.ends_with("[]")).cloned().collect();
             if most.is_none() && outer.len() < sizes.len() {
                 // Only short elements may get there.
-                return self.grows_less_from(first, accused, &outer, least);
+                return self.grows_less_from(first, repeats, accused, &outer, least);
             }
             if most? >= FEW_STEPS || size >= 8 * FIRST_SIZE {
                 return Some(true);
@@ -143,7 +153,7 @@ impl Replays<'_, '_> {
         let sites: FxHashSet<Span> = sites.iter().copied().collect();
         let mut unseen = sites.clone();
         for (recipe, size) in
-            self.recipes(sizes)?.iter().flat_map(|it| [(it, 2 * FIRST_SIZE), (it, 2 * FIRST_SIZE + 1)])
+            self.recipes(sizes, false)?.iter().flat_map(|it| [(it, 2 * FIRST_SIZE), (it, 2 * FIRST_SIZE + 1)])
         {
             let Some((_, tally)) = self.counted(recipe, sizes, size)? else { continue };
             if sites.iter().filter_map(|site| tally.steps.get(site)).sum::<f64>() > (passes as f64 + 0.5) * size as f64
@@ -155,15 +165,26 @@ impl Replays<'_, '_> {
         Some(unseen.is_empty())
     }
 
-    /// `None` if a size lies too deep in its argument.
-    fn recipes(&self, sizes: &[String]) -> Option<Vec<Recipe>> {
+    /// `None` if a size lies too deep in its argument. Where the input `repeats`, it has no more values as it grows.
+    fn recipes(&self, sizes: &[String], repeats: bool) -> Option<Vec<Recipe>> {
         let is_shallow = |size: &String| !size.strip_suffix("[]").unwrap_or(size).contains('[');
         let turns = &[Others::Alike, Others::Halved, Others::OfNextFamily, Others::Spoilt]
             [..if sizes.len() > 1 { 4 } else { 1 }];
-        let families = turns.iter().flat_map(|turns| (0..Family::ALL.len()).map(|at| Recipe::Family(at, *turns)));
-        let kept = self.kept_inputs().into_iter().rev().take(MOST_KEPT);
+        let (of_family, of_kept): (&[_], &[_]) = match repeats {
+            true => (&[Some(Way::Whole), Some(Way::Each)], &[Way::Whole, Way::Each]),
+            false => (&[None], &[Way::Whole, Way::Each, Way::Rising]),
+        };
+        let families = of_family.iter().flat_map(|way| {
+            turns.iter().flat_map(|turns| (0..Family::ALL.len()).map(|at| Recipe::Family(at, *turns, *way)))
+        });
+        let is_short = |arg: &Sample| match arg {
+            Sample::Array(items) => items.len() <= PERIOD,
+            Sample::String(text) => text.chars().count() <= PERIOD,
+            _ => true,
+        };
+        let kept = self.kept_inputs().into_iter().rev().filter(|args| !repeats || args.iter().all(is_short));
         let stretched =
-            kept.flat_map(|args| [Way::Whole, Way::Each, Way::Rising].map(|way| Recipe::Stretched(args.clone(), way)));
+            kept.take(MOST_KEPT).flat_map(|args| of_kept.iter().map(move |way| Recipe::Stretched(args.clone(), *way)));
         sizes.iter().all(is_shallow).then(|| families.chain(stretched).collect())
     }
 
@@ -180,16 +201,24 @@ impl Replays<'_, '_> {
     }
 
     fn argument(&self, recipe: &Recipe, at: usize, param: &Param, sizes: &[String], size: usize) -> Option<Sample> {
-        let name = param.name.trim_start_matches("...");
-        let has = |rest: &dyn Fn(&str) -> bool| sizes.iter().any(|size| size.strip_prefix(name).is_some_and(rest));
-        let grows = has(&|rest| rest.is_empty() || rest.starts_with('.'));
+        let grows = is_growing(param, sizes);
+        let stretch = |short: &Sample, way: Way, size: usize| {
+            let mut domain = param.domain.clone();
+            if let Domain::Array { length, .. } = &mut domain {
+                length.high = None;
+            }
+            longer(short, way, size, size).filter(|long| admits(&domain, long))
+        };
         let mut sample = match recipe {
-            Recipe::Family(family, turns) => {
+            Recipe::Family(family, turns, way) => {
                 let others = if Some(at) == self.flow.main { Others::Alike } else { *turns };
                 let family = Family::ALL[(family + usize::from(others == Others::OfNextFamily)) % Family::ALL.len()];
                 let size = if matches!(others, Others::Halved | Others::Spoilt) { size / 2 } else { size };
                 let mut generator = Generator::new(std::slice::from_ref(param), self.flow.constants.hints(), 1);
-                let mut sample = generator.sized(if grows { size } else { 4 }, family).pop()?;
+                let mut sample = match way.filter(|_| grows && runs_out(&param.domain)) {
+                    Some(way) => stretch(&generator.sized(PERIOD.min(size), family).pop()?, way, size)?,
+                    None => generator.sized(if grows { size } else { 4 }, family).pop()?,
+                };
                 if let (Others::Spoilt, Sample::String(text), Sample::String(end)) =
                     (others, &mut sample, generator.sized(2, Family::ALL[0]).pop()?)
                 {
@@ -197,21 +226,42 @@ impl Replays<'_, '_> {
                 }
                 sample
             }
-            Recipe::Stretched(args, way) if grows => {
-                let mut domain = param.domain.clone();
-                if let Domain::Array { length, .. } = &mut domain {
-                    length.high = None;
-                }
-                longer(&args[at], *way, size, size).filter(|long| admits(&domain, long))?
-            }
+            Recipe::Stretched(args, way) if grows => stretch(&args[at], *way, size)?,
             Recipe::Stretched(args, _) => args[at].clone(),
         };
         if let Sample::Array(items) = &mut sample
-            && has(&|rest| rest == "[]")
+            && sizes_in(param, sizes).any(|rest| rest == "[]")
         {
             items.iter_mut().for_each(|item| *item = longer(item, Way::Whole, size, size).unwrap_or(item.clone()));
         }
         Some(sample)
+    }
+}
+
+/// The sizes that lie in a parameter, without its name.
+fn sizes_in<'s>(param: &'s Param, sizes: &'s [String]) -> impl Iterator<Item = &'s str> {
+    sizes.iter().filter_map(|size| size.strip_prefix(param.name.trim_start_matches("...")))
+}
+
+fn is_growing(param: &Param, sizes: &[String]) -> bool {
+    sizes_in(param, sizes).any(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Whether it is a list or a string in which some part must repeat once it is long.
+fn runs_out(domain: &Domain) -> bool {
+    match domain {
+        Domain::Array { item, unique, .. } => !unique && has_few_values(item),
+        _ => matches!(domain, Domain::String(_)),
+    }
+}
+
+fn has_few_values(domain: &Domain) -> bool {
+    match domain {
+        Domain::Int(_) => count_of_values(domain).is_some_and(|count| count <= FEW_KEYS),
+        Domain::Boolean | Domain::OneOf(_) => true,
+        Domain::AnyOf(parts) | Domain::Tuple(parts) => parts.iter().any(has_few_values),
+        Domain::Object(fields) => fields.iter().any(|field| has_few_values(&field.domain)),
+        _ => runs_out(domain),
     }
 }
 
