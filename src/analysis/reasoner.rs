@@ -159,7 +159,10 @@ impl<'f> Reasoner<'f> {
         let number = value.measure.as_ref().filter(|_| value.is(kinds::NUMBER) && value.range.whole);
         number.is_some_and(|number| {
             let path = self.at(path);
-            self.proves(&path, &number.at_most(most)) && self.proves(&path, &number.at_least(-most))
+            // A test of `Math.abs(x)` names `x` only in a definition, so all of the path is part of the question.
+            [number.above(most), number.below(-most)]
+                .into_iter()
+                .all(|far| self.solve(&[], &[&path[..], &[far]].concat()).is_impossible())
         })
     }
 

@@ -10,7 +10,7 @@ use super::{Cost, Part, PartKind, Upper};
 use crate::analysis::flow::log::*;
 use crate::analysis::flow::state::Facts;
 use crate::analysis::flow::value::{Value, kinds, provenance};
-use crate::analysis::flow::{Accused, FLATTENING, MANY_KEYS, key_count};
+use crate::analysis::flow::{MANY_KEYS, key_count};
 use crate::analysis::reasoner::Symbols;
 use crate::base::complexity::Bound;
 use crate::solver::linear::{Fact, Lin, Symbol};
@@ -75,41 +75,6 @@ impl<'f> Cost<'f> {
             PartKind::Holds(object) => self.held(object, direction).unwrap_or((Bound::ONE, part.at)),
         };
         (direction.limit(&part.upper).map_or(reached.clone(), |limit| smaller(reached, limit)), at)
-    }
-
-    /// Whether replays of growing inputs show a part to stay nearer to `allowed` than to `reached`.
-    pub fn is_belied(&self, part: &Part, at: &Point, direction: &Direction, reached: &Bound, allowed: &Bound) -> bool {
-        let accused = match part.kind {
-            PartKind::Holds(object) => self.memory_of(object, at),
-            PartKind::Builtin(Event { what: EventKind::Work { name, .. }, .. }) if name == FLATTENING => {
-                Accused::Flattening
-            }
-            _ => Accused::Steps(part.at.span),
-        };
-        // A replay counts the objects that are made, so only their containers tell how many are kept.
-        let are_dropped = |object| {
-            let mut keepers = self.keepers(object, direction).peekable();
-            keepers.peek().is_some()
-                && keepers.all(|(holder, size, at)| {
-                    self.stays_nearer(self.memory_of(holder, at), direction, &size, &Bound::ONE)
-                })
-        };
-        self.stays_nearer(accused, direction, reached, allowed)
-            || matches!(part.kind, PartKind::Holds(object) if are_dropped(object))
-    }
-
-    fn memory_of(&self, object: ObjectId, at: &Point) -> Accused {
-        Accused::Memory { site: at.span, creator: self.log[object].span, many: !self.alive(object, at).is_constant() }
-    }
-
-    fn stays_nearer(&self, accused: Accused, direction: &Direction, reached: &Bound, allowed: &Bound) -> bool {
-        let doubling = |bound: &Bound, size: f64| bound.log2_at(|_| 2.0 * size) - bound.log2_at(|_| size);
-        let gap = |size: f64| (doubling(reached, size) - doubling(allowed, size)).min(1.0);
-        // A logarithm is too little to measure.
-        gap(1024.0) > 0.3
-            && self
-                .replays
-                .grows_less(accused, &direction.0, &|size| (doubling(allowed, size) + gap(size) / 2.0).exp2())
     }
 
     fn repetitions_of(&self, id: RegionId, direction: &Direction) -> Bound {
@@ -385,7 +350,7 @@ impl<'f> Cost<'f> {
     }
 
     /// The symbols that the facts are computed from.
-    fn feeding(&self, facts: &[Fact]) -> Symbols {
+    pub(super) fn feeding(&self, facts: &[Fact]) -> Symbols {
         let mut symbols = self.reasoner.relevant(&[], facts).1;
         let entries: Vec<Fact> =
             symbols.iter().filter_map(|symbol| Some(self.head(*symbol)?.1.entry.as_ref()?.at_least(0))).collect();

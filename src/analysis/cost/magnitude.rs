@@ -226,13 +226,15 @@ impl Cost<'_> {
                 Growth::ByKey(key) => key_count(key),
                 _ => f64::INFINITY,
             });
-            if keys.reduce(f64::max).is_some_and(|most| most <= FEW_KEYS) {
-                return first;
+            let after = |(event, length, growth)| self.size_after(object, event, length, growth);
+            let size = match keys.reduce(f64::max).is_some_and(|most| most <= FEW_KEYS) {
+                true => first,
+                false => Upper::sum(self.growth_of(object).map(after)).plus(&first),
+            };
+            match size.is_constant() && self.are_vast_together(object) {
+                true => Upper::sum(self.growth_of(object).map(|(event, ..)| self.count(event.at.region))),
+                false => size,
             }
-            Upper::sum(
-                self.growth_of(object).map(|(event, length, growth)| self.size_after(object, event, length, growth)),
-            )
-            .plus(&first)
         })
     }
 

@@ -3,6 +3,7 @@
 //! A cost is a sum of parts, one per loop, built-in, container or recursion. Each part has an upper bound, which
 //! holds for every input, and on demand a lower bound, which some input reaches.
 
+mod capacity;
 mod counts;
 mod feasibility;
 mod lower;
@@ -11,6 +12,7 @@ mod memo;
 pub mod passes;
 mod ranks;
 mod recursion;
+mod refutation;
 mod space;
 #[cfg(test)]
 mod tests;

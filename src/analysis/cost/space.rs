@@ -33,6 +33,18 @@ impl<'f> Cost<'f> {
                 });
             }
         }
+        for event in &self.log.events[self.flow.first_own_event..] {
+            if let EventKind::MayMissIndexes { object, index } = &event.what
+                && !self.is_result(*object)
+            {
+                let upper = self.beside_indexes(*object, index.as_ref(), &event.at);
+                parts.extend((!upper.is_constant()).then_some(Part {
+                    at: &event.at,
+                    kind: PartKind::Holds(*object),
+                    upper,
+                }));
+            }
+        }
         parts.extend(self.pending().map(|(at, task)| Part {
             at,
             kind: PartKind::Holds(task),
@@ -133,7 +145,7 @@ impl<'f> Cost<'f> {
         self.holders(object).any(|(holder, many)| many && self.flow.returned.contains(&holder))
     }
 
-    fn holders(&self, object: ObjectId) -> impl Iterator<Item = (ObjectId, bool)> {
+    pub(super) fn holders(&self, object: ObjectId) -> impl Iterator<Item = (ObjectId, bool)> {
         self.log.holdings.iter().filter(move |(_, held, _)| *held == object).map(|(holder, _, many)| (*holder, *many))
     }
 

@@ -209,7 +209,7 @@ impl Interpreter<'_> {
             }
             (Calls::Replace, _) => result = self.text_of(&result, span),
             (_, Gives::New(Shape::Record, Holds::Groups)) => result = self.key_of(&result, span),
-            (_, Gives::Like(Holds::Some)) => return,
+            (_, Gives::Like(Holds::Some)) => return self.notice_test(result.provenance),
             (_, Gives::Like(_) | Gives::New(..)) => {}
             _ => return,
         }

@@ -169,7 +169,9 @@ impl Interpreter<'_> {
     pub fn own_count(&mut self, value: &Value, span: Span) -> Lin {
         let mut sized = value.narrowed(kinds::STRING | if value.is_untyped() { kinds::PRIMITIVE } else { 0 }, true);
         sized.refs.retain(|found| self.has_computed_properties(found.object));
-        if value.objects().any(|object| matches!(self.log[object].kind, ObjectKind::Builtin(_))) {
+        let is_uncounted =
+            |it: &Object| matches!(it.kind, ObjectKind::Builtin(_)) || (it.has_non_indexes && !it.sparse);
+        if value.objects().any(|object| is_uncounted(&self.log[object])) {
             return self.any_length();
         }
         let size = self.stored_length(&sized, span).measure.unwrap_or_default();

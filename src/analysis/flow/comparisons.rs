@@ -27,6 +27,8 @@ impl Interpreter<'_> {
     pub fn compare(&mut self, op: BinaryOp, operands: [(ExprId, Value); 2], span: Span) -> State {
         let [(first, left), (second, right)] = operands;
         self.notice_test(left.provenance | right.provenance | relation([&left, &right]));
+        self.notice_limit(&left, &right);
+        self.notice_limit(&right, &left);
         // A cell may be narrowed only if the other operand cannot have changed it since it was read.
         let is_inert = matches!(self.program[second].kind, Kind::Literal(_) | Kind::Var(_) | Kind::Global(_));
         let operands = [(is_inert.then_some(first), left), (Some(second), right)];

@@ -132,6 +132,7 @@ impl Interpreter<'_> {
             self.initialise(object, key, value.clone(), span);
         }
         if !keys.is_never() {
+            self.notice_new_key(&keys);
             self.record(span, EventKind::Grows { object, length, growth: Growth::ByKey(keys.into()) });
         }
         let is_copy =

@@ -33,6 +33,11 @@ pub enum EventKind {
         object: ObjectId,
         index: Option<Lin>,
     },
+    /// A store into an array under one of many numbers that may be negative or, with no `index`, fractions.
+    MayMissIndexes {
+        object: ObjectId,
+        index: Option<Lin>,
+    },
     Enters(RegionId),
     /// Writes to something that the call did not create.
     Writes(Ref),

@@ -3,6 +3,7 @@
 use super::interpreter::Interpreter;
 use super::log::*;
 use super::lookups::{MANY_KEYS, key_count};
+use super::saturation::marked_if_few;
 use super::state::Key;
 use super::value::{Value, kinds, provenance};
 use crate::base::check_result::Cause;
@@ -28,6 +29,7 @@ impl Interpreter<'_> {
         let value = self.surely(|this| this.evaluate(id));
         if self.phase == Origin::Fresh && self.replay.is_none() {
             self.constants.add(&value);
+            return marked_if_few(value);
         }
         value
     }

@@ -43,7 +43,9 @@ pub mod provenance {
     /// It is untyped but no argument, so no assumption keeps it from being a long string.
     pub const PARSED: u16 = 4096;
 
-    /// An operation on a datum and on something else that varies.
+    /// A datum with few possible values.
+    pub const FEW: u16 = 32768;
+    /// An operation on a value that is [`FEW`] or [`NARROWED`], and on something else that varies.
     pub const RELATED: u16 = 8192;
     /// An operation that leaves few of the values that it is given, as `%` does.
     pub const NARROWED: u16 = 16384;
@@ -53,7 +55,7 @@ pub mod provenance {
     /// No test is decided by the kinds of such a value.
     pub const OPEN: u16 = INHERITED | PRESUMED;
     /// What an operation passes on from its operands to its result.
-    pub const DERIVED: u16 = DATA | TABLE | LOOSE | RELATED | NARROWED;
+    pub const DERIVED: u16 = DATA | TABLE | LOOSE | FEW | RELATED | NARROWED;
 }
 
 /// How a number may differ from what its measure and range say.

@@ -2,6 +2,7 @@
 
 use super::interpreter::Interpreter;
 use super::log::*;
+use super::lookups::{FEW_KEYS, key_count};
 use super::state::Key;
 use super::value::{Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
@@ -32,6 +33,10 @@ impl Interpreter<'_> {
         let Some(index) = index.filter(|_| !key.may_be(kinds::BOOL) || key.is_untyped()) else {
             return self.scatter(object, key, certain, span);
         };
+        let is_whole = key.range.whole || key.is_untyped() || key.is_open();
+        if key_count(key) > FEW_KEYS && (!is_whole || key.range.low < -FEW_KEYS) {
+            self.record(span, EventKind::MayMissIndexes { object, index: is_whole.then(|| index.clone()) });
+        }
         let room = &length - &index;
         let is_inside =
             self.is_tested(&room) || length.as_constant().is_some_and(|length| key.range.high < length as f64);

@@ -2,6 +2,7 @@
 
 use super::interpreter::{Interpreter, UNBOUNDED};
 use super::log::*;
+use super::saturation::marked_if_few;
 use super::state::Key;
 use super::value::{Ref, SMALL, Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
@@ -81,7 +82,7 @@ impl Interpreter<'_> {
                 self.input_object(Shape::Array, length, vec![(Key::Items, item)], input)
             }
         };
-        let value = value.with_provenance(provenance::DATA);
+        let value = marked_if_few(value.with_provenance(provenance::DATA));
         if input.many { value } else { self.measured(value) }
     }
 

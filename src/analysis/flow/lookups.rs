@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::interpreter::Interpreter;
 use super::log::*;
+use super::saturation::relation;
 use super::state::Key;
 use super::value::{Lookup, Value, kinds, provenance, union};
 use crate::analysis::reasoner::Reasoner;
@@ -30,6 +31,9 @@ impl Interpreter<'_> {
                 && !is_copy
                 && (self.log[object].resized || self.overwritten.contains(&object))
         };
+        if table.objects().any(|object| is_filled_here(object) || self.is_made_in_loop(object)) {
+            value = value.with_provenance(relation([table, key]));
+        }
         if table.objects().any(is_filled_here) {
             // The caller decides whether a key that it supplies has been seen before, if there are enough keys.
             let is_counted =

@@ -94,7 +94,8 @@ impl Interpreter<'_> {
                 let measure =
                     number.measure.map(|operand| self.symbol(Source::Logarithm(operand), Interval::ALL, true));
                 let infinite = if range.has(0.0) { traits::INFINITE } else { 0 };
-                computed(Interval::ALL, measure, own | nan_if(range.low < 0.0) | infinite, false)
+                let logarithm = computed(Interval::ALL, measure, own | nan_if(range.low < 0.0) | infinite, false);
+                self.coarsened(logarithm, &call.subject)
             }
             Member::Abs => {
                 let measure = number.measure.map(|own| self.extreme(&own, &-&own, true, range.abs()));

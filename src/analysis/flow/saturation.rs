@@ -2,16 +2,21 @@
 
 use super::interpreter::Interpreter;
 use super::library::Use;
-use super::log::{ObjectId, Origin, RegionId};
-use super::lookups::{FEW_KEYS, key_count};
+use super::log::{ObjectId, Origin, RegionId, Source};
+use super::lookups::{FEW_KEYS, MANY_KEYS, key_count};
 use super::value::{Value, provenance};
 use crate::builtins::{Calls, Gives, Holds};
+use crate::solver::linear::Symbol;
+
+const SCARCE: u16 = provenance::FEW | provenance::NARROWED;
 
 #[derive(Clone, Default)]
 pub struct Saturation {
     /// A loop filters a sequence that it builds.
     pub filters: bool,
-    /// What the tests in loops that read a related value were computed from.
+    /// The largest constant that a loop holds a tally or a length against, and so perhaps how often a value counts.
+    pub limit: f64,
+    /// What the related values that loops test, and the keys that tables gain, were computed from.
     tested: u16,
     /// The most values that an operation has narrowed a number down to.
     narrowed: f64,
@@ -29,11 +34,18 @@ impl Saturation {
     }
 }
 
+pub fn marked_if_few(value: Value) -> Value {
+    let is_few = value.provenance & (provenance::DATA | provenance::FEW) == provenance::DATA
+        && !value.is_constant()
+        && key_count(&value) <= FEW_KEYS;
+    value.with_provenance(if is_few { provenance::FEW } else { 0 })
+}
+
 /// [`provenance::RELATED`], if an operation on these values earns it.
 pub fn relation<'v>(operands: impl IntoIterator<Item = &'v Value>) -> u16 {
     let varying = operands.into_iter().filter(|value| !value.is_constant());
     let (count, from) = varying.fold((0, 0), |(count, from), value| (count + 1, from | value.provenance));
-    if count > 1 && from & (provenance::DATA | provenance::NARROWED) != 0 { provenance::RELATED } else { 0 }
+    if count > 1 && from & SCARCE != 0 { provenance::RELATED } else { 0 }
 }
 
 impl Interpreter<'_> {
@@ -47,6 +59,15 @@ impl Interpreter<'_> {
         provenance::NARROWED
     }
 
+    /// For what is made of a datum by rounding it, and has fewer values than its range shows.
+    pub fn coarsened(&mut self, result: Value, source: &Value) -> Value {
+        if source.provenance & provenance::DATA == 0 {
+            return result;
+        }
+        self.log.saturation.narrowed = FEW_KEYS;
+        result.with_provenance(provenance::NARROWED)
+    }
+
     /// `from` is the provenance of what a test or a search reads.
     pub fn notice_test(&mut self, from: u16) {
         if from & provenance::RELATED != 0 && self.region != RegionId::ROOT {
@@ -54,10 +75,35 @@ impl Interpreter<'_> {
         }
     }
 
+    /// A key that is made of few values may have far fewer than its range allows.
+    pub fn notice_new_key(&mut self, key: &Value) {
+        if key.provenance & SCARCE != 0 && key_count(key) > FEW_KEYS {
+            self.log.saturation.tested |= key.provenance;
+        }
+    }
+
+    /// A test holds `amount` against `limit`.
+    pub fn notice_limit(&mut self, amount: &Value, limit: &Value) {
+        let is_counter = |symbol: Symbol| match self.log[symbol].source {
+            Source::LoopVariable(id) => !self.log[id].heads.iter().any(|head| head.symbol == symbol && head.is_length),
+            Source::Size(_) => true,
+            _ => false,
+        };
+        let Some(limit) = limit.constant().map(f64::abs).filter(|it| *it <= FEW_KEYS) else { return };
+        let is_count = amount.provenance & (provenance::DATA | provenance::TABLE) == 0
+            && amount.measure.as_ref().is_some_and(|measure| measure.symbols().all(is_counter));
+        if self.region != RegionId::ROOT && !is_count && key_count(amount) > MANY_KEYS {
+            self.log.saturation.limit = self.log.saturation.limit.max(limit);
+        }
+    }
+
     pub fn notice_filter(&mut self, call: &Use) {
         let is_filter = call.row.gives == Gives::Like(Holds::Some) && call.row.calls == Calls::Each;
-        let is_in_loop = |it: ObjectId| self.log[it].origin == Origin::Fresh && self.log[it].region != RegionId::ROOT;
         self.log.saturation.filters |=
-            is_filter && self.region != RegionId::ROOT && call.subject.objects().any(is_in_loop);
+            is_filter && self.region != RegionId::ROOT && call.subject.objects().any(|it| self.is_made_in_loop(it));
+    }
+
+    pub fn is_made_in_loop(&self, object: ObjectId) -> bool {
+        self.log[object].origin == Origin::Fresh && self.log[object].region != RegionId::ROOT
     }
 }

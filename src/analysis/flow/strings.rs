@@ -76,7 +76,8 @@ impl Interpreter<'_> {
             if is_bounded { self.symbol(Source::Data, range, false) } else { self.length_like(Order::constant()) };
         let mut text = self.build_text(length, range, call.span);
         text.kinds |= if call.is(Member::ToJson) { kinds::NULL } else { 0 };
-        text
+        let is_rounded = call.owner() == Owner::Number && !call.is(Member::ToString) && call.subject.range.is_finite();
+        if is_rounded { self.coarsened(text, &call.subject) } else { text }
     }
 
     /// Where an argument of `slice` falls in something of this size.
@@ -253,6 +254,8 @@ impl Interpreter<'_> {
                 let most = from
                     .zip(to)
                     .map_or(f64::INFINITY, |(from, to)| if member == Member::Substr { to } else { (to - from).abs() });
+                let from_end = args.get(0).constant().filter(|at| *at <= -1.0 && member != Member::Substring);
+                let most = from_end.map_or(most, |at| -at);
                 (
                     self.slice_length(call, &size),
                     Interval { high: shorter.high.min(most.ceil()), ..shorter },

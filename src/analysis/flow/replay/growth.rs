@@ -91,7 +91,9 @@ impl Replays<'_, '_> {
         // Growth that may stop by itself counts only if it is seen to go on past that point.
         let repeats = self.flow.log.saturation.awaits_repeats()
             && self.params().iter().any(|param| is_growing(param, sizes) && runs_out(&param.domain));
-        match self.cap().filter(|cap| 4.0 * cap > size as f64) {
+        let allowance = repeats.then_some(self.flow.log.saturation.limit * PERIOD as f64 / 2.0);
+        let cap = self.cap().into_iter().chain(allowance).reduce(f64::max);
+        match cap.filter(|cap| 4.0 * cap > if repeats { 4 * PERIOD } else { size } as f64) {
             Some(cap) => cap > HIGHEST_CAP || grows_less(4 * cap as usize, repeats) != Some(false),
             // The shorter inputs are for work that is too costly to follow on the longer.
             None => repeats && [4, 2].into_iter().find_map(|times| grows_less(times * PERIOD, true)) != Some(false),

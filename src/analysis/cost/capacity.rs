@@ -1,0 +1,57 @@
+//! Room that a small length hides: tables within tables, and what an array holds beside its indexes.
+
+use super::{Cost, Upper};
+use crate::analysis::flow::log::*;
+use crate::analysis::flow::{FEW_KEYS, MANY_KEYS, key_count};
+use crate::solver::linear::Lin;
+
+/// The limits that a small size is rounded up to.
+const STEPS: [i128; 5] = [4, 32, 128, 1024, FEW_KEYS as i128];
+
+impl Cost<'_> {
+    /// Whether these objects, each of constant size, have room for a vast number of entries among them.
+    pub(super) fn are_vast_together(&self, object: ObjectId) -> bool {
+        let instances = self.room_for(object, &mut vec![object]);
+        instances > 1.0 && instances * self.capacity(object) > MANY_KEYS
+    }
+
+    /// How many of these objects fit in the containers of constant size around them.
+    fn room_for(&self, object: ObjectId, inner: &mut Vec<ObjectId>) -> f64 {
+        let Object { many, span, .. } = self.log[object];
+        let Some(span) = span.filter(|_| many) else { return 1.0 };
+        let mut most = 1.0_f64;
+        for (holder, many) in self.holders(object) {
+            if !inner.contains(&holder) && (!many || self.size(holder, span).is_constant()) {
+                inner.push(holder);
+                most = most.max(self.room_for(holder, inner) * if many { self.capacity(holder) } else { 1.0 });
+            }
+        }
+        most
+    }
+
+    /// The most entries of an object whose size is constant.
+    fn capacity(&self, object: ObjectId) -> f64 {
+        let after = |(event, length, growth): (&Event, &Lin, Option<&Growth>)| {
+            let context = self.reasoner.at(&event.at.facts);
+            let is_within = |lin: &Lin, limit: i128| self.reasoner.proves(&context, &lin.at_most(limit));
+            let key = if let Some(Growth::ByKey(key)) = growth { Some(key) } else { None };
+            let fits = |limit: &i128| {
+                is_within(length, *limit)
+                    || key.is_some_and(|key| self.reasoner.confines(&event.at.facts, key, 2.0 * *limit as f64))
+            };
+            let keys = key.map(|key| key_count(key)).filter(|count| *count <= FEW_KEYS);
+            let known = length.as_constant().map(|length| length as f64).or(keys);
+            known.unwrap_or_else(|| STEPS.into_iter().find(fits).map_or(FEW_KEYS, |limit| limit as f64))
+        };
+        self.growth_of(object).map(after).fold(1.0, f64::max)
+    }
+
+    /// How many properties a store may give arrays under negative numbers or, with no `index`, under fractions.
+    pub(super) fn beside_indexes(&self, object: ObjectId, index: Option<&Lin>, at: &Point) -> Upper {
+        let stores = self.count(at.region);
+        let Some(index) = index else { return stores };
+        let each = self.magnitude(&-index, &self.reasoner.at(&at.facts), at.span);
+        // The arrays themselves are counted with their elements.
+        if each.is_constant() { each } else { stores.and(&self.alive(object, at).times(&each)) }
+    }
+}
