@@ -43,15 +43,44 @@ impl Cost<'_> {
             let known = length.as_constant().map(|length| length as f64).or(keys);
             known.unwrap_or_else(|| STEPS.into_iter().find(fits).map_or(FEW_KEYS, |limit| limit as f64))
         };
-        self.growth_of(object).map(after).fold(1.0, f64::max)
+        let beside = |(at, keys, index): (&Point, f64, Option<&Lin>)| {
+            let context = self.reasoner.at(&at.facts);
+            let fits =
+                |limit: &i128| index.is_some_and(|index| self.reasoner.proves(&context, &index.at_least(-limit)));
+            keys.min(STEPS.into_iter().find(fits).map_or(FEW_KEYS, |limit| limit as f64))
+        };
+        self.growth_of(object).map(after).fold(1.0, f64::max) + self.misses_of(object).map(beside).fold(0.0, f64::max)
+    }
+
+    fn misses_of(&self, target: ObjectId) -> impl Iterator<Item = (&Point, f64, Option<&Lin>)> {
+        self.log.events.iter().filter_map(move |event| match &event.what {
+            EventKind::MayMissIndexes { object, keys, index } if *object == target => {
+                Some((&event.at, *keys, index.as_ref()))
+            }
+            _ => None,
+        })
+    }
+
+    /// How often these objects are made or added to.
+    pub(super) fn stores_into(&self, object: ObjectId) -> Upper {
+        let points =
+            self.growth_of(object).map(|(event, ..)| &event.at).chain(self.misses_of(object).map(|(at, ..)| at));
+        Upper::sum(points.map(|at| self.count(at.region)))
     }
 
     /// How many properties a store may give arrays under negative numbers or, with no `index`, under fractions.
     pub(super) fn beside_indexes(&self, object: ObjectId, index: Option<&Lin>, at: &Point) -> Upper {
         let stores = self.count(at.region);
         let Some(index) = index else { return stores };
-        let each = self.magnitude(&-index, &self.reasoner.at(&at.facts), at.span);
-        // The arrays themselves are counted with their elements.
-        if each.is_constant() { each } else { stores.and(&self.alive(object, at).times(&each)) }
+        let context = self.reasoner.at(&at.facts);
+        let each = self.magnitude(&-index, &context, at.span);
+        match each.is_constant() {
+            true if self.are_vast_together(object) && !self.reasoner.proves(&context, &index.at_least(-STEPS[0])) => {
+                stores
+            }
+            // The arrays themselves are counted with their elements.
+            true => each,
+            false => stores.and(&self.alive(object, at).times(&each)),
+        }
     }
 }

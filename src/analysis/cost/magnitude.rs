@@ -231,10 +231,7 @@ impl Cost<'_> {
                 true => first,
                 false => Upper::sum(self.growth_of(object).map(after)).plus(&first),
             };
-            match size.is_constant() && self.are_vast_together(object) {
-                true => Upper::sum(self.growth_of(object).map(|(event, ..)| self.count(event.at.region))),
-                false => size,
-            }
+            if size.is_constant() && self.are_vast_together(object) { self.stores_into(object) } else { size }
         })
     }
 

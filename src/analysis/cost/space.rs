@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use super::lower::{Direction, Growing, Visit};
 use super::{Cost, Part, PartKind, Upper};
+use crate::analysis::flow::FEW_KEYS;
 use crate::analysis::flow::log::*;
 use crate::analysis::flow::state::Key;
 use crate::analysis::flow::state::PathCondition;
@@ -33,9 +34,15 @@ impl<'f> Cost<'f> {
                 });
             }
         }
+        // A short array passes for a result even where some path drops it.
+        let is_given_back = |object: ObjectId, at: &Point| {
+            self.is_result(object)
+                && (self.flow.result.sure_object() == Some(object) || !self.size(object, at.span).is_constant())
+        };
         for event in &self.log.events[self.flow.first_own_event..] {
-            if let EventKind::MayMissIndexes { object, index } = &event.what
-                && !self.is_result(*object)
+            if let EventKind::MayMissIndexes { object, keys, index } = &event.what
+                && (*keys > FEW_KEYS || self.are_vast_together(*object))
+                && !is_given_back(*object, &event.at)
             {
                 let upper = self.beside_indexes(*object, index.as_ref(), &event.at);
                 parts.extend((!upper.is_constant()).then_some(Part {

@@ -19,7 +19,7 @@ impl Interpreter<'_> {
     }
 
     pub fn length(&mut self, value: &Value, span: Span) -> Value {
-        let length = self.stored_length(value, span);
+        let length = self.stored_length(value, span).with_provenance(self.relation_of_keys(value));
         let is_partial = |object: ObjectId| {
             let is_started =
                 self.shape(object) == Some(Shape::Iterator) && self.state.get(object, &Key::Position).is_some();

@@ -132,7 +132,7 @@ impl Interpreter<'_> {
             self.initialise(object, key, value.clone(), span);
         }
         if !keys.is_never() {
-            self.notice_new_key(&keys);
+            self.notice_new_key(object, &keys);
             self.record(span, EventKind::Grows { object, length, growth: Growth::ByKey(keys.into()) });
         }
         let is_copy =
@@ -444,13 +444,18 @@ impl Interpreter<'_> {
             {
                 return self.unmodelled("a clone of this object", &[value], span);
             }
+            if self.log[source].has_non_indexes {
+                self.record(span, EventKind::UnknownCost("a clone of an array that may have other keys".into()));
+            }
             let length = self.size(&value.part(found), span);
             let object = self.allocate(ObjectKind::Data(shape), span, 32 + u64::from(source.0));
             self.record(span, EventKind::Creates { object, length });
             copies.insert(source, object);
             self.record(span, EventKind::Loads(object, Load::From(source)));
-            let Object { many, class, is_inexact, has_windows, sparse, resized, .. } = self.log[source];
+            let Object { many, class, is_inexact, has_windows, sparse, resized, has_non_indexes, .. } =
+                self.log[source];
             let info = self.log.object_mut(object);
+            info.has_non_indexes |= has_non_indexes;
             (info.class, info.is_inexact, info.has_windows, info.sparse, info.resized) =
                 (class, is_inexact, has_windows, sparse, resized || info.resized);
             if many {

@@ -33,9 +33,10 @@ pub enum EventKind {
         object: ObjectId,
         index: Option<Lin>,
     },
-    /// A store into an array under one of many numbers that may be negative or, with no `index`, fractions.
+    /// A store into an array under one of so many `keys`, which may be negative or, with no `index`, fractions.
     MayMissIndexes {
         object: ObjectId,
+        keys: f64,
         index: Option<Lin>,
     },
     Enters(RegionId),

@@ -45,7 +45,7 @@ pub mod provenance {
 
     /// A datum with few possible values.
     pub const FEW: u16 = 32768;
-    /// An operation on a value that is [`FEW`] or [`NARROWED`], and on something else that varies.
+    /// An operation on a datum or a narrowed value, and on something else that varies.
     pub const RELATED: u16 = 8192;
     /// An operation that leaves few of the values that it is given, as `%` does.
     pub const NARROWED: u16 = 16384;

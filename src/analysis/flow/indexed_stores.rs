@@ -2,7 +2,7 @@
 
 use super::interpreter::Interpreter;
 use super::log::*;
-use super::lookups::{FEW_KEYS, key_count};
+use super::lookups::key_count;
 use super::state::Key;
 use super::value::{Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
@@ -34,8 +34,12 @@ impl Interpreter<'_> {
             return self.scatter(object, key, certain, span);
         };
         let is_whole = key.range.whole || key.is_untyped() || key.is_open();
-        if key_count(key) > FEW_KEYS && (!is_whole || key.range.low < -FEW_KEYS) {
-            self.record(span, EventKind::MayMissIndexes { object, index: is_whole.then(|| index.clone()) });
+        if !is_whole || key.range.low < 0.0 {
+            let keys = if is_whole { -key.range.low } else { key_count(key) };
+            self.record(span, EventKind::MayMissIndexes { object, keys, index: is_whole.then(|| index.clone()) });
+        }
+        if self.is_made_in_loop(object) {
+            self.notice_new_key(object, key);
         }
         let room = &length - &index;
         let is_inside =

@@ -189,7 +189,7 @@ impl Interpreter<'_> {
 
     pub fn add_key(&mut self, object: ObjectId, key: &Value, certain: bool, span: Span) {
         self.flatten(key, span);
-        self.notice_new_key(key);
+        self.notice_new_key(object, key);
         let old = self.own_length(object, span);
         let length = self.derived(Interval::LENGTHS, &[&old], |new| vec![new.at_least(&old), new.at_most(&old + 1)]);
         self.record(

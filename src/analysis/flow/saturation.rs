@@ -4,7 +4,8 @@ use super::interpreter::Interpreter;
 use super::library::Use;
 use super::log::{ObjectId, Origin, RegionId, Source};
 use super::lookups::{FEW_KEYS, MANY_KEYS, key_count};
-use super::value::{Value, provenance};
+use super::state::Key;
+use super::value::{Value, kinds, provenance};
 use crate::builtins::{Calls, Gives, Holds};
 use crate::solver::linear::Symbol;
 
@@ -14,7 +15,7 @@ const SCARCE: u16 = provenance::FEW | provenance::NARROWED;
 pub struct Saturation {
     /// A loop filters a sequence that it builds.
     pub filters: bool,
-    /// The largest constant that a loop holds a tally or a length against, and so perhaps how often a value counts.
+    /// The largest constant that a loop holds a datum, a tally or a length against.
     pub limit: f64,
     /// What the related values that loops test, and the keys that tables gain, were computed from.
     tested: u16,
@@ -25,19 +26,22 @@ pub struct Saturation {
 impl Saturation {
     /// Whether a test may come out one way only until the values of the input repeat.
     pub fn awaits_repeats(&self) -> bool {
-        self.tested != 0
+        self.tested & SCARCE != 0
     }
 
-    /// The same for values that the call makes: how many there may be.
+    /// The same for values that the call makes, or lets through a test: how many there may be.
     pub fn own_values(&self) -> Option<f64> {
-        (self.tested & provenance::NARROWED != 0).then_some(self.narrowed)
+        let narrowed = (self.tested & provenance::NARROWED != 0).then_some(self.narrowed);
+        narrowed.into_iter().chain((self.tested != 0).then_some(self.limit)).reduce(f64::max)
     }
 }
 
+/// Fractions between near limits count as few, since any spacing of them leaves few.
 pub fn marked_if_few(value: Value) -> Value {
+    let is_narrow = || value.is(kinds::NUMBER) && value.range.high - value.range.low < FEW_KEYS;
     let is_few = value.provenance & (provenance::DATA | provenance::FEW) == provenance::DATA
         && !value.is_constant()
-        && key_count(&value) <= FEW_KEYS;
+        && (is_narrow() || key_count(&value) <= FEW_KEYS);
     value.with_provenance(if is_few { provenance::FEW } else { 0 })
 }
 
@@ -45,7 +49,7 @@ pub fn marked_if_few(value: Value) -> Value {
 pub fn relation<'v>(operands: impl IntoIterator<Item = &'v Value>) -> u16 {
     let varying = operands.into_iter().filter(|value| !value.is_constant());
     let (count, from) = varying.fold((0, 0), |(count, from), value| (count + 1, from | value.provenance));
-    if count > 1 && from & SCARCE != 0 { provenance::RELATED } else { 0 }
+    if count > 1 && from & (provenance::DATA | SCARCE) != 0 { provenance::RELATED } else { 0 }
 }
 
 impl Interpreter<'_> {
@@ -59,13 +63,22 @@ impl Interpreter<'_> {
         provenance::NARROWED
     }
 
-    /// For what is made of a datum by rounding it, and has fewer values than its range shows.
+    /// For what is made of a datum by rounding or cutting it, and has fewer values than its range shows.
     pub fn coarsened(&mut self, result: Value, source: &Value) -> Value {
         if source.provenance & provenance::DATA == 0 {
             return result;
         }
         self.log.saturation.narrowed = FEW_KEYS;
         result.with_provenance(provenance::NARROWED)
+    }
+
+    /// A piece of a text may be as short as a character. No input repeats the digits of a number, so those are coarse.
+    pub fn as_piece(&mut self, piece: Value, text: &Value) -> Value {
+        let is_datum = text.provenance & provenance::DATA != 0;
+        match text.range.is_finite() && text.provenance & SCARCE == 0 {
+            true => self.coarsened(piece, text),
+            false => piece.with_provenance(if is_datum { provenance::FEW } else { 0 }),
+        }
     }
 
     /// `from` is the provenance of what a test or a search reads.
@@ -75,11 +88,18 @@ impl Interpreter<'_> {
         }
     }
 
-    /// A key that is made of few values may have far fewer than its range allows.
-    pub fn notice_new_key(&mut self, key: &Value) {
-        if key.provenance & SCARCE != 0 && key_count(key) > FEW_KEYS {
+    /// A key that is made of few values may have far fewer than its range allows, and so may tables within tables.
+    pub fn notice_new_key(&mut self, table: ObjectId, key: &Value) {
+        if key.provenance & SCARCE != 0 && (key_count(key) > FEW_KEYS || self.is_made_in_loop(table)) {
             self.log.saturation.tested |= key.provenance;
         }
+    }
+
+    /// The provenance of a table's size, which tells whether a key was new.
+    pub fn relation_of_keys(&self, table: &Value) -> u16 {
+        let keys = table.objects().filter_map(|object| self.state.get(object, &Key::Keys));
+        let from = keys.fold(0, |all, keys| all | keys.provenance) & SCARCE;
+        if from == 0 { 0 } else { from | provenance::RELATED }
     }
 
     /// A test holds `amount` against `limit`.

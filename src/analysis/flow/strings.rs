@@ -76,7 +76,7 @@ impl Interpreter<'_> {
             if is_bounded { self.symbol(Source::Data, range, false) } else { self.length_like(Order::constant()) };
         let mut text = self.build_text(length, range, call.span);
         text.kinds |= if call.is(Member::ToJson) { kinds::NULL } else { 0 };
-        let is_rounded = call.owner() == Owner::Number && !call.is(Member::ToString) && call.subject.range.is_finite();
+        let is_rounded = call.owner() == Owner::Number && !call.is(Member::ToString);
         if is_rounded { self.coarsened(text, &call.subject) } else { text }
     }
 
@@ -140,7 +140,11 @@ impl Interpreter<'_> {
                     self.flatten(subject, *span);
                     self.work(call.name(), subject, length.clone(), Work::Scan, *span);
                 }
-                Value { alphabet, ..self.build_text(length, range, *span) }
+                let text = Value { alphabet, ..self.build_text(length, range, *span) };
+                match member {
+                    Member::Slice | Member::Substring | Member::Substr => self.as_piece(text, subject),
+                    _ => text,
+                }
             }
             Builtin::Method(Owner::Url | Owner::UrlSearchParams, _) => {
                 let length = self.any_length();

@@ -259,7 +259,9 @@ fn runs_out(domain: &Domain) -> bool {
 
 fn has_few_values(domain: &Domain) -> bool {
     match domain {
-        Domain::Int(_) => count_of_values(domain).is_some_and(|count| count <= FEW_KEYS),
+        Domain::Int(limits) | Domain::Number(limits) => {
+            limits.low.zip(limits.high).is_some_and(|(low, high)| high - low < FEW_KEYS)
+        }
         Domain::Boolean | Domain::OneOf(_) => true,
         Domain::AnyOf(parts) | Domain::Tuple(parts) => parts.iter().any(has_few_values),
         Domain::Object(fields) => fields.iter().any(|field| has_few_values(&field.domain)),
