@@ -1,5 +1,7 @@
 //! Room that a small length hides: tables within tables, and what an array holds beside its indexes.
 
+use rustc_hash::FxHashMap;
+
 use super::{Cost, Upper};
 use crate::analysis::flow::log::*;
 use crate::analysis::flow::{FEW_KEYS, MANY_KEYS, key_count};
@@ -11,21 +13,26 @@ const STEPS: [i128; 5] = [4, 32, 128, 1024, FEW_KEYS as i128];
 impl Cost<'_> {
     /// Whether these objects, each of constant size, have room for a vast number of entries among them.
     pub(super) fn are_vast_together(&self, object: ObjectId) -> bool {
-        let instances = self.room_for(object, &mut vec![object]);
+        let instances = self.room_for(object, &mut FxHashMap::default());
         instances > 1.0 && instances * self.capacity(object) > MANY_KEYS
     }
 
-    /// How many of these objects fit in the containers of constant size around them.
-    fn room_for(&self, object: ObjectId, inner: &mut Vec<ObjectId>) -> f64 {
+    /// How many of these objects fit in the containers of constant size around them, by the roomiest way to them.
+    fn room_for(&self, object: ObjectId, known: &mut FxHashMap<ObjectId, f64>) -> f64 {
         let Object { many, span, .. } = self.log[object];
         let Some(span) = span.filter(|_| many) else { return 1.0 };
+        if let Some(room) = known.get(&object) {
+            return *room;
+        }
+        // This ends the walk round a structure that holds itself.
+        known.insert(object, 1.0);
         let mut most = 1.0_f64;
         for (holder, many) in self.holders(object) {
-            if !inner.contains(&holder) && (!many || self.size(holder, span).is_constant()) {
-                inner.push(holder);
-                most = most.max(self.room_for(holder, inner) * if many { self.capacity(holder) } else { 1.0 });
+            if !many || self.size(holder, span).is_constant() {
+                most = most.max(self.room_for(holder, known) * if many { self.capacity(holder) } else { 1.0 });
             }
         }
+        known.insert(object, most);
         most
     }
 
