@@ -92,7 +92,12 @@ impl<'p> Module<'p> {
         let result = self.call(interpreter, callable, args, false);
         let generation = interpreter.generations.get(&callable.closure).map_or(0, |own| own + 1);
         let is_alive = |closure: &&ObjectId| {
-            interpreter.log[**closure].origin == interpreter.phase && interpreter.state.has(**closure)
+            // What unseen code got while the program loaded is among the roots already.
+            let is_new = match interpreter.log[**closure].origin {
+                Origin::Module => !self.loaded.log[**closure].escaped,
+                origin => origin == interpreter.phase,
+            };
+            is_new && interpreter.state.has(**closure)
         };
         let escaped: Vec<Value> =
             interpreter.escaped_closures.iter().filter(is_alive).copied().map(Value::object).collect();

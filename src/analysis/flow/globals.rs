@@ -55,11 +55,31 @@ pub fn first_patch(program: &Program) -> Option<Span> {
             _ => None,
         }
     }
+    // The object that is changed, and the key if there is just one.
+    let target = |expr: &Expr| match &expr.kind {
+        Kind::SetMember { object, key, .. } | Kind::Delete { object, key } => Some((*object, Some(*key))),
+        Kind::Call { callee, args } => match path(program, *callee)?.as_str() {
+            "Object.defineProperty" | "Reflect.defineProperty" | "Reflect.set" | "Reflect.deleteProperty" => Some((
+                args.first()?.value,
+                args.get(1).map(|key| key.value).filter(|key| program.key_name(*key).is_some()),
+            )),
+            "Object.defineProperties" | "Object.assign" => Some((args.first()?.value, None)),
+            _ => None,
+        },
+        _ => None,
+    };
     let is_patch = |expr: &&Expr| {
-        let (Kind::SetMember { object, key, .. } | Kind::Delete { object, key }) = expr.kind else { return false };
-        let Some(holder) = path(program, object) else { return false };
-        let member = program.key_name(key).and_then(|name| Builtin::parse(&format!("{holder}.{name}")));
-        matches!(Builtin::parse(&holder), Some(Builtin::Prototype(_))) || member.is_some_and(|it| it.row().is_some())
+        let Some((holder, key)) = target(expr).and_then(|(object, key)| Some((path(program, object)?, key))) else {
+            return false;
+        };
+        let member = |key| Builtin::parse(&format!("{holder}.{}", program.key_name(key)?));
+        match (Builtin::parse(&holder), key) {
+            (Some(Builtin::Prototype(_)), _) => true,
+            (_, Some(key)) => member(key).is_some_and(|it| it.row().is_some()),
+            (holder, None) => {
+                matches!(holder, Some(Builtin::Global(it)) if it != Owner::GlobalThis && !it.is_outside_world())
+            }
+        }
     };
     program.exprs.iter().find(is_patch).map(|expr| expr.span)
 }

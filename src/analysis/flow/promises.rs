@@ -411,9 +411,10 @@ impl Interpreter<'_> {
     /// The host may fill a buffer that it is given. This gives the functions among the arguments, at any depth.
     fn hand_to_host(&mut self, call: &Use) -> Value {
         let (mut functions, mut held) = (Value::default(), call.given.rest(0));
-        for _ in 0..3 {
+        let mut seen = rustc_hash::FxHashSet::default();
+        while !held.refs.is_empty() {
             functions = functions.join(&held.narrowed(0, true));
-            held.refs.retain(|found| self.shape(found.object).is_some());
+            held.refs.retain(|found| self.shape(found.object).is_some() && seen.insert(found.object));
             held = self.own_values(&held.narrowed(0, true), call.span);
         }
         let reads_files = matches!(call.owner(), Owner::NodeFs | Owner::Deno | Owner::Bun);

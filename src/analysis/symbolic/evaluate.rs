@@ -56,6 +56,10 @@ impl<'t> Evaluator<'t> {
         Self { terms, args: args.to_vec(), started: memo.now, memo, iterations: 0 }
     }
 
+    pub fn is_spent(&self) -> bool {
+        self.iterations >= FUEL
+    }
+
     pub fn value(&mut self, term: Term) -> Option<Data> {
         self.work_out(&self.terms.nodes.borrow(), term)
     }

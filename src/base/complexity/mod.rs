@@ -4,11 +4,13 @@ mod notation;
 
 use std::collections::BTreeMap;
 
+const PER_UNIT: u32 = 1000;
+
 /// How one variable enters a product. Fields are in order of significance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Growth {
     factorials: u8,
-    /// The base of an exponential in tenths, or 0 for none.
+    /// The base of an exponential in thousandths, or 0 for none.
     base: u32,
     /// The exponent in halves, so that a square root is 1.
     halves: u16,
@@ -83,10 +85,11 @@ impl Bound {
         )
     }
 
-    /// `base` to the power of this sum, if it is a sum of plain variables.
+    /// `base` to the power of this sum, if it is a sum of plain variables. Further decimals are dropped, which only
+    /// makes a spec's bound harder to prove.
     pub fn exponential(&self, base: f64) -> Option<Self> {
-        let growth = Growth { base: (base * 10.0).round() as u32, ..Growth::default() };
-        let names = self.plain_variables().filter(|_| growth.base > 10)?;
+        let growth = Growth { base: (base * f64::from(PER_UNIT) + 1e-6).floor() as u32, ..Growth::default() };
+        let names = self.plain_variables().filter(|_| growth.base > PER_UNIT)?;
         Some(Self::sum([names.into_iter().map(|name| (name.to_owned(), growth)).collect()]))
     }
 
@@ -121,7 +124,8 @@ impl Bound {
     pub fn log2_at(&self, size: impl Fn(&str) -> f64) -> f64 {
         let factor = |(name, growth): (&String, &Growth)| {
             let n = size(name).max(2.0);
-            let exponential = if growth.base > 0 { n * (f64::from(growth.base) / 10.0).log2() } else { 0.0 };
+            let exponential =
+                if growth.base > 0 { n * (f64::from(growth.base) / f64::from(PER_UNIT)).log2() } else { 0.0 };
             let power = f64::from(growth.factorials) * n + f64::from(growth.halves) / 2.0;
             exponential + power * n.log2() + f64::from(growth.logs) * n.log2().log2()
         };
@@ -146,7 +150,10 @@ fn multiply(left: &Product, right: &Product) -> Product {
         *growth = Growth {
             factorials: growth.factorials.saturating_add(other.factorials),
             base: if growth.base > 0 && other.base > 0 {
-                growth.base.saturating_mul(other.base).div_ceil(10)
+                (u64::from(growth.base) * u64::from(other.base))
+                    .div_ceil(PER_UNIT.into())
+                    .try_into()
+                    .unwrap_or(u32::MAX)
             } else {
                 growth.base.max(other.base)
             },

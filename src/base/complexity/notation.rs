@@ -167,7 +167,7 @@ fn spell(product: &Product) -> String {
             logs => factors.push(format!("log^{logs} {name}")),
         }
         if growth.base > 0 {
-            factors.push(format!("{}^{name}", f64::from(growth.base) / 10.0));
+            factors.push(format!("{}^{name}", f64::from(growth.base) / f64::from(super::PER_UNIT)));
         }
         factors.extend((0..growth.factorials).map(|_| format!("{name}!")));
     }

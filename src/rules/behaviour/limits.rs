@@ -20,7 +20,10 @@ impl Behaviour<'_> {
             |found: &Loop| terms.parts(found.roots()).iter().any(|it| terms.node(*it).op == Op::Length);
         let is_deep = |found: &&Loop| {
             (terms.declared_length() > SAFE_DEPTH && follows_length(found) && !halves(found))
-                || self.extremes().iter().any(|args| self.depth_on(found, args) > SAFE_DEPTH)
+                || self
+                    .extremes()
+                    .iter()
+                    .any(|args| self.depth_on(found, args).map_or_else(|| !halves(found), |depth| depth > SAFE_DEPTH))
         };
         all_loops(&self.subject.form.steps)
             .into_iter()
@@ -43,10 +46,12 @@ impl Behaviour<'_> {
         declared.flat_map(with_end).filter(|args| self.is_admitted(args)).collect()
     }
 
-    /// The most steps that one run of a loop takes on an input, as far as the evaluator follows it.
-    fn depth_on(&self, repeated: &Loop, args: &[Data]) -> f64 {
+    /// The most steps that one run of a loop takes on an input, as far as the evaluator follows it. `None` if
+    /// other loops use up its iterations before that shows anything.
+    fn depth_on(&self, repeated: &Loop, args: &[Data]) -> Option<f64> {
         let (mut depth, mut deepest) = (0.0_f64, 0.0_f64);
-        Evaluator::new(self.terms, args).form(&self.subject.form, &mut |_, event| match event {
+        let mut evaluator = Evaluator::new(self.terms, args);
+        evaluator.form(&self.subject.form, &mut |_, event| match event {
             EvalEvent::Head(found) if std::ptr::eq(found, repeated) => {
                 depth += 1.0;
                 deepest = deepest.max(depth);
@@ -54,6 +59,6 @@ impl Behaviour<'_> {
             EvalEvent::End(found) if std::ptr::eq(found, repeated) => depth = 0.0,
             _ => {}
         });
-        deepest
+        Some(deepest).filter(|deepest| *deepest > SAFE_DEPTH || !evaluator.is_spent())
     }
 }
