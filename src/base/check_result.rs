@@ -153,9 +153,14 @@ impl CheckResult {
 }
 
 fn distinct<'f>(findings: impl Iterator<Item = &'f Finding>) -> Vec<Finding> {
+    let (further, first): (Vec<&Finding>, Vec<&Finding>) = findings.partition(|finding| finding.is_further);
     let mut all = Vec::<Finding>::new();
-    for finding in findings {
-        match all.iter_mut().find(|kept| kept.rule == finding.rule && kept.place.range == finding.place.range) {
+    for finding in first.into_iter().chain(further) {
+        let is_same = |kept: &&mut Finding| match finding.is_further {
+            true => kept.repeats(finding),
+            false => kept.rule == finding.rule && kept.place.range == finding.place.range,
+        };
+        match all.iter_mut().find(is_same) {
             Some(kept) => kept.witness = kept.witness.take().or(finding.witness.clone()),
             None => all.push(finding.clone()),
         }

@@ -28,6 +28,10 @@ impl Error {
         Self { place: Some(place), ..Self::new(message) }
     }
 
+    pub(crate) fn placed(self, place: Place) -> Self {
+        Self { place: Some(place), ..self }
+    }
+
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(abridged(help.into())), ..self }
     }

@@ -14,6 +14,10 @@ pub struct Finding {
     pub witness: Option<Witness>,
     /// Replacements that together may mend the defect. They are checked before they are applied.
     pub edits: Vec<(Place, String)>,
+    /// Whether it is worth showing only once another finding of its constraint is silenced.
+    pub is_further: bool,
+    /// The growth that it finds, such as `O(n^2)`.
+    pub cost: Option<String>,
 }
 
 impl Finding {
@@ -27,12 +31,25 @@ impl Finding {
             related: Vec::new(),
             witness: None,
             edits: Vec::new(),
+            is_further: false,
+            cost: None,
         }
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
+    }
+
+    pub fn further(self) -> Self {
+        Self { is_further: true, ..self }
+    }
+
+    /// Whether both have the same rule and the same places, their related ones included.
+    pub fn repeats(&self, other: &Self) -> bool {
+        let place = |(place, _): &(Place, String)| (place.source.path.clone(), place.range);
+        (self.rule, self.place.range) == (other.rule, other.place.range)
+            && self.related.iter().map(place).eq(other.related.iter().map(place))
     }
 
     pub fn related(mut self, place: Place, message: impl Into<String>) -> Self {

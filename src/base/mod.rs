@@ -6,6 +6,7 @@ pub mod error;
 pub mod finding;
 pub mod interval;
 pub mod js_value;
+pub mod markdown;
 pub mod pages;
 pub mod regex;
 pub mod source;

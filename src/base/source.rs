@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::error::Result;
+
 /// A byte range of a [`Source`]'s text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Range {
@@ -56,6 +58,11 @@ impl Source {
             line_starts: OnceLock::new(),
             characters: OnceLock::new(),
         })
+    }
+
+    /// Text that something else has decoded, and that may still start with its byte order mark.
+    pub fn of_text(path: impl Into<String>, text: &str) -> Arc<Self> {
+        Self::new(path, text.strip_prefix('\u{feff}').unwrap_or(text))
     }
 
     /// Text whose places are reported in `host`. `anchors` pairs offsets in the text with offsets in the host.
@@ -183,14 +190,14 @@ impl Place {
 
 /// Supplies the files that a candidate imports, so that the core opens none itself.
 pub trait Loader: Send + Sync {
-    /// The file that `specifier` names when `importer` asks for it.
-    fn load(&self, importer: &Source, specifier: &str) -> Option<Arc<Source>>;
+    /// The file that `specifier` names when `importer` asks for it, if there is one. It may be unreadable.
+    fn load(&self, importer: &Source, specifier: &str) -> Option<Result<Arc<Source>>>;
 
     fn settings(&self, file: &Source) -> FileSettings;
 }
 
 /// What a file's surroundings say of it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct FileSettings {
     /// The same by whatever links the file is reached. Without it, the file's own path stands in.
     pub real_path: Option<String>,
@@ -217,7 +224,7 @@ pub enum ClassFields {
 pub struct NoImports;
 
 impl Loader for NoImports {
-    fn load(&self, _: &Source, _: &str) -> Option<Arc<Source>> {
+    fn load(&self, _: &Source, _: &str) -> Option<Result<Arc<Source>>> {
         None
     }
 

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::CheckJob;
+use super::{CheckJob, SpecBinding, kin};
 use crate::base::error::Error;
 use crate::base::source::Source;
 use crate::base::threads::guarded;
 use crate::frontend::input::{self, Content, Input};
-use crate::frontend::parse::{self, Entry, Parsed, SyntaxError};
+use crate::frontend::parse::{self, Declarations, Entry, Parsed, SyntaxError};
 use crate::rules::{self, Case, Decided, Finding};
 use crate::spec::{BoundSpec, Code, CodeOrigin};
-use crate::verdict::{Reading, Subject};
+use crate::verdict::{Kin, Reading, Subject};
 
 #[derive(Default)]
 pub struct Examined {
@@ -22,6 +22,8 @@ pub struct Examined {
     /// Findings that no constraint asks for.
     pub findings: Vec<Finding>,
     pub errors: Vec<Error>,
+    /// Whether the input is a spec's reference, prelude or driver.
+    pub is_spec_code: bool,
 }
 
 impl Examined {
@@ -36,6 +38,8 @@ impl Examined {
 #[derive(Clone, Copy)]
 struct Unit<'a> {
     input: &'a Input,
+    is_thorough: bool,
+    is_traced: bool,
     source: &'a Arc<Source>,
     /// What a lone candidate is called.
     name: &'a str,
@@ -47,21 +51,29 @@ struct Unit<'a> {
 struct Charge<'a> {
     bound: &'a Arc<BoundSpec>,
     patterns: &'a [String],
-    is_required: bool,
+    binding: &'a SpecBinding,
+}
+
+struct Found<'a> {
+    entry: Entry,
+    bound: Arc<BoundSpec>,
+    binding: &'a SpecBinding,
 }
 
 /// `bound` holds the spec of each binding.
-pub fn examine(CheckJob { input, bindings, always_warns }: &CheckJob, bound: &[Arc<BoundSpec>]) -> Examined {
+pub fn examine(job: &CheckJob, bound: &[Arc<BoundSpec>], is_traced: bool) -> Examined {
+    let CheckJob { input, bindings, always_warns, is_thorough } = job;
+    let unit = |source, name, artifact| Unit { input, is_thorough: *is_thorough, is_traced, source, name, artifact };
     let mut charges = Vec::new();
     for (binding, bound) in bindings.iter().zip(bound) {
         let patterns = binding.entry.as_ref().unwrap_or(&bound.spec.entry);
-        charges.push(Charge { bound, patterns, is_required: binding.is_required });
+        charges.push(Charge { bound, patterns, binding });
     }
     let units = match &input.content {
-        Content::Code { source, name } => vec![Unit { input, source, name, artifact: None }],
+        Content::Code { source, name } => vec![unit(source, name, None)],
         Content::Task(task) => {
             let artifacts = task.code.iter().map(|&index| &task.artifacts[index]);
-            artifacts.map(|(id, source)| Unit { input, source, name: id, artifact: Some(id) }).collect()
+            artifacts.map(|(id, source)| unit(source, id, Some(id))).collect()
         }
     };
     let mut examined = Examined::default();
@@ -71,7 +83,7 @@ pub fn examine(CheckJob { input, bindings, always_warns }: &CheckJob, bound: &[A
         Unit { source, ..unit }.examine(&charges, *always_warns, &mut examined, true);
     }
     if let (Some(Charge { bound, .. }), Content::Task(task)) =
-        (charges.iter().find(|it| it.is_required), &input.content)
+        (charges.iter().find(|it| it.binding.is_required), &input.content)
         && examined.subjects.is_empty()
         && examined.errors.is_empty()
     {
@@ -120,11 +132,12 @@ impl Unit<'_> {
     }
 
     fn examine(self, charges: &[Charge], always_warns: bool, examined: &mut Examined, may_split: bool) {
-        let must_hold_entry = |charge: &Charge| charge.is_required && self.artifact.is_none() && may_split;
+        let must_hold_entry = |charge: &Charge| charge.binding.is_required && self.artifact.is_none() && may_split;
         let applies = |charge: &&Charge| {
             !self.is_claimed(charge.bound, None)
                 && (must_hold_entry(charge) || parse::may_declare(charge.patterns, &self.source.text))
         };
+        examined.is_spec_code |= charges.iter().any(|charge| self.is_claimed(charge.bound, None));
         let charges: Vec<&Charge> = charges.iter().filter(applies).collect();
         if charges.is_empty() && !always_warns {
             return;
@@ -133,12 +146,13 @@ impl Unit<'_> {
         if charges.is_empty() && parse::parse_unresolved(self.source).is_ok_and(is_harmless) {
             return;
         }
-        let subject = |name: &str, bound: &Arc<BoundSpec>, reading| Subject {
+        let subject = |name: &str, bound: &Arc<BoundSpec>, reading, kin| Subject {
             name: name.to_owned(),
             source: self.source.clone(),
             bound: bound.clone(),
             loader: self.input.loader.clone(),
             reading,
+            kin,
         };
         let parsed = parse::parse(self.source);
         let is_readable = !parsed.as_ref().is_err_and(|error| error.is_limit);
@@ -153,41 +167,60 @@ impl Unit<'_> {
             (Err(error), None) => return examined.findings.push(self.syntax_finding(error)),
             (Err(error), Some(charge)) => {
                 let reading = Reading::Unparsed(self.syntax_finding(error));
-                return examined.subjects.push(subject(self.name, charge.bound, reading));
+                return examined.subjects.push(subject(self.name, charge.bound, reading, Kin::default()));
             }
         };
-        let (mut found, mut taken) = (Vec::<(Entry, Arc<BoundSpec>)>::new(), FxHashSet::default());
-        for charge in &charges {
-            let mut entries = match charge.patterns {
-                [] => parse::default_entry(&parsed).into_iter().collect(),
-                patterns => parse::find_entries(&parsed, patterns),
-            };
-            entries.retain(|entry| !self.is_claimed(charge.bound, entry.name.split('.').next()));
-            if entries.is_empty() && must_hold_entry(charge) {
-                let advice = "name it with `entry` in the spec";
-                examined.errors.push(missing_entry(self.source, &parsed, charge.patterns, advice));
-            }
-            entries.retain(|entry| taken.insert((entry.range, entry.method.clone())));
-            for entry in entries {
-                match if charge.patterns.is_empty() { Ok(None) } else { charge.bound.paired_with(&entry) } {
-                    Ok(paired) => found.push((entry, paired.map_or_else(|| charge.bound.clone(), Arc::new))),
-                    Err(error) => examined.errors.push(error),
-                }
-            }
-        }
-        if charges.len() > 1 {
-            found.sort_by_key(|(entry, _)| entry.range);
-        }
-        let (entries, specs): (Vec<Entry>, Vec<Arc<BoundSpec>>) = found.into_iter().unzip();
-        let (decided, warned) = match specs.is_empty() {
+        let found = self.entries(&parsed, &charges, &must_hold_entry, &mut examined.errors);
+        let (decided, warned) = match found.is_empty() {
             true => (Vec::new(), always_warns.then(|| self.warnings(&parsed))),
-            false => rayon::join(|| self.decide(&parsed, &entries, &specs), || Some(self.warnings(&parsed))),
+            false => rayon::join(|| self.decide(&parsed, &found), || Some(self.warnings(&parsed))),
         };
-        for (((name, entry), bound), decided) in self.names(&entries).iter().zip(entries).zip(&specs).zip(decided) {
-            examined.subjects.push(subject(name, bound, Reading::Parsed { entry, decisions: decided.results }));
+        let mut found: Vec<(Found, Decided)> = found.into_iter().zip(decided).collect();
+        if charges.len() > 1 {
+            found.sort_by_key(|(it, _)| (it.entry.range, it.entry.method.as_ref().map(|method| method.name.clone())));
+        }
+        let names = self.names(found.iter().map(|(it, _)| &it.entry).collect());
+        let kin_of = kin::of_file(self.source, &parsed, &*self.input.loader, self.is_traced && found.len() > 1);
+        for (name, (Found { entry, bound, binding }, decided)) in names.iter().zip(found) {
+            let Kin { origin, statements, .. } = kin_of(&entry);
+            let origin = origin.filter(|_| !binding.is_required);
+            let kin = Kin { spec: binding.path.clone(), is_joined: false, origin, statements };
+            examined.subjects.push(subject(name, &bound, Reading::Parsed { entry, decisions: decided.results }, kin));
             examined.findings.extend(decided.warnings);
         }
         examined.absorb(warned.unwrap_or_default());
+    }
+
+    /// Each function with each spec that it is held against, spec by spec.
+    fn entries<'c>(
+        self,
+        parsed: &Parsed,
+        charges: &[&Charge<'c>],
+        must_hold_entry: &dyn Fn(&Charge) -> bool,
+        errors: &mut Vec<Error>,
+    ) -> Vec<Found<'c>> {
+        let declarations = std::cell::LazyCell::new(|| Declarations::of(&parsed.program));
+        let (mut found, mut claims) = (Vec::new(), FxHashMap::default());
+        for &charge @ Charge { bound, patterns, binding } in charges {
+            let mut entries = match patterns {
+                [] => parse::default_entry(parsed).into_iter().collect(),
+                patterns => declarations.find(patterns),
+            };
+            entries.retain(|entry| !self.is_claimed(bound, entry.name.split('.').next()));
+            if entries.is_empty() && must_hold_entry(charge) {
+                errors.push(missing_entry(self.source, parsed, patterns, "name it with `entry` in the spec"));
+            }
+            entries.retain(|it| *claims.entry((it.range, it.method.clone())).or_insert(binding.claim) == binding.claim);
+            for entry in entries {
+                match if patterns.is_empty() { Ok(None) } else { bound.paired_with(&entry) } {
+                    Ok(paired) => {
+                        found.push(Found { entry, bound: paired.map_or_else(|| Arc::clone(bound), Arc::new), binding })
+                    }
+                    Err(error) => errors.push(error),
+                }
+            }
+        }
+        found
     }
 
     /// Examines the section under each banner apart, if they have to be, and says whether it did.
@@ -203,28 +236,31 @@ impl Unit<'_> {
         }
         // What the sections share is in each of their programs.
         let mut seen = FxHashSet::default();
-        all.subjects.retain(|it| it.entry().is_none_or(|entry| seen.insert((entry.range, entry.method.clone()))));
+        all.subjects.retain(|it| {
+            it.entry().is_none_or(|entry| seen.insert((entry.range, entry.method.clone(), it.kin.spec.clone())))
+        });
         examined.absorb(all);
         !sections.is_empty()
     }
 
-    fn names(self, entries: &[Entry]) -> Vec<String> {
-        if entries.len() <= 1 {
+    /// A function that has several specs comes once for each.
+    fn names(self, entries: Vec<&Entry>) -> Vec<String> {
+        if entries.iter().all(|entry| (entry.range, &entry.method) == (entries[0].range, &entries[0].method)) {
             return vec![self.name.to_owned(); entries.len()];
         }
         let banners = parse::banners(&self.source.text);
-        let name = |(index, entry): (usize, &Entry)| {
+        let name = |(index, entry): (usize, &&Entry)| {
             let floor = index.checked_sub(1).map_or(0, |previous| entries[previous].range.end);
-            let above = banners.iter().rfind(|(offset, _)| (floor..entry.range.start).contains(offset));
-            above.map_or(&entry.name, |(_, name)| name).clone()
+            let above = banners[..banners.partition_point(|(offset, _)| *offset < entry.range.start)].last();
+            above.filter(|(offset, _)| *offset >= floor).map_or(&entry.name, |(_, name)| name).clone()
         };
         entries.iter().enumerate().map(name).collect()
     }
 
     /// Neighbours share the loading of the file, in as many groups as there are threads, unless their specs bring
     /// different programs.
-    fn decide(self, parsed: &Parsed, entries: &[Entry], specs: &[Arc<BoundSpec>]) -> Vec<Decided> {
-        let all: Vec<(&Entry, &BoundSpec)> = entries.iter().zip(specs.iter().map(|bound| &**bound)).collect();
+    fn decide(self, parsed: &Parsed, found: &[Found]) -> Vec<Decided> {
+        let all: Vec<(&Entry, &BoundSpec)> = found.iter().map(|it| (&it.entry, &*it.bound)).collect();
         let is_bare =
             |bound: &BoundSpec| bound.prelude.is_empty() && bound.reference.is_none() && bound.driver.is_none();
         let alike =
@@ -241,6 +277,7 @@ impl Unit<'_> {
                 reference: bound.reference.as_ref().map(|(source, entry)| (source, entry)),
                 driver: bound.driver.as_ref().map(|(source, entry)| (source, entry)),
                 loader: &*self.input.loader,
+                is_thorough: self.is_thorough,
             });
             rules::decide_each(&cases.collect::<Vec<_>>())
         };
@@ -266,26 +303,4 @@ pub fn missing_entry(source: &Source, parsed: &Parsed, patterns: &[String], advi
 
 fn same_name(a: &Source, b: &Source) -> bool {
     Path::new(&a.path).file_name() == Path::new(&b.path).file_name()
-}
-
-/// Tells apart candidates of the same name by their files, and failing that by their lines.
-pub fn make_names_distinct(subjects: &mut [Subject]) {
-    let by_file = |subject: &Subject| {
-        let path = Path::new(&subject.source.path);
-        match path.file_stem() {
-            Some(stem) if *stem == *subject.name => subject.source.path.clone(),
-            _ => format!("{}:{}", subject.source.path, subject.name),
-        }
-    };
-    let by_line = |subject: &Subject| {
-        let place = subject.place().in_file();
-        format!("{}:{}", subject.name, place.source.line_of(place.range.start))
-    };
-    for longer in [&by_file as &dyn Fn(&Subject) -> String, &by_line] {
-        let mut counts: FxHashMap<String, usize> = FxHashMap::default();
-        subjects.iter().for_each(|subject| *counts.entry(subject.name.clone()).or_default() += 1);
-        for subject in subjects.iter_mut().filter(|subject| counts[&subject.name] > 1) {
-            subject.name = longer(subject);
-        }
-    }
 }

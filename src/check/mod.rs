@@ -1,6 +1,7 @@
 //! The one call from sources and a spec to a report. It opens no file: imports come through each input's loader.
 
 mod candidates;
+mod kin;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,8 +16,8 @@ use crate::base::threads;
 use crate::frontend::input::{Content, Input};
 use crate::spec::documented::Signature;
 use crate::spec::{self, BoundSpec, schema};
-use crate::tracer::{self, Trace, Tracing};
-use crate::verdict::report::Report;
+use crate::tracer::{self, Target, Trace, Tracing};
+use crate::verdict::report::{PassedOver, Report};
 use crate::verdict::{self, Subject};
 use crate::workspace::files::{self, Disk, SpecLoader};
 
@@ -32,7 +33,7 @@ impl Spec {
 
     /// Reads a spec held in memory. `path` is what errors call it. It can name no file.
     pub fn parse(path: &str, text: &str) -> Result<Self> {
-        Self::from_source(&Source::new(path, text.trim_start_matches('\u{feff}')), &NoImports)
+        Self::from_source(&Source::of_text(path, text), &NoImports)
     }
 
     pub(crate) fn from_source(source: &Arc<Source>, loader: &dyn Loader) -> Result<Self> {
@@ -59,20 +60,35 @@ pub struct SpecBinding {
     pub entry: Option<Vec<String>>,
     /// Whether it is an error if the input holds none of them.
     pub is_required: bool,
+    pub claim: Claim,
+    /// The spec's path, if it was found and not given.
+    pub path: String,
+}
+
+/// How a spec came to be for a file. A function is held against all the specs with the strongest claim to it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Claim {
+    Given,
+    Tag,
+    Settings,
+    Neighbour,
 }
 
 impl SpecBinding {
     pub fn given(spec: &Spec, input: &Input) -> Self {
-        Self { spec: spec.clone(), entry: None, is_required: input.named || matches!(input.content, Content::Task(_)) }
+        let is_required = input.named || matches!(input.content, Content::Task(_));
+        Self { spec: spec.clone(), entry: None, is_required, claim: Claim::Given, path: String::new() }
     }
 }
 
-/// An input with its specs. A function is held against the first that is for it.
+/// An input with its specs, the strongest claim first.
 pub struct CheckJob {
     pub input: Input,
     pub bindings: Vec<SpecBinding>,
     /// Whether the rules that need no spec apply even if the input holds no candidate.
     pub always_warns: bool,
+    /// Whether findings may be silenced, so that those behind them are needed.
+    pub is_thorough: bool,
 }
 
 /// How to check. The default runs no candidate.
@@ -94,6 +110,7 @@ pub fn check(inputs: &[Input], spec: Option<&Spec>, options: &Options) -> Report
         input: input.clone(),
         bindings: spec.iter().map(|spec| SpecBinding::given(spec, input)).collect(),
         always_warns: spec.is_none(),
+        is_thorough: false,
     };
     let mut report = check_each(&inputs.iter().map(assign).collect::<Vec<_>>(), options);
     if let Some(spec) = spec.filter(|_| report.candidates.is_empty() && report.errors.is_empty()) {
@@ -118,22 +135,23 @@ pub fn check_each(inputs: &[CheckJob], options: &Options) -> Report {
                 Content::Code { .. } => for_files[&identity(binding)].clone(),
             };
             match job.bindings.iter().map(bind).collect::<Result<Vec<_>>>() {
-                Ok(bound) => candidates::examine(job, &bound),
+                Ok(bound) => candidates::examine(job, &bound, options.tracing.is_some()),
                 Err(error) => candidates::Examined { errors: vec![error], ..Default::default() },
             }
         };
+        let mut parts: Vec<_> = inputs.par_iter().map(examine).collect();
+        kin::drop_reexports(&mut parts);
         let (mut all, mut passed_over) = (candidates::Examined::default(), Vec::new());
-        for (part, job) in inputs.par_iter().map(examine).collect::<Vec<_>>().into_iter().zip(inputs) {
-            if let Content::Code { source, .. } = &job.input.content
-                && !job.bindings.is_empty()
-                && part.subjects.is_empty()
-                && part.errors.is_empty()
-            {
-                passed_over.push(source.path.clone());
+        for (part, job) in parts.into_iter().zip(inputs) {
+            if part.subjects.is_empty() && part.errors.is_empty() && !part.is_spec_code && !job.always_warns {
+                let reason =
+                    if job.bindings.is_empty() { "no spec is for it" } else { "it does not declare the entry" };
+                passed_over.push(PassedOver { file: job.input.path().to_owned(), reason: reason.into() });
             }
             all.absorb(part);
         }
-        candidates::make_names_distinct(&mut all.subjects);
+        kin::join(&mut all.subjects);
+        kin::make_names_distinct(&mut all.subjects);
         if options.discards_static_results {
             all.subjects.iter_mut().for_each(Subject::discard_static_results);
         }
@@ -160,6 +178,8 @@ fn trace_all(subjects: &[Subject], tracing: Option<&Tracing>) -> Vec<Option<Resu
     let trace = |subject: &Subject| {
         let (target, tracing) = (subject.target()?, tracing?);
         let failed = |failure| Ok(Trace::failed(failure));
+        let slice = kin::slice(subject);
+        let target = Target { source: slice.as_ref().unwrap_or(target.source), ..target };
         Some(threads::guarded(|| tracer::trace(target, tracing)).unwrap_or_else(failed))
     };
     let mut traces: Vec<_> = subjects.par_iter().with_max_len(1).map(trace).collect();

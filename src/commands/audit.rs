@@ -25,7 +25,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { spec, task, flags }: &Arguments) -> Result<u8> {
-    let sink = flags.sink(&task.iter().chain([spec]).cloned().collect::<Vec<_>>())?;
+    let sink = flags.sink()?;
     let spec = Spec::read(spec)?;
     let task = task.as_ref().map(|path| Task::read(&files::read_file(path)?)).transpose()?;
     let bound = BoundSpec::new(&spec.0, task.as_ref().map_or(&[], |task| &task.artifacts))?;

@@ -1,14 +1,13 @@
 //! `lint --fix` and `lint --diff`
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use similar::TextDiff;
 
-use super::checking::Selection;
 use super::output::{self, Sink};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
@@ -17,8 +16,8 @@ use crate::formats::Totals;
 use crate::formats::text::{counted, plain, visible};
 use crate::frontend::input;
 use crate::verdict::report::Report;
-use crate::workspace::files;
-use crate::workspace::project::Checker;
+use crate::workspace::files::{self, Disk, Files};
+use crate::workspace::project::{Checker, Selection};
 
 /// Edits the files, and reports on what is left.
 pub fn fix(checker: Checker, selection: &Selection) -> Result<Report> {
@@ -31,9 +30,12 @@ pub fn fix(checker: Checker, selection: &Selection) -> Result<Report> {
         return Ok(report);
     }
     let mut errors = Vec::new();
-    for (source, fix) in fixes {
+    for (source, mut fix) in fixes {
+        // One edit may mend several candidates.
+        let mut seen = FxHashSet::default();
+        fix.steps.retain(|step| seen.insert((step.line, step.constraint.clone(), step.advice.clone())));
         match files::rewrite(&source, &fix.text) {
-            Ok(()) => fix.steps.iter().for_each(|Step { line, constraint, advice }| {
+            Ok(()) => fix.steps.iter().for_each(|Step { line, constraint, advice, .. }| {
                 output::remark(&plain(&format!("fixed {}:{line} for {constraint}: {advice}", source.path)));
             }),
             Err(error) => errors.push(error),
@@ -67,7 +69,11 @@ pub fn diff(checker: Checker, selection: &Selection, sink: Sink, strict: bool) -
 fn patch(source: &Source, new: &str) -> String {
     // A patch applies only if its first line is as the file has it.
     let mark = if files::has_utf8_mark(Path::new(&source.path)) { "\u{feff}" } else { "" };
-    let (old, new, name) = (format!("{mark}{}", source.text), format!("{mark}{new}"), plain(&source.path));
+    let (old, new) = (format!("{mark}{}", source.text), format!("{mark}{new}"));
+    // Git takes the way from the current folder, and none that goes through a link.
+    let real = |path: &str| Disk.real_path(&std::path::absolute(path).unwrap_or_default());
+    let way = real(&source.path).strip_prefix(real(".")).map(|way| way.to_string_lossy().replace(MAIN_SEPARATOR, "/"));
+    let name = plain(way.as_ref().unwrap_or(&source.path));
     let name = name.trim_start_matches('/');
     TextDiff::from_lines(&old, &new).unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string()
 }
@@ -78,6 +84,6 @@ fn fixes(checker: Checker, report: &Report) -> Vec<(Arc<Source>, Fix)> {
     let mut sources: Vec<Arc<Source>> = proposed.map(|finding| finding.location.place.source.clone()).collect();
     let mut seen = FxHashSet::default();
     sources.retain(|source| !input::is_yaml(Path::new(&source.path)) && seen.insert(source.path.clone()));
-    let mend = |source: Arc<Source>| fix::all(checker, Path::new(&source.path), &source.text).map(|fix| (source, fix));
+    let mend = |source: Arc<Source>| fix::all(checker, &source).map(|fix| (source, fix));
     sources.into_par_iter().filter_map(mend).collect()
 }

@@ -44,7 +44,7 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
-    let (found, mut errors) = files::find(&arguments.paths);
+    let files::Listing { files: found, mut errors, .. } = files::find(&arguments.paths);
     let mut files = Vec::new();
     for outcome in found.par_iter().with_max_len(1).map(functions_of).collect::<Vec<_>>() {
         match outcome {

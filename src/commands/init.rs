@@ -1,7 +1,6 @@
 //! `bbcheck init`
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
@@ -12,7 +11,7 @@ use crate::commands::draft;
 use crate::formats::text::plain;
 use crate::frontend::input;
 use crate::workspace::files;
-use crate::workspace::git;
+use crate::workspace::git::Repository;
 use crate::workspace::project::SPEC_NAMES;
 
 const HOOK_COMMAND: &str = "bbcheck lint --staged";
@@ -42,7 +41,13 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         write_draft(path, arguments)?;
     }
     if arguments.hook {
-        install_hook()?;
+        let folder = Repository::find()?.hooks_folder()?;
+        install_hook(folder.join("pre-commit"))?;
+        // Git runs this one alone for a merge without conflicts. One that is there is the user's affair.
+        let merge = folder.join("pre-merge-commit");
+        if !merge.exists() {
+            install_hook(merge)?;
+        }
     }
     Ok(0)
 }
@@ -57,7 +62,7 @@ fn write_draft(path: &Path, arguments: &Arguments) -> Result<()> {
     if target == Path::new("-") {
         return output::print(|out| out.write_all(text.as_bytes()));
     }
-    create(target, &text, 0o666).map_err(|error| match error.kind() {
+    files::create(target, text.as_bytes(), 0o666).map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists => Error::new(format!("{} exists, and was left as it is", target.display()))
             .help("give another name with `--output FILE`, or print the draft with `--output -`"),
         _ => files::unwritable(target, &error),
@@ -70,8 +75,7 @@ fn write_draft(path: &Path, arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn install_hook() -> Result<()> {
-    let path = git::hooks_folder()?.join("pre-commit");
+fn install_hook(path: PathBuf) -> Result<()> {
     let own_folder = std::env::current_exe().ok().and_then(|binary| Some(binary.parent()?.display().to_string()));
     let script = format!(
         "#!/bin/sh\n\
@@ -81,10 +85,14 @@ fn install_hook() -> Result<()> {
         own_folder.as_deref().unwrap_or("/usr/local/bin").replace('\'', r"'\''")
     );
     let runs_it = |hook: String| hook.lines().any(|line| line.contains(HOOK_COMMAND) && !line.trim().starts_with('#'));
-    match create(&path, &script, 0o777) {
+    match files::create(&path, script.as_bytes(), 0o777) {
         Ok(()) => output::remark(&plain(&format!("wrote {}, which runs `{HOOK_COMMAND}`", path.display()))),
         Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(files::unwritable(&path, &error)),
-        Err(_) if fs::read_to_string(&path).is_ok_and(runs_it) => {
+        Err(_) if std::fs::read_to_string(&path).is_ok_and(runs_it) => {
+            if !is_executable(&path) {
+                let error = Error::new(format!("git skips {}, because it is not executable", path.display()));
+                return Err(error.help("turn it on with `chmod +x`"));
+            }
             output::remark(&plain(&format!("{} runs `{HOOK_COMMAND}` already", path.display())));
         }
         Err(_) => {
@@ -95,11 +103,10 @@ fn install_hook() -> Result<()> {
     Ok(())
 }
 
-/// Writes a new file, and never over one that is there.
-fn create(path: &Path, text: &str, #[cfg_attr(not(unix), allow(unused))] mode: u32) -> io::Result<()> {
-    let mut options = File::options();
+/// Git skips a hook that is not executable.
+fn is_executable(#[cfg_attr(not(unix), allow(unused))] path: &Path) -> bool {
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
-    path.parent().into_iter().try_for_each(fs::create_dir_all)?;
-    options.write(true).create_new(true).open(path)?.write_all(text.as_bytes())
+    return path.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o111 != 0);
+    #[cfg(not(unix))]
+    true
 }

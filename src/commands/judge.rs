@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::checking::{Flags, Selection};
+use super::checking::{self, Flags};
 use crate::base::error::Result;
 use crate::workspace::files::Disk;
-use crate::workspace::project::{Project, Purpose};
+use crate::workspace::project::{Project, Purpose, Selection};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,9 +23,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<u8> {
     let project = Project::here(Arc::new(Disk))?;
     let job = arguments.flags.job(!arguments.is_static, &project)?;
-    let mut printer = arguments.flags.printer(true, &arguments.paths)?;
+    let mut printer = arguments.flags.destination.printer(true)?;
     let checker = job.checker(&project, Purpose::Judge);
     let selection = Selection::of(&arguments.paths, checker);
-    selection.print(&selection.check(checker), checker, &mut printer);
+    checking::print(&selection, &selection.check(checker), checker, &mut printer);
     printer.finish(true)
 }

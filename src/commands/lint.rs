@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::checking::{Flags, Selection};
+use super::checking::{self, Flags};
 use super::{fixing, output};
 use crate::base::error::{Error, Result};
 use crate::formats::text::{counted, plain};
 use crate::frontend::input;
 use crate::frontend::parse::MAX_SOURCE_BYTES;
-use crate::verdict::SYNTAX;
+use crate::verdict::{DROPPED_CONTRACT, LOST_PROOF, SYNTAX};
 use crate::workspace::files::{self, Disk};
-use crate::workspace::git::Index;
+use crate::workspace::git::{Repository, Snapshot};
 use crate::workspace::project::baseline::Baseline;
-use crate::workspace::project::{Checker, Project, Purpose};
+use crate::workspace::project::{Change, Checker, Project, Purpose, Selection, UNUSED_SPEC};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,9 +31,12 @@ pub struct Arguments {
     /// Check what the next commit changes, as it stands in the git index
     #[arg(long, conflicts_with_all = ["fix", "write_baseline"])]
     staged: bool,
-    /// Take the paths as a hook's list of changed files: skip what is not code, and add the candidates of any spec
+    /// Take the paths as a hook's list of changed files: skip what is not code, and add what depends on them
     #[arg(long, conflicts_with = "staged")]
     changed: bool,
+    /// Check what has changed since the merge base with this revision, such as `origin/main`
+    #[arg(long, value_name = "REV", conflicts_with_all = ["staged", "changed"])]
+    since: Option<String>,
     /// Make the edits that are proved to mend a constraint
     #[arg(long)]
     fix: bool,
@@ -52,7 +55,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
-    let index = arguments.staged.then(Index::open).transpose()?.map(Arc::new);
+    let repository = arguments.staged.then(Repository::find).transpose()?;
+    let index = repository.as_ref().map(Snapshot::staged).transpose()?.map(Arc::new);
     let project = Project::here(index.clone().map_or(Arc::new(Disk), |index| index))?;
     let job = arguments.flags.job(arguments.trace, &project)?;
     let baseline = match &arguments.baseline {
@@ -60,15 +64,15 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         path => path.as_ref().map(|path| project.baseline(path)).transpose()?,
     };
     let checker = job.checker(&project, Purpose::Lint(baseline.as_ref()));
-    let selection = arguments.select(checker, index.as_deref())?;
+    let selection = arguments.select(checker, repository.as_ref().zip(index.as_deref()))?;
     if let Some(path) = &arguments.write_baseline {
         let path = path.clone().or(arguments.baseline.clone()).unwrap_or_else(|| project.baseline_path());
-        return write_baseline(checker, &selection, &path);
+        return write_baseline(job.checker(&project, Purpose::Record), &selection, &path);
     }
     if arguments.diff {
-        return fixing::diff(checker, &selection, arguments.flags.sink(&arguments.paths)?, arguments.strict);
+        return fixing::diff(checker, &selection, arguments.flags.destination.sink()?, arguments.strict);
     }
-    let mut printer = arguments.flags.printer(false, &arguments.paths)?;
+    let mut printer = arguments.flags.destination.printer(false)?;
     let report = if arguments.fix { fixing::fix(checker, &selection)? } else { selection.check(checker) };
     if let Some(task) = selection.files.iter().find(|file| input::is_yaml(&file.path))
         && report.candidates.is_empty()
@@ -80,33 +84,21 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     for path in index.iter().flat_map(|index| index.missed()).filter(|_| job.spec.is_none()) {
         output::remark(&plain(&format!("note: {} is not in the git index, so it was not used", path.display())));
     }
-    selection.print(&report, checker, &mut printer);
+    checking::print(&selection, &report, checker, &mut printer);
     printer.finish(arguments.strict)
 }
 
 impl Arguments {
-    fn select(&self, checker: Checker, index: Option<&Index>) -> Result<Selection> {
-        let (project, here) = (checker.project, [PathBuf::from(".")]);
-        let (changed, all) = match index {
-            Some(index) => (index.staged()?, index.sources()),
-            None if self.changed => (self.paths.clone(), files::find(&here).0.into_iter().map(|it| it.path).collect()),
-            None => return Ok(Selection::of(if self.paths.is_empty() { &here } else { &self.paths }, checker)),
+    fn select(&self, checker: Checker, staged: Option<(&Repository, &Snapshot)>) -> Result<Selection> {
+        let (project, paths) = (checker.project, &self.paths[..]);
+        let (change, within) = match (staged, &self.since) {
+            (Some((repository, index)), _) => (Change::staged(repository, index)?, paths),
+            (None, Some(revision)) => (Change::since(project, revision)?, paths),
+            (None, None) if self.changed => (Change::listed(project, paths)?, &[][..]),
+            (None, None) if paths.is_empty() => return Ok(Selection::of(&[".".into()], checker)),
+            (None, None) => return Ok(Selection::of(paths, checker)),
         };
-        let given = self.flags.spec.as_ref().map(|path| project.absolute(path));
-        let is_given_changed = changed.iter().any(|path| Some(project.absolute(path)) == given);
-        let (mut files, errors) = match given {
-            None => project.affected(&changed, &all),
-            Some(_) => project.affected(if is_given_changed { &all } else { &changed }, &[]),
-        };
-        if index.is_some() && !self.paths.is_empty() {
-            if let Some(unknown) = self.paths.iter().find(|path| !path.exists() && !project.files.is_file(path)) {
-                return Err(Error::new(format!("there is no file or folder {}", unknown.display())));
-            }
-            files.retain(|file| {
-                self.paths.iter().any(|it| project.absolute(&file.path).starts_with(project.absolute(it)))
-            });
-        }
-        Ok(Selection { files, batches: Vec::new(), errors, may_be_empty: true })
+        change.select(checker, self.flags.spec.as_deref(), within)
     }
 }
 
@@ -117,7 +109,8 @@ fn write_baseline(checker: Checker, selection: &Selection, path: &Path) -> Resul
     }
     // What is there must be a baseline, or it would be lost.
     let mut baseline = if path.exists() { project.baseline(path)? } else { Baseline::empty(project.absolute(path)) };
-    let report = selection.check(checker);
+    let mut report = selection.check(checker);
+    report.findings.retain(|finding| ![LOST_PROOF, DROPPED_CONTRACT, UNUSED_SPEC].contains(&finding.rule));
     if !report.errors.is_empty() {
         report.errors.iter().for_each(output::complain);
         return Err(Error::new("wrote no baseline, because not everything could be checked"));
@@ -133,7 +126,8 @@ fn write_baseline(checker: Checker, selection: &Selection, path: &Path) -> Resul
         return Err(error.help("list generated code under `ignore` in bbcheck.yaml"));
     }
     files::save(path, text.as_bytes())?;
-    output::remark(&plain(&format!("recorded {} in {}", counted(findings.len(), "finding"), path.display())));
+    let shown = findings.iter().filter(|(_, finding)| !finding.is_further).count();
+    output::remark(&plain(&format!("recorded {} in {}", counted(shown, "finding"), path.display())));
     for at in unparsed.iter().map(|finding| &finding.location) {
         output::remark(&plain(&format!(
             "{}:{}: a syntax error cannot be recorded; mend it, or ignore the file",

@@ -7,6 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::formats::pretty;
 use crate::frontend::input;
 use crate::workspace::files::{self, Replacement};
+use crate::workspace::project::baseline;
 
 pub fn wants_colour(stream: &impl IsTerminal) -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
@@ -20,18 +21,9 @@ pub enum Sink {
 }
 
 impl Sink {
-    pub fn open(path: Option<&Path>, inputs: &[PathBuf]) -> Result<Self> {
+    pub fn open(path: Option<&Path>) -> Result<Self> {
         let Some(path) = path.filter(|path| *path != Path::new("-")) else { return Ok(Self::Standard) };
-        if let Ok(old) = path.canonicalize()
-            && old.is_file()
-            && (input::is_source(path)
-                || input::is_yaml(path)
-                || inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == old)))
-        {
-            let error =
-                Error::new(format!("will not write over {}, which is code, a spec or an input", path.display()));
-            return Err(error.help("give `--output` another name"));
-        }
+        refuse_input(path)?;
         Ok(Self::File(Replacement::open(path).map_err(|error| files::unwritable(path, &error))?, path.into()))
     }
 
@@ -54,6 +46,7 @@ impl Sink {
     pub fn close(self, written: io::Result<()>) -> Result<()> {
         match (self, written) {
             (Self::File(file, path), written) => {
+                refuse_input(&path)?;
                 written.and_then(|()| file.commit()).map_err(|error| files::unwritable(&path, &error))
             }
             (Self::Standard, Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -62,6 +55,17 @@ impl Sink {
             (Self::Standard, _) => Ok(()),
         }
     }
+}
+
+/// A report replaces nothing that the run has read so far, and no code, spec or baseline that it has not.
+fn refuse_input(path: &Path) -> Result<()> {
+    let is_kept = |path: &Path| input::is_source(path) || input::is_yaml(path) || baseline::is_in(path);
+    let is_named_so = path.canonicalize().is_ok_and(|real| real.is_file() && (is_kept(path) || is_kept(&real)));
+    if is_named_so || files::reads::includes(path) {
+        let error = Error::new(format!("will not write over {}, which is code, a spec or an input", path.display()));
+        return Err(error.help("give `--output` another name"));
+    }
+    Ok(())
 }
 
 impl Write for Sink {

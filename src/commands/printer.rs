@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::output::{self, Sink};
 use crate::base::error::Result;
-use crate::formats::text::plain;
+use crate::formats::text::{passed_over, plain};
 use crate::formats::{Totals, github, json, jsonl, markdown, pretty, review, sarif, short};
 use crate::verdict::report::Report;
 
@@ -42,14 +42,13 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// `inputs` are the paths that the command reads, which the report must not replace.
-    pub fn sink(&self, inputs: &[PathBuf]) -> Result<Sink> {
-        Sink::open(self.output.as_deref(), inputs)
+    pub fn sink(&self) -> Result<Sink> {
+        Sink::open(self.output.as_deref())
     }
 
     /// `is_review` shows verdicts as well as findings.
-    pub fn printer(&self, is_review: bool, inputs: &[PathBuf]) -> Result<Printer> {
-        Ok(Printer::new(self.format, is_review, self.sink(inputs)?))
+    pub fn printer(&self, is_review: bool) -> Result<Printer> {
+        Ok(Printer::new(self.format, is_review, self.sink()?))
     }
 }
 
@@ -100,6 +99,7 @@ impl Printer {
         self.has_results |= report.errors.is_empty()
             || !report.candidates.is_empty()
             || !report.findings.is_empty()
+            || !report.passed_over.is_empty()
             || report.files > report.errors.len();
         self.print(report, |this| match this.format {
             Format::Pretty if this.is_review && !report.candidates.is_empty() => {
@@ -108,14 +108,17 @@ impl Printer {
                 pretty::write_open_points(&mut this.out, report, true)
             }
             Format::Pretty => pretty::write(&mut this.out, report, this.colour),
-            Format::Short => short::write(&mut this.out, report),
+            Format::Short => {
+                report.passed_over.iter().for_each(|file| output::remark(&format!("note: {}", passed_over(file))));
+                short::write(&mut this.out, report)
+            }
             Format::Json => this.document.add(&mut this.out, report),
             Format::Jsonl => jsonl::write(&mut this.out, report),
             Format::Sarif => this.log.add(&mut this.out, report),
             Format::Github => github::write(&mut this.out, report),
             Format::Markdown if !this.has_results => Ok(()),
             Format::Markdown => {
-                markdown::write(&mut this.out, report).and_then(|()| markdown::write_errors(&mut this.out, report))
+                markdown::write(&mut this.out, report).and_then(|()| markdown::write_unchecked(&mut this.out, report))
             }
         });
     }
@@ -134,7 +137,7 @@ impl Printer {
             }),
             Format::Markdown => self.print(report, |this| {
                 markdown::write_record(&mut this.out, report)
-                    .and_then(|()| markdown::write_errors(&mut this.out, report))
+                    .and_then(|()| markdown::write_unchecked(&mut this.out, report))
             }),
             _ => self.report(report),
         }

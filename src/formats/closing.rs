@@ -19,6 +19,7 @@ pub struct Totals {
     errors: usize,
     ignored: usize,
     baselined: usize,
+    passed_over: usize,
 }
 
 impl Totals {
@@ -37,6 +38,7 @@ impl Totals {
         self.files += report.files;
         self.ignored += report.ignored;
         self.baselined += report.baselined;
+        self.passed_over += report.passed_over.len();
         self.traced |= report.traced;
     }
 
@@ -55,6 +57,7 @@ impl Totals {
         let asides = [
             (self.ignored, "finding", "ignored"),
             (self.baselined, "finding", "in the baseline"),
+            (self.passed_over, "file", "passed over"),
             (self.errors, "input", "not checked"),
         ];
         let aside = |&(count, noun, fate): &(usize, &str, &str)| format!("; {} {fate}", counted(count, noun));

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::text::{plain, summary};
+use super::text::{passed_over, plain, summary};
 use crate::verdict::report::{Location, Report};
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
@@ -14,6 +14,9 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         let message = format!("{}:{line}:{column}: {}", plain(file), summary(finding));
         let (level, place) = (finding.severity.word(), properties(&finding.location));
         writeln!(out, "::{level} title={}{place}::{}", property(&title), data(&message))?;
+    }
+    for it in &report.passed_over {
+        writeln!(out, "::notice title=bbcheck,file={}::{}", property(&it.file), data(&passed_over(it)))?;
     }
     report.errors.iter().try_for_each(|error| {
         let place = error.place.as_ref().map(|place| properties(&Location::of(place))).unwrap_or_default();

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use crate::verdict::Verdict;
@@ -15,14 +16,17 @@ fn write_line(out: &mut dyn Write, mut line: Value, more: Value) -> io::Result<(
 }
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let findings_of = |name: Option<&str>| {
-        report.findings.iter().filter(|it| it.candidate.as_deref() == name).collect::<Vec<&Finding>>()
-    };
+    let mut findings: FxHashMap<Option<&str>, Vec<&Finding>> = FxHashMap::default();
+    report.findings.iter().for_each(|it| findings.entry(it.candidate.as_deref()).or_default().push(it));
+    let findings_of = |name| findings.get(&name).map_or(&[][..], Vec::as_slice);
     for candidate in &report.candidates {
         write_line(out, json!(candidate), json!({ "findings": findings_of(Some(&candidate.name)) }))?;
     }
     if !findings_of(None).is_empty() {
         writeln!(out, "{}", json!({ "findings": findings_of(None) }))?;
+    }
+    if !report.passed_over.is_empty() {
+        writeln!(out, "{}", json!({ "passed_over": report.passed_over }))?;
     }
     report.errors.iter().try_for_each(|error| writeln!(out, "{}", json!({ "error": error.to_string() })))
 }

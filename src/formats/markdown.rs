@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::review;
-use super::text::{plain, visible, witness_rows};
+use super::text::{passed_over_by_reason, plain, visible, witness_rows};
 use crate::verdict::Status;
 use crate::verdict::report::{Finding, Report};
 
@@ -35,7 +35,8 @@ pub fn write_record(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     write_details(out, report)
 }
 
-pub fn write_errors(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+pub fn write_unchecked(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    passed_over_by_reason(report, &code).iter().try_for_each(|line| writeln!(out, "{line}\n"))?;
     report.errors.iter().try_for_each(|error| writeln!(out, "**Not checked:** {}\n", prose(&error.to_string())))
 }
 
@@ -55,7 +56,9 @@ fn write_details(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
     let at = &finding.location;
     match (&finding.candidate, &finding.constraint) {
-        (Some(candidate), Some(id)) => writeln!(out, "### {} breaks {}\n", code(candidate), escaped(id))?,
+        (Some(candidate), Some(id)) if finding.is_breach() => {
+            writeln!(out, "### {} breaks {}\n", code(candidate), escaped(id))?
+        }
         _ => writeln!(out, "### {} in {}\n", escaped(&finding.heading()), code(&at.file))?,
     }
     if let Some(text) = &finding.constraint_text {

@@ -7,9 +7,11 @@ pub mod json;
 pub mod jsonl;
 pub mod markdown;
 pub mod pretty;
+mod recognise;
 pub mod review;
 pub mod sarif;
 pub mod short;
 pub mod text;
 
 pub use closing::Totals;
+pub use recognise::is_report;

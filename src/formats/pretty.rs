@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::excerpt::Drawing;
-use super::text::{breach, counted, plain, witness_rows};
+use super::text::{breach, counted, passed_over_by_reason, plain, witness_rows};
 use crate::base::error::Error;
 use crate::verdict::report::{Finding, Location, Report, Severity};
 use crate::verdict::{Status, Verdict};
@@ -39,8 +39,13 @@ pub fn write_open_points(out: &mut dyn Write, report: &Report, has_matrix: bool)
             writeln!(out, "{}", plain(&format!("unknown[{id}] {}: {}", candidate.name, candidate.reason(id))))?;
         }
     }
+    write_passed_over(out, report)?;
     let mut manual = report.candidates.iter().take(1).flat_map(|candidate| &candidate.manual);
     manual.try_for_each(|(id, text)| writeln!(out, "{}", plain(&format!("manual[{id}] {text}"))))
+}
+
+pub fn write_passed_over(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    passed_over_by_reason(report, &plain).iter().try_for_each(|line| writeln!(out, "{line}"))
 }
 
 fn chosen(lines: &[(usize, usize)]) -> String {

@@ -2,12 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::text::{counted, plain};
+use anstyle::{AnsiColor, Style};
+
+use super::text::{counted, painted, plain};
 use crate::verdict::report::{Candidate, Report};
 use crate::verdict::{Status, Verdict};
-
-/// How many of the files without a candidate are named.
-const MAX_PASSED_OVER: usize = 10;
 
 /// A heading row, and then a row per candidate.
 pub fn matrix(report: &Report) -> Vec<Vec<String>> {
@@ -44,12 +43,6 @@ pub fn conclusions(report: &Report, name: &dyn Fn(&str) -> String) -> Vec<String
         let rows = counted(first.examples.total, "example");
         lines.push(format!("Easiest to wave through: {}, which {verb} {most} of {rows}.", names.join(", ")));
     }
-    if !report.passed_over.is_empty() {
-        let names: Vec<String> = report.passed_over.iter().take(MAX_PASSED_OVER).map(|path| name(path)).collect();
-        let more = report.passed_over.len() - names.len();
-        let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
-        lines.push(format!("No candidate in: {}{rest}.", names.join(", ")));
-    }
     lines
 }
 
@@ -66,11 +59,14 @@ pub fn write(out: &mut dyn Write, report: &Report, colour: bool) -> io::Result<(
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
     for row in &rows {
-        let cell = |(text, &width): (&String, &usize)| match text.as_str() {
-            "violates" | "violated" if colour => format!("\x1b[31m{text:width$}\x1b[0m"),
-            "inconclusive" | "unknown" if colour => format!("\x1b[33m{text:width$}\x1b[0m"),
-            "conforms" if colour => format!("\x1b[32m{text:width$}\x1b[0m"),
-            _ => format!("{text:width$}"),
+        let cell = |(text, &width): (&String, &usize)| {
+            let style = match text.as_str() {
+                "violates" | "violated" => AnsiColor::Red.on_default(),
+                "inconclusive" | "unknown" => AnsiColor::Yellow.on_default(),
+                "conforms" => AnsiColor::Green.on_default(),
+                _ => Style::new(),
+            };
+            painted(&format!("{text:width$}"), style, colour)
         };
         writeln!(out, "{}", row.iter().zip(&widths).map(cell).collect::<Vec<_>>().join("  ").trim_end())?;
     }

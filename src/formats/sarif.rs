@@ -6,7 +6,7 @@ use std::path::Path;
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::text::{plain, summary};
+use super::text::{passed_over, plain, summary};
 use crate::base::pages::PAGES;
 use crate::verdict::report::{Finding, Location, Report};
 use crate::workspace::files::uri;
@@ -31,6 +31,10 @@ impl Log {
             let places: Vec<Value> = error.place.iter().map(|place| location(&Location::of(place))).collect();
             json!({ "level": "error", "message": message(&plain(&error.to_string())), "locations": places })
         }));
+        self.notifications.extend(report.passed_over.iter().map(|it| {
+            let place = json!({ "physicalLocation": { "artifactLocation": { "uri": uri::of(Path::new(&it.file)) } } });
+            json!({ "level": "note", "message": message(&passed_over(it)), "locations": [place] })
+        }));
         Ok(())
     }
 
@@ -38,7 +42,7 @@ impl Log {
         let rules: Vec<Value> = self.rules.iter().map(|id| rule(id)).collect();
         let tool = json!({ "driver": { "name": "bbcheck", "version": env!("CARGO_PKG_VERSION"), "rules": rules } });
         let invocation = json!({
-            "executionSuccessful": self.notifications.is_empty(),
+            "executionSuccessful": self.notifications.iter().all(|it| it["level"] != "error"),
             "toolExecutionNotifications": self.notifications,
         });
         writeln!(out, "{}\n],", if self.rules.is_empty() { OPENING } else { "" })?;

@@ -1,9 +1,12 @@
 //! Wording that the formats share.
 
-use crate::verdict::report::Finding;
+use indexmap::IndexMap;
 
-/// Values longer than this are cut short in print. JSON has them whole.
+use crate::verdict::report::{Finding, PassedOver, Report};
+
+/// Values longer than this are cut short in print. JSON has them as they are.
 const MAX_VALUE: usize = 300;
+const MAX_PASSED_OVER: usize = 10;
 
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -23,6 +26,27 @@ pub fn visible(character: char) -> char {
 pub fn plain(text: &str) -> String {
     let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
     lines.join(" ").chars().map(visible).collect()
+}
+
+pub fn painted(text: &str, style: anstyle::Style, has_colour: bool) -> String {
+    if has_colour { format!("{style}{text}{style:#}") } else { text.to_owned() }
+}
+
+pub fn passed_over(PassedOver { file, reason }: &PassedOver) -> String {
+    plain(&format!("passed over {file}: {reason}"))
+}
+
+/// The files that were passed over for each reason, as far as a person would read. `name` prints a file's name.
+pub fn passed_over_by_reason(report: &Report, name: &dyn Fn(&str) -> String) -> Vec<String> {
+    let mut by_reason: IndexMap<&str, Vec<&str>> = IndexMap::new();
+    report.passed_over.iter().for_each(|it| by_reason.entry(&it.reason).or_default().push(&it.file));
+    let sentence = |(reason, files): (&str, Vec<&str>)| {
+        let names: Vec<String> = files.iter().take(MAX_PASSED_OVER).map(|file| name(file)).collect();
+        let rest =
+            if files.len() > names.len() { format!(" and {} more", files.len() - names.len()) } else { String::new() };
+        format!("Passed over ({reason}): {}{rest}.", names.join(", "))
+    };
+    by_reason.into_iter().map(sentence).collect()
 }
 
 fn brief(value: &str) -> String {
@@ -48,7 +72,7 @@ pub fn witness_rows(finding: &Finding) -> Vec<(&'static str, String)> {
 
 /// Which constraint is broken, by whom, and what it says.
 pub fn breach(finding: &Finding) -> Option<String> {
-    let (candidate, id) = (finding.candidate.as_ref()?, finding.constraint.as_ref()?);
+    let (candidate, id) = (finding.candidate.as_ref()?, finding.constraint.as_ref().filter(|_| finding.is_breach())?);
     let text = finding.constraint_text.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
     Some(format!("{candidate} breaks {id}{text}"))
 }

@@ -16,11 +16,13 @@ pub struct RuleContext<'p> {
     pub program: &'p Program,
     /// The entry's name, which stands in where nothing in the candidate's own file is to blame.
     pub entry: Span,
+    /// Whether further findings are wanted, because the first ones may be silenced.
+    pub is_thorough: bool,
 }
 
 impl<'p> RuleContext<'p> {
     pub fn new(program: &'p Program, unit: UnitId, entry: Range) -> Self {
-        Self { program, entry: Span { unit, range: entry } }
+        Self { program, entry: Span { unit, range: entry }, is_thorough: false }
     }
 
     /// A construct of many lines is shown by its first.
@@ -90,7 +92,7 @@ impl<'p> RuleContext<'p> {
             Answer::Never => CheckResult::Proved(proof.into()),
             Answer::Unknown(obstacle) => self.blocked(&obstacle),
             Answer::Happens(occurrences) => {
-                let mut findings: Vec<Finding> = Vec::new();
+                let (mut findings, mut further) = (Vec::<Finding>::new(), Vec::new());
                 for finding in occurrences.iter().filter_map(word) {
                     if findings.len() < MOST_FINDINGS
                         && findings.iter().all(|known| {
@@ -98,9 +100,11 @@ impl<'p> RuleContext<'p> {
                         })
                     {
                         findings.push(finding);
+                    } else if self.is_thorough {
+                        further.push(finding.further());
                     }
                 }
-                CheckResult::Violated(findings)
+                CheckResult::Violated([findings, further].concat())
             }
         }
     }

@@ -20,6 +20,9 @@ pub struct Limit<'a> {
     directions: Vec<Direction>,
 }
 
+/// A part that costs too much, the growth that it reaches, and where.
+type Excess<'p, 'f> = (&'p Part<'f>, Bound, &'p Point);
+
 /// A bound as users read it, with `n` for the main size.
 pub fn spelt(flow: &Flow, bound: &Bound) -> Bound {
     let main = flow.main_size();
@@ -84,19 +87,22 @@ impl<'a> Limit<'a> {
     fn decide<'f>(&self, cost: &Cost<'f>, parts: Vec<Part<'f>>, what: &str) -> CheckResult {
         let fitting = |part: &Part| part.upper.options().iter().find(|option| option.within(&self.bound)).cloned();
         let open: Vec<&Part> = parts.iter().filter(|part| fitting(part).is_none()).collect();
-        let mut worst = None::<(&Part, Bound, &Point)>;
+        let mut worst = None::<Excess>;
         for part in &open {
-            let excess = self.directions.iter().find_map(|direction| {
-                let ((reached, at), allowed) =
-                    (cost.lower(part, direction), self.bound.along(|name| direction.has(name)));
-                let is_worse =
-                    !reached.within(&allowed) && worst.as_ref().is_none_or(|worst| !reached.within(&worst.1));
-                (is_worse && !cost.is_belied(part, at, direction, &reached, &allowed)).then_some((*part, reached, at))
-            });
-            worst = excess.or(worst);
+            worst = self.excess(cost, part, worst.as_ref().map(|worst| &worst.1)).or(worst);
         }
-        if let Some((part, reached, at)) = worst {
-            return CheckResult::Violated(vec![self.word(part, &reached, at, what)]);
+        if let Some(worst) = worst {
+            let others = open.iter().filter(|part| self.cx.is_thorough && !std::ptr::eq(**part, worst.0));
+            let others: Vec<Excess> = others.filter_map(|part| self.excess(cost, part, None)).collect();
+            // A loop around a costly step is part of that step's finding.
+            let is_around = |(part, ..): &&Excess| {
+                let holds = |region, at: &Point| self.flow.log.enclosing(at.region).any(|outer| outer == region);
+                let mut inner = others.iter().chain([&worst]).filter(|other| !std::ptr::eq(other.0, *part));
+                matches!(part.kind, PartKind::Repeats(region) if inner.any(|other| holds(region, other.2)))
+            };
+            let word = |(part, reached, at): &Excess| self.word(part, reached, at, what);
+            let further = others.iter().filter(|it| !is_around(it)).map(|it| word(it).further());
+            return CheckResult::Violated([word(&worst)].into_iter().chain(further).collect());
         }
         match (self.flow.obstacle_to_cost(), open.first()) {
             (Some(obstacle), _) => self.cx.blocked(&obstacle),
@@ -117,6 +123,15 @@ impl<'a> Limit<'a> {
             }
             (None, None) => CheckResult::Proved(derivation(self.cx, self.flow, &parts, &fitting)),
         }
+    }
+
+    /// How a part passes the bound, if it does, and passes `known` too.
+    fn excess<'p, 'f>(&self, cost: &Cost<'f>, part: &'p Part<'f>, known: Option<&Bound>) -> Option<Excess<'p, 'f>> {
+        self.directions.iter().find_map(|direction| {
+            let ((reached, at), allowed) = (cost.lower(part, direction), self.bound.along(|name| direction.has(name)));
+            let is_worse = !reached.within(&allowed) && known.is_none_or(|known| !reached.within(known));
+            (is_worse && !cost.is_belied(part, at, direction, &reached, &allowed)).then_some((part, reached, at))
+        })
     }
 
     fn word(&self, part: &Part, reached: &Bound, at: &Point, what: &str) -> Finding {
@@ -178,6 +193,7 @@ impl<'a> Limit<'a> {
         };
         let message = format!("{} {cause}, so {what} is {amount}, not {}", describe(cx, self.flow, part), self.written);
         let mut finding = cx.finding(rule, log, at, message, label).help(help);
+        finding.cost = Some(reached.to_string());
         if let PartKind::Holds(object) = part.kind
             && let Some(created) = log[object].span.filter(|created| *created != at.span)
         {

@@ -50,6 +50,8 @@ pub struct Case<'a> {
     pub reference: Option<(&'a Arc<Source>, &'a Entry)>,
     pub driver: Option<(&'a Arc<Source>, &'a Entry)>,
     pub loader: &'a dyn Loader,
+    /// Whether to go on to further findings of a constraint that is broken.
+    pub is_thorough: bool,
 }
 
 /// A decision for each check of each constraint, in the spec's order.
@@ -77,7 +79,10 @@ pub fn decide_each(cases: &[Case]) -> Vec<Decided> {
         let unit = linker.add(first.source, first.parsed);
         let (module, warnings) = (Module::load(&linker.program, unit), OnceCell::new());
         let decide = |(case, linked): (&Case, &Linked)| {
-            let cx = RuleContext::new(&linker.program, unit, case.entry.range);
+            let cx = RuleContext {
+                is_thorough: case.is_thorough,
+                ..RuleContext::new(&linker.program, unit, case.entry.range)
+            };
             guarded(|| Decided {
                 results: decide_entry(case, &cx, &module, linked, &warnings),
                 warnings: unknown_name::find(&cx, case.spec),

@@ -2,6 +2,7 @@
 
 mod matched;
 mod naming;
+mod nest;
 mod regex;
 mod search;
 mod signature;

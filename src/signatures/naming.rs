@@ -4,6 +4,7 @@ use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
+use super::nest::Nest;
 use crate::base::source::Range;
 use crate::frontend::parse::range_of;
 
@@ -31,55 +32,56 @@ impl Construct {
 #[derive(Default)]
 pub struct Naming {
     /// Text that reports nothing.
-    inert: Vec<(Construct, Range)>,
+    inert: Nest<Construct>,
     /// Tests, which read a status. A match cannot start in one, though it may end there.
-    tests: Vec<(Construct, Range)>,
-    /// Pieces of which only one applies at a time.
+    tests: Nest<Construct>,
+    /// Pieces of which only one applies at a time, in order, and where each piece stands among them.
     alternatives: Vec<(Construct, Vec<Range>)>,
+    pieces: Nest<(usize, usize)>,
     /// Statements and declarations, and with `false` the blocks, whose comments belong to none.
-    statements: Vec<(Range, bool)>,
-}
-
-fn holds(range: Range, at: usize) -> bool {
-    (range.start as usize..range.end as usize).contains(&at)
+    statements: Nest<bool>,
 }
 
 impl Naming {
     pub fn of(program: &Program) -> Self {
         let mut naming = Self::default();
         program.visit_with(&mut naming);
+        naming.inert.arrange();
+        naming.tests.arrange();
+        naming.pieces.arrange();
+        naming.statements.arrange();
         naming
     }
 
     /// The innermost statement or declaration around a position.
     pub fn statement_at(&self, at: usize) -> Option<Range> {
-        self.statements
-            .iter()
-            .rfind(|(range, _)| holds(*range, at))
-            .filter(|(_, is_own)| *is_own)
-            .map(|(range, _)| *range)
+        self.statements.around(at).next().filter(|(_, is_own)| *is_own).map(|(range, _)| range)
     }
 
     pub fn reports_nothing_at(&self, construct: Construct, at: usize) -> bool {
-        self.inert.iter().chain(&self.tests).any(|(own, range)| *own == construct && holds(*range, at))
+        self.inert.around(at).chain(self.tests.around(at)).any(|(_, own)| own == construct)
     }
 
-    /// The text that cannot follow a report at `at`, as far as this construct goes.
-    pub fn apart_from(&self, construct: Construct, at: usize) -> impl Iterator<Item = Range> {
-        let around = self
-            .alternatives
-            .iter()
-            .filter(move |(own, pieces)| *own == construct && pieces.iter().any(|it| holds(*it, at)));
-        let others = around.flat_map(|(_, pieces)| pieces).filter(move |piece| !holds(**piece, at));
-        self.inert.iter().filter(move |(own, _)| *own == construct).map(|(_, range)| range).chain(others).copied()
+    /// The text that starts within a match and cannot follow a report at its start, as far as this construct goes.
+    pub fn apart_from(&self, construct: Construct, found: std::ops::Range<usize>) -> impl Iterator<Item = Range> {
+        let (start, end) = (found.start, found.end);
+        let around = self.pieces.around(start).filter(move |(_, (group, _))| self.alternatives[*group].0 == construct);
+        let later = around.flat_map(move |(_, (group, piece))| {
+            self.alternatives[group].1[piece + 1..].iter().copied().take_while(move |it| (it.start as usize) < end)
+        });
+        let inert = self.inert.starting_in(start + 1..end).filter(move |(_, own)| *own == construct);
+        inert.map(|(range, _)| range).chain(later)
     }
 
     fn mark(&mut self, construct: Construct, span: Span) {
-        self.inert.push((construct, range_of(span)));
+        self.inert.add(range_of(span), construct);
     }
 
     fn one_of(&mut self, construct: Construct, pieces: impl IntoIterator<Item = Span>) {
-        self.alternatives.push((construct, pieces.into_iter().map(range_of).collect()));
+        let mut pieces: Vec<Range> = pieces.into_iter().map(range_of).collect();
+        pieces.sort();
+        pieces.iter().enumerate().for_each(|(at, piece)| self.pieces.add(*piece, (self.alternatives.len(), at)));
+        self.alternatives.push((construct, pieces));
     }
 }
 
@@ -132,22 +134,22 @@ fn leaves(statement: &Stmt) -> bool {
 
 impl Visit for Naming {
     fn visit_module_decl(&mut self, declaration: &ModuleDecl) {
-        self.statements.push((range_of(declaration.span()), true));
+        self.statements.add(range_of(declaration.span()), true);
         declaration.visit_children_with(self);
     }
 
     fn visit_stmt(&mut self, statement: &Stmt) {
-        self.statements.push((range_of(statement.span()), true));
+        self.statements.add(range_of(statement.span()), true);
         statement.visit_children_with(self);
     }
 
     fn visit_block_stmt(&mut self, block: &BlockStmt) {
-        self.statements.push((range_of(block.span), false));
+        self.statements.add(range_of(block.span), false);
         block.visit_children_with(self);
     }
 
     fn visit_function_body(&mut self, body: &FunctionBody) {
-        self.statements.push((range_of(body.span), false));
+        self.statements.add(range_of(body.span), false);
         body.visit_children_with(self);
     }
 
@@ -164,7 +166,7 @@ impl Visit for Naming {
     }
 
     fn visit_if_stmt(&mut self, branch: &IfStmt) {
-        self.tests.push((Construct::Branches, range_of(branch.test.span())));
+        self.tests.add(range_of(branch.test.span()), Construct::Branches);
         self.one_of(Construct::Branches, branch.alt.iter().flat_map(|alt| [branch.cons.span(), alt.span()]));
         branch.visit_children_with(self);
     }
@@ -187,7 +189,7 @@ impl Visit for Naming {
         }
         let construct =
             if is_written(&choice.cons) && is_written(&choice.alt) { Construct::Ternary } else { Construct::Branches };
-        self.tests.push((construct, range_of(choice.test.span())));
+        self.tests.add(range_of(choice.test.span()), construct);
         self.one_of(construct, [choice.cons.span(), choice.alt.span()]);
         choice.visit_children_with(self);
     }

@@ -148,7 +148,7 @@ impl<'a> Window<'a> {
             let is_silenced = match exclusion.construct.and_then(|construct| Some((construct, self.naming()?))) {
                 Some((construct, naming)) if naming.reports_nothing_at(construct, start) => true,
                 Some((construct, naming)) => {
-                    hidden.extend(naming.apart_from(construct, start).filter(|range| range.start as usize > start));
+                    hidden.extend(naming.apart_from(construct, start..self.text.len().min(start + REACH)));
                     let remaining = self.without(&signature.regex, &groups, &hidden).map_err(|_| "log_regex")?;
                     remaining.map(|remaining| groups = remaining).is_none()
                 }

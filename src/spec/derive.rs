@@ -8,8 +8,8 @@ use swc_ecma_visit::{Visit, VisitWith};
 
 use super::documented::Signature;
 use super::{Domain, Example, Field, Limits, Param, Spec, Value};
-use crate::base::source::{Range, Source};
-use crate::frontend::parse::{self, Entry};
+use crate::base::source::Source;
+use crate::frontend::parse::{self, Declarations, Entry};
 
 /// The pattern of a string with at least one character.
 pub const NON_EMPTY: &str = r"[\s\S]+";
@@ -29,7 +29,7 @@ impl Spec {
         let signature = tree.as_ref().and_then(|(tree, entry)| signature_in(tree, entry));
         // A driver's first parameter is its subject.
         let signature = signature.map(|all| all.into_iter().skip(driver.is_some().into()).collect());
-        self.takes_more = tree.is_some_and(|(tree, entry)| takes_more(&tree, entry));
+        self.takes_more = tree.is_some_and(|(tree, entry)| takes_more(&Declarations::of(&tree), entry));
         self.set_derived(params(signature, &self.examples));
     }
 
@@ -94,12 +94,11 @@ pub fn signature((source, entry): &Given) -> Option<Vec<(String, Option<Domain>)
 }
 
 pub fn signature_in(program: &Program, entry: &Entry) -> Option<Vec<(String, Option<Domain>)>> {
-    let types = std::cell::LazyCell::new(|| {
-        let mut types = NamedTypes::default();
-        program.visit_with(&mut types);
-        types
-    });
-    let params = parse::function_of(program, entry)?.0.params()?;
+    signature_of(parse::function_of(program, entry)?.0, &NamedTypes::of(program))
+}
+
+pub(super) fn signature_of(function: parse::Function, types: &NamedTypes) -> Option<Vec<(String, Option<Domain>)>> {
+    let params = function.params()?;
     let describe = |(index, param): (usize, &&Pat)| {
         let pattern = param.as_assign().map_or(*param, |with_default| &with_default.left);
         let (name, annotation, optional) = match pattern {
@@ -116,31 +115,30 @@ pub fn signature_in(program: &Program, entry: &Entry) -> Option<Vec<(String, Opt
 }
 
 /// Whether a function has a rest parameter, or reads `arguments`.
-pub fn takes_more(program: &Program, entry: &Entry) -> bool {
-    struct Search(Range, bool);
+pub fn takes_more(declarations: &Declarations, entry: &Entry) -> bool {
+    struct Search(bool);
     impl Visit for Search {
         fn visit_expr(&mut self, expr: &Expr) {
-            self.1 |=
-                expr.as_ident().is_some_and(|it| it.sym == "arguments" && self.0.contains(parse::range_of(it.span)));
+            self.0 |= expr.as_ident().is_some_and(|it| it.sym == "arguments");
             expr.visit_children_with(self);
         }
     }
-    let Some((function, extent)) = parse::function_of(program, entry) else { return false };
-    let holds = |span| parse::range_of(span).start < extent.end && extent.start < parse::range_of(span).end;
-    let mut search = Search(extent, function.params().iter().flatten().any(|param| param.is_rest()));
-    match program {
-        Program::Module(module) => {
-            module.body.iter().filter(|it| holds(it.span())).for_each(|it| it.visit_with(&mut search))
+    let Some((function, extent)) = declarations.function_of(entry) else { return false };
+    let mut search = Search(function.params().iter().flatten().any(|param| param.is_rest()));
+    let is_before = |span| parse::range_of(span).end <= extent.start;
+    match declarations.program {
+        Program::Module(Module { body, .. }) => {
+            body[body.partition_point(|it| is_before(it.span()))].visit_with(&mut search)
         }
-        Program::Script(script) => {
-            script.body.iter().filter(|it| holds(it.span())).for_each(|it| it.visit_with(&mut search))
+        Program::Script(Script { body, .. }) => {
+            body[body.partition_point(|it| is_before(it.span()))].visit_with(&mut search)
         }
     }
-    search.1
+    search.0
 }
 
 #[derive(Default)]
-struct NamedTypes(Vec<(String, TsType)>);
+pub(super) struct NamedTypes(Vec<(String, TsType)>);
 
 impl Visit for NamedTypes {
     fn visit_ts_type_alias_decl(&mut self, alias: &TsTypeAliasDecl) {
@@ -156,6 +154,12 @@ impl Visit for NamedTypes {
 }
 
 impl NamedTypes {
+    pub(super) fn of(program: &Program) -> Self {
+        let mut types = Self::default();
+        program.visit_with(&mut types);
+        types
+    }
+
     fn domain(&self, annotation: &TsType, depth: usize) -> Option<Domain> {
         let inner = |annotation: &TsType| self.domain(annotation, depth);
         let array =

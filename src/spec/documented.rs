@@ -2,17 +2,34 @@
 
 use swc_ecma_ast::Program;
 
+use super::derive::NamedTypes;
 pub use super::derive::takes_more;
 use super::{Domain, derive};
-use crate::base::source::Source;
-use crate::frontend::parse::{self, Entry};
+use crate::base::source::{Range, Source};
+use crate::frontend::parse::{self, Declarations, Entry};
 
 pub type Signature = Vec<(String, Option<Domain>)>;
 
-/// `None` if the entry has no parameter list, as a class has not.
-pub fn signature(source: &Source, program: &Program, entry: &Entry) -> Option<Signature> {
-    let mut params = derive::signature_in(program, entry)?;
-    let (_, extent) = parse::function_of(program, entry)?;
+/// Reads the signatures of one file.
+pub struct Signatures<'a> {
+    source: &'a Source,
+    pub declarations: Declarations<'a>,
+    types: NamedTypes,
+}
+
+impl<'a> Signatures<'a> {
+    pub fn of(source: &'a Source, program: &'a Program) -> Self {
+        Self { source, declarations: Declarations::of(program), types: NamedTypes::of(program) }
+    }
+
+    /// `None` if the entry has no parameter list, as a class has not.
+    pub fn get(&self, entry: &Entry) -> Option<Signature> {
+        let (function, extent) = self.declarations.function_of(entry)?;
+        Some(with_doc_comment(derive::signature_of(function, &self.types)?, self.source, entry, extent))
+    }
+}
+
+fn with_doc_comment(mut params: Signature, source: &Source, entry: &Entry, extent: Range) -> Signature {
     let start = if entry.method.is_some() { entry.range.start } else { extent.start };
     // Modifiers and line comments may come between the comment and the name.
     let mut before =
@@ -28,7 +45,7 @@ pub fn signature(source: &Source, program: &Program, entry: &Entry) -> Option<Si
             *domain = typed.and_then(|mut typed| typed.pop()?.1);
         }
     }
-    Some(params)
+    params
 }
 
 /// Reads a parameter list that is written in TypeScript. `types` declares the names that it uses.

@@ -111,6 +111,10 @@ pub fn value(node: &Node) -> Result<Value> {
                 _ => Value::read(&js),
             }
         }
+        Kind::Scalar { text, .. } if node.has_leading_zero() => {
+            let error = node.error(format!("`{text}` could be a number or text"));
+            return Err(error.help("drop the leading zeros for a number, or put it in quotes for text"));
+        }
         Kind::Scalar { text, meaning, .. } => match *meaning {
             Meaning::Null => Value::Null,
             Meaning::Bool(value) => Value::Bool(value),

@@ -10,7 +10,7 @@ use crate::base::source::{Loader, Source};
 use crate::base::yaml::{self, Kind, Node};
 
 /// The keys of a whole spec that a tag may hold beside its checks.
-const SETTINGS: [&str; 5] = ["params", "requires", "reference", "tolerance", "examples"];
+pub const SETTINGS: [&str; 5] = ["params", "requires", "reference", "tolerance", "examples"];
 
 /// `signature` is the tagged function's, which stands in for `params`. `takes_more` says that it leaves some out.
 pub fn read(

@@ -1,7 +1,7 @@
 //! YAML to a typed, validated spec.
 
 pub mod blame;
-mod checks;
+pub mod checks;
 mod code;
 mod derive;
 pub mod documented;
@@ -9,7 +9,7 @@ mod domains;
 pub mod fields;
 pub mod inline;
 mod model;
-mod read;
+pub mod read;
 pub mod schema;
 mod value;
 

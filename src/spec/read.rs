@@ -155,7 +155,10 @@ fn load(file: &Node, loader: &dyn Loader) -> Result<Arc<Source>> {
     let path = fields::text(file, "`file`")?;
     let specifier = if path.starts_with('/') { path.clone() } else { format!("./{path}") };
     let unreadable = || file.error(format!("cannot read `{path}`")).help("the path starts from the spec's folder");
-    loader.load(&file.place.source, &specifier).ok_or_else(unreadable)
+    loader
+        .load(&file.place.source, &specifier)
+        .ok_or_else(unreadable)?
+        .map_err(|error| error.placed(file.place.clipped(1)))
 }
 
 fn example(node: &Node, spec: &Spec) -> Result<Example> {

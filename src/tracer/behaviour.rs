@@ -14,7 +14,7 @@ use crate::spec::{Check, Spec, Value};
 
 /// How many inputs that ran out of fuel are followed up.
 const MAX_RETRIES: usize = 3;
-/// How much of a value goes into a message. The witness has it whole.
+/// How much of a value goes into a message. The witness has the rest.
 const MAX_QUOTED: usize = 60;
 
 pub fn conclude(search: &mut Search, trace: &mut Trace) {

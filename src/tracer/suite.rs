@@ -8,6 +8,7 @@ use super::behaviour::quoted;
 use super::program::Build;
 use super::protocol::{Ending, Observation, Probe};
 use super::{Target, Tracing};
+use crate::base::error::Error;
 use crate::base::source::{FileSettings, Loader, Range, Source};
 use crate::frontend::parse::{Entry, EntryBinding};
 use crate::spec::BoundSpec;
@@ -27,7 +28,7 @@ pub struct TestResult {
 pub struct WithTestModules<'a>(pub &'a dyn Loader);
 
 impl Loader for WithTestModules<'_> {
-    fn load(&self, importer: &Source, specifier: &str) -> Option<Arc<Source>> {
+    fn load(&self, importer: &Source, specifier: &str) -> Option<Result<Arc<Source>, Error>> {
         let (name, text) = match specifier {
             "node:test" => ("node:test", include_str!("harness/test.cjs")),
             "node:assert" | "assert" => ("node:assert", include_str!("harness/assert.cjs")),
@@ -38,7 +39,7 @@ impl Loader for WithTestModules<'_> {
             "./values.js" if importer.path == "node:assert" => ("bbcheck:values", include_str!("harness/values.js")),
             _ => return self.0.load(importer, specifier),
         };
-        Some(Source::new(name, text))
+        Some(Ok(Source::new(name, text)))
     }
 
     fn settings(&self, file: &Source) -> FileSettings {
@@ -49,8 +50,8 @@ impl Loader for WithTestModules<'_> {
 struct WithFile<'a>(&'a Arc<Source>, WithTestModules<'a>);
 
 impl Loader for WithFile<'_> {
-    fn load(&self, importer: &Source, specifier: &str) -> Option<Arc<Source>> {
-        if specifier == FILE { Some(self.0.clone()) } else { self.1.load(importer, specifier) }
+    fn load(&self, importer: &Source, specifier: &str) -> Option<Result<Arc<Source>, Error>> {
+        if specifier == FILE { Some(Ok(self.0.clone())) } else { self.1.load(importer, specifier) }
     }
 
     fn settings(&self, file: &Source) -> FileSettings {

@@ -10,7 +10,7 @@ use serde::Serialize;
 pub use crate::base::check_result::Status;
 use crate::base::check_result::{Cause, CheckResult};
 use crate::base::source::{Loader, Place, Source};
-use crate::frontend::parse::Entry;
+use crate::frontend::parse::{Entry, EntryBinding, Statements};
 use crate::rules::Finding;
 use crate::spec::{BoundSpec, Check, Constraint};
 use crate::tracer::{Target, Trace};
@@ -19,6 +19,9 @@ use crate::tracer::{Target, Trace};
 pub const SYNTAX: &str = "syntax";
 /// The id that a failing example counts against when no constraint answers for it.
 pub const EXAMPLES: &str = "examples";
+/// The rules that hold a candidate against what it was before a change.
+pub const LOST_PROOF: &str = "lost-proof";
+pub const DROPPED_CONTRACT: &str = "dropped-contract";
 
 /// What is known of a candidate as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -50,6 +53,20 @@ pub struct Subject {
     pub bound: Arc<BoundSpec>,
     pub loader: Arc<dyn Loader>,
     pub reading: Reading,
+    pub kin: Kin,
+}
+
+/// How a candidate stands to the others of its run.
+#[derive(Default)]
+pub struct Kin {
+    /// The path of its spec, if that was found and not given.
+    pub spec: String,
+    /// Whether it is the function before it, held against one more spec.
+    pub is_joined: bool,
+    /// The real path of the file that declares it, and its names there, if its own file only passes it on.
+    pub origin: Option<(String, Vec<EntryBinding>)>,
+    /// Those of its file, if the tracer may leave out the other candidates.
+    pub statements: Option<Arc<Statements>>,
 }
 
 pub enum Reading {

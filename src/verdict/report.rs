@@ -1,12 +1,15 @@
 //! The report, as a value.
 
+use std::mem::Discriminant;
+
 use serde::{Serialize, Serializer};
 
 use crate::base::check_result::{Cause, CheckResult};
 use crate::base::error::Error;
 use crate::base::source::{Place, Range, Source};
 use crate::rules;
-use crate::verdict::{Assessment, SYNTAX, Status, Subject, Verdict};
+use crate::spec::Check;
+use crate::verdict::{Assessment, DROPPED_CONTRACT, LOST_PROOF, SYNTAX, Status, Subject, Verdict};
 
 /// A finding spans this many lines at most.
 const MAX_LINES: usize = 4;
@@ -20,12 +23,18 @@ pub struct Report {
     /// What could not be checked.
     pub errors: Vec<Error>,
     pub(crate) files: usize,
-    /// The files that a spec was given for, and that hold no candidate.
-    pub(crate) passed_over: Vec<String>,
+    /// The files that might have been meant, and were not checked.
+    pub(crate) passed_over: Vec<PassedOver>,
     pub(crate) traced: bool,
     /// How many findings a comment silenced, and how many the baseline did.
     pub(crate) ignored: usize,
     pub(crate) baselined: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct PassedOver {
+    pub file: String,
+    pub reason: String,
 }
 
 /// One function or class that was held against the spec.
@@ -56,9 +65,19 @@ pub struct Candidate {
     /// The violated constraints that have a finding which a comment or the baseline keeps out of the report.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) silenced: Vec<String>,
+    /// What each of `constraints` asks.
+    #[serde(skip)]
+    pub(crate) demands: Vec<Demand>,
     /// The entry's name.
     #[serde(skip)]
     pub(crate) place: Place,
+}
+
+/// A constraint's id in its own spec, and the kinds of its checks.
+#[derive(Debug)]
+pub(crate) struct Demand {
+    pub id: String,
+    pub kinds: Vec<Discriminant<Check>>,
 }
 
 /// How a candidate did on the spec's examples.
@@ -123,6 +142,13 @@ pub struct Finding {
     /// Replacements that may mend it.
     #[serde(skip)]
     pub(crate) edits: Vec<(Place, String)>,
+    #[serde(skip)]
+    pub(crate) is_further: bool,
+    #[serde(skip)]
+    pub(crate) cost: Option<String>,
+    /// A digest of the candidate's code, if a baseline is to be asked.
+    #[serde(skip)]
+    pub(crate) digest: Option<String>,
 }
 
 /// Another place that a finding involves.
@@ -207,7 +233,15 @@ impl Finding {
             callee: String::new(),
             entry: None,
             edits: finding.edits.clone(),
+            is_further: finding.is_further,
+            cost: finding.cost.clone(),
+            digest: None,
         }
+    }
+
+    /// Whether it says that its constraint is broken, and not that a change has cost it its proof or its place.
+    pub(crate) fn is_breach(&self) -> bool {
+        self.constraint.is_some() && ![LOST_PROOF, DROPPED_CONTRACT].contains(&self.rule)
     }
 
     /// `error[C2]`, or `warning`.
@@ -232,13 +266,18 @@ impl Report {
         let spec = &subject.bound.spec;
         let entry = subject.entry().map(|entry| entry.name.clone());
         let callee = if spec.driver.is_some() { "driver".to_owned() } else { entry.clone().unwrap_or_default() };
+        let earlier = self
+            .candidates
+            .pop_if(|last| subject.kin.is_joined && (&last.file, &last.entry) == (&subject.source.path, &entry));
+        let name = earlier.as_ref().map_or(&subject.name, |it| &it.name).clone();
+        let shown = |id: &String| earlier.as_ref().map_or(id.clone(), |it| it.free_id(id, &subject.kin.spec));
         for (id, result) in assessment {
             let text = spec.constraints.iter().find(|it| it.id == *id).and_then(|it| it.text.clone());
             self.findings.extend(result.findings().iter().map(|finding| Finding {
                 severity: Severity::Error,
-                constraint: Some(id.clone()),
+                constraint: Some(shown(id)),
                 constraint_text: text.clone(),
-                candidate: Some(subject.name.clone()),
+                candidate: Some(name.clone()),
                 callee: callee.clone(),
                 entry: entry.clone(),
                 ..Finding::of(finding)
@@ -249,22 +288,28 @@ impl Report {
             Some(remedy) => format!("{}. To decide it, {remedy}", result.reason()),
             None => result.reason().to_owned(),
         };
+        let demand = |id: &String| {
+            let checks = spec.constraints.iter().filter(|it| it.id == *id).flat_map(|it| &it.checks);
+            Demand { id: id.clone(), kinds: checks.map(std::mem::discriminant).collect() }
+        };
         let manual = spec.constraints.iter().filter(|constraint| constraint.manual);
         let (run, passed) = examples.unwrap_or_default();
-        self.candidates.push(Candidate {
-            name: subject.name.clone(),
+        let candidate = Candidate {
+            name,
             file: subject.source.path.clone(),
             entry,
             lines: chosen_lines(&subject.source),
             verdict: Verdict::of(assessment.iter().map(|(_, result)| result.status())),
-            constraints: assessment.iter().map(|(id, result)| (id.clone(), result.status())).collect(),
-            reasons: reasoned.map(|(id, result)| (id.clone(), advised(result))).collect(),
-            causes: assessment.iter().filter_map(|(id, result)| Some((id.clone(), result.cause()?))).collect(),
-            manual: manual.map(|it| (it.id.clone(), it.text.clone().unwrap_or_default())).collect(),
+            constraints: assessment.iter().map(|(id, result)| (shown(id), result.status())).collect(),
+            reasons: reasoned.map(|(id, result)| (shown(id), advised(result))).collect(),
+            causes: assessment.iter().filter_map(|(id, result)| Some((shown(id), result.cause()?))).collect(),
+            manual: manual.map(|it| (shown(&it.id), it.text.clone().unwrap_or_default())).collect(),
             examples: Examples { total: spec.examples.len(), run, passed },
             silenced: Vec::new(),
+            demands: assessment.iter().map(|(id, _)| demand(id)).collect(),
             place: subject.place().in_file(),
-        });
+        };
+        self.candidates.push(earlier.into_iter().fold(candidate, |later, earlier| earlier.joined(later)));
     }
 
     /// Adds the findings that no constraint asks for, apart from those already reported against one.
@@ -292,11 +337,24 @@ impl Report {
 }
 
 impl Candidate {
-    pub(crate) fn note_silenced(&mut self, findings: &[Finding]) {
-        let own = findings.iter().filter(|finding| finding.candidate.as_ref() == Some(&self.name));
-        self.silenced = own.filter_map(|finding| finding.constraint.clone()).collect();
-        self.silenced.sort();
-        self.silenced.dedup();
+    /// The id for a constraint of one more spec. Where its own is taken, the spec's name goes before it.
+    fn free_id(&self, id: &str, spec: &str) -> String {
+        let taken = || self.constraints.iter().map(|it| &it.0).chain(self.manual.iter().map(|it| &it.0));
+        let stem = std::path::Path::new(spec).file_stem().unwrap_or_default().to_string_lossy();
+        let mut options = [id.to_owned(), format!("{stem}/{id}")].into_iter();
+        options.find(|option| taken().all(|other| other != option)).unwrap_or_else(|| format!("{spec}/{id}"))
+    }
+
+    fn joined(mut self, other: Self) -> Self {
+        self.constraints.extend(other.constraints);
+        self.demands.extend(other.demands);
+        self.reasons.extend(other.reasons);
+        self.causes.extend(other.causes);
+        self.manual.extend(other.manual);
+        let (own, more) = (self.examples, other.examples);
+        let examples =
+            Examples { total: own.total + more.total, run: own.run + more.run, passed: own.passed + more.passed };
+        Self { verdict: Verdict::of(self.constraints.iter().map(|(_, status)| *status)), examples, ..self }
     }
 
     pub(crate) fn reason(&self, id: &str) -> &str {

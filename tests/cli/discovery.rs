@@ -75,8 +75,10 @@ fn a_mistake_in_a_tag_or_the_settings_is_placed() {
 
 #[test]
 fn a_spec_that_is_not_for_a_file_leaves_it_to_the_plain_rules() {
-    for spec in [KEEPS, "openapi: 3.1.0\ninfo:\n  entry: x", "constraints: { K: { pure: true } }"] {
-        let project = Project::new(&[("a.js", SORTS), ("spec.yaml", spec)]);
+    for spec in
+        [KEEPS, "openapi: 3.1.0\ninfo:\n  entry: x", "kind: Job\nconstraints: { zone: west }", "a: 1\n---\nb: 2"]
+    {
+        let project = Project::new(&[("a.js", SORTS), ("b.js", POPS), ("spec.yaml", spec)]);
         let run = project.run("lint a.js --format json");
         assert_eq!((run.status, run.column("findings", "rule")), (0, vec!["boolean-comparator".to_owned()]));
         assert_has(&project.run("judge a.js").stderr, "no spec to judge a.js against");

@@ -23,6 +23,15 @@ struct Editor {
 
 impl Editor {
     fn start(files: &[(&str, &str)]) -> Self {
+        let document = json!({
+            "hover": { "contentFormat": ["markdown", "plaintext"] },
+            "codeAction": { "codeActionLiteralSupport": {}, "isPreferredSupport": true },
+            "publishDiagnostics": { "relatedInformation": true, "tagSupport": { "valueSet": [1] } },
+        });
+        Self::with(json!({ "textDocument": document }), files)
+    }
+
+    fn with(capabilities: Value, files: &[(&str, &str)]) -> Self {
         let project = Project::new(files);
         let mut server = bbcheck(project.path(), "lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut output, (sender, inbox)) = (BufReader::new(server.stdout.take().unwrap()), channel());
@@ -31,7 +40,7 @@ impl Editor {
         });
         let mut editor = Self { project, server, inbox, version: 0 };
         assert_eq!(
-            editor.ask("initialize", json!({ "capabilities": {} }))["result"]["capabilities"]["hoverProvider"],
+            editor.ask("initialize", json!({ "capabilities": capabilities }))["result"]["capabilities"]["hoverProvider"],
             true
         );
         editor.tell("initialized", json!({}));
@@ -62,7 +71,7 @@ impl Editor {
     }
 
     fn open(&mut self, name: &str, text: &str) -> Vec<Value> {
-        let item = json!({ "uri": self.uri(name), "languageId": "", "version": self.version, "text": text });
+        let item = json!({ "uri": self.uri(name), "languageId": if name.contains('.') { "" } else { "javascript" }, "version": self.version, "text": text });
         self.tell("textDocument/didOpen", json!({ "textDocument": item }));
         self.diagnostics(name)
     }
@@ -200,4 +209,29 @@ fn half_typed_code_and_odd_messages_do_no_harm() {
     editor.ask("shutdown", Value::Null);
     editor.tell("exit", Value::Null);
     assert_eq!(editor.server.wait().unwrap().code(), Some(0));
+}
+
+#[test]
+fn a_plain_client_gets_plain_text_and_a_command_that_edits() {
+    let mut editor = Editor::with(json!({ "workspace": { "applyEdit": true } }), &[("spec.yaml", SPEC)]);
+    assert_eq!(editor.open("a.js", &GOOD.replace('<', "<="))[0].get("relatedInformation"), None);
+    let contents = &editor.hover("a.js", 0, 10)["contents"];
+    assert_eq!(contents["kind"], "plaintext");
+    assert_has(contents["value"].as_str().unwrap(), "- A violated");
+    let command = editor.actions("a.js", 1, Value::Null)[0].clone();
+    editor.send(json!({ "id": "run", "method": "workspace/executeCommand", "params": command }));
+    let asked = editor.wait_for(|message| message["method"] == "workspace/applyEdit");
+    assert_eq!(editor.apply("a.js", &asked["params"]), Vec::<Value>::new());
+}
+
+#[test]
+fn a_document_is_checked_under_its_own_path_whatever_that_holds() {
+    let bad = GOOD.replace('<', "<=");
+    let mut editor =
+        Editor::start(&[("app/[id]/(x)/spec.yaml", SPEC), ("run.js", "export const now = () => Date.now();")]);
+    assert_eq!(editor.open("app/[id]/(x)/a.js", &bad).len(), 1);
+    assert_eq!(editor.open("app/[id]/(x)/script", &bad).len(), 1);
+    editor.open("run", "export const now = () => 1;");
+    let user = "import { now } from './run.js';\n/** @bbcheck { pure: true } */\nexport const age = (t) => now() - t;";
+    assert_eq!(editor.open("b.js", user)[0]["code"], "pure");
 }

@@ -158,3 +158,15 @@ fn a_diff_changes_nothing_and_git_applies_it() {
     let again = project.run("lint --diff");
     assert_eq!((again.status, again.stdout.as_str()), (0, ""));
 }
+
+#[test]
+fn each_of_many_candidates_is_mended_and_a_shared_helper_is_not() {
+    let spec = "entry: fee*\nparams: { age: int }\nconstraints: { A: { guards: [{ when: age < 18, returns: 0 }], otherwise: 5 } }";
+    let own = |at: usize| format!("// é\nexport function fee{at}(age) {{ if (age <= 18) return 0; return 5; }}\n");
+    let shared = "const young = (age) => age <= 18;\nexport const feeShared = (age) => young(age) ? 0 : 5;\nexport const other = (n) => young(n);\n";
+    let code: String = (0..110).map(own).collect();
+    let project = Project::new(&[("spec.yaml", spec), ("a.js", &format!("{code}{shared}"))]);
+    let run = project.run("lint --fix");
+    assert!(run.status == 1 && run.stderr.contains("fixed a.js:220 for A"), "{}", run.stderr);
+    assert_eq!(project.read("a.js"), code.replace("<=", "<") + shared);
+}

@@ -3,6 +3,8 @@
 use crate::support::{Project, assert_has};
 
 const SPEC: &str = "entry: last\nconstraints: { K: { keeps-input: true } }";
+const QUIET: &str = "entry: last\nconstraints: { Q: { no-io: true } }";
+const BOTH: &str = "entry: last\nconstraints: { Q: { no-io: true }, K: { keeps-input: true } }";
 const GOOD: &str = "export const last = (items) => items[items.length - 1];\n";
 const BAD: &str = "export const last = (items) => items.pop();\n";
 
@@ -29,12 +31,11 @@ fn staged_reads_the_index_and_not_the_work_tree() {
 
 #[test]
 fn a_changed_spec_brings_its_candidates_and_no_other_file() {
-    let lenient = SPEC.replace("keeps-input", "no-io");
     let project = repository(&[
         ("bbcheck.yaml", "specs: { mapped/*.js: specs/mapped.yaml }"),
-        ("specs/mapped.yaml", &lenient),
-        ("specs/tagged.yaml", &lenient),
-        ("beside/spec.yaml", &lenient),
+        ("specs/mapped.yaml", QUIET),
+        ("specs/tagged.yaml", QUIET),
+        ("beside/spec.yaml", QUIET),
         ("beside/a.js", BAD),
         ("beside/broken.js", "{"),
         ("mapped/a.js", BAD),
@@ -47,7 +48,7 @@ fn a_changed_spec_brings_its_candidates_and_no_other_file() {
         ("specs/mapped.yaml", "mapped/a.js"),
         ("specs/tagged.yaml", "tagged/a.js"),
     ] {
-        project.write(spec, SPEC);
+        project.write(spec, BOTH);
         project.git("add .");
         assert_eq!(project.run("lint --staged --format json").column("findings", "file"), [file]);
         assert_eq!(
@@ -98,4 +99,114 @@ fn a_hook_that_is_there_is_left_alone() {
     let run = project.run("init --hook");
     assert_eq!((run.status, project.read("hooks/pre-commit")), (2, "make test\n".to_owned()));
     assert_has(&run.stderr, "add `bbcheck lint --staged || exit` to it");
+}
+
+#[cfg(unix)]
+fn set_hook(project: &Project, script: &str, mode: u32) {
+    project.write(".git/hooks/pre-commit", script.replace("BBCHECK", env!("CARGO_BIN_EXE_bbcheck")));
+    let mode = std::os::unix::fs::PermissionsExt::from_mode(mode);
+    std::fs::set_permissions(project.path().join(".git/hooks/pre-commit"), mode).unwrap();
+}
+
+#[test]
+#[cfg(unix)]
+fn the_hook_sees_the_commit_however_git_is_called() {
+    let project = repository(&[("app/lib/spec.yaml", SPEC), ("app/lib/a.js", GOOD)]);
+    project.commit().git("worktree add linked");
+    set_hook(&project, "#!/bin/sh\ncd app && exec 'BBCHECK' lint --staged lib\n", 0o755);
+    project.write("app/lib/a.js", BAD);
+    project.write("linked/app/lib/a.js", BAD);
+    for words in [
+        "--literal-pathspecs commit --all",
+        "--icase-pathspecs -c diff.relative=true commit --all",
+        "commit app/lib/a.js",
+        "-C linked commit --all",
+        "-C linked/app commit lib/a.js",
+    ] {
+        assert_has(&project.git(&format!("{words} -m bad")).stderr, "lib/a.js:1:");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_hook_that_git_skips_is_not_said_to_run() {
+    let project = repository(&[]);
+    set_hook(&project, "#!/bin/sh\nbbcheck lint --staged\n", 0o644);
+    let run = project.run("init --hook");
+    assert!(run.status == 2 && run.stderr.contains("chmod +x"), "{}", run.stderr);
+}
+
+#[test]
+fn what_is_only_intended_is_not_in_the_commit() {
+    let project = repository(&[("spec.yaml", SPEC), ("a.js", BAD)]);
+    project.write("bbcheck.yaml", "ignore: [a.js]");
+    project.write("b.js", "{");
+    project.git("add --intent-to-add bbcheck.yaml b.js");
+    assert_eq!(project.run("lint --staged --format json").outline(), (1, "input-mutation a.js".into()));
+}
+
+#[test]
+fn a_spec_in_a_submodule_is_read_at_the_commit_that_is_staged() {
+    let specs = repository(&[("last.yaml", QUIET)]);
+    let project = repository(&[("bbcheck.yaml", "specs: { a.js: specs/last.yaml }"), ("a.js", BAD)]);
+    project.git(&format!("-c protocol.file.allow=always submodule add {} specs", specs.commit().path().display()));
+    project.write("specs/last.yaml", BOTH);
+    assert_eq!(project.run("lint --staged").status, 0);
+    project.commit().git("-C specs commit --all -m stricter");
+    project.git("add specs");
+    assert_eq!(project.run("lint --staged --format json").outline(), (1, "input-mutation a.js".into()));
+    std::fs::remove_dir_all(project.path().join("specs")).unwrap();
+    project.write("a.js", GOOD);
+    project.git("add a.js");
+    assert_has(&project.run("lint --staged").stderr, "git submodule update");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_change_is_seen_through_committed_and_installed_links() {
+    let user = "import { end } from 'ends';\nexport const last = (items) => end(items);\n";
+    let project = Project::new(&[
+        (".gitignore", "node_modules"),
+        ("node_modules/.keep", ""),
+        ("bbcheck.yaml", "specs: { a.js: specs/last.yaml }"),
+        ("real/last.yaml", SPEC),
+        ("a.js", user),
+        ("ends/index.js", &GOOD.replace("last", "end")),
+    ]);
+    std::os::unix::fs::symlink("real", project.path().join("specs")).unwrap();
+    std::os::unix::fs::symlink("../ends", project.path().join("node_modules/ends")).unwrap();
+    for (name, text) in [("ends/index.js", BAD.replace("last", "end")), ("real/last.yaml", SPEC.to_owned() + "\n")] {
+        project.commit().write(name, text);
+        project.git("add .");
+        assert_eq!(project.run("lint --staged --format json").outline(), (1, "input-mutation a.js".into()), "{name}");
+    }
+}
+
+#[test]
+fn a_new_commit_of_a_submodule_brings_in_its_contracts() {
+    let tagged = |code: &str| format!("/** @bbcheck {{ pure: true }} */\n{code}");
+    let (inner, project) = (repository(&[("a.js", &tagged(GOOD))]), repository(&[]));
+    project.git(&format!("-c protocol.file.allow=always submodule add {} in", inner.commit().path().display()));
+    for (code, expected) in
+        [(tagged(BAD), (1, "input-mutation in/a.js")), (BAD.into(), (0, "dropped-contract in/a.js"))]
+    {
+        project.commit().write("in/a.js", code);
+        project.git("-C in commit --all -m next");
+        project.git("add in");
+        assert_eq!(project.run("lint --staged --format json").outline(), (expected.0, expected.1.into()));
+    }
+}
+
+#[test]
+fn the_hook_checks_a_merge() {
+    let user = |body: &str| format!("import {{ end }} from './end.js';\nexport const last = (items) => {body};\n");
+    let project =
+        repository(&[("spec.yaml", SPEC), ("a.js", &user("items[0]")), ("end.js", &GOOD.replace("last", "end"))]);
+    project.commit().git("switch --create theirs");
+    project.write("end.js", BAD.replace("last", "end"));
+    project.commit().git("switch --create ours HEAD~");
+    project.write("a.js", user("end(items)"));
+    project.commit().run("init --hook");
+    let merge = project.git("merge theirs -m both");
+    assert!(merge.status == 1 && merge.stderr.contains("input-mutation"), "{}", merge.stderr);
 }

@@ -171,13 +171,6 @@ fn a_long_chain_of_guards_is_proved_and_a_slip_anywhere_in_it_is_found() {
 }
 
 #[test]
-fn the_review_names_the_files_that_hold_no_candidate() {
-    let misnamed = RIGHT.replace("count", "total");
-    let project = Project::new(&[("spec.yaml", &format!("entry: count{MODE}")), ("a.js", RIGHT), ("b.js", &misnamed)]);
-    assert_has(&project.run("judge . --spec spec.yaml --budget 5").stdout, "No candidate in: b.js.");
-}
-
-#[test]
 fn an_answer_whose_fence_parses_as_a_template_is_still_unwrapped() {
     for opening in ["Solution:", "Sure!", "count.js", "<think>a set</think>"] {
         assert_eq!(judge(MODE, &format!("{opening}\n\n```js\n{WRONG}\n```\n")).status_of("A"), "violated", "{opening}");
@@ -284,5 +277,35 @@ fn a_spec_that_lets_no_input_through_is_named_as_the_cause() {
         let spec =
             format!("params: {{ xs: {{ array: int }} }}\n{fault}\nconstraints: {{ A: {{ matches-reference: true }} }}");
         assert_has(&judge(&spec, "const f = (xs) => new Set(xs).size;").stdout, reason);
+    }
+}
+
+#[test]
+fn a_candidate_among_many_keeps_what_loading_and_its_helpers_do() {
+    let code = "import { twice } from './b.js';\nlet by = 1\nfunction unused() {}\nconst set = () => { by = 2; }\nset();\n\
+                export function tryA(n) { return n * by; }\nexport function tryB(n) { return add(n, n); }\n\
+                export function tryC(n) { return twice(n); }\nexport function add(a, b) { return a + b; }\n";
+    let spec = "entry: try*\nexamples: [{ args: [4], returns: 8 }]";
+    for helper in
+        ["export const twice = (n) => n * 2;", "import { add } from './a.js';\nexport const twice = (n) => add(n, n);"]
+    {
+        let run = Project::new(&[("spec.yaml", spec), ("a.js", code), ("b.js", helper)])
+            .run("judge a.js --budget 5 --format json");
+        assert_eq!(run.column("candidates", "verdict"), ["conforms"; 3], "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_candidate_among_many_stays_strict_and_keeps_the_exports_that_it_reads() {
+    let strict = "const where = () => import.meta.url;\nfunction tryA() { return this === undefined; }\nconst tryB = () => tryA();";
+    let listed = "const yes = () => true;\nconst tryA = () => module.exports.yes();\nconst tryB = () => yes();\nmodule.exports = { yes, tryA };";
+    for code in [strict, listed] {
+        let project =
+            Project::new(&[("spec.yaml", "entry: try*\nexamples: [{ args: [], returns: true }]"), ("a.js", code)]);
+        assert_eq!(
+            project.run("judge a.js --budget 5 --format json").column("candidates", "verdict"),
+            ["conforms"; 2],
+            "{code}"
+        );
     }
 }

@@ -32,18 +32,43 @@ fn examples_fail_and_pass_as_their_pages_say() {
         let command = if page.contains("Only the tracer reports this rule") { "judge" } else { "lint" };
         let (project, mut spec, mut seen) = (Project::new(&[]), "", Vec::new());
         for (heading, language, body) in blocks(&page) {
-            if language == "yaml" {
-                project.write("given.yaml", &body);
-                spec = "--spec given.yaml";
-            } else if ["js", "ts"].contains(&language) && ["Fails", "Passes"].contains(&heading) {
-                project.write(&format!("example.{language}"), &body);
-                let run = project.run(&format!("{command} example.{language} {spec} --format json"));
-                let rules = if run.status == 2 { vec![run.stderr.clone()] } else { run.column("findings", "rule") };
-                if if heading == "Fails" { !rules.contains(&id) } else { !rules.is_empty() } {
-                    wrong.push(format!("{id}, under {heading}, draws {rules:?}:\n{body}"));
+            let words = match language {
+                "yaml" => {
+                    project.write("given.yaml", &body);
+                    spec = "--spec given.yaml";
+                    continue;
                 }
-                seen.push(heading);
+                _ if !["Fails", "Passes"].contains(&heading) => continue,
+                "js" | "ts" => {
+                    project.write(&format!("example.{language}"), &body);
+                    format!("{command} example.{language} {spec}")
+                }
+                "yaml bbcheck.yaml" => {
+                    project.write("specs/total.yaml", "entry: total\nconstraints: { P: { pure: true } }");
+                    project.write("src/total.js", "export const total = (a, b) => a + b;");
+                    project.write("bbcheck.yaml", &body);
+                    "lint".into()
+                }
+                "diff" => {
+                    let without = |mark| {
+                        body.lines()
+                            .filter(|line| !line.starts_with(mark))
+                            .map(|line| format!("{}\n", &line[1..]))
+                            .collect::<String>()
+                    };
+                    project.write("example.js", without('+'));
+                    project.commit();
+                    project.write("example.js", without('-'));
+                    "lint --since HEAD".into()
+                }
+                _ => continue,
+            };
+            let run = project.run(&format!("{words} --format json"));
+            let rules = if run.status == 2 { vec![run.stderr.clone()] } else { run.column("findings", "rule") };
+            if if heading == "Fails" { !rules.contains(&id) } else { !rules.is_empty() } {
+                wrong.push(format!("{id}, under {heading}, draws {rules:?}:\n{body}"));
             }
+            seen.push(heading);
         }
         assert!(seen.contains(&"Fails") && seen.contains(&"Passes"), "{id} needs an example of each kind");
     }

@@ -38,6 +38,15 @@ impl Project {
         finish(command("git", self.path(), &format!("-c user.name=test -c user.email=test@example.com {words}")), "")
     }
 
+    /// Commits all that is there, in a new repository if need be.
+    pub fn commit(&self) -> &Self {
+        for words in ["init", "add --all", "commit --no-verify --allow-empty -m step"] {
+            let run = self.git(words);
+            assert_eq!(run.status, 0, "{}", run.stderr);
+        }
+        self
+    }
+
     pub fn run_below(&self, folder: &str, words: &str) -> Run {
         run_in(&self.path().join(folder), words, "")
     }
@@ -93,6 +102,12 @@ fn finish(mut command: Command, input: &str) -> Run {
 }
 
 impl Run {
+    /// The exit status, and each finding's rule and file.
+    pub fn outline(&self) -> (i32, String) {
+        let pairs = self.column("findings", "rule").into_iter().zip(self.column("findings", "file"));
+        (self.status, pairs.map(|(rule, file)| format!("{rule} {file}")).collect::<Vec<_>>().join(", "))
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {}{}", self.stdout, self.stderr))
     }

@@ -44,7 +44,7 @@ fn is_built(sequence: Sequence) -> bool {
 impl<'f> Cost<'f> {
     /// Whether there are at most `allowed` passes.
     pub fn passes(&self, allowed: usize) -> Passes<'f> {
-        let direction = Direction(self.flow.main.iter().map(|at| self.flow.params[*at].to_string()).collect());
+        let direction = self.along_main();
         let (mut sweeps, mut obstacle) = (Vec::<Sweep>::new(), self.flow.obstacle_to_cost());
         for event in &self.log.events[self.flow.first_own_event..] {
             match self.sweep(event) {
@@ -84,6 +84,16 @@ impl<'f> Cost<'f> {
             }
             (None, None) => Passes::AtMost(most),
         }
+    }
+
+    /// Every sort and every repeated scan, of which [`Self::passes`] gives the first.
+    pub fn excesses(&self, allowed: usize) -> impl Iterator<Item = Passes<'f>> {
+        let (events, direction) = (&self.log.events[self.flow.first_own_event..], self.along_main());
+        events.iter().filter_map(move |event| self.excess(event, allowed, &direction))
+    }
+
+    fn along_main(&self) -> Direction {
+        Direction(self.flow.main.iter().map(|at| self.flow.params[*at].to_string()).collect())
     }
 
     /// Whether replays take the accusation back.

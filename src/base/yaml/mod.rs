@@ -9,6 +9,7 @@ mod typing;
 use std::sync::Arc;
 
 use crate::base::error::{Error, Result};
+use crate::base::markdown;
 use crate::base::source::{Place, Range, Source};
 
 /// The parser may hold all the tokens of a file at once.
@@ -37,33 +38,51 @@ pub enum Meaning {
 }
 
 pub fn read(source: &Arc<Source>) -> Result<Node> {
+    read_if_any(source)?.ok_or_else(|| Error::new(format!("{} is empty", source.path)))
+}
+
+/// `None` if the text has nothing but comments.
+pub fn read_if_any(source: &Arc<Source>) -> Result<Option<Node>> {
     if source.text.len() > MAX_BYTES {
         return Err(Error::new(format!("cannot read {}: it is YAML larger than {} MB", source.path, MAX_BYTES >> 20)));
     }
     let source = &without_surrogate_pairs(&without_fence(source));
-    let mut root = outline::read(source)?;
+    let Some(mut root) = outline::read(source)? else { return Ok(None) };
     typing::apply(source, &mut root)?;
     root.merge_keys()?;
-    Ok(root)
+    Ok(Some(root))
 }
 
 /// What is within the Markdown fence, if the whole text was pasted with one.
 fn without_fence(source: &Arc<Source>) -> Arc<Source> {
-    let text = source.text.trim_end();
-    let inner = text.trim_start().strip_prefix("```").and_then(|rest| Some(&rest[rest.find(['\n', '\r'])?..]));
-    match inner.filter(|inner| inner.ends_with("```")) {
-        Some(inner) => source.keeping(&[Range::new(text.len() - inner.len(), text.trim_end_matches('`').len())]),
-        None => source.clone(),
+    let blocks = if markdown::is_fence(&source.text) { markdown::fenced(&source.text) } else { Vec::new() };
+    match &blocks[..] {
+        [only] if source.text[only.extent.end as usize..].trim().is_empty() => source.keeping(&only.lines),
+        _ => source.clone(),
     }
 }
 
 /// JSON writes an astral character as two escapes, which YAML does not allow.
 fn without_surrogate_pairs(source: &Arc<Source>) -> Arc<Source> {
     let suspect = source.text.contains("\\ud") || source.text.contains("\\uD");
-    match suspect.then(|| serde_json::from_str::<serde_json::Value>(&source.text)) {
-        Some(Ok(json)) => Source::new(&source.path, format!("{json:#}")),
+    match suspect.then(|| serde_json::from_str(&source.text)) {
+        Some(Ok(json)) => Source::new(&source.path, of_json(&json)),
         _ => source.clone(),
     }
+}
+
+/// JSON as text that YAML reads alike. YAML wants more characters escaped.
+pub fn of_json(json: &serde_json::Value) -> String {
+    let mut text = String::new();
+    for character in format!("{json:#}").chars() {
+        match character {
+            '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+                text += &format!("\\u{:04x}", u32::from(character));
+            }
+            _ => text.push(character),
+        }
+    }
+    text
 }
 
 impl Node {
@@ -98,6 +117,15 @@ impl Node {
             Kind::Scalar { text, .. } => text,
             _ => "",
         }
+    }
+
+    /// Whether it is digits such as `007` without quotes, which YAML 1.1 reads as octal and YAML 1.2 as decimal.
+    pub fn has_leading_zero(&self) -> bool {
+        let digits = self.key().strip_prefix(['+', '-']).unwrap_or(self.key());
+        self.meaning() == Some(Meaning::Text)
+            && digits.starts_with('0')
+            && digits.bytes().all(|byte| byte.is_ascii_digit())
+            && self.place.source.slice(self.place.range) == self.key()
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {

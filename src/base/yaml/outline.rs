@@ -21,7 +21,7 @@ struct Open {
     children: Vec<Node>,
 }
 
-pub fn read(source: &Arc<Source>) -> Result<Node> {
+pub fn read(source: &Arc<Source>) -> Result<Option<Node>> {
     // The parser counts characters.
     let text = &source.text;
     let offsets: Option<Vec<u32>> = (!text.is_ascii()).then(|| text.char_indices().map(|(at, _)| at as u32).collect());
@@ -103,7 +103,7 @@ pub fn read(source: &Arc<Source>) -> Result<Node> {
             None => root = Some(node),
         }
     }
-    root.ok_or_else(|| Error::new(format!("{} is empty", source.path)))
+    Ok(root)
 }
 
 fn too_deep(place: Place) -> Error {
@@ -122,7 +122,7 @@ pub fn malformed(source: &Arc<Source>, at: usize, cause: &str) -> Error {
         error.help(format!("line {odd} has a no-break space, as text copied from a web page does; type a plain one"))
     } else if opening.starts_with("//") || (opening.starts_with('{') && near(|line| line.contains("//")).is_some()) {
         error.help("a comment starts with `#`, not `//`")
-    } else if line(number).trim_start().starts_with("```") {
+    } else if crate::base::markdown::is_fence(line(number)) {
         error.help("remove the Markdown fence, and the text around it")
     } else if line(number).trim_start_matches(' ').starts_with('\t') {
         error.help("indent with spaces, not tabs")

@@ -62,8 +62,8 @@ impl Flags {
         Ok(Tracing { seed: self.seed, budget: self.budget as usize, ..Tracing::new(worker) })
     }
 
-    pub fn sink(&self, inputs: &[PathBuf]) -> Result<Sink> {
-        Sink::open(self.output.as_deref(), inputs)
+    pub fn sink(&self) -> Result<Sink> {
+        Sink::open(self.output.as_deref())
     }
 
     pub fn print(&self, sink: Sink, data: &impl serde::Serialize, blocks: &[Block]) -> Result<()> {
@@ -82,7 +82,7 @@ pub fn run(Arguments { red, blue, base, spec, flags }: &Arguments) -> Result<u8>
         return Err(Error::new("there is nothing to hold the two against").help(help));
     }
     let sides: Vec<&Path> = [red, blue].into_iter().chain(base).map(PathBuf::as_path).collect();
-    let sink = flags.sink(&[red, blue].into_iter().chain(base).chain(spec).cloned().collect::<Vec<_>>())?;
+    let sink = flags.sink()?;
     let spec = spec.as_ref().map(Spec::read).transpose()?;
     let comparison = compare(&sides, spec.as_ref().map(|spec| &*spec.0), &flags.tracing()?)?;
     flags.print(sink, &comparison, &comparison.document())?;

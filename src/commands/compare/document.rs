@@ -2,8 +2,10 @@
 
 use std::io::{self, Write};
 
+use anstyle::{AnsiColor, Style};
+
 use crate::formats::markdown::prose;
-use crate::formats::text::plain;
+use crate::formats::text::{painted, plain};
 
 pub enum Block {
     Title(String),
@@ -29,17 +31,17 @@ pub enum Tone {
 }
 
 pub fn write_pretty(out: &mut dyn Write, blocks: &[Block], colour: bool) -> io::Result<()> {
-    let styled =
-        |code: &str, text: &str| if colour { format!("\x1b[{code}m{}\x1b[0m", plain(text)) } else { plain(text) };
+    let styled = |style: Style, text: &str| painted(&plain(text), style, colour);
+    let tones = [AnsiColor::Green.on_default().bold(), AnsiColor::Red.on_default().bold(), Style::new()];
     blocks.iter().try_for_each(|block| match block {
-        Block::Title(text) => writeln!(out, "{}", styled("1", text)),
-        Block::Heading(text) => writeln!(out, "\n{}", styled("1", text)),
+        Block::Title(text) => writeln!(out, "{}", styled(Style::new().bold(), text)),
+        Block::Heading(text) => writeln!(out, "\n{}", styled(Style::new().bold(), text)),
         Block::Text(text) => writeln!(out, "{}", plain(text)),
         Block::List(lines) | Block::Code(_, lines) => {
             lines.iter().try_for_each(|line| writeln!(out, "  {}", plain(line)))
         }
         Block::Point { name, answer, tone, details } => {
-            writeln!(out, "  {}: {}", plain(name), styled(["1;32", "1;31", "0"][*tone as usize], answer))?;
+            writeln!(out, "  {}: {}", plain(name), styled(tones[*tone as usize], answer))?;
             details.iter().try_for_each(|line| writeln!(out, "      {}", plain(line)))
         }
     })

@@ -77,7 +77,17 @@ pub fn decide(source: &Arc<Source>, entry: &Entry, bound: &BoundSpec, loader: &d
         let (reference, driver) =
             (bound.reference.as_ref().map(|it| (&it.0, &it.1)), bound.driver.as_ref().map(|it| (&it.0, &it.1)));
         let (parsed, spec, prelude) = (&parse::parse(source).ok()?, &bound.spec, &bound.prelude);
-        Some(rules::decide(&rules::Case { source, parsed, entry, spec, prelude, reference, driver, loader }))
+        Some(rules::decide(&rules::Case {
+            source,
+            parsed,
+            entry,
+            spec,
+            prelude,
+            reference,
+            driver,
+            loader,
+            is_thorough: false,
+        }))
     };
     let decided =
         crate::base::threads::guarded(analyse).and_then(|decided| decided.ok_or("the code does not parse".into()));
@@ -114,6 +124,7 @@ impl Plan {
                 bound: bound.clone(),
                 loader: Arc::new(NoImports),
                 reading,
+                kin: Default::default(),
             })
         };
         let subjects: Vec<Option<Subject>> = found.par_iter().map(subject).collect();

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hasher};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::git::Checkout;
+use super::revision::Revision;
 use crate::base::error::{Error, Result};
 use crate::base::source::{FileSettings, Loader, Source};
 use crate::frontend::input;
 use crate::frontend::input::is_source;
-use crate::workspace::files::{self, Importer};
+use crate::workspace::files::{self, Files, Importer};
 
-/// Larger files that are not code are left out of a side.
-pub const MAX_OTHER_BYTES: u64 = 4 << 20;
 /// The key of a side's only file, so that files of different names pair up.
 pub const LONE: &str = "";
 
@@ -37,7 +36,7 @@ pub struct Other {
 /// Reads sides, and then resolves the imports of each within its own folder or revision.
 #[derive(Default)]
 pub struct Store {
-    checkouts: Vec<Checkout>,
+    revisions: Vec<Revision>,
     importer: Importer,
 }
 
@@ -46,30 +45,26 @@ impl Store {
     pub fn read(&mut self, given: &Path) -> Result<Tree> {
         let label = given.to_string_lossy().into_owned();
         if given.exists() {
-            return Tree::read(label, given, &|source| source);
+            return Tree::read(label, given, None);
         }
-        let (checkout, root) = Checkout::of(&label)?;
-        let tree = Tree::read(label, &root, &|source| checkout.renamed(source));
-        self.checkouts.push(checkout);
+        let (revision, root) = Revision::of(&label)?;
+        let tree = Tree::read(label, &root, Some(&revision));
+        self.revisions.push(revision);
         tree
     }
 
-    /// The revision that a file belongs to, and a stand-in that has the file's path on the disk.
-    fn checked_out(&self, file: &Source) -> Option<(&Checkout, Arc<Source>)> {
-        self.checkouts.iter().find_map(|checkout| Some((checkout, Source::new(checkout.on_disk(&file.path)?, ""))))
+    fn loader_of(&self, file: &Source) -> &dyn Loader {
+        self.revisions.iter().find(|revision| revision.holds(file)).map_or(&self.importer, |revision| revision)
     }
 }
 
 impl Loader for Store {
-    fn load(&self, importer: &Source, specifier: &str) -> Option<Arc<Source>> {
-        match self.checked_out(importer) {
-            Some((checkout, on_disk)) => Some(checkout.renamed(self.importer.load(&on_disk, specifier)?)),
-            None => self.importer.load(importer, specifier),
-        }
+    fn load(&self, importer: &Source, specifier: &str) -> Option<Result<Arc<Source>>> {
+        self.loader_of(importer).load(importer, specifier)
     }
 
     fn settings(&self, file: &Source) -> FileSettings {
-        self.importer.settings(self.checked_out(file).as_ref().map_or(file, |(_, on_disk)| on_disk))
+        self.loader_of(file).settings(file)
     }
 }
 
@@ -83,37 +78,49 @@ pub fn is_test(key: &str) -> bool {
         || stem.starts_with("test-")
 }
 
-/// The file under the name that an import of it would give it.
-fn read_source(path: &Path) -> Result<Arc<Source>> {
-    files::read_file(&files::normalise(path))
+/// The files below a folder on the disk.
+fn files_below(root: &Path) -> Result<Vec<PathBuf>> {
+    let mut walk = ignore::WalkBuilder::new(root);
+    // Only the side's own `.gitignore` files apply, since a revision has no others.
+    walk.standard_filters(false).git_ignore(true).require_git(false);
+    walk.filter_entry(|entry| {
+        entry.depth() == 0 || (entry.file_name() != ".git" && entry.file_name() != "node_modules")
+    });
+    let mut files = Vec::new();
+    for entry in walk.build() {
+        let entry = entry.map_err(|error| Error::new(format!("cannot read {error}")))?;
+        files.extend(entry.file_type().is_some_and(|kind| kind.is_file()).then(|| entry.into_path()));
+    }
+    Ok(files)
 }
 
 impl Tree {
-    fn read(label: String, root: &Path, rename: &dyn Fn(Arc<Source>) -> Arc<Source>) -> Result<Self> {
+    fn read(label: String, root: &Path, revision: Option<&Revision>) -> Result<Self> {
+        let store: &dyn Files = revision.map_or(&files::Disk, |revision| &*revision.files);
+        // A file gets the name that an import of it would give it.
+        let read = |path: &Path| revision.map_or_else(|| store.read(&files::normalise(path)), |it| it.read(path));
         let mut tree = Self { label, ..Self::default() };
-        if !root.is_dir() {
-            tree.sources.insert(LONE.into(), input::without_fences(&rename(read_source(root)?)));
-            for path in tests_beside(root).filter(|path| path.is_file()) {
+        if revision.map_or(!root.is_dir(), |_| store.is_file(root)) {
+            tree.sources.insert(LONE.into(), input::without_fences(&read(root)?));
+            for path in tests_beside(root).filter(|path| store.is_file(path)) {
                 let key = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                tree.sources.insert(key, rename(read_source(&path)?));
+                tree.sources.insert(key, read(&path)?);
             }
             return Ok(tree);
         }
-        let mut walk = ignore::WalkBuilder::new(root);
-        // Only the side's own `.gitignore` files apply, since a revision has no others.
-        walk.standard_filters(false).git_ignore(true).require_git(false);
-        walk.filter_entry(|entry| {
-            entry.depth() == 0 || (entry.file_name() != ".git" && entry.file_name() != "node_modules")
-        });
-        for entry in walk.build() {
-            let entry = entry.map_err(|error| Error::new(format!("cannot read {error}")))?;
-            if entry.file_type().is_some_and(|kind| kind.is_file()) {
-                let key = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy().replace('\\', "/");
-                match Some(entry.path()).filter(|path| is_source(path)).map(read_source) {
-                    Some(Ok(source)) => drop(tree.sources.insert(key, rename(source))),
-                    _ => tree.others.extend(Other::read(entry.path())?.map(|other| (key, other))),
-                }
+        for path in revision.map_or_else(|| files_below(root), |revision| Ok(revision.files_below(root)))? {
+            let key = path.strip_prefix(root).unwrap_or(&path).to_string_lossy().replace('\\', "/");
+            if let Some(Ok(source)) = is_source(&path).then(|| read(&path)) {
+                tree.sources.insert(key, source);
+                continue;
             }
+            let mut digest = Digest::default();
+            let copied = revision.and_then(|it| it.files.copy(&path, &mut digest));
+            let copied = copied.unwrap_or_else(|| io::copy(&mut files::reads::open(&path)?, &mut digest).map(drop));
+            copied.map_err(|error| files::unreadable(&path.to_string_lossy(), &error))?;
+            let is_prose = matches!(input::extension(&path).as_str(), "md" | "mdx");
+            let prose = is_prose.then(|| read(&path).ok()).flatten().map(|source| source.text.replace('\r', ""));
+            tree.others.insert(key, Other { digest: digest.0.finish(), prose });
         }
         Ok(tree)
     }
@@ -152,18 +159,17 @@ fn tests_beside(file: &Path) -> impl Iterator<Item = PathBuf> {
     ["test", "spec"].into_iter().flat_map(named)
 }
 
-impl Other {
-    fn read(path: &Path) -> Result<Option<Self>> {
-        if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_OTHER_BYTES) {
-            return Ok(None);
-        }
-        let mut bytes =
-            std::fs::read(path).map_err(|error| Error::new(format!("cannot read {}: {error}", path.display())))?;
-        bytes.retain(|byte| *byte != b'\r');
-        let mut hasher = DefaultHasher::new();
-        hasher.write(&bytes);
-        let is_prose = path.extension().is_some_and(|extension| extension == "md" || extension == "mdx");
-        let prose = is_prose.then(|| files::read_file(path).ok()).flatten().map(|source| source.text.replace('\r', ""));
-        Ok(Some(Self { digest: hasher.finish(), prose }))
+/// Hashes a file of any size, whatever its line endings.
+#[derive(Default)]
+struct Digest(DefaultHasher);
+
+impl Write for Digest {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        bytes.split(|byte| *byte == b'\r').for_each(|piece| self.0.write(piece));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

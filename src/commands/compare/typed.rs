@@ -161,8 +161,8 @@ pub fn documented_params(comment: &str) -> Vec<(String, Option<&str>, bool)> {
 struct Only(Arc<Source>);
 
 impl Loader for Only {
-    fn load(&self, _: &Source, _: &str) -> Option<Arc<Source>> {
-        Some(self.0.clone())
+    fn load(&self, _: &Source, _: &str) -> Option<Result<Arc<Source>>> {
+        Some(Ok(self.0.clone()))
     }
 
     fn settings(&self, _: &Source) -> FileSettings {

@@ -33,7 +33,7 @@ pub fn from_code(source: &Arc<Source>, wanted: Option<&str>) -> Result<Draft> {
     let guesses = usage::guess(&parsed, &entry);
     let mut sizes = Vec::new();
     for (index, (name, typed)) in
-        documented::signature(source, &parsed.program, &entry).into_iter().flatten().enumerate()
+        documented::Signatures::of(source, &parsed.program).get(&entry).into_iter().flatten().enumerate()
     {
         let (domain, grounds) = match (typed, guesses.get(index).cloned().flatten()) {
             (Some(domain), _) => (domain, None),

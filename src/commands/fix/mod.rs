@@ -2,13 +2,15 @@
 
 mod near_misses;
 mod reorder;
+mod slices;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use crate::base::error;
-use crate::base::source::{Place, Range};
+use crate::base::source::{Place, Range, Source};
 use crate::check::Options;
 use crate::commands::compare::code::outline::{Item, Outline};
 use crate::frontend::input;
@@ -19,7 +21,7 @@ use crate::workspace::project::Checker;
 
 /// How many edited texts are analysed for one finding. It may take several edits, as when one defect hides another.
 const MAX_TRIES: usize = 24;
-/// How many edits one file gets in one run.
+/// How many edits are made one after another.
 const MAX_EDITS: usize = 100;
 /// The rules whose findings may come of a comparison that is off by one.
 const BOUNDARY_RULES: [&str; 4] = ["loop-bound", "check-boundary", "wrong-result", "endless-loop"];
@@ -35,9 +37,16 @@ pub struct Fix {
 
 #[derive(Clone)]
 pub struct Step {
+    candidate: String,
     pub line: usize,
     pub constraint: String,
     pub advice: String,
+}
+
+impl Fix {
+    fn none(checker: Checker, path: &Path, text: String) -> Self {
+        Self { report: checker.check_text(path, &text), text, steps: Vec::new() }
+    }
 }
 
 /// Mends one finding of `report`, which is the report on the finding's file.
@@ -59,7 +68,7 @@ pub fn one(checker: Checker, report: &Report, finding: &Finding) -> Option<Fix> 
             }
             let (after, steps) = (checker.check_text(Path::new(&file.path), &text), [&steps[..], &[step]].concat());
             let fix = Fix { text, steps, report: after };
-            if is_sound(report, &fix, finding) {
+            if is_sound(report, &fix) {
                 return Some(fix);
             }
             // An edit that changes no symptom has no place in a fix.
@@ -73,21 +82,33 @@ pub fn one(checker: Checker, report: &Report, finding: &Finding) -> Option<Fix> 
 }
 
 /// Mends all that can be mended in one file.
-pub fn all(checker: Checker, path: &Path, text: &str) -> Option<Fix> {
-    let report = Checker { options: &Options::default(), ..checker }.check_text(path, text);
-    let mut done = Fix { text: text.to_owned(), steps: Vec::new(), report };
-    while done.steps.len() < MAX_EDITS
-        && let Some(next) = done.report.findings.iter().find_map(|finding| one(checker, &done.report, finding))
+pub fn all(checker: Checker, source: &Arc<Source>) -> Option<Fix> {
+    let checker = Checker { options: &Options::default(), ..checker };
+    let mut done = Fix::none(checker, Path::new(&source.path), source.text.clone());
+    let mut left = None;
+    if let Some((merged, others)) = slices::mend(checker, source, &done.report) {
+        (done, left) = (merged, Some(others));
+    }
+    let is_left = |it: &Finding| left.as_ref().is_none_or(|left| it.candidate.iter().any(|name| left.contains(name)));
+    Some(in_turn(checker, done, &is_left)).filter(|done| !done.steps.is_empty())
+}
+
+/// Mends the findings that are wanted one after another, and checks the whole text for each.
+fn in_turn(checker: Checker, mut done: Fix, is_wanted: &dyn Fn(&Finding) -> bool) -> Fix {
+    let most = done.steps.len() + MAX_EDITS;
+    while done.steps.len() < most
+        && let Some(next) =
+            done.report.findings.iter().filter(|it| is_wanted(it)).find_map(|it| one(checker, &done.report, it))
     {
         done = Fix { steps: [done.steps, next.steps].concat(), ..next };
     }
-    (!done.steps.is_empty()).then_some(done)
+    done
 }
 
 /// Whether there may be a fix. This is cheap, and finding out is not.
 pub fn is_proposed(finding: &Finding) -> bool {
     let has_own = finding.rule == reorder::RULE || BOUNDARY_RULES.contains(&finding.rule);
-    finding.constraint.is_some() && (has_own || !finding.edits.is_empty())
+    finding.is_breach() && (has_own || !finding.edits.is_empty())
 }
 
 /// Each text that the finding suggests, the likeliest first.
@@ -124,8 +145,12 @@ fn proposals(report: &Report, finding: &Finding) -> Vec<(String, Step)> {
         .and_then(|it| it.entry.as_ref());
     let (Some(entry), Ok(outline)) = (entry, Outline::of(&code)) else { return Vec::new() };
     all.retain(|(edits, ..)| edits.iter().all(|(range, _)| serves_only(entry, *range, &outline)));
-    let proposal =
-        |(edits, line, advice)| Some((apply(&file.text, edits)?, Step { line, constraint: id.clone(), advice }));
+    let proposal = |(edits, line, advice)| {
+        Some((
+            apply(&file.text, edits)?,
+            Step { candidate: finding.candidate.clone()?, line, constraint: id.clone(), advice },
+        ))
+    };
     all.into_iter().filter_map(proposal).collect()
 }
 
@@ -171,13 +196,12 @@ fn apply(text: &str, mut edits: Vec<Edit>) -> Option<String> {
 }
 
 /// What the steps aim at is proved, no proof is lost, and nothing new is violated.
-fn is_sound(before: &Report, Fix { report: after, steps, .. }: &Fix, finding: &Finding) -> bool {
+fn is_sound(before: &Report, Fix { report: after, steps, .. }: &Fix) -> bool {
+    let targets: FxHashSet<(&String, &String)> = steps.iter().map(|it| (&it.candidate, &it.constraint)).collect();
     let is_alike = before.candidates.len() == after.candidates.len() && before.errors.len() == after.errors.len();
     is_alike
         && before.candidates.iter().zip(&after.candidates).all(|(old, new)| {
-            let is_target = |id: &String| {
-                finding.candidate.as_ref() == Some(&old.name) && steps.iter().any(|it| it.constraint == *id)
-            };
+            let is_target = |id: &String| targets.contains(&(&old.name, id));
             let is_fine = |((id, was), (_, is)): (&(String, Status), &(String, Status))| match (was, is) {
                 (_, Status::Proved) => true,
                 (Status::Proved, _) => false,

@@ -1,23 +1,24 @@
 //! Code actions: the edits of `lint --fix`, and a comment that ignores a finding.
 
-use lsp_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, WorkspaceEdit};
+use lsp_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command, WorkspaceEdit};
 
+use super::client::Client;
 use super::workspace::{Document, Workspace};
 use super::{diagnostics, positions};
 use crate::base::source::Source;
 use crate::commands::fix;
 use crate::formats::text::plain;
-use crate::frontend::input;
 use crate::frontend::parse;
 use crate::verdict::SYNTAX;
 use crate::verdict::report::Finding;
 use crate::workspace::project::{Checker, ignores};
 
 pub const FIX_ALL: &str = "source.fixAll.bbcheck";
+pub const APPLY: &str = "bbcheck.applyEdit";
 
 pub fn at(workspace: &mut Workspace, params: CodeActionParams) -> Option<Vec<CodeActionOrCommand>> {
     workspace.check(&params.text_document.uri);
-    let document = workspace.document(&params.text_document.uri).filter(|it| input::is_source(it.path()))?;
+    let document = workspace.document(&params.text_document.uri).filter(|it| it.is_code)?;
     let is_asked = |kind: &str| params.context.only.iter().flatten().any(|asked| kind.starts_with(asked.as_str()));
     let gather = |checker: Checker| {
         let mut actions = Vec::new();
@@ -25,12 +26,23 @@ pub fn at(workspace: &mut Workspace, params: CodeActionParams) -> Option<Vec<Cod
             actions.extend(quick_fixes(checker, document, params.range));
         }
         if is_asked(FIX_ALL) {
-            let all = fix::all(checker, document.path(), &document.source.text);
+            let all = fix::all(checker, &document.source);
             actions.extend(all.map(|fix| action(document, FIX_ALL, "bbcheck: make every proved fix", &fix.text)));
         }
         actions
     };
-    Some(workspace.with_checker(gather).ok()?.into_iter().map(CodeActionOrCommand::CodeAction).collect())
+    Some(workspace.with_checker(gather).ok()?.into_iter().filter_map(|it| fitted(it, workspace.client)).collect())
+}
+
+/// A client that takes no literals gets a command, on which the server asks it to make the edit.
+fn fitted(action: CodeAction, client: Client) -> Option<CodeActionOrCommand> {
+    if !client.takes_action_literals {
+        let command = Command::new(action.title, APPLY.into(), Some(vec![serde_json::json!(action.edit)]));
+        return client.applies_edits.then_some(command.into());
+    }
+    let diagnostics = action.diagnostics.map(|all| all.into_iter().map(|it| diagnostics::fitted(it, client)).collect());
+    let is_preferred = action.is_preferred.filter(|_| client.takes_preferred_actions);
+    Some(CodeAction { diagnostics, is_preferred, ..action }.into())
 }
 
 /// For the findings on the lines of `range`: the fixes, and then the comments.

@@ -58,6 +58,14 @@ impl Files for Buffers {
         Disk.is_folder(path) || lock(&self.open).keys().any(|open| open != path && open.starts_with(path))
     }
 
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        self.consult(folder);
+        let mut files = Disk.list(folder);
+        let unsaved = |path: &&PathBuf| path.parent() == Some(folder) && !path.exists();
+        files.extend(lock(&self.open).keys().filter(unsaved).cloned());
+        files
+    }
+
     fn real_path(&self, path: &Path) -> PathBuf {
         Disk.real_path(path)
     }

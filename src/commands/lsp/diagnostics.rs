@@ -6,6 +6,7 @@ use lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Location, NumberOrString,
 };
 
+use super::client::Client;
 use super::positions;
 use super::workspace::Document;
 use crate::base::error::Error;
@@ -18,7 +19,7 @@ use crate::workspace::project::ignores::UNUSED;
 /// A minified file may have many thousands, on one line that is measured anew for each.
 const MAX_FINDINGS: usize = 500;
 
-pub fn of_document(document: &Document) -> Vec<Diagnostic> {
+pub fn of_document(document: &Document, client: Client) -> Vec<Diagnostic> {
     let Some(report) = &document.report else { return Vec::new() };
     let own = report.findings.iter().filter(|finding| finding.location.file == document.source.path);
     let mut own: Vec<&Finding> = own.collect();
@@ -29,7 +30,21 @@ pub fn of_document(document: &Document) -> Vec<Diagnostic> {
         Diagnostic { severity: Some(DiagnosticSeverity::INFORMATION), ..of_error(document, &note) }
     });
     let errors = report.errors.iter().map(|error| of_error(document, error));
-    own.into_iter().map(|finding| of_finding(document, finding)).chain(errors).chain(rest).collect()
+    own.into_iter()
+        .map(|finding| of_finding(document, finding))
+        .chain(errors)
+        .chain(rest)
+        .map(|it| fitted(it, client))
+        .collect()
+}
+
+/// Without what the client has not declared.
+pub fn fitted(diagnostic: Diagnostic, client: Client) -> Diagnostic {
+    Diagnostic {
+        related_information: diagnostic.related_information.filter(|_| client.takes_related_places),
+        tags: diagnostic.tags.filter(|_| client.takes_tags),
+        ..diagnostic
+    }
 }
 
 pub fn of_finding(document: &Document, finding: &Finding) -> Diagnostic {

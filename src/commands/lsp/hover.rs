@@ -6,9 +6,9 @@ use lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
 
 use super::positions;
 use super::workspace::Workspace;
+use crate::base::markdown;
 use crate::base::source::Place;
 use crate::formats::markdown::{code, escaped, prose};
-use crate::frontend::input;
 use crate::frontend::parse;
 use crate::rules::infer::{Estimate, Inferred, infer_at};
 use crate::verdict::report::{Candidate, Report};
@@ -21,13 +21,13 @@ pub fn at(workspace: &mut Workspace, params: HoverParams) -> Option<Hover> {
     let (source, report, offset) = (&document.source, document.report.as_ref()?, document.offset(asked.position));
     // The rest of the body is left to the language's own server.
     let is_here = |place: &Place| source.line_of(place.range.start) == source.line_of(offset);
-    let parsed = input::is_source(document.path()).then(|| parse::parse(source).ok()).flatten();
+    let parsed = document.is_code.then(|| parse::parse(source).ok()).flatten();
     let loader = Importer::new(workspace.project.files.clone());
     let infer = |parsed: parse::Parsed| {
         // The cursor may be on `export` or `const`, which are outside the function.
         let line = source.line_range(source.line_of(offset));
         let first_token = line.end - source.slice(line).trim_start().len() as u32;
-        let name = parse::declared_at(&parsed.program, source, first_token).map(|entry| entry.range.start);
+        let name = parse::Declarations::of(&parsed.program).at(source, first_token).map(|entry| entry.range.start);
         infer_at(source, &parsed, &loader, offset).or_else(|| infer_at(source, &parsed, &loader, name?))
     };
     let inferred = parsed.and_then(infer).filter(|it| is_here(&it.place));
@@ -35,11 +35,11 @@ pub fn at(workspace: &mut Workspace, params: HoverParams) -> Option<Hover> {
     let mut places = inferred.iter().map(|it| &it.place).chain(candidates.clone().map(|it| &it.place));
     let range = document.shift(positions::range(places.next()?));
     let sections: Vec<String> = inferred.iter().map(facts).chain(candidates.map(|it| statuses(it, report))).collect();
-    let value = sections.join("\n\n");
-    Some(Hover {
-        contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
-        range: Some(range),
-    })
+    let (kind, value) = match (workspace.client.takes_markdown, sections.join("\n\n")) {
+        (true, text) => (MarkupKind::Markdown, text),
+        (false, text) => (MarkupKind::PlainText, markdown::as_plain_text(&text)),
+    };
+    Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(range) })
 }
 
 fn facts(inferred: &Inferred) -> String {

@@ -2,6 +2,7 @@
 
 mod actions;
 mod buffers;
+mod client;
 pub mod command;
 mod diagnostics;
 mod hover;
@@ -15,11 +16,18 @@ use std::time::{Duration, Instant};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{
     DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument, Exit, Notification as Notice, PublishDiagnostics,
+    ShowMessage,
 };
-use lsp_types::request::{CodeActionRequest, HoverRequest, Request as Question, Shutdown};
-use lsp_types::{PublishDiagnosticsParams, TextDocumentSyncKind, Uri};
-use serde_json::json;
+use lsp_types::request::{
+    ApplyWorkspaceEdit, CodeActionRequest, ExecuteCommand, HoverRequest, Initialize, Request as Question, Shutdown,
+};
+use lsp_types::{
+    DidCloseTextDocumentParams, DidOpenTextDocumentParams, MessageType, PublishDiagnosticsParams, TextDocumentSyncKind,
+    Url,
+};
+use serde_json::{from_value, json};
 
+use self::client::Client;
 use self::workspace::Workspace;
 use crate::base::error::{Error, Result};
 use crate::base::threads::guarded;
@@ -30,36 +38,39 @@ const POLL: Duration = Duration::from_millis(500);
 struct Server {
     connection: Connection,
     workspace: Workspace,
-    is_shut_down: bool,
+    stage: Stage,
+    /// How many requests the server has made.
+    requests: i32,
+}
+
+#[derive(PartialEq)]
+enum Stage {
+    New,
+    Running,
+    ShutDown,
 }
 
 /// Serves one client, and gives the exit status.
 pub fn serve(spec: Option<&Path>, baseline: Option<&Path>) -> Result<u8> {
     let workspace = Workspace::new(spec, baseline)?;
     let (connection, threads) = transport::connect();
-    let broken = |error: &dyn std::fmt::Display| Error::new(format!("cannot talk to the editor: {error}"));
-    let id = match connection.initialize_start() {
-        Ok((id, _)) => id,
-        Err(error) if error.channel_is_disconnected() => {
-            drop(connection);
-            return Err(threads.join().map_or_else(|cause| broken(&cause), |()| broken(&"it has gone")));
-        }
-        Err(error) => return Err(broken(&error)),
-    };
-    let answer = json!({
+    let is_shut_down = Server { connection, workspace, stage: Stage::New, requests: 0 }.run();
+    threads.join().map_err(|error| Error::new(format!("cannot talk to the editor: {error}")))?;
+    Ok(u8::from(!is_shut_down))
+}
+
+fn capabilities(client: Client) -> serde_json::Value {
+    let kinds = json!({ "codeActionKinds": ["quickfix", actions::FIX_ALL] });
+    json!({
         "capabilities": {
             "positionEncoding": "utf-16",
             "textDocumentSync": { "openClose": true, "change": TextDocumentSyncKind::INCREMENTAL, "save": true },
             "hoverProvider": true,
-            "codeActionProvider": { "codeActionKinds": ["quickfix", actions::FIX_ALL] },
+            "codeActionProvider": if client.takes_action_literals { kinds } else { json!(client.applies_edits) },
+            "executeCommandProvider": { "commands": Vec::from_iter((!client.takes_action_literals).then_some(actions::APPLY)) },
         },
         "serverInfo": { "name": "bbcheck", "version": env!("CARGO_PKG_VERSION") },
-    });
-    let server = Server { connection, workspace, is_shut_down: false };
-    server.send(Response::new_ok(id, answer));
-    let is_shut_down = server.run();
-    threads.join().map_err(|error| broken(&error))?;
-    Ok(u8::from(!is_shut_down))
+    })
 }
 
 impl Server {
@@ -69,11 +80,13 @@ impl Server {
         loop {
             let patience = if self.workspace.has_news() { Duration::ZERO } else { POLL };
             match self.connection.receiver.recv_timeout(patience) {
-                Ok(Message::Notification(notice)) if notice.method == Exit::METHOD => return self.is_shut_down,
-                Ok(Message::Notification(notice)) => self.heed(notice),
+                Ok(Message::Notification(notice)) if notice.method == Exit::METHOD => {
+                    return self.stage == Stage::ShutDown;
+                }
+                Ok(Message::Notification(notice)) if self.stage == Stage::Running => self.heed(notice),
                 Ok(Message::Request(request)) => self.answer(request),
-                Ok(Message::Response(_)) => {}
-                Err(error) if error.is_disconnected() => return self.is_shut_down,
+                Ok(_) => {}
+                Err(error) if error.is_disconnected() => return self.stage == Stage::ShutDown,
                 Err(_) if polled.elapsed() >= POLL => {
                     self.workspace.look_at_disk();
                     polled = Instant::now();
@@ -88,7 +101,7 @@ impl Server {
         let _ = self.connection.sender.send(message.into());
     }
 
-    fn publish(&self, uri: Uri, version: Option<i32>, diagnostics: Vec<lsp_types::Diagnostic>) {
+    fn publish(&self, uri: Url, version: Option<i32>, diagnostics: Vec<lsp_types::Diagnostic>) {
         let params = PublishDiagnosticsParams { uri, diagnostics, version };
         self.send(Notification::new(PublishDiagnostics::METHOD.into(), params));
     }
@@ -96,43 +109,57 @@ impl Server {
     fn publish_next(&mut self) {
         let Some(uri) = self.workspace.next_unpublished() else { return };
         self.workspace.check(&uri);
+        let client = self.workspace.client;
         // A message that came in meanwhile may outdate the result, which keeps until that is known.
         if self.connection.receiver.is_empty()
             && let Some(document) = self.workspace.take_news(&uri)
         {
-            let (version, diagnostics) = (document.version, diagnostics::of_document(document));
+            let (version, diagnostics) = (document.version, diagnostics::of_document(document, client));
             self.publish(uri, Some(version), diagnostics);
         }
     }
 
-    fn heed(&mut self, notice: Notification) {
-        fn params<N: Notice>(notice: Notification) -> Option<N::Params> {
-            serde_json::from_value(notice.params).ok()
-        }
-        match notice.method.as_str() {
+    fn heed(&mut self, Notification { method, params }: Notification) {
+        let heeded = match method.as_str() {
             DidOpenTextDocument::METHOD => {
-                params::<DidOpenTextDocument>(notice).into_iter().for_each(|it| self.workspace.open(it.text_document));
+                from_value(params).map(|it: DidOpenTextDocumentParams| self.workspace.open(it.text_document))
             }
-            DidChangeTextDocument::METHOD => {
-                params::<DidChangeTextDocument>(notice).into_iter().for_each(|it| self.workspace.change(it));
-            }
-            DidCloseTextDocument::METHOD => {
-                if let Some(closed) = params::<DidCloseTextDocument>(notice) {
-                    self.workspace.close(&closed.text_document.uri);
-                    self.publish(closed.text_document.uri, None, Vec::new());
-                }
-            }
+            DidChangeTextDocument::METHOD => from_value(params).map(|it| self.workspace.change(it)),
+            DidCloseTextDocument::METHOD => from_value(params).map(|closed: DidCloseTextDocumentParams| {
+                self.workspace.close(&closed.text_document.uri);
+                self.publish(closed.text_document.uri, None, Vec::new());
+            }),
             // Such as a save, or news of watched files.
-            _ => self.workspace.look_at_disk(),
+            _ => return self.workspace.look_at_disk(),
+        };
+        // A notification has no answer, and a file that goes unchecked must not look clean.
+        if let Err(error) = heeded {
+            let message = format!("bbcheck cannot read a `{method}`, so that file is not checked: {error}");
+            self.send(Notification::new(
+                ShowMessage::METHOD.into(),
+                json!({ "type": MessageType::ERROR, "message": message }),
+            ));
         }
     }
 
     fn answer(&mut self, request: Request) {
         let refusal = |code: ErrorCode, why: &str| Response::new_err(request.id.clone(), code as i32, why.to_owned());
         let response = match request.method.as_str() {
-            _ if self.is_shut_down => refusal(ErrorCode::InvalidRequest, "the server is shut down"),
+            Initialize::METHOD if self.stage == Stage::New => {
+                (self.stage, self.workspace.client) = (Stage::Running, Client::of(&request.params));
+                Response::new_ok(request.id, capabilities(self.workspace.client))
+            }
+            _ if self.stage == Stage::New => refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first"),
+            _ if self.stage == Stage::ShutDown => refusal(ErrorCode::InvalidRequest, "the server is shut down"),
+            Initialize::METHOD => refusal(ErrorCode::InvalidRequest, "the server is initialized already"),
+            ExecuteCommand::METHOD if request.params["command"] == actions::APPLY => {
+                self.requests += 1;
+                let edit = json!({ "edit": request.params["arguments"][0] });
+                self.send(Request::new(self.requests.into(), ApplyWorkspaceEdit::METHOD.into(), edit));
+                Response::new_ok(request.id, ())
+            }
             Shutdown::METHOD => {
-                self.is_shut_down = true;
+                self.stage = Stage::ShutDown;
                 Response::new_ok(request.id, ())
             }
             HoverRequest::METHOD => self.respond::<HoverRequest>(request, hover::at),
@@ -147,7 +174,7 @@ impl Server {
         request: Request,
         answer: fn(&mut Workspace, Q::Params) -> Q::Result,
     ) -> Response {
-        match serde_json::from_value(request.params).map(|params| guarded(|| answer(&mut self.workspace, params))) {
+        match from_value(request.params).map(|params| guarded(|| answer(&mut self.workspace, params))) {
             Ok(Ok(result)) => Response::new_ok(request.id, result),
             Ok(Err(failure)) => Response::new_err(request.id, ErrorCode::InternalError as i32, failure),
             Err(error) => Response::new_err(request.id, ErrorCode::InvalidParams as i32, error.to_string()),

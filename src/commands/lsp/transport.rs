@@ -1,10 +1,11 @@
 //! Messages over standard input and output. The library's own reader gives up on text that editors really send.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Read, Write};
 use std::thread::{self, JoinHandle};
 
-use lsp_server::{Connection, Message};
+use lsp_server::{Connection, ErrorCode, Message};
 use lsp_types::notification::{Exit, Notification};
+use serde_json::{Value, json};
 
 /// The threads that carry a connection's messages.
 pub struct Carriers([JoinHandle<io::Result<()>>; 2]);
@@ -13,7 +14,14 @@ pub fn connect() -> (Connection, Carriers) {
     let (connection, Connection { sender, receiver }) = Connection::memory();
     let writer = thread::spawn(move || receiver.iter().try_for_each(|it| it.write(&mut io::stdout().lock())));
     let reader = thread::spawn(move || {
-        while let Some(message) = read(&mut io::stdin().lock())? {
+        while let Some(body) = read(&mut io::stdin().lock())? {
+            let message = match serde_json::from_slice(&body) {
+                Ok(message) => message,
+                Err(error) => {
+                    refuse(&body, &error)?;
+                    continue;
+                }
+            };
             let is_last = matches!(&message, Message::Notification(notice) if notice.method == Exit::METHOD);
             if sender.send(message).is_err() || is_last {
                 break;
@@ -31,7 +39,19 @@ impl Carriers {
     }
 }
 
-fn read(input: &mut impl BufRead) -> io::Result<Option<Message>> {
+/// Answers what is no message. The library cannot write the null id that this may take.
+fn refuse(body: &[u8], error: &serde_json::Error) -> io::Result<()> {
+    let (code, id) = match serde_json::from_slice::<Value>(body) {
+        Ok(json) => (ErrorCode::InvalidRequest, json["id"].clone()),
+        Err(_) => (ErrorCode::ParseError, Value::Null),
+    };
+    let error = json!({ "code": code as i32, "message": format!("a message is malformed: {error}") });
+    let (answer, mut out) = (json!({ "jsonrpc": "2.0", "id": id, "error": error }).to_string(), io::stdout().lock());
+    write!(out, "Content-Length: {}\r\n\r\n{answer}", answer.len()).and_then(|()| out.flush())
+}
+
+/// The body of the next message.
+fn read(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut length = None;
     for line in input.by_ref().lines() {
         let line = line?;
@@ -42,10 +62,11 @@ fn read(input: &mut impl BufRead) -> io::Result<Option<Message>> {
         let length = length.ok_or_else(|| io::Error::other("a message has no Content-Length"))?;
         // The buffer grows with what arrives, not with what was announced.
         let mut body = Vec::new();
-        input.take(length).read_to_end(&mut body)?;
+        if (input.take(length).read_to_end(&mut body)? as u64) < length {
+            return Err(io::Error::other("a message is malformed: it ends early"));
+        }
         mend_surrogates(&mut body);
-        let malformed = |error| io::Error::other(format!("a message is malformed: {error}"));
-        return serde_json::from_slice(&body).map(Some).map_err(malformed);
+        return Ok(Some(body));
     }
     Ok(None)
 }

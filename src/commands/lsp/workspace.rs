@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
+use lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 
 use super::buffers::Buffers;
+use super::client::Client;
 use super::positions;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
@@ -15,12 +16,15 @@ use crate::frontend::input;
 use crate::verdict::report::Report;
 use crate::workspace::files::{self, uri};
 use crate::workspace::project::baseline::Baseline;
-use crate::workspace::project::{Checker, Project, Purpose, has_key};
+use crate::workspace::project::{Checker, Project, Purpose, recognise};
 
 pub struct Document {
-    pub uri: Uri,
+    pub uri: Url,
     pub version: i32,
     pub source: Arc<Source>,
+    pub is_code: bool,
+    /// Whether its path is its own. Otherwise it must not hide a file that has that path.
+    is_file: bool,
     /// Whether the editor's text starts with a byte order mark, which `source` leaves out.
     has_mark: bool,
     /// `None` until it is checked.
@@ -33,6 +37,7 @@ pub struct Workspace {
     documents: Vec<Document>,
     buffers: Arc<Buffers>,
     pub project: Project,
+    pub client: Client,
     spec: Option<PathBuf>,
     baseline: Option<PathBuf>,
     /// Those two, as they were read.
@@ -46,9 +51,8 @@ impl Document {
     }
 
     fn set_text(&mut self, text: &str) {
-        let bare = text.strip_prefix('\u{feff}');
-        self.has_mark = bare.is_some();
-        self.source = Source::new(&self.source.path, bare.unwrap_or(text));
+        self.source = Source::of_text(&self.source.path, text);
+        self.has_mark = self.source.text.len() < text.len();
     }
 
     /// The text as the editor has it.
@@ -75,25 +79,34 @@ impl Workspace {
         let (buffers, here) = (Arc::new(Buffers::default()), files::current_folder()?);
         let [spec, baseline] = [spec, baseline].map(|path| path.map(|path| files::normalise(&here.join(path))));
         let project = Project::anywhere(buffers.clone());
-        Ok(Self { documents: Vec::new(), buffers, project, spec, baseline, given: OnceLock::new(), here })
+        Ok(Self {
+            documents: Vec::new(),
+            buffers,
+            project,
+            client: Client::default(),
+            spec,
+            baseline,
+            given: OnceLock::new(),
+            here,
+        })
     }
 
     pub fn open(&mut self, item: TextDocumentItem) {
         let extension = match item.language_id.as_str() {
-            "typescript" => "ts",
-            "typescriptreact" | "tsx" => "tsx",
-            "javascript" | "javascriptreact" | "jsx" => "js",
-            _ => "",
+            "typescript" => Some("ts"),
+            "typescriptreact" | "tsx" => Some("tsx"),
+            "javascript" | "javascriptreact" | "jsx" => Some("js"),
+            _ => None,
         };
-        let unsaved = || self.here.join("untitled").with_extension(extension);
-        let path = match uri::path(&item.uri) {
-            // A script may have no extension.
-            Some(path) if path.extension().is_none() => path.with_extension(extension),
-            path => path.unwrap_or_else(unsaved),
-        };
-        let source = Source::new(path.to_string_lossy(), "");
-        let (uri, version) = (item.uri, item.version);
-        let mut document = Document { uri, version, source, has_mark: false, report: None, is_published: false };
+        let saved = uri::path(&item.uri);
+        let (is_file, unsaved) =
+            (saved.is_some(), || self.here.join("untitled").with_extension(extension.unwrap_or("")));
+        let path = saved.unwrap_or_else(unsaved);
+        // A script may have no extension.
+        let is_code = input::is_source(&path) || (extension.is_some() && path.extension().is_none());
+        let (uri, version, source) = (item.uri, item.version, Source::new(path.to_string_lossy(), ""));
+        let mut document =
+            Document { uri, version, source, is_code, is_file, has_mark: false, report: None, is_published: false };
         document.set_text(&item.text);
         self.take(&document.uri);
         self.put(document);
@@ -113,18 +126,18 @@ impl Workspace {
         self.put(Document { version: params.text_document.version, report: None, is_published: false, ..document });
     }
 
-    pub fn close(&mut self, uri: &Uri) {
-        if self.take(uri).is_some_and(|document| self.buffers.set(document.path(), None)) {
+    pub fn close(&mut self, uri: &Url) {
+        if self.take(uri).is_some_and(|document| document.is_file && self.buffers.set(document.path(), None)) {
             self.start_afresh();
         }
     }
 
-    fn take(&mut self, uri: &Uri) -> Option<Document> {
+    fn take(&mut self, uri: &Url) -> Option<Document> {
         Some(self.documents.remove(self.documents.iter().position(|document| document.uri == *uri)?))
     }
 
     fn put(&mut self, document: Document) {
-        if self.buffers.set(document.path(), Some(document.source.clone())) {
+        if document.is_file && self.buffers.set(document.path(), Some(document.source.clone())) {
             self.start_afresh();
         }
         self.documents.push(document);
@@ -148,31 +161,31 @@ impl Workspace {
     }
 
     /// Code comes first, because checking it shows which of the other files are specs.
-    pub fn next_unpublished(&self) -> Option<Uri> {
+    pub fn next_unpublished(&self) -> Option<Url> {
         let waiting = self.documents.iter().filter(|document| !document.is_published);
-        waiting.max_by_key(|document| input::is_source(document.path())).map(|document| document.uri.clone())
+        waiting.max_by_key(|document| document.is_code).map(|document| document.uri.clone())
     }
 
-    pub fn take_news(&mut self, uri: &Uri) -> Option<&Document> {
+    pub fn take_news(&mut self, uri: &Url) -> Option<&Document> {
         let document = self.documents.iter_mut().find(|document| document.uri == *uri)?;
         document.is_published = true;
         Some(document)
     }
 
     /// Brings a document's report up to date.
-    pub fn check(&mut self, uri: &Uri) {
+    pub fn check(&mut self, uri: &Url) {
         let Some(at) = self.documents.iter().position(|it| it.uri == *uri && it.report.is_none()) else { return };
         let report = guarded(|| self.report_on(&self.documents[at])).unwrap_or_else(|bug| Err(Error::new(bug)));
         self.documents[at].report = Some(report.unwrap_or_else(Report::of_error));
     }
 
-    pub fn document(&self, uri: &Uri) -> Option<&Document> {
+    pub fn document(&self, uri: &Url) -> Option<&Document> {
         self.documents.iter().find(|document| document.uri == *uri)
     }
 
     fn report_on(&self, document: &Document) -> Result<Report> {
         let (path, source) = (document.path(), &document.source);
-        let is_code = input::is_source(path) || (input::is_yaml(path) && has_key(source, "artifacts"));
+        let is_code = document.is_code || (input::is_yaml(path) && recognise::is_task(source));
         let mistake = match is_code {
             true if self.project.is_ignored(path) => None,
             true => return self.with_checker(|checker| checker.check_text(path, &source.text)),

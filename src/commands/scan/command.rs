@@ -12,10 +12,11 @@ use crate::commands::output::{self, Sink};
 use crate::commands::printer::{Destination, Format, Printer};
 use crate::commands::scan::{Hit, draw, scan, walk};
 use crate::formats::text::counted;
+use crate::formats::{self, markdown, pretty};
 use crate::signatures::{self, Signature};
 use crate::spec::blame::checks;
 use crate::spec::{Check, Constraint};
-use crate::verdict::report::{Finding, Report};
+use crate::verdict::report::{Finding, PassedOver, Report};
 use crate::workspace::files;
 
 /// How many findings are printed at once, and how many are drawn in all.
@@ -69,8 +70,8 @@ impl Arguments {
 
     /// Each file once, and whether it was named itself. Within a folder, the scan's own files are left out.
     fn files(&self, signatures: &[&Signature], errors: &mut Vec<Error>) -> Vec<(PathBuf, bool)> {
-        let own =
-            signatures.iter().map(|signature| Path::new(&signature.path)).chain(self.destination.output.as_deref());
+        let earlier = self.destination.output.as_deref().filter(|path| formats::is_report(path));
+        let own = signatures.iter().map(|signature| Path::new(&signature.path)).chain(earlier);
         let own: Vec<PathBuf> = own.map(files::normalise).collect();
         let mut files = Vec::new();
         for path in &self.paths {
@@ -99,8 +100,8 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     }
     let mut errors = Vec::new();
     let files = arguments.files(&signatures, &mut errors);
-    let read = files.iter().map(|(path, _)| path.clone()).chain(signatures.iter().map(|it| it.path.clone().into()));
-    let mut out = Output::new(&arguments.destination, &read.collect::<Vec<_>>())?;
+    files.iter().for_each(|(path, _)| files::reads::note(path));
+    let mut out = Output::new(&arguments.destination)?;
     out.end_file(errors, 0);
     for (path, is_named) in &files {
         let mut report = |Hit { mut finding, is_silenced }: Hit| {
@@ -113,27 +114,27 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
             out.hits += usize::from(!is_silenced);
             if !is_silenced || arguments.show_excluded { out.add(finding) } else { ControlFlow::Continue(()) }
         };
-        let errors = match open(path) {
-            Ok((name, reader)) => scan(&name, reader, !is_named, &signatures, &mut report),
-            Err(error) => vec![error],
+        // A file that is named, or named like a log, is meant to be read.
+        let skips_binary = !is_named && !walk::is_log(path);
+        let name = if path == Path::new("-") { "<stdin>".into() } else { files::normalise(path).display().to_string() };
+        let scanned = match open(path) {
+            Ok(reader) => scan(&name, reader, skips_binary, &signatures, &mut report),
+            Err(error) => Some(vec![files::unreadable(&name, &error)]),
         };
-        out.end_file(errors, 1);
+        match scanned {
+            Some(errors) => out.end_file(errors, 1),
+            None => out.passed_over.push(PassedOver { file: name, reason: "not text".into() }),
+        }
     }
     out.finish(arguments.show_excluded)
 }
 
-fn open(path: &Path) -> Result<(String, Box<dyn Read>)> {
-    if path == Path::new("-") {
-        return Ok(("<stdin>".into(), Box::new(io::stdin().lock())));
-    }
-    let name = path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned();
-    match std::fs::File::open(path) {
-        Ok(file) => Ok((name, Box::new(file))),
-        Err(error) => Err(Error::new(format!(
-            "cannot read {name}: {}",
-            error.kind().to_string().replace("entity not found", "no such file")
-        ))),
-    }
+fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    Ok(if path == Path::new("-") {
+        Box::new(files::reads::standard_input())
+    } else {
+        Box::new(files::reads::open(path)?)
+    })
 }
 
 /// The printer draws from whole files, which a scan does not keep, so the two formats that show lines are written here.
@@ -149,19 +150,20 @@ struct Output {
     excluded: usize,
     reported: usize,
     errors: usize,
+    passed_over: Vec<PassedOver>,
 }
 
 impl Output {
-    fn new(destination: &Destination, inputs: &[PathBuf]) -> Result<Self> {
+    fn new(destination: &Destination) -> Result<Self> {
         let target = match destination.format {
             format @ (Format::Pretty | Format::Markdown) => Target::Drawn {
-                out: BufWriter::new(destination.sink(inputs)?),
+                out: BufWriter::new(destination.sink()?),
                 is_markdown: format == Format::Markdown,
                 written: Ok(()),
             },
-            _ => Target::Printer(Box::new(destination.printer(false, inputs)?), Report::default()),
+            _ => Target::Printer(Box::new(destination.printer(false)?), Report::default()),
         };
-        Ok(Self { target, files: 0, hits: 0, excluded: 0, reported: 0, errors: 0 })
+        Ok(Self { target, files: 0, hits: 0, excluded: 0, reported: 0, errors: 0, passed_over: Vec::new() })
     }
 
     /// Breaks once nobody is reading.
@@ -200,9 +202,17 @@ impl Output {
     }
 
     fn finish(self, shows_excluded: bool) -> Result<u8> {
+        let last = Report { passed_over: self.passed_over, ..Report::default() };
         let (mut out, written) = match self.target {
-            Target::Printer(printer, _) => return printer.finish(false),
-            Target::Drawn { out, written, .. } => (out, written),
+            Target::Printer(mut printer, _) => {
+                printer.report(&last);
+                return printer.finish(false);
+            }
+            Target::Drawn { mut out, written, is_markdown } => {
+                let write = if is_markdown { markdown::write_unchecked } else { pretty::write_passed_over };
+                let written = written.and_then(|()| write(&mut out, &last));
+                (out, written)
+            }
         };
         let mut closing = format!("{}: {}", counted(self.files, "file"), counted(self.hits, "hit"));
         if self.excluded > 0 {

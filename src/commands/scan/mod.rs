@@ -16,25 +16,25 @@ use crate::base::error::Error;
 use crate::base::source::Position;
 use crate::frontend::input;
 use crate::signatures::{Cursor, REACH, Signature, Window, advanced, gave_up};
+use crate::workspace::files;
 
 /// A larger source file is read as a log is.
 const MAX_SOURCE_BYTES: usize = 16 << 20;
 /// Exclusions for source apply to these too, though only by their regexes.
 const OTHER_LANGUAGES: &str = "c cc cpp cs go h hpp java kt php py rb rs scala swift vue svelte astro";
 
-/// Gives each hit of a file to `report` in order, silenced ones too. The result is what went wrong.
+/// Gives each hit of a file to `report` in order, silenced ones too. The result is what went wrong, or `None` if the
+/// file was skipped for not being text.
 pub fn scan(
     path: &str,
-    reader: impl Read,
+    reader: impl Read + Send,
     skips_binary: bool,
     signatures: &[&Signature],
     report: &mut dyn FnMut(Hit) -> ControlFlow<()>,
-) -> Vec<Error> {
-    let unreadable =
-        |error: std::io::Error| Error::new(format!("cannot read {path}: {}", error.to_string().to_lowercase()));
-    let mut cleaner = match Cleaner::new(reader) {
-        Ok(cleaner) => cleaner,
-        Err(error) => return vec![unreadable(error)],
+) -> Option<Vec<Error>> {
+    let mut cleaner = match files::stream(path, reader) {
+        Ok(text) => Cleaner::new(text),
+        Err(error) => return (!skips_binary).then(|| vec![error]),
     };
     let name = Path::new(path.strip_suffix(".gz").unwrap_or(path));
     let is_script = input::is_source(name);
@@ -45,11 +45,16 @@ pub fn scan(
     let (mut corner, mut is_whole) = (Position { line: 1, column: 1 }, true);
     loop {
         let is_last = cleaner.read_into(&mut text).unwrap_or_else(|error| {
-            errors.push(unreadable(error));
+            errors.push(files::unreadable(path, &error));
             true
         });
         if skips_binary && cleaner.is_binary {
-            return errors;
+            return None;
+        }
+        if let Some(error) =
+            (cleaner.is_binary && is_whole).then(|| files::refuse_foreign(path, text.as_bytes()).err()).flatten()
+        {
+            return Some(vec![error]);
         }
         if !is_last && is_script && is_whole && text.len() < MAX_SOURCE_BYTES {
             continue;
@@ -76,11 +81,11 @@ pub fn scan(
             position = advanced(position, &text[counted..found.halves[0].start]);
             counted = found.halves[0].start;
             if report(Hit::new(found, path, &text, position)).is_break() {
-                return errors;
+                return Some(errors);
             }
         }
         if is_last || cursors.iter().all(Option::is_none) {
-            return errors;
+            return Some(errors);
         }
         let dropped = text.floor_char_boundary(horizon.saturating_sub(REACH));
         (corner, is_whole) = (advanced(corner, &text[..dropped]), false);

@@ -4,24 +4,21 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::WalkBuilder;
-
 use crate::base::error::{Error, Result};
 use crate::signatures::Signature;
 use crate::workspace::files;
 
 /// The files of a folder by name, without hidden ones and `node_modules`.
 fn files(folder: &Path, honours_ignores: bool, errors: &mut Vec<Error>) -> BTreeSet<PathBuf> {
-    let mut builder = WalkBuilder::new(folder);
-    builder.standard_filters(honours_ignores).hidden(true).require_git(false);
-    builder.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != "node_modules");
+    let mut builder = files::walker(folder, honours_ignores);
+    builder.hidden(true);
     let entries = builder
         .build()
         .filter_map(|entry| entry.map_err(|error| errors.push(Error::new(format!("cannot read {error}")))).ok());
     entries.map(ignore::DirEntry::into_path).filter(|path| path.is_file()).collect()
 }
 
-fn is_log(path: &Path) -> bool {
+pub fn is_log(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.split('.').skip(1).any(|extension| ["log", "out", "err", "ndjson", "jsonl"].contains(&extension))
 }

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
 
 use super::versions::{self, Piece};
+use crate::base::markdown::{self, FENCES, Fenced, is_fence};
 use crate::base::source::{Range, Source};
 use crate::frontend::parse::{self, Pattern};
-
-const FENCES: [&str; 2] = ["```", "~~~"];
 
 struct Block {
     /// Its lines, without what a list or a quotation puts before them.
@@ -45,10 +43,6 @@ pub fn without_fences(source: &Arc<Source>) -> Arc<Source> {
 /// The same code, unless it was chosen among several versions. Then the choice is made again, for these entries.
 pub fn for_entries(code: &Arc<Source>, patterns: &[String]) -> Arc<Source> {
     code.choice().filter(|_| !patterns.is_empty()).map_or(code.clone(), |(answer, _)| code_of(answer, patterns))
-}
-
-fn is_fence(line: &str) -> bool {
-    FENCES.iter().any(|fence| line.trim_start_matches(|it: char| it.is_whitespace() || it == '>').starts_with(fence))
 }
 
 fn code_of(answer: &Arc<Source>, patterns: &[String]) -> Arc<Source> {
@@ -94,21 +88,12 @@ fn blocks(text: &str) -> Vec<Block> {
 }
 
 fn fenced(text: &str) -> Vec<Block> {
-    let (mut blocks, mut open) = (Vec::new(), None);
-    for (event, range) in Parser::new(text).into_offset_iter() {
-        match (event, &mut open) {
-            (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), _) => {
-                let language = info.split_whitespace().next().unwrap_or_default().to_lowercase();
-                let is_tagged = matches!(&*language, "javascript" | "typescript" | "node")
-                    || super::SOURCE_EXTENSIONS.contains(&&*language);
-                open = (is_tagged || language.is_empty()).then(|| Block { lines: Vec::new(), is_tagged });
-            }
-            (Event::Text(_), Some(block)) => block.lines.push(Range::new(range.start, range.end)),
-            (Event::End(TagEnd::CodeBlock), _) => blocks.extend(open.take()),
-            _ => {}
-        }
-    }
-    blocks
+    let block = |Fenced { language, lines, .. }| {
+        let is_tagged = matches!(&*language, "javascript" | "typescript" | "node")
+            || super::SOURCE_EXTENSIONS.contains(&&*language);
+        (is_tagged || language.is_empty()).then_some(Block { lines, is_tagged })
+    };
+    markdown::fenced(text).into_iter().filter_map(block).collect()
 }
 
 /// The blocks without those that only show the program's output, an excerpt or how to import it.

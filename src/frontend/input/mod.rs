@@ -38,7 +38,7 @@ pub enum Content {
 impl Input {
     /// Code held in memory. `path` is what reports call it. It can import nothing.
     pub fn code(path: &str, text: &str) -> Self {
-        let source = Source::new(path, text.trim_start_matches('\u{feff}'));
+        let source = Source::of_text(path, text);
         crate::base::threads::run(|| Self::from_source(&source, Arc::new(NoImports)))
     }
 
@@ -65,6 +65,10 @@ impl Input {
 
 pub fn is_source(path: &Path) -> bool {
     SOURCE_EXTENSIONS.contains(&extension(path).as_str())
+}
+
+pub fn is_markdown(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "md" | "markdown")
 }
 
 pub fn is_yaml(path: &Path) -> bool {

@@ -219,7 +219,8 @@ impl Lowering<'_, '_> {
             }
             match (this.receiver.parent_class, written) {
                 (Some(_), Some(constructor)) if !calls_super_first(constructor) => {
-                    fields = vec![this.opaque("a constructor that may not call `super` once and first", span)];
+                    // The fields run at some point that is not known, and what they write is still written.
+                    fields.insert(0, this.opaque("a constructor that may not call `super` once and first", span));
                 }
                 (Some(_), Some(_)) => this.receiver.pending_fields = std::mem::take(&mut fields),
                 (Some(parent), None) => {
@@ -257,7 +258,7 @@ impl Lowering<'_, '_> {
         let span = self.span(member);
         let holder = if self.receiver.is_static { self.receiver.parent_class } else { self.receiver.parent_prototype };
         let (Some(holder), ast::SuperProp::Ident(name)) = (holder, &member.prop) else {
-            return self.opaque("`super`", span);
+            return self.unreduced("`super`", member, span);
         };
         let holder = self.read(holder, span);
         self.field(holder, name.sym.clone(), span)

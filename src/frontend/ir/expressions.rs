@@ -98,7 +98,7 @@ impl Lowering<'_, '_> {
             ast::Expr::Call(call) => return self.call(call),
             ast::Expr::Tpl(template) => return self.template(template),
             // A getter would run on `this`, which a plain read cannot say.
-            ast::Expr::SuperProp(_) => Kind::Opaque("a read through `super`".into()),
+            ast::Expr::SuperProp(_) => return self.unreduced("a read through `super`", expression, span),
             ast::Expr::OptChain(_) => return self.optional_chain(expression),
             ast::Expr::Ident(name) => self.name(name),
             ast::Expr::Lit(literal) => constant(literal),
@@ -151,7 +151,7 @@ impl Lowering<'_, '_> {
                 Kind::Opaque(super::NEW_TARGET.into())
             }
             ast::Expr::MetaProp(_) => Kind::Opaque(self.program().quote(span)),
-            _ => Kind::Opaque("JSX".into()),
+            _ => return self.unreduced("JSX", expression, span),
         };
         self.add(kind, span)
     }
@@ -290,7 +290,10 @@ impl Lowering<'_, '_> {
                 let (object, key) = (self.expression(&member.obj), self.member_key(member));
                 self.add(Kind::SetMember { object, key, value, how }, span)
             }
-            Target::Other => self.opaque("this assignment", span),
+            Target::Other => {
+                let callee = self.opaque("this assignment", span);
+                self.add(Kind::Call { callee, args: vec![value.into()] }, span)
+            }
         }
     }
 
@@ -325,6 +328,9 @@ impl Lowering<'_, '_> {
 
     fn update(&mut self, update: &ast::UpdateExpr, gives_old: bool) -> ExprId {
         let span = self.span(update);
+        if matches!(Target::of(&update.arg), Target::Other) {
+            return self.unreduced("this assignment", update, span);
+        }
         let op = if update.op == ast::UpdateOp::PlusPlus { BinaryOp::Add } else { BinaryOp::Sub };
         self.modify(Target::of(&update.arg), Assignment::Updates, span, |this, old, write| {
             let mut steps = Vec::new();
@@ -364,7 +370,7 @@ impl Lowering<'_, '_> {
         let name = match target {
             Target::Name(name) => self.named(name),
             Target::Member(member) => member.prop.as_ident().map(|name| (name.sym.clone(), self.span(name))),
-            Target::Other => None,
+            Target::Other => return self.unreduced("this assignment", assignment, span),
         };
         let right = self.named_value(name, &assignment.right);
         match assignment.op.to_update() {

@@ -10,8 +10,8 @@ use swc_ecma_ast as ast;
 use super::loading::Progress;
 use super::lower::Lowering;
 use super::*;
-use crate::base::source::Loader;
-use crate::frontend::module_index::{FileId, Follow, MOST_FILES, ModuleIndex, Origin};
+use crate::base::source::{FileSettings, Loader};
+use crate::frontend::module_index::{FileId, Follow, MOST_FILES, ModuleIndex, Origin, Record};
 use crate::frontend::parse::{self, Parsed};
 
 /// Builds a [`Program`].
@@ -125,6 +125,10 @@ impl<'a> Linker<'a> {
                     declared.types.lack(specifier);
                     continue;
                 };
+                let Ok(source) = source else {
+                    declared.is_incomplete = true;
+                    continue;
+                };
                 if !seen.insert(source.path.clone()) {
                     continue;
                 }
@@ -193,4 +197,10 @@ impl<'a> Linker<'a> {
 /// The place of what belongs to a file as a whole.
 pub(super) fn whole(file: FileId) -> Span {
     Span { unit: file.into(), range: Range::default() }
+}
+
+/// Every module that linking a file may read, for its code or for its types.
+pub fn specifiers(source: &Source, parsed: &Parsed, settings: &FileSettings) -> indexmap::IndexSet<Atom> {
+    let for_types = super::declared::Declared::default().add(source, parsed);
+    Record::of(source, parsed, settings).specifiers().cloned().chain(for_types).collect()
 }

@@ -23,6 +23,7 @@ mod statements;
 mod tests;
 mod type_names;
 mod typescript;
+mod unreduced;
 mod walk;
 
 use std::ops::Index;
@@ -33,7 +34,7 @@ pub use swc_atoms::Atom;
 pub use swc_ecma_ast::BinaryOp;
 
 pub use self::annotations::Outline;
-pub use self::linker::Linker;
+pub use self::linker::{Linker, specifiers};
 pub use self::private_names::{as_declared, brand_of};
 pub use self::walk::{Node, each_statement};
 use crate::base::check_result::Cause;

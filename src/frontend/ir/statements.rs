@@ -253,7 +253,11 @@ impl Lowering<'_, '_> {
     fn switch(&mut self, names: Vec<Atom>, switch: &ast::SwitchStmt, out: &mut Block) {
         const MOST_CASES: usize = 1000;
         if switch.cases.len() > MOST_CASES {
-            return out.push(Stmt::Expr(self.opaque("a `switch` of this size", self.span(&switch.discriminant))));
+            return out.push(Stmt::Expr(self.unreduced(
+                "a `switch` of this size",
+                switch,
+                self.span(&switch.discriminant),
+            )));
         }
         let mut steps = Vec::new();
         let subject = self.expression(&switch.discriminant);
@@ -296,7 +300,7 @@ impl Lowering<'_, '_> {
             }
             ast::Decl::Var(variables) if !variables.declare => self.variables(variables, out),
             ast::Decl::TsEnum(declared) if !declared.declare => self.enumeration(declared, out),
-            ast::Decl::Using(_) => out.push(Stmt::Expr(self.opaque("`using`", span))),
+            ast::Decl::Using(_) => out.push(Stmt::Expr(self.unreduced("`using`", declaration, span))),
             ast::Decl::TsModule(declared) if !is_erased(declaration) => self.namespace(declared, out),
             _ => {}
         }

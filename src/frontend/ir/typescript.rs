@@ -90,7 +90,8 @@ impl Lowering<'_, '_> {
             "a constructor with parameter properties that may not call `super`"
         };
         // The decorators run, on a class that is not known.
-        let (callee, args) = (self.opaque(what, span), decorators.iter().map(|it| self.expression(&it.expr).into()));
+        let (callee, args) =
+            (self.unreduced(what, class, span), decorators.iter().map(|it| self.expression(&it.expr).into()));
         let args: Vec<Element> = args.collect();
         let value = if args.is_empty() { callee } else { self.add(Kind::Call { callee, args }, span) };
         Some(own.map_or(value, |var| self.initialise(var, value, span)))

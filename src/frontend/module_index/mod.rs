@@ -146,6 +146,10 @@ impl ModuleIndex {
             let has_query = specifier.starts_with('.') && specifier.contains('?');
             return if has_query { Target::Unread(format!("the import of `{specifier}`")) } else { Target::External };
         };
+        let source = match source {
+            Ok(source) => source,
+            Err(error) => return Target::Unread(format!("the import of `{specifier}` ({})", error.message)),
+        };
         let settings = loader.settings(&source);
         if let Some(known) = self.known.get(settings.real_path.as_ref().unwrap_or(&source.path)) {
             return Target::File(*known);

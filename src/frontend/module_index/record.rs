@@ -63,7 +63,7 @@ pub enum Origin {
 }
 
 impl Record {
-    pub(super) fn of(source: &Source, parsed: &Parsed, settings: &FileSettings) -> Self {
+    pub fn of(source: &Source, parsed: &Parsed, settings: &FileSettings) -> Self {
         // An import that is never used as a value loads nothing in what `tsc` emits.
         let elides = source.is_typescript() && !settings.keeps_unused_imports;
         let items = || module_syntax::items(&parsed.program);

@@ -5,7 +5,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::top_level::{Function, Item, TopLevel};
-use super::{Entry, Method, Parsed, module_syntax, range_of};
+use super::{Declarations, Entry, Parsed, module_syntax, range_of};
 use crate::base::source::Range;
 
 /// A name or a glob, with a method after a dot if it is `Class.method`.
@@ -17,7 +17,7 @@ impl Pattern<'_> {
     }
 
     /// The part before any dot.
-    fn head(&self) -> &str {
+    pub(super) fn head(&self) -> &str {
         self.0.split('.').next().unwrap_or_default()
     }
 
@@ -39,9 +39,9 @@ impl Pattern<'_> {
     }
 }
 
-const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+pub(super) const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
-fn matcher(glob: &str) -> impl Fn(&str) -> bool {
+pub(super) fn matcher(glob: &str) -> impl Fn(&str) -> bool {
     let compiled = glob.contains(WILDCARDS).then(|| globset::Glob::new(glob).ok()).flatten();
     let compiled = compiled.map(|glob| glob.compile_matcher());
     move |name| compiled.as_ref().map_or(glob == name, |compiled| compiled.is_match(name))
@@ -53,19 +53,6 @@ pub fn declarations(program: &Program) -> Vec<(Range, Option<Vec<String>>)> {
     module_syntax::items(program)
         .map(|item| (range_of(item.span()), (!item.is_import()).then(|| names(item))))
         .collect()
-}
-
-/// Every function, class and method that could be an entry, each with where its declaration starts.
-pub(super) fn all_entries(program: &Program) -> Vec<(Entry, u32)> {
-    let mut entries = Vec::new();
-    for item in TopLevel::of(program) {
-        entries.push((item.entry(&item.name), item.extent.start));
-        for member in item.function.methods() {
-            let start = range_of(member.span).start;
-            entries.push((item.member_entry(&item.name, member), start));
-        }
-    }
-    entries
 }
 
 /// The top-level names that are written as a function or a class.
@@ -86,31 +73,7 @@ pub fn top_level_names(parsed: &Parsed) -> Vec<String> {
 
 /// Every match of the patterns, in the order of the file.
 pub fn find_entries(parsed: &Parsed, patterns: &[String]) -> Vec<Entry> {
-    let mut entries: Vec<Entry> = Vec::new();
-    let patterns: Vec<Pattern> = patterns.iter().map(|pattern| Pattern(pattern)).collect();
-    let matchers: Vec<_> = patterns.iter().map(|pattern| matcher(pattern.head())).collect();
-    for item in TopLevel::of(&parsed.program) {
-        for (pattern, matches) in patterns.iter().zip(&matchers) {
-            let names = std::iter::once(&item.name).chain(&item.exported_as);
-            let Some(name) = names.into_iter().find(|name| matches(name)) else { continue };
-            let Some(wanted) = pattern.method() else {
-                entries.push(item.entry(name));
-                continue;
-            };
-            let (mut methods, is_wanted) = (item.function.methods(), matcher(wanted));
-            methods.retain(|member| is_wanted(&member.label));
-            // The method may be inherited, or set on the prototype.
-            let is_open = !matches!(item.function, Function::Class(class) if class.super_class.is_none());
-            if methods.is_empty() && is_open && !wanted.contains(['*', '?']) {
-                let method = Some(Method::undeclared(wanted));
-                entries.push(Entry { method, ..item.entry(&format!("{name}.{wanted}")) });
-            }
-            entries.extend(methods.into_iter().map(|member| item.member_entry(name, member)));
-        }
-    }
-    let mut seen = rustc_hash::FxHashSet::default();
-    entries.retain(|entry| seen.insert((entry.range, entry.method.clone())));
-    entries
+    Declarations::of(&parsed.program).find(patterns)
 }
 
 /// The file's one export, else its one top-level function that nothing else calls. The error lists the rivals.
@@ -148,16 +111,7 @@ impl Visit for Mentions {
 
 /// The function, class or method that an entry names, and the whole statement that declares it.
 pub fn function_of<'a>(program: &'a Program, entry: &Entry) -> Option<(Function<'a>, Range)> {
-    let item = TopLevel::of(program).into_iter().find(|item| item.binding == entry.binding)?;
-    let function = match &entry.method {
-        Some(method) => {
-            let mut namesakes = item.function.methods().into_iter().filter(|it| it.name == method.name);
-            let found = namesakes.find(|it| method.is_static.is_none_or(|is_static| is_static == it.is_static));
-            found.map_or(Function::Computed, |it| it.function)
-        }
-        None => item.function,
-    };
-    Some((function, item.extent))
+    Declarations::of(program).function_of(entry)
 }
 
 #[cfg(test)]

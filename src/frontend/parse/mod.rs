@@ -2,12 +2,13 @@
 
 mod banner;
 mod comments;
+mod declarations;
 mod early_errors;
 mod entry;
 mod fence;
 pub mod module_syntax;
 mod nesting;
-mod tagged;
+mod slice;
 mod top_level;
 
 use std::sync::Arc;
@@ -23,10 +24,11 @@ use swc_ecma_visit::VisitMutWith;
 
 pub use banner::banners;
 pub use comments::{Commented, parse_commented};
+pub use declarations::Declarations;
 pub use early_errors::each_binding;
 pub use entry::{Pattern, declarations, default_entry, find_entries, function_names, function_of, top_level_names};
 pub use fence::reads_fence_as_templates;
-pub use tagged::{declared_at, is_class};
+pub use slice::Statements;
 pub use top_level::Function;
 
 use crate::base::source::{Range, Source};
@@ -76,7 +78,7 @@ impl Method {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum EntryBinding {
     /// A top-level declaration.
     Local(String),

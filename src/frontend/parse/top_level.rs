@@ -90,6 +90,10 @@ pub struct Item<'a> {
 }
 
 impl Item<'_> {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.name).chain(&self.exported_as)
+    }
+
     pub fn entry(&self, name: &str) -> Entry {
         Entry { name: name.to_owned(), binding: self.binding.clone(), method: None, range: range_of(self.span) }
     }

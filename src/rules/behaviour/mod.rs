@@ -139,8 +139,9 @@ impl<'a> Behaviour<'a> {
 
     fn reduce(&self, patch: Option<&Patch>) -> (Subject, Vec<ExprId>) {
         let (program, linked) = (self.cx.program, self.oracle.linked);
-        let units = linked.candidate_units(program);
-        let (form, visited) = SymbolicExecutor::load(program, &units, self.terms, patch).call(
+        let (units, called) =
+            (linked.candidate_units(program), linked.driver.into_iter().chain([self.access.var]).collect());
+        let (form, visited) = SymbolicExecutor::load_for(program, &units, called, self.terms, patch).call(
             self.access,
             linked.driver,
             &self.args,
@@ -252,11 +253,22 @@ impl<'a> Behaviour<'a> {
         }
         let mut repairs = fault_localization::Repairs::default();
         let decide = |(id, _): (CheckId, &Check)| {
-            let decision = match lightest(&trials, id) {
-                Some(trial) => {
-                    let shrunk = self.shrink(trial, id, &works_alone);
-                    let witness = shrunk.as_ref().unwrap_or(trial);
-                    CheckResult::Violated(vec![self.diagnose(id, witness, &trials, &works_alone, &mut repairs)])
+            let mut diagnose = |trial: &Trial| {
+                let shrunk = self.shrink(trial, id, &works_alone);
+                self.diagnose(id, shrunk.as_ref().unwrap_or(trial), &trials, &works_alone, &mut repairs)
+            };
+            let decision = match lightest(&trials, id).map(&mut diagnose) {
+                Some(first) => {
+                    // An edit that mends every sample leaves no other defect to be found.
+                    let others = match self.cx.is_thorough && first.edits.is_empty() {
+                        true => lightest_by_route(&trials, id),
+                        false => Vec::new(),
+                    };
+                    let further = others
+                        .into_iter()
+                        .map(|it| self.diagnose(id, it, &trials, &works_alone, &mut repairs).further());
+                    let is_apart = |other: &super::Finding| other.place.range != first.place.range;
+                    CheckResult::Violated([first.clone()].into_iter().chain(further.filter(is_apart)).collect())
                 }
                 None => self.proved(id, &proofs).unwrap_or_else(|| self.why_unknown(&trials, &proofs)),
             };
@@ -290,6 +302,14 @@ impl<'a> Behaviour<'a> {
 fn lightest(trials: &[Trial], id: CheckId) -> Option<&Trial> {
     let failing = trials.iter().filter(|trial| trial.breaks(id));
     failing.min_by(|left, right| weight(&left.args).total_cmp(&weight(&right.args)))
+}
+
+/// The same for each other way to break it: by another exit, or by another stray read.
+fn lightest_by_route(trials: &[Trial], id: CheckId) -> Vec<&Trial> {
+    let mut failing: Vec<&Trial> = trials.iter().filter(|trial| trial.breaks(id)).collect();
+    failing.sort_by(|left, right| weight(&left.args).total_cmp(&weight(&right.args)));
+    let mut routes = rustc_hash::FxHashSet::default();
+    failing.into_iter().filter(|trial| routes.insert(trial.route(id))).skip(1).collect()
 }
 
 fn weight(args: &[Data]) -> f64 {

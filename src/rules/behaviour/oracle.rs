@@ -23,16 +23,22 @@ pub struct Linked {
     /// The units that the spec's code needs, in order.
     units: Vec<UnitId>,
     prelude_units: usize,
+    /// How many units come before the candidate's, those of other specs included.
+    spec_units: usize,
 }
 
 impl Linked {
-    /// The code of each case's spec, linked after the prelude.
+    /// The code of each case's spec, linked after the prelude. If there are several, none imports a file.
     pub fn each<'c>(linker: &mut Linker, cases: impl Iterator<Item = &'c Case<'c>>) -> Vec<Self> {
         let prelude_units = linker.program.load_order.len();
-        let all: Vec<Self> = cases.map(|case| Self::new(linker, case)).collect();
-        all.into_iter()
-            .map(|linked| Self { units: linker.program.load_order.clone(), prelude_units, ..linked })
-            .collect()
+        let link = |case| {
+            let start = linker.program.load_order.len();
+            let linked = Self::new(linker, case);
+            let order = &linker.program.load_order;
+            Self { units: [&order[..prelude_units], &order[start..]].concat(), prelude_units, ..linked }
+        };
+        let all: Vec<Self> = cases.map(link).collect();
+        all.into_iter().map(|linked| Self { spec_units: linker.program.load_order.len(), ..linked }).collect()
     }
 
     fn new(linker: &mut Linker, case: &Case) -> Self {
@@ -96,7 +102,7 @@ impl Linked {
     /// The units to load for a call of the candidate, which is linked after the spec's code.
     pub fn candidate_units(&self, program: &Program) -> Vec<UnitId> {
         let shared = if self.driver.is_some() { self.units.len() } else { self.prelude_units };
-        [&self.units[..shared], &program.load_order[self.units.len()..]].concat()
+        [&self.units[..shared], &program.load_order[self.spec_units..]].concat()
     }
 }
 

@@ -33,6 +33,14 @@ impl Trial {
     pub fn breaks(&self, check: CheckId) -> bool {
         self.failures.iter().any(|failure| failure.check == check)
     }
+
+    /// The construct by which it breaks a check.
+    pub fn route(&self, check: CheckId) -> Option<Span> {
+        match &self.failures.iter().find(|failure| failure.check == check)?.kind {
+            FailureKind::Stray(Stray { span, .. }) | FailureKind::Skips(_, span) => Some(*span),
+            FailureKind::Outcome | FailureKind::Guards(_) => self.exit,
+        }
+    }
 }
 
 pub struct Failure {

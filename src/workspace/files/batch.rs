@@ -1,18 +1,17 @@
 //! Batches: one JSON record per line, read one at a time.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Found, text};
+use super::{Found, reads, text};
 use crate::base::error::{Error, Result};
 use crate::base::source::{NoImports, Source};
-use crate::frontend::input::{Content, Input};
+use crate::base::{markdown, yaml};
+use crate::frontend::input::{self, Content, Input};
 use crate::frontend::parse::MAX_SOURCE_BYTES;
-
-const FENCE: &str = "```";
 
 pub struct Batch {
     pub path: String,
@@ -47,42 +46,47 @@ struct Fields {
 }
 
 impl Found {
-    /// Standard input is a batch if it opens as a record does, which no program can, or has a record after one bad line.
+    /// Standard input is a batch if it opens as a record or a list of them does, or has a record after one bad line.
     pub fn is_batch(&self) -> bool {
         if !self.is_standard_input() {
-            return matches!(crate::frontend::input::extension(&self.path).as_str(), "jsonl" | "ndjson");
+            return is_batch_name(&self.path) || input::extension(unzipped(&self.path)) == "json";
         }
         let mut input = io::stdin().lock();
-        let start = input.fill_buf().unwrap_or_default();
-        let (start, ..) = text::encoding_of(start).0.decode(start);
+        let mut start = Vec::new();
+        // What has arrived so far may end anywhere.
+        let _ = text::stream("", input.fill_buf().unwrap_or_default()).map(|mut text| text.read_to_end(&mut start));
+        let start = String::from_utf8_lossy(&start);
         let start = start.trim_start();
-        let start = if start.starts_with(FENCE) { start.split_once('\n').unwrap_or_default().1 } else { start };
+        let start = if markdown::is_fence(start) { start.split_once('\n').unwrap_or_default().1 } else { start };
         let is_record = |line: &str| line.starts_with('{') && serde_json::from_str::<Fields>(line).is_ok();
         let goes_on = start.lines().next().is_some_and(|line| line.trim_end().ends_with(['=', '(', '[', ',', '`']));
-        start.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
+        let first = start.strip_prefix('[').unwrap_or(start).trim_start();
+        first.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
             || (!goes_on && start.lines().nth(1).is_some_and(is_record))
     }
 
     pub fn open_batch(&self) -> Result<Batch> {
         if self.is_standard_input() {
-            return Batch::open("<stdin>".into(), None, io::stdin());
+            return Batch::open("<stdin>".into(), None, reads::standard_input());
         }
         let path = self.path.to_string_lossy().into_owned();
-        let file = std::fs::File::open(&self.path).map_err(|error| text::unreadable(&path, &error))?;
-        let bytes = file.metadata().ok().map(|metadata| metadata.len());
+        let file = reads::open(&self.path).map_err(|error| text::unreadable(&path, &error))?;
+        let bytes = file.metadata().ok().filter(|_| unzipped(&self.path) == self.path).map(|metadata| metadata.len());
         Batch::open(path, bytes, file)
     }
 }
 
+pub fn is_batch_name(path: &Path) -> bool {
+    matches!(input::extension(unzipped(path)).as_str(), "jsonl" | "ndjson")
+}
+
+fn unzipped(path: &Path) -> &Path {
+    path.file_stem().filter(|_| input::extension(path) == "gz").map_or(path, Path::new)
+}
+
 impl Batch {
     fn open(path: String, bytes: Option<u64>, reader: impl Read + Send + 'static) -> Result<Self> {
-        let mut reader = BufReader::new(reader);
-        let start = reader.fill_buf().map_err(|error| text::unreadable(&path, &error))?;
-        if text::encoding_of(start).0 != encoding_rs::UTF_8 {
-            let decoded = text::read(&path, reader, 0)?.text.clone();
-            return Ok(Self { path, bytes: None, reader: Box::new(io::Cursor::new(decoded)), line: 0 });
-        }
-        Ok(Self { path, bytes, reader: Box::new(reader), line: 0 })
+        Ok(Self { reader: text::stream(&path, reader)?, path, bytes, line: 0 })
     }
 }
 
@@ -104,7 +108,13 @@ impl Iterator for Batch {
                     );
                 }
                 Ok(_) if is_padding(&content) => {}
-                Ok(bytes) => return line(bytes, Ok(content)),
+                Ok(bytes) => {
+                    // One JSON document over many lines is one mistake.
+                    if self.line == 1 && matches!(bare(&content), b"[" | b"{" | b"[{") {
+                        self.reader = Box::new(io::empty());
+                    }
+                    return line(bytes, Ok(content));
+                }
                 Err(error) => {
                     self.reader = Box::new(io::empty());
                     return line(0, Err(text::unreadable(&self.path, &error)));
@@ -116,10 +126,10 @@ impl Iterator for Batch {
 
 /// Whether a line is blank, or the Markdown fence that a batch was pasted with.
 fn is_padding(line: &[u8]) -> bool {
-    let line = bare(line);
-    line.is_empty() || line.strip_prefix(FENCE.as_bytes()).is_some_and(|tag| tag.iter().all(u8::is_ascii_alphabetic))
+    str::from_utf8(bare(line)).is_ok_and(|line| line.is_empty() || (markdown::is_fence(line) && !line.contains('{')))
 }
 
+/// Files that were joined into one each bring their byte order mark.
 fn bare(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
 }
@@ -127,7 +137,10 @@ fn bare(line: &[u8]) -> &[u8] {
 fn parse(line: &[u8]) -> Result<serde_json::Value> {
     if line.starts_with(b"[") {
         let help = "a batch has one record on each line, as `jq -c '.[]'` prints them";
-        return Err(Error::new("it is a JSON array").help(help));
+        return Err(Error::new("it is a JSON array, not JSON Lines").help(help));
+    }
+    if str::from_utf8(line).is_err() {
+        return Err(Error::new("it is not valid UTF-8").help("save the file as UTF-8"));
     }
     serde_json::from_slice(line).map_err(|error| {
         let error = Error::new(format!("it is not JSON: {}", error.to_string().replace("line 1 ", "")));
@@ -152,8 +165,7 @@ impl Line {
         let record = json.and_then(|json| {
             let help = r#"a record is `{"name": …, "code": …}`, with `"spec"` if it has its own"#;
             let fields = Fields::deserialize(json).map_err(|error| Error::new(error.to_string()).help(help))?;
-            let source =
-                crate::frontend::input::without_fences(&Source::new(&name, fields.code.trim_start_matches('\u{feff}')));
+            let source = input::without_fences(&Source::of_text(&name, &fields.code));
             let input = Input {
                 content: Content::Code { source, name: name.clone() },
                 named: true,
@@ -164,7 +176,7 @@ impl Line {
                     RecordSpec::Text(text)
                 }
                 serde_json::Value::String(path) => RecordSpec::Path(Path::new(batch).with_file_name("").join(path)),
-                other => RecordSpec::Text(format!("{other:#}")),
+                other => RecordSpec::Text(yaml::of_json(&other)),
             });
             Ok(Record { input, spec })
         });

@@ -8,7 +8,8 @@ use oxc_resolver::{
     CompilerOptions, FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery,
 };
 
-use super::{Disk, Files, normalise, relative};
+use super::{Disk, Files, is_installed, normalise, relative};
+use crate::base::error::{Error, Result};
 use crate::base::source::{ClassFields, FileSettings, Loader, Source};
 use crate::frontend::input::{extension, is_source};
 
@@ -21,7 +22,7 @@ const COMPILED_FROM: [(&str, &[&str]); 4] =
     [(".js", &[".ts", ".tsx"]), (".jsx", &[".tsx"]), (".mjs", &[".mts"]), (".cjs", &[".cts"])];
 
 /// The reader of `package.json` and `tsconfig.json` recurses, and this keeps it within the stack.
-const MAX_MANIFEST_BYTES: usize = 256 << 10;
+const MAX_MANIFEST_OPENINGS: usize = 128 << 10;
 
 type Resolver = ResolverGeneric<View>;
 
@@ -31,6 +32,8 @@ pub struct Importer {
     /// Knows nothing of `tsconfig.json`.
     plain: OnceLock<Resolver>,
     configured: OnceLock<Resolver>,
+    /// Why a manifest could not be read. The resolver takes it for absent, and may then find the wrong file.
+    unread: Arc<OnceLock<Error>>,
 }
 
 impl Default for Importer {
@@ -41,7 +44,20 @@ impl Default for Importer {
 
 impl Importer {
     pub fn new(files: Arc<dyn Files>) -> Self {
-        Self { files, plain: OnceLock::new(), configured: OnceLock::new() }
+        Self { files, plain: OnceLock::new(), configured: OnceLock::new(), unread: Arc::default() }
+    }
+
+    /// The path of the file that [`Loader::load`] would read.
+    pub fn locate(&self, importer: &Source, specifier: &str) -> Option<PathBuf> {
+        if specifier.starts_with("node:") {
+            return None;
+        }
+        let is_folder = matches!(specifier.rsplit('/').next(), Some("." | ".."));
+        let specifier = if is_folder { &format!("{specifier}/") } else { specifier };
+        let from = self.real_path(Path::new(&importer.path))?;
+        // Only code is loaded, so that a candidate cannot read a spec or any other file by importing it.
+        let target = self.resolve(&from, specifier, importer.is_typescript()).filter(|path| is_source(path))?;
+        Some(self.shown(target, importer, &from))
     }
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
@@ -52,7 +68,10 @@ impl Importer {
         let (cell, tsconfig) =
             if uses_tsconfig { (&self.configured, Some(TsconfigDiscovery::Auto)) } else { (&self.plain, None) };
         cell.get_or_init(|| {
-            Resolver::new_with_file_system(View(self.files.clone()), ResolveOptions { tsconfig, ..Default::default() })
+            Resolver::new_with_file_system(
+                View(self.files.clone(), self.unread.clone()),
+                ResolveOptions { tsconfig, ..Default::default() },
+            )
         })
     }
 
@@ -70,7 +89,6 @@ impl Importer {
         if specifier.starts_with(['.', '/']) {
             return find("import");
         }
-        let is_installed = |path: &PathBuf| path.components().any(|part| part.as_os_str() == "node_modules");
         // Whether an `import` stays one depends on the compiler, so a manifest that tells the two apart is not followed.
         match (find("import"), find("require")) {
             (Some(imported), Some(required)) if imported != required => None,
@@ -106,16 +124,9 @@ fn options(is_typescript: bool, condition: &str) -> ResolveOptions {
 }
 
 impl Loader for Importer {
-    fn load(&self, importer: &Source, specifier: &str) -> Option<Arc<Source>> {
-        if specifier.starts_with("node:") {
-            return None;
-        }
-        let is_folder = matches!(specifier.rsplit('/').next(), Some("." | ".."));
-        let specifier = if is_folder { &format!("{specifier}/") } else { specifier };
-        let from = self.real_path(Path::new(&importer.path))?;
-        // Only code is loaded, so that a candidate cannot read a spec or any other file by importing it.
-        let target = self.resolve(&from, specifier, importer.is_typescript()).filter(|path| is_source(path))?;
-        self.files.read(&self.shown(target, importer, &from)).ok()
+    fn load(&self, importer: &Source, specifier: &str) -> Option<Result<Arc<Source>>> {
+        let found = self.locate(importer, specifier);
+        self.unread.get().cloned().map(Err).or_else(|| Some(self.files.read(&found?)))
     }
 
     fn settings(&self, file: &Source) -> FileSettings {
@@ -156,9 +167,9 @@ fn class_fields(options: &CompilerOptions, is_whole: bool) -> ClassFields {
 pub struct SpecLoader<'a>(pub &'a dyn Files);
 
 impl Loader for SpecLoader<'_> {
-    fn load(&self, spec: &Source, specifier: &str) -> Option<Arc<Source>> {
+    fn load(&self, spec: &Source, specifier: &str) -> Option<Result<Arc<Source>>> {
         let path = beside(spec, Path::new(specifier))?;
-        ((is_source(&path) || extension(&path) == "json") && self.0.is_file(&path)).then(|| self.0.read(&path).ok())?
+        ((is_source(&path) || extension(&path) == "json") && self.0.is_file(&path)).then(|| self.0.read(&path))
     }
 
     fn settings(&self, _: &Source) -> FileSettings {
@@ -171,11 +182,11 @@ fn beside(source: &Source, way: &Path) -> Option<PathBuf> {
 }
 
 /// A set of files as the resolver sees it, with every link followed.
-struct View(Arc<dyn Files>);
+struct View(Arc<dyn Files>, Arc<OnceLock<Error>>);
 
 impl FileSystem for View {
     fn new() -> Self {
-        Self(Arc::new(Disk))
+        Self(Arc::new(Disk), Arc::default())
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -186,8 +197,13 @@ impl FileSystem for View {
         if !self.0.is_file(path) {
             return Err(io::ErrorKind::NotFound.into());
         }
-        let source = self.0.read(path).ok().filter(|source| source.text.len() <= MAX_MANIFEST_BYTES);
-        source.map(|source| source.text.clone()).ok_or(io::ErrorKind::InvalidData.into())
+        let text = self.0.read(path).and_then(|source| {
+            match memchr::memchr2_iter(b'{', b'[', source.text.as_bytes()).nth(MAX_MANIFEST_OPENINGS) {
+                Some(_) => Err(Error::new(format!("cannot read {}: it has too many objects and lists", source.path))),
+                None => Ok(source.text.clone()),
+            }
+        });
+        text.map_err(|error| io::Error::other(self.1.get_or_init(|| error).to_string()))
     }
 
     fn metadata(&self, path: &Path) -> io::Result<FileMetadata> {
@@ -200,7 +216,7 @@ impl FileSystem for View {
         self.metadata(path)
     }
 
-    fn read_link(&self, _: &Path) -> Result<PathBuf, ResolveError> {
+    fn read_link(&self, _: &Path) -> std::result::Result<PathBuf, ResolveError> {
         Err(io::Error::from(io::ErrorKind::InvalidInput).into())
     }
 

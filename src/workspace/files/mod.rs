@@ -3,7 +3,9 @@
 mod batch;
 mod loader;
 mod paths;
+pub mod reads;
 mod save;
+mod signals;
 mod store;
 pub(super) mod text;
 pub mod uri;
@@ -14,11 +16,11 @@ use std::sync::Arc;
 
 pub use batch::{Batch, Line, RecordSpec};
 pub use loader::{Importer, SpecLoader};
-pub use paths::{current_folder, normalise, relative};
-pub use save::{Replacement, save, unwritable};
+pub use paths::{current_folder, is_installed, normalise, relative};
+pub use save::{Replacement, create, save, unwritable};
 pub use store::{Disk, Files};
-pub use text::{has_utf8_mark, read_file, read_standard_input, rewrite};
-pub use walk::{Found, find};
+pub use text::{has_utf8_mark, read_file, read_standard_input, refuse_foreign, rewrite, stream, unreadable};
+pub use walk::{Found, Listing, find, find_all, may_hold_code, walker};
 
 use crate::base::error::Result;
 use crate::frontend::input::Input;

@@ -29,3 +29,7 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
     }
     folder.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared)).collect()
 }
+
+pub fn is_installed(path: &Path) -> bool {
+    path.components().any(|part| part.as_os_str() == "node_modules")
+}

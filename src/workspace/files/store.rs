@@ -14,9 +14,12 @@ pub trait Files: Send + Sync {
     /// An absolute path with its links followed, as far as it exists.
     fn real_path(&self, path: &Path) -> PathBuf;
 
+    /// The files that lie directly in a folder.
+    fn list(&self, folder: &Path) -> Vec<PathBuf>;
+
     /// What to tell someone whose path leads to no file.
-    fn advice(&self) -> &'static str {
-        "the path starts from this file's folder"
+    fn advice(&self, _: &Path) -> String {
+        "the path starts from this file's folder".into()
     }
 }
 
@@ -33,6 +36,13 @@ impl Files for Disk {
 
     fn is_folder(&self, path: &Path) -> bool {
         path.is_dir()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(|path| path.is_file()).collect();
+        files.sort();
+        files
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {

@@ -2,33 +2,21 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use url::Url;
+
+/// Stricter than `url`, which leaves brackets as they are. Validators of SARIF refuse those.
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
+
 /// A `file:` URI for an absolute path, and a relative reference for any other.
 pub fn of(path: &Path) -> String {
-    let text = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-    let mut uri = String::from(match path.is_absolute() {
-        true if text.starts_with('/') => "file://",
-        true => "file:///",
-        false => "",
-    });
-    for byte in text.bytes() {
-        // In a relative reference, a colon would end a scheme.
-        if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) || (byte == b':' && path.is_absolute()) {
-            uri.push(char::from(byte));
-        } else {
-            uri += &format!("%{byte:02X}");
-        }
-    }
-    uri
+    let root = path.ancestors().last().unwrap_or(path);
+    let rest = path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    let start = Url::from_directory_path(root).map(String::from).unwrap_or_default();
+    format!("{start}{}", utf8_percent_encode(&rest, RESERVED))
 }
 
 /// The path that a `file:` URI names.
-pub fn path(uri: &lsp_types::Uri) -> Option<PathBuf> {
-    uri.scheme().filter(|scheme| scheme.eq_lowercase("file"))?;
-    let text = uri.path().as_estr().decode().into_string_lossy();
-    let host = uri.authority().map(|it| it.as_str()).filter(|host| cfg!(windows) && !["", "localhost"].contains(host));
-    Some(super::normalise(Path::new(&match host {
-        Some(host) => format!("//{host}{text}"),
-        None if cfg!(windows) => text.trim_start_matches('/').to_owned(),
-        None => text.into_owned(),
-    })))
+pub fn path(uri: &Url) -> Option<PathBuf> {
+    uri.to_file_path().ok().filter(|_| uri.scheme() == "file").map(|path| super::normalise(&path))
 }

@@ -3,11 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use ignore::gitignore::Gitignore;
 use ignore::{WalkBuilder, WalkState};
 
 use super::{Disk, Files, Importer, read_standard_input, text};
 use crate::base::error::{Error, Result};
-use crate::frontend::input::{Input, SOURCE_EXTENSIONS, extension};
+use crate::base::threads::lock;
+use crate::frontend::input::{self, Input};
+
+const SKIPPED: [&str; 5] = ["node_modules", ".git", ".hg", ".svn", ".jj"];
 
 /// A file that is yet to be read.
 pub struct Found {
@@ -31,50 +35,123 @@ impl Found {
     }
 }
 
-/// Each file once, in the order of the paths, and within a folder by name.
-pub fn find(paths: &[PathBuf]) -> (Vec<Found>, Vec<Error>) {
-    let (mut files, mut errors) = (Vec::new(), Vec::new());
+/// What the paths of a command line hold. Within a folder, files are in order of name.
+#[derive(Default)]
+pub struct Listing {
+    /// Each once: the files that were named, and the source files of the folders.
+    pub files: Vec<Found>,
+    /// The source files, answers and batches whose name, or whose folder's, starts with a dot.
+    pub hidden: Vec<PathBuf>,
+    /// The other files of the folders that could be specs, answers or batches.
+    pub others: Vec<PathBuf>,
+    pub errors: Vec<Error>,
+}
+
+pub fn find(paths: &[PathBuf]) -> Listing {
+    find_with(paths, true)
+}
+
+/// The same with what `.gitignore` lists.
+pub fn find_all(paths: &[PathBuf]) -> Listing {
+    find_with(paths, false)
+}
+
+fn find_with(paths: &[PathBuf], heeds_gitignore: bool) -> Listing {
+    let mut listing = Listing::default();
     for path in paths {
         match std::fs::metadata(path) {
-            _ if path == Path::new("-") => files.push(Found { path: path.clone(), named: true }),
-            Ok(metadata) if metadata.is_dir() => {
-                let (inside, failures) = walk(path);
-                files.extend(inside.into_iter().map(|path| Found { path, named: false }));
-                errors.extend(failures.into_iter().map(Error::new));
-            }
-            Ok(_) => files.push(Found { path: path.clone(), named: true }),
-            Err(error) => errors.push(text::unreadable(&path.to_string_lossy(), &error)),
+            _ if path == Path::new("-") => listing.files.push(Found { path: path.clone(), named: true }),
+            Ok(metadata) if metadata.is_dir() => walk(path, heeds_gitignore, &mut listing),
+            Ok(_) => listing.files.push(Found { path: path.clone(), named: true }),
+            Err(error) => listing.errors.push(text::unreadable(&path.to_string_lossy(), &error)),
         }
     }
     let mut seen = rustc_hash::FxHashSet::default();
-    files.retain(|file| seen.insert(super::normalise(&file.path)));
-    (files, errors)
+    listing.files.retain(|file| seen.insert(super::normalise(&file.path)));
+    listing.hidden.retain(|path| seen.insert(super::normalise(path)));
+    listing.others.retain(|path| seen.insert(super::normalise(path)));
+    listing
 }
 
-fn walk(folder: &Path) -> (Vec<PathBuf>, Vec<String>) {
+impl Listing {
+    /// Every source file, hidden or not.
+    pub fn sources(self) -> impl Iterator<Item = PathBuf> {
+        self.files.into_iter().map(|file| file.path).chain(self.hidden.into_iter().filter(|it| input::is_source(it)))
+    }
+}
+
+fn is_hidden(path: &Path, folder: &Path) -> bool {
+    path.strip_prefix(folder).unwrap_or(path).iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Walks a folder without `node_modules`. Of ignore files it heeds git's alone, and as git does: none above the
+/// repository. Outside a repository, that is none above the current folder.
+pub fn walker(folder: &Path, heeds_gitignore: bool) -> WalkBuilder {
+    let (mut builder, root) = (WalkBuilder::new(folder), folder.to_owned());
+    builder.standard_filters(false);
+    let real = folder.canonicalize().unwrap_or_default();
+    let is_in_repository = real.ancestors().any(|outer| outer.join(".git").exists());
+    builder.git_ignore(heeds_gitignore).require_git(is_in_repository);
+    if heeds_gitignore && is_in_repository {
+        builder.parents(true).git_exclude(true).git_global(true);
+    }
+    let here = super::current_folder().unwrap_or_default();
+    let between = real.ancestors().skip(1).take_while(|outer| outer.starts_with(&here));
+    let outer: Vec<Gitignore> = between
+        .filter(|_| heeds_gitignore && !is_in_repository)
+        .map(|it| Gitignore::new(it.join(".gitignore")).0)
+        .collect();
+    builder.filter_entry(move |entry| {
+        let (path, is_folder) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
+        let verdict = |list: &Gitignore| {
+            Some(list.matched(real.join(path.strip_prefix(&root).ok()?), is_folder).map(drop))
+                .filter(|it| !it.is_none())
+        };
+        // Tools keep whole copies of a project in hidden folders.
+        let is_copy = || is_folder && is_hidden(path, &root) && path.join(".git").exists();
+        entry.depth() == 0
+            || !(SKIPPED.iter().any(|name| entry.file_name() == *name)
+                || is_copy()
+                || outer.iter().find_map(verdict).is_some_and(|it| it.is_ignore()))
+    });
+    builder
+}
+
+fn walk(folder: &Path, heeds_gitignore: bool, listing: &mut Listing) {
     let found = Mutex::new((Vec::new(), Vec::new()));
-    let mut builder = WalkBuilder::new(folder);
-    builder.require_git(false).filter_entry(|entry| entry.depth() == 0 || entry.file_name() != "node_modules");
-    builder.build_parallel().run(|| {
+    walker(folder, heeds_gitignore).build_parallel().run(|| {
         Box::new(|entry| {
-            let mut found = found.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
             match entry {
                 Ok(entry) => {
                     // A link that leads nowhere is kept, so that reading it gives the error.
                     let leads_to_file = || entry.path().metadata().map_or(true, |target| target.is_file());
-                    let is_file =
-                        entry.file_type().is_some_and(|kind| kind.is_file() || (kind.is_symlink() && leads_to_file()));
-                    if is_file && SOURCE_EXTENSIONS.contains(&extension(entry.path()).as_str()) {
-                        found.0.push(entry.into_path());
+                    if entry.file_type().is_some_and(|kind| kind.is_file() || (kind.is_symlink() && leads_to_file())) {
+                        lock(&found).0.push(entry.into_path());
                     }
                 }
-                Err(error) => found.1.push(format!("cannot read {error}")),
+                Err(ignore::Error::WithPath { path, .. }) if is_hidden(&path, folder) => {}
+                Err(error) => lock(&found).1.push(format!("cannot read {error}")),
             }
             WalkState::Continue
         })
     });
-    let (mut files, mut errors) = found.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let (mut files, mut errors) = std::mem::take(&mut *lock(&found));
+    files.retain(|path| input::is_source(path) || input::is_yaml(path) || may_hold_code(path));
     files.sort();
     errors.sort();
-    (files, errors)
+    for path in files {
+        match (input::is_source(&path), is_hidden(&path, folder)) {
+            (true, false) => listing.files.push(Found { path, named: false }),
+            (true, true) => listing.hidden.push(path),
+            (false, false) => listing.others.push(path),
+            (false, true) if input::is_yaml(&path) => listing.others.push(path),
+            (false, true) => listing.hidden.push(path),
+        }
+    }
+    listing.errors.extend(errors.into_iter().map(Error::new));
+}
+
+/// Whether a file that is no source file has the name of a pasted answer, or of a batch.
+pub fn may_hold_code(path: &Path) -> bool {
+    input::is_markdown(path) || input::extension(path) == "txt" || super::batch::is_batch_name(path)
 }

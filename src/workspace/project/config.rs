@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 use serde_json::{Value, json};
 
-use super::Mapping;
+use super::sections::{self, Sections};
 use crate::base::error::Result;
 use crate::base::pages;
 use crate::base::source::Source;
@@ -23,86 +23,62 @@ const LEVELS: [&str; 3] = ["off", "warning", "error"];
 pub struct Config {
     /// Absolute, as are all paths here.
     pub path: PathBuf,
-    specs: Vec<Section>,
+    pub(super) sections: Sections,
     ignored: Gitignore,
     /// `None` turns the rule off.
     severities: Vec<(String, Option<Severity>)>,
 }
 
-struct Section {
-    files: Gitignore,
-    /// The one file that the pattern names, if it is no glob.
-    named: Option<PathBuf>,
-    specs: Vec<PathBuf>,
-}
-
 impl Config {
     pub fn read(source: &Arc<Source>, path: &Path, files: &dyn Files) -> Result<Self> {
-        let mut config =
-            Self { path: path.to_owned(), specs: Vec::new(), ignored: Gitignore::empty(), severities: Vec::new() };
-        if source.text.lines().map(str::trim).all(|line| line.is_empty() || line == "---" || line.starts_with('#')) {
-            return Ok(config);
-        }
-        let root = yaml::read(source)?;
-        fields::check_tags(&root)?;
-        fields::record(&root, "the settings", &KEYS)?;
-        let get = |key| root.get(key).filter(|node| node.meaning() != Some(Meaning::Null));
+        let (sections, severities) = Default::default();
+        let mut config = Self { path: path.to_owned(), sections, ignored: Gitignore::empty(), severities };
+        let is_set = |node: &&Node| node.meaning() != Some(Meaning::Null);
+        let root = yaml::read_if_any(source)?;
+        let Some(root) = root.as_ref().filter(is_set) else { return Ok(config) };
+        fields::check_tags(root)?;
+        fields::record(root, "the settings", &KEYS)?;
+        let get = |key| root.get(key).filter(is_set);
         let pairs = |key| get(key).map_or(Ok(&[][..]), |node| fields::pairs(node, &format!("`{key}`")));
         let folder = path.parent().unwrap_or(path);
         for (pattern, specs) in pairs("specs")? {
             let spec = |node: &Node| {
                 let written = fields::text(node, "a spec's path")?;
-                let missing = || node.error(format!("there is no file `{written}`")).help(files.advice());
-                Some(files::normalise(&folder.join(&written))).filter(|spec| files.is_file(spec)).ok_or_else(missing)
+                let spec = files::normalise(&folder.join(&written));
+                match files.is_file(&spec) {
+                    true => Ok(spec),
+                    false => Err(node.error(format!("there is no file `{written}`")).help(files.advice(&spec))),
+                }
             };
-            let is_glob = pattern.key().contains(['*', '?', '[', '{']);
-            config.specs.push(Section {
-                files: matcher(std::slice::from_ref(pattern))?,
-                named: (!is_glob).then(|| files::normalise(&folder.join(pattern.key().trim_start_matches('/')))),
-                specs: specs.one_or_many().iter().map(spec).collect::<Result<_>>()?,
-            });
+            config.sections.add(
+                pattern,
+                specs.one_or_many().iter().map(spec).collect::<Result<_>>()?,
+                folder,
+                files,
+            )?;
         }
-        config.ignored = matcher(get("ignore").map_or(&[][..], Node::one_or_many))?;
+        config.ignored = sections::matcher(get("ignore").map_or(&[][..], Node::one_or_many))?;
         config.severities = pairs("rules")?.iter().map(|(rule, level)| severity(rule, level)).collect::<Result<_>>()?;
         Ok(config)
     }
 
-    fn matches(&self, patterns: &Gitignore, file: &Path) -> bool {
-        let within = self.path.parent().and_then(|folder| file.strip_prefix(folder).ok());
-        within.is_some_and(|within| patterns.matched_path_or_any_parents(within, false).is_ignore())
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
     }
 
     pub fn ignores(&self, file: &Path) -> bool {
-        self.matches(&self.ignored, file)
+        file.strip_prefix(self.folder()).is_ok_and(|within| sections::lists(&self.ignored, within))
     }
 
-    pub(super) fn mappings(&self, file: &Path) -> Vec<Mapping> {
-        let mut mappings = Vec::new();
-        for section in self.specs.iter().filter(|section| self.matches(&section.files, file)) {
-            let is_exact = section.named.as_deref() == Some(file);
-            mappings.extend(section.specs.iter().map(|spec| Mapping { spec: spec.clone(), is_exact }));
-        }
-        mappings
+    /// The positions of the sections that match a file.
+    pub(super) fn matching(&self, file: &Path) -> Vec<usize> {
+        self.sections.matching(file, self.folder())
     }
 
-    /// What becomes of a finding that no constraint asks for. `None` drops it.
-    pub fn severity(&self, rule: &str) -> Option<Severity> {
-        self.severities.iter().find(|(id, _)| id == rule).map_or(Some(Severity::Warning), |(_, level)| *level)
+    /// The level that is set for a rule, if one is. Within that, `None` turns the rule off.
+    pub(super) fn level(&self, rule: &str) -> Option<Option<Severity>> {
+        self.severities.iter().find(|(id, _)| id == rule).map(|(_, level)| *level)
     }
-}
-
-fn matcher(patterns: &[Node]) -> Result<Gitignore> {
-    let mut builder = GitignoreBuilder::new(".");
-    let invalid = |node: &Node, error: ignore::Error| node.error(format!("this is not a glob: {error}"));
-    for node in patterns {
-        let text = fields::text(node, "a glob")?;
-        if text.starts_with("../") {
-            return Err(node.error("a glob cannot leave this file's folder").help("move the settings up"));
-        }
-        let anchored = text.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(&text);
-        builder.add_line(None, anchored).map_err(|error| invalid(node, error))?;
-    }
-    patterns.first().map_or(Ok(Gitignore::empty()), |first| builder.build().map_err(|error| invalid(first, error)))
 }
 
 fn severity(rule: &Node, level: &Node) -> Result<(String, Option<Severity>)> {
@@ -126,12 +102,19 @@ pub fn schema() -> Value {
     let texts = || schema::one_or_many(json!({ "type": "string" }));
     let map = |value: Value| json!({ "type": "object", "additionalProperties": value });
     let rules = schema::rule_ids().into_iter().filter(|id| *id != SYNTAX).map(|id| (id, json!({ "enum": LEVELS })));
+    let or_empty = |mut schema: Value| {
+        match schema.get_mut("anyOf").and_then(Value::as_array_mut) {
+            Some(options) => options.push(json!({ "type": "null" })),
+            None => schema["type"] = json!(["object", "null"]),
+        }
+        schema
+    };
     let mut root = schema::record(
         json!({
-            "specs": schema::key(map(texts()), "The spec, or specs, for each glob.", json!({ "src/**": "spec.yaml" })),
-            "ignore": schema::key(texts(), "Globs of files to pass over.", json!(["dist"])),
+            "specs": schema::key(or_empty(map(texts())), "The spec, or specs, for each glob.", json!({ "src/**": "spec.yaml" })),
+            "ignore": schema::key(or_empty(texts()), "Globs of files to pass over.", json!(["dist"])),
             "rules": schema::key(
-                schema::record(rules.collect(), &[]),
+                or_empty(schema::record(rules.collect(), &[])),
                 "The severity of findings that no constraint asks for.",
                 json!({ "loop-bound": "error" }),
             ),
@@ -140,7 +123,7 @@ pub fn schema() -> Value {
     );
     root["$schema"] = json!(schema::DIALECT);
     root["title"] = json!("bbcheck settings");
-    root
+    or_empty(root)
 }
 
 #[cfg(test)]

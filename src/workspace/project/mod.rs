@@ -2,25 +2,38 @@
 //!
 //! The command line and the language server both check files through this module.
 
+mod audit;
 pub mod baseline;
 mod changes;
 mod checker;
 pub mod config;
 pub mod ignores;
+mod imports;
+mod lineage;
+pub mod recognise;
+mod regressions;
+mod sections;
+mod selection;
+mod silencing;
 mod tags;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+pub use audit::UNUSED_SPEC;
+pub use changes::Change;
 pub use checker::{Checker, Purpose};
 use rustc_hash::FxHashMap;
+pub use selection::Selection;
 
 use self::baseline::Baseline;
 use self::config::Config;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::threads::lock;
-use crate::check::{Spec, SpecBinding};
+use crate::check::{Claim, Spec, SpecBinding};
+use crate::verdict::LOST_PROOF;
+use crate::verdict::report::Severity;
 use crate::workspace::files::{self, Disk, Files, SpecLoader};
 
 pub const SPEC_NAMES: [&str; 2] = ["spec.yaml", "spec.yml"];
@@ -38,7 +51,8 @@ pub struct Project {
 struct Folder {
     config: Option<Result<Arc<Config>>>,
     baseline: Option<Result<Arc<Baseline>>>,
-    spec: Option<PathBuf>,
+    /// The specs that lie in it.
+    specs: Vec<PathBuf>,
 }
 
 /// A spec file that may be for a source file.
@@ -46,6 +60,7 @@ struct Mapping {
     spec: PathBuf,
     /// Whether the source file was listed by its name, and so has to hold the entry.
     is_exact: bool,
+    claim: Claim,
 }
 
 impl Project {
@@ -94,16 +109,25 @@ impl Project {
             return known.clone();
         }
         let outer = self.folder_of(path);
-        let find = |names: &[&str]| names.iter().map(|name| path.join(name)).find(|file| self.files.is_file(file));
+        let find = |names: &[&str]| -> Vec<PathBuf> {
+            names.iter().map(|name| path.join(name)).filter(|file| self.files.is_file(file)).collect()
+        };
         let read = |file: &Path| self.files.read(&self.shown(file));
-        let config = |file: PathBuf| Config::read(&read(&file)?, &file, &*self.files).map(Arc::new);
+        let config = match &find(&config::NAMES)[..] {
+            [] => outer.config.clone(),
+            [file] => Some(read(file).and_then(|source| Config::read(&source, file, &*self.files)).map(Arc::new)),
+            [first, second, ..] => {
+                let [first, second] = [first, second].map(|file| self.shown(file));
+                let error = Error::new(format!("both {} and {} hold settings", first.display(), second.display()));
+                Some(Err(error.help("join them in one file")))
+            }
+        };
         let baseline = |file: PathBuf| self.baseline(&self.shown(&file)).map(Arc::new);
-        let folder = Arc::new(Folder {
-            config: find(&config::NAMES).map(config).or_else(|| outer.config.clone()),
-            baseline: find(&[baseline::NAME]).map(baseline).or_else(|| outer.baseline.clone()),
-            // Other tools use this file name too.
-            spec: find(&SPEC_NAMES).filter(|file| read(file).map_or(true, |spec| has_key(&spec, "entry"))),
-        });
+        let mut specs = find(&SPEC_NAMES);
+        // Other tools use this file name too.
+        specs.retain(|file| read(file).map_or(true, |source| recognise::is_spec(&source, true)));
+        let baseline = find(&[baseline::NAME]).pop().map(baseline).or_else(|| outer.baseline.clone());
+        let folder = Arc::new(Folder { config, baseline, specs });
         lock(&self.folders).insert(path.to_owned(), folder.clone());
         folder
     }
@@ -124,55 +148,51 @@ impl Project {
     /// The mistake in a file, if it is a spec, settings or a baseline. Any other file has none.
     pub fn mistake_in(&self, source: &Arc<Source>) -> Option<Error> {
         let path = self.absolute(&source.path);
-        match path.file_name()?.to_str()? {
-            name if config::NAMES.contains(&name) => Config::read(source, &path, &*self.files).err(),
-            baseline::NAME => Baseline::read(source, path).err(),
-            name if is_spec(name, source) || lock(&self.specs).contains_key(&path) => self.spec(&path).err(),
+        let name = path.file_name()?.to_str()?;
+        let is_spec = || recognise::is_spec(source, SPEC_NAMES.iter().any(|ending| name.ends_with(ending)));
+        match name {
+            _ if config::NAMES.contains(&name) => Config::read(source, &path, &*self.files).err(),
+            baseline::NAME => Baseline::read(source, path.clone()).err(),
+            _ if lock(&self.specs).contains_key(&path) || is_spec() => self.spec(&path).err(),
             _ => None,
         }
     }
 
     /// The specs that settings and neighbours give a file, the strongest claim first.
-    fn bindings(&self, file: &Path, folder: &Folder) -> Vec<Result<SpecBinding>> {
-        let binding =
-            |it: Mapping| Ok(SpecBinding { spec: self.spec(&it.spec)?, entry: None, is_required: it.is_exact });
-        folder.mappings(file).into_iter().map(binding).collect()
+    fn mappings(&self, file: &Path) -> Vec<Mapping> {
+        let (folder, mut mappings) = (self.folder_of(file), Vec::<Mapping>::new());
+        let sections =
+            folder.config().into_iter().flat_map(|it| it.matching(file).into_iter().map(|at| &it.sections.all[at]));
+        for (spec, is_exact) in
+            sections.flat_map(|section| section.specs.iter().map(|spec| (spec, section.path == file)))
+        {
+            match mappings.iter_mut().find(|known| known.spec == *spec) {
+                Some(known) => known.is_exact |= is_exact,
+                None => mappings.push(Mapping { spec: spec.clone(), is_exact, claim: Claim::Settings }),
+            }
+        }
+        // Without an entry, a spec would be for every neighbour.
+        let beside = folder.specs.iter().filter(|path| self.spec(path).map_or(true, |spec| !spec.0.entry.is_empty()));
+        mappings.extend(beside.map(|spec| Mapping { spec: spec.clone(), is_exact: false, claim: Claim::Neighbour }));
+        mappings
+    }
+
+    fn bindings(&self, file: &Path) -> impl Iterator<Item = Result<SpecBinding>> {
+        self.mappings(file).into_iter().map(|Mapping { spec, is_exact, claim }| {
+            let path = self.shown(&spec).to_string_lossy().into_owned();
+            Ok(SpecBinding { spec: self.spec(&spec)?, entry: None, is_required: is_exact, claim, path })
+        })
+    }
+
+    /// What becomes of a finding in this file that breaks no constraint. `None` drops it.
+    fn severity(&self, file: &Path, rule: &str) -> Option<Severity> {
+        let usual = if rule == LOST_PROOF { Severity::Error } else { Severity::Warning };
+        self.folder_of(file).config().and_then(|config| config.level(rule)).unwrap_or(Some(usual))
     }
 }
 
 impl Folder {
     fn config(&self) -> Option<&Config> {
         self.config.as_ref()?.as_deref().ok()
-    }
-
-    fn mappings(&self, file: &Path) -> Vec<Mapping> {
-        let mut mappings = self.config().map(|config| config.mappings(file)).unwrap_or_default();
-        mappings.extend(self.spec.clone().map(|spec| Mapping { spec, is_exact: false }));
-        mappings
-    }
-}
-
-/// Whether a file that nothing names is meant for bbcheck.
-fn is_spec(name: &str, source: &Source) -> bool {
-    let has_checks = has_key(source, "constraints") || has_key(source, "examples");
-    let is_named_so = SPEC_NAMES.iter().any(|ending| name.ends_with(ending));
-    if is_named_so {
-        has_key(source, "entry") || has_key(source, "constraints")
-    } else {
-        has_key(source, "entry") && has_checks
-    }
-}
-
-/// Whether YAML has a key at its top level. This reads the text alone, because the YAML may be broken.
-pub fn has_key(source: &Source, key: &str) -> bool {
-    let is_key = |piece: &str| {
-        let rest = piece.trim_start_matches(['"', '\'']).strip_prefix(key);
-        rest.is_some_and(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(':'))
-    };
-    let is_content = |line: &&str| !line.trim().is_empty() && !line.trim().starts_with(['#', '-', '%']);
-    let first = source.text.lines().find(is_content).unwrap_or_default();
-    match first.trim_start() {
-        flow if flow.starts_with('{') => source.text.split(['{', ',', '\n']).map(str::trim_start).any(is_key),
-        block => source.text.lines().filter_map(|line| line.strip_prefix(first.strip_suffix(block)?)).any(is_key),
     }
 }

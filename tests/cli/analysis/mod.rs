@@ -1,5 +1,6 @@
 //! What static analysis decides.
 
+mod caps;
 mod cases;
 mod evidence;
 mod infer;

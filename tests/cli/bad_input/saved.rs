@@ -14,7 +14,6 @@ fn savings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("no last line end", text.trim_end().into()),
         ("UTF-16 LE", utf16(&format!("\u{feff}{windows}"), u16::to_le_bytes)),
         ("UTF-16 BE", utf16(&format!("\u{feff}{text}"), u16::to_be_bytes)),
-        ("UTF-16 with no mark", utf16(text, u16::to_le_bytes)),
     ]
 }
 
@@ -106,4 +105,50 @@ fn what_cannot_be_read_as_it_was_typed_has_its_cause_named() {
     ] {
         assert_refused(&Project::new(&[("all.jsonl", batch)]).run("lint all.jsonl"), cause);
     }
+}
+
+#[test]
+fn an_error_names_the_encoding_wherever_the_file_is_used() {
+    let code = "// é\nexport const last = (xs) => xs.pop();\n";
+    let latin: Vec<u8> = code.chars().map(|it| it as u8).collect();
+    let unmarked: Vec<u8> = code.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, cause) in [
+        (latin, "line 1 is not valid UTF-8"),
+        (unmarked, "UTF-16 without a byte order mark"),
+        (b"\x28\xb5\x2f\xfd\x04".to_vec(), "compressed with zstd"),
+    ] {
+        let user = "import { last } from './odd.js';\nexport const f = (xs) => last(xs);\n";
+        let spec = "reference: { file: odd.js }\nconstraints: { R: { matches-reference: true } }";
+        let project = Project::new(&[SPEC, GOOD, ("user.js", user), ("it.yaml", spec)]);
+        project.write("odd.js", bytes);
+        assert_refused(&project.run("lint odd.js"), cause);
+        assert_refused(&project.run("lint good.js --spec it.yaml"), cause);
+        assert_has(&project.run("lint user.js --spec given.yaml").stdout, cause);
+    }
+}
+
+#[test]
+fn a_batch_is_known_by_what_it_holds() {
+    let project = Project::new(&[SPEC, ("all.json", BATCH), ("list.json", "[\n  { \"code\": \"\" },\n  {}\n]\n")]);
+    let mut zipper = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut zipper, BATCH.as_bytes()).unwrap();
+    project.write("all.jsonl.gz", zipper.finish().unwrap());
+    for name in ["all.json", "all.jsonl.gz"] {
+        let run = project.run(&format!("lint {name} --spec given.yaml --format json"));
+        assert_eq!(run.column("candidates", "verdict"), ["violates", "conforms"]);
+    }
+    let run = project.run("lint list.json --spec given.yaml");
+    assert_eq!((run.status, run.stderr.matches("error").count()), (2, 1), "{}", run.stderr);
+    assert_refused(&project.pipe("lint - --spec given.yaml", "[{\"code\": \"\"}]"), "a JSON array");
+}
+
+#[test]
+fn yaml_does_not_guess_at_a_leading_zero_and_takes_any_character_from_json() {
+    let spec = |value: &str| format!("examples: [{{ args: [{value}], returns: '007' }}]");
+    let project = Project::new(&[("a.js", "const same = (x) => x;"), ("it.yaml", &spec("007"))]);
+    assert_refused(&project.run("judge a.js --spec it.yaml"), "`007` could be a number or text");
+    project.write("it.yaml", spec("\"007\""));
+    assert_eq!(project.run("judge a.js --spec it.yaml --budget 5").status, 0);
+    let record = r#"{"code": "const size = (s) => s.length;", "spec": {"examples": [{"args": ["\u007f\u0085"], "returns": 2}]}}"#;
+    assert_eq!(project.pipe("judge - --budget 5", record).status, 0);
 }

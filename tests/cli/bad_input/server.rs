@@ -55,9 +55,20 @@ fn the_findings_of_a_minified_file_are_capped_and_the_rest_counted() {
 fn a_broken_stream_ends_the_server_with_its_cause() {
     for (stream, cause) in [
         ("hello\r\n\r\n".to_owned(), "no Content-Length"),
-        (greeting() + &framed("{]"), "malformed"),
         (greeting() + "Content-Length: 99999999999999\r\n\r\n", "malformed"),
     ] {
         assert_refused(&Project::new(&[]).pipe("lsp", &stream), cause);
     }
+}
+
+#[test]
+fn a_bad_message_is_answered_and_the_server_goes_on() {
+    let request = |id: u32, method: &str| framed(&format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}"}}"#));
+    let notice = |method: &str| framed(&format!(r#"{{"jsonrpc":"2.0","method":"{method}","params":{{}}}}"#));
+    let bad = framed("{]") + &framed("7") + &notice("textDocument/didOpen");
+    let stream = request(8, "shutdown") + &greeting() + &bad + &request(9, "shutdown") + &notice("exit");
+    let run = Project::new(&[]).pipe("lsp", &stream);
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    ["-32002", "-32700", "-32600", "that file is not checked"].iter().for_each(|part| assert_has(&run.stdout, part));
+    assert_eq!(Project::new(&[]).pipe("lsp", &notice("exit")).status, 1);
 }

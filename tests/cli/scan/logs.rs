@@ -56,7 +56,7 @@ fn a_log_is_read_however_it_was_saved() {
         clean.replace("OK", "\x1b[1;32mOK\x1b[0m").replace("FAIL", "\x1b[31mFA\x1b[mIL").into_bytes(),
         [b"st\xff\xc3\n\0"[..5].to_vec(), PAIR.into()].concat(),
         wide(u16::to_le_bytes, &format!("\u{feff}{clean}")),
-        wide(u16::to_be_bytes, &clean),
+        wide(u16::to_be_bytes, &format!("\u{feff}{clean}")),
         [zipped("start\nOK: sav"), zipped("ed\nFAIL on reading back\n")].concat(),
     ] {
         assert_eq!(scan("run.log", &bytes).stdout, expected, "{bytes:?}");
@@ -93,9 +93,23 @@ fn a_folder_gives_its_logs_though_git_ignores_them() {
         ("dist/d.js", PAIR),
         ("node_modules/e.log", PAIR),
     ]);
-    project.write("f.bin", format!("\0\0{PAIR}"));
+    project.write("f.bin", format!("BIN\0\0\n{PAIR}"));
+    assert_eq!(project.run("scan . --format json").column("passed_over", "file"), ["f.bin"]);
+    crate::support::assert_has(&project.run("scan .").stdout, "Passed over (not text): f.bin.");
     assert_eq!(project.run("scan . c.txt --format json").column("findings", "file"), ["a/b.log.1", "c.txt"]);
-    assert_eq!(lines(&project.run("scan f.bin --format json")), "1");
+    assert_eq!(lines(&project.run("scan f.bin --format json")), "2");
+}
+
+#[test]
+fn a_log_that_cannot_be_read_is_an_error_and_one_that_was_emptied_is_read() {
+    let project = Project::new(&[("emptied", &format!("{}\n{PAIR}", "\0".repeat(5000)))]);
+    assert_eq!(lines(&project.run("scan . --format json")), "2");
+    let unmarked: Vec<u8> = PAIR.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, cause) in [(b"\xfd7zXZ\0\0".to_vec(), "xz"), (b"BZh51AY&SY".to_vec(), "bzip2"), (unmarked, "UTF-16")] {
+        project.write("old.log.1", bytes);
+        let run = project.run("scan .");
+        assert!(run.status == 2 && run.stderr.contains(cause), "{}", run.stderr);
+    }
 }
 
 #[test]

@@ -109,6 +109,27 @@ pub struct SymbolicExecutor<'a> {
 impl<'a> SymbolicExecutor<'a> {
     /// Reduces the top level of these units.
     pub fn load(program: &'a Program, units: &[UnitId], terms: &'a Terms, patch: Option<&'a Patch>) -> Self {
+        Self::load_statements(program, units.iter().flat_map(|unit| &program[*unit].body).collect(), terms, patch)
+    }
+
+    /// The same for calls of these variables alone. A file may have thousands of functions that those never reach.
+    pub fn load_for(
+        program: &'a Program,
+        units: &[UnitId],
+        called: Vec<VarId>,
+        terms: &'a Terms,
+        patch: Option<&'a Patch>,
+    ) -> Self {
+        let statements = units.iter().flat_map(|unit| &program[*unit].body).collect();
+        Self::load_statements(program, loading::needed(program, statements, called), terms, patch)
+    }
+
+    fn load_statements(
+        program: &'a Program,
+        statements: Vec<&Stmt>,
+        terms: &'a Terms,
+        patch: Option<&'a Patch>,
+    ) -> Self {
         let top =
             Frame { function: None, parent: 0, closure: Term::UNDEFINED, is_stale: false, loops_on_tail_calls: false };
         let reset =
@@ -142,7 +163,7 @@ impl<'a> SymbolicExecutor<'a> {
             visited: Default::default(),
             fuel: 0,
         };
-        units.iter().flat_map(|unit| &program[*unit].body).for_each(|statement| executor.top_level(statement));
+        statements.into_iter().for_each(|statement| executor.top_level(statement));
         // No callback runs in the middle of a call.
         executor.exposed = Exposed::default();
         executor

@@ -146,7 +146,7 @@ impl<'a> Library<'a> {
     }
 
     pub fn imported(&self, importer: &Outline, specifier: &str) -> Option<Rc<Outline>> {
-        self.outline(&self.loader.load(&importer.source, specifier)?).ok()
+        self.outline(&self.loader.load(&importer.source, specifier)?.ok()?).ok()
     }
 
     /// The declarations behind an export, or behind all of them for `None`.

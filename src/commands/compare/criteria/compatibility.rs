@@ -53,7 +53,7 @@ fn is_internal(case: &Case, side: Side, export: &Declaration, name: &str) -> boo
         let Kind::Import { specifier, name: taken } = &it.kind else { return false };
         let serves_others =
             || Declaration::all(&it.file).any(|user| user.uses.contains(&it.name) && !case.reach[side].contains(&user));
-        let target = case.library.loader.load(&it.file.source, specifier);
+        let target = case.library.loader.load(&it.file.source, specifier).and_then(Result::ok);
         taken.as_deref().is_none_or(|taken| taken == name)
             && target.map_or(specifier.starts_with('.'), |target| case.trees[side].key_of(&target) == key)
             && (!case.reach[side].contains(it) || serves_others())

@@ -16,7 +16,6 @@ use crate::spec::{BoundSpec, Spec};
 use crate::tracer::suite::{self, TestResult};
 use crate::verdict::Status;
 
-const MAX_FILES: usize = 20;
 const MAX_MUTANTS: usize = 40;
 
 pub fn criterion(case: &Case) -> Result<Criterion> {
@@ -52,16 +51,16 @@ fn test_files<'c>(case: &'c Case, side: Side) -> Vec<&'c Arc<Source>> {
     };
     let uses_runner = |source: &Source| ["'node:test'", "\"node:test\""].iter().any(|name| source.text.contains(name));
     let own = case.trees[side].sources.iter().filter(|(key, source)| uses_runner(source) && is_own(key, source));
-    own.map(|(_, source)| source).take(MAX_FILES).collect()
+    own.map(|(_, source)| source).collect()
 }
 
 /// Loads other code in place of some files, by their paths.
 struct Swapped<'a>(&'a dyn Loader, FxHashMap<&'a str, &'a Arc<Source>>);
 
 impl Loader for Swapped<'_> {
-    fn load(&self, importer: &Source, specifier: &str) -> Option<Arc<Source>> {
+    fn load(&self, importer: &Source, specifier: &str) -> Option<Result<Arc<Source>>> {
         let file = self.0.load(importer, specifier)?;
-        Some(self.1.get(&*file.path).map_or(file.clone(), |&other| other.clone()))
+        Some(file.map(|file| self.1.get(&*file.path).map_or(file.clone(), |&other| other.clone())))
     }
 
     fn settings(&self, file: &Source) -> FileSettings {

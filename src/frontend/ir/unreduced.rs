@@ -1,0 +1,144 @@
+//! Code that has no reduction still reads and writes variables, which other functions may share.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
+use swc_common::SyntaxContext;
+use swc_ecma_ast as ast;
+use swc_ecma_visit::{Visit, VisitWith, noop_visit_type};
+
+use super::expressions::bare;
+use super::lower::Lowering;
+use super::*;
+
+impl Lowering<'_, '_> {
+    /// An opaque value in place of `node`. Unknown code gets a function that does the worst with each variable of the
+    /// node's surroundings that it mentions, so that may happen at any later time.
+    pub fn unreduced(&mut self, what: &str, node: &impl VisitWith<Mentions>, span: Span) -> ExprId {
+        let mut mentions = Mentions::default();
+        node.visit_with(&mut mentions);
+        let Mentions { mut names, declared, has_this, mut patched, mut reflected, .. } = mentions;
+        names.retain(|id, (_, is_assigned)| !declared.contains(id) && (id.1 != self.unresolved || *is_assigned));
+        let is_global = |path: &ast::Expr| root_of(path).is_some_and(|root| root.ctxt == self.unresolved);
+        patched.retain(is_global);
+        reflected.retain(|(callee, target)| is_global(callee) && target.as_ref().is_none_or(is_global));
+        let callee = self.opaque(what, span);
+        if names.is_empty() && !has_this && patched.is_empty() && reflected.is_empty() {
+            return callee;
+        }
+        let worst = self.function_with(None, span, None, |this, _, body| {
+            for target in &patched {
+                let value = this.opaque(what, span);
+                body.push(Stmt::Expr(this.assign(target, value, this.span(target))));
+            }
+            for (callee, target) in &reflected {
+                let (callee, mut args) =
+                    (this.expression(callee), Vec::from_iter(target.iter().map(|it| this.expression(it).into())));
+                args.extend([(); 2].map(|()| Element::from(this.opaque(what, span))));
+                body.push(Stmt::Expr(this.add(Kind::Call { callee, args }, span)));
+            }
+            let read = |(name, _): &(ast::Ident, bool)| this.expression(&name.clone().into()).into();
+            let mut args: Vec<Element> = names.values().map(read).collect();
+            args.extend(has_this.then(|| Element::from(this.this(span))));
+            let callee = this.opaque(what, span);
+            body.push(Stmt::Expr(this.add(Kind::Call { callee, args }, span)));
+            for (name, _) in names.values().filter(|(_, is_assigned)| *is_assigned) {
+                let value = this.opaque(what, span);
+                body.push(Stmt::Expr(this.assign_name(name, value, Assignment::Replaces, this.span(name))));
+            }
+        });
+        self.add(Kind::Call { callee, args: vec![worst.into()] }, span)
+    }
+}
+
+#[derive(Default)]
+pub struct Mentions {
+    /// Each variable, and whether it is assigned to.
+    names: IndexMap<ast::Id, (ast::Ident, bool)>,
+    declared: FxHashSet<ast::Id>,
+    has_this: bool,
+    /// The members that it assigns to or deletes, which may be those of built-ins.
+    patched: Vec<ast::Expr>,
+    /// Each call of `eval`, and of a function such as `Object.defineProperty` with the object that it is for.
+    reflected: Vec<(ast::Expr, Option<ast::Expr>)>,
+    is_in_target: bool,
+}
+
+/// The name that a chain of members with fixed keys starts from.
+fn root_of(path: &ast::Expr) -> Option<&ast::Ident> {
+    match bare(path) {
+        ast::Expr::Member(member) if member.prop.as_computed().is_none_or(|key| key.expr.is_lit()) => {
+            root_of(&member.obj)
+        }
+        other => other.as_ident(),
+    }
+}
+
+impl Mentions {
+    fn within(&mut self, is_target: bool, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.is_in_target, is_target);
+        visit(self);
+        self.is_in_target = outer;
+    }
+}
+
+impl Visit for Mentions {
+    noop_visit_type!();
+
+    fn visit_ident(&mut self, name: &ast::Ident) {
+        // A label, or the name of a built-in element.
+        if name.ctxt != SyntaxContext::empty() {
+            self.names.entry(name.to_id()).or_insert_with(|| (name.clone(), false)).1 |= self.is_in_target;
+        }
+    }
+
+    fn visit_binding_ident(&mut self, name: &ast::BindingIdent) {
+        self.declared.extend((!self.is_in_target).then(|| name.to_id()));
+        self.visit_ident(name);
+    }
+
+    fn visit_fn_decl(&mut self, declared: &ast::FnDecl) {
+        self.declared.insert(declared.ident.to_id());
+        declared.function.visit_with(self);
+    }
+
+    fn visit_assign_target(&mut self, target: &ast::AssignTarget) {
+        self.within(true, |this| target.visit_children_with(this));
+    }
+
+    fn visit_update_expr(&mut self, update: &ast::UpdateExpr) {
+        self.within(true, |this| update.visit_children_with(this));
+    }
+
+    fn visit_for_head(&mut self, head: &ast::ForHead) {
+        self.within(head.is_pat(), |this| head.visit_children_with(this));
+    }
+
+    fn visit_unary_expr(&mut self, unary: &ast::UnaryExpr) {
+        self.within(unary.op == ast::UnaryOp::Delete, |this| unary.visit_children_with(this));
+    }
+
+    fn visit_this_expr(&mut self, _: &ast::ThisExpr) {
+        self.has_this = true;
+    }
+
+    fn visit_super(&mut self, _: &ast::Super) {
+        self.has_this = true;
+    }
+
+    fn visit_call_expr(&mut self, call: &ast::CallExpr) {
+        let callee = call.callee.as_expr().and_then(|callee| Some((callee, &*root_of(callee)?.sym)));
+        match (callee, call.args.first()) {
+            (Some((callee, "eval")), _) => self.reflected.push((*callee.clone(), None)),
+            (Some((callee, "Object" | "Reflect")), Some(first)) => {
+                self.reflected.push((*callee.clone(), Some(*first.expr.clone())))
+            }
+            _ => {}
+        }
+        call.visit_children_with(self);
+    }
+
+    fn visit_member_expr(&mut self, member: &ast::MemberExpr) {
+        self.patched.extend(self.is_in_target.then(|| member.clone().into()));
+        self.within(false, |this| member.visit_children_with(this));
+    }
+}

@@ -1,0 +1,98 @@
+//! A file's top-level functions and classes, to be looked up by name or by place as often as there are tags.
+
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use swc_ecma_ast::Program;
+
+use super::entry::{WILDCARDS, matcher};
+use super::top_level::{Item, TopLevel};
+use super::{Entry, EntryBinding, Function, Method, Pattern, range_of};
+use crate::base::source::{Range, Source};
+
+/// What may stand between a doc comment and the name that it documents.
+const MODIFIERS: &str = "export default async function const let var static public private protected readonly override";
+
+pub struct Declarations<'a> {
+    pub program: &'a Program,
+    items: Vec<Item<'a>>,
+    by_name: FxHashMap<String, Vec<usize>>,
+    by_binding: FxHashMap<EntryBinding, usize>,
+    /// Every function, class and method, in the order of their names, each with where its declaration starts.
+    by_place: OnceCell<Vec<(Entry, u32)>>,
+}
+
+impl<'a> Declarations<'a> {
+    pub fn of(program: &'a Program) -> Self {
+        let (items, mut by_name, mut by_binding) = (TopLevel::of(program), FxHashMap::default(), FxHashMap::default());
+        for (at, item) in items.iter().enumerate() {
+            by_binding.entry(item.binding.clone()).or_insert(at);
+            item.names().for_each(|name| by_name.entry(name.clone()).or_insert_with(Vec::new).push(at));
+        }
+        Self { program, items, by_name, by_binding, by_place: OnceCell::new() }
+    }
+
+    /// Every match of the patterns, in the order of the file.
+    pub fn find(&self, patterns: &[String]) -> Vec<Entry> {
+        let mut found: Vec<(usize, Entry)> = Vec::new();
+        for pattern in patterns.iter().map(|pattern| Pattern(pattern)) {
+            let matches = matcher(pattern.head());
+            let positions = match pattern.head().contains(WILDCARDS) {
+                true => (0..self.items.len()).collect(),
+                false => self.by_name.get(pattern.head()).cloned().unwrap_or_default(),
+            };
+            for (at, item) in positions.into_iter().map(|at| (at, &self.items[at])) {
+                let Some(name) = item.names().find(|name| matches(name)) else { continue };
+                let entries = pattern.method().map_or_else(|| vec![item.entry(name)], |it| methods(item, name, it));
+                found.extend(entries.into_iter().map(|entry| (at, entry)));
+            }
+        }
+        found.sort_by_key(|(at, _)| *at);
+        let mut seen = FxHashSet::default();
+        found.into_iter().map(|(_, entry)| entry).filter(|it| seen.insert((it.range, it.method.clone()))).collect()
+    }
+
+    /// The function, class or method that an entry names, and the whole statement that declares it.
+    pub fn function_of(&self, entry: &Entry) -> Option<(Function<'a>, Range)> {
+        let item = &self.items[*self.by_binding.get(&entry.binding)?];
+        let function = match &entry.method {
+            Some(method) => {
+                let mut namesakes = item.function.methods().into_iter().filter(|it| it.name == method.name);
+                let found = namesakes.find(|it| method.is_static.is_none_or(|is_static| is_static == it.is_static));
+                found.map_or(Function::Computed, |it| it.function)
+            }
+            None => item.function,
+        };
+        Some((function, item.extent))
+    }
+
+    /// The entry whose declaration starts at `offset`.
+    pub fn at(&self, source: &Source, offset: u32) -> Option<Entry> {
+        let all = self.by_place.get_or_init(|| {
+            let mut all = Vec::new();
+            for item in &self.items {
+                all.push((item.entry(&item.name), item.extent.start));
+                let members = item.function.methods().into_iter().map(|it| (range_of(it.span).start, it));
+                all.extend(members.map(|(start, member)| (item.member_entry(&item.name, member), start)));
+            }
+            all.sort_by_key(|(entry, _)| entry.range.start);
+            all
+        });
+        let (entry, start) = all.get(all.partition_point(|(entry, _)| entry.range.start < offset))?;
+        // The comment may be on an overload, which comes before the declaration that has the body.
+        let mut words = source.text[offset as usize..].split(|it: char| !it.is_alphanumeric() && !"_$".contains(it));
+        let name = words.find(|word| !word.is_empty() && MODIFIERS.split(' ').all(|modifier| modifier != *word));
+        (*start == offset || name == Some(source.slice(entry.range))).then(|| entry.clone())
+    }
+}
+
+fn methods(item: &Item, name: &str, wanted: &str) -> Vec<Entry> {
+    let (mut methods, is_wanted) = (item.function.methods(), matcher(wanted));
+    methods.retain(|member| is_wanted(&member.label));
+    // The method may be inherited, or set on the prototype.
+    let is_open = !matches!(item.function, Function::Class(class) if class.super_class.is_none());
+    if methods.is_empty() && is_open && !wanted.contains(['*', '?']) {
+        return vec![Entry { method: Some(Method::undeclared(wanted)), ..item.entry(&format!("{name}.{wanted}")) }];
+    }
+    methods.into_iter().map(|member| item.member_entry(name, member)).collect()
+}

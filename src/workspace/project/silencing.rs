@@ -1,0 +1,120 @@
+//! What becomes of each finding under ignore comments, severities and the baseline.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::baseline::{self, Baseline};
+use super::ignores::Ignore;
+use super::{Checker, Folder, Purpose};
+use crate::base::pages;
+use crate::verdict::report::{Candidate, Finding, Report};
+use crate::verdict::{DROPPED_CONTRACT, EXAMPLES, LOST_PROOF, SYNTAX, Status};
+
+/// How a rule's page says that static analysis never makes its findings.
+const TRACER_ONLY: &str = "Only the tracer reports this rule";
+
+/// What decides the fate of one file's findings.
+pub struct Context {
+    /// As reports show it.
+    pub name: String,
+    pub path: PathBuf,
+    pub(super) folder: Arc<Folder>,
+    pub ignores: Vec<Ignore>,
+}
+
+impl Context {
+    fn silences(&mut self, finding: &Finding) -> bool {
+        let first = self.ignores.partition_point(|ignore| ignore.line < finding.location.line);
+        let on_line = self.ignores[first..].iter_mut().take_while(|ignore| ignore.line == finding.location.line);
+        on_line.filter(|ignore| ignore.covers(finding)).map(|ignore| ignore.is_used = true).count() > 0
+    }
+}
+
+impl Checker<'_> {
+    fn baseline<'c>(&'c self, context: &'c Context) -> Option<&'c Baseline> {
+        let Purpose::Lint(given) = self.purpose else { return None };
+        given.or(context.folder.baseline.as_ref().and_then(|found| found.as_deref().ok()))
+    }
+
+    /// Whether a baseline lists this file, or is about to.
+    pub(super) fn concerns_baseline(&self, context: &Context) -> bool {
+        matches!(self.purpose, Purpose::Record) || self.baseline(context).is_some_and(|it| it.lists(&context.path))
+    }
+
+    pub(super) fn settle(&self, report: &mut Report, contexts: Vec<Context>) {
+        if report.findings.is_empty() && contexts.iter().all(|context| context.ignores.is_empty()) {
+            return;
+        }
+        let mut findings: FxHashMap<String, Vec<Finding>> = FxHashMap::default();
+        for finding in std::mem::take(&mut report.findings) {
+            findings.entry(finding.location.file.clone()).or_default().push(finding);
+        }
+        let mut candidates: FxHashMap<String, Vec<&mut Candidate>> = FxHashMap::default();
+        for candidate in &mut report.candidates {
+            candidates.entry(candidate.file.clone()).or_default().push(candidate);
+        }
+        let shown = |findings: &[Finding]| findings.iter().filter(|finding| !finding.is_further).count();
+        for mut context in contexts {
+            let mut own = findings.remove(&context.name).unwrap_or_default();
+            let mut candidates = candidates.remove(&context.name).unwrap_or_default();
+            let ignored: Vec<Finding> = own.extract_if(.., |finding| context.silences(finding)).collect();
+            own.extend(self.unused_ignores(&context, &candidates));
+            let level = |finding: &Finding| self.project.severity(&context.path, finding.rule);
+            own.retain_mut(|it| it.constraint.is_some() || level(it).map(|level| it.severity = level).is_some());
+            if self.concerns_baseline(&context) {
+                baseline::add_digests(&mut own, &candidates);
+            }
+            let mut is_known = self.baseline(&context).map(|baseline| baseline.allowance(&context.path));
+            let known: Vec<Finding> =
+                own.extract_if(.., |it| it.rule != SYNTAX && is_known.as_mut().is_some_and(|test| test(it))).collect();
+            (report.ignored, report.baselined) = (report.ignored + shown(&ignored), report.baselined + shown(&known));
+            self.bring_forward(&mut own, ignored.iter().chain(&known), &mut candidates);
+            report.findings.extend(own);
+        }
+        // What is left lies in a file that was not asked for, such as an import.
+        let mut others: Vec<_> = findings.into_iter().collect();
+        others.sort_by(|a, b| a.0.cmp(&b.0));
+        report.findings.extend(others.into_iter().flat_map(|(_, findings)| findings));
+    }
+
+    /// Notes what is silenced, and shows the further findings of those constraints.
+    fn bring_forward<'f>(
+        &self,
+        findings: &mut Vec<Finding>,
+        silenced: impl Iterator<Item = &'f Finding>,
+        candidates: &mut [&mut Candidate],
+    ) {
+        let mut ids: FxHashMap<&String, BTreeSet<&String>> = FxHashMap::default();
+        for (candidate, id) in silenced.filter_map(|it| it.candidate.as_ref().zip(it.constraint.as_ref())) {
+            ids.entry(candidate).or_default().insert(id);
+        }
+        for candidate in candidates {
+            candidate.silenced = ids.get(&candidate.name).into_iter().flatten().map(|id| (*id).clone()).collect();
+        }
+        findings.retain_mut(|it| {
+            let own = it.candidate.as_ref().and_then(|name| ids.get(name)).zip(it.constraint.as_ref());
+            it.is_further &= !own.is_some_and(|(ids, id)| ids.contains(id));
+            !it.is_further || matches!(self.purpose, Purpose::Record)
+        });
+    }
+
+    /// A comment is unused only if this run could have made its finding.
+    fn unused_ignores(&self, context: &Context, candidates: &[&mut Candidate]) -> Vec<Finding> {
+        let statuses = || candidates.iter().flat_map(|candidate| &candidate.constraints);
+        let ids: Vec<&str> = statuses().map(|(id, _)| id.as_str()).collect();
+        let is_untraced = self.options.tracing.is_none() && !candidates.is_empty();
+        let may_be_needed = |name: &str| {
+            let is_open =
+                |(id, status): &(String, Status)| (id == name || name == LOST_PROOF) && *status == Status::Unknown;
+            let page = pages::PAGES.iter().find(|page| page.id == name);
+            let needs_tracer = name == EXAMPLES || page.is_some_and(|page| page.text.contains(TRACER_ONLY));
+            let is_for_other_spec = self.spec.is_some() && (candidates.is_empty() || !ids.contains(&name));
+            name == DROPPED_CONTRACT || is_for_other_spec || (is_untraced && (needs_tracer || statuses().any(is_open)))
+        };
+        let unused = context.ignores.iter().filter(|ignore| !ignore.is_used && !may_be_needed(&ignore.name));
+        unused.map(|ignore| Finding::of(&ignore.unused(&ids))).collect()
+    }
+}

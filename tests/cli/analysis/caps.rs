@@ -1,0 +1,94 @@
+//! What lies past a cap, or within code that has no reduction, is never taken to be harmless.
+
+use crate::support::Project;
+
+fn status(files: &[(&str, &str)], id: &str) -> String {
+    Project::new(files).run(&format!("lint {} --format json", files[0].0)).status_of(id)
+}
+
+#[test]
+fn a_write_counts_in_code_that_is_not_reduced() {
+    let cases: String = (0..=1000).map(|at| format!("case {at}: return {at};\n")).collect();
+    for writer in [
+        "export const View = () => <a onClick={() => { count++; }} />;",
+        "function add() { count += 1; } export const View = () => <a onClick={add} />;",
+        "import { on } from 'absent'; function add() { count++; } export const start = () => on(add);",
+        "import { on } from 'absent'; const add = () => count++; export const start = () => on({ a: [add] });",
+        "import { on } from 'absent'; function add() { count++; } on(() => on(add));",
+        "function Row() { [count] = [count + 1]; } export const View = () => <Row />;",
+        "export function open(get) { using file = get(count++); }",
+        "class A {} export class B extends A { get() { return super[count++]; } }",
+        "class A {} export class B extends A { set() { super.id = count++; } }",
+        "class A {} export class B extends A { id = count++; constructor(a) { if (a) super(); else super(); } }",
+        "import { mark } from 'absent'; @mark export class B { add() { count++; } }",
+        &format!("export function pick(n) {{ switch (n) {{ {cases} default: count++; }} }}"),
+    ] {
+        let code =
+            format!("let count = 0;\n{writer}\n/** @bbcheck {{ stateless: true }} */\nexport const now = () => count;");
+        assert_ne!(status(&[("a.tsx", &code)], "stateless"), "held", "{writer}");
+    }
+    let reader = "let count = 0;\nexport const View = () => <a id={count} />;\n/** @bbcheck { stateless: true } */\nexport const now = () => count;";
+    assert_eq!(status(&[("a.tsx", reader)], "stateless"), "held");
+}
+
+#[test]
+fn the_host_may_call_a_function_at_any_depth() {
+    for options in
+        ["{ a: { b: { c() { xs.push(1); } } } }", "[[[[() => xs.pop()]]]]", "{ a: [{ b: [{ c: () => xs.sort() }] }] }"]
+    {
+        let code = format!(
+            "/** @bbcheck {{ keeps-input: true }} */\nexport function f(xs) {{ document.body.animate({options}); }}"
+        );
+        assert_ne!(status(&[("a.js", &code)], "keeps-input"), "held", "{options}");
+    }
+}
+
+#[test]
+fn an_inner_loop_does_not_hide_a_deep_recursion() {
+    for inner in ["for (let i = 0; i < k; i++) {}", "let left = k; while (left > 0) left--;"] {
+        let tag = "/** @bbcheck { params: { n: { int: [0, 100000] }, k: { int: [2, 5] } }, ensures: result === 0 } */";
+        let code = format!("{tag}\nexport function f(n, k) {{ if (n <= 0) return 0; {inner} return f(n - 1, k); }}");
+        assert_eq!(status(&[("a.js", &code)], "ensures"), "unknown", "{inner}");
+    }
+}
+
+#[test]
+fn a_manifest_is_read_or_its_imports_are_unknown() {
+    let user =
+        "const { last } = require('./lib');\n/** @bbcheck { pure: true } */\nfunction f(xs) { return last(xs); }";
+    let long = format!("\"{}\"", "x".repeat(300_000));
+    for (filler, expected) in [(long, "violated"), ("[".repeat(200_000) + &"]".repeat(200_000), "unknown")] {
+        let manifest = format!(r#"{{ "main": "real.js", "notes": {filler} }}"#);
+        let (real, index) = ("exports.last = (xs) => xs.pop();", "exports.last = (xs) => 1;");
+        let files = [("a.js", user), ("lib/package.json", &manifest), ("lib/real.js", real), ("lib/index.js", index)];
+        assert_eq!(status(&files, "pure"), expected);
+    }
+}
+
+#[test]
+fn the_base_of_a_bound_is_not_rounded_up() {
+    for (base, is_proved) in [("2", true), ("1.96", false), ("1.9999", false)] {
+        let tag = format!("/** @bbcheck {{ params: {{ n: int }}, time: O({base}^n) }} */");
+        let code = format!("{tag}\nexport function f(n) {{ return n <= 0 ? 1 : f(n - 1) + f(n - 1); }}");
+        assert_eq!(status(&[("a.js", &code)], "time") == "held", is_proved, "{base}");
+    }
+}
+
+#[test]
+fn so_does_a_write_to_the_instance_or_to_a_built_in() {
+    for step in ["<a onClick={() => this.count++} />;", "using file = (this.count++, null);", "super.count = 2;"] {
+        let class = format!("class A {{}} class B extends A {{ count = 0; show() {{ {step} }} }}\nconst b = new B();");
+        let code = format!(
+            "{class}\nexport const show = () => b.show();\n/** @bbcheck {{ stateless: true }} */\nexport const now = () => b.count;"
+        );
+        assert_ne!(status(&[("a.tsx", &code)], "stateless"), "held", "{step}");
+    }
+    for patch in
+        ["Math.abs = () => -1", "delete Math['abs']", "Object.defineProperty(Math, 'abs', { value: () => -1 })"]
+    {
+        let tagged =
+            "/** @bbcheck { params: { n: int }, ensures: result >= 0 } */\nexport const size = (n) => Math.abs(n);";
+        let code = format!("const keep = (it) => it;\n@keep class A {{ static {{ {patch}; }} }}\n{tagged}");
+        assert_ne!(status(&[("a.ts", &code)], "ensures"), "held", "{patch}");
+    }
+}
