@@ -1,9 +1,10 @@
+# pre-commit lists no removed file, so a commit that only removes a helper or a spec needs `always_run`.
 - id: bbcheck
   name: bbcheck
   description: Checks changed JavaScript and TypeScript against its specs. Builds bbcheck with cargo on first use.
-  entry: bbcheck lint --changed
-  language: rust
-  files: \.([cm]?[jt]s|[jt]sx|ya?ml|json)$
+  entry: scripts/pre-commit-hook lint --changed
+  language: script
+  always_run: true
   require_serial: true
 
 - id: bbcheck-system
@@ -11,5 +12,5 @@
   description: The same, with the bbcheck that is on the PATH.
   entry: bbcheck lint --changed
   language: system
-  files: \.([cm]?[jt]s|[jt]sx|ya?ml|json)$
+  always_run: true
   require_serial: true

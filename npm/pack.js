@@ -30,6 +30,8 @@ const manifest = {
   ...Object.fromEntries(["name", "version", "description", "license"].map((key) => [key, field(key)])),
   type: "module",
   bin: { bbcheck: "bin/bbcheck.js" },
+  // Yarn keeps a package zipped unless it says this, and a binary cannot be run from a zip.
+  preferUnplugged: true,
   engines: { node: ">=18" },
 };
 

@@ -10,7 +10,6 @@ import { BAD, Folder, SPEC, assertGuardsCommits, documented, project, target } f
 const clone = new Folder();
 clone.sh(`git -C "$ROOT" ls-files -z --cached --others --exclude-standard | tar -C "$ROOT" --null --ignore-failed-read -T - -cf - | tar -xf -
   git init -q && git add . && git commit -qm snapshot`);
-const commit = clone.sh("git rev-parse HEAD").stdout.trim();
 
 /** Cargo takes a crate or a git checkout to be unchanged since it last built one, which would test an older bbcheck. */
 function forgetBuilds() {
@@ -34,8 +33,9 @@ function assertInstalls(source) {
   assert.match(folder.sh("installed/bin/bbcheck explain loop-bound").stdout, /^# loop-bound/);
 }
 
-function withPreCommit(folder, id) {
-  const config = documented("hooks.md", "pre-commit")[0].replace("REPOSITORY", clone.path).replace("COMMIT", commit);
+function withPreCommit(folder, id, source = clone) {
+  const commit = source.sh("git rev-parse HEAD").stdout.trim();
+  const config = documented("hooks.md", "pre-commit")[0].replace("REPOSITORY", source.path).replace("COMMIT", commit);
   folder.write(".pre-commit-config.yaml", config.replace("id: bbcheck", `id: ${id}`));
   folder.env.PRE_COMMIT_HOME = new Folder().path;
   folder.sh("git init -q && git add . && pre-commit install --install-hooks");
@@ -50,11 +50,16 @@ test("cargo installs from the crate that it packages", () => {
 test("cargo installs from a git URL", () => assertInstalls(`cargo install --git 'file://${clone.path}'`));
 
 test("pre-commit builds the hook from a clone, and guards commits", () => {
-  // pre-commit has no setting for the flags that it gives cargo.
-  const cargo = clone.sh("command -v cargo").stdout.trim();
-  const shim = new Folder({ cargo: `#!/bin/sh\n[ "$1" = install ] && set -- "$@" --debug --locked\nexec '${cargo}' "$@"\n` });
-  const folder = withPreCommit(building(new Folder()).using(shim.path), "bbcheck");
+  const folder = withPreCommit(building(new Folder()), "bbcheck");
+  folder.env.BBCHECK_PROFILE = "dev";
   assertGuardsCommits(folder, `'${path.join(target, "debug/bbcheck")}' lint --fix`);
+});
+
+test("pre-commit builds with the locked dependencies or not at all", () => {
+  const stale = new Folder();
+  stale.sh(`git clone -q '${clone.path}' . && sed -i.bak 's/^version = .*/version = "99.0.0"/' Cargo.toml && git commit -qam stale`);
+  const folder = withPreCommit(building(new Folder()), "bbcheck", stale);
+  assert.match(folder.sh("git commit -m first", 1).all, /--locked was passed/);
 });
 
 test("pre-commit runs the bbcheck on the PATH, on all files too", () => {
@@ -62,4 +67,5 @@ test("pre-commit runs the bbcheck on the PATH, on all files too", () => {
   assertGuardsCommits(folder);
   folder.sh("git commit --no-verify -am stricter");
   assert.match(folder.sh("pre-commit run --all-files", 1).stdout, /error\[A\]/);
+  assert.match(folder.sh("git rm -q admit.js && pre-commit run --verbose").all, /dropped-contract/);
 });

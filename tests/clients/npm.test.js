@@ -20,6 +20,13 @@ test("npx runs the package, with its input, its exit status and its tracer", () 
   assert.match(folder.sh("npx --no bbcheck judge admit.js --budget 50", 1).stdout, /admit +violates/);
 });
 
+test("Yarn runs the package from Plug'n'Play", () => {
+  const folder = new Folder({ "package.json": "{}", "yarn.lock": "", "spec.yaml": SPEC, "admit.js": BAD });
+  Object.assign(folder.env, { YARN_ENABLE_TELEMETRY: "0", YARN_ENABLE_NETWORK: "0", YARN_GLOBAL_FOLDER: new Folder().path });
+  folder.using(path.join(modules, ".bin")).sh(`yarn add --dev 'bbcheck@file:${packed}'`);
+  assert.match(folder.sh("yarn run bbcheck lint admit.js", 1).stdout, /error\[A\]/);
+});
+
 test("the package says so when it has no binary for the platform", () => {
   const folder = installed({}, pack('aix-ppc64="$ROOT/LICENSE"'));
   assert.match(folder.sh("npx --no bbcheck lint", 2).all, /holds bbcheck for aix-ppc64, and not for/);
