@@ -46,7 +46,7 @@ pub fn changed_builtin(at: Span) -> Obstacle {
     Obstacle::new(at, Cause::ChangedBuiltin, "the program changes a built-in")
 }
 
-/// Where any function, called or not, assigns to a built-in method or to a built-in prototype.
+/// Where any function, called or not, changes a built-in method or a built-in prototype.
 pub fn first_patch(program: &Program) -> Option<Span> {
     fn path(program: &Program, id: ExprId) -> Option<String> {
         match &program[id].kind {

@@ -26,38 +26,6 @@ pub(super) struct Exposed {
     overwritten: Vec<Slot>,
 }
 
-/// The statements without the declarations of functions that neither the others nor the variables `open` lead to.
-pub(super) fn needed<'p>(program: &'p Program, statements: Vec<&'p Stmt>, mut open: Vec<VarId>) -> Vec<&'p Stmt> {
-    let declared = |statement: &Stmt| {
-        let Stmt::Expr(id) = statement else { return None };
-        let Kind::SetVar { var, value, how: Assignment::Declares } = program[*id].kind else { return None };
-        (matches!(program[value].kind, Kind::Function(_)) && program.definition(var) == Some(value)).then_some(var)
-    };
-    let (mut is_needed, mut has_hidden_uses) = (vec![false; program.vars.len()], false);
-    let mut visit = |code: Node<'p>, open: &mut Vec<VarId>| {
-        program.walk_deep(code, &mut |node| {
-            let Node::Expr(id) = node else { return };
-            match program[id].kind {
-                Kind::Var(var) | Kind::SetVar { var, .. } => open.push(var),
-                Kind::Opaque(_) => has_hidden_uses |= program.cause_of_opaque(id) != Cause::UnseenCode,
-                _ => {}
-            }
-        });
-    };
-    statements.iter().filter(|it| declared(it).is_none()).for_each(|it| visit(Node::Stmt(it), &mut open));
-    while let Some(var) = open.pop() {
-        if !std::mem::replace(&mut is_needed[var.0 as usize], true)
-            && let Some(value) = program.definition(var).filter(|_| program[var].owner.is_none())
-        {
-            visit(Node::Expr(value), &mut open);
-        }
-    }
-    statements
-        .into_iter()
-        .filter(|it| has_hidden_uses || declared(it).is_none_or(|var| is_needed[var.0 as usize]))
-        .collect()
-}
-
 impl SymbolicExecutor<'_> {
     pub(super) fn top_level(&mut self, statement: &Stmt) {
         if self.failed_load.is_some() {

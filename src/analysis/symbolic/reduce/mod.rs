@@ -8,6 +8,7 @@ mod library;
 mod lists;
 mod loading;
 mod loops;
+mod needed;
 mod numbers;
 mod objects;
 mod paths;
@@ -112,7 +113,7 @@ impl<'a> SymbolicExecutor<'a> {
         Self::load_statements(program, units.iter().flat_map(|unit| &program[*unit].body).collect(), terms, patch)
     }
 
-    /// The same for calls of these variables alone. A file may have thousands of functions that those never reach.
+    /// The same for calls of these variables alone.
     pub fn load_for(
         program: &'a Program,
         units: &[UnitId],
@@ -121,7 +122,7 @@ impl<'a> SymbolicExecutor<'a> {
         patch: Option<&'a Patch>,
     ) -> Self {
         let statements = units.iter().flat_map(|unit| &program[*unit].body).collect();
-        Self::load_statements(program, loading::needed(program, statements, called), terms, patch)
+        Self::load_statements(program, needed::statements(program, statements, called), terms, patch)
     }
 
     fn load_statements(
