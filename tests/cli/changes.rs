@@ -76,6 +76,8 @@ fn a_lost_proof_fails_wherever_the_function_has_gone() {
         1,
         "lost-proof a.js",
     );
+    let weaker = USER.replace("pure", "no-io");
+    assert_change(&project(&[("a.js", &weaker)]), &[("lib/end.js", HIDES), ("a.js", USER)], 1, "lost-proof a.js");
     assert_change(&project(&[("lib/end.js", HIDES)]), &[("lib/end.js", &format!("{HIDES}\n"))], 0, "");
 }
 

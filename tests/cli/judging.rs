@@ -299,7 +299,14 @@ fn a_candidate_among_many_keeps_what_loading_and_its_helpers_do() {
 fn a_candidate_among_many_stays_strict_and_keeps_the_exports_that_it_reads() {
     let strict = "const where = () => import.meta.url;\nfunction tryA() { return this === undefined; }\nconst tryB = () => tryA();";
     let listed = "const yes = () => true;\nconst tryA = () => module.exports.yes();\nconst tryB = () => yes();\nmodule.exports = { yes, tryA };";
-    for code in [strict, listed] {
+    for code in [
+        strict,
+        listed,
+        &listed
+            .replace("module.exports.yes", "this.yes")
+            .replace("module.exports = { yes, tryA }", "exports.yes = yes"),
+        &listed.replace("module.exports.yes", "arguments[2].exports.yes"),
+    ] {
         let project =
             Project::new(&[("spec.yaml", "entry: try*\nexamples: [{ args: [], returns: true }]"), ("a.js", code)]);
         assert_eq!(

@@ -143,7 +143,11 @@ impl Interpreter<'_> {
             }
             (Some((bound, ObjectKind::Bound)), Some(_)) => self.call_bound(bound, args, span),
             _ => {
-                let callee = self.program.text(span).split('(').next().unwrap_or_default().len() as u32;
+                let text = self.program.text(span);
+                let start =
+                    if text.starts_with('(') { crate::frontend::parse::bracketed(text).unwrap_or(0) } else { 0 };
+                let callee =
+                    (start + text[start..].split('(').next().unwrap_or_default().trim_end_matches("?.").len()) as u32;
                 let what = format!(
                     "the call of {}",
                     self.program.quote(span.between(span.range.start, span.range.start + callee))

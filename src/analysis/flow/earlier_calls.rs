@@ -52,7 +52,7 @@ impl<'p> Module<'p> {
             Some(callable) => self.earlier_call(interpreter, callable, &given[at]),
             None => {
                 let values = offered.iter().filter_map(|var| interpreter.top_value(*var)).collect::<Vec<_>>();
-                values.iter().for_each(|value| interpreter.hand_over(value, 0));
+                values.iter().chain([&interpreter.public_objects()]).for_each(|value| interpreter.hand_over(value, 0));
                 self.call_handed(interpreter, &|interpreter, callable, args| {
                     self.earlier_call(interpreter, callable, args)
                 });
@@ -91,6 +91,13 @@ impl<'p> Module<'p> {
     fn call_and_hand_over(&self, interpreter: &mut Interpreter<'p>, callable: &Callable, args: &Arguments) {
         let result = self.call(interpreter, callable, args, false);
         let generation = interpreter.generations.get(&callable.closure).map_or(0, |own| own + 1);
+        if interpreter.log[callable.closure].escaped
+            && interpreter.phase == Origin::EarlierCall
+            && interpreter.state.live
+        {
+            let span = interpreter.program[callable.function].name_span;
+            interpreter.unknown(Cause::UnseenCode, "what unseen code does with a result".into(), &[&result], span);
+        }
         let is_alive = |closure: &&ObjectId| {
             // What unseen code got while the program loaded is among the roots already.
             let is_new = match interpreter.log[**closure].origin {
@@ -101,7 +108,8 @@ impl<'p> Module<'p> {
         };
         let escaped: Vec<Value> =
             interpreter.escaped_closures.iter().filter(is_alive).copied().map(Value::object).collect();
-        escaped.iter().chain([&result]).for_each(|value| interpreter.hand_over(value, generation));
+        // A function may have been stored in an argument.
+        escaped.iter().chain([&result]).chain(args.each()).for_each(|value| interpreter.hand_over(value, generation));
     }
 
     /// Makes, or does not make, one call of each function that other code has got hold of.
@@ -273,6 +281,17 @@ impl Interpreter<'_> {
                 }
             }
         }
+    }
+
+    /// The built-ins, and the objects that unseen code holds, as far as the program has stored something in them.
+    fn public_objects(&self) -> Value {
+        let is_public = |object: &ObjectId| {
+            let info = &self.log[*object];
+            matches!(info.kind, ObjectKind::Builtin(_)) || (info.escaped && self.shape(*object).is_some())
+        };
+        let all = (0..self.log.objects.len() as u32).map(ObjectId).filter(is_public);
+        all.filter(|it| !self.state.cells(*it).is_empty())
+            .fold(Value::default(), |any, it| any.join(&Value::object(it)))
     }
 
     /// Whether the methods of another object can reach the checked instance, or a part of it.

@@ -236,11 +236,11 @@ impl Module<'_> {
         self.offered(self.offered_variables().into_iter().filter_map(|var| self.value_of(var)).chain(escaped))
     }
 
-    /// Whether a function is a root only because unseen code holds it, which may never call it again.
+    /// Whether a function is called only because unseen code holds it, which may never call it.
     pub(super) fn is_only_held(&self, closure: ObjectId) -> bool {
         let offered = || self.offered(self.offered_variables().into_iter().filter_map(|var| self.value_of(var)));
         (closure.0 as usize) < self.loaded.log.objects.len()
-            && self.loaded.log[closure].escaped
+            && self.in_use.get().unwrap_or(&self.loaded).log[closure].escaped
             && offered().iter().all(|callable| callable.closure != closure)
     }
 

@@ -109,7 +109,11 @@ impl Lowering<'_, '_> {
                 };
                 Kind::Array(array.elems.iter().map(&mut element).collect())
             }
-            ast::Expr::Object(object) => Kind::Object(object.props.iter().map(|item| self.property(item)).collect()),
+            ast::Expr::Object(object) => {
+                let properties = object.props.iter().map(|item| self.property(item)).collect();
+                let value = self.add(Kind::Object(properties), span);
+                return self.home_object(object, value, span);
+            }
             ast::Expr::Bin(binary) => {
                 Kind::Binary(binary.op, self.expression(&binary.left), self.expression(&binary.right))
             }
@@ -151,7 +155,7 @@ impl Lowering<'_, '_> {
                 Kind::Opaque(super::NEW_TARGET.into())
             }
             ast::Expr::MetaProp(_) => Kind::Opaque(self.program().quote(span)),
-            _ => return self.unreduced("JSX", expression, span),
+            _ => return self.jsx(expression, span),
         };
         self.add(kind, span)
     }

@@ -71,6 +71,8 @@ pub struct Program {
     pub declared: declared::Declared,
     /// The opaque expressions that stand for code in other files, and not for a construct of this one.
     unseen: FxHashSet<ExprId>,
+    /// The uses of variables before their declarations, which throw.
+    early_uses: FxHashSet<ExprId>,
     /// For each private name, the unit of each class that declares it.
     private_names: FxHashMap<Atom, Vec<UnitId>>,
 }
@@ -349,6 +351,26 @@ impl Program {
             Some((cut, _)) => format!("`{}…`", &line[..cut]),
             None => format!("`{line}`"),
         }
+    }
+
+    /// Whether an expression is sure to meet a variable that is not there: one yet to be declared, or one of CommonJS
+    /// in an ES module.
+    pub fn meets_missing_variable(&self, id: ExprId) -> bool {
+        let is_commonjs = |object: ExprId| match &self[object].kind {
+            Kind::Global(name) => name == "module" || name == "exports",
+            Kind::Var(var) => {
+                self[*var].kind == VarKind::Undeclared && ["module", "exports"].contains(&&*self[*var].name)
+            }
+            _ => false,
+        };
+        let mut is_met = false;
+        self.walk_certain(id, &mut |part| {
+            is_met |= match self[part].kind {
+                Kind::SetMember { object, .. } => is_commonjs(object),
+                _ => self.early_uses.contains(&part),
+            }
+        });
+        is_met
     }
 
     /// Why an analysis that reaches this [`Kind::Opaque`] does not know.

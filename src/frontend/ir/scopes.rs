@@ -28,6 +28,7 @@ impl Lowering<'_, '_> {
             if early.function == self.scope.function {
                 let name = self.linker.program[var].name.clone();
                 self.obscure(early.id, format!("the use of `{name}` before its declaration"));
+                self.program().early_uses.insert(early.id);
             } else {
                 self.var_mut(var).may_be_uninitialised = true;
             }

@@ -16,7 +16,7 @@ impl Lowering<'_, '_> {
     pub fn unreduced(&mut self, what: &str, node: &impl VisitWith<Mentions>, span: Span) -> ExprId {
         let mut mentions = Mentions::default();
         node.visit_with(&mut mentions);
-        let Mentions { mut names, declared, has_this, mut patched, mut reflected, .. } = mentions;
+        let Mentions { mut names, declared, has_this, has_super, mut patched, mut reflected, .. } = mentions;
         names.retain(|id, (_, is_assigned)| !declared.contains(id) && (id.1 != self.unresolved || *is_assigned));
         let is_global = |path: &ast::Expr| root_of(path).is_some_and(|root| root.ctxt == self.unresolved);
         patched.retain(is_global);
@@ -39,6 +39,7 @@ impl Lowering<'_, '_> {
             let read = |(name, _): &(ast::Ident, bool)| this.expression(&name.clone().into()).into();
             let mut args: Vec<Element> = names.values().map(read).collect();
             args.extend(has_this.then(|| Element::from(this.this(span))));
+            args.extend(this.receiver.parent_class.filter(|_| has_super).map(|it| Element::from(this.read(it, span))));
             let callee = this.opaque(what, span);
             body.push(Stmt::Expr(this.add(Kind::Call { callee, args }, span)));
             for (name, _) in names.values().filter(|(_, is_assigned)| *is_assigned) {
@@ -48,6 +49,44 @@ impl Lowering<'_, '_> {
         });
         self.add(Kind::Call { callee, args: vec![worst.into()] }, span)
     }
+
+    /// The `value` of an object literal. If a method uses `super`, which is opaque, unknown code has its prototype.
+    pub fn home_object(&mut self, literal: &ast::ObjectLit, value: ExprId, span: Span) -> ExprId {
+        let (mut mentions, mut steps) = (Mentions::default(), Vec::new());
+        let methods = literal.props.iter().filter_map(|it| it.as_prop()).filter(|it| !it.is_key_value());
+        methods.for_each(|method| method.visit_with(&mut mentions));
+        if !mentions.has_super {
+            return value;
+        }
+        let (value, callee) = (self.reusable(value, &mut steps), self.opaque("`super` in an object", span));
+        steps.extend([self.add(Kind::Call { callee, args: vec![value.into()] }, span), value]);
+        self.sequence(steps, span)
+    }
+
+    /// What becomes of an element is not known, but its components, attributes and children are plain expressions.
+    pub fn jsx(&mut self, element: &ast::Expr, span: Span) -> ExprId {
+        let (callee, mut parts) = (self.opaque("JSX", span), JsxParts(Vec::new()));
+        element.visit_children_with(&mut parts);
+        let args = parts.0.iter().map(|part| self.expression(part).into()).collect();
+        self.add(Kind::Call { callee, args }, span)
+    }
+}
+
+struct JsxParts(Vec<ast::Expr>);
+
+impl Visit for JsxParts {
+    noop_visit_type!();
+
+    fn visit_expr(&mut self, part: &ast::Expr) {
+        self.0.push(part.clone());
+    }
+
+    fn visit_ident(&mut self, name: &ast::Ident) {
+        // A built-in element has no variable.
+        self.0.extend((name.ctxt != SyntaxContext::empty()).then(|| name.clone().into()));
+    }
+
+    fn visit_jsx_closing_element(&mut self, _: &ast::JSXClosingElement) {}
 }
 
 #[derive(Default)]
@@ -56,6 +95,7 @@ pub struct Mentions {
     names: IndexMap<ast::Id, (ast::Ident, bool)>,
     declared: FxHashSet<ast::Id>,
     has_this: bool,
+    has_super: bool,
     /// The members that it assigns to or deletes, which may be those of built-ins.
     patched: Vec<ast::Expr>,
     /// Each call of `eval`, and of a function such as `Object.defineProperty` with the object that it is for.
@@ -122,7 +162,7 @@ impl Visit for Mentions {
     }
 
     fn visit_super(&mut self, _: &ast::Super) {
-        self.has_this = true;
+        (self.has_this, self.has_super) = (true, true);
     }
 
     fn visit_call_expr(&mut self, call: &ast::CallExpr) {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
-use swc_ecma_ast::{Decl, Expr, Ident, ModuleDecl, Program, Prop, PropOrSpread, Stmt, ThisExpr};
+use swc_ecma_ast::{ClassMember, Decl, Expr, Function, Ident, ModuleDecl, Program, Prop, PropOrSpread, Stmt, ThisExpr};
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::module_syntax::{self, Item};
@@ -25,7 +25,7 @@ pub struct Statements {
     is_module: bool,
 }
 
-/// Stands for `this` among the names that a statement mentions.
+/// Stands for the top level's `this` or `arguments` among the names that a statement mentions.
 const THIS: &str = "this";
 
 impl Statements {
@@ -39,17 +39,22 @@ impl Statements {
         let uses = mentions.iter().map(|names| names.iter().filter_map(|it| declarers.get(it)).flatten().copied());
 
         // An export list would tie every function to every other. Only code that reads `exports` can tell it is gone.
-        let mut lists: FxHashSet<usize> = (0..items.len()).filter(|at| only_exports(items[*at], &declarers)).collect();
+        let mut lists: FxHashSet<usize> = (0..items.len())
+            .filter(|at| {
+                only_exports(items[*at], &|name| {
+                    declarers.get(&name.sym).is_some_and(|all| all.iter().all(|it| it < at))
+                })
+            })
+            .collect();
         let others = || (0..items.len()).filter(|at| !lists.contains(at));
         let reads_exports = others().any(|at| {
             let has = |name: &str| mentions[at].contains(&Atom::from(name));
-            has("module")
-                || has("exports")
-                || (has(THIS) && !only_declares(items[at]) && !items[at].declaration().is_some_and(Decl::is_class))
+            has("module") || has("exports") || has(THIS)
         });
         // `eval` reaches any name, and a module that has lost its exports would be taken for CommonJS.
         let is_whole = mentions.iter().flatten().any(|name| name == "eval") || (program.is_module() && reads_exports);
-        lists.retain(|_| !reads_exports);
+        let is_node_module = [".mjs", ".mts"].iter().any(|ending| source.path.ends_with(ending));
+        lists.retain(|at| !reads_exports && (!is_node_module || matches!(items[*at], Item::Module(_))));
         // TypeScript does not load an import that has lost its uses.
         let imports = items.iter().filter(|item| source.is_typescript() && item.is_import());
         let imported: FxHashSet<Atom> = imports.flat_map(|item| self::mentions(*item)).collect();
@@ -122,9 +127,8 @@ fn only_declares(item: Item) -> bool {
     }
 }
 
-/// Whether it exports declarations of the file and does nothing else, as `export { a }` and `exports.a = a` do.
-fn only_exports(item: Item, declarers: &FxHashMap<&Atom, Vec<usize>>) -> bool {
-    let is_declared = |name: &Ident| declarers.contains_key(&name.sym);
+/// Whether it exports earlier declarations and does nothing else, as `export { a }` and `exports.a = a` do.
+fn only_exports(item: Item, is_declared: &dyn Fn(&Ident) -> bool) -> bool {
     let is_name = |value: &Expr| value.as_ident().is_some_and(is_declared);
     let is_listed = |property: &PropOrSpread| match property.as_prop().map(|it| &**it) {
         Some(Prop::Shorthand(name)) => is_declared(name),
@@ -144,17 +148,30 @@ fn only_exports(item: Item, declarers: &FxHashMap<&Atom, Vec<usize>>) -> bool {
 }
 
 fn mentions(item: Item) -> FxHashSet<Atom> {
-    struct Search(FxHashSet<Atom>);
+    /// The flag is set within a function or a field that has a `this` of its own.
+    struct Search(FxHashSet<Atom>, bool);
     impl Visit for Search {
         fn visit_ident(&mut self, name: &Ident) {
-            self.0.insert(name.sym.clone());
+            self.0.insert(if name.sym == "arguments" && !self.1 { THIS.into() } else { name.sym.clone() });
         }
 
         fn visit_this_expr(&mut self, _: &ThisExpr) {
-            self.0.insert(THIS.into());
+            self.0.extend((!self.1).then(|| THIS.into()));
+        }
+
+        fn visit_function(&mut self, function: &Function) {
+            let outer = std::mem::replace(&mut self.1, true);
+            function.visit_children_with(self);
+            self.1 = outer;
+        }
+
+        fn visit_class_member(&mut self, member: &ClassMember) {
+            let outer = std::mem::replace(&mut self.1, true);
+            member.visit_children_with(self);
+            self.1 = outer;
         }
     }
-    let mut search = Search(FxHashSet::default());
+    let mut search = Search(FxHashSet::default(), false);
     match item {
         Item::Statement(statement) => statement.visit_with(&mut search),
         Item::Module(declaration) => declaration.visit_with(&mut search),

@@ -37,6 +37,7 @@ export default function modules(lack, prelude) {
   }
   const ofRequire = lacking("require", ["resolve", "cache", "extensions"], Function.prototype);
   const ofModule = lacking("module", ["id", "filename", "path", "paths", "children", "loaded", "require"], Object.prototype);
+  const ofParent = lacking("module.parent", ["exports", "parent"], ofModule);
   const ofMeta = lacking("import.meta", ["resolve"], null);
 
   /** Stands in for a module that is no file: its names come from the prelude.
@@ -111,7 +112,7 @@ export default function modules(lack, prelude) {
     const { facts, unit } = file;
     if (file.module) return undefined;
     if (!facts || !unit) return missing["a file that cannot be loaded this early"];
-    const module = (file.module = setPrototypeOf({ exports: {}, parent: {} }, ofModule));
+    const module = (file.module = setPrototypeOf({ exports: {}, parent: create(ofParent) }, ofModule));
     /** @param {string} specifier */
     const targetOf = (specifier) => {
       const id = facts.targets[specifier];

@@ -167,7 +167,8 @@ impl Linker<'_> {
         // The result is asked for afterwards, since CommonJS may return early.
         let inner = format!("function () {{ {directive}{LINKS}.give(() => ({result}));{}\n{body}\n}}", linkage.header);
         let variables = if indexed.is_es_module() { "" } else { "exports, require, module" };
-        let receiver = if is_commonjs { "exports" } else { "" };
+        // CommonJS has its variables in `arguments` too.
+        let receiver = if is_commonjs { format!("exports, {variables}") } else { String::new() };
         Ok(format!("{facts}, function ({LINKS}, {variables}) {{ ({inner}).call({receiver}); }}"))
     }
 }

@@ -60,6 +60,14 @@ fn successors<'c>(old: &Candidate, new: Option<&'c Candidate>) -> Vec<(Option<&'
             }
         }
     }
+    // Its checks may have gone into new constraints, as those of `deterministic` go into `pure`.
+    for (demand, slot) in old.demands.iter().zip(&mut found).filter(|(_, slot)| slot.0.is_none()) {
+        let heirs =
+            demand.kinds.iter().map(|kind| left.iter().find(|(own, _)| own.kinds.contains(kind)).map(|it| it.1));
+        let weakest =
+            heirs.collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().min_by_key(|(_, status)| *status));
+        *slot = (weakest, weakest.is_some());
+    }
     found
 }
 

@@ -92,3 +92,50 @@ fn so_does_a_write_to_the_instance_or_to_a_built_in() {
         assert_ne!(status(&[("a.ts", &code)], "ensures"), "held", "{patch}");
     }
 }
+
+#[test]
+fn a_writer_counts_by_whatever_route_it_is_handed_out() {
+    for route in [
+        "export function bind(node) { node.onclick = () => { count++; }; }",
+        "export function list(all) { all.push(() => count++); }",
+        "export function keep(table) { table.set('add', () => count++); }",
+        "export function merge(into) { Object.assign(into, { add() { count++; } }); }",
+        "export function listen() { window.onclick = () => { count++; }; }",
+        "globalThis.add = () => { count++; };",
+        "export function fail() { throw { retry() { count++; } }; }",
+        "export const refuse = () => Promise.reject({ retry() { count++; } });",
+        "import { on } from 'absent'; const hooks = {}; on(hooks); export function set() { hooks.add = () => count++; }",
+        "const base = { add() { count++; } }; const { run } = { __proto__: base, run() { super.add(); } }; export const go = () => run();",
+    ] {
+        let code =
+            format!("let count = 0;\n{route}\n/** @bbcheck {{ stateless: true }} */\nexport const now = () => count;");
+        assert_ne!(status(&[("a.js", &code)], "stateless"), "held", "{route}");
+    }
+}
+
+#[test]
+fn code_that_is_not_reduced_may_write_through_a_result_and_is_no_witness() {
+    let reader = "/** @bbcheck { stateless: true } */\nexport const size = () => cart.length;";
+    for (code, expected) in [
+        ("export const Add = () => <a onClick={() => get().push(1)} />;", "unknown"),
+        ("export function add(open) { using file = open(get().push(1)); }", "unknown"),
+        ("import { on } from 'absent'; export const start = () => on(get);", "unknown"),
+        ("import { on } from 'absent'; const add = () => cart.push(1); export const start = () => on(add);", "unknown"),
+        ("export const Size = () => <a title={get().length}>{cart.length}</a>;", "held"),
+    ] {
+        let code = format!("const cart = [];\nconst get = () => cart;\n{code}\n{reader}");
+        assert_eq!(status(&[("a.tsx", &code)], "stateless"), expected, "{code}");
+    }
+}
+
+#[test]
+fn a_program_that_misses_a_variable_as_it_loads_has_no_results() {
+    for (name, rest) in [
+        ("a.cjs", "module.exports = { f, g };\nconst g = () => 1;"),
+        ("a.js", "new A();\nclass A {}"),
+        ("a.mjs", "export { f };\nexports.f = f;"),
+    ] {
+        let code = format!("/** @bbcheck {{ ensures: result === 1 }} */\nfunction f() {{ return 1; }}\n{rest}");
+        assert_eq!(status(&[(name, &code)], "ensures"), "unknown", "{rest}");
+    }
+}

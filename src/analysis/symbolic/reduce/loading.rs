@@ -31,6 +31,12 @@ impl SymbolicExecutor<'_> {
         if self.failed_load.is_some() {
             return;
         }
+        if let Stmt::Expr(id) = statement
+            && self.program.meets_missing_variable(*id)
+        {
+            self.failed_load = Some(self.program[*id].span);
+            return;
+        }
         let before = (!self.only_declares_function(statement)).then(|| (self.path.clone(), self.frozen.clone()));
         self.fuel = FUEL;
         self.block(std::slice::from_ref(statement));
