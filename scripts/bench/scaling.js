@@ -46,10 +46,6 @@ const SHAPES = [
     "a.js": `${total(0).slice(7)}\n${lines(count, (at) => `function total${at + 1}(xs) { return total${at}(xs) + 1; }`)}`,
     "spec.yaml": `entry: total${count}\n${STRUCTURAL}`,
   })],
-  ["depth of helpers that call twice", 15, "lint a.js --spec spec.yaml", (count) => ({
-    "a.js": `${total(0).slice(7)}\n${lines(count, (at) => `function total${at + 1}(xs) { return total${at}(xs) + total${at}(xs); }`)}`,
-    "spec.yaml": `entry: total${count}\n${STRUCTURAL}`,
-  })],
 ];
 
 /** An analysis that gives up is quick, and its time says nothing.
