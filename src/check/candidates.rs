@@ -210,7 +210,7 @@ impl Unit<'_> {
             if entries.is_empty() && must_hold_entry(charge) {
                 errors.push(missing_entry(self.source, parsed, patterns, "name it with `entry` in the spec"));
             }
-            entries.retain(|it| *claims.entry((it.range, it.method.clone())).or_insert(binding.claim) == binding.claim);
+            entries.retain(|it| *claims.entry(it.identity()).or_insert(binding.claim) == binding.claim);
             for entry in entries {
                 match if patterns.is_empty() { Ok(None) } else { bound.paired_with(&entry) } {
                     Ok(paired) => {
@@ -236,16 +236,14 @@ impl Unit<'_> {
         }
         // What the sections share is in each of their programs.
         let mut seen = FxHashSet::default();
-        all.subjects.retain(|it| {
-            it.entry().is_none_or(|entry| seen.insert((entry.range, entry.method.clone(), it.kin.spec.clone())))
-        });
+        all.subjects.retain(|it| it.entry().is_none_or(|entry| seen.insert((entry.identity(), it.kin.spec.clone()))));
         examined.absorb(all);
         !sections.is_empty()
     }
 
     /// A function that has several specs comes once for each.
     fn names(self, entries: Vec<&Entry>) -> Vec<String> {
-        if entries.iter().all(|entry| (entry.range, &entry.method) == (entries[0].range, &entries[0].method)) {
+        if entries.iter().all(|entry| entry.identity() == entries[0].identity()) {
             return vec![self.name.to_owned(); entries.len()];
         }
         let banners = parse::banners(&self.source.text);

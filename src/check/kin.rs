@@ -67,7 +67,7 @@ pub fn drop_reexports(parts: &mut [Examined]) {
 
 /// Marks each candidate that is the one before it under another spec.
 pub fn join(subjects: &mut [Subject]) {
-    let identity = |it: &Subject| it.entry().map(|entry| (Arc::as_ptr(&it.source), entry.range, entry.method.clone()));
+    let identity = |it: &Subject| it.entry().map(|entry| (Arc::as_ptr(&it.source), entry.identity()));
     for at in 1..subjects.len() {
         subjects[at].kin.is_joined =
             identity(&subjects[at]).is_some_and(|own| Some(own) == identity(&subjects[at - 1]));

@@ -59,8 +59,10 @@ impl Sink {
 
 /// A report replaces nothing that the run has read so far, and no code, spec or baseline that it has not.
 fn refuse_input(path: &Path) -> Result<()> {
-    let is_kept = |path: &Path| input::is_source(path) || input::is_yaml(path) || baseline::is_in(path);
-    let is_named_so = path.canonicalize().is_ok_and(|real| real.is_file() && (is_kept(path) || is_kept(&real)));
+    let is_kept = |path: &Path| input::is_source(path) || input::is_yaml(path) || path.ends_with(baseline::NAME);
+    let is_named_so = path
+        .canonicalize()
+        .is_ok_and(|real| real.is_file() && (is_kept(path) || is_kept(&real) || baseline::is_in(&real)));
     if is_named_so || files::reads::includes(path) {
         let error = Error::new(format!("will not write over {}, which is code, a spec or an input", path.display()));
         return Err(error.help("give `--output` another name"));

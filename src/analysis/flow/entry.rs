@@ -164,7 +164,9 @@ impl<'p> Module<'p> {
             promises.retain(|it| interpreter.shape(*it) == Some(Shape::Promise));
             interpreter.notice_late_delivery(promises, span);
         }
-        let rejections = result.objects().filter_map(|promise| interpreter.state.get(promise, &Key::Reason));
+        let is_earlier = !is_checked && interpreter.replay.is_none();
+        let rejections =
+            result.objects().filter(|_| is_earlier).filter_map(|promise| interpreter.state.get(promise, &Key::Reason));
         let rejected = rejections.fold(Value::default(), |any, reason| any.join(reason));
         let result = interpreter.settled(&result);
         let is_own_method = |(_, value): &(Key, Rc<Value>)| {
@@ -181,7 +183,7 @@ impl<'p> Module<'p> {
         let reasons: Vec<ObjectId> = thrown.iter().flat_map(|jump| jump.value.objects()).collect();
         let result =
             thrown.into_iter().fold(result, |result, jump| interpreter.merge(result, jump.state, Value::default()));
-        if !is_checked && interpreter.replay.is_none() {
+        if is_earlier {
             // The caller of an earlier call gets what it throws or rejects with as well.
             return reasons.into_iter().fold(result.join(&rejected), |any, reason| any.join(&Value::object(reason)));
         }

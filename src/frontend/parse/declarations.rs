@@ -49,7 +49,7 @@ impl<'a> Declarations<'a> {
         }
         found.sort_by_key(|(at, _)| *at);
         let mut seen = FxHashSet::default();
-        found.into_iter().map(|(_, entry)| entry).filter(|it| seen.insert((it.range, it.method.clone()))).collect()
+        found.into_iter().map(|(_, entry)| entry).filter(|it| seen.insert(it.identity())).collect()
     }
 
     /// The function, class or method that an entry names, and the whole statement that declares it.

@@ -72,6 +72,13 @@ pub struct Method {
     pub is_static: Option<bool>,
 }
 
+impl Entry {
+    /// What tells it from the other entries of its file, by whatever name it was found.
+    pub fn identity(&self) -> (Range, Option<Method>) {
+        (self.range, self.method.clone())
+    }
+}
+
 impl Method {
     pub fn undeclared(name: &str) -> Self {
         Self { name: name.to_owned(), is_static: None }

@@ -1,8 +1,11 @@
-//! Paths, compared and joined by their text alone.
+//! Paths. They are compared and joined by their text alone.
 
 use std::path::{Component, Path, PathBuf};
 
 use crate::base::error::Result;
+
+/// As many links in a row as Linux follows.
+pub const MAX_LINKS: usize = 40;
 
 pub fn current_folder() -> Result<PathBuf> {
     std::env::current_dir().map_err(|error| super::text::unreadable("the current folder", &error))
@@ -32,4 +35,9 @@ pub fn relative(path: &Path, folder: &Path) -> PathBuf {
 
 pub fn is_installed(path: &Path) -> bool {
     path.components().any(|part| part.as_os_str() == "node_modules")
+}
+
+/// The nearest folder at or above an absolute path that is the top of a git work tree. It does not run git.
+pub fn work_tree_around(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
 }

@@ -6,12 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, NamedTempFile};
 
-use super::signals;
 use super::text::cause;
+use super::{MAX_LINKS, signals};
 use crate::base::error::{Error, Result};
-
-/// As many links in a row as Linux follows.
-const MAX_LINKS: usize = 40;
 
 pub enum Replacement {
     /// The content so far, and its target. The file has no name, so that Ctrl-C leaves nothing behind.

@@ -90,7 +90,7 @@ pub fn walker(folder: &Path, heeds_gitignore: bool) -> WalkBuilder {
     let (mut builder, root) = (WalkBuilder::new(folder), folder.to_owned());
     builder.standard_filters(false);
     let real = folder.canonicalize().unwrap_or_default();
-    let is_in_repository = real.ancestors().any(|outer| outer.join(".git").exists());
+    let is_in_repository = super::work_tree_around(&real).is_some();
     builder.git_ignore(heeds_gitignore).require_git(is_in_repository);
     if heeds_gitignore && is_in_repository {
         builder.parents(true).git_exclude(true).git_global(true);

@@ -17,11 +17,10 @@ use crate::base::source::Source;
 use crate::base::threads::lock;
 use crate::frontend::input::is_yaml;
 use crate::frontend::parse::MAX_SOURCE_BYTES;
-use crate::workspace::files::{Disk, Files, current_folder, is_installed, normalise, reads, relative, text};
+use crate::workspace::files::{Disk, Files, MAX_LINKS, current_folder, is_installed, normalise, reads, relative, text};
 
 const LINK_MODE: &str = "120000";
 const SUBMODULE_MODE: &str = "160000";
-const MAX_LINKS: usize = 40;
 
 pub struct Snapshot {
     here: PathBuf,

@@ -181,8 +181,7 @@ impl Auditor<'_> {
         let project = self.project;
         let configs: Vec<_> = spec.ancestors().map(|path| project.folder_of(path)).collect();
         let configs = || configs.iter().filter_map(|folder| folder.config());
-        let top = spec.ancestors().find(|folder| folder.join(".git").exists());
-        let top = top
+        let top = files::work_tree_around(spec)
             .or(configs().next_back().and_then(|it| it.path.parent()))
             .or(Some(&*project.base).filter(|it| spec.starts_with(it)));
         let name = spec.file_name().unwrap_or_default().to_string_lossy();

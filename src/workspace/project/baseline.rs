@@ -204,6 +204,5 @@ fn unformatted(code: &str) -> String {
 /// Whether a file holds a baseline, whatever its name.
 pub fn is_in(path: &Path) -> bool {
     let json = || serde_json::from_slice::<serde_json::Value>(&std::fs::read(path).ok()?).ok();
-    path.ends_with(NAME)
-        || json().is_some_and(|json| json.get("candidates").is_none() && Stored::deserialize(json).is_ok())
+    json().is_some_and(|json| json.get("candidates").is_none() && Stored::deserialize(json).is_ok())
 }

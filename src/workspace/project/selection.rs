@@ -32,7 +32,7 @@ impl Selection {
         let folders: Vec<PathBuf> = paths.iter().filter(|path| path.is_dir()).cloned().collect();
         let aside = checker.unlisted(&folders, &files, hidden, &others);
         // A file that is named together with its spec, or named to be judged, is checked whatever the settings say.
-        let seeks_candidates = checker.spec.is_some() || !checker.purpose.is_lint();
+        let seeks_candidates = checker.seeks_candidates();
         files.retain(|file| (file.named && seeks_candidates) || !project.is_ignored(&file.path));
         others.retain(|path| !project.is_ignored(path));
         let mut selection = Self { errors, ..Self::default() };
@@ -96,6 +96,11 @@ impl Selection {
 }
 
 impl Checker<'_> {
+    /// Whether the files are submissions for a spec, as opposed to a project with its own contracts.
+    fn seeks_candidates(&self) -> bool {
+        self.spec.is_some() || !self.purpose.is_lint()
+    }
+
     /// The files of these folders that count only if they have a contract: those that are hidden, and those that
     /// `.gitignore` lists though git tracks them, or the settings name them, or candidates are being sought.
     fn unlisted(
@@ -112,13 +117,13 @@ impl Checker<'_> {
         let roots: Vec<PathBuf> = folders.iter().map(|folder| project.absolute(folder)).collect();
         let mut seen: FxHashSet<PathBuf> = listed.iter().map(|file| project.absolute(&file.path)).collect();
         let is_new = |path: &Path| !seen.contains(path) && roots.iter().any(|root| path.starts_with(root));
-        if self.spec.is_some() || !self.purpose.is_lint() {
+        if self.seeks_candidates() {
             let known: FxHashSet<&PathBuf> = others.iter().collect();
             let all = files::find_all(folders);
             found.extend(all.others.into_iter().filter(|it| files::may_hold_code(it) && !known.contains(it)));
             found.extend(all.files.into_iter().map(|file| file.path).chain(all.hidden));
         } else {
-            let is_in_repository = project.base.ancestors().any(|folder| folder.join(".git").exists());
+            let is_in_repository = files::work_tree_around(&project.base).is_some();
             let tracked = is_in_repository.then(|| Repository::find().and_then(|it| it.tracked()).ok()).flatten();
             let tracked = tracked.into_iter().flatten().filter(|it| is_new(it) && input::is_source(it) && it.is_file());
             found.extend(tracked.map(|path| project.shown(&path)).filter(|path| !files::is_installed(path)));

@@ -120,8 +120,7 @@ impl Tag {
     pub fn path(&self) -> Option<std::path::PathBuf> {
         let source = &self.mark.source;
         let written = source.slice(self.body).trim_matches(['"', '\'']);
-        (!written.is_empty() && !written.starts_with('{'))
-            .then(|| Path::new(&source.path).with_file_name("").join(written))
+        (!written.is_empty() && !written.starts_with('{')).then(|| self.beside(written))
     }
 
     /// The reference and the signatures that checks in place name, by their paths from the current folder.
@@ -130,7 +129,11 @@ impl Tag {
         let rules =
             checks.get("rules").into_iter().flat_map(|rules| rules.one_or_many()).filter(|it| is_signature_file(it));
         let files = checks.get("reference").and_then(|reference| reference.get("file")).into_iter().chain(rules);
-        files.map(|file| Path::new(&self.mark.source.path).with_file_name("").join(file.key())).collect()
+        files.map(|file| self.beside(file.key())).collect()
+    }
+
+    fn beside(&self, written: &str) -> std::path::PathBuf {
+        Path::new(&self.mark.source.path).with_file_name("").join(written)
     }
 
     fn error(&self, message: impl Into<String>) -> Error {
