@@ -2,6 +2,8 @@
 //!
 //! Only `Object.prototype` is known in full. Whatever is not listed of any other built-in may be anything.
 
+use rustc_hash::FxHashSet;
+
 use super::Obstacle;
 use super::interpreter::Interpreter;
 use super::log::*;
@@ -46,39 +48,59 @@ pub fn changed_builtin(at: Span) -> Obstacle {
     Obstacle::new(at, Cause::ChangedBuiltin, "the program changes a built-in")
 }
 
+/// The global or its member that an expression stands for, through variables that are given one value.
+fn global_path(program: &Program, id: ExprId) -> Option<String> {
+    let (mut names, mut followed, mut at) = (Vec::new(), FxHashSet::default(), id);
+    loop {
+        at = match &program[at].kind {
+            Kind::Global(name) => {
+                return Some(names.iter().rev().fold(name.to_string(), |path, name| format!("{path}.{name}")));
+            }
+            Kind::Member { object, key } => {
+                names.push(program.key_name(*key)?);
+                *object
+            }
+            Kind::Var(var) if followed.insert(*var) => program.definition(*var)?,
+            _ => return None,
+        };
+    }
+}
+
 /// Where any function, called or not, changes a built-in method or a built-in prototype.
 pub fn first_patch(program: &Program) -> Option<Span> {
-    fn path(program: &Program, id: ExprId) -> Option<String> {
-        match &program[id].kind {
-            Kind::Global(name) => Some(name.to_string()),
-            Kind::Member { object, key } => Some(format!("{}.{}", path(program, *object)?, program.key_name(*key)?)),
-            _ => None,
-        }
-    }
+    let path = |id| global_path(program, id);
+    let arguments = program.exprs.iter().flat_map(|expr| match &expr.kind {
+        Kind::Call { callee, args } if path(*callee).is_none() => &args[..],
+        _ => &[],
+    });
+    // A parameter may be any of these.
+    let passed: FxHashSet<String> = arguments.filter_map(|arg| path(arg.value)).collect();
     // The object that is changed, and the key if there is just one.
     let target = |expr: &Expr| match &expr.kind {
         Kind::SetMember { object, key, .. } | Kind::Delete { object, key } => Some((*object, Some(*key))),
-        Kind::Call { callee, args } => match path(program, *callee)?.as_str() {
-            "Object.defineProperty" | "Reflect.defineProperty" | "Reflect.set" | "Reflect.deleteProperty" => Some((
-                args.first()?.value,
-                args.get(1).map(|key| key.value).filter(|key| program.key_name(*key).is_some()),
-            )),
+        Kind::Call { callee, args } => match path(*callee)?.as_str() {
+            "Object.defineProperty" | "Reflect.defineProperty" | "Reflect.set" | "Reflect.deleteProperty" => {
+                Some((args.first()?.value, args.get(1).map(|key| key.value)))
+            }
             "Object.defineProperties" | "Object.assign" => Some((args.first()?.value, None)),
             _ => None,
         },
         _ => None,
     };
     let is_patch = |expr: &&Expr| {
-        let Some((holder, key)) = target(expr).and_then(|(object, key)| Some((path(program, object)?, key))) else {
-            return false;
+        let Some((object, key)) = target(expr) else { return false };
+        let name = key.and_then(|key| program.key_name(key));
+        let has_method = |holder: &String| {
+            name.as_ref().and_then(|name| Builtin::parse(&format!("{holder}.{name}"))?.row()).is_some()
         };
-        let member = |key| Builtin::parse(&format!("{holder}.{}", program.key_name(key)?));
-        match (Builtin::parse(&holder), key) {
-            (Some(Builtin::Prototype(_)), _) => true,
-            (_, Some(key)) => member(key).is_some_and(|it| it.row().is_some()),
-            (holder, None) => {
-                matches!(holder, Some(Builtin::Global(it)) if it != Owner::GlobalThis && !it.is_outside_world())
-            }
+        let Some(holder) = path(object) else {
+            let is_open = program.as_var(program.defined(object)).is_some_and(|var| program.definition(var).is_none());
+            return is_open && passed.iter().any(has_method);
+        };
+        match Builtin::parse(&holder) {
+            Some(Builtin::Prototype(_)) => true,
+            Some(Builtin::Global(it)) if name.is_none() => it != Owner::GlobalThis && !it.is_outside_world(),
+            _ => has_method(&holder),
         }
     };
     program.exprs.iter().find(is_patch).map(|expr| expr.span)

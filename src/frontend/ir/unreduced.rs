@@ -1,7 +1,7 @@
 //! Code that has no reduction still reads and writes variables, which other functions may share.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use swc_common::SyntaxContext;
 use swc_ecma_ast as ast;
 use swc_ecma_visit::{Visit, VisitWith, noop_visit_type};
@@ -19,8 +19,14 @@ impl Lowering<'_, '_> {
         let Mentions { mut names, declared, has_this, has_super, mut patched, mut reflected, .. } = mentions;
         names.retain(|id, (_, is_assigned)| !declared.contains(id) && (id.1 != self.unresolved || *is_assigned));
         let is_global = |path: &ast::Expr| root_of(path).is_some_and(|root| root.ctxt == self.unresolved);
-        patched.retain(is_global);
-        reflected.retain(|(callee, target)| is_global(callee) && target.as_ref().is_none_or(is_global));
+        // A variable of the surroundings may stand for a built-in.
+        let is_outer = |path: &ast::Expr| root_of(path).is_some_and(|root| !declared.contains(&root.to_id()));
+        patched.retain(is_outer);
+        reflected.retain(|(callee, target)| match target {
+            Some(target) if is_global(callee) => is_outer(target),
+            Some(target) => is_outer(callee) && is_global(target),
+            None => is_global(callee),
+        });
         let callee = self.opaque(what, span);
         if names.is_empty() && !has_this && patched.is_empty() && reflected.is_empty() {
             return callee;
@@ -98,7 +104,9 @@ pub struct Mentions {
     has_super: bool,
     /// The members that it assigns to or deletes, which may be those of built-ins.
     patched: Vec<ast::Expr>,
-    /// Each call of `eval`, and of a function such as `Object.defineProperty` with the object that it is for.
+    /// What each of its own variables starts as, where that is a chain of members.
+    aliases: FxHashMap<ast::Id, ast::Expr>,
+    /// Each call of `eval`, and of what may be a function such as `Object.defineProperty` with the object that it is for.
     reflected: Vec<(ast::Expr, Option<ast::Expr>)>,
     is_in_target: bool,
 }
@@ -114,6 +122,15 @@ fn root_of(path: &ast::Expr) -> Option<&ast::Ident> {
 }
 
 impl Mentions {
+    fn unaliased(&self, path: &ast::Expr) -> ast::Expr {
+        match bare(path) {
+            ast::Expr::Member(member) => {
+                ast::MemberExpr { obj: self.unaliased(&member.obj).into(), ..member.clone() }.into()
+            }
+            other => other.as_ident().and_then(|name| self.aliases.get(&name.to_id())).unwrap_or(other).clone(),
+        }
+    }
+
     fn within(&mut self, is_target: bool, visit: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.is_in_target, is_target);
         visit(self);
@@ -141,6 +158,12 @@ impl Visit for Mentions {
         declared.function.visit_with(self);
     }
 
+    fn visit_var_declarator(&mut self, declarator: &ast::VarDeclarator) {
+        let path = declarator.init.as_ref().filter(|init| root_of(init).is_some()).map(|init| self.unaliased(init));
+        self.aliases.extend(declarator.name.as_ident().map(|name| name.to_id()).zip(path));
+        declarator.visit_children_with(self);
+    }
+
     fn visit_assign_target(&mut self, target: &ast::AssignTarget) {
         self.within(true, |this| target.visit_children_with(this));
     }
@@ -166,19 +189,22 @@ impl Visit for Mentions {
     }
 
     fn visit_call_expr(&mut self, call: &ast::CallExpr) {
-        let callee = call.callee.as_expr().and_then(|callee| Some((callee, &*root_of(callee)?.sym)));
-        match (callee, call.args.first()) {
-            (Some((callee, "eval")), _) => self.reflected.push((*callee.clone(), None)),
-            (Some((callee, "Object" | "Reflect")), Some(first)) => {
-                self.reflected.push((*callee.clone(), Some(*first.expr.clone())))
+        let path = |it: &ast::Expr| root_of(it).map(|_| self.unaliased(it));
+        let target = call.args.first().and_then(|first| path(&first.expr));
+        if let Some(callee) = call.callee.as_expr().and_then(|callee| path(callee)) {
+            match root_of(&callee).map(|root| &*root.sym) {
+                Some("eval") => self.reflected.push((callee, None)),
+                root if target.is_some() && (callee.is_ident() || matches!(root, Some("Object" | "Reflect"))) => {
+                    self.reflected.push((callee, target))
+                }
+                _ => {}
             }
-            _ => {}
         }
         call.visit_children_with(self);
     }
 
     fn visit_member_expr(&mut self, member: &ast::MemberExpr) {
-        self.patched.extend(self.is_in_target.then(|| member.clone().into()));
+        self.patched.extend(self.is_in_target.then(|| self.unaliased(&member.clone().into())));
         self.within(false, |this| member.visit_children_with(this));
     }
 }

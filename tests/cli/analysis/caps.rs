@@ -94,6 +94,29 @@ fn so_does_a_write_to_the_instance_or_to_a_built_in() {
 }
 
 #[test]
+fn a_built_in_is_patched_under_another_name_too() {
+    let tagged =
+        "/** @bbcheck { params: { n: int }, ensures: result >= 0 } */\nexport const size = (n) => Math.abs(n);";
+    for (code, expected) in [
+        ("const M = Math; @on class A { static { M.abs = () => -1; } }", "unknown"),
+        ("@on class A { static { const M = Math, N = M; N.abs = () => -1; } }", "unknown"),
+        (
+            "const { defineProperty: set } = Object; @on class A { static { set(Math, 'abs', { value: () => -1 }); } }",
+            "unknown",
+        ),
+        ("function patch(it) { it.abs = () => -1; } @on class A { static { patch(Math); } }", "unknown"),
+        ("on(() => { const M = Math; M.abs = () => -1; });", "unknown"),
+        ("const patch = (it) => { it.abs = () => -1; }; on(() => patch(Math));", "unknown"),
+        ("on((name) => { Math[name] = () => -1; });", "unknown"),
+        ("on(() => { const M = { ...Math }; M.abs = () => -1; });", "held"),
+        ("on((it, xs) => { it.abs = xs.map(Number); }); on(() => { var a = b.c, b = a.c; a.abs = 1; });", "held"),
+    ] {
+        let file = format!("import {{ on }} from 'absent';\n{code}\n{tagged}");
+        assert_eq!(status(&[("a.ts", &file)], "ensures"), expected, "{code}");
+    }
+}
+
+#[test]
 fn a_writer_counts_by_whatever_route_it_is_handed_out() {
     for route in [
         "export function bind(node) { node.onclick = () => { count++; }; }",
