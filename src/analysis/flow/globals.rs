@@ -13,7 +13,7 @@ use super::value::{Value, kinds, provenance};
 use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::{self, Builtin, Effect, Member, Owner, Shape};
-use crate::frontend::ir::{Atom, Expr, ExprId, Kind, PROTO, Program, Span, VarKind};
+use crate::frontend::ir::{Atom, Expr, ExprId, FnId, Kind, PROTO, Program, Span, VarKind};
 
 #[rustfmt::skip]
 const OF_EVERY_OBJECT: [&str; 12] = [
@@ -66,15 +66,38 @@ fn global_path(program: &Program, id: ExprId) -> Option<String> {
     }
 }
 
+/// The globals and their members that are passed, stored or returned, where `global_path` loses track of them.
+fn escaping_globals(program: &Program) -> FxHashSet<String> {
+    let mut values: Vec<ExprId> =
+        (0..program.functions.len() as u32).flat_map(|it| program.results(FnId(it))).collect();
+    for (id, expr) in (0..).map(ExprId).zip(&program.exprs) {
+        match &expr.kind {
+            Kind::Member { .. } | Kind::Delete { .. } | Kind::Unary(..) | Kind::Binary(..) => {}
+            // `extends` reads its parent's prototype so, only to inherit from it.
+            Kind::Conditional(_, null, _)
+                if matches!(program[*null].kind, Kind::Opaque(_)) && program[*null].span == expr.span => {}
+            Kind::SetVar { var, .. } if program.definition(*var).is_some() => {}
+            Kind::Call { callee, .. } if global_path(program, *callee).is_some() => {}
+            Kind::Call { args, .. } | Kind::New { args, .. } => values.extend(args.iter().map(|arg| arg.value)),
+            Kind::SetMember { value, .. } => values.push(*value),
+            _ => program.operands(id, &mut |operand| values.push(operand)),
+        }
+    }
+    values.into_iter().filter_map(|value| global_path(program, value)).collect()
+}
+
 /// Where any function, called or not, changes a built-in method or a built-in prototype.
 pub fn first_patch(program: &Program) -> Option<Span> {
     let path = |id| global_path(program, id);
-    let arguments = program.exprs.iter().flat_map(|expr| match &expr.kind {
-        Kind::Call { callee, args } if path(*callee).is_none() => &args[..],
-        _ => &[],
+    let mut escaping = escaping_globals(program);
+    escaping.retain(|it| matches!(Builtin::parse(it), Some(Builtin::Global(_) | Builtin::Prototype(_))));
+    // A constructor is often passed to be called, as in `map(Number)`, so only a write by name counts against it.
+    let has_loose_holder = escaping.iter().any(|it| {
+        matches!(
+            Builtin::parse(it),
+            Some(Builtin::Prototype(_) | Builtin::Global(Owner::Math | Owner::Json | Owner::Reflect))
+        )
     });
-    // A parameter may be any of these.
-    let passed: FxHashSet<String> = arguments.filter_map(|arg| path(arg.value)).collect();
     // The object that is changed, and the key if there is just one.
     let target = |expr: &Expr| match &expr.kind {
         Kind::SetMember { object, key, .. } | Kind::Delete { object, key } => Some((*object, Some(*key))),
@@ -94,8 +117,9 @@ pub fn first_patch(program: &Program) -> Option<Span> {
             name.as_ref().and_then(|name| Builtin::parse(&format!("{holder}.{name}"))?.row()).is_some()
         };
         let Some(holder) = path(object) else {
-            let is_open = program.as_var(program.defined(object)).is_some_and(|var| program.definition(var).is_none());
-            return is_open && passed.iter().any(has_method);
+            let made = &program[program.defined(object)].kind;
+            let is_own = matches!(made, Kind::Array(_) | Kind::Object(_) | Kind::Function(_));
+            return !is_own && if name.is_some() { escaping.iter().any(has_method) } else { has_loose_holder };
         };
         match Builtin::parse(&holder) {
             Some(Builtin::Prototype(_)) => true,
