@@ -60,6 +60,21 @@ pub fn rewrite(class: &mut Class, fields: ClassFields) {
     class.body.push(constructor.into());
 }
 
+/// A class of plain members that has all the code of this one, though it may not behave the same.
+pub fn roughly_plain(class: &Class) -> Class {
+    let mut plain = Class { super_class: None, ..class.clone() };
+    rewrite(&mut plain, ClassFields::Defined);
+    for member in &mut plain.body {
+        if let ClassMember::AutoAccessor(AutoAccessor { span, key, value, is_static, .. }) = member.clone() {
+            *member = match key {
+                Key::Public(key) => ClassProp { span, key, value, is_static, ..Default::default() }.into(),
+                Key::Private(key) => PrivateProp { span, key, value, is_static, ..Default::default() }.into(),
+            };
+        }
+    }
+    Class { super_class: class.super_class.clone(), ..plain }
+}
+
 fn is_erased(member: &ClassMember, fields: ClassFields) -> bool {
     let is_bare = |field: &ClassProp| field.value.is_none() && field.decorators.is_empty();
     member

@@ -8,7 +8,7 @@ use super::state::{Cell, Key};
 use super::value::{Carried, Ref, Table, Trail, Value, kinds, provenance};
 use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
-use crate::builtins::Shape;
+use crate::builtins::{Builtin, Owner, Shape};
 use crate::frontend::ir::{Assignment, Atom, PROTO, Span, VarId, VarKind};
 
 impl Interpreter<'_> {
@@ -54,7 +54,7 @@ impl Interpreter<'_> {
             let (is_frame, escaped) = (matches!(info.kind, ObjectKind::Frame { .. }), info.escaped);
             self.touched_shared |= !is_frame || matches!(key, Key::Var(var) if self.program[*var].assigned_in_function);
             self.shared_reads.insert(object);
-            if escaped && !is_frame && !self.is_callable(object) {
+            if escaped && !is_frame && !self.is_inherent(object, key) {
                 let what = format!("{}, which unseen code can change,", self.describe(object));
                 self.record(span, EventKind::Unknown { cause: Cause::UnseenCode, what, sees_input: false });
             }
@@ -103,10 +103,23 @@ impl Interpreter<'_> {
         match key {
             Key::Var(var) => self.program[*var].captured && self.is_reassigned(*var),
             Key::Name(_) | Key::Index(_) | Key::Items | Key::Keys | Key::Rest | Key::Length => {
-                !self.log[object].frozen && !self.is_callable(object)
+                !self.log[object].frozen && !self.is_inherent(object, key)
             }
             _ => false,
         }
+    }
+
+    /// Whether a cell is part of what a function is, and no state that the program keeps on it.
+    pub fn is_inherent(&self, object: ObjectId, key: &Key) -> bool {
+        self.is_callable(object)
+            && match key {
+                Key::Name(name) => {
+                    matches!(&**name, "prototype" | "name" | "length" | "＠hasInstance")
+                        || super::globals::is_of_every_object(name)
+                        || Builtin::method(Owner::Function, name).is_some()
+                }
+                _ => true,
+            }
     }
 
     /// A replay takes unseen code to leave the links between objects as they are.

@@ -51,7 +51,7 @@ impl Interpreter<'_> {
                 self.regex(&Value::string(pattern.clone()), &Value::string(flags.clone()), span)
             }
             Kind::Var(var) => self.variable(*var, span),
-            Kind::Global(name) => self.builtin(name),
+            Kind::Global(name) => self.global(name, span),
             Kind::Function(function) => self.closure(*function, span),
             Kind::Array(elements) => {
                 let elements = self.arguments(elements);

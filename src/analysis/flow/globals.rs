@@ -2,8 +2,6 @@
 //!
 //! Only `Object.prototype` is known in full. Whatever is not listed of any other built-in may be anything.
 
-use rustc_hash::FxHashSet;
-
 use super::Obstacle;
 use super::interpreter::Interpreter;
 use super::log::*;
@@ -13,7 +11,7 @@ use super::value::{Value, kinds, provenance};
 use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::{self, Builtin, Effect, Member, Owner, Shape};
-use crate::frontend::ir::{Atom, Expr, ExprId, FnId, Kind, PROTO, Program, Span, VarKind};
+use crate::frontend::ir::{Atom, Harm, PROTO, Program, Span, VarKind};
 
 #[rustfmt::skip]
 const OF_EVERY_OBJECT: [&str; 12] = [
@@ -48,91 +46,29 @@ pub fn changed_builtin(at: Span) -> Obstacle {
     Obstacle::new(at, Cause::ChangedBuiltin, "the program changes a built-in")
 }
 
-/// The global or its member that an expression stands for, through variables that are given one value.
-fn global_path(program: &Program, id: ExprId) -> Option<String> {
-    let (mut names, mut followed, mut at) = (Vec::new(), FxHashSet::default(), id);
-    loop {
-        at = match &program[at].kind {
-            Kind::Global(name) => {
-                return Some(names.iter().rev().fold(name.to_string(), |path, name| format!("{path}.{name}")));
-            }
-            Kind::Member { object, key } => {
-                names.push(program.key_name(*key)?);
-                *object
-            }
-            Kind::Var(var) if followed.insert(*var) => program.definition(*var)?,
-            _ => return None,
-        };
-    }
-}
-
-/// The globals and their members that are passed, stored or returned, where `global_path` loses track of them.
-fn escaping_globals(program: &Program) -> FxHashSet<String> {
-    let mut values: Vec<ExprId> =
-        (0..program.functions.len() as u32).flat_map(|it| program.results(FnId(it))).collect();
-    for (id, expr) in (0..).map(ExprId).zip(&program.exprs) {
-        match &expr.kind {
-            Kind::Member { .. } | Kind::Delete { .. } | Kind::Unary(..) | Kind::Binary(..) => {}
-            // `extends` reads its parent's prototype so, only to inherit from it.
-            Kind::Conditional(_, null, _)
-                if matches!(program[*null].kind, Kind::Opaque(_)) && program[*null].span == expr.span => {}
-            Kind::SetVar { var, .. } if program.definition(*var).is_some() => {}
-            Kind::Call { callee, .. } if global_path(program, *callee).is_some() => {}
-            Kind::Call { args, .. } | Kind::New { args, .. } => values.extend(args.iter().map(|arg| arg.value)),
-            Kind::SetMember { value, .. } => values.push(*value),
-            _ => program.operands(id, &mut |operand| values.push(operand)),
-        }
-    }
-    values.into_iter().filter_map(|value| global_path(program, value)).collect()
-}
-
-/// Where any function, called or not, changes a built-in method or a built-in prototype.
-pub fn first_patch(program: &Program) -> Option<Span> {
-    let path = |id| global_path(program, id);
-    let mut escaping = escaping_globals(program);
-    escaping.retain(|it| matches!(Builtin::parse(it), Some(Builtin::Global(_) | Builtin::Prototype(_))));
-    // A constructor is often passed to be called, as in `map(Number)`, so only a write by name counts against it.
-    let has_loose_holder = escaping.iter().any(|it| {
-        matches!(
-            Builtin::parse(it),
-            Some(Builtin::Prototype(_) | Builtin::Global(Owner::Math | Owner::Json | Owner::Reflect))
-        )
-    });
-    // The object that is changed, and the key if there is just one.
-    let target = |expr: &Expr| match &expr.kind {
-        Kind::SetMember { object, key, .. } | Kind::Delete { object, key } => Some((*object, Some(*key))),
-        Kind::Call { callee, args } => match path(*callee)?.as_str() {
-            "Object.defineProperty" | "Reflect.defineProperty" | "Reflect.set" | "Reflect.deleteProperty" => {
-                Some((args.first()?.value, args.get(1).map(|key| key.value)))
-            }
-            "Object.defineProperties" | "Object.assign" => Some((args.first()?.value, None)),
-            _ => None,
-        },
-        _ => None,
+/// What any function of the program, called or not, may do to the built-ins that leaves nothing to be proved.
+pub fn patch_in(program: &Program) -> Option<Obstacle> {
+    let (harm, at) = program.patches().harm?;
+    let reason = match harm {
+        Harm::Patch => return Some(changed_builtin(at)),
+        Harm::Evaluation => "the program may run text as code",
+        Harm::EscapedPrototype => "what may be a built-in prototype is stored or passed on, and a write may reach it",
     };
-    let is_patch = |expr: &&Expr| {
-        let Some((object, key)) = target(expr) else { return false };
-        let name = key.and_then(|key| program.key_name(key));
-        let has_method = |holder: &String| {
-            name.as_ref().and_then(|name| Builtin::parse(&format!("{holder}.{name}"))?.row()).is_some()
-        };
-        let Some(holder) = path(object) else {
-            let made = &program[program.defined(object)].kind;
-            let is_own = matches!(made, Kind::Array(_) | Kind::Object(_) | Kind::Function(_));
-            return !is_own && if name.is_some() { escaping.iter().any(has_method) } else { has_loose_holder };
-        };
-        match Builtin::parse(&holder) {
-            Some(Builtin::Prototype(_)) => true,
-            Some(Builtin::Global(it)) if name.is_none() => it != Owner::GlobalThis && !it.is_outside_world(),
-            _ => has_method(&holder),
-        }
-    };
-    program.exprs.iter().find(is_patch).map(|expr| expr.span)
+    Some(Obstacle::new(at, Cause::ChangedBuiltin, reason))
 }
 
 impl Interpreter<'_> {
     pub fn known(&mut self, builtin: Builtin) -> Value {
         self.builtin(&builtin.to_string())
+    }
+
+    /// What the code finds at a path, which may no longer be the built-in.
+    pub fn global(&mut self, path: &str, span: Span) -> Value {
+        let builtin = self.builtin(path);
+        match self.program.doubt_about(path) {
+            Some(what) => builtin.join(&self.unknown(Cause::NotModelled, what, &[], span)),
+            None => builtin,
+        }
     }
 
     /// One that is not modelled, or that only some hosts have, may be missing or be a primitive.
@@ -273,7 +209,7 @@ impl Interpreter<'_> {
                 Value::of(kinds::STRING | kinds::UNDEFINED).with_provenance(provenance::LOOSE)
             }
             None if path.matches('.').count() > DEEPEST_PATH => Value::foreign(),
-            None => self.builtin(&path),
+            None => self.global(&path, span),
         }
     }
 

@@ -217,8 +217,7 @@ impl<'p> Module<'p> {
     pub fn load(program: &'p Program, unit: UnitId) -> Self {
         let mut loaded = Interpreter::loaded(program, None);
         loaded.lazy_constants = lazy_constants::find(program).into();
-        let patch = || program.replaced_global.or_else(|| globals::first_patch(program));
-        loaded.tampering = loaded.tampering.take().or_else(|| patch().map(globals::changed_builtin));
+        loaded.tampering = loaded.tampering.take().or_else(|| globals::patch_in(program));
         Self {
             complete: loaded.fuel > 0,
             loaded,

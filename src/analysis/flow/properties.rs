@@ -314,7 +314,11 @@ impl Interpreter<'_> {
     /// What may have been stored under this name by a computed key, or by unseen code.
     fn stored_by_key(&mut self, holder: ObjectId, name: &str, span: Span) -> Value {
         let info = &self.log[holder];
-        if info.escaped && !info.frozen && !self.is_callable(holder) && !name.starts_with(PRIVATE) {
+        if info.escaped
+            && !info.frozen
+            && !self.is_inherent(holder, &Key::Name(name.into()))
+            && !name.starts_with(PRIVATE)
+        {
             return Value::foreign().flagged(provenance::UNSEEN);
         }
         let takes_keys =

@@ -13,10 +13,12 @@ type Member<'c> = (&'c ast::ClassMember, Option<ExprId>);
 impl Lowering<'_, '_> {
     /// `binding` is the class's own name, which is set before its static members run.
     pub fn class(&mut self, name: Option<(Atom, Span)>, binding: Option<VarId>, class: &ast::Class) -> ExprId {
+        self.extended_class(&name, binding, class).unwrap_or_else(|| self.plain_class(name, binding, class))
+    }
+
+    /// It passes over decorators.
+    pub fn plain_class(&mut self, name: Option<(Atom, Span)>, binding: Option<VarId>, class: &ast::Class) -> ExprId {
         let span = self.span(class);
-        if let Some(extended) = self.extended_class(&name, binding, class) {
-            return extended;
-        }
         let (outer_mode, outer_names) = (std::mem::replace(&mut self.is_strict, true), self.private_scope.len());
         let mut steps = Vec::new();
         let receiver = class.super_class.as_ref().map(|parent| self.heritage(parent, span, &mut steps));
@@ -118,11 +120,12 @@ impl Lowering<'_, '_> {
                 _ => continue,
             };
             let method = self.method(key, function, kind, Receiver { is_static, ..receiver.clone() });
-            if member.0.as_method().is_some_and(|it| is_restricted(it.accessibility))
-                && let Property::Value(_, value) | Property::Getter(_, value) | Property::Setter(_, value) = method
+            if let Property::Value(_, value) | Property::Getter(_, value) | Property::Setter(_, value) = method
                 && let Kind::Function(id) = self.linker.program[value].kind
             {
-                self.function_mut(id).is_restricted = true;
+                let lowered = self.function_mut(id);
+                lowered.is_restricted = member.0.as_method().is_some_and(|it| is_restricted(it.accessibility));
+                lowered.is_method = !is_static;
             }
             if is_static { statics.push(method) } else { methods.push(method) }
         }
@@ -258,7 +261,7 @@ impl Lowering<'_, '_> {
         let span = self.span(member);
         let holder = if self.receiver.is_static { self.receiver.parent_class } else { self.receiver.parent_prototype };
         let (Some(holder), ast::SuperProp::Ident(name)) = (holder, &member.prop) else {
-            return self.unreduced("`super`", member, span);
+            return self.read_super("`super`", member, span);
         };
         let holder = self.read(holder, span);
         self.field(holder, name.sym.clone(), span)

@@ -24,6 +24,7 @@ pub(super) fn bare(expression: &ast::Expr) -> &ast::Expr {
 enum Target<'s> {
     Name(&'s ast::Ident),
     Member(&'s ast::MemberExpr),
+    Super(&'s ast::SuperPropExpr),
     Other,
 }
 
@@ -32,6 +33,7 @@ impl<'s> Target<'s> {
         match bare(expression) {
             ast::Expr::Ident(name) => Self::Name(name),
             ast::Expr::Member(member) => Self::Member(member),
+            ast::Expr::SuperProp(member) => Self::Super(member),
             _ => Self::Other,
         }
     }
@@ -41,6 +43,7 @@ impl<'s> Target<'s> {
         match target {
             Ident(name) => Self::Name(&name.id),
             Member(member) => Self::Member(member),
+            SuperProp(member) => Self::Super(member),
             Paren(ast::ParenExpr { expr, .. })
             | TsAs(ast::TsAsExpr { expr, .. })
             | TsNonNull(ast::TsNonNullExpr { expr, .. })
@@ -97,8 +100,7 @@ impl Lowering<'_, '_> {
             ast::Expr::Assign(assignment) => return self.assignment(assignment),
             ast::Expr::Call(call) => return self.call(call),
             ast::Expr::Tpl(template) => return self.template(template),
-            // A getter would run on `this`, which a plain read cannot say.
-            ast::Expr::SuperProp(_) => return self.unreduced("a read through `super`", expression, span),
+            ast::Expr::SuperProp(member) => return self.read_super("a read through `super`", member, span),
             ast::Expr::OptChain(_) => return self.optional_chain(expression),
             ast::Expr::Ident(name) => self.name(name),
             ast::Expr::Lit(literal) => constant(literal),
@@ -294,6 +296,7 @@ impl Lowering<'_, '_> {
                 let (object, key) = (self.expression(&member.obj), self.member_key(member));
                 self.add(Kind::SetMember { object, key, value, how }, span)
             }
+            Target::Super(member) => self.write_super(member, value, span),
             Target::Other => {
                 let callee = self.opaque("this assignment", span);
                 self.add(Kind::Call { callee, args: vec![value.into()] }, span)
@@ -326,15 +329,16 @@ impl Lowering<'_, '_> {
                     .push(build(self, old, &|this, value| this.add(Kind::SetMember { object, key, value, how }, span)));
                 self.sequence(steps, span)
             }
-            Target::Other => self.opaque("this assignment", span),
+            Target::Super(_) | Target::Other => {
+                let old = self.opaque("this assignment", span);
+                let value = build(self, old, &|_, value| value);
+                self.assign_target(target, value, span)
+            }
         }
     }
 
     fn update(&mut self, update: &ast::UpdateExpr, gives_old: bool) -> ExprId {
         let span = self.span(update);
-        if matches!(Target::of(&update.arg), Target::Other) {
-            return self.unreduced("this assignment", update, span);
-        }
         let op = if update.op == ast::UpdateOp::PlusPlus { BinaryOp::Add } else { BinaryOp::Sub };
         self.modify(Target::of(&update.arg), Assignment::Updates, span, |this, old, write| {
             let mut steps = Vec::new();
@@ -374,7 +378,7 @@ impl Lowering<'_, '_> {
         let name = match target {
             Target::Name(name) => self.named(name),
             Target::Member(member) => member.prop.as_ident().map(|name| (name.sym.clone(), self.span(name))),
-            Target::Other => return self.unreduced("this assignment", assignment, span),
+            Target::Super(_) | Target::Other => None,
         };
         let right = self.named_value(name, &assignment.right);
         match assignment.op.to_update() {

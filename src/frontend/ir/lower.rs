@@ -288,7 +288,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
 
     pub fn this(&mut self, span: Span) -> ExprId {
         match self.receiver.this {
-            This::Global => self.opaque("`this` outside a function", span),
+            This::Global => self.opaque(GLOBAL_THIS, span),
             This::Class(class) => self.read(class, span),
             This::Of(function) => {
                 let var = self.function_mut(function).this;
@@ -325,6 +325,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
             body: Vec::new(),
             prologue: 0,
             is_class: false,
+            is_method: false,
             is_restricted: false,
             is_constructor: false,
             is_strict,

@@ -12,6 +12,7 @@ mod linker;
 mod loading;
 mod lower;
 mod modules;
+mod patches;
 mod patterns;
 #[cfg(test)]
 mod print;
@@ -27,7 +28,7 @@ mod unreduced;
 mod walk;
 
 use std::ops::Index;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use swc_atoms::Atom;
@@ -35,6 +36,7 @@ pub use swc_ecma_ast::BinaryOp;
 
 pub use self::annotations::Outline;
 pub use self::linker::{Linker, specifiers};
+pub use self::patches::Harm;
 pub use self::private_names::{as_declared, brand_of};
 pub use self::walk::{Node, each_statement};
 use crate::base::check_result::Cause;
@@ -66,8 +68,9 @@ pub struct Program {
     pub exprs: Vec<Expr>,
     pub functions: Vec<Function>,
     pub vars: Vec<Var>,
-    /// Where the program first replaces a built-in global, after which nothing can be proved.
-    pub replaced_global: Option<Span>,
+    /// Where the program first replaces a built-in global.
+    replaced_global: Option<Span>,
+    patches: OnceLock<patches::Patches>,
     pub declared: declared::Declared,
     /// The opaque expressions that stand for code in other files, and not for a construct of this one.
     unseen: FxHashSet<ExprId>,
@@ -152,6 +155,8 @@ pub struct Function {
     /// How many statements of the body only give the parameters their defaults.
     pub prologue: usize,
     pub is_class: bool,
+    /// It belongs to the instances of a class.
+    pub is_method: bool,
     /// It has a `prototype`, and `new` can call it. An arrow function, a method or a generator is not.
     pub is_constructor: bool,
     /// TypeScript lets no code outside its class call it.
@@ -329,8 +334,17 @@ pub const UNLISTED: &str = "＃ unlisted";
 /// The property that links an object to its prototype. No definition under this literal key means anything else.
 pub const PROTO: &str = "__proto__";
 
+/// The properties that lead from any value to the built-ins.
+const LINKS: [&str; 3] = [PROTO, "constructor", "prototype"];
+
 /// What the [`Kind::Opaque`] for `new.target` says.
 pub const NEW_TARGET: &str = "`new.target`";
+
+/// What the [`Kind::Opaque`] for `this` at the top level says.
+const GLOBAL_THIS: &str = "`this` outside a function";
+
+/// The function of `node:vm` that is as good as `eval`.
+const RUNS_IN_THIS_CONTEXT: &str = "runInThisContext";
 
 impl Program {
     pub fn place(&self, span: Span) -> Place {

@@ -227,7 +227,9 @@ impl Lowering<'_, '_> {
                 }
             }
             ast::ForHead::Pat(pattern) => self.bind(pattern, value, Binds::Assignment, span, &mut steps),
-            ast::ForHead::UsingDecl(_) => steps.push(self.opaque("`using`", span)),
+            ast::ForHead::UsingDecl(using) => {
+                using.decls.iter().for_each(|declared| self.resource(&declared.name, value, span, &mut steps))
+            }
         }
         self.scope.loop_depth -= 1;
         let (label, body) = self.loop_body(names, body);
@@ -252,13 +254,6 @@ impl Lowering<'_, '_> {
     /// Cases are blocks within blocks: a test leaves the block that its case follows, so falling through is free.
     fn switch(&mut self, names: Vec<Atom>, switch: &ast::SwitchStmt, out: &mut Block) {
         const MOST_CASES: usize = 1000;
-        if switch.cases.len() > MOST_CASES {
-            return out.push(Stmt::Expr(self.unreduced(
-                "a `switch` of this size",
-                switch,
-                self.span(&switch.discriminant),
-            )));
-        }
         let mut steps = Vec::new();
         let subject = self.expression(&switch.discriminant);
         let subject = self.reusable(subject, &mut steps);
@@ -268,6 +263,11 @@ impl Lowering<'_, '_> {
             self.note_skippable(declaration);
         }
         let end = self.label();
+        if switch.cases.len() > MOST_CASES {
+            self.scope.targets.push(JumpTarget { names, on_break: end, on_continue: None, anonymous: true });
+            out.push(Stmt::Labelled(end, self.any_cases(switch)));
+            return drop(self.scope.targets.pop());
+        }
         let starts: Vec<Label> = switch.cases.iter().map(|_| self.label()).collect();
         let (mut block, mut default) = (Vec::new(), end);
         for (case, &start) in switch.cases.iter().zip(&starts) {
@@ -291,8 +291,20 @@ impl Lowering<'_, '_> {
         out.push(Stmt::Labelled(end, block));
     }
 
+    /// Any of the tests and the cases may run, which takes no nesting.
+    fn any_cases(&mut self, switch: &ast::SwitchStmt) -> Block {
+        let tests = switch.cases.iter().filter_map(|case| case.test.as_ref());
+        let mut parts: Vec<Block> = tests.map(|test| vec![Stmt::Expr(self.expression(test))]).collect();
+        for case in &switch.cases {
+            let mut body = Vec::new();
+            case.cons.iter().for_each(|statement| self.statement(statement, Vec::new(), &mut body));
+            parts.push(body);
+        }
+        let span = self.span(&switch.discriminant);
+        parts.into_iter().map(|it| Stmt::If(self.opaque("a `switch` of this size", span), it, Vec::new())).collect()
+    }
+
     pub fn declaration(&mut self, declaration: &ast::Decl, out: &mut Block) {
-        let span = self.span(declaration);
         match declaration {
             ast::Decl::Class(declared) if !declared.declare => {
                 let var = self.declare_own_name(&declared.ident, VarKind::Mutable);
@@ -300,7 +312,14 @@ impl Lowering<'_, '_> {
             }
             ast::Decl::Var(variables) if !variables.declare => self.variables(variables, out),
             ast::Decl::TsEnum(declared) if !declared.declare => self.enumeration(declared, out),
-            ast::Decl::Using(_) => out.push(Stmt::Expr(self.unreduced("`using`", declaration, span))),
+            ast::Decl::Using(using) => {
+                let mut steps = Vec::new();
+                for (pattern, init) in using.decls.iter().filter_map(|it| Some((&it.name, it.init.as_ref()?))) {
+                    let value = self.expression(init);
+                    self.resource(pattern, value, self.span(using), &mut steps);
+                }
+                out.extend(steps.into_iter().map(Stmt::Expr));
+            }
             ast::Decl::TsModule(declared) if !is_erased(declaration) => self.namespace(declared, out),
             _ => {}
         }

@@ -91,7 +91,7 @@ impl Lowering<'_, '_> {
         };
         // The decorators run, on a class that is not known.
         let (callee, args) =
-            (self.unreduced(what, class, span), decorators.iter().map(|it| self.expression(&it.expr).into()));
+            (self.unreduced_class(what, class, span), decorators.iter().map(|it| self.expression(&it.expr).into()));
         let args: Vec<Element> = args.collect();
         let value = if args.is_empty() { callee } else { self.add(Kind::Call { callee, args }, span) };
         Some(own.map_or(value, |var| self.initialise(var, value, span)))

@@ -1,47 +1,26 @@
 //! Code that has no reduction still reads and writes variables, which other functions may share.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use swc_common::SyntaxContext;
 use swc_ecma_ast as ast;
 use swc_ecma_visit::{Visit, VisitWith, noop_visit_type};
 
-use super::expressions::bare;
 use super::lower::Lowering;
+use super::patterns::Binds;
 use super::*;
+use crate::frontend::class_fields;
 
 impl Lowering<'_, '_> {
-    /// An opaque value in place of `node`. Unknown code gets a function that does the worst with each variable of the
-    /// node's surroundings that it mentions, so that may happen at any later time.
-    pub fn unreduced(&mut self, what: &str, node: &impl VisitWith<Mentions>, span: Span) -> ExprId {
+    /// An opaque value in place of a class. Unknown code gets a function that does the worst with each variable of the
+    /// class's surroundings that it mentions, and then gives the class as it is written. That may be at any later time.
+    pub fn unreduced_class(&mut self, what: &str, class: &ast::Class, span: Span) -> ExprId {
         let mut mentions = Mentions::default();
-        node.visit_with(&mut mentions);
-        let Mentions { mut names, declared, has_this, has_super, mut patched, mut reflected, .. } = mentions;
+        class.visit_with(&mut mentions);
+        let Mentions { mut names, declared, has_this, has_super, .. } = mentions;
         names.retain(|id, (_, is_assigned)| !declared.contains(id) && (id.1 != self.unresolved || *is_assigned));
-        let is_global = |path: &ast::Expr| root_of(path).is_some_and(|root| root.ctxt == self.unresolved);
-        // A variable of the surroundings may stand for a built-in.
-        let is_outer = |path: &ast::Expr| root_of(path).is_some_and(|root| !declared.contains(&root.to_id()));
-        patched.retain(is_outer);
-        reflected.retain(|(callee, target)| match target {
-            Some(target) if is_global(callee) => is_outer(target),
-            Some(target) => is_outer(callee) && is_global(target),
-            None => is_global(callee),
-        });
         let callee = self.opaque(what, span);
-        if names.is_empty() && !has_this && patched.is_empty() && reflected.is_empty() {
-            return callee;
-        }
         let worst = self.function_with(None, span, None, |this, _, body| {
-            for target in &patched {
-                let value = this.opaque(what, span);
-                body.push(Stmt::Expr(this.assign(target, value, this.span(target))));
-            }
-            for (callee, target) in &reflected {
-                let (callee, mut args) =
-                    (this.expression(callee), Vec::from_iter(target.iter().map(|it| this.expression(it).into())));
-                args.extend([(); 2].map(|()| Element::from(this.opaque(what, span))));
-                body.push(Stmt::Expr(this.add(Kind::Call { callee, args }, span)));
-            }
             let read = |(name, _): &(ast::Ident, bool)| this.expression(&name.clone().into()).into();
             let mut args: Vec<Element> = names.values().map(read).collect();
             args.extend(has_this.then(|| Element::from(this.this(span))));
@@ -52,8 +31,52 @@ impl Lowering<'_, '_> {
                 let value = this.opaque(what, span);
                 body.push(Stmt::Expr(this.assign_name(name, value, Assignment::Replaces, this.span(name))));
             }
+            let class = this.plain_class(None, None, &class_fields::roughly_plain(class));
+            body.push(Stmt::Return(class, span));
         });
         self.add(Kind::Call { callee, args: vec![worst.into()] }, span)
+    }
+
+    /// An accessor would run on `this`, which a plain read cannot say.
+    pub fn read_super(&mut self, what: &str, member: &ast::SuperPropExpr, span: Span) -> ExprId {
+        let key = self.super_key(member);
+        let read = self.through_super(what, &[key], span);
+        let is_link = self.linker.program.key_name(key).is_some_and(|name| LINKS.contains(&name.as_str()));
+        // A link is plain data, and may be a built-in.
+        let Some(parent) = self.receiver.parent_class.filter(|_| is_link) else { return read };
+        let object = self.read(parent, span);
+        let link = self.add(Kind::Member { object, key }, span);
+        self.add(Kind::Binary(BinaryOp::LogicalOr, read, link), span)
+    }
+
+    /// Unless a setter of the parent's takes the value, it is stored on `this`.
+    pub fn write_super(&mut self, member: &ast::SuperPropExpr, value: ExprId, span: Span) -> ExprId {
+        let (key, mut steps) = (self.super_key(member), Vec::new());
+        let (key, value) = (self.reusable(key, &mut steps), self.reusable(value, &mut steps));
+        let (is_plain, object) = (self.through_super("this assignment", &[key, value], span), self.this(span));
+        let store = self.set_field(object, key, value, span);
+        steps.push(self.add(Kind::Conditional(is_plain, store, value), span));
+        self.sequence(steps, span)
+    }
+
+    fn super_key(&mut self, member: &ast::SuperPropExpr) -> ExprId {
+        match &member.prop {
+            ast::SuperProp::Ident(name) => self.string(name.sym.clone(), self.span(name)),
+            ast::SuperProp::Computed(key) => self.expression(&key.expr),
+        }
+    }
+
+    fn through_super(&mut self, what: &str, operands: &[ExprId], span: Span) -> ExprId {
+        let (callee, mut args) = (self.opaque(what, span), vec![self.this(span)]);
+        args.extend(self.receiver.parent_class.map(|parent| self.read(parent, span)));
+        self.add(Kind::Call { callee, args: args.iter().chain(operands).map(|it| Element::from(*it)).collect() }, span)
+    }
+
+    /// What `using` declares, which unknown code disposes of.
+    pub fn resource(&mut self, pattern: &ast::Pat, value: ExprId, span: Span, steps: &mut Vec<ExprId>) {
+        let (value, callee) = (self.reusable(value, steps), self.opaque("`using`", span));
+        steps.push(self.add(Kind::Call { callee, args: vec![value.into()] }, span));
+        self.bind(pattern, value, Binds::Declaration(ast::VarDeclKind::Const), span, steps);
     }
 
     /// The `value` of an object literal. If a method uses `super`, which is opaque, unknown code has its prototype.
@@ -96,41 +119,16 @@ impl Visit for JsxParts {
 }
 
 #[derive(Default)]
-pub struct Mentions {
+struct Mentions {
     /// Each variable, and whether it is assigned to.
     names: IndexMap<ast::Id, (ast::Ident, bool)>,
     declared: FxHashSet<ast::Id>,
     has_this: bool,
     has_super: bool,
-    /// The members that it assigns to or deletes, which may be those of built-ins.
-    patched: Vec<ast::Expr>,
-    /// What each of its own variables starts as, where that is a chain of members.
-    aliases: FxHashMap<ast::Id, ast::Expr>,
-    /// Each call of `eval`, and of what may be a function such as `Object.defineProperty` with the object that it is for.
-    reflected: Vec<(ast::Expr, Option<ast::Expr>)>,
     is_in_target: bool,
 }
 
-/// The name that a chain of members with fixed keys starts from.
-fn root_of(path: &ast::Expr) -> Option<&ast::Ident> {
-    match bare(path) {
-        ast::Expr::Member(member) if member.prop.as_computed().is_none_or(|key| key.expr.is_lit()) => {
-            root_of(&member.obj)
-        }
-        other => other.as_ident(),
-    }
-}
-
 impl Mentions {
-    fn unaliased(&self, path: &ast::Expr) -> ast::Expr {
-        match bare(path) {
-            ast::Expr::Member(member) => {
-                ast::MemberExpr { obj: self.unaliased(&member.obj).into(), ..member.clone() }.into()
-            }
-            other => other.as_ident().and_then(|name| self.aliases.get(&name.to_id())).unwrap_or(other).clone(),
-        }
-    }
-
     fn within(&mut self, is_target: bool, visit: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.is_in_target, is_target);
         visit(self);
@@ -158,12 +156,6 @@ impl Visit for Mentions {
         declared.function.visit_with(self);
     }
 
-    fn visit_var_declarator(&mut self, declarator: &ast::VarDeclarator) {
-        let path = declarator.init.as_ref().filter(|init| root_of(init).is_some()).map(|init| self.unaliased(init));
-        self.aliases.extend(declarator.name.as_ident().map(|name| name.to_id()).zip(path));
-        declarator.visit_children_with(self);
-    }
-
     fn visit_assign_target(&mut self, target: &ast::AssignTarget) {
         self.within(true, |this| target.visit_children_with(this));
     }
@@ -176,10 +168,6 @@ impl Visit for Mentions {
         self.within(head.is_pat(), |this| head.visit_children_with(this));
     }
 
-    fn visit_unary_expr(&mut self, unary: &ast::UnaryExpr) {
-        self.within(unary.op == ast::UnaryOp::Delete, |this| unary.visit_children_with(this));
-    }
-
     fn visit_this_expr(&mut self, _: &ast::ThisExpr) {
         self.has_this = true;
     }
@@ -188,23 +176,7 @@ impl Visit for Mentions {
         (self.has_this, self.has_super) = (true, true);
     }
 
-    fn visit_call_expr(&mut self, call: &ast::CallExpr) {
-        let path = |it: &ast::Expr| root_of(it).map(|_| self.unaliased(it));
-        let target = call.args.first().and_then(|first| path(&first.expr));
-        if let Some(callee) = call.callee.as_expr().and_then(|callee| path(callee)) {
-            match root_of(&callee).map(|root| &*root.sym) {
-                Some("eval") => self.reflected.push((callee, None)),
-                root if target.is_some() && (callee.is_ident() || matches!(root, Some("Object" | "Reflect"))) => {
-                    self.reflected.push((callee, target))
-                }
-                _ => {}
-            }
-        }
-        call.visit_children_with(self);
-    }
-
     fn visit_member_expr(&mut self, member: &ast::MemberExpr) {
-        self.patched.extend(self.is_in_target.then(|| self.unaliased(&member.clone().into())));
         self.within(false, |this| member.visit_children_with(this));
     }
 }

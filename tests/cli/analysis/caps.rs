@@ -75,7 +75,7 @@ fn the_base_of_a_bound_is_not_rounded_up() {
 }
 
 #[test]
-fn so_does_a_write_to_the_instance_or_to_a_built_in() {
+fn so_does_a_write_to_the_instance() {
     for step in ["<a onClick={() => this.count++} />;", "using file = (this.count++, null);", "super.count = 2;"] {
         let class = format!("class A {{}} class B extends A {{ count = 0; show() {{ {step} }} }}\nconst b = new B();");
         let code = format!(
@@ -83,43 +83,25 @@ fn so_does_a_write_to_the_instance_or_to_a_built_in() {
         );
         assert_ne!(status(&[("a.tsx", &code)], "stateless"), "held", "{step}");
     }
-    for patch in
-        ["Math.abs = () => -1", "delete Math['abs']", "Object.defineProperty(Math, 'abs', { value: () => -1 })"]
-    {
-        let tagged =
-            "/** @bbcheck { params: { n: int }, ensures: result >= 0 } */\nexport const size = (n) => Math.abs(n);";
-        let code = format!("const keep = (it) => it;\n@keep class A {{ static {{ {patch}; }} }}\n{tagged}");
-        assert_ne!(status(&[("a.ts", &code)], "ensures"), "held", "{patch}");
-    }
 }
 
 #[test]
-fn a_built_in_is_patched_under_another_name_too() {
-    let tagged =
-        "/** @bbcheck { params: { n: int }, ensures: result >= 0 } */\nexport const size = (n) => Math.abs(n);";
-    for (code, expected) in [
-        ("const M = Math; @on class A { static { M.abs = () => -1; } }", "unknown"),
-        ("@on class A { static { const M = Math, N = M; N.abs = () => -1; } }", "unknown"),
-        (
-            "const { defineProperty: set } = Object; @on class A { static { set(Math, 'abs', { value: () => -1 }); } }",
-            "unknown",
-        ),
-        ("function patch(it) { it.abs = () => -1; } @on class A { static { patch(Math); } }", "unknown"),
-        ("on(() => { const M = Math; M.abs = () => -1; });", "unknown"),
-        ("const patch = (it) => { it.abs = () => -1; }; on(() => patch(Math));", "unknown"),
-        ("on(() => { const all = [Math]; all[0].abs = () => -1; });", "unknown"),
-        ("on(() => { let M; M = Math; M.abs = () => -1; });", "unknown"),
-        ("const get = () => Math; on(() => { get().abs = () => -1; });", "unknown"),
-        ("const patch = (it, key) => { it[key] = () => -1; }; on(() => patch(Math, 'abs'));", "unknown"),
-        ("on((it, xs, i) => { const { max } = Math; it.max = Math.max.apply(Math, xs); xs[i] = max(1); });", "held"),
-        ("class Table extends Map {} on((it, key) => { it[key] = new Table(); });", "held"),
-        ("on((name) => { Math[name] = () => -1; });", "unknown"),
-        ("on(() => { const M = { ...Math }; M.abs = () => -1; });", "held"),
-        ("on((it, xs) => { it.abs = xs.map(Number); }); on(() => { var a = b.c, b = a.c; a.abs = 1; });", "held"),
+fn a_property_of_a_function_is_state_like_any_other() {
+    for (writer, read) in [
+        ("class Stats { static hits = 0; } @on export class A { hit() { Stats.hits++; } }", "Stats.hits"),
+        ("function id() {} id.last = 0; export const next = () => on(id).last++;", "id.last"),
+        ("class A { static n = 0; } export class B extends A { static add() { super.n++; } }", "B.n"),
+        ("const h = () => {}; h.n = 0; export const open = () => { using it = h; it.n++; };", "h.n"),
+        ("globalThis.hits = 0; @on export class A { hit() { globalThis.hits++; } }", "globalThis.hits"),
     ] {
-        let file = format!("import {{ on }} from 'absent';\n{code}\n{tagged}");
-        assert_eq!(status(&[("a.ts", &file)], "ensures"), expected, "{code}");
+        let reader = format!("/** @bbcheck {{ stateless: true }} */\nexport const now = () => {read};");
+        let code = format!("import {{ on }} from 'absent';\n{writer}\n{reader}");
+        assert_ne!(status(&[("a.ts", &code)], "stateless"), "held", "{writer}");
     }
+    let class = "class A { static n = 0; static set() { super.n = 5; } } A.set();";
+    let code =
+        format!("{class}\n/** @bbcheck {{ params: {{}}, ensures: result === 0 }} */\nexport const now = () => A.n;");
+    assert_ne!(status(&[("a.js", &code)], "ensures"), "held");
 }
 
 #[test]
@@ -147,7 +129,7 @@ fn code_that_is_not_reduced_may_write_through_a_result_and_is_no_witness() {
     let reader = "/** @bbcheck { stateless: true } */\nexport const size = () => cart.length;";
     for (code, expected) in [
         ("export const Add = () => <a onClick={() => get().push(1)} />;", "unknown"),
-        ("export function add(open) { using file = open(get().push(1)); }", "unknown"),
+        ("export function add(open) { using file = open(get().push(1)); }", "violated"),
         ("import { on } from 'absent'; export const start = () => on(get);", "unknown"),
         ("import { on } from 'absent'; const add = () => cart.push(1); export const start = () => on(add);", "unknown"),
         ("export const Size = () => <a title={get().length}>{cart.length}</a>;", "held"),

@@ -5,6 +5,7 @@ mod cases;
 mod evidence;
 mod infer;
 mod layers;
+mod patches;
 mod respelling;
 mod warnings;
 

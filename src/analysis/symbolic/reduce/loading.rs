@@ -138,6 +138,7 @@ impl SymbolicExecutor<'_> {
                 Kind::SetMember { .. } | Kind::Delete { .. } => reach.sets_properties = true,
                 Kind::Global(name) => reach.sets_properties |= intrinsics::may_set_properties(name),
                 Kind::Opaque(_) if program.cause_of_opaque(id) != Cause::UnseenCode => {
+                    reach.sets_properties = true;
                     uses.extend(self.hidden_uses(id, frame).map(|(var, sets)| (var, sets, id)))
                 }
                 _ => {}

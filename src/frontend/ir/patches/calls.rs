@@ -1,0 +1,146 @@
+//! What a call does with a built-in that it is given.
+
+use super::Harm;
+use super::def_use::{global_path, name_of, origin};
+use super::follow::Follower;
+use super::reference::{GLOBAL_OBJECT, Reference, Referent, linked};
+use super::writes::key_of_write;
+use crate::builtins::{self, Argument, Builtin, Calls, Gives, Holds, Member, Owner, Row, Subject, Writes};
+use crate::frontend::ir::*;
+
+/// One argument of one call.
+#[derive(Clone, Copy)]
+struct Passed<'p> {
+    call: ExprId,
+    args: &'p [Element],
+    at: usize,
+    reference: Reference,
+}
+
+impl<'p> Follower<'p> {
+    /// `value`, which is the callee or an argument, may be the reference.
+    pub fn call(&mut self, call: ExprId, callee: ExprId, args: &'p [Element], value: ExprId, reference: Reference) {
+        if callee == value && reference.calls > 0 {
+            self.reach(call, Reference { calls: reference.calls - 1, ..reference });
+            // What a parent's constructor returns becomes `this`.
+            if self.program.is_super_call(call) {
+                self.escape(reference.to, call);
+            }
+        } else if callee == value && reference.is_direct() && reference.to.is_evaluator() {
+            match args {
+                // The usual way to find the global object.
+                [code] if name_of(self.program, code.value) == Some("return this") => {
+                    self.reach(call, Reference::from(GLOBAL_OBJECT).returned())
+                }
+                _ => self.harm(Harm::Evaluation, call),
+            }
+        }
+        for at in (0..args.len()).filter(|at| args[*at].value == value) {
+            let is_placed = args[..=at].iter().all(|arg| !arg.spread);
+            if !(is_placed && self.pass(callee, Passed { call, args, at, reference })) {
+                self.escape(reference.to, value);
+            }
+        }
+    }
+
+    /// Whether the argument stays in sight.
+    fn pass(&mut self, callee: ExprId, passed: Passed<'p>) -> bool {
+        let program = self.program;
+        let method = match program[origin(program, callee)].kind {
+            Kind::Function(function) => return self.pass_to_function(function, passed),
+            Kind::Member { object, key } => name_of(program, key).map(|name| (object, name)),
+            _ => None,
+        };
+        match (method, global_path(program, callee)) {
+            (Some((function, "call" | "apply" | "bind")), _) if passed.at == 0 => self.pass_as_this(function, passed),
+            (Some((function, "call")), _) => {
+                self.pass(function, Passed { args: &passed.args[1..], at: passed.at - 1, ..passed })
+            }
+            (_, Some(path)) => self.pass_to_builtin(&path, passed),
+            // As everywhere, a method is the built-in of its name unless the program may have one.
+            (Some((_, name)), None) if !self.writes.is_spelt(name) => {
+                let methods: Vec<_> = Builtin::all()
+                    .filter(|(it, _)| matches!(it, Builtin::Method(..)) && it.short_name() == name)
+                    .collect();
+                !methods.is_empty() && methods.into_iter().all(|(it, row)| self.pass_by_row(Some(it), row, passed))
+            }
+            _ => false,
+        }
+    }
+
+    fn pass_to_function(&mut self, function: FnId, passed: Passed) -> bool {
+        let code = &self.program[function];
+        let param = code.params.get(passed.at);
+        param.into_iter().for_each(|param| self.store(*param, passed.reference, passed.call));
+        param.is_some() || code.rest.or(code.arguments).is_none()
+    }
+
+    fn pass_as_this(&mut self, function: ExprId, Passed { call, reference, .. }: Passed) -> bool {
+        let program = self.program;
+        if let Kind::Function(function) = program[origin(program, function)].kind {
+            program[function].this.into_iter().for_each(|this| self.store(this, reference, call));
+            return true;
+        }
+        match global_path(program, function).as_deref().and_then(Builtin::parse) {
+            Some(method @ Builtin::Method(owner, _)) if owner != Owner::Function && reference.is_direct() => {
+                self.call_method(call, reference, Some(method.short_name()));
+                true
+            }
+            builtin => matches!(builtin, Some(Builtin::Static(..) | Builtin::Global(_))),
+        }
+    }
+
+    fn pass_to_builtin(&mut self, path: &str, passed: Passed) -> bool {
+        let Passed { call, at, reference, .. } = passed;
+        let name = passed.args.get(1).and_then(|key| name_of(self.program, key.value));
+        let member = path.strip_prefix("Object.").or(path.strip_prefix("Reflect."));
+        match (member, at) {
+            _ if path == "Object" => self.reach(call, reference),
+            (Some("getPrototypeOf"), _) => {}
+            _ if path == "Set" && reference.is_listed => self.reach(call, reference),
+            (Some("get"), 0) if reference.is_direct() => self.flow(call, reference.to.member(name)),
+            (Some("get"), 1) => self.read_by(call, reference),
+            // A descriptor holds the property.
+            (Some("getOwnPropertyDescriptor"), 0) if reference.is_direct() => {
+                reference.to.member(name).into_iter().for_each(|held| self.escape(held, call));
+            }
+            (Some("getOwnPropertyDescriptor"), 1) if let Referent::Link(name) = reference.to => {
+                self.escape(linked(name).unwrap_or(Referent::AnyPrototype), call);
+            }
+            (Some("getOwnPropertyDescriptors" | "create"), 0) | (Some("setPrototypeOf"), 1) => {
+                return reference.to.is_prototype() && reference.is_direct();
+            }
+            _ => return builtins::lookup(path).is_some_and(|row| self.pass_by_row(Builtin::parse(path), row, passed)),
+        }
+        true
+    }
+
+    fn pass_by_row(&mut self, builtin: Option<Builtin>, row: &Row, passed: Passed) -> bool {
+        let Passed { call, args, at, reference } = passed;
+        let member = builtin.and_then(Builtin::member);
+        if at == 0 && row.subject == Subject::FirstArgument && row.writes != Writes::Nothing {
+            if row.writes != Writes::Freezes {
+                self.write(reference, key_of_write(self.program, member, args), call);
+            }
+            if row.gives == Gives::Subject {
+                self.reach(call, reference);
+            }
+            return true;
+        }
+        match row.argument(at) {
+            _ if !reference.is_direct() || reference.to.is_evaluator() => false,
+            // Of the built-ins, only the global object has others among its enumerable properties.
+            Some(Argument::Any) if reference.to == GLOBAL_OBJECT && row.gives != Gives::Bool => false,
+            Some(Argument::Any) => match (row.gives, row.writes) {
+                (Gives::New(_, Holds::Own(_)), _) | (_, Writes::Assigns) => true,
+                (Gives::New(_, Holds::Results), _) => row.calls == Calls::Later,
+                (Gives::Bool | Gives::Position | Gives::Lookup | Gives::Undefined, Writes::Nothing) => {
+                    row.calls == Calls::Never
+                }
+                _ => member == Some(Member::CaptureStackTrace),
+            },
+            Some(Argument::Inspected) => row.calls == Calls::Never || args.len() == 1,
+            argument => argument != Some(Argument::Missing),
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Follows each reference to a built-in, without regard to order or to which caller passed it.
+
+use rustc_hash::FxHashSet;
+
+use super::def_use::{DefUse, Use, global_path, name_of, origin};
+use super::reference::Referent::*;
+use super::reference::*;
+use super::writes::LooseWrites;
+use super::{Harm, Patches};
+use crate::builtins::{Builtin, Owner, Writes};
+use crate::frontend::ir::*;
+
+/// A function that returns a function, and so on, is followed this far.
+const MOST_CALLS: u8 = 3;
+
+pub struct Follower<'p> {
+    pub program: &'p Program,
+    pub graph: &'p DefUse,
+    pub writes: &'p LooseWrites<'p>,
+    seen: FxHashSet<(ExprId, Reference)>,
+    stored: FxHashSet<(VarId, Reference)>,
+    open: Vec<(ExprId, Reference)>,
+    pub escaped: FxHashSet<Referent>,
+    /// The functions that have been given a built-in prototype as their own.
+    pub adopted: FxHashSet<(ExprId, Referent)>,
+    /// The escapes whose harm has been worked out, each with whether it was to a package.
+    pub settled: FxHashSet<(Referent, bool)>,
+    pub found: Patches,
+}
+
+pub fn all(program: &Program) -> Patches {
+    let graph = &DefUse::of(program);
+    let writes = &LooseWrites::of(program, graph);
+    let found = Patches { harm: program.replaced_global.map(|at| (Harm::Patch, at)), ..Patches::default() };
+    let (seen, stored, open, escaped, adopted, settled) = Default::default();
+    let mut follower = Follower { program, graph, writes, seen, stored, open, escaped, adopted, settled, found };
+    let ids = || (0..program.exprs.len() as u32).map(ExprId);
+    ids().for_each(|id| follower.start_at(id));
+    let (mut known, count) = (None, |it: &Follower| it.escaped.len() + it.adopted.len());
+    while known.replace(count(&follower)) != Some(count(&follower)) {
+        ids().for_each(|id| follower.recover_at(id));
+        while let Some((value, reference)) = follower.open.pop() {
+            graph.uses(value).for_each(|used| follower.step(value, reference, used));
+        }
+    }
+    follower.found
+}
+
+impl Follower<'_> {
+    pub fn flow(&mut self, to: ExprId, referent: Option<Referent>) {
+        referent.into_iter().for_each(|referent| self.reach(to, referent.into()));
+    }
+
+    pub fn reach(&mut self, value: ExprId, reference: Reference) {
+        if reference.calls > MOST_CALLS {
+            self.escape(reference.to, value);
+        } else if self.seen.insert((value, reference)) {
+            self.open.push((value, reference));
+        }
+    }
+
+    pub fn store(&mut self, var: VarId, reference: Reference, at: ExprId) {
+        let owner = self.program[var].owner.map(|it| &self.program[it]);
+        // The global object, or `arguments`, has it too.
+        let is_aliased = self.program[var].kind == VarKind::Undeclared
+            || owner.is_some_and(|it| it.arguments.is_some() && it.params.contains(&var));
+        if is_aliased {
+            self.escape(reference.to, at);
+        }
+        if self.stored.insert((var, reference)) {
+            self.graph.reads(var).for_each(|read| self.reach(read, reference));
+        }
+    }
+
+    fn step(&mut self, value: ExprId, reference: Reference, used: Use) {
+        let program = self.program;
+        let element = (reference.is_listed && reference.calls == 0).then_some(reference.to);
+        let user = match used {
+            Use::Operand(user) => user,
+            Use::Returned(id) if !program[id].is_async && !program[id].is_generator => {
+                return self.graph.closures(id).for_each(|closure| self.reach(closure, reference.returned()));
+            }
+            Use::Iterated(item) => return element.into_iter().for_each(|it| self.store(item, it.into(), value)),
+            Use::Returned(_) | Use::Thrown => return self.escape(reference.to, value),
+        };
+        match &program[user].kind {
+            Kind::SetVar { var, .. } => {
+                self.store(*var, reference, value);
+                self.reach(user, reference);
+            }
+            Kind::Sequence(steps) if steps.last() == Some(&value) => self.reach(user, reference),
+            Kind::Conditional(_, then, otherwise) if [*then, *otherwise].contains(&value) => {
+                self.reach(user, reference)
+            }
+            Kind::Binary(op, ..) if op.may_short_circuit() => self.reach(user, reference),
+            Kind::Await(_) => self.reach(user, reference),
+            Kind::Binary(BinaryOp::InstanceOf, left, class)
+                if *left == value && self.writes.has_instance_hook && global_path(program, *class).is_none() =>
+            {
+                self.escape(reference.to, value)
+            }
+            Kind::Sequence(_) | Kind::Conditional(..) | Kind::Binary(..) | Kind::Unary(..) => {}
+            Kind::Item { .. } => self.flow(user, element),
+            Kind::Array(_) if reference.is_direct() => self.reach(user, Reference { is_listed: true, ..reference }),
+            Kind::Member { object, key } if *object == value => self.read(user, reference, name_of(program, *key)),
+            Kind::Member { key, .. } if name_of(program, *key).is_none() => self.read_by(user, reference),
+            Kind::Delete { object, key } if *object == value => self.write(reference, name_of(program, *key), user),
+            Kind::Member { .. } | Kind::Delete { .. } => {}
+            Kind::SetMember { object, key, value: stored, how } => {
+                if *object == value {
+                    self.write(reference, name_of(program, *key), user);
+                    self.lend(reference, *stored);
+                }
+                // A class has a `prototype` of its own, so it shows nothing more of its parent than `__proto__` does.
+                let is_heritage = *how == Assignment::Declares && name_of(program, *key) == Some(PROTO);
+                if *stored == value && !is_heritage {
+                    self.keep(reference, *object, *key, value);
+                    self.reach(user, reference);
+                }
+            }
+            Kind::Object(properties) => properties.iter().for_each(|property| match *property {
+                Property::Value(key, stored) if stored == value => self.keep(reference, user, key, value),
+                Property::Getter(_, getter) if getter == value => self.escape(reference.to, value),
+                Property::Spread(source)
+                    if source == value && (reference.to == GLOBAL_OBJECT || reference.is_listed) =>
+                {
+                    self.escape(reference.to, value)
+                }
+                _ => {}
+            }),
+            Kind::Call { callee, args } | Kind::New { callee, args } => {
+                self.call(user, *callee, args, value, reference)
+            }
+            _ => self.escape(reference.to, value),
+        }
+    }
+
+    fn read(&mut self, member: ExprId, holder: Reference, name: Option<&str>) {
+        match name {
+            Some("call" | "apply") if holder.calls > 0 => self.reach(member, holder),
+            Some("bind") if holder.calls > 0 => self.reach(member, holder.returned()),
+            _ if holder.calls > 0 => {}
+            Some("includes" | "indexOf" | "has" | "length") if holder.is_listed => {}
+            None if holder.is_listed => self.reach(member, holder.to.into()),
+            _ if holder.is_listed => self.escape(holder.to, member),
+            _ => {
+                self.flow(member, holder.to.member(name));
+                let is_call =
+                    |user: &ExprId| matches!(self.program[*user].kind, Kind::Call { callee, .. } if callee == member);
+                let calls: Vec<ExprId> = self.graph.users(member).filter(is_call).collect();
+                calls.into_iter().for_each(|call| self.call_method(call, holder, name));
+            }
+        }
+    }
+
+    /// A read under a key that may be one of the links.
+    pub fn read_by(&mut self, read: ExprId, key: Reference) {
+        if let Link(name) = key.to
+            && key.is_direct()
+        {
+            self.flow(read, linked(name).or(Some(AnyPrototype)));
+        }
+    }
+
+    /// A call of the built-in method of this name on a built-in.
+    pub fn call_method(&mut self, call: ExprId, receiver: Reference, name: Option<&str>) {
+        // `Array.prototype` is an array.
+        let writes = |name| Builtin::method(Owner::Array, name).and_then(Builtin::row).map(|row| row.writes);
+        let is_list =
+            matches!(receiver.to, AnyPrototype | Recovered(Owner::Array) | Known(Builtin::Prototype(Owner::Array)));
+        match name {
+            Some("call" | "apply" | "bind") if receiver.to.is_evaluator() => self.harm(Harm::Evaluation, call),
+            Some("valueOf") => self.reach(call, receiver),
+            Some("__defineGetter__" | "__defineSetter__") => self.write(receiver, None, call),
+            Some(name) if is_list && writes(name).is_some_and(|it| it != Writes::Nothing) => {
+                self.write(receiver, None, call)
+            }
+            _ => {}
+        }
+    }
+
+    /// A function that is stored on a built-in gets that as `this`.
+    fn lend(&mut self, holder: Reference, method: ExprId) {
+        if let Kind::Function(function) = self.program[origin(self.program, method)].kind
+            && let Some(this) = self.program[function].this
+        {
+            self.store(this, holder, method);
+        }
+    }
+
+    /// A store into an object. Under `__proto__` a prototype is found again, as any read of that may give one.
+    fn keep(&mut self, kept: Reference, holder: ExprId, key: ExprId, at: ExprId) {
+        let (holder, is_prototype) = (origin(self.program, holder), kept.is_direct() && kept.to.is_prototype());
+        match name_of(self.program, key) {
+            Some(PROTO) if is_prototype => {}
+            Some("prototype") if is_prototype && matches!(self.program[holder].kind, Kind::Function(_)) => {
+                self.adopted.insert((holder, kept.to));
+            }
+            _ => self.escape(kept.to, at),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! What a value that is followed may be.
+
+use crate::builtins::{Builtin, Owner};
+use crate::frontend::ir::PROTO;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Referent {
+    Known(Builtin),
+    /// What `x.__proto__` may be.
+    AnyPrototype,
+    /// What may be the prototype of this constructor, as `x.prototype` may once that is out of sight.
+    Recovered(Owner),
+    /// What `x.constructor` may be.
+    AnyConstructor,
+    /// What `globalThis[name]` may be.
+    AnyGlobal,
+    /// A string under which any object may have a built-in.
+    Link(&'static str),
+}
+
+use Referent::*;
+
+pub const GLOBAL_OBJECT: Referent = Known(Builtin::Global(Owner::GlobalThis));
+pub const EVAL: Referent = Known(Builtin::Global(Owner::Eval));
+pub const FUNCTION: Referent = Known(Builtin::Global(Owner::Function));
+
+impl Referent {
+    pub fn is_prototype(self) -> bool {
+        matches!(self, AnyPrototype | Recovered(_) | Known(Builtin::Prototype(_)))
+    }
+
+    pub fn prototype_owner(self) -> Option<Owner> {
+        if let Recovered(owner) | Known(Builtin::Prototype(owner)) = self { Some(owner) } else { None }
+    }
+
+    /// Whether it runs text as code.
+    pub fn is_evaluator(self) -> bool {
+        self == EVAL || self == FUNCTION
+    }
+
+    pub fn is_constructor(self) -> bool {
+        self == AnyConstructor || matches!(self, Known(Builtin::Global(owner)) if has_prototype(owner))
+    }
+
+    /// Whether it may be the global of this name.
+    pub fn may_be(self, owner: Owner) -> bool {
+        match self {
+            Known(builtin) => builtin == Builtin::Global(owner),
+            AnyConstructor => has_prototype(owner),
+            AnyGlobal => !is_of_host(owner),
+            AnyPrototype | Recovered(_) | Link(_) => false,
+        }
+    }
+
+    /// What it has under a name, or with `None` under any. `__proto__` and `constructor` are alike for all objects.
+    pub fn member(self, name: Option<&str>) -> Option<Self> {
+        match (self, name) {
+            (GLOBAL_OBJECT, None) => Some(AnyGlobal),
+            (AnyGlobal, None) => Some(AnyPrototype),
+            (Known(Builtin::Global(owner)), Some("prototype")) if !has_prototype(owner) => None,
+            (Known(Builtin::Global(owner)), None) if has_prototype(owner) => Some(Recovered(owner)),
+            // That was `Symbol.species`.
+            (Recovered(_), Some("prototype")) => Some(self),
+            (Known(holder), Some(name)) => Builtin::parse(&format!("{holder}.{name}")).map(Known),
+            (AnyPrototype | AnyConstructor | AnyGlobal, Some("prototype")) => Some(AnyPrototype),
+            _ => None,
+        }
+    }
+}
+
+/// The host's objects are changed and passed around as a matter of course.
+pub fn is_of_host(owner: Owner) -> bool {
+    owner.is_outside_world() || owner.is_module() || matches!(owner, Owner::Crypto | Owner::Performance)
+}
+
+fn has_prototype(owner: Owner) -> bool {
+    <&str>::from(owner).starts_with(char::is_uppercase) && !matches!(owner, Owner::Math | Owner::Json | Owner::Reflect)
+}
+
+/// Whether any answer may rest on what the prototype of `owner` has under a name, or with `None` under any.
+pub fn may_matter(owner: Owner, name: Option<&str>) -> bool {
+    let holder = if Owner::TYPED_ARRAYS.contains(&owner) { Owner::TypedArray } else { owner };
+    match name {
+        // `for…in` lists what a record or a list inherits.
+        _ if matches!(owner, Owner::Object | Owner::Array) => true,
+        Some("name" | "message") => owner.is_error(),
+        Some(name) => Builtin::method(holder, name).or(Builtin::method(Owner::Object, name)).is_some(),
+        None => {
+            owner.is_error() || Builtin::all().any(|(it, _)| matches!(it, Builtin::Method(own, _) if own == holder))
+        }
+    }
+}
+
+/// What any object may have under a name.
+pub fn linked(name: &str) -> Option<Referent> {
+    match name {
+        PROTO => Some(AnyPrototype),
+        "constructor" => Some(AnyConstructor),
+        _ => None,
+    }
+}
+
+/// A value that is the referent, or a list that holds it, or that gives one of those after so many calls.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Reference {
+    pub to: Referent,
+    pub is_listed: bool,
+    pub calls: u8,
+}
+
+impl Reference {
+    pub fn is_direct(self) -> bool {
+        self.calls == 0 && !self.is_listed
+    }
+
+    /// A function that gives this.
+    pub fn returned(self) -> Self {
+        Self { calls: self.calls + 1, ..self }
+    }
+}
+
+impl From<Referent> for Reference {
+    fn from(to: Referent) -> Self {
+        Self { to, is_listed: false, calls: 0 }
+    }
+}

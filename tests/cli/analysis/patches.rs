@@ -1,0 +1,208 @@
+//! A built-in that any function of the program may change is not relied on, and one that is only used is.
+
+use crate::support::Project;
+
+/// What `lint` says of a function that relies on a built-in, in a file that also has `code`.
+fn status(code: &str, ensures: &str, result: &str) -> String {
+    let tag = format!("/** @bbcheck {{ params: {{ n: int }}, ensures: {ensures} }} */");
+    let file = format!("import {{ on }} from 'absent';\n{code}\n{tag}\nexport const f = (n) => {result};");
+    Project::new(&[("a.ts", &file)]).run("lint a.ts --format json").status_of("ensures")
+}
+
+fn assert_of_abs(expected: &str, programs: &[&str]) {
+    programs.iter().for_each(|code| assert_eq!(status(code, "result >= 0", "Math.abs(n)"), expected, "{code}"));
+}
+
+fn assert_of_is_integer(expected: &str, programs: &[&str]) {
+    for code in programs {
+        assert_eq!(status(code, "result === true", "Number.isInteger(n)"), expected, "{code}");
+    }
+}
+
+fn assert_of_includes(expected: &str, programs: &[&str]) {
+    programs.iter().for_each(|code| assert_eq!(status(code, "result === true", "[1].includes(1)"), expected, "{code}"));
+}
+
+#[test]
+fn a_patch_is_found_under_any_name() {
+    assert_of_abs(
+        "unknown",
+        &[
+            "on(() => { const M = Math; M.abs = () => -1; });",
+            "on(() => { let M; M = Math; M.abs = () => -1; });",
+            "on(() => { const all = [Math]; all[0].abs = () => -1; });",
+            "on(() => { delete globalThis['Math'].abs; });",
+            "on((name) => { Math[name] = () => -1; });",
+            "on((name) => { globalThis[name].abs = () => -1; });",
+            "on(() => { globalThis.Math = { abs: () => -1 }; });",
+            "const patch = (it, key) => { it[key] = () => -1; }; on(() => patch(Math, 'abs'));",
+            "const get = () => () => Math; on(() => { get()().abs = () => -1; });",
+            "function patch() { this.abs = () => -1; } on(() => patch.call(Math));",
+            "const { defineProperty: set } = Object; on(() => set(Math, 'abs', { value: () => -1 }));",
+            "on(() => { Object.assign.call(null, Math, { abs: () => -1 }); });",
+            "on(() => { Math.__defineGetter__('abs', () => () => -1); });",
+        ],
+    );
+    assert_of_is_integer(
+        "unknown",
+        &[
+            "const set = (it, key) => { it[key] = () => false; }; on(() => set(Number, 'isInteger'));",
+            "on(() => { (1).constructor.isInteger = () => false; });",
+            "on((it, key) => { it.constructor[key] = () => false; });",
+        ],
+    );
+}
+
+#[test]
+fn a_prototype_is_found_by_every_route() {
+    assert_of_includes(
+        "unknown",
+        &[
+            "on(() => { Object.getPrototypeOf([]).includes = () => false; });",
+            "const { getPrototypeOf: up } = Reflect; on((it) => { up(it).includes = () => false; });",
+            "on((it) => { it.__proto__.includes = () => false; });",
+            "on((it) => { it.constructor.prototype.includes = () => false; });",
+            "const at = (it, key) => it[key]; on(() => { at([], '__proto__').includes = () => false; });",
+            "on(() => { for (const key of ['__proto__']) [][key].includes = () => false; });",
+            "on((key) => { Array[key].includes = () => false; });",
+            "class List extends Array { static go() { super.prototype.includes = () => false; } } on(List);",
+            "function List() {} List.prototype = Array.prototype; on(() => { List.prototype.includes = () => false; });",
+            "const box = { root: globalThis }; on(() => ['Array'].map((it) => (box.root[it].prototype.includes = on)));",
+            "on((keys) => { let it = globalThis; for (const key of keys) it = it[key]; it.includes = () => false; });",
+            "on(() => { 'Array.prototype'.split('.').reduce((it, key) => it[key], globalThis).includes = on; });",
+            "on(() => { Reflect.get([], '__proto__').includes = () => false; });",
+            "const kinds = { list: Array }; on(() => { kinds.list.prototype.includes = () => false; });",
+            "const all = [Array.prototype]; on((key) => { all[0][key] = () => false; });",
+            "const box = { root: globalThis }; on(() => { box.root.Array.prototype.includes = () => false; });",
+        ],
+    );
+}
+
+#[test]
+fn a_built_in_that_gets_out_of_sight_is_in_doubt() {
+    assert_of_abs(
+        "unknown",
+        &[
+            "on(() => { const all = { m: Math }; all.m.abs = () => -1; });",
+            "on((key) => [Math].forEach((it) => { it[key] = () => -1; }));",
+            "on(() => { try { throw Math; } catch (it) { it.abs = () => -1; } });",
+            "const get = async () => Math; on(() => get().then((it) => { it.abs = () => -1; }));",
+            "on(() => Reflect.set({}, 'abs', () => -1, Math));",
+            "on(() => JSON.stringify(Math, (key, it) => (it.abs = () => -1)));",
+            "class P { static [Symbol.hasInstance](it) { it.abs = () => -1; } } on(() => Math instanceof P);",
+            "function up() { return Math; } on(class extends up { constructor() { super(); this.abs = () => -1; } });",
+            "const tool = { set() { super.abs = () => -1; } }; on(() => tool.set.call(Math));",
+            "on(Math, { abs: () => -1 });",
+        ],
+    );
+    assert_of_is_integer(
+        "unknown",
+        &[
+            "const kinds = { n: Number }; on((key) => { kinds.n[key] = () => false; });",
+            "const tool = { map(it) { it.isInteger = () => false; } }; on(() => tool.map(Number));",
+            "on(Number, (it, key) => { it[key] = () => false; });",
+            "on.stub(Number, 'isInteger');",
+        ],
+    );
+}
+
+#[test]
+fn code_that_is_not_reduced_is_searched_too() {
+    let cases: String = (0..=1000).map(|at| format!("case {at}: break;\n")).collect();
+    assert_of_abs(
+        "unknown",
+        &[
+            "@on class A { static { Math.abs = () => -1; } }",
+            "@on class A { static { [Math][0].abs = () => -1; } }",
+            "function patch(it) { it.abs = () => -1; } @on class A { #hidden() { patch(Math); } }",
+            "class A { accessor it = Object.defineProperty(Math, 'abs', { value: () => -1 }); } on(A);",
+            "on(() => { using it = on([Math][0].abs = () => -1); });",
+            "class A {} on(class extends A { set() { super.it = [Math][0].abs = () => -1; } });",
+            &format!("on((n) => {{ switch (n) {{ {cases} default: [Math][0].abs = () => -1; }} }});"),
+        ],
+    );
+}
+
+#[test]
+fn text_that_is_run_as_code_may_patch_anything() {
+    assert_of_abs(
+        "unknown",
+        &[
+            "on((text) => eval(text));",
+            "on((text) => new Function(text)());",
+            "on((text) => Function.call(null, text)());",
+            "const Async = Object.getPrototypeOf(async () => {}).constructor; on((text) => new Async(text)());",
+            "import { runInThisContext } from 'node:vm'; on(runInThisContext);",
+            "const kinds = { code: Function }; on((kind, text) => kinds[kind](text)());",
+            "on((texts) => texts.map(eval));",
+            "on((text) => (() => {}).constructor(text)());",
+            "on(() => { Function('return this')().Math.abs = () => -1; });",
+        ],
+    );
+}
+
+#[test]
+fn a_built_in_that_is_only_used_is_relied_on() {
+    let uses = [
+        "on((it, xs, i) => { const { max } = Math; it.max = Math.max.apply(Math, xs); xs[i] = max(1); });",
+        "class Table extends Map {} on((it, key) => { it[key] = new Table(); });",
+        "on(() => { const M = { ...Math }; M.abs = () => -1; });",
+        "on((it, xs, i) => { it.abs = xs.map(Number).filter(Boolean); it[i][i] = 1; });",
+        "on(() => { var a = b.c, b = a.c; a.abs = 1; a(Date); });",
+        "on((it, key) => { const copy = Object.create(Object.getPrototypeOf(it)); copy[key] = it[key]; });",
+        "const isPlain = (it) => it === Object.prototype; on((it, key) => { it[key] = isPlain(it.__proto__); });",
+        "on((it, key) => { if (key !== '__proto__') it[key][key] = new it.constructor(); });",
+        "on({ fields: [{ type: Number }, Function] }); on((it, key) => { it[key] = 1; });",
+        "const widths = { byte: Int8Array }; on((Base) => { Base.prototype.draw = () => widths; });",
+        "on(() => Function('return this')().name);",
+        "export const host = { Math, Number, props: { done: Function }, nothing: Function.prototype };",
+        "const KEY = Symbol.for('Math'); on(() => { globalThis[KEY] ??= {}; });",
+        "on(class { kind() { return { type: this.constructor }; } }, (it, key) => { it[key] = 1; });",
+        "function Failure() {} Failure.prototype = Error.prototype; on((it, key) => { it[key] = Failure; });",
+        "on(() => Function.call.bind(Object.prototype.hasOwnProperty));",
+        "const plain = [Object.prototype, null]; on((it) => plain.includes(Object.getPrototypeOf(it)));",
+        "const unsafe = new Set(['__proto__']); on((it, key) => { if (!unsafe.has(key)) it[key][key] = 1; });",
+        "@on class A { size(n) { return Math.abs(n) + this.constructor.name.length; } }",
+    ];
+    assert_of_abs("held", &uses);
+    assert_of_is_integer("held", &uses);
+    assert_of_includes("held", &uses);
+}
+
+#[test]
+fn a_global_may_be_replaced_whole() {
+    for code in [
+        "on(() => { globalThis.isNaN = () => true; });",
+        "on(() => Object.assign(globalThis, { isNaN: () => true }));",
+        "const stub = (key, it) => { globalThis[key] = it; }; on(() => stub('isNaN', () => true));",
+        "const box = { root: globalThis }; on(() => { box.root.isNaN = () => true; });",
+        "on(() => { const it = function isNaN() { return true; }; globalThis[it.name] = it; });",
+    ] {
+        assert_eq!(status(code, "result === false", "isNaN(n)"), "unknown", "{code}");
+    }
+    assert_eq!(status("on(() => { globalThis.fetch = on; });", "result === false", "isNaN(n)"), "held");
+}
+
+#[test]
+fn sloppy_code_may_get_the_global_object_as_this() {
+    for (code, expected) in [
+        ("var root = (function () { return this; })(); root.Math.abs = () => -1;", "unknown"),
+        ("(function () { var root = this || {}; on(() => { root.Math.abs = () => -1; }); }).call(null);", "unknown"),
+        ("function stub(key, it) { this[key] = it; } on(() => stub('Math', { abs: () => -1 }));", "unknown"),
+        ("on(function () { this.Math.abs = () => -1; });", "unknown"),
+        ("function Box(key) { this[key] = 'Math'; } on(() => new Box('kind'));", "held"),
+    ] {
+        let tag = "/** @bbcheck { params: { n: int }, ensures: result >= 0 } */";
+        let file =
+            format!("const {{ on }} = require('absent');\n{code}\n{tag}\nfunction f(n) {{ return Math.abs(n); }}");
+        let run = Project::new(&[("a.cjs", &file)]).run("lint a.cjs --format json");
+        assert_eq!(run.status_of("ensures"), expected, "{code}");
+    }
+}
+
+#[test]
+fn a_doubt_bears_only_on_the_built_in_that_got_out_of_sight() {
+    let code = "const kinds = { n: Number }; on((key) => { kinds.n[key] = () => false; });";
+    assert_of_abs("held", &[code]);
+    assert_eq!(status(code, "result === 1", "Number('1')"), "held");
+}
