@@ -173,7 +173,7 @@ impl<'f> Effects<'f> {
             }
             possible.extend(sites.contains(&site).then_some((site, occurrence)));
         }
-        let confirmed = if self.flow.is_tampered { Vec::new() } else { self.confirm(&possible, &models) };
+        let confirmed = if self.flow.is_untrusted { Vec::new() } else { self.confirm(&possible, &models) };
         if !confirmed.is_empty() {
             return Answer::Happens(confirmed);
         }

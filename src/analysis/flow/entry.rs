@@ -250,6 +250,11 @@ impl<'p> Module<'p> {
             |(_, written): &&(Callable, FxHashSet<ObjectId>)| !written.is_disjoint(&interpreter.shared_reads);
         let writers: Vec<Callable> =
             interpreter.writers.iter().filter(is_relevant).map(|(writer, _)| writer.clone()).collect();
+        let is_hidden = |it: &Callable| {
+            it.closure.0 as usize >= self.loaded.log.objects.len() || self.loaded.log[it.closure].escaped
+        };
+        let has_hidden_writer = interpreter.has_hidden_load
+            && (interpreter.is_state_unknown && interpreter.touched_shared || writers.iter().any(is_hidden));
         Flow {
             log: std::mem::take(&mut interpreter.log),
             function: callable.function,
@@ -263,7 +268,7 @@ impl<'p> Module<'p> {
             first_own_event,
             shared_reads: std::mem::take(&mut interpreter.shared_reads),
             changing: std::mem::take(&mut interpreter.changing),
-            is_tampered: interpreter.tampering.is_some(),
+            is_untrusted: interpreter.tampering.is_some() || has_hidden_writer,
             callable: callable.clone(),
             declared: signature.params.map(<[Param]>::to_vec),
             guessed: Default::default(),

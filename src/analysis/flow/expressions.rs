@@ -113,6 +113,10 @@ impl Interpreter<'_> {
             Kind::Await(promise) => self.wait_for(*promise, span),
             Kind::Yield(yielded) => self.yield_to_caller(*yielded, span),
             Kind::Opaque(what) => {
+                if program.hides_own_code(id) {
+                    self.has_hidden_load |= self.phase == Origin::Module;
+                    self.give_up();
+                }
                 // What is not reduced may use any variable in scope.
                 let scope = Value::object(self.frame());
                 let scope = &[&scope][..usize::from(self.stack.last().is_some())];

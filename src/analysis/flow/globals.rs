@@ -174,6 +174,17 @@ impl Interpreter<'_> {
         }
     }
 
+    /// What a built-in prototype is not known to have may be state that the program keeps there.
+    pub fn notice_extension(&mut self, member: &Value, name: &Atom, span: Span) {
+        let patches = self.program.patches();
+        if patches.may_extend_prototype
+            && member.provenance & provenance::UNMODELLED != 0
+            && patches.written.contains(name)
+        {
+            self.unmodelled(&format!("`{name}`, which the program may add to a built-in prototype,"), &[], span);
+        }
+    }
+
     /// Weak collections and `arguments` are modelled as a `Map`, a `Set` and an array, whose members they do not all have.
     fn lacks_usual_member(&self, object: ObjectId, name: &str) -> bool {
         let is_keyed = matches!(name, "get" | "set" | "add" | "has" | "delete");
@@ -197,7 +208,7 @@ impl Interpreter<'_> {
         }
         let is_modelled = Builtin::parse(&path).is_some_and(|known| known.row().is_some());
         let root = Owner::at_root_of(&global.path).filter(|root| !root.is_module() && *root != Owner::Console);
-        if root.is_some_and(Owner::is_outside_world) && !is_modelled {
+        if root.is_some_and(Owner::is_outside_world) && !is_modelled && self.program.doubt_about(&path).is_none() {
             self.record(span, EventKind::Effect(Effect::InputOutput, path.as_str().into()));
         }
         match builtins::constant(&path) {

@@ -53,6 +53,8 @@ pub struct Interpreter<'p> {
     /// Some earlier calls could not be followed, so any shared state may have changed.
     pub is_state_unknown: bool,
     pub tampering: Option<super::Obstacle>,
+    /// As the program loaded, functions of its own may have run that no replay runs.
+    pub has_hidden_load: bool,
     /// What the main parameter may be.
     pub main_objects: Vec<ObjectId>,
     /// The functions whose earlier calls the state allows for, each with the object that it was called on.
@@ -161,6 +163,7 @@ impl<'p> Interpreter<'p> {
             touched_shared: false,
             is_state_unknown: false,
             tampering: None,
+            has_hidden_load: false,
             main_objects: Vec::new(),
             called_earlier: FxHashMap::default(),
             generations: FxHashMap::default(),

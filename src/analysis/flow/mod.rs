@@ -157,8 +157,8 @@ pub struct Flow {
     writers: Vec<Callable>,
     /// It can pause while it uses shared state.
     is_overlapped: bool,
-    /// The program changes a built-in, so not even a finding can be trusted.
-    pub is_tampered: bool,
+    /// Not even a finding can be trusted: the program changes a built-in, or code that no replay runs changes what it reads.
+    pub is_untrusted: bool,
     /// The invariants of its regions, if checking the walk has called for them already.
     pub invariants: Option<Invariants>,
     /// Why nothing at all can be proved, if so.
@@ -199,7 +199,7 @@ impl Flow {
 
     /// Whether what the log holds is done as it is logged, which a lower bound on cost needs.
     pub fn is_eager(&self) -> bool {
-        !self.is_tampered && !self.log.events.iter().any(|event| matches!(event.what, EventKind::RunsLazily(_)))
+        !self.is_untrusted && !self.log.events.iter().any(|event| matches!(event.what, EventKind::RunsLazily(_)))
     }
 
     /// The size that `n` stands for. Failing a sequence or number among the parameters, it is the first within one.

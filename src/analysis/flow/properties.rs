@@ -57,7 +57,11 @@ impl Interpreter<'_> {
             self.is_present(object);
         }
         let result = match self.name_of(key).filter(|_| key.constant().is_none()) {
-            Some(name) => self.named_member(object, &name, span),
+            Some(name) => {
+                let member = self.named_member(object, &name, span);
+                self.notice_extension(&member, &name, span);
+                member
+            }
             None => self.computed_member(object, key, span),
         };
         // Only a getter that always throws gives nothing.

@@ -70,10 +70,14 @@ pub struct Program {
     pub vars: Vec<Var>,
     /// Where the program first replaces a built-in global.
     replaced_global: Option<Span>,
+    /// Where it first imports `node:vm`, which runs text as code.
+    vm_import: Option<Span>,
     patches: OnceLock<patches::Patches>,
     pub declared: declared::Declared,
     /// The opaque expressions that stand for code in other files, and not for a construct of this one.
     unseen: FxHashSet<ExprId>,
+    /// Those that run functions of the program's own, at a time or in a way that the reduction does not show.
+    hiding: FxHashSet<ExprId>,
     /// The uses of variables before their declarations, which throw.
     early_uses: FxHashSet<ExprId>,
     /// For each private name, the unit of each class that declares it.
@@ -343,9 +347,6 @@ pub const NEW_TARGET: &str = "`new.target`";
 /// What the [`Kind::Opaque`] for `this` at the top level says.
 const GLOBAL_THIS: &str = "`this` outside a function";
 
-/// The function of `node:vm` that is as good as `eval`.
-const RUNS_IN_THIS_CONTEXT: &str = "runInThisContext";
-
 impl Program {
     pub fn place(&self, span: Span) -> Place {
         Place { source: self[span.unit].source.clone(), range: span.range }
@@ -390,6 +391,11 @@ impl Program {
     /// Why an analysis that reaches this [`Kind::Opaque`] does not know.
     pub fn cause_of_opaque(&self, id: ExprId) -> Cause {
         if self.unseen.contains(&id) { Cause::UnseenCode } else { Cause::NotModelled }
+    }
+
+    /// Whether this [`Kind::Opaque`] may have to run what it is given, which unseen code is free not to do.
+    pub fn hides_own_code(&self, id: ExprId) -> bool {
+        self.hiding.contains(&id)
     }
 
     /// The name in `object.name` or `object["name"]`.

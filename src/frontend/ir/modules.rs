@@ -123,8 +123,8 @@ impl Lowering<'_, '_> {
             Binding::Unknown(what) => return self.unseen(what, span),
             _ => return self.opaque("an import that has only a type", span),
         };
-        if name.as_ref().is_some_and(|name| name == RUNS_IN_THIS_CONTEXT) {
-            self.program().replaced_global.get_or_insert(span);
+        if specifier.trim_start_matches("node:") == "vm" {
+            self.program().vm_import.get_or_insert(span);
         }
         let Some(module) = crate::builtins::node_module(specifier) else {
             return self.unseen(format!("the import of `{specifier}`"), span);

@@ -12,6 +12,12 @@ use super::*;
 use crate::frontend::class_fields;
 
 impl Lowering<'_, '_> {
+    fn hiding(&mut self, what: &str, span: Span) -> ExprId {
+        let id = self.opaque(what, span);
+        self.program().hiding.insert(id);
+        id
+    }
+
     /// An opaque value in place of a class. Unknown code gets a function that does the worst with each variable of the
     /// class's surroundings that it mentions, and then gives the class as it is written. That may be at any later time.
     pub fn unreduced_class(&mut self, what: &str, class: &ast::Class, span: Span) -> ExprId {
@@ -19,7 +25,7 @@ impl Lowering<'_, '_> {
         class.visit_with(&mut mentions);
         let Mentions { mut names, declared, has_this, has_super, .. } = mentions;
         names.retain(|id, (_, is_assigned)| !declared.contains(id) && (id.1 != self.unresolved || *is_assigned));
-        let callee = self.opaque(what, span);
+        let callee = self.hiding(what, span);
         let worst = self.function_with(None, span, None, |this, _, body| {
             let read = |(name, _): &(ast::Ident, bool)| this.expression(&name.clone().into()).into();
             let mut args: Vec<Element> = names.values().map(read).collect();
@@ -67,14 +73,14 @@ impl Lowering<'_, '_> {
     }
 
     fn through_super(&mut self, what: &str, operands: &[ExprId], span: Span) -> ExprId {
-        let (callee, mut args) = (self.opaque(what, span), vec![self.this(span)]);
+        let (callee, mut args) = (self.hiding(what, span), vec![self.this(span)]);
         args.extend(self.receiver.parent_class.map(|parent| self.read(parent, span)));
         self.add(Kind::Call { callee, args: args.iter().chain(operands).map(|it| Element::from(*it)).collect() }, span)
     }
 
     /// What `using` declares, which unknown code disposes of.
     pub fn resource(&mut self, pattern: &ast::Pat, value: ExprId, span: Span, steps: &mut Vec<ExprId>) {
-        let (value, callee) = (self.reusable(value, steps), self.opaque("`using`", span));
+        let (value, callee) = (self.reusable(value, steps), self.hiding("`using`", span));
         steps.push(self.add(Kind::Call { callee, args: vec![value.into()] }, span));
         self.bind(pattern, value, Binds::Declaration(ast::VarDeclKind::Const), span, steps);
     }

@@ -92,6 +92,9 @@ fn a_property_of_a_function_is_state_like_any_other() {
         ("function id() {} id.last = 0; export const next = () => on(id).last++;", "id.last"),
         ("class A { static n = 0; } export class B extends A { static add() { super.n++; } }", "B.n"),
         ("const h = () => {}; h.n = 0; export const open = () => { using it = h; it.n++; };", "h.n"),
+        ("class A {} export const put = () => on((it) => { it.x = 1; }, A);", "Object.keys(A).length"),
+        ("function memo() {} export const put = (k) => on((it) => { it[k] = 1; }, memo);", "memo[3]"),
+        ("class A { static name = 'a'; } export const put = () => { on(A).name = 'b'; };", "A.name"),
         ("globalThis.hits = 0; @on export class A { hit() { globalThis.hits++; } }", "globalThis.hits"),
     ] {
         let reader = format!("/** @bbcheck {{ stateless: true }} */\nexport const now = () => {read};");
@@ -102,6 +105,31 @@ fn a_property_of_a_function_is_state_like_any_other() {
     let code =
         format!("{class}\n/** @bbcheck {{ params: {{}}, ensures: result === 0 }} */\nexport const now = () => A.n;");
     assert_ne!(status(&[("a.js", &code)], "ensures"), "held");
+}
+
+#[test]
+fn a_static_member_that_nothing_writes_to_stays_known() {
+    let class = "import { on } from 'absent'; class A { static twice(n) { return 2 * n; } } on(A);";
+    let code =
+        format!("{class}\n/** @bbcheck {{ params: {{ n: int }}, pure: true }} */\nexport const f = (n) => A.twice(n);");
+    assert_eq!(status(&[("a.js", &code)], "pure"), "held");
+}
+
+#[test]
+fn no_violation_rests_on_a_step_that_the_reduction_hides() {
+    for step in [
+        "{ using it = { [Symbol.dispose]() { log = (n) => n; } }; }",
+        "const keep = (it) => it; @keep class A { static { log = (n) => n; } }",
+        "class A { accessor on; mute() { log = (n) => n; } } new A().mute();",
+        "class A { set on(it) { log = it; } } class B extends A { mute() { super.on = (n) => n; } } new B().mute();",
+    ] {
+        let reader = "/** @bbcheck { params: { n: int }, no-io: true } */\nexport const f = (n) => log(n);";
+        let code = format!("let log = (n) => console.log(n);\n{step}\n{reader}");
+        assert_eq!(status(&[("a.ts", &code)], "no-io"), "unknown", "{step}");
+    }
+    let body = "depth++; using it = { [Symbol.dispose]() { depth--; } }; return depth;";
+    let code = format!("let depth = 0;\n/** @bbcheck {{ stateless: true }} */\nexport function f() {{ {body} }}");
+    assert_eq!(status(&[("a.ts", &code)], "stateless"), "unknown");
 }
 
 #[test]
@@ -129,7 +157,7 @@ fn code_that_is_not_reduced_may_write_through_a_result_and_is_no_witness() {
     let reader = "/** @bbcheck { stateless: true } */\nexport const size = () => cart.length;";
     for (code, expected) in [
         ("export const Add = () => <a onClick={() => get().push(1)} />;", "unknown"),
-        ("export function add(open) { using file = open(get().push(1)); }", "violated"),
+        ("export function add(open) { using file = open(get().push(1)); }", "unknown"),
         ("import { on } from 'absent'; export const start = () => on(get);", "unknown"),
         ("import { on } from 'absent'; const add = () => cart.push(1); export const start = () => on(add);", "unknown"),
         ("export const Size = () => <a title={get().length}>{cart.length}</a>;", "held"),

@@ -70,6 +70,7 @@ fn a_prototype_is_found_by_every_route() {
             "const box = { root: globalThis }; on(() => ['Array'].map((it) => (box.root[it].prototype.includes = on)));",
             "on((keys) => { let it = globalThis; for (const key of keys) it = it[key]; it.includes = () => false; });",
             "on(() => { 'Array.prototype'.split('.').reduce((it, key) => it[key], globalThis).includes = on; });",
+            "on.set(Array, 'prototype.includes', () => false);",
             "on(() => { Reflect.get([], '__proto__').includes = () => false; });",
             "const kinds = { list: Array }; on(() => { kinds.list.prototype.includes = () => false; });",
             "const all = [Array.prototype]; on((key) => { all[0][key] = () => false; });",
@@ -102,6 +103,7 @@ fn a_built_in_that_gets_out_of_sight_is_in_doubt() {
             "const tool = { map(it) { it.isInteger = () => false; } }; on(() => tool.map(Number));",
             "on(Number, (it, key) => { it[key] = () => false; });",
             "on.stub(Number, 'isInteger');",
+            "on.wrap = (it) => Object.getOwnPropertyNames(it).map((key) => (it[key] = on)); on.wrap(Number);",
         ],
     );
 }
@@ -134,6 +136,7 @@ fn text_that_is_run_as_code_may_patch_anything() {
             "const Async = Object.getPrototypeOf(async () => {}).constructor; on((text) => new Async(text)());",
             "import { runInThisContext } from 'node:vm'; on(runInThisContext);",
             "const kinds = { code: Function }; on((kind, text) => kinds[kind](text)());",
+            "import vm from 'vm'; on((text) => vm.compileFunction(text)());",
             "on((texts) => texts.map(eval));",
             "on((text) => (() => {}).constructor(text)());",
             "on(() => { Function('return this')().Math.abs = () => -1; });",
@@ -198,6 +201,32 @@ fn sloppy_code_may_get_the_global_object_as_this() {
         let run = Project::new(&[("a.cjs", &file)]).run("lint a.cjs --format json");
         assert_eq!(run.status_of("ensures"), expected, "{code}");
     }
+}
+
+#[test]
+fn a_function_of_the_host_or_an_accessor_may_be_patched() {
+    for (code, check, result) in [
+        ("let t = 0; process.cwd = () => t++;", "stateless", "process.cwd()"),
+        ("process.cwd = () => '/';", "no-io", "process.cwd()"),
+        ("const all = []; on(() => { process.stdout.write = (it) => all.push(it); });", "stateless", "console.log(n)"),
+        ("import fs from 'node:fs'; on.stub(fs, 'readFileSync', () => 'x');", "no-io", "fs.readFileSync('a')"),
+        ("let t = 0; on.stub(process.stdout, 'write', () => t++);", "stateless", "console.log(n)"),
+        ("on((id) => [String].forEach((it) => { it.prototype.id = id; }));", "stateless", "'ab'.id"),
+        ("on.stub(Number, 'parseInt', Math.random);", "deterministic", "Number.parseInt('3')"),
+        (
+            "on(() => [String].forEach((it) => Object.defineProperty(it.prototype, 'last', { get: Math.random })));",
+            "deterministic",
+            "'ab'.last",
+        ),
+    ] {
+        let file = format!(
+            "import {{ on }} from 'absent';\n{code}\n/** @bbcheck {{ {check}: true }} */\nexport const f = (n) => {result};"
+        );
+        let run = Project::new(&[("a.ts", &file)]).run("lint a.ts --format json");
+        assert_eq!(run.status_of(check), "unknown", "{code}");
+    }
+    let file = "export const end = (code) => { process.exitCode = code; };\n/** @bbcheck { no-io: true } */\nexport const f = () => process.cwd();";
+    assert_eq!(Project::new(&[("a.ts", file)]).run("lint a.ts --format json").status_of("no-io"), "violated");
 }
 
 #[test]

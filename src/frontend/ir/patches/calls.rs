@@ -120,7 +120,9 @@ impl<'p> Follower<'p> {
         let member = builtin.and_then(Builtin::member);
         if at == 0 && row.subject == Subject::FirstArgument && row.writes != Writes::Nothing {
             if row.writes != Writes::Freezes {
-                self.write(reference, key_of_write(self.program, member, args), call);
+                // An accessor matters under any name.
+                let is_named = row.writes != Writes::Defines || !reference.to.is_prototype();
+                self.write(reference, key_of_write(self.program, member, args).filter(|_| is_named), call);
             }
             if row.gives == Gives::Subject {
                 self.reach(call, reference);

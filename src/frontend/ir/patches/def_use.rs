@@ -99,8 +99,14 @@ pub fn name_of(program: &Program, key: ExprId) -> Option<&str> {
 
 /// Whether a value is plainly one that the program has made.
 pub fn is_own(program: &Program, id: ExprId) -> bool {
-    matches!(program[origin(program, id)].kind, Kind::Function(_) | Kind::Object(_) | Kind::Array(_))
-        || is_instance(program, id)
+    match program[origin(program, id)].kind {
+        Kind::Function(_) | Kind::Object(_) | Kind::Array(_) => true,
+        Kind::New { callee, .. } => global_path(program, callee).is_some_and(|it| it != "Object" && it != "Proxy"),
+        Kind::Call { callee, .. } => {
+            global_path(program, callee).is_some_and(|it| it == "Object.create" || it == "Array")
+        }
+        _ => is_instance(program, id),
+    }
 }
 
 /// Whether it is the `this` of a class's constructor or method.
@@ -134,12 +140,16 @@ fn is_literal(program: &Program, id: ExprId) -> bool {
     origin(program, id) == id
 }
 
-/// Whether a function is an import that cannot be read, or a member of one.
-pub fn is_of_package(program: &Program, mut id: ExprId) -> bool {
+/// Whether a function is an import that cannot be read, or a member of one under none of the names `written`.
+pub fn is_of_package(program: &Program, mut id: ExprId, written: &FxHashSet<&str>) -> bool {
     for _ in 0..DEEPEST_MEMBER {
         id = origin(program, id);
-        let Kind::Member { object, .. } = program[id].kind else { break };
-        id = object;
+        match program[id].kind {
+            Kind::Member { object, key } if name_of(program, key).is_some_and(|it| !written.contains(it)) => {
+                id = object
+            }
+            _ => break,
+        }
     }
     matches!(program[id].kind, Kind::Opaque(_)) && program.cause_of_opaque(id) == Cause::UnseenCode
 }

@@ -31,7 +31,10 @@ pub struct Follower<'p> {
 pub fn all(program: &Program) -> Patches {
     let graph = &DefUse::of(program);
     let writes = &LooseWrites::of(program, graph);
-    let found = Patches { harm: program.replaced_global.map(|at| (Harm::Patch, at)), ..Patches::default() };
+    let harm =
+        program.replaced_global.map(|at| (Harm::Patch, at)).or(program.vm_import.map(|at| (Harm::Evaluation, at)));
+    let written = writes.written.iter().map(|name| Atom::from(*name)).collect();
+    let found = Patches { harm, written, has_computed_write: writes.has_computed, ..Patches::default() };
     let (seen, stored, open, escaped, adopted, settled) = Default::default();
     let mut follower = Follower { program, graph, writes, seen, stored, open, escaped, adopted, settled, found };
     let ids = || (0..program.exprs.len() as u32).map(ExprId);

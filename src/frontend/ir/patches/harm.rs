@@ -18,16 +18,21 @@ impl Follower<'_> {
         let is_patch = match (target.to, name) {
             _ if !target.is_direct() => false,
             (AnyPrototype | Known(Builtin::Prototype(_)), _) => true,
-            (Recovered(owner), _) => may_matter(owner, name),
+            (Recovered(owner), _) => {
+                self.found.may_extend_prototype = true;
+                may_matter(owner, name)
+            }
             (GLOBAL_OBJECT, Some(name)) => return self.doubt_global(name, at),
             (GLOBAL_OBJECT, None) => return self.escape(GLOBAL_OBJECT, at),
-            (Known(Builtin::Global(owner)), None) => !owner.is_outside_world(),
+            (_, None) if target.to.host_path().is_some() => return self.escape(target.to, at),
+            (Known(Builtin::Global(_)), None) => true,
             (Known(_), Some("call" | "apply" | "bind")) => true,
-            (Known(_), _) => matches!(target.to.member(name), Some(Known(member)) if member.row().is_some()),
+            (Known(_), _) if matches!(target.to.member(name), Some(Known(member)) if member.row().is_some()) => true,
+            (_, Some(name)) if let Some(holder) = target.to.host_path() => return self.doubt_host(holder, name, at),
             (AnyConstructor | AnyGlobal, _) => {
                 return self.doubt(at, |owner, member| target.to.may_be(owner) && name.is_none_or(|it| it == member));
             }
-            (Link(_), _) => false,
+            (Known(_) | HostPart(_) | Link(_), _) => false,
         };
         if is_patch {
             self.harm(Harm::Patch, at);
@@ -35,32 +40,40 @@ impl Follower<'_> {
     }
 
     pub fn escape(&mut self, referent: Referent, at: ExprId) {
-        // A package is taken to leave the built-ins alone, unless the program names what it is to change.
+        // A package is often handed a constructor as a type. It is taken to change only what the program names in that.
         let is_lent = self.goes_only_to_packages(at);
         self.escaped.insert(referent);
         if !self.settled.insert((referent, is_lent)) {
             return;
         }
         let writes = self.writes;
-        let is_open = writes.has_computed && !(is_lent && referent.is_constructor());
+        let is_open = if is_lent { !referent.is_constructor() } else { writes.has_computed };
+        if writes.names().any(|name| name.starts_with("prototype.")) && referent.is_constructor() {
+            self.harm(Harm::EscapedPrototype, at);
+        }
         match referent {
+            _ if let Some(holder) = referent.host_path() => {
+                for holder in HOST_PARTS.into_iter().filter(|part| part.starts_with(holder)).chain([holder]) {
+                    writes.names().for_each(|name| self.doubt_host(holder, name, at));
+                }
+            }
             EVAL => self.harm(Harm::Evaluation, at),
             FUNCTION if writes.calls_a_result && !is_lent => self.harm(Harm::Evaluation, at),
             GLOBAL_OBJECT => writes.names().for_each(|path| self.lay_open(path, at)),
             AnyPrototype | Recovered(_) | Known(Builtin::Prototype(_)) => {
                 let is_hit = match referent.prototype_owner().filter(|it| !matches!(it, Owner::Object | Owner::Array)) {
                     Some(owner) => {
-                        (is_open && may_matter(owner, None)) || writes.names().any(|it| may_matter(owner, Some(it)))
+                        ((is_open || writes.has_definition) && may_matter(owner, None))
+                            || writes.names().any(|it| may_matter(owner, Some(it)))
                     }
-                    None => !writes.is_empty() || writes.names().any(is_method),
+                    None => is_open || !writes.written.is_empty() || writes.names().any(is_method),
                 };
+                self.found.may_extend_prototype = true;
                 if is_hit {
                     self.harm(Harm::EscapedPrototype, at);
                 }
             }
-            _ => self.doubt(at, |owner, member| {
-                referent.may_be(owner) && (writes.has_name(member) || (is_open && !is_of_host(owner)))
-            }),
+            _ => self.doubt(at, |owner, member| referent.may_be(owner) && (is_open || writes.has_name(member))),
         }
     }
 
@@ -73,7 +86,7 @@ impl Follower<'_> {
                 self.escaped.insert(Known(global));
             }
             Some(Builtin::Static(owner, _)) => self.doubt(at, |own, _| own == owner),
-            Some(Builtin::Prototype(_) | Builtin::Method(..)) => self.escape(AnyPrototype, at),
+            Some(Builtin::Prototype(_) | Builtin::Method(..)) => self.harm(Harm::EscapedPrototype, at),
             None => {}
         }
     }
@@ -90,23 +103,43 @@ impl Follower<'_> {
                 match &self.program[user].kind {
                     Kind::Array(_) | Kind::Object(_) => self.goes_only_to_packages(user),
                     Kind::Call { callee, args } | Kind::New { callee, args } => {
-                        is_of_package(self.program, *callee) && !args.iter().any(is_callback)
+                        is_of_package(self.program, *callee, &self.writes.written) && !args.iter().any(is_callback)
                     }
                     _ => false,
                 }
             })
     }
 
+    fn doubt_path(&mut self, path: String, at: ExprId) {
+        self.found.doubtful.entry(path).or_insert(self.program[at].span);
+    }
+
     fn doubt_global(&mut self, name: &str, at: ExprId) {
-        if let Some(global @ Builtin::Global(_)) = Builtin::parse(name).filter(|_| builtins::is_global(name)) {
-            self.found.doubtful.entry(global).or_insert(self.program[at].span);
+        if builtins::is_global(name) {
+            self.doubt_path(name.to_owned(), at);
+        }
+    }
+
+    /// The host's objects hold data as well, such as `process.exitCode`, which programs set freely.
+    fn doubt_host(&mut self, holder: &str, name: &str, at: ExprId) {
+        if !self.writes.is_spelt(name) {
+            return;
+        }
+        self.doubt_path(format!("{holder}.{name}"), at);
+        // `console` prints by way of these.
+        if matches!(holder, "process.stdout" | "process.stderr") && name == "write" {
+            self.doubt(at, |owner, _| owner == Owner::Console);
         }
     }
 
     fn doubt(&mut self, at: ExprId, is_hit: impl Fn(Owner, &str) -> bool) {
-        let is_hit = |it: &Builtin| matches!(it, Builtin::Static(owner, _) if is_hit(*owner, it.short_name()));
-        for builtin in Builtin::all().map(|(builtin, _)| builtin).filter(is_hit) {
-            self.found.doubtful.entry(builtin).or_insert(self.program[at].span);
+        let functions = Builtin::all().filter_map(|(builtin, _)| match builtin {
+            Builtin::Static(owner, _) => Some((owner, builtin.short_name())),
+            Builtin::Global(Owner::ParseInt | Owner::ParseFloat) => Some((Owner::Number, builtin.short_name())),
+            _ => None,
+        });
+        for (owner, member) in functions.filter(|(owner, member)| is_hit(*owner, member)) {
+            self.doubt_path(format!("{}.{member}", <&str>::from(owner)), at);
         }
     }
 }

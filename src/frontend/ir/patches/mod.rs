@@ -12,10 +12,10 @@ mod reference;
 mod sources;
 mod writes;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Program, Span};
-use crate::builtins::{self, Builtin};
+use super::{Atom, Program, Span};
+use crate::builtins;
 
 /// What leaves nothing to be proved of a program, the surest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,8 +30,14 @@ pub enum Harm {
 #[derive(Default)]
 pub struct Patches {
     pub harm: Option<(Harm, Span)>,
-    /// The globals, and the functions such as `Math.abs`, that may have been replaced, each with the place that allows it.
-    doubtful: FxHashMap<Builtin, Span>,
+    /// The paths, such as `Set` or `Math.abs`, of what may have been replaced, each with the place that allows it.
+    doubtful: FxHashMap<String, Span>,
+    /// The names that it writes under on objects that are not plainly its own.
+    pub written: FxHashSet<Atom>,
+    /// It also writes to such an object under a name that is not known.
+    pub has_computed_write: bool,
+    /// A built-in prototype may be given a property under one of those names.
+    pub may_extend_prototype: bool,
 }
 
 impl Program {
@@ -43,7 +49,7 @@ impl Program {
     /// A noun phrase for the built-in at `path`, if the program may have replaced it.
     pub fn doubt_about(&self, path: &str) -> Option<String> {
         let doubtful = Some(&self.patches().doubtful).filter(|all| !all.is_empty())?;
-        let place = self.place(*doubtful.get(&Builtin::parse(path)?)?).in_file();
+        let place = self.place(*doubtful.get(path).or_else(|| doubtful.get(&builtins::canonical(path)))?).in_file();
         let (name, line) = (builtins::display(path), place.source.position(place.range.start).line);
         Some(format!("`{name}`, which may be replaced once {}:{line} has run,", place.source.path))
     }

@@ -14,6 +14,8 @@ pub enum Referent {
     AnyConstructor,
     /// What `globalThis[name]` may be.
     AnyGlobal,
+    /// One of `HOST_PARTS`.
+    HostPart(&'static str),
     /// A string under which any object may have a built-in.
     Link(&'static str),
 }
@@ -24,7 +26,24 @@ pub const GLOBAL_OBJECT: Referent = Known(Builtin::Global(Owner::GlobalThis));
 pub const EVAL: Referent = Known(Builtin::Global(Owner::Eval));
 pub const FUNCTION: Referent = Known(Builtin::Global(Owner::Function));
 
+/// The objects with functions of their own that the host's globals and modules hold.
+pub const HOST_PARTS: [&str; 5] =
+    ["process.stdin", "process.stdout", "process.stderr", "node:fs.promises", "node:dns.promises"];
+
 impl Referent {
+    pub fn at(path: &str) -> Option<Self> {
+        Builtin::parse(path).map(Known).or_else(|| HOST_PARTS.into_iter().find(|part| *part == path).map(HostPart))
+    }
+
+    /// Its path, if it is an object of the host's.
+    pub fn host_path(self) -> Option<&'static str> {
+        match self {
+            Known(Builtin::Global(owner)) if is_of_host(owner) => Some(owner.into()),
+            HostPart(path) => Some(path),
+            _ => None,
+        }
+    }
+
     pub fn is_prototype(self) -> bool {
         matches!(self, AnyPrototype | Recovered(_) | Known(Builtin::Prototype(_)))
     }
@@ -48,7 +67,7 @@ impl Referent {
             Known(builtin) => builtin == Builtin::Global(owner),
             AnyConstructor => has_prototype(owner),
             AnyGlobal => !is_of_host(owner),
-            AnyPrototype | Recovered(_) | Link(_) => false,
+            AnyPrototype | Recovered(_) | HostPart(_) | Link(_) => false,
         }
     }
 
@@ -61,7 +80,7 @@ impl Referent {
             (Known(Builtin::Global(owner)), None) if has_prototype(owner) => Some(Recovered(owner)),
             // That was `Symbol.species`.
             (Recovered(_), Some("prototype")) => Some(self),
-            (Known(holder), Some(name)) => Builtin::parse(&format!("{holder}.{name}")).map(Known),
+            (Known(holder), Some(name)) => Self::at(&format!("{holder}.{name}")),
             (AnyPrototype | AnyConstructor | AnyGlobal, Some("prototype")) => Some(AnyPrototype),
             _ => None,
         }

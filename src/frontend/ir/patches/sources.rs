@@ -11,14 +11,13 @@ impl Follower<'_> {
     pub fn start_at(&mut self, id: ExprId) {
         let program = self.program;
         match &program[id].kind {
-            Kind::Global(path) => self.flow(id, Builtin::parse(path).map(Known)),
+            Kind::Global(path) => self.flow(id, Referent::at(path)),
             Kind::Opaque(what) if what == GLOBAL_THIS => self.flow(id, Some(GLOBAL_OBJECT)),
             Kind::Literal(Literal::String(text)) => self.flow(id, LINKS.into_iter().find(|it| text == it).map(Link)),
             Kind::Member { object, key } => match name_of(program, *key) {
                 Some("constructor") if is_function(program, *object) => self.flow(id, Some(FUNCTION)),
                 Some("constructor") if is_instance(program, *object) && !self.writes.borrows_methods => {}
                 Some("getPrototypeOf") => self.reach(id, Reference::from(AnyPrototype).returned()),
-                Some(RUNS_IN_THIS_CONTEXT) => self.flow(id, Some(EVAL)),
                 name => self.flow(id, name.and_then(linked)),
             },
             Kind::Call { callee, args } => self.start_at_call(*callee, args),

@@ -10,8 +10,10 @@ use crate::frontend::ir::*;
 pub struct LooseWrites<'p> {
     /// The names under which it may store a function, or that it passes around, as for a package to write under.
     spelt: FxHashSet<&'p str>,
-    written: FxHashSet<&'p str>,
+    pub written: FxHashSet<&'p str>,
     pub has_computed: bool,
+    /// One of them may define an accessor.
+    pub has_definition: bool,
     /// It may define what `instanceof` does.
     pub has_instance_hook: bool,
     /// It calls what a call that cannot be resolved gives, as it must to use `Function`.
@@ -37,10 +39,9 @@ impl<'p> LooseWrites<'p> {
                 Kind::Literal(Literal::String(text)) if graph.uses(id).any(|used| is_passed_on(program, id, used)) => {
                     all.spelt.insert(text);
                 }
-                Kind::SetMember { object, key, .. } | Kind::Delete { object, key }
-                    if program.as_number(*key).is_none() && !is_own(program, *object) =>
-                {
-                    all.add(name_of(program, *key))
+                Kind::SetMember { object, key, .. } | Kind::Delete { object, key } if !is_own(program, *object) => {
+                    // No built-in has an index.
+                    all.add(name_of(program, *key).or(program.as_number(*key).map(|_| "0")))
                 }
                 Kind::Member { object, key } => all.read(program, graph, id, *object, name_of(program, *key)),
                 Kind::Call { callee, .. } => {
@@ -79,6 +80,7 @@ impl<'p> LooseWrites<'p> {
                 Some(Kind::Call { callee, args }) if *callee == id => {
                     if !args.first().is_some_and(|target| !target.spread && is_own(program, target.value)) {
                         self.add(key_of_write(program, member, args));
+                        self.has_definition |= member == Some(DefineProperty);
                     }
                 }
                 _ => self.add(None),
@@ -97,22 +99,19 @@ impl<'p> LooseWrites<'p> {
     pub fn names(&self) -> impl Iterator<Item = &'p str> {
         self.spelt.union(&self.written).copied()
     }
-
-    pub fn is_empty(&self) -> bool {
-        !self.has_computed && self.written.is_empty()
-    }
 }
 
 /// Whether a use of a string may store a function under it, or hand it to other code.
 fn is_passed_on(program: &Program, text: ExprId, used: Use) -> bool {
     let Use::Operand(user) = used else { return true };
+    let may_be_function = |value: ExprId| {
+        let made = &program[origin(program, value)].kind;
+        !matches!(made, Kind::Literal(_) | Kind::Array(_) | Kind::Object(_) | Kind::New { .. })
+    };
     match &program[user].kind {
         Kind::Member { object, .. } => *object == text,
         Kind::Binary(op, ..) => op.may_short_circuit(),
-        Kind::SetMember { key, value, .. } if *key == text => !matches!(
-            program[origin(program, *value)].kind,
-            Kind::Literal(_) | Kind::Array(_) | Kind::Object(_) | Kind::New { .. }
-        ),
+        Kind::SetMember { key, value, .. } if *key == text => may_be_function(*value),
         _ => true,
     }
 }
