@@ -14,7 +14,7 @@ mod table;
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use self::evaluate::{Evaluated, evaluate, rearranged, slice_range};
 pub use self::model::*;
@@ -22,6 +22,16 @@ pub use self::names::{Builtin, Member, Owner, canonical, constant, display, node
 pub use self::patterns::{Match, Regex};
 
 static TABLE: LazyLock<IndexMap<Builtin, Row, FxBuildHasher>> = LazyLock::new(|| table::rows().collect());
+
+static METHODS: LazyLock<FxHashMap<Member, Vec<(Builtin, &Row)>>> = LazyLock::new(|| {
+    let mut all = FxHashMap::<_, Vec<_>>::default();
+    for (builtin, row) in Builtin::all() {
+        if let Builtin::Method(_, member) = builtin {
+            all.entry(member).or_default().push((builtin, row));
+        }
+    }
+    all
+});
 
 impl Builtin {
     pub fn row(self) -> Option<&'static Row> {
@@ -39,6 +49,16 @@ impl Builtin {
     }
 }
 
+/// The member of this name, if some prototype has a row for it.
+pub fn method_named(name: &str) -> Option<Member> {
+    name.parse().ok().filter(|member| METHODS.contains_key(member))
+}
+
+/// The methods of all prototypes that have this name.
+pub fn methods(member: Member) -> &'static [(Builtin, &'static Row)] {
+    METHODS.get(&member).map_or(&[], Vec::as_slice)
+}
+
 /// The row for a path such as `Math.max`, `Array#map` or `process.stdout.write`.
 pub fn lookup(path: &str) -> Option<&'static Row> {
     let is_host_call = || Owner::at_root_of(path).is_some_and(Owner::is_outside_world);
@@ -52,6 +72,15 @@ pub fn may_vary(path: &str) -> bool {
     let is_output = path.ends_with(".write") || path.ends_with(".exit");
     Builtin::parse(path).and_then(Builtin::row).is_none()
         && ((is_of_machine && !is_output) || path.contains(".mkdtemp"))
+}
+
+/// Whether a function of the host's that has no row may run the program's listeners, as `process.emit` does.
+pub fn may_dispatch(path: &str) -> bool {
+    use Owner::{Bun, Deno, Document, Navigator, Process};
+    let plain = ["cwd", "exit", "nextTick", "cpuUsage", "memoryUsage", "resourceUsage", "stdout.write", "stderr.write"];
+    matches!(Owner::at_root_of(path), Some(Process | Document | Navigator | Deno | Bun))
+        && Builtin::parse(path).and_then(Builtin::row).is_none()
+        && !path.strip_prefix("process.").is_some_and(|name| plain.contains(&name))
 }
 
 /// Whether an undeclared name belongs to the language or to a usual host.

@@ -112,7 +112,7 @@ impl Interpreter<'_> {
     /// Whether a cell of a function stays as it is when unseen code holds the function. That code writes to none, but
     /// may hand the function back to code of the program's that does.
     pub fn is_inherent(&self, object: ObjectId, key: &Key) -> bool {
-        let patches = self.program.patches();
+        let writes = &self.program.patches().writes;
         self.is_callable(object)
             && match key {
                 Key::Name(name) => {
@@ -120,9 +120,9 @@ impl Interpreter<'_> {
                         || super::globals::is_of_every_object(name)
                         || Builtin::method(Owner::Function, name).is_some();
                     let is_set = self.state.get(object, key).is_some() && name != "prototype" && name != PROTO;
-                    !patches.written.contains(name) && (!patches.has_computed_write || (is_standard && !is_set))
+                    !writes.written.contains(name) && (!writes.has_computed || (is_standard && !is_set))
                 }
-                Key::Items | Key::Keys | Key::Length => !patches.has_computed_write && patches.written.is_empty(),
+                Key::Items | Key::Keys | Key::Length => !writes.has_computed && writes.written.is_empty(),
                 _ => true,
             }
     }

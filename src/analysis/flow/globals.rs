@@ -179,7 +179,7 @@ impl Interpreter<'_> {
         let patches = self.program.patches();
         if patches.may_extend_prototype
             && member.provenance & provenance::UNMODELLED != 0
-            && patches.written.contains(name)
+            && patches.writes.written.contains(name)
         {
             self.unmodelled(&format!("`{name}`, which the program may add to a built-in prototype,"), &[], span);
         }

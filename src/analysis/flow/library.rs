@@ -117,6 +117,11 @@ impl Interpreter<'_> {
             this.fold(&call).or_else(|| this.call_exactly(&call)).unwrap_or_else(|| this.follow_row(&mut call))
         });
         self.count_builtin(&call, before, &result);
+        if builtins::may_dispatch(&global.path) {
+            let mut data = call.given.rest(0);
+            data.refs.retain(|found| !self.is_callable(found.object));
+            self.unknown(Cause::UnseenCode, format!("a listener that `{}` may run", global.path), &[&data], span);
+        }
         if matches!(&*global.path, "process.exit" | "process.abort") {
             self.give_up();
         }

@@ -68,10 +68,8 @@ pub struct Program {
     pub exprs: Vec<Expr>,
     pub functions: Vec<Function>,
     pub vars: Vec<Var>,
-    /// Where the program first replaces a built-in global.
-    replaced_global: Option<Span>,
-    /// Where it first imports `node:vm`, which runs text as code.
-    vm_import: Option<Span>,
+    /// A write to a built-in global, a `with`, or an import of `node:vm`.
+    plain_harm: Option<(Harm, Span)>,
     patches: OnceLock<patches::Patches>,
     pub declared: declared::Declared,
     /// The opaque expressions that stand for code in other files, and not for a construct of this one.

@@ -124,7 +124,7 @@ impl Lowering<'_, '_> {
             _ => return self.opaque("an import that has only a type", span),
         };
         if specifier.trim_start_matches("node:") == "vm" {
-            self.program().vm_import.get_or_insert(span);
+            self.program().note_harm(Harm::Evaluation, span);
         }
         let Some(module) = crate::builtins::node_module(specifier) else {
             return self.unseen(format!("the import of `{specifier}`"), span);

@@ -1,7 +1,7 @@
 //! What a call does with a built-in that it is given.
 
 use super::Harm;
-use super::def_use::{global_path, name_of, origin};
+use super::def_use::{as_function, global_path, name_of, origin};
 use super::follow::Follower;
 use super::reference::{GLOBAL_OBJECT, Reference, Referent, linked};
 use super::writes::key_of_write;
@@ -21,6 +21,10 @@ impl<'p> Follower<'p> {
     /// `value`, which is the callee or an argument, may be the reference.
     pub fn call(&mut self, call: ExprId, callee: ExprId, args: &'p [Element], value: ExprId, reference: Reference) {
         if callee == value && reference.calls > 0 {
+            // A constructor that is given a literal text is taken to compile it, wherever the result goes.
+            if reference.to == Referent::Compiled && args.last().is_some_and(|it| is_code(self.program, it.value)) {
+                self.harm(Harm::Evaluation, call);
+            }
             self.reach(call, Reference { calls: reference.calls - 1, ..reference });
             // What a parent's constructor returns becomes `this`.
             if self.program.is_super_call(call) {
@@ -29,11 +33,18 @@ impl<'p> Follower<'p> {
         } else if callee == value && reference.is_direct() && reference.to.is_evaluator() {
             match args {
                 // The usual way to find the global object.
-                [code] if name_of(self.program, code.value) == Some("return this") => {
+                [code]
+                    if reference.to != Referent::Compiled
+                        && name_of(self.program, code.value) == Some("return this") =>
+                {
                     self.reach(call, Reference::from(GLOBAL_OBJECT).returned())
                 }
                 _ => self.harm(Harm::Evaluation, call),
             }
+        }
+        // A copy made by `new x.constructor(…)` is passed to all sorts of functions, some of which call their argument.
+        if reference.to == Referent::Compiled {
+            return;
         }
         for at in (0..args.len()).filter(|at| args[*at].value == value) {
             let is_placed = args[..=at].iter().all(|arg| !arg.spread);
@@ -57,14 +68,9 @@ impl<'p> Follower<'p> {
                 self.pass(function, Passed { args: &passed.args[1..], at: passed.at - 1, ..passed })
             }
             (_, Some(path)) => self.pass_to_builtin(&path, passed),
-            // As everywhere, a method is the built-in of its name unless the program may have one.
-            (Some((_, name)), None) if !self.writes.is_spelt(name) => {
-                let methods: Vec<_> = Builtin::all()
-                    .filter(|(it, _)| matches!(it, Builtin::Method(..)) && it.short_name() == name)
-                    .collect();
-                !methods.is_empty() && methods.into_iter().all(|(it, row)| self.pass_by_row(Some(it), row, passed))
-            }
-            _ => false,
+            _ => self.writes.as_built_in_method(program, callee).is_some_and(|member| {
+                builtins::methods(member).iter().all(|(it, row)| self.pass_by_row(Some(*it), row, passed))
+            }),
         }
     }
 
@@ -77,7 +83,7 @@ impl<'p> Follower<'p> {
 
     fn pass_as_this(&mut self, function: ExprId, Passed { call, reference, .. }: Passed) -> bool {
         let program = self.program;
-        if let Kind::Function(function) = program[origin(program, function)].kind {
+        if let Some(function) = as_function(program, function) {
             program[function].this.into_iter().for_each(|this| self.store(this, reference, call));
             return true;
         }
@@ -92,17 +98,17 @@ impl<'p> Follower<'p> {
 
     fn pass_to_builtin(&mut self, path: &str, passed: Passed) -> bool {
         let Passed { call, at, reference, .. } = passed;
-        let name = passed.args.get(1).and_then(|key| name_of(self.program, key.value));
+        let held = reference.to.under(self.program, passed.args.get(1).map(|key| key.value));
         let member = path.strip_prefix("Object.").or(path.strip_prefix("Reflect."));
         match (member, at) {
             _ if path == "Object" => self.reach(call, reference),
             (Some("getPrototypeOf"), _) => {}
             _ if path == "Set" && reference.is_listed => self.reach(call, reference),
-            (Some("get"), 0) if reference.is_direct() => self.flow(call, reference.to.member(name)),
+            (Some("get"), 0) if reference.is_direct() => self.flow(call, held),
             (Some("get"), 1) => self.read_by(call, reference),
             // A descriptor holds the property.
             (Some("getOwnPropertyDescriptor"), 0) if reference.is_direct() => {
-                reference.to.member(name).into_iter().for_each(|held| self.escape(held, call));
+                held.into_iter().for_each(|held| self.escape(held, call));
             }
             (Some("getOwnPropertyDescriptor"), 1) if let Referent::Link(name) = reference.to => {
                 self.escape(linked(name).unwrap_or(Referent::AnyPrototype), call);
@@ -145,4 +151,9 @@ impl<'p> Follower<'p> {
             argument => argument != Some(Argument::Missing),
         }
     }
+}
+
+/// Whether a value is a literal text that may call or assign.
+fn is_code(program: &Program, id: ExprId) -> bool {
+    name_of(program, id).is_some_and(|text| text.contains(['(', '=', '`']) || text.contains("delete"))
 }

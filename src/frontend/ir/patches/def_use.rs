@@ -77,7 +77,7 @@ pub fn origin(program: &Program, mut id: ExprId) -> ExprId {
     let mut followed = FxHashSet::default();
     loop {
         let next = match &program[id].kind {
-            Kind::Var(var) if followed.insert(*var) => program.definition(*var),
+            Kind::Var(var) => program.definition(*var).filter(|_| followed.insert(*var)),
             Kind::SetVar { value, .. } => Some(*value),
             Kind::Sequence(steps) => steps.last().copied(),
             _ => None,
@@ -111,10 +111,22 @@ pub fn is_own(program: &Program, id: ExprId) -> bool {
 
 /// Whether it is the `this` of a class's constructor or method.
 pub fn is_instance(program: &Program, id: ExprId) -> bool {
-    let Kind::Var(var) = program[origin(program, id)].kind else { return false };
-    program[var]
-        .owner
-        .is_some_and(|it| program[it].this == Some(var) && (program[it].is_class || program[it].is_method))
+    as_this(program, id).is_some_and(|it| it.is_class || it.is_method)
+}
+
+/// The function whose `this` a value is.
+pub fn as_this(program: &Program, id: ExprId) -> Option<&Function> {
+    let var = program.as_var(origin(program, id))?;
+    program[var].owner.map(|it| &program[it]).filter(|it| it.this == Some(var))
+}
+
+pub fn as_function(program: &Program, id: ExprId) -> Option<FnId> {
+    if let Kind::Function(function) = program[origin(program, id)].kind { Some(function) } else { None }
+}
+
+/// The `f` of `f.call`, `f.apply` or `f.bind`.
+pub fn called_through(program: &Program, callee: ExprId) -> Option<ExprId> {
+    ["call", "apply", "bind"].into_iter().find_map(|name| program.owner_of(callee, name))
 }
 
 /// The global, or the member of one, that an expression is sure to be. A method of `[]` or `{}` is one too.
@@ -141,11 +153,13 @@ fn is_literal(program: &Program, id: ExprId) -> bool {
 }
 
 /// Whether a function is an import that cannot be read, or a member of one under none of the names `written`.
-pub fn is_of_package(program: &Program, mut id: ExprId, written: &FxHashSet<&str>) -> bool {
+pub fn is_of_package(program: &Program, mut id: ExprId, written: &FxHashSet<Atom>) -> bool {
     for _ in 0..DEEPEST_MEMBER {
         id = origin(program, id);
         match program[id].kind {
-            Kind::Member { object, key } if name_of(program, key).is_some_and(|it| !written.contains(it)) => {
+            Kind::Member { object, key }
+                if name_of(program, key).is_some_and(|it| !written.contains(&Atom::from(it))) =>
+            {
                 id = object
             }
             _ => break,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::def_use::{DefUse, Use, global_path, name_of, origin};
+use super::def_use::{DefUse, Use, as_function, global_path, name_of, origin};
 use super::reference::Referent::*;
 use super::reference::*;
 use super::writes::LooseWrites;
@@ -16,7 +16,7 @@ const MOST_CALLS: u8 = 3;
 pub struct Follower<'p> {
     pub program: &'p Program,
     pub graph: &'p DefUse,
-    pub writes: &'p LooseWrites<'p>,
+    pub writes: &'p LooseWrites,
     seen: FxHashSet<(ExprId, Reference)>,
     stored: FxHashSet<(VarId, Reference)>,
     open: Vec<(ExprId, Reference)>,
@@ -25,28 +25,41 @@ pub struct Follower<'p> {
     pub adopted: FxHashSet<(ExprId, Referent)>,
     /// The escapes whose harm has been worked out, each with whether it was to a package.
     pub settled: FxHashSet<(Referent, bool)>,
+    /// Some `this` that may be the global object is stored or passed on.
+    pub passes_sloppy_this: bool,
     pub found: Patches,
 }
 
 pub fn all(program: &Program) -> Patches {
     let graph = &DefUse::of(program);
-    let writes = &LooseWrites::of(program, graph);
-    let harm =
-        program.replaced_global.map(|at| (Harm::Patch, at)).or(program.vm_import.map(|at| (Harm::Evaluation, at)));
-    let written = writes.written.iter().map(|name| Atom::from(*name)).collect();
-    let found = Patches { harm, written, has_computed_write: writes.has_computed, ..Patches::default() };
-    let (seen, stored, open, escaped, adopted, settled) = Default::default();
-    let mut follower = Follower { program, graph, writes, seen, stored, open, escaped, adopted, settled, found };
+    let writes = LooseWrites::of(program, graph);
+    let found = Patches { harm: program.plain_harm, ..Patches::default() };
+    let (seen, stored, open, escaped, adopted, settled, passes_sloppy_this) = Default::default();
+    let mut follower = Follower {
+        program,
+        graph,
+        writes: &writes,
+        seen,
+        stored,
+        open,
+        escaped,
+        adopted,
+        settled,
+        passes_sloppy_this,
+        found,
+    };
     let ids = || (0..program.exprs.len() as u32).map(ExprId);
     ids().for_each(|id| follower.start_at(id));
+    let revealing: Vec<ExprId> = ids().filter(|id| follower.may_reveal(*id)).collect();
     let (mut known, count) = (None, |it: &Follower| it.escaped.len() + it.adopted.len());
     while known.replace(count(&follower)) != Some(count(&follower)) {
-        ids().for_each(|id| follower.recover_at(id));
+        revealing.iter().for_each(|id| follower.recover_at(*id));
         while let Some((value, reference)) = follower.open.pop() {
             graph.uses(value).for_each(|used| follower.step(value, reference, used));
         }
     }
-    follower.found
+    let found = follower.found;
+    Patches { writes, ..found }
 }
 
 impl Follower<'_> {
@@ -105,7 +118,7 @@ impl Follower<'_> {
             Kind::Sequence(_) | Kind::Conditional(..) | Kind::Binary(..) | Kind::Unary(..) => {}
             Kind::Item { .. } => self.flow(user, element),
             Kind::Array(_) if reference.is_direct() => self.reach(user, Reference { is_listed: true, ..reference }),
-            Kind::Member { object, key } if *object == value => self.read(user, reference, name_of(program, *key)),
+            Kind::Member { object, key } if *object == value => self.read(user, reference, *key),
             Kind::Member { key, .. } if name_of(program, *key).is_none() => self.read_by(user, reference),
             Kind::Delete { object, key } if *object == value => self.write(reference, name_of(program, *key), user),
             Kind::Member { .. } | Kind::Delete { .. } => {}
@@ -138,7 +151,8 @@ impl Follower<'_> {
         }
     }
 
-    fn read(&mut self, member: ExprId, holder: Reference, name: Option<&str>) {
+    fn read(&mut self, member: ExprId, holder: Reference, key: ExprId) {
+        let name = name_of(self.program, key);
         match name {
             Some("call" | "apply") if holder.calls > 0 => self.reach(member, holder),
             Some("bind") if holder.calls > 0 => self.reach(member, holder.returned()),
@@ -147,7 +161,7 @@ impl Follower<'_> {
             None if holder.is_listed => self.reach(member, holder.to.into()),
             _ if holder.is_listed => self.escape(holder.to, member),
             _ => {
-                self.flow(member, holder.to.member(name));
+                self.flow(member, holder.to.under(self.program, Some(key)));
                 let is_call =
                     |user: &ExprId| matches!(self.program[*user].kind, Kind::Call { callee, .. } if callee == member);
                 let calls: Vec<ExprId> = self.graph.users(member).filter(is_call).collect();
@@ -184,7 +198,7 @@ impl Follower<'_> {
 
     /// A function that is stored on a built-in gets that as `this`.
     fn lend(&mut self, holder: Reference, method: ExprId) {
-        if let Kind::Function(function) = self.program[origin(self.program, method)].kind
+        if let Some(function) = as_function(self.program, method)
             && let Some(this) = self.program[function].this
         {
             self.store(this, holder, method);
@@ -196,7 +210,7 @@ impl Follower<'_> {
         let (holder, is_prototype) = (origin(self.program, holder), kept.is_direct() && kept.to.is_prototype());
         match name_of(self.program, key) {
             Some(PROTO) if is_prototype => {}
-            Some("prototype") if is_prototype && matches!(self.program[holder].kind, Kind::Function(_)) => {
+            Some("prototype") if is_prototype && as_function(self.program, holder).is_some() => {
                 self.adopted.insert((holder, kept.to));
             }
             _ => self.escape(kept.to, at),

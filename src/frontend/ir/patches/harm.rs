@@ -1,8 +1,9 @@
 //! What comes of a write to a built-in, and of one that gets out of sight.
 
 use super::Harm;
-use super::def_use::{Use, is_of_package, origin};
+use super::def_use::{Use, as_function, is_of_package};
 use super::follow::Follower;
+use super::host::{Names, is_of_host};
 use super::reference::Referent::*;
 use super::reference::*;
 use crate::builtins::{self, Builtin, Owner};
@@ -15,6 +16,7 @@ impl Follower<'_> {
 
     /// A write under a name, or with `None` under any.
     pub fn write(&mut self, target: Reference, name: Option<&str>, at: ExprId) {
+        self.doubt_named_hosts(target.to, at);
         let is_patch = match (target.to, name) {
             _ if !target.is_direct() => false,
             (AnyPrototype | Known(Builtin::Prototype(_)), _) => true,
@@ -24,15 +26,16 @@ impl Follower<'_> {
             }
             (GLOBAL_OBJECT, Some(name)) => return self.doubt_global(name, at),
             (GLOBAL_OBJECT, None) => return self.escape(GLOBAL_OBJECT, at),
-            (_, None) if target.to.host_path().is_some() => return self.escape(target.to, at),
-            (Known(Builtin::Global(_)), None) => true,
+            (Known(Builtin::Global(_)), None) if target.to.host().is_none() => true,
             (Known(_), Some("call" | "apply" | "bind")) => true,
             (Known(_), _) if matches!(target.to.member(name), Some(Known(member)) if member.row().is_some()) => true,
-            (_, Some(name)) if let Some(holder) = target.to.host_path() => return self.doubt_host(holder, name, at),
+            _ if let Some(holder) = target.to.host_path(self.program) => {
+                return self.found.host.add_direct(holder, name, self.writes, self.program[at].span);
+            }
             (AnyConstructor | AnyGlobal, _) => {
                 return self.doubt(at, |owner, member| target.to.may_be(owner) && name.is_none_or(|it| it == member));
             }
-            (Known(_) | HostPart(_) | Link(_), _) => false,
+            (Known(_) | HostPart(..) | Compiled | Link(_), _) => false,
         };
         if is_patch {
             self.harm(Harm::Patch, at);
@@ -42,23 +45,23 @@ impl Follower<'_> {
     pub fn escape(&mut self, referent: Referent, at: ExprId) {
         // A package is often handed a constructor as a type. It is taken to change only what the program names in that.
         let is_lent = self.goes_only_to_packages(at);
+        if let Some(holder) = referent.host_path(self.program) {
+            let names = if self.writes.has_computed && !is_lent { Names::Any } else { Names::Loose };
+            return self.found.host.add(holder, names, self.program[at].span);
+        }
         self.escaped.insert(referent);
         if !self.settled.insert((referent, is_lent)) {
             return;
         }
+        self.doubt_named_hosts(referent, at);
         let writes = self.writes;
         let is_open = if is_lent { !referent.is_constructor() } else { writes.has_computed };
         if writes.names().any(|name| name.starts_with("prototype.")) && referent.is_constructor() {
             self.harm(Harm::EscapedPrototype, at);
         }
         match referent {
-            _ if let Some(holder) = referent.host_path() => {
-                for holder in HOST_PARTS.into_iter().filter(|part| part.starts_with(holder)).chain([holder]) {
-                    writes.names().for_each(|name| self.doubt_host(holder, name, at));
-                }
-            }
             EVAL => self.harm(Harm::Evaluation, at),
-            FUNCTION if writes.calls_a_result && !is_lent => self.harm(Harm::Evaluation, at),
+            FUNCTION if writes.has_unresolved_call && !is_lent => self.harm(Harm::Evaluation, at),
             GLOBAL_OBJECT => writes.names().for_each(|path| self.lay_open(path, at)),
             AnyPrototype | Recovered(_) | Known(Builtin::Prototype(_)) => {
                 let is_hit = match referent.prototype_owner().filter(|it| !matches!(it, Owner::Object | Owner::Array)) {
@@ -66,7 +69,11 @@ impl Follower<'_> {
                         ((is_open || writes.has_definition) && may_matter(owner, None))
                             || writes.names().any(|it| may_matter(owner, Some(it)))
                     }
-                    None => is_open || !writes.written.is_empty() || writes.names().any(is_method),
+                    None => {
+                        is_open
+                            || !writes.written.is_empty()
+                            || writes.names().any(|it| builtins::method_named(it).is_some())
+                    }
                 };
                 self.found.may_extend_prototype = true;
                 if is_hit {
@@ -79,8 +86,7 @@ impl Follower<'_> {
 
     /// The program may look up a name, or a path such as `Array.prototype`, in a global object that is out of sight.
     fn lay_open(&mut self, path: &str, at: ExprId) {
-        let is_standard = |it: &Builtin| !is_of_host(it.owner()) && it.owner() != Owner::GlobalThis;
-        match Builtin::parse(path).filter(is_standard) {
+        match Builtin::parse(path).filter(|it| it.owner() != Owner::GlobalThis) {
             Some(global @ Builtin::Global(_)) => {
                 self.doubt_global(path, at);
                 self.escaped.insert(Known(global));
@@ -94,9 +100,7 @@ impl Follower<'_> {
     /// Whether a value, or the literal that it is put in, is used only as an argument of code that cannot be read, which
     /// is given no other function to pass it back to.
     fn goes_only_to_packages(&self, value: ExprId) -> bool {
-        let is_callback = |arg: &Element| {
-            arg.value != value && matches!(self.program[origin(self.program, arg.value)].kind, Kind::Function(_))
-        };
+        let is_callback = |arg: &Element| arg.value != value && as_function(self.program, arg.value).is_some();
         self.graph.uses(value).next().is_some()
             && self.graph.uses(value).all(|used| {
                 let Use::Operand(user) = used else { return false };
@@ -120,15 +124,13 @@ impl Follower<'_> {
         }
     }
 
-    /// The host's objects hold data as well, such as `process.exitCode`, which programs set freely.
-    fn doubt_host(&mut self, holder: &str, name: &str, at: ExprId) {
-        if !self.writes.is_spelt(name) {
-            return;
-        }
-        self.doubt_path(format!("{holder}.{name}"), at);
-        // `console` prints by way of these.
-        if matches!(holder, "process.stdout" | "process.stderr") && name == "write" {
-            self.doubt(at, |owner, _| owner == Owner::Console);
+    /// `globalThis[name]` is one of the host's objects only if the program spells its name.
+    fn doubt_named_hosts(&mut self, referent: Referent, at: ExprId) {
+        if referent == AnyGlobal {
+            self.writes
+                .names()
+                .filter(|name| name.parse().is_ok_and(is_of_host))
+                .for_each(|it| self.doubt_global(it, at));
         }
     }
 
@@ -142,9 +144,4 @@ impl Follower<'_> {
             self.doubt_path(format!("{}.{member}", <&str>::from(owner)), at);
         }
     }
-}
-
-fn is_method(name: &str) -> bool {
-    name.parse()
-        .is_ok_and(|member| Builtin::all().any(|(it, _)| matches!(it, Builtin::Method(_, own) if own == member)))
 }

@@ -8,13 +8,16 @@ mod calls;
 mod def_use;
 mod follow;
 mod harm;
+mod host;
 mod reference;
 mod sources;
 mod writes;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{Atom, Program, Span};
+use self::host::HostWrites;
+use self::writes::LooseWrites;
+use super::{Program, Span};
 use crate::builtins;
 
 /// What leaves nothing to be proved of a program, the surest first.
@@ -32,11 +35,9 @@ pub struct Patches {
     pub harm: Option<(Harm, Span)>,
     /// The paths, such as `Set` or `Math.abs`, of what may have been replaced, each with the place that allows it.
     doubtful: FxHashMap<String, Span>,
-    /// The names that it writes under on objects that are not plainly its own.
-    pub written: FxHashSet<Atom>,
-    /// It also writes to such an object under a name that is not known.
-    pub has_computed_write: bool,
-    /// A built-in prototype may be given a property under one of those names.
+    host: HostWrites,
+    pub writes: LooseWrites,
+    /// A built-in prototype may be given a property by one of those writes.
     pub may_extend_prototype: bool,
 }
 
@@ -48,9 +49,19 @@ impl Program {
 
     /// A noun phrase for the built-in at `path`, if the program may have replaced it.
     pub fn doubt_about(&self, path: &str) -> Option<String> {
-        let doubtful = Some(&self.patches().doubtful).filter(|all| !all.is_empty())?;
-        let place = self.place(*doubtful.get(path).or_else(|| doubtful.get(&builtins::canonical(path)))?).in_file();
+        let Patches { doubtful, host, writes, .. } = self.patches();
+        if doubtful.is_empty() && host.is_empty() {
+            return None;
+        }
+        let canonical = builtins::canonical(path);
+        let at = doubtful.get(path).or(doubtful.get(&canonical)).copied();
+        let place = self.place(at.or_else(|| host.reaching(&canonical, writes))?).in_file();
         let (name, line) = (builtins::display(path), place.source.position(place.range.start).line);
         Some(format!("`{name}`, which may be replaced once {}:{line} has run,", place.source.path))
+    }
+
+    /// Notes what is plain from the syntax alone.
+    pub(super) fn note_harm(&mut self, harm: Harm, at: Span) {
+        self.plain_harm = self.plain_harm.filter(|(known, _)| *known <= harm).or(Some((harm, at)));
     }
 }

@@ -1,7 +1,9 @@
 //! What a value that is followed may be.
 
+use super::def_use::name_of;
+use super::host::is_of_host;
 use crate::builtins::{Builtin, Owner};
-use crate::frontend::ir::PROTO;
+use crate::frontend::ir::{ExprId, Kind, PROTO, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Referent {
@@ -14,8 +16,10 @@ pub enum Referent {
     AnyConstructor,
     /// What `globalThis[name]` may be.
     AnyGlobal,
-    /// One of `HOST_PARTS`.
-    HostPart(&'static str),
+    /// An object of the host's or anything under it. With a key or an import, only what is at or under that member.
+    HostPart(Owner, Option<ExprId>),
+    /// What `x.constructor(text)` gives where `x` is a function.
+    Compiled,
     /// A string under which any object may have a built-in.
     Link(&'static str),
 }
@@ -26,22 +30,29 @@ pub const GLOBAL_OBJECT: Referent = Known(Builtin::Global(Owner::GlobalThis));
 pub const EVAL: Referent = Known(Builtin::Global(Owner::Eval));
 pub const FUNCTION: Referent = Known(Builtin::Global(Owner::Function));
 
-/// The objects with functions of their own that the host's globals and modules hold.
-pub const HOST_PARTS: [&str; 5] =
-    ["process.stdin", "process.stdout", "process.stderr", "node:fs.promises", "node:dns.promises"];
-
 impl Referent {
-    pub fn at(path: &str) -> Option<Self> {
-        Builtin::parse(path).map(Known).or_else(|| HOST_PARTS.into_iter().find(|part| *part == path).map(HostPart))
+    pub fn at(path: &str, import: Option<ExprId>) -> Option<Self> {
+        let part = || Owner::at_root_of(path).filter(|it| is_of_host(*it)).map(|it| HostPart(it, import));
+        Builtin::parse(path).map(Known).or_else(part)
     }
 
-    /// Its path, if it is an object of the host's.
-    pub fn host_path(self) -> Option<&'static str> {
+    pub fn host(self) -> Option<Owner> {
         match self {
-            Known(Builtin::Global(owner)) if is_of_host(owner) => Some(owner.into()),
-            HostPart(path) => Some(path),
+            Known(Builtin::Global(owner) | Builtin::Static(owner, _) | Builtin::Prototype(owner))
+            | HostPart(owner, _) => Some(owner).filter(|it| is_of_host(*it)),
             _ => None,
         }
+    }
+
+    /// The path that it is at or under, if it is the host's.
+    pub fn host_path(self, program: &Program) -> Option<String> {
+        let root = <&str>::from(self.host()?);
+        Some(match self {
+            Known(builtin) => builtin.to_string(),
+            HostPart(_, Some(import)) if let Kind::Global(path) = &program[import].kind => path.to_string(),
+            HostPart(_, Some(key)) if let Some(name) = name_of(program, key) => format!("{root}.{name}"),
+            _ => root.to_owned(),
+        })
     }
 
     pub fn is_prototype(self) -> bool {
@@ -54,7 +65,7 @@ impl Referent {
 
     /// Whether it runs text as code.
     pub fn is_evaluator(self) -> bool {
-        self == EVAL || self == FUNCTION
+        self == EVAL || self == FUNCTION || self == Compiled
     }
 
     pub fn is_constructor(self) -> bool {
@@ -67,34 +78,42 @@ impl Referent {
             Known(builtin) => builtin == Builtin::Global(owner),
             AnyConstructor => has_prototype(owner),
             AnyGlobal => !is_of_host(owner),
-            AnyPrototype | Recovered(_) | HostPart(_) | Link(_) => false,
+            AnyPrototype | Recovered(_) | HostPart(..) | Compiled | Link(_) => false,
+        }
+    }
+
+    /// What it has under a key, or with `None` under any.
+    pub fn under(self, program: &Program, key: Option<ExprId>) -> Option<Self> {
+        let name = key.and_then(|key| name_of(program, key));
+        match (self, self.member(name)) {
+            (Known(Builtin::Global(_)), Some(HostPart(owner, None))) if name.is_some() => Some(HostPart(owner, key)),
+            (_, member) => member,
         }
     }
 
     /// What it has under a name, or with `None` under any. `__proto__` and `constructor` are alike for all objects.
     pub fn member(self, name: Option<&str>) -> Option<Self> {
         match (self, name) {
+            (HostPart(..), _) => Some(self),
+            (_, None | Some("prototype")) if let Some(owner) = self.host() => Some(HostPart(owner, None)),
             (GLOBAL_OBJECT, None) => Some(AnyGlobal),
             (AnyGlobal, None) => Some(AnyPrototype),
             (Known(Builtin::Global(owner)), Some("prototype")) if !has_prototype(owner) => None,
             (Known(Builtin::Global(owner)), None) if has_prototype(owner) => Some(Recovered(owner)),
             // That was `Symbol.species`.
             (Recovered(_), Some("prototype")) => Some(self),
-            (Known(holder), Some(name)) => Self::at(&format!("{holder}.{name}")),
+            (Known(holder), Some(name)) => Self::at(&format!("{holder}.{name}"), None),
             (AnyPrototype | AnyConstructor | AnyGlobal, Some("prototype")) => Some(AnyPrototype),
             _ => None,
         }
     }
 }
 
-/// The host's objects are changed and passed around as a matter of course.
-pub fn is_of_host(owner: Owner) -> bool {
-    owner.is_outside_world() || owner.is_module() || matches!(owner, Owner::Crypto | Owner::Performance)
-}
-
 fn has_prototype(owner: Owner) -> bool {
     <&str>::from(owner).starts_with(char::is_uppercase) && !matches!(owner, Owner::Math | Owner::Json | Owner::Reflect)
 }
+
+const CALLED_BY_THE_LANGUAGE: [&str; 7] = ["toJSON", "then", "constructor", "size", "length", "next", "return"];
 
 /// Whether any answer may rest on what the prototype of `owner` has under a name, or with `None` under any.
 pub fn may_matter(owner: Owner, name: Option<&str>) -> bool {
@@ -103,6 +122,9 @@ pub fn may_matter(owner: Owner, name: Option<&str>) -> bool {
         // `for…in` lists what a record or a list inherits.
         _ if matches!(owner, Owner::Object | Owner::Array) => true,
         Some("name" | "message") => owner.is_error(),
+        Some(name) if name.starts_with('＠') || CALLED_BY_THE_LANGUAGE.contains(&name) => true,
+        // Its own methods read its flags and its position.
+        Some(_) if owner == Owner::RegExp => true,
         Some(name) => Builtin::method(holder, name).or(Builtin::method(Owner::Object, name)).is_some(),
         None => {
             owner.is_error() || Builtin::all().any(|(it, _)| matches!(it, Builtin::Method(own, _) if own == holder))

@@ -1,26 +1,34 @@
 //! The expressions that may give a built-in without being handed one.
 
-use super::def_use::{global_path, is_instance, name_of, origin};
+use super::def_use::*;
 use super::follow::Follower;
 use super::reference::Referent::*;
 use super::reference::*;
-use crate::builtins::{self, Builtin, Owner};
+use crate::builtins::{self, Builtin};
 use crate::frontend::ir::*;
 
 impl Follower<'_> {
     pub fn start_at(&mut self, id: ExprId) {
         let program = self.program;
         match &program[id].kind {
-            Kind::Global(path) => self.flow(id, Referent::at(path)),
+            Kind::Global(path) => self.flow(id, Referent::at(path, Some(id))),
             Kind::Opaque(what) if what == GLOBAL_THIS => self.flow(id, Some(GLOBAL_OBJECT)),
             Kind::Literal(Literal::String(text)) => self.flow(id, LINKS.into_iter().find(|it| text == it).map(Link)),
             Kind::Member { object, key } => match name_of(program, *key) {
                 Some("constructor") if is_function(program, *object) => self.flow(id, Some(FUNCTION)),
-                Some("constructor") if is_instance(program, *object) && !self.writes.borrows_methods => {}
+                Some("constructor") => {
+                    self.reach(id, Reference::from(Compiled).returned());
+                    if !is_instance(program, *object) || self.writes.borrows_methods {
+                        self.flow(id, Some(AnyConstructor));
+                    }
+                }
                 Some("getPrototypeOf") => self.reach(id, Reference::from(AnyPrototype).returned()),
                 name => self.flow(id, name.and_then(linked)),
             },
             Kind::Call { callee, args } => self.start_at_call(*callee, args),
+            Kind::Var(_) if is_sloppy_this(program, id) => {
+                self.passes_sloppy_this |= self.graph.uses(id).any(|used| is_handed_on(program, id, used));
+            }
             _ => {}
         }
     }
@@ -29,9 +37,8 @@ impl Follower<'_> {
     fn start_at_call(&mut self, callee: ExprId, args: &[Element]) {
         let program = self.program;
         let is_nothing = |arg: &Element| matches!(program[origin(program, arg.value)].kind, Kind::Literal(_));
-        let called = ["call", "apply", "bind"].into_iter().find_map(|name| program.owner_of(callee, name));
-        let called = called.filter(|_| args.first().is_none_or(is_nothing)).unwrap_or(callee);
-        if let Kind::Function(function) = program[origin(program, called)].kind
+        let called = called_through(program, callee).filter(|_| args.first().is_none_or(is_nothing)).unwrap_or(callee);
+        if let Some(function) = as_function(program, called)
             && let Some(this) = program[function].this.filter(|_| !program[function].is_strict)
         {
             self.store(this, GLOBAL_OBJECT.into(), callee);
@@ -39,13 +46,13 @@ impl Follower<'_> {
     }
 
     /// What has got out of sight may come back in any value, which the name that is then used on it gives away.
+    pub fn may_reveal(&self, id: ExprId) -> bool {
+        as_access(self.program, id).is_some_and(|(_, name)| name == "prototype" || builtins::is_global(name))
+    }
+
     pub fn recover_at(&mut self, id: ExprId) {
         let (program, kind) = (self.program, &self.program[id].kind);
-        let (Kind::Member { object, key } | Kind::SetMember { object, key, .. } | Kind::Delete { object, key }) = *kind
-        else {
-            return;
-        };
-        let Some(name) = name_of(program, key) else { return };
+        let Some((object, name)) = as_access(program, id) else { return };
         let is_read = matches!(kind, Kind::Member { .. });
         if name == "prototype" && is_read {
             let made = origin(program, object);
@@ -55,31 +62,55 @@ impl Follower<'_> {
             for prototype in of_escaped.chain(adopted).collect::<Vec<_>>() {
                 self.flow(id, Some(if let Known(it) = prototype { Recovered(it.owner()) } else { prototype }));
             }
-        } else if self.may_be_global_object(object) && builtins::is_global(name) {
+        } else if name != "prototype" && self.may_be_global_object(object) {
             match GLOBAL_OBJECT.member(Some(name)) {
-                Some(Known(global)) if is_of_host(global.owner()) || global.owner() == Owner::GlobalThis => {}
                 global if is_read => self.flow(id, global),
+                Some(GLOBAL_OBJECT) => {}
                 _ => self.write(GLOBAL_OBJECT.into(), Some(name), id),
             }
         }
     }
 
-    /// Other code may call a sloppy function on nothing.
     fn may_be_global_object(&self, id: ExprId) -> bool {
         let program = self.program;
         match program[origin(program, id)].kind {
             Kind::Function(_) | Kind::Object(_) | Kind::Array(_) | Kind::Global(_) => false,
-            Kind::Var(var) if let Some(owner) = program[var].owner.filter(|it| program[*it].this == Some(var)) => {
-                !program[owner].is_strict
-            }
-            _ => self.escaped.contains(&GLOBAL_OBJECT),
+            _ if as_this(program, id).is_some() => is_sloppy_this(program, id),
+            _ => self.passes_sloppy_this || self.escaped.contains(&GLOBAL_OBJECT),
         }
+    }
+}
+
+/// The object and the name of a read, a write or a `delete`.
+fn as_access(program: &Program, id: ExprId) -> Option<(ExprId, &str)> {
+    let (Kind::Member { object, key } | Kind::SetMember { object, key, .. } | Kind::Delete { object, key }) =
+        program[id].kind
+    else {
+        return None;
+    };
+    Some((object, name_of(program, key)?))
+}
+
+/// Other code may call a sloppy function on nothing.
+fn is_sloppy_this(program: &Program, id: ExprId) -> bool {
+    as_this(program, id).is_some_and(|it| !it.is_strict)
+}
+
+/// Whether a use of a value puts it where `origin` does not find it again.
+fn is_handed_on(program: &Program, value: ExprId, used: Use) -> bool {
+    let Use::Operand(user) = used else { return true };
+    match program[user].kind {
+        Kind::Member { .. } | Kind::Delete { .. } | Kind::Unary(..) => false,
+        Kind::SetMember { value: stored, .. } => stored == value,
+        Kind::SetVar { var, .. } => program.definition(var).is_none(),
+        Kind::Binary(op, ..) => op.may_short_circuit(),
+        _ => true,
     }
 }
 
 /// Whether a value is plainly a function or the prototype of one, whose `constructor` runs text as `Function` does.
 fn is_function(program: &Program, id: ExprId) -> bool {
-    let is_written = |id: ExprId| matches!(program[origin(program, id)].kind, Kind::Function(_));
+    let is_written = |id: ExprId| as_function(program, id).is_some();
     let is_builtin = global_path(program, id).as_deref().and_then(Builtin::parse).and_then(Builtin::row).is_some();
     is_builtin
         || match &program[origin(program, id)].kind {

@@ -2,24 +2,25 @@
 
 use rustc_hash::FxHashSet;
 
-use super::def_use::{DefUse, Use, global_path, is_own, name_of, origin};
-use crate::builtins::Member;
+use super::def_use::*;
+use crate::builtins::{self, Member};
 use crate::frontend::ir::*;
 
 #[derive(Default)]
-pub struct LooseWrites<'p> {
+pub struct LooseWrites {
     /// The names under which it may store a function, or that it passes around, as for a package to write under.
-    spelt: FxHashSet<&'p str>,
-    pub written: FxHashSet<&'p str>,
+    spelt: FxHashSet<Atom>,
+    pub written: FxHashSet<Atom>,
+    /// Some write is under a name that is not known.
     pub has_computed: bool,
     /// One of them may define an accessor.
-    pub has_definition: bool,
+    pub(super) has_definition: bool,
     /// It may define what `instanceof` does.
-    pub has_instance_hook: bool,
-    /// It calls what a call that cannot be resolved gives, as it must to use `Function`.
-    pub calls_a_result: bool,
-    /// It calls a method of one of its prototypes on some other object.
-    pub borrows_methods: bool,
+    pub(super) has_instance_hook: bool,
+    /// It passes something to a function that cannot be resolved, which may be `Function`.
+    pub(super) has_unresolved_call: bool,
+    /// It may call a method of one of its classes on an object of another kind.
+    pub(super) borrows_methods: bool,
 }
 
 /// The key that a built-in such as `Object.defineProperty` writes under, if it is one known name.
@@ -28,43 +29,63 @@ pub fn key_of_write<'p>(program: &'p Program, member: Option<Member>, args: &[El
     args.get(1).filter(|it| has_key && !it.spread).and_then(|it| name_of(program, it.value))
 }
 
-impl<'p> LooseWrites<'p> {
-    pub fn of(program: &'p Program, graph: &DefUse) -> Self {
+impl LooseWrites {
+    pub(super) fn of(program: &Program, graph: &DefUse) -> Self {
         let mut all = Self::default();
         let exports = program.units.iter().flat_map(|unit| &unit.exports).map(|(name, _)| name);
-        let is_function = |var: &&Var| var.first_value.is_some_and(|it| matches!(program[it].kind, Kind::Function(_)));
-        all.spelt.extend(program.vars.iter().filter(is_function).map(|var| &var.name).chain(exports).map(Atom::as_str));
+        let is_function = |var: &&Var| var.first_value.is_some_and(|it| as_function(program, it).is_some());
+        all.spelt.extend(program.vars.iter().filter(is_function).map(|var| &var.name).chain(exports).cloned());
+        let (mut on_instances, mut callees) = (Vec::new(), Vec::new());
         for (id, expr) in (0..).map(ExprId).zip(&program.exprs) {
             match &expr.kind {
                 Kind::Literal(Literal::String(text)) if graph.uses(id).any(|used| is_passed_on(program, id, used)) => {
-                    all.spelt.insert(text);
+                    all.spelt.insert(text.clone());
                 }
-                Kind::SetMember { object, key, .. } | Kind::Delete { object, key } if !is_own(program, *object) => {
+                Kind::SetMember { object, key, .. } | Kind::Delete { object, key } => {
                     // No built-in has an index.
-                    all.add(name_of(program, *key).or(program.as_number(*key).map(|_| "0")))
+                    let name = name_of(program, *key).or(program.as_number(*key).map(|_| "0"));
+                    if is_instance(program, *object) {
+                        on_instances.push(name);
+                    } else if !is_own(program, *object) {
+                        all.add(name);
+                    }
                 }
                 Kind::Member { object, key } => all.read(program, graph, id, *object, name_of(program, *key)),
-                Kind::Call { callee, .. } => {
-                    if let Kind::Call { callee: maker, args } | Kind::New { callee: maker, args } =
-                        &program[origin(program, *callee)].kind
-                    {
-                        all.calls_a_result |= !args.is_empty() && !is_resolved(program, *maker);
-                    }
-                    all.borrows_methods |= !program.is_super_call(id) && is_borrowed(program, *callee);
+                Kind::Call { callee, args } | Kind::New { callee, args } if !args.is_empty() => {
+                    callees.push(*callee);
+                    all.borrows_methods |= !program.is_super_call(id) && is_borrowed(program, *callee, args);
                 }
                 _ => {}
             }
         }
+        all.has_unresolved_call = callees.into_iter().any(|callee| !all.is_resolved(program, callee));
+        if all.borrows_methods {
+            on_instances.into_iter().for_each(|name| all.add(name));
+        }
         all
     }
 
-    fn add(&mut self, name: Option<&'p str>) {
-        self.written.extend(name);
+    fn add(&mut self, name: Option<&str>) {
+        self.written.extend(name.map(Atom::from));
         self.has_computed |= name.is_none();
     }
 
+    fn is_resolved(&self, program: &Program, callee: ExprId) -> bool {
+        let callee = called_through(program, callee).unwrap_or(callee);
+        as_function(program, callee).is_some()
+            || global_path(program, callee).is_some_and(|it| it != "Reflect.apply" && it != "Reflect.construct")
+            || is_of_package(program, callee, &self.written)
+            || self.as_built_in_method(program, callee).is_some()
+    }
+
+    /// As everywhere, a method is the built-in of its name unless the program may have one.
+    pub(super) fn as_built_in_method(&self, program: &Program, callee: ExprId) -> Option<Member> {
+        let Kind::Member { key, .. } = program[origin(program, callee)].kind else { return None };
+        name_of(program, key).filter(|name| !self.is_spelt(name)).and_then(builtins::method_named)
+    }
+
     /// A built-in that writes to its argument may be used on anything, unless it is called there and then.
-    fn read(&mut self, program: &'p Program, graph: &DefUse, id: ExprId, object: ExprId, name: Option<&str>) {
+    fn read(&mut self, program: &Program, graph: &DefUse, id: ExprId, object: ExprId, name: Option<&str>) {
         use Member::{Assign, DefineProperties, DefineProperty, DeleteProperty, Set, SetPrototypeOf};
         self.has_instance_hook |= name == Some("hasInstance");
         self.has_computed |= matches!(name, Some("__defineGetter__" | "__defineSetter__"));
@@ -88,25 +109,26 @@ impl<'p> LooseWrites<'p> {
         }
     }
 
-    pub fn is_spelt(&self, name: &str) -> bool {
-        self.spelt.contains(name)
+    pub(super) fn is_spelt(&self, name: &str) -> bool {
+        self.spelt.contains(&Atom::from(name))
     }
 
-    pub fn has_name(&self, name: &str) -> bool {
-        self.is_spelt(name) || self.written.contains(name)
+    pub(super) fn has_name(&self, name: &str) -> bool {
+        self.is_spelt(name) || self.written.contains(&Atom::from(name))
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &'p str> {
-        self.spelt.union(&self.written).copied()
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        self.spelt.union(&self.written).map(Atom::as_str)
     }
 }
 
 /// Whether a use of a string may store a function under it, or hand it to other code.
 fn is_passed_on(program: &Program, text: ExprId, used: Use) -> bool {
     let Use::Operand(user) = used else { return true };
-    let may_be_function = |value: ExprId| {
-        let made = &program[origin(program, value)].kind;
-        !matches!(made, Kind::Literal(_) | Kind::Array(_) | Kind::Object(_) | Kind::New { .. })
+    let may_be_function = |value: ExprId| match program[origin(program, value)].kind {
+        Kind::Literal(_) | Kind::Array(_) | Kind::Object(_) => false,
+        Kind::New { .. } => !is_own(program, value),
+        _ => true,
     };
     match &program[user].kind {
         Kind::Member { object, .. } => *object == text,
@@ -116,16 +138,14 @@ fn is_passed_on(program: &Program, text: ExprId, used: Use) -> bool {
     }
 }
 
-fn is_resolved(program: &Program, callee: ExprId) -> bool {
-    let made = &program[origin(program, callee)].kind;
-    matches!(made, Kind::Function(_) | Kind::Opaque(_)) || global_path(program, callee).is_some()
-}
-
-/// Whether a callee is such as `Own.prototype.method.call`.
-fn is_borrowed(program: &Program, callee: ExprId) -> bool {
-    let method = ["call", "apply", "bind"].into_iter().find_map(|name| program.owner_of(callee, name));
-    method.is_some_and(|method| {
-        let Kind::Member { object, .. } = program[origin(program, method)].kind else { return false };
-        program.owner_of(origin(program, object), "prototype").is_some() && global_path(program, method).is_none()
-    })
+/// Whether a call is such as `own.method.call(other)`.
+fn is_borrowed(program: &Program, callee: ExprId, args: &[Element]) -> bool {
+    let is_reflect = |it: ExprId| global_path(program, it).is_some_and(|it| it == "Reflect");
+    let (method, receiver) = match (called_through(program, callee), args) {
+        (Some(holder), [method, receiver, ..]) if is_reflect(holder) => (method.value, receiver.value),
+        (Some(method), [receiver, ..]) => (method, receiver.value),
+        _ => return false,
+    };
+    let Kind::Member { object, .. } = program[origin(program, method)].kind else { return false };
+    global_path(program, method).is_none() && !is_instance(program, receiver) && !program.is_same(object, receiver)
 }
