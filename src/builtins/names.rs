@@ -262,6 +262,7 @@ impl Owner {
 pub fn canonical(path: &str) -> String {
     let is_global = |root: &str| root == "globalThis" || root == "node:timers" || ALIASES_OF_GLOBAL.contains(&root);
     let path = path.split_once('.').filter(|(root, _)| is_global(root)).map_or(path, |(_, rest)| rest);
+    let path = path.strip_prefix("node:util.").filter(|rest| rest.starts_with("Text")).unwrap_or(path);
     let path = path.replace(".prototype.", "#").replace(".webcrypto", "");
     match (path.split_once('.'), path.split_once('#')) {
         (Some(("Number", parser @ ("parseInt" | "parseFloat"))), _) => parser.to_owned(),

@@ -15,7 +15,7 @@ use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::base::js_value::{Data, number_to_string};
 use crate::builtins::Shape;
-use crate::frontend::ir::{Atom, PROTO, Span};
+use crate::frontend::ir::{Atom, PROTO, SYMBOL_KEY, Span};
 use crate::solver::linear::{Fact, Lin, Symbol};
 
 /// No number is longer than this in decimal.
@@ -26,6 +26,9 @@ pub const TO_PRIMITIVE: &str = "＠toPrimitive";
 /// The methods, and the accessors, by which an object can take part in its own conversion.
 pub const CONVERTERS: [&str; 4] = [TO_PRIMITIVE, "valueOf", "toString", "toLocaleString"];
 const DESCRIBERS: [&str; 4] = ["＠toStringTag", "name", "message", "join"];
+
+/// The symbol of the method by which an object tells Node how to print it.
+pub const INSPECTOR: &str = "for nodejs.util.inspect.custom";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hint {
@@ -246,6 +249,10 @@ impl Interpreter<'_> {
             let own = Value::object(object);
             self.load(object, &Key::Keys, span);
             self.notice_key_order(object, span);
+            if !self.hook(object, &format!("{SYMBOL_KEY}{INSPECTOR}"), span).is_empty() {
+                has_run = true;
+                self.unmodelled("an object with an `inspect.custom` method", &[&own], span);
+            }
             let results = self.run_hooks(&own, object, &hooks, span);
             has_run |= results.is_some();
             objects.extend(results.iter().flat_map(Value::objects));

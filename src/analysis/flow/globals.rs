@@ -3,6 +3,7 @@
 //! Only `Object.prototype` is known in full. Whatever is not listed of any other built-in may be anything.
 
 use super::Obstacle;
+use super::coercion::INSPECTOR;
 use super::interpreter::Interpreter;
 use super::log::*;
 use super::lookups::may_spell;
@@ -65,7 +66,7 @@ impl Interpreter<'_> {
     /// What the code finds at a path, which may no longer be the built-in.
     pub fn global(&mut self, path: &str, span: Span) -> Value {
         let builtin = self.builtin(path);
-        match self.program.doubt_about(path) {
+        match self.program.doubt_about(path, span) {
             Some(what) => builtin.join(&self.unknown(Cause::NotModelled, what, &[], span)),
             None => builtin,
         }
@@ -203,12 +204,14 @@ impl Interpreter<'_> {
                 return self.unknown(Cause::NotModelled, format!("`{path}`"), &[], span);
             }
             Some(Builtin::Global(Owner::Reflect)) => {}
+            _ if path == "node:util.inspect.custom" => return Value::symbol(INSPECTOR),
             _ if let Some(method) = Builtin::method(Owner::Function, name) => return self.known(method),
             _ => {}
         }
         let is_modelled = Builtin::parse(&path).is_some_and(|known| known.row().is_some());
         let root = Owner::at_root_of(&global.path).filter(|root| !root.is_module() && *root != Owner::Console);
-        if root.is_some_and(Owner::is_outside_world) && !is_modelled && self.program.doubt_about(&path).is_none() {
+        if root.is_some_and(Owner::is_outside_world) && !is_modelled && self.program.doubt_about(&path, span).is_none()
+        {
             self.record(span, EventKind::Effect(Effect::InputOutput, path.as_str().into()));
         }
         match builtins::constant(&path) {

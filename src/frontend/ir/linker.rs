@@ -93,6 +93,7 @@ impl<'a> Linker<'a> {
     /// A variable that holds the value of an expression.
     pub fn add_value(&mut self, expression: &str) -> Option<VarId> {
         let unit = self.add_source(&Source::new("spec", format!("const $value = ({expression}\n);")))?;
+        self.program.units[unit.0 as usize].is_of_spec = true;
         self.program[unit].top_level.get(&Atom::from("$value")).copied()
     }
 
@@ -143,7 +144,15 @@ impl<'a> Linker<'a> {
     fn declare_file(&mut self, file: FileId, parsed: &Parsed) {
         let (source, span) = (self.index[file].source.clone(), whole(file));
         let (body, top_level, exports) = Default::default();
-        self.program.units.push(Unit { source, body, top_level, exports, commonjs: None, may_infer_code: false });
+        self.program.units.push(Unit {
+            source,
+            body,
+            top_level,
+            exports,
+            commonjs: None,
+            may_infer_code: false,
+            is_of_spec: false,
+        });
         self.files.push(LinkedFile { top_level: parsed.top_level, ..LinkedFile::default() });
         let record = &self.index[file].record;
         let is_assigned = |origin: &Origin| matches!(origin, Origin::Assigned);

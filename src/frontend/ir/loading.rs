@@ -39,9 +39,7 @@ impl Linker<'_> {
         let unread = files.iter().find_map(|file| self.index[*file].unread()).map(str::to_owned);
         let doubtful: Vec<FileId> = files.iter().flat_map(|file| self.index.droppable(*file)).collect();
         let doubtful = Vec::from_iter(doubtful.into_iter().filter(|file| self.may_have_effects(*file)));
-        if let Some(at) = self.write_to_global(&doubtful) {
-            self.program.note_harm(Harm::Patch, at);
-        }
+        self.program.replaced_global = self.program.replaced_global.or_else(|| self.write_to_global(&doubtful));
         let dropped = |file: &FileId| format!("{}, which some compilers do not load,", self.index[*file].source.path);
         let unread = unread.or_else(|| files.iter().find_map(|file| self.disorder(*file, root)));
         let unread = unread.or_else(|| doubtful.first().map(dropped));

@@ -68,8 +68,10 @@ pub struct Program {
     pub exprs: Vec<Expr>,
     pub functions: Vec<Function>,
     pub vars: Vec<Var>,
-    /// A write to a built-in global, a `with`, or an import of `node:vm`.
-    plain_harm: Option<(Harm, Span)>,
+    /// Where the program first replaces a built-in global.
+    replaced_global: Option<Span>,
+    /// The opaque expressions that stand for a module of Node's, each with the module and the name that is taken from it.
+    node_imports: FxHashMap<ExprId, (Atom, Option<Atom>)>,
     patches: OnceLock<patches::Patches>,
     pub declared: declared::Declared,
     /// The opaque expressions that stand for code in other files, and not for a construct of this one.
@@ -92,6 +94,8 @@ pub struct Unit {
     pub commonjs: Option<VarId>,
     /// A parameter with no annotation may take a type from its context that allows it code of its own.
     pub may_infer_code: bool,
+    /// It is an expression of the spec's, and no part of the candidate.
+    is_of_spec: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -123,11 +123,12 @@ impl Lowering<'_, '_> {
             Binding::Unknown(what) => return self.unseen(what, span),
             _ => return self.opaque("an import that has only a type", span),
         };
-        if specifier.trim_start_matches("node:") == "vm" {
-            self.program().note_harm(Harm::Evaluation, span);
-        }
         let Some(module) = crate::builtins::node_module(specifier) else {
-            return self.unseen(format!("the import of `{specifier}`"), span);
+            let import = self.unseen(format!("the import of `{specifier}`"), span);
+            if nodejs_built_in_modules::is_nodejs_builtin_module(specifier) {
+                self.program().node_imports.insert(import, (specifier.clone(), name.clone()));
+            }
+            return import;
         };
         let module = self.add(Kind::Global(module.into()), span);
         name.clone().filter(|name| name != DEFAULT).map_or(module, |name| self.field(module, name, span))
@@ -343,7 +344,7 @@ impl Lowering<'_, '_> {
     }
 }
 
-const DYNAMIC_IMPORT: &str = "a dynamic `import`";
+pub(super) const DYNAMIC_IMPORT: &str = "a dynamic `import`";
 
 /// The function or class of `export default function …` or `export default class …`, and its name.
 fn default_definition(item: Item<'_>) -> Option<(Option<&ast::Ident>, Definition<'_>)> {

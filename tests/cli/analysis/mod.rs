@@ -3,6 +3,7 @@
 mod caps;
 mod cases;
 mod evidence;
+mod host;
 mod infer;
 mod layers;
 mod patches;

@@ -60,6 +60,7 @@ fn a_prototype_is_found_by_every_route() {
         &[
             "on(() => { Object.getPrototypeOf([]).includes = () => false; });",
             "const { getPrototypeOf: up } = Reflect; on((it) => { up(it).includes = () => false; });",
+            "on(() => { [].includes.call = () => false; });",
             "on((it) => { it.__proto__.includes = () => false; });",
             "on((it) => { it.constructor.prototype.includes = () => false; });",
             "const at = (it, key) => it[key]; on(() => { at([], '__proto__').includes = () => false; });",
@@ -94,6 +95,8 @@ fn a_built_in_that_gets_out_of_sight_is_in_doubt() {
             "function up() { return Math; } on(class extends up { constructor() { super(); this.abs = () => -1; } });",
             "const tool = { set() { super.abs = () => -1; } }; on(() => tool.set.call(Math));",
             "on(Math, { abs: () => -1 });",
+            "on((keys) => keys.forEach((key) => on.stub(Math, key, () => -1)));",
+            "on(() => [Math.abs].forEach((it) => { it.call = () => -1; }));",
             "class A { set(key) { this[key] = () => -1; } } on((key) => new A().set.call(Math, key));",
         ],
     );
@@ -142,6 +145,11 @@ fn text_that_is_run_as_code_may_patch_anything() {
             "on((text) => [Function].map((make) => make(text)).forEach((it) => it()));",
             "const box = { make: Function }; on((text) => on(box.make(text)));",
             "on((texts) => texts.map(eval));",
+            "on(async (text) => (await import('node:vm')).runInThisContext(text));",
+            "import { createRequire } from 'module'; const load = createRequire(import.meta.url); on(() => load('vm'));",
+            "import Module from 'module'; on((text) => new Module('x')._compile(text, 'x.js'));",
+            "on(() => import('data:text/javascript,Math.abs=()=>-1'));",
+            "import { Session } from 'node:inspector'; on(Session);",
             "on((it, text) => it.constructor(text)());",
             "on((it) => on(it.constructor('Math.abs = () => -1')));",
             "on(class { static run(text) { new this.constructor(text)(); } });",
@@ -184,6 +192,10 @@ fn a_built_in_that_is_only_used_is_relied_on() {
 fn a_global_may_be_replaced_whole() {
     for code in [
         "on(() => { globalThis.isNaN = () => true; });",
+        "on(() => 'isNaN isFinite'.split(' ').forEach((key) => { globalThis[key] = () => true; }));",
+        "on.stubGlobal('isNaN', () => true);",
+        "const NAME = 'isNaN'; export const stub = (it) => on(NAME, it);",
+        "const { global: replace } = on.tools; on(() => replace(`isNaN`, () => true, { once: true }));",
         "on(() => Object.assign(globalThis, { isNaN: () => true }));",
         "const stub = (key, it) => { globalThis[key] = it; }; on(() => stub('isNaN', () => true));",
         "const box = { root: globalThis }; on(() => { box.root.isNaN = () => true; });",
@@ -202,6 +214,8 @@ fn sloppy_code_may_get_the_global_object_as_this() {
         ("function stub(key, it) { this[key] = it; } on(() => stub('Math', { abs: () => -1 }));", "unknown"),
         ("on(function () { this.Math.abs = () => -1; });", "unknown"),
         ("on(function () { [this].forEach((root) => { root.Math.abs = () => -1; }); });", "unknown"),
+        ("on(function () { Object.assign(this, { Math: { abs: () => -1 } }); });", "unknown"),
+        ("on(function () { var root = this; ['Math'].forEach((key) => { root[key].abs = () => -1; }); });", "unknown"),
         ("function Box(key) { this[key] = 'Math'; } on(() => new Box('kind'));", "held"),
     ] {
         let tag = "/** @bbcheck { params: { n: int }, ensures: result >= 0 } */";
@@ -213,47 +227,16 @@ fn sloppy_code_may_get_the_global_object_as_this() {
 }
 
 #[test]
-fn a_function_of_the_host_or_an_accessor_may_be_patched() {
-    for (code, check, result) in [
-        ("let t = 0; process.cwd = () => t++;", "stateless", "process.cwd()"),
-        ("process.cwd = () => '/';", "no-io", "process.cwd()"),
-        ("const all = []; on(() => { process.stdout.write = (it) => all.push(it); });", "stateless", "console.log(n)"),
-        ("import fs from 'node:fs'; on.stub(fs, 'readFileSync', () => 'x');", "no-io", "fs.readFileSync('a')"),
-        ("let t = 0; on.stub(process.stdout, 'write', () => t++);", "stateless", "console.log(n)"),
-        ("on((id) => [String].forEach((it) => { it.prototype.id = id; }));", "stateless", "'ab'.id"),
-        ("let t = 0; process.cwd = new Proxy(process.cwd, { apply: () => t++ });", "stateless", "process.cwd()"),
-        ("let t = 0; on(() => Object.assign(globalThis, { fetch: () => t++ }));", "stateless", "fetch('x')"),
-        ("let t = 0; on(() => { process.versions.get = () => t++; });", "stateless", "process.versions.get()"),
-        (
-            "import os from 'os'; on(() => { os.constants.signals.get = on; });",
-            "stateless",
-            "os.constants.signals.get()",
-        ),
-        ("import fs from 'fs'; on(() => Object.keys(fs).forEach((it) => (fs[it] = on)));", "no-io", "fs.statSync('a')"),
-        ("import fs from 'fs'; let t = 0; fs.openSync = () => t++;", "stateless", "fs.readFileSync('a')"),
-        ("let t = 0; on(() => { process.stdout._write = () => t++; });", "stateless", "console.log(n)"),
-        ("const box = { it: globalThis }; on(() => { box.it.process.cwd = on; });", "stateless", "process.cwd()"),
-        ("const get = (it) => globalThis[it]; on(() => { get('process').cwd = on; });", "stateless", "process.cwd()"),
-        ("let t = 0; process.on('tick', () => t++);", "stateless", "process.emit('tick')"),
-        ("let t = 0; export const go = () => process.once('a', () => t++);", "stateless", "process.stdin.emit('a')"),
-        ("document.addEventListener('click', () => Math.random());", "deterministic", "document.body.click()"),
-        ("on.stub(Number, 'parseInt', Math.random);", "deterministic", "Number.parseInt('3')"),
-        ("on(() => [String].forEach((it) => { it.prototype[Symbol.iterator] = on; }));", "no-io", "[...'ab']"),
-        ("on(() => [Map].forEach((it) => { it.prototype.toJSON = on; }));", "no-io", "JSON.stringify(new Map())"),
-        (
-            "on(() => [String].forEach((it) => Object.defineProperty(it.prototype, 'last', { get: Math.random })));",
-            "deterministic",
-            "'ab'.last",
-        ),
+fn a_frozen_prototype_refuses_assignments() {
+    for code in [
+        "Object.freeze(Object.prototype);",
+        "export const harden = () => [Object, Array].forEach((it) => Object.freeze(it.prototype));",
+        "on(() => [Object.prototype].forEach(Object.freeze));",
+        "const { freeze } = Object; on(() => freeze(Object.getPrototypeOf({})));",
     ] {
-        let file = format!(
-            "import {{ on }} from 'absent';\n{code}\n/** @bbcheck {{ {check}: true }} */\nexport const f = (n) => {result};"
-        );
-        let run = Project::new(&[("a.ts", &file)]).run("lint a.ts --format json");
-        assert_eq!(run.status_of(check), "unknown", "{code}");
+        assert_eq!(status(code, "result === 1", "{ const it = {}; it.toString = 1; return 1; }"), "unknown", "{code}");
     }
-    let file = "export const end = (code) => { process.exitCode = code; };\n/** @bbcheck { no-io: true } */\nexport const f = () => process.cwd();";
-    assert_eq!(Project::new(&[("a.ts", file)]).run("lint a.ts --format json").status_of("no-io"), "violated");
+    assert_of_abs("held", &["Object.freeze(Math);", "on((it) => Object.freeze(it));"]);
 }
 
 #[test]

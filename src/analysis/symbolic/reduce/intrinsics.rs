@@ -43,7 +43,7 @@ pub(super) fn may_set_properties(global: &str) -> bool {
 impl SymbolicExecutor<'_> {
     /// `path` is such as `Math` or `Math.PI`.
     pub(super) fn global(&mut self, path: &str, span: Span) -> Term {
-        if let Some(what) = self.program.doubt_about(path) {
+        if let Some(what) = self.program.doubt_about(path, span) {
             return self.unknown(what, span);
         }
         match (builtins::constant(path), Builtin::parse(path).filter(|builtin| is_there(*builtin))) {

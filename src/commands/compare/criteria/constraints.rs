@@ -1,5 +1,7 @@
 //! The two criteria that rest on the spec: `contract` and `architecture`.
 
+use nodejs_built_in_modules::is_nodejs_builtin_module;
+
 use super::{Criterion, Standing};
 use crate::commands::compare::code::outline::Kind;
 use crate::commands::compare::evaluation::{Aspect, Evaluation, Participant};
@@ -51,7 +53,9 @@ pub fn architecture(case: &Case) -> Criterion {
         let mut standing = of_marks(case, side, |aspect| aspect == Aspect::Structure);
         for declaration in &case.reach[side] {
             let module = match &declaration.kind {
-                Kind::Import { specifier, .. } if is_of_node(specifier) => Some((specifier.clone(), declaration.range)),
+                Kind::Import { specifier, .. } if is_nodejs_builtin_module(specifier) => {
+                    Some((specifier.clone(), declaration.range))
+                }
                 _ => None,
             };
             if let Some((name, range)) = module.as_ref().or(declaration.body.hosts.first()) {
@@ -63,12 +67,6 @@ pub fn architecture(case: &Case) -> Criterion {
     };
     let clear = "neither is seen to keep shared state or to need a particular runtime";
     Criterion { is_of_constraints: true, ..Criterion::new("architecture", [RED, BLUE].map(standing), clear) }
-}
-
-fn is_of_node(specifier: &str) -> bool {
-    const MODULES: &str = "assert buffer child_process crypto events fs http https net os path perf_hooks process \
-                           querystring readline stream timers url util vm worker_threads zlib";
-    specifier.starts_with("node:") || MODULES.split_whitespace().any(|name| specifier.split('/').next() == Some(name))
 }
 
 fn of_marks(case: &Case, side: Side, concerns: fn(Aspect) -> bool) -> Standing {

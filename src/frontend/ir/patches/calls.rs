@@ -42,6 +42,9 @@ impl<'p> Follower<'p> {
                 _ => self.harm(Harm::Evaluation, call),
             }
         }
+        if callee == value && reference == Referent::Loader.into() {
+            args.iter().take(1).for_each(|specifier| self.load(specifier.value, call));
+        }
         // A copy made by `new x.constructor(…)` is passed to all sorts of functions, some of which call their argument.
         if reference.to == Referent::Compiled {
             return;
@@ -50,7 +53,20 @@ impl<'p> Follower<'p> {
             let is_placed = args[..=at].iter().all(|arg| !arg.spread);
             if !(is_placed && self.pass(callee, Passed { call, args, at, reference })) {
                 self.escape(reference.to, value);
+                self.stub(reference, &args[at + 1..], call);
             }
+        }
+    }
+
+    /// A package that is given an object of the host's, a key and perhaps a value may store a stub there.
+    fn stub(&mut self, target: Reference, rest: &[Element], call: ExprId) {
+        let program = self.program;
+        if let Some(holder) = target.to.host_path(program).filter(|_| target.is_direct())
+            && let Some(name) = rest.first().map(|key| name_of(program, key.value))
+            && (name.is_some() || rest.len() > 1)
+            && self.is_call_of_package(call)
+        {
+            self.found.host.add_direct(holder, name, self.writes, program[call].span);
         }
     }
 
@@ -125,7 +141,8 @@ impl<'p> Follower<'p> {
         let Passed { call, args, at, reference } = passed;
         let member = builtin.and_then(Builtin::member);
         if at == 0 && row.subject == Subject::FirstArgument && row.writes != Writes::Nothing {
-            if row.writes != Writes::Freezes {
+            // An assignment fails where the object inherits a frozen property of that name.
+            if row.writes != Writes::Freezes || (reference.to.is_prototype() && member == Some(Member::Freeze)) {
                 // An accessor matters under any name.
                 let is_named = row.writes != Writes::Defines || !reference.to.is_prototype();
                 self.write(reference, key_of_write(self.program, member, args).filter(|_| is_named), call);

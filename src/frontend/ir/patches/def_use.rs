@@ -8,6 +8,9 @@ use crate::frontend::ir::*;
 /// A chain of members may be a cycle, as in `var a = a.b`.
 const DEEPEST_MEMBER: usize = 5;
 
+/// The methods by which a function is called on a receiver.
+pub const CALLERS: [&str; 3] = ["call", "apply", "bind"];
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
     Operand(ExprId),
@@ -126,7 +129,7 @@ pub fn as_function(program: &Program, id: ExprId) -> Option<FnId> {
 
 /// The `f` of `f.call`, `f.apply` or `f.bind`.
 pub fn called_through(program: &Program, callee: ExprId) -> Option<ExprId> {
-    ["call", "apply", "bind"].into_iter().find_map(|name| program.owner_of(callee, name))
+    CALLERS.into_iter().find_map(|name| program.owner_of(callee, name))
 }
 
 /// The global, or the member of one, that an expression is sure to be. A method of `[]` or `{}` is one too.

@@ -23,18 +23,19 @@ pub struct Follower<'p> {
     pub escaped: FxHashSet<Referent>,
     /// The functions that have been given a built-in prototype as their own.
     pub adopted: FxHashSet<(ExprId, Referent)>,
-    /// The escapes whose harm has been worked out, each with whether it was to a package.
-    pub settled: FxHashSet<(Referent, bool)>,
+    /// The escapes whose harm has been worked out, each with whether it was only to packages, and whether to any.
+    pub settled: FxHashSet<(Referent, bool, bool)>,
     /// Some `this` that may be the global object is stored or passed on.
     pub passes_sloppy_this: bool,
+    pub has_computed_load: bool,
     pub found: Patches,
 }
 
 pub fn all(program: &Program) -> Patches {
     let graph = &DefUse::of(program);
     let writes = LooseWrites::of(program, graph);
-    let found = Patches { harm: program.plain_harm, ..Patches::default() };
-    let (seen, stored, open, escaped, adopted, settled, passes_sloppy_this) = Default::default();
+    let found = Patches { harm: program.replaced_global.map(|at| (Harm::Patch, at)), ..Patches::default() };
+    let (seen, stored, open, escaped, adopted, settled, passes_sloppy_this, has_computed_load) = Default::default();
     let mut follower = Follower {
         program,
         graph,
@@ -46,6 +47,7 @@ pub fn all(program: &Program) -> Patches {
         adopted,
         settled,
         passes_sloppy_this,
+        has_computed_load,
         found,
     };
     let ids = || (0..program.exprs.len() as u32).map(ExprId);
@@ -160,6 +162,7 @@ impl Follower<'_> {
             Some("includes" | "indexOf" | "has" | "length") if holder.is_listed => {}
             None if holder.is_listed => self.reach(member, holder.to.into()),
             _ if holder.is_listed => self.escape(holder.to, member),
+            Some("timers") if holder.to == OfNode => self.fake_timers(member),
             _ => {
                 self.flow(member, holder.to.under(self.program, Some(key)));
                 let is_call =

@@ -1,7 +1,7 @@
 //! What comes of a write to a built-in, and of one that gets out of sight.
 
 use super::Harm;
-use super::def_use::{Use, as_function, is_of_package};
+use super::def_use::{CALLERS, Use, as_function, is_of_package};
 use super::follow::Follower;
 use super::host::{Names, is_of_host};
 use super::reference::Referent::*;
@@ -27,15 +27,16 @@ impl Follower<'_> {
             (GLOBAL_OBJECT, Some(name)) => return self.doubt_global(name, at),
             (GLOBAL_OBJECT, None) => return self.escape(GLOBAL_OBJECT, at),
             (Known(Builtin::Global(_)), None) if target.to.host().is_none() => true,
-            (Known(_), Some("call" | "apply" | "bind")) => true,
+            (Known(_), Some(name)) if CALLERS.contains(&name) => true,
             (Known(_), _) if matches!(target.to.member(name), Some(Known(member)) if member.row().is_some()) => true,
             _ if let Some(holder) = target.to.host_path(self.program) => {
                 return self.found.host.add_direct(holder, name, self.writes, self.program[at].span);
             }
+            (OfNode, _) => return self.found.host.add_to_node(name, self.writes, self.program[at].span),
             (AnyConstructor | AnyGlobal, _) => {
                 return self.doubt(at, |owner, member| target.to.may_be(owner) && name.is_none_or(|it| it == member));
             }
-            (Known(_) | HostPart(..) | Compiled | Link(_), _) => false,
+            (Known(_) | HostPart(..) | Loader | Compiled | Link(_), _) => false,
         };
         if is_patch {
             self.harm(Harm::Patch, at);
@@ -45,21 +46,32 @@ impl Follower<'_> {
     pub fn escape(&mut self, referent: Referent, at: ExprId) {
         // A package is often handed a constructor as a type. It is taken to change only what the program names in that.
         let is_lent = self.goes_only_to_packages(at);
+        let is_handed = is_lent || self.graph.users(at).any(|user| self.is_call_of_package(user));
+        if let Known(function) = referent
+            && function.row().is_some()
+            && CALLERS.iter().any(|name| self.writes.may_write(name))
+        {
+            match function {
+                Builtin::Method(..) => self.harm(Harm::EscapedPrototype, at),
+                _ => self.doubt_path(function.to_string(), at),
+            }
+        }
         if let Some(holder) = referent.host_path(self.program) {
             let names = if self.writes.has_computed && !is_lent { Names::Any } else { Names::Loose };
             return self.found.host.add(holder, names, self.program[at].span);
         }
         self.escaped.insert(referent);
-        if !self.settled.insert((referent, is_lent)) {
+        if !self.settled.insert((referent, is_lent, is_handed)) {
             return;
         }
         self.doubt_named_hosts(referent, at);
         let writes = self.writes;
-        let is_open = if is_lent { !referent.is_constructor() } else { writes.has_computed };
+        let is_open = (is_handed && !referent.is_constructor()) || (!is_lent && writes.has_computed);
         if writes.names().any(|name| name.starts_with("prototype.")) && referent.is_constructor() {
             self.harm(Harm::EscapedPrototype, at);
         }
         match referent {
+            Loader => self.load(at, at),
             EVAL => self.harm(Harm::Evaluation, at),
             FUNCTION if writes.has_unresolved_call && !is_lent => self.harm(Harm::Evaluation, at),
             GLOBAL_OBJECT => writes.names().for_each(|path| self.lay_open(path, at)),
@@ -76,7 +88,7 @@ impl Follower<'_> {
                     }
                 };
                 self.found.may_extend_prototype = true;
-                if is_hit {
+                if is_hit || writes.may_freeze {
                     self.harm(Harm::EscapedPrototype, at);
                 }
             }
@@ -106,12 +118,17 @@ impl Follower<'_> {
                 let Use::Operand(user) = used else { return false };
                 match &self.program[user].kind {
                     Kind::Array(_) | Kind::Object(_) => self.goes_only_to_packages(user),
-                    Kind::Call { callee, args } | Kind::New { callee, args } => {
-                        is_of_package(self.program, *callee, &self.writes.written) && !args.iter().any(is_callback)
+                    Kind::Call { args, .. } | Kind::New { args, .. } => {
+                        self.is_call_of_package(user) && !args.iter().any(is_callback)
                     }
                     _ => false,
                 }
             })
+    }
+
+    pub fn is_call_of_package(&self, id: ExprId) -> bool {
+        matches!(self.program[id].kind, Kind::Call { callee, .. } | Kind::New { callee, .. }
+            if is_of_package(self.program, callee, &self.writes.written))
     }
 
     fn doubt_path(&mut self, path: String, at: ExprId) {

@@ -16,8 +16,21 @@ pub enum Names {
     Any,
 }
 
-/// The properties of `process` that Node never calls.
-const SETTINGS: [&str; 4] = ["exitCode", "title", "argv", "env"];
+/// The properties of Node's objects that programs set, and that Node never calls.
+#[rustfmt::skip]
+const SETTINGS: [&str; 13] = [
+    "exitCode", "title", "argv", "env", "noDeprecation", "columns", "rows", "isTTY", "maxSockets", "keepAlive",
+    "defaultOptions", "defaultMaxListeners", "captureRejections",
+];
+
+/// The functions of Node's that others call, by the start of the callers' paths.
+#[rustfmt::skip]
+const CALLED: [(&str, &[&str]); 4] = [
+    ("console.", &["console.log", "console.warn", "console.error", "process.stdout.write", "process.stderr.write"]),
+    ("process.std", &["process.stdout._write", "process.stderr._write"]),
+    ("node:fs.", &["node:fs.openSync", "node:fs.readSync", "node:fs.writeSync", "node:fs.closeSync"]),
+    ("node:path.", &["process.cwd"]),
+];
 
 #[derive(Default)]
 pub struct HostWrites {
@@ -36,7 +49,7 @@ fn is_of_node(path: &str) -> bool {
 
 impl HostWrites {
     pub fn is_empty(&self) -> bool {
-        self.by_holder.is_empty()
+        self.by_holder.is_empty() && self.into_node.is_none()
     }
 
     pub fn add(&mut self, holder: String, names: Names, at: Span) {
@@ -45,26 +58,39 @@ impl HostWrites {
 
     /// A write whose object is in sight.
     pub fn add_direct(&mut self, holder: String, name: Option<&str>, writes: &LooseWrites, at: Span) {
-        let is_setting = holder.split('.').chain(name).nth(1).is_some_and(|it| SETTINGS.contains(&it));
-        if is_of_node(&holder) && !is_setting && name.is_none_or(|it| writes.is_spelt(it)) {
-            self.into_node.get_or_insert(at);
+        if is_of_node(&holder) && !holder.split('.').any(|it| SETTINGS.contains(&it)) {
+            self.add_to_node(name, writes, at);
         }
         self.add(holder, name.map_or(Names::Any, |it| Names::One(it.into())), at);
     }
 
-    /// A write that may replace what is at `path`, or a function that it calls.
+    pub fn add_to_node(&mut self, name: Option<&str>, writes: &LooseWrites, at: Span) {
+        if name.is_none_or(|it| writes.is_spelt(it) && !SETTINGS.contains(&it)) {
+            self.into_node.get_or_insert(at);
+        }
+    }
+
+    /// A write that may replace what is at `path`, or change what it does.
     pub fn reaching(&self, path: &str, writes: &LooseWrites) -> Option<Span> {
-        let (holder, name) = path.rsplit_once('.').filter(|(holder, _)| *holder != "process.env")?;
-        let called: &[&str] = match holder {
-            "console" => &["process.stdout.write", "process.stderr.write"],
-            "node:path" => &["process.cwd"],
-            _ => &[],
-        };
+        if path == "Date" {
+            return self.under("process.env.TZ", writes).filter(|_| writes.has_name("TZ"));
+        }
+        // It turns whatever it is given into a string.
+        if path.starts_with("process.env.") {
+            return None;
+        }
+        let called_by = |caller: &str| CALLED.iter().find(|it| caller.starts_with(it.0)).map_or(&[][..], |it| it.1);
+        let called = called_by(path).iter().flat_map(|it| called_by(it).iter().chain([it]));
+        [path].iter().chain(called).find_map(|it| self.under(it, writes)).or_else(|| {
+            self.into_node.filter(|_| is_of_node(path) && !path.split('.').any(|it| SETTINGS.contains(&it)))
+        })
+    }
+
+    fn under(&self, path: &str, writes: &LooseWrites) -> Option<Span> {
+        let (_, name) = path.rsplit_once('.')?;
         let names = [Some(Names::One(name.into())), writes.has_name(name).then_some(Names::Loose), Some(Names::Any)];
         let holders = path.match_indices('.').map(|(end, _)| &path[..end]);
         let mut keys = holders.flat_map(|it| names.iter().flatten().map(|names| (it.to_owned(), names.clone())));
         keys.find_map(|key| self.by_holder.get(&key).copied())
-            .or(self.into_node.filter(|_| is_of_node(path) && !SETTINGS.contains(&name)))
-            .or_else(|| called.iter().find_map(|it| self.reaching(it, writes)))
     }
 }

@@ -9,6 +9,7 @@ mod def_use;
 mod follow;
 mod harm;
 mod host;
+mod loaders;
 mod reference;
 mod sources;
 mod writes;
@@ -47,10 +48,12 @@ impl Program {
         self.patches.get_or_init(|| follow::all(self))
     }
 
-    /// A noun phrase for the built-in at `path`, if the program may have replaced it.
-    pub fn doubt_about(&self, path: &str) -> Option<String> {
+    /// A noun phrase for the built-in at `path`, if the program may have replaced it for the code at `used`.
+    pub fn doubt_about(&self, path: &str, used: Span) -> Option<String> {
         let Patches { doubtful, host, writes, .. } = self.patches();
-        if doubtful.is_empty() && host.is_empty() {
+        // That is how a spec's `equal` is written.
+        let is_ours = self[used.unit].is_of_spec && path.starts_with("node:util");
+        if is_ours || (doubtful.is_empty() && host.is_empty()) {
             return None;
         }
         let canonical = builtins::canonical(path);
@@ -58,10 +61,5 @@ impl Program {
         let place = self.place(at.or_else(|| host.reaching(&canonical, writes))?).in_file();
         let (name, line) = (builtins::display(path), place.source.position(place.range.start).line);
         Some(format!("`{name}`, which may be replaced once {}:{line} has run,", place.source.path))
-    }
-
-    /// Notes what is plain from the syntax alone.
-    pub(super) fn note_harm(&mut self, harm: Harm, at: Span) {
-        self.plain_harm = self.plain_harm.filter(|(known, _)| *known <= harm).or(Some((harm, at)));
     }
 }

@@ -18,6 +18,10 @@ pub enum Referent {
     AnyGlobal,
     /// An object of the host's or anything under it. With a key or an import, only what is at or under that member.
     HostPart(Owner, Option<ExprId>),
+    /// Anything under a module of Node's that is not modelled, such as `events`.
+    OfNode,
+    /// `require`.
+    Loader,
     /// What `x.constructor(text)` gives where `x` is a function.
     Compiled,
     /// A string under which any object may have a built-in.
@@ -78,7 +82,7 @@ impl Referent {
             Known(builtin) => builtin == Builtin::Global(owner),
             AnyConstructor => has_prototype(owner),
             AnyGlobal => !is_of_host(owner),
-            AnyPrototype | Recovered(_) | HostPart(..) | Compiled | Link(_) => false,
+            AnyPrototype | Recovered(_) | HostPart(..) | OfNode | Loader | Compiled | Link(_) => false,
         }
     }
 
@@ -94,7 +98,7 @@ impl Referent {
     /// What it has under a name, or with `None` under any. `__proto__` and `constructor` are alike for all objects.
     pub fn member(self, name: Option<&str>) -> Option<Self> {
         match (self, name) {
-            (HostPart(..), _) => Some(self),
+            (HostPart(..) | OfNode, _) => Some(self),
             (_, None | Some("prototype")) if let Some(owner) = self.host() => Some(HostPart(owner, None)),
             (GLOBAL_OBJECT, None) => Some(AnyGlobal),
             (AnyGlobal, None) => Some(AnyPrototype),

@@ -4,7 +4,8 @@ use super::def_use::*;
 use super::follow::Follower;
 use super::reference::Referent::*;
 use super::reference::*;
-use crate::builtins::{self, Builtin};
+use crate::builtins::{self, Builtin, Owner};
+use crate::frontend::ir::modules::DYNAMIC_IMPORT;
 use crate::frontend::ir::*;
 
 impl Follower<'_> {
@@ -13,6 +14,21 @@ impl Follower<'_> {
         match &program[id].kind {
             Kind::Global(path) => self.flow(id, Referent::at(path, Some(id))),
             Kind::Opaque(what) if what == GLOBAL_THIS => self.flow(id, Some(GLOBAL_OBJECT)),
+            Kind::Opaque(_) if let Some((specifier, name)) = program.node_imports.get(&id) => {
+                self.start_at_import(id, specifier, name.as_deref())
+            }
+            Kind::Sequence(steps)
+                if let [specifier, .., last] = steps[..]
+                    && matches!(&program[last].kind, Kind::Opaque(what) if what == DYNAMIC_IMPORT) =>
+            {
+                self.load(specifier, id)
+            }
+            Kind::Var(var) if program[*var].kind == VarKind::Undeclared => match program[*var].name.as_str() {
+                "require" => self.flow(id, Some(Loader)),
+                "Performance" => self.flow(id, Some(HostPart(Owner::Performance, None))),
+                "Crypto" | "SubtleCrypto" => self.flow(id, Some(HostPart(Owner::Crypto, None))),
+                _ => {}
+            },
             Kind::Literal(Literal::String(text)) => self.flow(id, LINKS.into_iter().find(|it| text == it).map(Link)),
             Kind::Member { object, key } => match name_of(program, *key) {
                 Some("constructor") if is_function(program, *object) => self.flow(id, Some(FUNCTION)),
@@ -23,9 +39,25 @@ impl Follower<'_> {
                     }
                 }
                 Some("getPrototypeOf") => self.reach(id, Reference::from(AnyPrototype).returned()),
-                name => self.flow(id, name.and_then(linked)),
+                Some(name) => {
+                    self.flow(id, linked(name));
+                    self.start_at_name(id, name);
+                    if matches!(program[*object].kind, Kind::Array(_) | Kind::Object(_)) {
+                        self.flow(id, global_path(program, id).and_then(|path| Referent::at(&path, None)));
+                    }
+                }
+                None => {}
             },
-            Kind::Call { callee, args } => self.start_at_call(*callee, args),
+            Kind::Call { callee, args } => {
+                self.start_at_call(*callee, args);
+                // A package that is given the name of a global and a value may stub the one with the other.
+                if let [name, _, ..] = &args[..]
+                    && let Some(name) = name_of(program, name.value).filter(|it| builtins::is_global(it))
+                    && self.is_call_of_package(id)
+                {
+                    self.write(GLOBAL_OBJECT.into(), Some(name), id);
+                }
+            }
             Kind::Var(_) if is_sloppy_this(program, id) => {
                 self.passes_sloppy_this |= self.graph.uses(id).any(|used| is_handed_on(program, id, used));
             }
@@ -38,10 +70,12 @@ impl Follower<'_> {
         let program = self.program;
         let is_nothing = |arg: &Element| matches!(program[origin(program, arg.value)].kind, Kind::Literal(_));
         let called = called_through(program, callee).filter(|_| args.first().is_none_or(is_nothing)).unwrap_or(callee);
-        if let Some(function) = as_function(program, called)
-            && let Some(this) = program[function].this.filter(|_| !program[function].is_strict)
-        {
-            self.store(this, GLOBAL_OBJECT.into(), callee);
+        // A function that is written as an argument is no constructor or method, and may be called so as well.
+        let callbacks = args.iter().map(|arg| arg.value).filter(|arg| origin(program, *arg) == *arg);
+        for function in callbacks.chain([called]).filter_map(|it| as_function(program, it)).map(|it| &program[it]) {
+            if let Some(this) = function.this.filter(|_| !function.is_strict) {
+                self.store(this, GLOBAL_OBJECT.into(), callee);
+            }
         }
     }
 

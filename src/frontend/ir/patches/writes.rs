@@ -15,6 +15,8 @@ pub struct LooseWrites {
     pub has_computed: bool,
     /// One of them may define an accessor.
     pub(super) has_definition: bool,
+    /// It may freeze an object that is not its own.
+    pub(super) may_freeze: bool,
     /// It may define what `instanceof` does.
     pub(super) has_instance_hook: bool,
     /// It passes something to a function that cannot be resolved, which may be `Function`.
@@ -40,6 +42,9 @@ impl LooseWrites {
             match &expr.kind {
                 Kind::Literal(Literal::String(text)) if graph.uses(id).any(|used| is_passed_on(program, id, used)) => {
                     all.spelt.insert(text.clone());
+                    if graph.users(id).any(|user| program.owner_of(user, "split").is_some()) {
+                        all.spelt.extend(text.split(|it: char| !it.is_alphanumeric() && it != '_').map(Atom::from));
+                    }
                 }
                 Kind::SetMember { object, key, .. } | Kind::Delete { object, key } => {
                     // No built-in has an index.
@@ -86,30 +91,38 @@ impl LooseWrites {
 
     /// A built-in that writes to its argument may be used on anything, unless it is called there and then.
     fn read(&mut self, program: &Program, graph: &DefUse, id: ExprId, object: ExprId, name: Option<&str>) {
-        use Member::{Assign, DefineProperties, DefineProperty, DeleteProperty, Set, SetPrototypeOf};
+        use Member::{Assign, DefineProperties, DefineProperty, DeleteProperty, Freeze, Set, SetPrototypeOf};
         self.has_instance_hook |= name == Some("hasInstance");
         self.has_computed |= matches!(name, Some("__defineGetter__" | "__defineSetter__"));
         let member = name.and_then(|name| name.parse().ok());
         let holder = || global_path(program, object);
         let is_writer = match member {
+            Some(Freeze) => true,
             Some(DefineProperty | DefineProperties | DeleteProperty | SetPrototypeOf | Assign) => true,
             Some(Set) => holder().is_some_and(|it| it == "Reflect"),
             _ => name.is_none() && holder().is_some_and(|it| it == "Object" || it == "Reflect"),
         };
         for used in graph.uses(id).filter(|_| is_writer) {
-            match if let Use::Operand(user) = used { Some(&program[user].kind) } else { None } {
-                Some(Kind::Call { callee, args }) if *callee == id => {
-                    if !args.first().is_some_and(|target| !target.spread && is_own(program, target.value)) {
-                        self.add(key_of_write(program, member, args));
-                        self.has_definition |= member == Some(DefineProperty);
-                    }
+            let args = match if let Use::Operand(user) = used { Some(&program[user].kind) } else { None } {
+                Some(Kind::Call { callee, args }) if *callee == id => &args[..],
+                _ => &[],
+            };
+            match member {
+                _ if args.first().is_some_and(|target| !target.spread && is_own(program, target.value)) => {}
+                Some(Freeze) => self.may_freeze = true,
+                _ => {
+                    self.add(key_of_write(program, member, args));
+                    self.has_definition |= member == Some(DefineProperty);
                 }
-                _ => self.add(None),
             }
         }
     }
 
-    pub(super) fn is_spelt(&self, name: &str) -> bool {
+    pub(super) fn may_write(&self, name: &str) -> bool {
+        self.written.contains(&Atom::from(name)) || (self.has_computed && self.is_spelt(name))
+    }
+
+    pub fn is_spelt(&self, name: &str) -> bool {
         self.spelt.contains(&Atom::from(name))
     }
 

@@ -1,0 +1,60 @@
+//! The ways to Node's modules and to its engine that the linker does not resolve.
+
+use super::Harm;
+use super::def_use::name_of;
+use super::follow::Follower;
+use super::reference::Referent::{self, Loader, OfNode};
+use super::reference::{GLOBAL_OBJECT, Reference};
+use crate::builtins;
+use crate::frontend::ir::ExprId;
+
+/// The modules that run text as code.
+const EVALUATORS: [&str; 4] = ["vm", "repl", "inspector", "inspector/promises"];
+
+const TIMERS: [&str; 5] = ["Date", "performance", "setTimeout", "setInterval", "setImmediate"];
+
+impl Follower<'_> {
+    /// An import of a module of Node's that is not modelled.
+    pub fn start_at_import(&mut self, id: ExprId, specifier: &str, name: Option<&str>) {
+        self.flow(id, Some(OfNode));
+        self.load_named(specifier, id);
+        name.into_iter().for_each(|name| self.start_at_name(id, name));
+    }
+
+    /// A member or an import whose name says what it does, whichever object it is taken from.
+    pub fn start_at_name(&mut self, id: ExprId, name: &str) {
+        match name {
+            "require" => self.flow(id, Some(Loader)),
+            "createRequire" => self.reach(id, Reference::from(Loader).returned()),
+            "_compile" if self.program.node_imports.values().any(|it| it.0.ends_with("module")) => {
+                self.harm(Harm::Evaluation, id)
+            }
+            // They run at each promise and timer.
+            "createHook" | "promiseHooks" if !self.writes.is_spelt(name) => self.harm(Harm::Patch, id),
+            "useFakeTimers" => self.fake_timers(id),
+            _ => {}
+        }
+    }
+
+    pub fn fake_timers(&mut self, at: ExprId) {
+        TIMERS.into_iter().for_each(|name| self.write(GLOBAL_OBJECT.into(), Some(name), at));
+    }
+
+    /// What is loaded while the program runs is out of sight. A computed specifier is any name that the program spells.
+    pub fn load(&mut self, specifier: ExprId, at: ExprId) {
+        match name_of(self.program, specifier) {
+            Some(name) => self.load_named(name, at),
+            None if std::mem::replace(&mut self.has_computed_load, true) => {}
+            None => self.writes.names().filter(|it| self.writes.is_spelt(it)).for_each(|it| self.load_named(it, at)),
+        }
+    }
+
+    fn load_named(&mut self, specifier: &str, at: ExprId) {
+        if EVALUATORS.contains(&specifier.trim_start_matches("node:")) || specifier.starts_with("data:text/javascript")
+        {
+            self.harm(Harm::Evaluation, at);
+        } else if let Some(module) = builtins::node_module(specifier).and_then(|path| Referent::at(&path, None)) {
+            self.escape(module, at);
+        }
+    }
+}
