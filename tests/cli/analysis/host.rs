@@ -90,6 +90,11 @@ fn an_object_of_the_host_is_found_under_its_other_names() {
                 "deterministic",
                 "performance.now()",
             ),
+            (
+                "import fs from 'fs'; on(() => ['fs'].forEach((it) => { require(it).statSync = on; }));",
+                "no-io",
+                "fs.statSync('a')",
+            ),
             ("on(() => { Performance.prototype.now = () => 0; });", "deterministic", "performance.now()"),
             ("on(() => { Crypto.prototype.randomUUID = () => 'x'; });", "deterministic", "crypto.randomUUID()"),
             (

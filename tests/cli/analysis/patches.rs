@@ -145,6 +145,8 @@ fn text_that_is_run_as_code_may_patch_anything() {
             "on((text) => [Function].map((make) => make(text)).forEach((it) => it()));",
             "const box = { make: Function }; on((text) => on(box.make(text)));",
             "on((texts) => texts.map(eval));",
+            "on((text) => new module.constructor()._compile(text, 'x.js'));",
+            "on((text) => ['vm'].map(require)[0].runInThisContext(text));",
             "on(async (text) => (await import('node:vm')).runInThisContext(text));",
             "import { createRequire } from 'module'; const load = createRequire(import.meta.url); on(() => load('vm'));",
             "import Module from 'module'; on((text) => new Module('x')._compile(text, 'x.js'));",
@@ -216,6 +218,8 @@ fn sloppy_code_may_get_the_global_object_as_this() {
         ("on(function () { [this].forEach((root) => { root.Math.abs = () => -1; }); });", "unknown"),
         ("on(function () { Object.assign(this, { Math: { abs: () => -1 } }); });", "unknown"),
         ("on(function () { var root = this; ['Math'].forEach((key) => { root[key].abs = () => -1; }); });", "unknown"),
+        ("function setUp() { Object.assign(this, { Math: { abs: () => -1 } }); } on(setUp);", "unknown"),
+        ("function Box(all) { Object.assign(this, all, { Math: 1 }); } on(Box, new Box());", "held"),
         ("function Box(key) { this[key] = 'Math'; } on(() => new Box('kind'));", "held"),
     ] {
         let tag = "/** @bbcheck { params: { n: int }, ensures: result >= 0 } */";

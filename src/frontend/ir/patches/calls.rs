@@ -3,7 +3,7 @@
 use super::Harm;
 use super::def_use::{as_function, global_path, name_of, origin};
 use super::follow::Follower;
-use super::reference::{GLOBAL_OBJECT, Reference, Referent, linked};
+use super::reference::{GLOBAL_OBJECT, REQUIRE, Reference, Referent, linked};
 use super::writes::key_of_write;
 use crate::builtins::{self, Argument, Builtin, Calls, Gives, Holds, Member, Owner, Row, Subject, Writes};
 use crate::frontend::ir::*;
@@ -42,7 +42,7 @@ impl<'p> Follower<'p> {
                 _ => self.harm(Harm::Evaluation, call),
             }
         }
-        if callee == value && reference == Referent::Loader.into() {
+        if callee == value && reference == REQUIRE.into() {
             args.iter().take(1).for_each(|specifier| self.load(specifier.value, call));
         }
         // A copy made by `new x.constructor(…)` is passed to all sorts of functions, some of which call their argument.

@@ -36,7 +36,7 @@ impl Follower<'_> {
             (AnyConstructor | AnyGlobal, _) => {
                 return self.doubt(at, |owner, member| target.to.may_be(owner) && name.is_none_or(|it| it == member));
             }
-            (Known(_) | HostPart(..) | Loader | Compiled | Link(_), _) => false,
+            (Known(_) | HostPart(..) | Compiled | Link(_), _) => false,
         };
         if is_patch {
             self.harm(Harm::Patch, at);
@@ -71,7 +71,7 @@ impl Follower<'_> {
             self.harm(Harm::EscapedPrototype, at);
         }
         match referent {
-            Loader => self.load(at, at),
+            REQUIRE => self.load(at, at),
             EVAL => self.harm(Harm::Evaluation, at),
             FUNCTION if writes.has_unresolved_call && !is_lent => self.harm(Harm::Evaluation, at),
             GLOBAL_OBJECT => writes.names().for_each(|path| self.lay_open(path, at)),

@@ -3,8 +3,8 @@
 use super::Harm;
 use super::def_use::name_of;
 use super::follow::Follower;
-use super::reference::Referent::{self, Loader, OfNode};
-use super::reference::{GLOBAL_OBJECT, Reference};
+use super::reference::Referent::{self, OfNode};
+use super::reference::{GLOBAL_OBJECT, REQUIRE, Reference};
 use crate::builtins;
 use crate::frontend::ir::ExprId;
 
@@ -24,9 +24,11 @@ impl Follower<'_> {
     /// A member or an import whose name says what it does, whichever object it is taken from.
     pub fn start_at_name(&mut self, id: ExprId, name: &str) {
         match name {
-            "require" => self.flow(id, Some(Loader)),
-            "createRequire" => self.reach(id, Reference::from(Loader).returned()),
-            "_compile" if self.program.node_imports.values().any(|it| it.0.ends_with("module")) => {
+            "require" => self.flow(id, Some(REQUIRE)),
+            "createRequire" => self.reach(id, Reference::from(REQUIRE).returned()),
+            "_compile" | "runInThisContext" | "runInContext" | "runInNewContext" | "compileFunction"
+                if !self.writes.is_spelt(name) =>
+            {
                 self.harm(Harm::Evaluation, id)
             }
             // They run at each promise and timer.
@@ -45,7 +47,7 @@ impl Follower<'_> {
         match name_of(self.program, specifier) {
             Some(name) => self.load_named(name, at),
             None if std::mem::replace(&mut self.has_computed_load, true) => {}
-            None => self.writes.names().filter(|it| self.writes.is_spelt(it)).for_each(|it| self.load_named(it, at)),
+            None => self.writes.names().filter(|it| self.writes.is_spelt(it)).for_each(|it| self.lose_module(it, at)),
         }
     }
 
@@ -53,7 +55,12 @@ impl Follower<'_> {
         if EVALUATORS.contains(&specifier.trim_start_matches("node:")) || specifier.starts_with("data:text/javascript")
         {
             self.harm(Harm::Evaluation, at);
-        } else if let Some(module) = builtins::node_module(specifier).and_then(|path| Referent::at(&path, None)) {
+        }
+        self.lose_module(specifier, at);
+    }
+
+    fn lose_module(&mut self, specifier: &str, at: ExprId) {
+        if let Some(module) = builtins::node_module(specifier).and_then(|path| Referent::at(&path, None)) {
             self.escape(module, at);
         }
     }

@@ -20,8 +20,6 @@ pub enum Referent {
     HostPart(Owner, Option<ExprId>),
     /// Anything under a module of Node's that is not modelled, such as `events`.
     OfNode,
-    /// `require`.
-    Loader,
     /// What `x.constructor(text)` gives where `x` is a function.
     Compiled,
     /// A string under which any object may have a built-in.
@@ -32,6 +30,7 @@ use Referent::*;
 
 pub const GLOBAL_OBJECT: Referent = Known(Builtin::Global(Owner::GlobalThis));
 pub const EVAL: Referent = Known(Builtin::Global(Owner::Eval));
+pub const REQUIRE: Referent = Known(Builtin::Global(Owner::Require));
 pub const FUNCTION: Referent = Known(Builtin::Global(Owner::Function));
 
 impl Referent {
@@ -82,7 +81,7 @@ impl Referent {
             Known(builtin) => builtin == Builtin::Global(owner),
             AnyConstructor => has_prototype(owner),
             AnyGlobal => !is_of_host(owner),
-            AnyPrototype | Recovered(_) | HostPart(..) | OfNode | Loader | Compiled | Link(_) => false,
+            AnyPrototype | Recovered(_) | HostPart(..) | OfNode | Compiled | Link(_) => false,
         }
     }
 

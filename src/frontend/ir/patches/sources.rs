@@ -24,7 +24,6 @@ impl Follower<'_> {
                 self.load(specifier, id)
             }
             Kind::Var(var) if program[*var].kind == VarKind::Undeclared => match program[*var].name.as_str() {
-                "require" => self.flow(id, Some(Loader)),
                 "Performance" => self.flow(id, Some(HostPart(Owner::Performance, None))),
                 "Crypto" | "SubtleCrypto" => self.flow(id, Some(HostPart(Owner::Crypto, None))),
                 _ => {}
@@ -70,13 +69,24 @@ impl Follower<'_> {
         let program = self.program;
         let is_nothing = |arg: &Element| matches!(program[origin(program, arg.value)].kind, Kind::Literal(_));
         let called = called_through(program, callee).filter(|_| args.first().is_none_or(is_nothing)).unwrap_or(callee);
-        // A function that is written as an argument is no constructor or method, and may be called so as well.
-        let callbacks = args.iter().map(|arg| arg.value).filter(|arg| origin(program, *arg) == *arg);
-        for function in callbacks.chain([called]).filter_map(|it| as_function(program, it)).map(|it| &program[it]) {
-            if let Some(this) = function.this.filter(|_| !function.is_strict) {
-                self.store(this, GLOBAL_OBJECT.into(), callee);
-            }
+        // A callback may be called so as well.
+        let is_callback = |arg: &ExprId| sloppy_this(program, *arg).is_some() && !self.is_constructor(*arg);
+        let callbacks = args.iter().map(|arg| arg.value).filter(is_callback).collect::<Vec<_>>();
+        for this in callbacks.into_iter().chain([called]).filter_map(|it| sloppy_this(program, it)) {
+            self.store(this, GLOBAL_OBJECT.into(), callee);
         }
+    }
+
+    /// Whether a variable holds a function that the program constructs, or gives methods.
+    fn is_constructor(&self, id: ExprId) -> bool {
+        let program = self.program;
+        let Some(var) = program.as_var(id) else { return false };
+        self.graph.reads(var).any(|read| {
+            self.graph.users(read).any(|user| match program[user].kind {
+                Kind::New { callee, .. } => callee == read,
+                _ => as_access(program, user) == Some((read, "prototype")),
+            })
+        })
     }
 
     /// What has got out of sight may come back in any value, which the name that is then used on it gives away.
@@ -123,6 +133,11 @@ fn as_access(program: &Program, id: ExprId) -> Option<(ExprId, &str)> {
         return None;
     };
     Some((object, name_of(program, key)?))
+}
+
+/// The `this` of a sloppy function that uses it.
+fn sloppy_this(program: &Program, function: ExprId) -> Option<VarId> {
+    as_function(program, function).map(|it| &program[it]).filter(|it| !it.is_strict)?.this
 }
 
 /// Other code may call a sloppy function on nothing.
