@@ -11,6 +11,9 @@ use crate::frontend::ir::ExprId;
 /// The modules that run text as code.
 const EVALUATORS: [&str; 4] = ["vm", "repl", "inspector", "inspector/promises"];
 
+/// What is modelled of the modules that stand for the global object, such as `buffer`.
+const ALSO_GLOBAL: [&str; 6] = ["performance", "Buffer", "atob", "btoa", "URL", "URLSearchParams"];
+
 const TIMERS: [&str; 5] = ["Date", "performance", "setTimeout", "setInterval", "setImmediate"];
 
 impl Follower<'_> {
@@ -42,12 +45,12 @@ impl Follower<'_> {
         TIMERS.into_iter().for_each(|name| self.write(GLOBAL_OBJECT.into(), Some(name), at));
     }
 
-    /// What is loaded while the program runs is out of sight. A computed specifier is any name that the program spells.
+    /// What is loaded while the program runs is out of sight. A computed specifier is any that the program spells.
     pub fn load(&mut self, specifier: ExprId, at: ExprId) {
         match name_of(self.program, specifier) {
             Some(name) => self.load_named(name, at),
             None if std::mem::replace(&mut self.has_computed_load, true) => {}
-            None => self.writes.names().filter(|it| self.writes.is_spelt(it)).for_each(|it| self.lose_module(it, at)),
+            None => self.writes.specifiers.iter().for_each(|it| self.lose_module(it, at)),
         }
     }
 
@@ -60,8 +63,16 @@ impl Follower<'_> {
     }
 
     fn lose_module(&mut self, specifier: &str, at: ExprId) {
-        if let Some(module) = builtins::node_module(specifier).and_then(|path| Referent::at(&path, None)) {
-            self.escape(module, at);
+        match builtins::node_module(specifier).and_then(|path| Referent::at(&path, None)) {
+            Some(GLOBAL_OBJECT) => {
+                for name in ALSO_GLOBAL {
+                    GLOBAL_OBJECT.member(Some(name)).into_iter().for_each(|global| self.escape(global, at));
+                    if self.writes.may_write(name) {
+                        self.write(GLOBAL_OBJECT.into(), Some(name), at);
+                    }
+                }
+            }
+            module => module.into_iter().for_each(|module| self.escape(module, at)),
         }
     }
 }

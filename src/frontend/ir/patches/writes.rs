@@ -1,5 +1,6 @@
 //! What a program may write to objects that are not plainly its own, and so to a built-in that is out of sight.
 
+use nodejs_built_in_modules::is_nodejs_builtin_module;
 use rustc_hash::FxHashSet;
 
 use super::def_use::*;
@@ -10,6 +11,8 @@ use crate::frontend::ir::*;
 pub struct LooseWrites {
     /// The names under which it may store a function, or that it passes around, as for a package to write under.
     spelt: FxHashSet<Atom>,
+    /// The strings that name a module of Node's, and are passed around as values.
+    pub(super) specifiers: FxHashSet<Atom>,
     pub written: FxHashSet<Atom>,
     /// Some write is under a name that is not known.
     pub has_computed: bool,
@@ -42,6 +45,9 @@ impl LooseWrites {
             match &expr.kind {
                 Kind::Literal(Literal::String(text)) if graph.uses(id).any(|used| is_passed_on(program, id, used)) => {
                     all.spelt.insert(text.clone());
+                    if is_nodejs_builtin_module(text) && !graph.users(id).any(|user| is_key(program, id, user)) {
+                        all.specifiers.insert(text.clone());
+                    }
                     if graph.users(id).any(|user| program.owner_of(user, "split").is_some()) {
                         all.spelt.extend(text.split(|it: char| !it.is_alphanumeric() && it != '_').map(Atom::from));
                     }
@@ -148,6 +154,16 @@ fn is_passed_on(program: &Program, text: ExprId, used: Use) -> bool {
         Kind::Binary(op, ..) => op.may_short_circuit(),
         Kind::SetMember { key, value, .. } if *key == text => may_be_function(*value),
         _ => true,
+    }
+}
+
+fn is_key(program: &Program, text: ExprId, user: ExprId) -> bool {
+    match &program[user].kind {
+        Kind::SetMember { key, .. } => *key == text,
+        Kind::Object(properties) => {
+            !properties.iter().any(|it| matches!(it, Property::Value(_, value) if *value == text))
+        }
+        _ => false,
     }
 }
 
