@@ -67,7 +67,7 @@ impl Cause {
     pub(crate) fn remedy(self, is_traced: bool) -> Option<&'static str> {
         Some(match self {
             Self::UnseenCode => "declare that code in the file, an import or the spec's `prelude`",
-            Self::ChangedBuiltin => "keep to your own objects, such as a `Map` or a plain function",
+            Self::ChangedBuiltin => "keep that code out of the file and its imports",
             Self::AnalysisLimit => "check smaller functions, or import less",
             Self::SharedState | Self::InstanceState => "keep that state inside the call",
             Self::NotModelled if is_traced => "write that step another way",

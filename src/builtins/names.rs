@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use strum::{EnumString, IntoStaticStr};
+use strum::{EnumIter, EnumString, IntoStaticStr};
 
 use crate::solver::linear::MAX_SAFE;
 
 /// A global, or a module of Node's.
 #[rustfmt::skip]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, EnumString, IntoStaticStr)]
 pub enum Owner {
     AbortController, AggregateError, Array, ArrayBuffer, Atomics, BigInt, BigInt64Array, BigUint64Array, Boolean,
     Buffer, Bun, DataView, Date, Deno, Error, EvalError, EventSource, Float16Array, Float32Array, Float64Array,

@@ -228,6 +228,19 @@ impl Interpreter<'_> {
         has_run
     }
 
+    /// Node calls an inspector, reads what an error inherits, and asks a class for its name and for its instances.
+    fn has_printing_hook(&mut self, object: ObjectId, span: Span) -> bool {
+        let is_getter = |key: &Key, names: &[&str]| matches!(key, Key::Getter(name) if names.contains(&name.as_str()));
+        let cells = |of: ObjectId| self.chain(of).into_iter().flat_map(|holder| self.state.cells(holder));
+        let is_asked =
+            |key: &Key| is_getter(key, &["name", "＠hasInstance"]) || *key == Key::Name("＠hasInstance".into());
+        let has_own_way = cells(object).any(|(key, value)| match key {
+            Key::Name(name) if name == "constructor" => value.objects().flat_map(cells).any(|(key, _)| is_asked(key)),
+            _ => is_getter(key, &["cause", "errors", "stack", "constructor"]),
+        });
+        has_own_way || !self.hook(object, &format!("{SYMBOL_KEY}{INSPECTOR}"), span).is_empty()
+    }
+
     fn read_all(&mut self, value: &Value, span: Span) -> bool {
         let hooks = [&CONVERTERS[..], &["toJSON"]].concat();
         let (mut objects, mut at, mut has_run): (IndexSet<ObjectId>, _, _) = (value.objects().collect(), 0, false);
@@ -249,9 +262,9 @@ impl Interpreter<'_> {
             let own = Value::object(object);
             self.load(object, &Key::Keys, span);
             self.notice_key_order(object, span);
-            if !self.hook(object, &format!("{SYMBOL_KEY}{INSPECTOR}"), span).is_empty() {
+            if self.has_printing_hook(object, span) {
                 has_run = true;
-                self.unmodelled("an object with an `inspect.custom` method", &[&own], span);
+                self.unmodelled("an object that runs code of its own when Node prints it", &[&own], span);
             }
             let results = self.run_hooks(&own, object, &hooks, span);
             has_run |= results.is_some();

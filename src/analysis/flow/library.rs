@@ -117,7 +117,7 @@ impl Interpreter<'_> {
             this.fold(&call).or_else(|| this.call_exactly(&call)).unwrap_or_else(|| this.follow_row(&mut call))
         });
         self.count_builtin(&call, before, &result);
-        if builtins::may_dispatch(&global.path, |event| self.program.patches().writes.is_spelt(event)) {
+        if builtins::may_dispatch(&global.path, |event| self.program.patches().writes.has_string(event)) {
             let mut data = call.given.rest(0);
             data.refs.retain(|found| !self.is_callable(found.object));
             self.unknown(Cause::UnseenCode, format!("a listener that `{}` may run", global.path), &[&data], span);

@@ -338,7 +338,10 @@ impl Interpreter<'_> {
         let events = self.log.events.len();
         let mut found = self.find(object, &name.into(), false, span);
         found.data.refs.retain(|hook| self.is_callable(hook.object) || self.may_be_given_function(hook.object));
-        if found.is_empty() {
+        if found.data.provenance & provenance::UNSEEN != 0 && found.data.may_be(kinds::FOREIGN) {
+            let what = "a method that unseen code may have given this object".into();
+            self.unknown(Cause::UnseenCode, what, &[&Value::object(object)], span);
+        } else if found.is_empty() {
             self.log.events.truncate(events);
         }
         found

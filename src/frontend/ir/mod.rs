@@ -68,8 +68,8 @@ pub struct Program {
     pub exprs: Vec<Expr>,
     pub functions: Vec<Function>,
     pub vars: Vec<Var>,
-    /// Where the program first replaces a built-in global.
-    replaced_global: Option<Span>,
+    /// The first write to a built-in global, `with`, or import of a `data:` URL.
+    plain_harm: Option<(Harm, Span)>,
     /// The opaque expressions that stand for a module of Node's, each with the module and the name that is taken from it.
     node_imports: FxHashMap<ExprId, (Atom, Option<Atom>)>,
     patches: OnceLock<patches::Patches>,

@@ -20,6 +20,11 @@ use crate::frontend::parse::{self, Parsed};
 /// How many files are read for one file that is checked. Those nearest to it come first.
 pub const MOST_FILES: usize = 256;
 
+/// Whether a specifier holds code itself, or starts one that does.
+pub fn is_script_url(specifier: &str) -> bool {
+    ["data:text/javascript", "data:application/javascript"].iter().any(|start| specifier.starts_with(start))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub u32);
 

@@ -57,6 +57,16 @@ fn a_function_of_the_host_or_an_accessor_may_be_patched() {
                 "'ab'.last",
             ),
             ("import fs from 'fs'; on.stub(fs, 'openSync', on);", "stateless", "fs.readFileSync('a')"),
+            (
+                "import fs from 'fs'; on((keys) => [fs].forEach((it) => on.stub(it, keys[0], () => 1)));",
+                "no-io",
+                "fs.statSync('a')",
+            ),
+            (
+                "const box = { it: process.stdout }; on(() => { box.it._writableState.onwrite = on; });",
+                "stateless",
+                "console.log(n)",
+            ),
             ("on.stub(console, 'log', on);", "stateless", "console.table([n])"),
             (
                 "on(() => Object.keys(console).forEach((it) => on.stub(console, it, on)));",
@@ -94,6 +104,21 @@ fn an_object_of_the_host_is_found_under_its_other_names() {
                 "import fs from 'fs'; on(() => ['fs'].forEach((it) => { require(it).statSync = on; }));",
                 "no-io",
                 "fs.statSync('a')",
+            ),
+            ("on(() => { Storage.prototype.getItem = on; });", "stateless", "localStorage.getItem('a')"),
+            ("jest.spyOn(Document.prototype, 'querySelector');", "stateless", "document.querySelector('a')"),
+            ("on(() => { globalThis.Performance.prototype.now = on; });", "deterministic", "performance.now()"),
+            (
+                "import fs from 'fs'; on(() => { process.getBuiltinModule('fs').statSync = on; });",
+                "no-io",
+                "fs.statSync('a')",
+            ),
+            ("import E from 'events'; on.stub(E.prototype, 'once', on);", "stateless", "console.log(n)"),
+            ("on.set(globalThis, 'process.cwd', on);", "stateless", "process.cwd()"),
+            (
+                "on(async () => { (await import('util')).TextEncoder.prototype.encode = on; });",
+                "deterministic",
+                "new TextEncoder().encode('a')",
             ),
             ("on(() => { Performance.prototype.now = () => 0; });", "deterministic", "performance.now()"),
             ("on(() => { Crypto.prototype.randomUUID = () => 'x'; });", "deterministic", "crypto.randomUUID()"),
@@ -152,7 +177,40 @@ fn printing_runs_an_inspector_and_timing_reads_the_clock() {
             ),
             (named, "deterministic", "console.error({ inner: { [KEY]: () => Date.now() } })"),
             ("import { KEY } from 'absent';", "deterministic", "console.log({ [KEY]: () => Date.now() })"),
+            (
+                "class Box extends Error { get cause() { return Math.random(); } }",
+                "deterministic",
+                "console.log(new Box())",
+            ),
+            (
+                "class Box { static [Symbol.hasInstance]() { return Math.random(); } }",
+                "deterministic",
+                "console.log(new Box())",
+            ),
+            (
+                "const { inspect } = await import('util'); class Box { [inspect.custom]() { return Math.random(); } }",
+                "deterministic",
+                "console.log(new Box())",
+            ),
             ("", "deterministic", "console.timeEnd('a')"),
+        ],
+    );
+}
+
+#[test]
+fn unseen_code_may_give_a_prototype_a_method_that_the_language_calls() {
+    let define =
+        |key: &str| format!("class Box {{}} Object.defineProperty(Box.prototype, {key}, {{ value: Math.random }});");
+    assert_all(
+        "unknown",
+        &[
+            (&define("'toJSON'"), "deterministic", "JSON.stringify(new Box())"),
+            (&define("'toString'"), "deterministic", "`${new Box()}`"),
+            (&define("'then'"), "deterministic", "Promise.resolve(new Box())"),
+            (&(define("Symbol.toPrimitive") + "Object.freeze(Box.prototype);"), "deterministic", "+new Box()"),
+            ("function Box() {} on.extend(Box.prototype, { valueOf: Math.random });", "deterministic", "new Box() + 1"),
+            ("const base = {}; on(base);", "no-io", "String(Object.create(base))"),
+            ("class Box extends on.Base {} const box = new Box();", "no-io", "JSON.stringify([box])"),
         ],
     );
 }
@@ -164,6 +222,12 @@ fn settings_and_plain_questions_leave_the_host_as_it_is() {
         &[
             ("export const end = (code) => { process.exitCode = code; };", "no-io", "process.cwd()"),
             ("export const fit = (width) => { process.stdout.columns = width; };", "no-io", "console.log(n)"),
+            ("on(process.version, '>=18'); on(process.execPath, ['a'], {});", "no-io", "console.log(n)"),
+            (
+                "export const io = { output: process.stdout }, set = (it, at) => { it[at] = 1; };",
+                "no-io",
+                "console.log(n)",
+            ),
             ("const { env } = process; export const set = (key, it) => { env[key] = it; };", "no-io", "env.HOME"),
         ],
     );

@@ -1,9 +1,9 @@
 //! What a call does with a built-in that it is given.
 
 use super::Harm;
-use super::def_use::{as_function, global_path, name_of, origin};
+use super::def_use::{as_function, global_path, may_be_function, name_of, origin};
 use super::follow::Follower;
-use super::reference::{GLOBAL_OBJECT, REQUIRE, Reference, Referent, linked};
+use super::reference::{FUNCTION, GLOBAL_OBJECT, REQUIRE, Reference, Referent, linked};
 use super::writes::key_of_write;
 use crate::builtins::{self, Argument, Builtin, Calls, Gives, Holds, Member, Owner, Row, Subject, Writes};
 use crate::frontend::ir::*;
@@ -54,19 +54,32 @@ impl<'p> Follower<'p> {
             if !(is_placed && self.pass(callee, Passed { call, args, at, reference })) {
                 self.escape(reference.to, value);
                 self.stub(reference, &args[at + 1..], call);
+                // It may be a callback.
+                if reference == FUNCTION.into() && !self.is_call_of_package(call) {
+                    self.harm(Harm::Evaluation, call);
+                }
             }
         }
     }
 
-    /// A package that is given an object of the host's, a key and perhaps a value may store a stub there.
+    /// A package that is given an object of the host's, a key and a function may store that there.
     fn stub(&mut self, target: Reference, rest: &[Element], call: ExprId) {
         let program = self.program;
-        if let Some(holder) = target.to.host_path(program).filter(|_| target.is_direct())
-            && let Some(name) = rest.first().map(|key| name_of(program, key.value))
-            && (name.is_some() || rest.len() > 1)
+        if let [key, value, ..] = rest
+            && target.is_direct()
+            && may_be_function(program, value.value)
+            && global_path(program, value.value)
+                .as_deref()
+                .and_then(|it| Referent::at(it, None))
+                .is_none_or(|it| it.host().is_none())
             && self.is_call_of_package(call)
         {
-            self.found.host.add_direct(holder, name, self.writes, program[call].span);
+            let (name, at) = (name_of(program, key.value), program[call].span);
+            match target.to.host_path(program) {
+                Some(holder) => self.found.host.add_direct(holder, name, self.writes, at),
+                None if target.to == Referent::OfNode => self.found.host.add_to_node(name, self.writes, at),
+                None => {}
+            }
         }
     }
 

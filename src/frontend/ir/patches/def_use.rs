@@ -112,6 +112,15 @@ pub fn is_own(program: &Program, id: ExprId) -> bool {
     }
 }
 
+pub fn may_be_function(program: &Program, id: ExprId) -> bool {
+    match program[origin(program, id)].kind {
+        Kind::Literal(_) | Kind::Array(_) | Kind::Object(_) | Kind::Unary(..) => false,
+        Kind::Binary(op, ..) => op.may_short_circuit(),
+        Kind::New { .. } => !is_own(program, id),
+        _ => true,
+    }
+}
+
 /// Whether it is the `this` of a class's constructor or method.
 pub fn is_instance(program: &Program, id: ExprId) -> bool {
     as_this(program, id).is_some_and(|it| it.is_class || it.is_method)

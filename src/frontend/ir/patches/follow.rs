@@ -1,6 +1,6 @@
 //! Follows each reference to a built-in, without regard to order or to which caller passed it.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::def_use::{DefUse, Use, as_function, global_path, name_of, origin};
 use super::reference::Referent::*;
@@ -13,12 +13,16 @@ use crate::frontend::ir::*;
 /// A function that returns a function, and so on, is followed this far.
 const MOST_CALLS: u8 = 3;
 
+/// Any further part counts as the whole object that it is in.
+const MOST_HOST_PARTS: usize = 200;
+
 pub struct Follower<'p> {
     pub program: &'p Program,
     pub graph: &'p DefUse,
     pub writes: &'p LooseWrites,
     seen: FxHashSet<(ExprId, Reference)>,
     stored: FxHashSet<(VarId, Reference)>,
+    host_parts: FxHashMap<String, Referent>,
     open: Vec<(ExprId, Reference)>,
     pub escaped: FxHashSet<Referent>,
     /// The functions that have been given a built-in prototype as their own.
@@ -28,26 +32,29 @@ pub struct Follower<'p> {
     /// Some `this` that may be the global object is stored or passed on.
     pub passes_sloppy_this: bool,
     pub has_computed_load: bool,
+    /// The `this` of each sloppy function that has been seen as an argument.
+    pub callbacks: FxHashSet<VarId>,
     pub found: Patches,
 }
 
 pub fn all(program: &Program) -> Patches {
     let graph = &DefUse::of(program);
     let writes = LooseWrites::of(program, graph);
-    let found = Patches { harm: program.replaced_global.map(|at| (Harm::Patch, at)), ..Patches::default() };
-    let (seen, stored, open, escaped, adopted, settled, passes_sloppy_this, has_computed_load) = Default::default();
+    let found = Patches { harm: program.plain_harm, ..Patches::default() };
     let mut follower = Follower {
         program,
         graph,
         writes: &writes,
-        seen,
-        stored,
-        open,
-        escaped,
-        adopted,
-        settled,
-        passes_sloppy_this,
-        has_computed_load,
+        seen: Default::default(),
+        stored: Default::default(),
+        host_parts: Default::default(),
+        open: Default::default(),
+        escaped: Default::default(),
+        adopted: Default::default(),
+        settled: Default::default(),
+        callbacks: Default::default(),
+        passes_sloppy_this: false,
+        has_computed_load: false,
         found,
     };
     let ids = || (0..program.exprs.len() as u32).map(ExprId);
@@ -66,7 +73,15 @@ pub fn all(program: &Program) -> Patches {
 
 impl Follower<'_> {
     pub fn flow(&mut self, to: ExprId, referent: Option<Referent>) {
-        referent.into_iter().for_each(|referent| self.reach(to, referent.into()));
+        let Some(mut referent) = referent else { return };
+        // All mentions of one part are one referent, or a helper that is given each would be followed once for each.
+        if let HostPart(owner, _) = referent
+            && let Some(path) = referent.host_path(self.program)
+        {
+            let first = if self.host_parts.len() < MOST_HOST_PARTS { referent } else { HostPart(owner, None) };
+            referent = *self.host_parts.entry(path).or_insert(first);
+        }
+        self.reach(to, referent.into());
     }
 
     pub fn reach(&mut self, value: ExprId, reference: Reference) {
@@ -162,7 +177,6 @@ impl Follower<'_> {
             Some("includes" | "indexOf" | "has" | "length") if holder.is_listed => {}
             None if holder.is_listed => self.reach(member, holder.to.into()),
             _ if holder.is_listed => self.escape(holder.to, member),
-            Some("timers") if holder.to == OfNode => self.fake_timers(member),
             _ => {
                 self.flow(member, holder.to.under(self.program, Some(key)));
                 let is_call =

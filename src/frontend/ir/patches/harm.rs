@@ -1,5 +1,7 @@
 //! What comes of a write to a built-in, and of one that gets out of sight.
 
+use strum::IntoEnumIterator;
+
 use super::Harm;
 use super::def_use::{CALLERS, Use, as_function, is_of_package};
 use super::follow::Follower;
@@ -36,7 +38,7 @@ impl Follower<'_> {
             (AnyConstructor | AnyGlobal, _) => {
                 return self.doubt(at, |owner, member| target.to.may_be(owner) && name.is_none_or(|it| it == member));
             }
-            (Known(_) | HostPart(..) | Compiled | Link(_), _) => false,
+            (Known(_) | HostPart(..) | HostPrototype | Compiled | Link(_), _) => false,
         };
         if is_patch {
             self.harm(Harm::Patch, at);
@@ -57,7 +59,10 @@ impl Follower<'_> {
             }
         }
         if let Some(holder) = referent.host_path(self.program) {
-            let names = if self.writes.has_computed && !is_lent { Names::Any } else { Names::Loose };
+            if referent.host() == Some(Owner::NodeUtil) {
+                self.escaped.extend([Owner::TextEncoder, Owner::TextDecoder].map(|it| Known(Builtin::Global(it))));
+            }
+            let names = if self.writes.has_blind_store && !is_lent { Names::Any } else { Names::Loose };
             return self.found.host.add(holder, names, self.program[at].span);
         }
         self.escaped.insert(referent);
@@ -105,6 +110,9 @@ impl Follower<'_> {
             }
             Some(Builtin::Static(owner, _)) => self.doubt(at, |own, _| own == owner),
             Some(Builtin::Prototype(_) | Builtin::Method(..)) => self.harm(Harm::EscapedPrototype, at),
+            None if let Some(owner) = Owner::at_root_of(path).filter(|it| is_of_host(*it)) => {
+                self.doubt_global(owner.into(), at)
+            }
             None => {}
         }
     }
@@ -144,9 +152,11 @@ impl Follower<'_> {
     /// `globalThis[name]` is one of the host's objects only if the program spells its name.
     fn doubt_named_hosts(&mut self, referent: Referent, at: ExprId) {
         if referent == AnyGlobal {
-            self.writes
-                .names()
-                .filter(|name| name.parse().is_ok_and(is_of_host))
+            let hosts = Owner::iter().filter(|it| is_of_host(*it)).map(<&str>::from);
+            hosts
+                .filter(|name| self.writes.has_name(name))
+                .collect::<Vec<_>>()
+                .iter()
                 .for_each(|it| self.doubt_global(it, at));
         }
     }

@@ -16,6 +16,9 @@ pub enum Names {
     Any,
 }
 
+/// Stands for the holder of a write to a prototype that any of the Web's objects may have.
+pub const INHERITED: &str = "";
+
 /// The properties of Node's objects that programs set, and that Node never calls.
 #[rustfmt::skip]
 const SETTINGS: [&str; 13] = [
@@ -27,7 +30,7 @@ const SETTINGS: [&str; 13] = [
 #[rustfmt::skip]
 const CALLED: [(&str, &[&str]); 4] = [
     ("console.", &["console.log", "console.warn", "console.error", "process.stdout.write", "process.stderr.write"]),
-    ("process.std", &["process.stdout._write", "process.stderr._write"]),
+    ("process.std", &["process.stdout._write", "process.stderr._write", "process.stdout.once", "process.stderr.once"]),
     ("node:fs.", &["node:fs.openSync", "node:fs.readSync", "node:fs.writeSync", "node:fs.closeSync"]),
     ("node:path.", &["process.cwd"]),
 ];
@@ -90,6 +93,8 @@ impl HostWrites {
         let (_, name) = path.rsplit_once('.')?;
         let names = [Some(Names::One(name.into())), writes.has_name(name).then_some(Names::Loose), Some(Names::Any)];
         let holders = path.match_indices('.').map(|(end, _)| &path[..end]);
+        let is_of_web = Owner::at_root_of(path).is_some_and(is_of_host) && !is_of_node(path);
+        let holders = holders.chain(is_of_web.then_some(INHERITED));
         let mut keys = holders.flat_map(|it| names.iter().flatten().map(|names| (it.to_owned(), names.clone())));
         keys.find_map(|key| self.by_holder.get(&key).copied())
     }

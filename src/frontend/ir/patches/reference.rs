@@ -1,7 +1,7 @@
 //! What a value that is followed may be.
 
 use super::def_use::name_of;
-use super::host::is_of_host;
+use super::host::{INHERITED, is_of_host};
 use crate::builtins::{Builtin, Owner};
 use crate::frontend::ir::{ExprId, Kind, PROTO, Program};
 
@@ -20,6 +20,8 @@ pub enum Referent {
     HostPart(Owner, Option<ExprId>),
     /// Anything under a module of Node's that is not modelled, such as `events`.
     OfNode,
+    /// The prototype of a global class that is not modelled, such as `Storage`.
+    HostPrototype,
     /// What `x.constructor(text)` gives where `x` is a function.
     Compiled,
     /// A string under which any object may have a built-in.
@@ -49,6 +51,9 @@ impl Referent {
 
     /// The path that it is at or under, if it is the host's.
     pub fn host_path(self, program: &Program) -> Option<String> {
+        if self == HostPrototype {
+            return Some(INHERITED.to_owned());
+        }
         let root = <&str>::from(self.host()?);
         Some(match self {
             Known(builtin) => builtin.to_string(),
@@ -81,7 +86,7 @@ impl Referent {
             Known(builtin) => builtin == Builtin::Global(owner),
             AnyConstructor => has_prototype(owner),
             AnyGlobal => !is_of_host(owner),
-            AnyPrototype | Recovered(_) | HostPart(..) | OfNode | Compiled | Link(_) => false,
+            AnyPrototype | Recovered(_) | HostPart(..) | OfNode | HostPrototype | Compiled | Link(_) => false,
         }
     }
 

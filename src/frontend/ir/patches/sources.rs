@@ -4,7 +4,7 @@ use super::def_use::*;
 use super::follow::Follower;
 use super::reference::Referent::*;
 use super::reference::*;
-use crate::builtins::{self, Builtin, Owner};
+use crate::builtins::{self, Builtin};
 use crate::frontend::ir::modules::DYNAMIC_IMPORT;
 use crate::frontend::ir::*;
 
@@ -23,11 +23,6 @@ impl Follower<'_> {
             {
                 self.load(specifier, id)
             }
-            Kind::Var(var) if program[*var].kind == VarKind::Undeclared => match program[*var].name.as_str() {
-                "Performance" => self.flow(id, Some(HostPart(Owner::Performance, None))),
-                "Crypto" | "SubtleCrypto" => self.flow(id, Some(HostPart(Owner::Crypto, None))),
-                _ => {}
-            },
             Kind::Literal(Literal::String(text)) => self.flow(id, LINKS.into_iter().find(|it| text == it).map(Link)),
             Kind::Member { object, key } => match name_of(program, *key) {
                 Some("constructor") if is_function(program, *object) => self.flow(id, Some(FUNCTION)),
@@ -37,6 +32,7 @@ impl Follower<'_> {
                         self.flow(id, Some(AnyConstructor));
                     }
                 }
+                Some("prototype") if is_host_class(program, *object) => self.flow(id, Some(HostPrototype)),
                 Some("getPrototypeOf") => self.reach(id, Reference::from(AnyPrototype).returned()),
                 Some(name) => {
                     self.flow(id, linked(name));
@@ -49,12 +45,11 @@ impl Follower<'_> {
             },
             Kind::Call { callee, args } => {
                 self.start_at_call(*callee, args);
-                // A package that is given the name of a global and a value may stub the one with the other.
-                if let [name, _, ..] = &args[..]
-                    && let Some(name) = name_of(program, name.value).filter(|it| builtins::is_global(it))
-                    && self.is_call_of_package(id)
+                // Vitest's way to replace a global.
+                if let Some(name) =
+                    args.first().filter(|_| program.owner_of(origin(program, *callee), "stubGlobal").is_some())
                 {
-                    self.write(GLOBAL_OBJECT.into(), Some(name), id);
+                    self.write(GLOBAL_OBJECT.into(), name_of(program, name.value), id);
                 }
             }
             Kind::Var(_) if is_sloppy_this(program, id) => {
@@ -69,11 +64,12 @@ impl Follower<'_> {
         let program = self.program;
         let is_nothing = |arg: &Element| matches!(program[origin(program, arg.value)].kind, Kind::Literal(_));
         let called = called_through(program, callee).filter(|_| args.first().is_none_or(is_nothing)).unwrap_or(callee);
+        sloppy_this(program, called).into_iter().for_each(|this| self.store(this, GLOBAL_OBJECT.into(), callee));
         // A callback may be called so as well.
-        let is_callback = |arg: &ExprId| sloppy_this(program, *arg).is_some() && !self.is_constructor(*arg);
-        let callbacks = args.iter().map(|arg| arg.value).filter(is_callback).collect::<Vec<_>>();
-        for this in callbacks.into_iter().chain([called]).filter_map(|it| sloppy_this(program, it)) {
-            self.store(this, GLOBAL_OBJECT.into(), callee);
+        for (arg, this) in args.iter().filter_map(|arg| Some((arg.value, sloppy_this(program, arg.value)?))) {
+            if self.callbacks.insert(this) && !self.is_constructor(arg) {
+                self.store(this, GLOBAL_OBJECT.into(), callee);
+            }
         }
     }
 
@@ -123,6 +119,12 @@ impl Follower<'_> {
             _ => self.passes_sloppy_this || self.escaped.contains(&GLOBAL_OBJECT),
         }
     }
+}
+
+/// Whether a value is a global that the program does not declare, and that is not modelled.
+fn is_host_class(program: &Program, id: ExprId) -> bool {
+    program.as_var(origin(program, id)).is_some_and(|var| program[var].kind == VarKind::Undeclared)
+        || global_path(program, id).is_some_and(|path| Referent::at(&path, None).is_none())
 }
 
 /// The object and the name of a read, a write or a `delete`.

@@ -6,16 +6,19 @@ use rustc_hash::FxHashSet;
 use super::def_use::*;
 use crate::builtins::{self, Member};
 use crate::frontend::ir::*;
+use crate::frontend::module_index::is_script_url;
 
 #[derive(Default)]
 pub struct LooseWrites {
     /// The names under which it may store a function, or that it passes around, as for a package to write under.
     spelt: FxHashSet<Atom>,
-    /// The strings that name a module of Node's, and are passed around as values.
-    pub(super) specifiers: FxHashSet<Atom>,
+    /// Those that it passes around as strings, and the modules of Node's that it imports.
+    strings: FxHashSet<Atom>,
     pub written: FxHashSet<Atom>,
     /// Some write is under a name that is not known.
     pub has_computed: bool,
+    /// It may store a function under a key from data, or among the internals of an object.
+    pub(super) has_blind_store: bool,
     /// One of them may define an accessor.
     pub(super) has_definition: bool,
     /// It may freeze an object that is not its own.
@@ -40,30 +43,44 @@ impl LooseWrites {
         let exports = program.units.iter().flat_map(|unit| &unit.exports).map(|(name, _)| name);
         let is_function = |var: &&Var| var.first_value.is_some_and(|it| as_function(program, it).is_some());
         all.spelt.extend(program.vars.iter().filter(is_function).map(|var| &var.name).chain(exports).cloned());
+        all.strings.extend(program.node_imports.values().map(|(specifier, _)| specifier.clone()));
         let (mut on_instances, mut callees) = (Vec::new(), Vec::new());
         for (id, expr) in (0..).map(ExprId).zip(&program.exprs) {
             match &expr.kind {
                 Kind::Literal(Literal::String(text)) if graph.uses(id).any(|used| is_passed_on(program, id, used)) => {
                     all.spelt.insert(text.clone());
-                    if is_nodejs_builtin_module(text) && !graph.users(id).any(|user| is_key(program, id, user)) {
-                        all.specifiers.insert(text.clone());
+                    if !graph.users(id).any(|user| is_key(program, id, user)) {
+                        all.strings.insert(text.clone());
                     }
                     if graph.users(id).any(|user| program.owner_of(user, "split").is_some()) {
                         all.spelt.extend(text.split(|it: char| !it.is_alphanumeric() && it != '_').map(Atom::from));
                     }
                 }
+                // The rest of the URL is added to it.
+                Kind::Literal(Literal::String(text)) if is_script_url(text) => {
+                    all.strings.insert(text.clone());
+                }
                 Kind::SetMember { object, key, .. } | Kind::Delete { object, key } => {
                     // No built-in has an index.
                     let name = name_of(program, *key).or(program.as_number(*key).map(|_| "0"));
+                    let is_data =
+                        matches!(expr.kind, Kind::SetMember { value, .. } if !may_be_function(program, value));
                     if is_instance(program, *object) {
-                        on_instances.push(name);
+                        on_instances.push((name, is_data));
                     } else if !is_own(program, *object) {
-                        all.add(name);
+                        all.add(name, is_data);
+                        all.has_blind_store |= !is_data && is_internal(program, *object);
                     }
                 }
                 Kind::Member { object, key } => all.read(program, graph, id, *object, name_of(program, *key)),
                 Kind::Call { callee, args } | Kind::New { callee, args } if !args.is_empty() => {
                     callees.push(*callee);
+                    // As in `stub(object, key, () => {})`.
+                    all.has_blind_store |= matches!(&args[..], [object, key, value]
+                        if as_function(program, value.value).is_some()
+                            && name_of(program, key.value).is_none()
+                            && name_of(program, object.value).is_none()
+                            && is_of_package(program, *callee, &all.written));
                     all.borrows_methods |= !program.is_super_call(id) && is_borrowed(program, *callee, args);
                 }
                 _ => {}
@@ -71,12 +88,13 @@ impl LooseWrites {
         }
         all.has_unresolved_call = callees.into_iter().any(|callee| !all.is_resolved(program, callee));
         if all.borrows_methods {
-            on_instances.into_iter().for_each(|name| all.add(name));
+            on_instances.into_iter().for_each(|(name, is_data)| all.add(name, is_data));
         }
         all
     }
 
-    fn add(&mut self, name: Option<&str>) {
+    fn add(&mut self, name: Option<&str>, is_data: bool) {
+        self.has_blind_store |= name.is_none() && !is_data;
         self.written.extend(name.map(Atom::from));
         self.has_computed |= name.is_none();
     }
@@ -86,13 +104,18 @@ impl LooseWrites {
         as_function(program, callee).is_some()
             || global_path(program, callee).is_some_and(|it| it != "Reflect.apply" && it != "Reflect.construct")
             || is_of_package(program, callee, &self.written)
-            || self.as_built_in_method(program, callee).is_some()
+            || self.unspelt_method(program, callee).is_some()
+    }
+
+    /// The name of a method that the program stores no function under.
+    fn unspelt_method<'p>(&self, program: &'p Program, callee: ExprId) -> Option<&'p str> {
+        let Kind::Member { key, .. } = program[origin(program, callee)].kind else { return None };
+        name_of(program, key).filter(|name| !self.is_spelt(name))
     }
 
     /// As everywhere, a method is the built-in of its name unless the program may have one.
     pub(super) fn as_built_in_method(&self, program: &Program, callee: ExprId) -> Option<Member> {
-        let Kind::Member { key, .. } = program[origin(program, callee)].kind else { return None };
-        name_of(program, key).filter(|name| !self.is_spelt(name)).and_then(builtins::method_named)
+        self.unspelt_method(program, callee).and_then(builtins::method_named)
     }
 
     /// A built-in that writes to its argument may be used on anything, unless it is called there and then.
@@ -117,7 +140,7 @@ impl LooseWrites {
                 _ if args.first().is_some_and(|target| !target.spread && is_own(program, target.value)) => {}
                 Some(Freeze) => self.may_freeze = true,
                 _ => {
-                    self.add(key_of_write(program, member, args));
+                    self.add(key_of_write(program, member, args), false);
                     self.has_definition |= member == Some(DefineProperty);
                 }
             }
@@ -128,7 +151,20 @@ impl LooseWrites {
         self.written.contains(&Atom::from(name)) || (self.has_computed && self.is_spelt(name))
     }
 
-    pub fn is_spelt(&self, name: &str) -> bool {
+    pub fn has_string(&self, text: &str) -> bool {
+        self.strings.contains(&Atom::from(text))
+    }
+
+    pub(super) fn strings(&self) -> impl Iterator<Item = &str> {
+        self.strings.iter().map(Atom::as_str)
+    }
+
+    /// Whether it may load this module of Node's.
+    pub(super) fn mentions(&self, module: &str) -> bool {
+        (is_nodejs_builtin_module(module) && self.has_string(module)) || self.has_string(&format!("node:{module}"))
+    }
+
+    pub(super) fn is_spelt(&self, name: &str) -> bool {
         self.spelt.contains(&Atom::from(name))
     }
 
@@ -144,17 +180,18 @@ impl LooseWrites {
 /// Whether a use of a string may store a function under it, or hand it to other code.
 fn is_passed_on(program: &Program, text: ExprId, used: Use) -> bool {
     let Use::Operand(user) = used else { return true };
-    let may_be_function = |value: ExprId| match program[origin(program, value)].kind {
-        Kind::Literal(_) | Kind::Array(_) | Kind::Object(_) => false,
-        Kind::New { .. } => !is_own(program, value),
-        _ => true,
-    };
     match &program[user].kind {
         Kind::Member { object, .. } => *object == text,
         Kind::Binary(op, ..) => op.may_short_circuit(),
-        Kind::SetMember { key, value, .. } if *key == text => may_be_function(*value),
+        Kind::SetMember { key, value, .. } if *key == text => may_be_function(program, *value),
         _ => true,
     }
+}
+
+/// Node keeps what is private to its objects under names such as `_writableState`.
+fn is_internal(program: &Program, id: ExprId) -> bool {
+    matches!(program[origin(program, id)].kind, Kind::Member { object, key }
+        if name_of(program, key).is_some_and(|it| it.starts_with('_')) && !is_own(program, object))
 }
 
 fn is_key(program: &Program, text: ExprId, user: ExprId) -> bool {
