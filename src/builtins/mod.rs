@@ -5,6 +5,7 @@
 //! `unknown`.
 
 mod evaluate;
+mod host;
 mod json;
 mod model;
 mod names;
@@ -17,6 +18,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use self::evaluate::{Evaluated, evaluate, rearranged, slice_range};
+pub use self::host::{may_dispatch, may_vary};
 pub use self::model::*;
 pub use self::names::{Builtin, Member, Owner, canonical, constant, display, node_module};
 pub use self::patterns::{Match, Regex};
@@ -63,35 +65,6 @@ pub fn methods(member: Member) -> &'static [(Builtin, &'static Row)] {
 pub fn lookup(path: &str) -> Option<&'static Row> {
     let is_host_call = || Owner::at_root_of(path).is_some_and(Owner::is_outside_world);
     Builtin::parse(path).and_then(Builtin::row).or_else(|| is_host_call().then_some(&table::HOST_CALL))
-}
-
-/// Whether a function of the host's may read a clock or a random source, as `os.uptime` does, though no row says so.
-pub fn may_vary(path: &str) -> bool {
-    let is_of_machine =
-        matches!(Owner::at_root_of(path), Some(Owner::Process | Owner::NodeOs | Owner::Deno | Owner::Bun));
-    let is_output = path.ends_with(".write") || path.ends_with(".exit");
-    let is_unlisted = Builtin::parse(path).and_then(Builtin::row).is_none();
-    (is_unlisted && is_of_machine && !is_output) || path.contains(".mkdtemp") || path.starts_with("console.time")
-}
-
-/// Whether a function of the host's may run the program's listeners, as `process.emit` does. `may_listen` tells whether
-/// the program may have one for an event.
-pub fn may_dispatch(path: &str, may_listen: impl Fn(&str) -> bool) -> bool {
-    use Owner::{Bun, Console, Deno, Document, Navigator, Process};
-    let name = path.rsplit('.').next().unwrap_or(path);
-    let only_reads =
-        |member: Member| methods(member).iter().all(|it| it.1.writes == Writes::Nothing && it.1.calls == Calls::Never);
-    let has_row = Builtin::parse(path).and_then(Builtin::row).is_some();
-    match (Owner::at_root_of(path), name) {
-        (Some(Process), "exit") => may_listen("exit"),
-        (Some(Console), _) if has_row => may_listen("newListener") || may_listen("removeListener"),
-        (Some(Process), "cwd" | "nextTick" | "cpuUsage" | "memoryUsage" | "resourceUsage" | "write") => false,
-        (Some(Document), _) if name.starts_with("getElement") || name.starts_with("querySelector") => false,
-        (Some(Process | Console | Document | Navigator | Deno | Bun), _) => {
-            !has_row && !method_named(name).is_some_and(only_reads)
-        }
-        _ => false,
-    }
 }
 
 /// Whether an undeclared name belongs to the language or to a usual host.

@@ -120,6 +120,8 @@ fn an_object_of_the_host_is_found_under_its_other_names() {
                 "deterministic",
                 "new TextEncoder().encode('a')",
             ),
+            ("on(() => { const all = { ...process }; all.stdout.write = on; });", "stateless", "console.log(n)"),
+            ("on(() => { Object.assign({}, process).stdout.write = on; });", "stateless", "console.log(n)"),
             ("on(() => { Performance.prototype.now = () => 0; });", "deterministic", "performance.now()"),
             ("on(() => { Crypto.prototype.randomUUID = () => 'x'; });", "deterministic", "crypto.randomUUID()"),
             (

@@ -167,8 +167,7 @@ impl<'p> Follower<'p> {
         }
         match row.argument(at) {
             _ if !reference.is_direct() || reference.to.is_evaluator() => false,
-            // Of the built-ins, only the global object has others among its enumerable properties.
-            Some(Argument::Any) if reference.to == GLOBAL_OBJECT && row.gives != Gives::Bool => false,
+            Some(Argument::Any) if reference.to.holds_others() && row.gives != Gives::Bool => false,
             Some(Argument::Any) => match (row.gives, row.writes) {
                 (Gives::New(_, Holds::Own(_)), _) | (_, Writes::Assigns) => true,
                 (Gives::New(_, Holds::Results), _) => row.calls == Calls::Later,

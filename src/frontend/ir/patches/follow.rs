@@ -154,9 +154,7 @@ impl Follower<'_> {
             Kind::Object(properties) => properties.iter().for_each(|property| match *property {
                 Property::Value(key, stored) if stored == value => self.keep(reference, user, key, value),
                 Property::Getter(_, getter) if getter == value => self.escape(reference.to, value),
-                Property::Spread(source)
-                    if source == value && (reference.to == GLOBAL_OBJECT || reference.is_listed) =>
-                {
+                Property::Spread(source) if source == value && (reference.to.holds_others() || reference.is_listed) => {
                     self.escape(reference.to, value)
                 }
                 _ => {}

@@ -63,6 +63,11 @@ impl Referent {
         })
     }
 
+    /// Whether other built-ins are among its enumerable properties.
+    pub fn holds_others(self) -> bool {
+        self == GLOBAL_OBJECT || self.host().is_some()
+    }
+
     pub fn is_prototype(self) -> bool {
         matches!(self, AnyPrototype | Recovered(_) | Known(Builtin::Prototype(_)))
     }

@@ -4,7 +4,7 @@ use nodejs_built_in_modules::is_nodejs_builtin_module;
 use rustc_hash::FxHashSet;
 
 use super::def_use::*;
-use crate::builtins::{self, Member};
+use crate::builtins::{self, Calls, Member, Row};
 use crate::frontend::ir::*;
 use crate::frontend::module_index::is_script_url;
 
@@ -44,7 +44,7 @@ impl LooseWrites {
         let is_function = |var: &&Var| var.first_value.is_some_and(|it| as_function(program, it).is_some());
         all.spelt.extend(program.vars.iter().filter(is_function).map(|var| &var.name).chain(exports).cloned());
         all.strings.extend(program.node_imports.values().map(|(specifier, _)| specifier.clone()));
-        let (mut on_instances, mut callees) = (Vec::new(), Vec::new());
+        let (mut on_instances, mut calls) = (Vec::new(), Vec::new());
         for (id, expr) in (0..).map(ExprId).zip(&program.exprs) {
             match &expr.kind {
                 Kind::Literal(Literal::String(text)) if graph.uses(id).any(|used| is_passed_on(program, id, used)) => {
@@ -74,7 +74,7 @@ impl LooseWrites {
                 }
                 Kind::Member { object, key } => all.read(program, graph, id, *object, name_of(program, *key)),
                 Kind::Call { callee, args } | Kind::New { callee, args } if !args.is_empty() => {
-                    callees.push(*callee);
+                    calls.push((*callee, args));
                     // As in `stub(object, key, () => {})`.
                     all.has_blind_store |= matches!(&args[..], [object, key, value]
                         if as_function(program, value.value).is_some()
@@ -86,7 +86,7 @@ impl LooseWrites {
                 _ => {}
             }
         }
-        all.has_unresolved_call = callees.into_iter().any(|callee| !all.is_resolved(program, callee));
+        all.has_unresolved_call = calls.into_iter().any(|(callee, args)| !all.is_resolved(program, callee, args));
         if all.borrows_methods {
             on_instances.into_iter().for_each(|(name, is_data)| all.add(name, is_data));
         }
@@ -99,12 +99,24 @@ impl LooseWrites {
         self.has_computed |= name.is_none();
     }
 
-    fn is_resolved(&self, program: &Program, callee: ExprId) -> bool {
+    /// Whether every function that a call runs, callbacks included, is known or is a package's.
+    fn is_resolved(&self, program: &Program, callee: ExprId, args: &[Element]) -> bool {
         let callee = called_through(program, callee).unwrap_or(callee);
-        as_function(program, callee).is_some()
-            || global_path(program, callee).is_some_and(|it| it != "Reflect.apply" && it != "Reflect.construct")
-            || is_of_package(program, callee, &self.written)
-            || self.unspelt_method(program, callee).is_some()
+        let is_known = |it: ExprId| {
+            as_function(program, it).is_some()
+                || global_path(program, it).is_some_and(|it| builtins::lookup(&it).is_some())
+        };
+        let has_plain_arguments =
+            args.iter().all(|it| !it.spread && (is_known(it.value) || !may_be_function(program, it.value)));
+        let calls_back = |row: &Row| row.calls != Calls::Never && !has_plain_arguments;
+        match global_path(program, callee) {
+            _ if as_function(program, callee).is_some() || is_of_package(program, callee, &self.written) => true,
+            Some(path) if path.starts_with("Reflect.") || path.starts_with("Function.") => has_plain_arguments,
+            Some(path) if let Some(row) = builtins::lookup(&path) => !calls_back(row),
+            _ => self.unspelt_method(program, callee).is_some_and(|name| {
+                !builtins::method_named(name).into_iter().flat_map(builtins::methods).any(|it| calls_back(it.1))
+            }),
+        }
     }
 
     /// The name of a method that the program stores no function under.
