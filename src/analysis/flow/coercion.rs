@@ -155,8 +155,12 @@ impl Interpreter<'_> {
     }
 
     fn has_cell_in_chain(&self, object: ObjectId, is_wanted: impl Fn(&str, &Value) -> bool) -> bool {
-        let mut cells = self.chain(object).into_iter().flat_map(|holder| self.state.cells(holder));
-        cells.any(|(key, value)| matches!(key, Key::Name(name) | Key::Getter(name) if is_wanted(name, value)))
+        self.cells_in_chain(object)
+            .any(|(key, value)| matches!(key, Key::Name(name) | Key::Getter(name) if is_wanted(name, value)))
+    }
+
+    fn cells_in_chain(&self, object: ObjectId) -> impl Iterator<Item = (&Key, &Value)> {
+        self.chain(object).into_iter().flat_map(|holder| self.state.cells(holder)).map(|(key, value)| (key, &**value))
     }
 
     /// Making a list's elements into text throws on a symbol, and may on an object that converts in its own way.
@@ -231,7 +235,7 @@ impl Interpreter<'_> {
     /// Node calls an inspector, reads what an error inherits, and asks a class for its name and for its instances.
     fn has_printing_hook(&mut self, object: ObjectId, span: Span) -> bool {
         let is_getter = |key: &Key, names: &[&str]| matches!(key, Key::Getter(name) if names.contains(&name.as_str()));
-        let cells = |of: ObjectId| self.chain(of).into_iter().flat_map(|holder| self.state.cells(holder));
+        let cells = |of: ObjectId| self.cells_in_chain(of);
         let is_asked =
             |key: &Key| is_getter(key, &["name", "＠hasInstance"]) || *key == Key::Name("＠hasInstance".into());
         let has_own_way = cells(object).any(|(key, value)| match key {

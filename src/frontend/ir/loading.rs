@@ -39,10 +39,12 @@ impl Linker<'_> {
         let unread = files.iter().find_map(|file| self.index[*file].unread()).map(str::to_owned);
         let doubtful: Vec<FileId> = files.iter().flat_map(|file| self.index.droppable(*file)).collect();
         let doubtful = Vec::from_iter(doubtful.into_iter().filter(|file| self.may_have_effects(*file)));
-        let patch = self.write_to_global(&doubtful).map(|at| (Harm::Patch, at));
-        let script = files.iter().find(|file| self.index[**file].record.specifiers().any(|it| is_script_url(it)));
-        self.program.plain_harm =
-            self.program.plain_harm.or(patch).or(script.map(|file| (Harm::Evaluation, whole(*file))));
+        let script = || files.iter().find(|file| self.index[**file].record.specifiers().any(|it| is_script_url(it)));
+        self.program.plain_harm = self
+            .program
+            .plain_harm
+            .or_else(|| Some((Harm::Patch, self.write_to_global(&doubtful)?)))
+            .or_else(|| Some((Harm::Evaluation, whole(*script()?))));
         let dropped = |file: &FileId| format!("{}, which some compilers do not load,", self.index[*file].source.path);
         let unread = unread.or_else(|| files.iter().find_map(|file| self.disorder(*file, root)));
         let unread = unread.or_else(|| doubtful.first().map(dropped));

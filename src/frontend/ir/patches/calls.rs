@@ -1,7 +1,7 @@
 //! What a call does with a built-in that it is given.
 
 use super::Harm;
-use super::def_use::{as_function, global_path, may_be_function, name_of, origin};
+use super::def_use::{CALLERS, as_function, global_path, may_be_function, name_of, origin};
 use super::follow::Follower;
 use super::reference::{FUNCTION, GLOBAL_OBJECT, REQUIRE, Reference, Referent, linked};
 use super::writes::key_of_write;
@@ -92,7 +92,9 @@ impl<'p> Follower<'p> {
             _ => None,
         };
         match (method, global_path(program, callee)) {
-            (Some((function, "call" | "apply" | "bind")), _) if passed.at == 0 => self.pass_as_this(function, passed),
+            (Some((function, name)), _) if passed.at == 0 && CALLERS.contains(&name) => {
+                self.pass_as_this(function, passed)
+            }
             (Some((function, "call")), _) => {
                 self.pass(function, Passed { args: &passed.args[1..], at: passed.at - 1, ..passed })
             }

@@ -152,12 +152,8 @@ impl Follower<'_> {
     /// `globalThis[name]` is one of the host's objects only if the program spells its name.
     fn doubt_named_hosts(&mut self, referent: Referent, at: ExprId) {
         if referent == AnyGlobal {
-            let hosts = Owner::iter().filter(|it| is_of_host(*it)).map(<&str>::from);
-            hosts
-                .filter(|name| self.writes.has_name(name))
-                .collect::<Vec<_>>()
-                .iter()
-                .for_each(|it| self.doubt_global(it, at));
+            let (hosts, writes) = (Owner::iter().filter(|it| is_of_host(*it)).map(<&str>::from), self.writes);
+            hosts.filter(|name| writes.has_name(name)).for_each(|it| self.doubt_global(it, at));
         }
     }
 

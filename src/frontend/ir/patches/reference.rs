@@ -3,7 +3,7 @@
 use super::def_use::name_of;
 use super::host::{INHERITED, is_of_host};
 use crate::builtins::{Builtin, Owner};
-use crate::frontend::ir::{ExprId, Kind, PROTO, Program};
+use crate::frontend::ir::{ExprId, Kind, PROTO, Program, SYMBOL_KEY};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Referent {
@@ -135,7 +135,7 @@ pub fn may_matter(owner: Owner, name: Option<&str>) -> bool {
         // `for…in` lists what a record or a list inherits.
         _ if matches!(owner, Owner::Object | Owner::Array) => true,
         Some("name" | "message") => owner.is_error(),
-        Some(name) if name.starts_with('＠') || CALLED_BY_THE_LANGUAGE.contains(&name) => true,
+        Some(name) if name.starts_with(SYMBOL_KEY) || CALLED_BY_THE_LANGUAGE.contains(&name) => true,
         // Its own methods read its flags and its position.
         Some(_) if owner == Owner::RegExp => true,
         Some(name) => Builtin::method(holder, name).or(Builtin::method(Owner::Object, name)).is_some(),
