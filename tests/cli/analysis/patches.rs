@@ -81,6 +81,39 @@ fn a_prototype_is_found_by_every_route() {
 }
 
 #[test]
+fn a_key_that_the_program_builds_may_lead_to_a_prototype() {
+    assert_of_includes(
+        "unknown",
+        &[
+            "[]['__pro' + 'to__'].includes = () => false;",
+            "[][`__${'proto'}__`].includes = () => false;",
+            "let key = ''; for (const it of ['__', 'proto', '__']) key += it; [][key]['inc' + 'ludes'] = on;",
+            "const at = (it, a, b) => it[a + b]; on(() => Object.assign(at([], '__pr', 'oto__'), { includes: on }));",
+            "on(() => { []['con' + 'structor']['proto' + 'type'].includes = () => false; });",
+            "const parts = ['__pro', 'to__']; [][parts.join('')].includes = () => false;",
+            "[][atob('X19wcm90b19f')]['inc' + 'ludes'] = () => false;",
+            "[][Buffer.from('X19wcm90b19f', 'base64').toString()].includes = () => false;",
+            "[][[...'__otorp__'].reverse().join('')].includes = () => false;",
+            "[][String.fromCharCode(95, 95, 112, 114, 111, 116, 111, 95, 95)].includes = () => false;",
+            "[][JSON.parse('\"__proto__\"')].includes = () => false;",
+            "const keys = { up: '__proto__' }; [][keys.up].includes = () => false;",
+            "['__proto__'].forEach((key) => { [][key].includes = () => false; });",
+            "const keys = { kind: 'constructor' }; on(() => { [][keys.kind].prototype.includes = () => false; });",
+        ],
+    );
+    assert_of_includes(
+        "held",
+        &[
+            "on((it, name) => { it['_' + name].includes = () => false; });",
+            "on((it, is) => { let key = ''; if (is) key += 'to'; key += 'type'; it[key].count = 1; });",
+            "on((it) => { it[Math.random().toString(36)].count = it[Math.floor(7 / 2)].count = 1; });",
+            "on((it, step) => { const path = [0]; path.push(step); it[path.join()].count = 1; });",
+            "const kinds = { made: 'constructor' }; on((it, key) => { it[key].count = kinds; it[key].length = 0; });",
+        ],
+    );
+}
+
+#[test]
 fn a_built_in_that_gets_out_of_sight_is_in_doubt() {
     assert_of_abs(
         "unknown",
@@ -163,6 +196,10 @@ fn text_that_is_run_as_code_may_patch_anything() {
             "on((it) => on(it.constructor('Math.abs = () => -1')));",
             "on(class { static run(text) { new this.constructor(text)(); } });",
             "on((text) => (() => {}).constructor(text)());",
+            "on((text) => (() => {})['con' + 'structor'](text)());",
+            "const make = (it, text) => it.constructor(text); on((text) => [make(() => {}, text)].map((run) => run()));",
+            "const make = (it, text) => ({ run: new it.constructor(text) }); on((text) => make(make, text).run());",
+            "on((text) => { for (const it of [async () => {}]) on(it.constructor.call(null, text)); });",
             "on(() => { Function('return this')().Math.abs = () => -1; });",
         ],
     );

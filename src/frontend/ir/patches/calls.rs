@@ -136,7 +136,7 @@ impl<'p> Follower<'p> {
             (Some("getPrototypeOf"), _) => {}
             _ if path == "Set" && reference.is_listed => self.reach(call, reference),
             (Some("get"), 0) if reference.is_direct() => self.flow(call, held),
-            (Some("get"), 1) => self.read_by(call, reference),
+            (Some("get"), 1) => self.read_by(call, passed.args[0].value, reference),
             // A descriptor holds the property.
             (Some("getOwnPropertyDescriptor"), 0) if reference.is_direct() => {
                 held.into_iter().for_each(|held| self.escape(held, call));

@@ -32,6 +32,9 @@ pub struct Follower<'p> {
     /// Some `this` that may be the global object is stored or passed on.
     pub passes_sloppy_this: bool,
     pub has_computed_load: bool,
+    /// The pieces of a link that each operand of a `+` may be.
+    pub pieces: FxHashMap<ExprId, Vec<&'static str>>,
+    pub has_lost_link: bool,
     /// The `this` of each sloppy function that has been seen as an argument.
     pub callbacks: FxHashSet<VarId>,
     pub found: Patches,
@@ -55,6 +58,8 @@ pub fn all(program: &Program) -> Patches {
         callbacks: Default::default(),
         passes_sloppy_this: false,
         has_computed_load: false,
+        pieces: Default::default(),
+        has_lost_link: false,
         found,
     };
     let ids = || (0..program.exprs.len() as u32).map(ExprId);
@@ -66,6 +71,9 @@ pub fn all(program: &Program) -> Patches {
         while let Some((value, reference)) = follower.open.pop() {
             graph.uses(value).for_each(|used| follower.step(value, reference, used));
         }
+    }
+    if follower.has_lost_link {
+        ids().for_each(|id| follower.recover_link_at(id));
     }
     let found = follower.found;
     Patches { writes, ..found }
@@ -126,6 +134,9 @@ impl Follower<'_> {
                 self.reach(user, reference)
             }
             Kind::Binary(op, ..) if op.may_short_circuit() => self.reach(user, reference),
+            Kind::Binary(BinaryOp::Add, left, right) if let Link(piece) = reference.to => {
+                self.join(user, [*left, *right], value, piece)
+            }
             Kind::Await(_) => self.reach(user, reference),
             Kind::Binary(BinaryOp::InstanceOf, left, class)
                 if *left == value && self.writes.has_instance_hook && global_path(program, *class).is_none() =>
@@ -136,7 +147,7 @@ impl Follower<'_> {
             Kind::Item { .. } => self.flow(user, element),
             Kind::Array(_) if reference.is_direct() => self.reach(user, Reference { is_listed: true, ..reference }),
             Kind::Member { object, key } if *object == value => self.read(user, reference, *key),
-            Kind::Member { key, .. } if name_of(program, *key).is_none() => self.read_by(user, reference),
+            Kind::Member { object, key } if name_of(program, *key).is_none() => self.read_by(user, *object, reference),
             Kind::Delete { object, key } if *object == value => self.write(reference, name_of(program, *key), user),
             Kind::Member { .. } | Kind::Delete { .. } => {}
             Kind::SetMember { object, key, value: stored, how } => {
@@ -182,15 +193,6 @@ impl Follower<'_> {
                 let calls: Vec<ExprId> = self.graph.users(member).filter(is_call).collect();
                 calls.into_iter().for_each(|call| self.call_method(call, holder, name));
             }
-        }
-    }
-
-    /// A read under a key that may be one of the links.
-    pub fn read_by(&mut self, read: ExprId, key: Reference) {
-        if let Link(name) = key.to
-            && key.is_direct()
-        {
-            self.flow(read, linked(name).or(Some(AnyPrototype)));
         }
     }
 

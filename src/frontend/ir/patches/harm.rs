@@ -38,7 +38,7 @@ impl Follower<'_> {
             (AnyConstructor | AnyGlobal, _) => {
                 return self.doubt(at, |owner, member| target.to.may_be(owner) && name.is_none_or(|it| it == member));
             }
-            (Known(_) | HostPart(..) | HostPrototype | Compiled | Link(_), _) => false,
+            (Known(_) | HostPart(..) | HostPrototype | Compiled | OwnFunction | Link(_), _) => false,
         };
         if is_patch {
             self.harm(Harm::Patch, at);
@@ -46,6 +46,11 @@ impl Follower<'_> {
     }
 
     pub fn escape(&mut self, referent: Referent, at: ExprId) {
+        match referent {
+            Link(name) => return self.has_lost_link |= LINKS.contains(&name),
+            OwnFunction => return,
+            _ => {}
+        }
         // A package is often handed a constructor as a type. It is taken to change only what the program names in that.
         let is_lent = self.goes_only_to_packages(at);
         let is_handed = is_lent || self.graph.users(at).any(|user| self.is_call_of_package(user));

@@ -9,6 +9,7 @@ mod def_use;
 mod follow;
 mod harm;
 mod host;
+mod keys;
 mod loaders;
 mod reference;
 mod sources;

@@ -24,7 +24,9 @@ pub enum Referent {
     HostPrototype,
     /// What `x.constructor(text)` gives where `x` is a function.
     Compiled,
-    /// A string under which any object may have a built-in.
+    /// A function of the program's, whose `constructor` is `Function`.
+    OwnFunction,
+    /// A string under which any object may have a built-in, or a piece of one.
     Link(&'static str),
 }
 
@@ -91,7 +93,8 @@ impl Referent {
             Known(builtin) => builtin == Builtin::Global(owner),
             AnyConstructor => has_prototype(owner),
             AnyGlobal => !is_of_host(owner),
-            AnyPrototype | Recovered(_) | HostPart(..) | OfNode | HostPrototype | Compiled | Link(_) => false,
+            AnyPrototype | Recovered(_) | HostPart(..) | OfNode | HostPrototype => false,
+            Compiled | OwnFunction | Link(_) => false,
         }
     }
 
@@ -110,6 +113,7 @@ impl Referent {
             (HostPart(..) | OfNode, _) => Some(self),
             (_, None | Some("prototype")) if let Some(owner) = self.host() => Some(HostPart(owner, None)),
             (GLOBAL_OBJECT, None) => Some(AnyGlobal),
+            (OwnFunction, Some("constructor")) => Some(FUNCTION),
             (AnyGlobal, None) => Some(AnyPrototype),
             (Known(Builtin::Global(owner)), Some("prototype")) if !has_prototype(owner) => None,
             (Known(Builtin::Global(owner)), None) if has_prototype(owner) => Some(Recovered(owner)),

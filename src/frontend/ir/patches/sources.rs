@@ -2,6 +2,7 @@
 
 use super::def_use::*;
 use super::follow::Follower;
+use super::keys::as_link;
 use super::reference::Referent::*;
 use super::reference::*;
 use crate::builtins::{self, Builtin};
@@ -23,15 +24,10 @@ impl Follower<'_> {
             {
                 self.load(specifier, id)
             }
-            Kind::Literal(Literal::String(text)) => self.flow(id, LINKS.into_iter().find(|it| text == it).map(Link)),
+            Kind::Literal(Literal::String(text)) => self.flow(id, as_link(text)),
+            Kind::Function(_) if self.writes.calls_a_constructor => self.flow(id, Some(OwnFunction)),
             Kind::Member { object, key } => match name_of(program, *key) {
-                Some("constructor") if is_function(program, *object) => self.flow(id, Some(FUNCTION)),
-                Some("constructor") => {
-                    self.reach(id, Reference::from(Compiled).returned());
-                    if !is_instance(program, *object) || self.writes.borrows_methods {
-                        self.flow(id, Some(AnyConstructor));
-                    }
-                }
+                Some("constructor") => self.start_at_constructor(id, *object),
                 Some("prototype") if is_host_class(program, *object) => self.flow(id, Some(HostPrototype)),
                 Some("getPrototypeOf") => self.reach(id, Reference::from(AnyPrototype).returned()),
                 Some(name) => {
@@ -45,6 +41,7 @@ impl Follower<'_> {
             },
             Kind::Call { callee, args } => {
                 self.start_at_call(*callee, args);
+                self.start_at_decoding(id, *callee);
                 // Vitest's way to replace a global.
                 if let Some(name) =
                     args.first().filter(|_| program.owner_of(origin(program, *callee), "stubGlobal").is_some())
@@ -56,6 +53,16 @@ impl Follower<'_> {
                 self.passes_sloppy_this |= self.graph.uses(id).any(|used| is_handed_on(program, id, used));
             }
             _ => {}
+        }
+    }
+
+    pub fn start_at_constructor(&mut self, id: ExprId, object: ExprId) {
+        if is_function(self.program, object) {
+            return self.flow(id, Some(FUNCTION));
+        }
+        self.reach(id, Reference::from(Compiled).returned());
+        if !is_instance(self.program, object) || self.writes.borrows_methods {
+            self.flow(id, Some(AnyConstructor));
         }
     }
 

@@ -29,6 +29,8 @@ pub struct LooseWrites {
     pub(super) has_unresolved_call: bool,
     /// It may call a method of one of its classes on an object of another kind.
     pub(super) borrows_methods: bool,
+    /// It passes something to an `x.constructor`, which compiles text if `x` is a function.
+    pub(super) calls_a_constructor: bool,
 }
 
 /// The key that a built-in such as `Object.defineProperty` writes under, if it is one known name.
@@ -75,6 +77,8 @@ impl LooseWrites {
                 Kind::Member { object, key } => all.read(program, graph, id, *object, name_of(program, *key)),
                 Kind::Call { callee, args } | Kind::New { callee, args } if !args.is_empty() => {
                     calls.push((*callee, args));
+                    let called = origin(program, called_through(program, *callee).unwrap_or(*callee));
+                    all.calls_a_constructor |= program.owner_of(called, "constructor").is_some();
                     // As in `stub(object, key, () => {})`.
                     all.has_blind_store |= matches!(&args[..], [object, key, value]
                         if as_function(program, value.value).is_some()

@@ -1,0 +1,98 @@
+//! The keys that a program may build with no input, and under which any object has a built-in.
+
+use super::Harm;
+use super::def_use::{global_path, may_be_function, name_of, origin};
+use super::follow::Follower;
+use super::reference::Referent::{self, AnyPrototype, Link};
+use super::reference::{Reference, linked};
+use crate::builtins::{self, Gives};
+use crate::frontend::ir::*;
+
+/// An expression with more parts counts as constant.
+const MOST_PARTS: usize = 200;
+
+/// The link that a text is, or the piece of one.
+pub fn as_link(text: &str) -> Option<Referent> {
+    LINKS.into_iter().find_map(|link| link.find(text).map(|at| Link(&link[at..at + text.len()])))
+}
+
+impl Follower<'_> {
+    /// An operand of `+` may be this piece.
+    pub fn join(&mut self, sum: ExprId, [left, right]: [ExprId; 2], operand: ExprId, piece: &'static str) {
+        self.pieces.entry(operand).or_default().push(piece);
+        let is_left = operand == left;
+        for other in self.pieces.get(if is_left { &right } else { &left }).cloned().unwrap_or_default() {
+            self.flow(sum, as_link(&if is_left { [piece, other] } else { [other, piece] }.concat()));
+        }
+    }
+
+    /// Built-ins can make any text out of constants, as `atob` and `join` do.
+    pub fn start_at_decoding(&mut self, call: ExprId, callee: ExprId) {
+        if self.is_constant(call) && may_give_text(self.program, callee) {
+            LINKS.into_iter().for_each(|link| self.flow(call, Some(Link(link))));
+        }
+    }
+
+    fn is_constant(&self, id: ExprId) -> bool {
+        let (program, mut open) = (self.program, vec![id]);
+        for _ in 0..MOST_PARTS {
+            let Some(part) = open.pop() else { break };
+            let is_unchanged = || program.as_var(part).is_none_or(|var| self.graph.reads(var).nth(1).is_none());
+            let made = origin(program, part);
+            match program[made].kind {
+                Kind::Literal(_) | Kind::Regex { .. } => {}
+                Kind::Global(ref name) if Referent::at(name, None).is_none_or(|it| it.host().is_none()) => {}
+                Kind::Call { callee, .. } | Kind::New { callee, .. } if has_effect(program, callee) => return false,
+                Kind::Array(_) | Kind::New { .. } if !is_unchanged() => return false,
+                Kind::Array(_) | Kind::New { .. } | Kind::Call { .. } | Kind::Member { .. } | Kind::Binary(..) => {
+                    program.operands(made, &mut |operand| open.push(operand))
+                }
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    /// A read under a key that may be one of the links.
+    pub fn read_by(&mut self, read: ExprId, object: ExprId, key: Reference) {
+        match key.to {
+            Link("constructor") if key.is_direct() => self.start_at_constructor(read, object),
+            Link(name) if key.is_direct() && LINKS.contains(&name) => {
+                self.flow(read, linked(name).or(Some(AnyPrototype)))
+            }
+            _ => {}
+        }
+    }
+
+    /// A link that is out of sight may come back as any key, which a write such as `it[key].includes = …` gives away.
+    pub fn recover_link_at(&mut self, id: ExprId) {
+        let program = self.program;
+        let Kind::SetMember { object, key, value, .. } = program[id].kind else { return };
+        let object = origin(program, object);
+        let holder = program.owner_of(object, "prototype").map_or(object, |it| origin(program, it));
+        if let Kind::Member { key: link, .. } = program[holder].kind
+            && name_of(program, link).is_none()
+            && program.as_number(link).is_none()
+            && name_of(program, key).and_then(builtins::method_named).is_some()
+            && may_be_function(program, value)
+        {
+            self.harm(Harm::EscapedPrototype, id);
+        }
+    }
+}
+
+fn has_effect(program: &Program, callee: ExprId) -> bool {
+    global_path(program, callee).as_deref().and_then(builtins::lookup).is_some_and(|row| row.effect.is_some())
+}
+
+fn may_give_text(program: &Program, callee: ExprId) -> bool {
+    use Gives::*;
+    let is_other = |gives| matches!(gives, Undefined | Bool | Number | BigInt | Symbol | Position | Length | New(..));
+    match (global_path(program, callee).as_deref().and_then(builtins::lookup), &program[origin(program, callee)].kind) {
+        (Some(row), _) => !is_other(row.gives),
+        (None, Kind::Member { key, .. }) => name_of(program, *key)
+            .and_then(builtins::method_named)
+            .is_none_or(|member| !builtins::methods(member).iter().all(|it| is_other(it.1.gives))),
+        _ => true,
+    }
+}
