@@ -9,6 +9,7 @@ use super::reasoner::Reasoner;
 use crate::base::check_result::Cause;
 use crate::builtins::{Effect, may_vary};
 use crate::solver::linear::{self, Fact, Lin, Model};
+use crate::spec::Domain;
 
 /// A replay is sought for this many places at most. Any more are still not ruled out.
 const MOST_SITES: usize = 24;
@@ -123,6 +124,12 @@ impl<'f> Effects<'f> {
             let EventKind::Returns { value, .. } = what else { return Vec::new() };
             value.refs.iter().filter(|found| log[found.object].origin != Origin::Fresh).map(Some).collect()
         });
+        let answer = match answer {
+            Answer::Happens(all) if all.iter().all(|it| self.may_be_text(it)) => {
+                Answer::Unknown(self.unconfirmed(&all[0]))
+            }
+            answer => answer,
+        };
         let result = &self.flow.result;
         let last_return = log.events.iter().rfind(|event| matches!(event.what, EventKind::Returns { .. }));
         let is_logged = |object| {
@@ -150,6 +157,16 @@ impl<'f> Effects<'f> {
             )),
             (answer, _) => answer,
         }
+    }
+
+    /// A replay takes for a list what a type that is not read may make a string.
+    fn may_be_text(&self, found: &Occurrence) -> bool {
+        let Some(object) = found.target.map(|it| &self.flow.log[it.object]) else { return false };
+        let is_unread =
+            |at: usize| self.flow.declared.iter().flatten().nth(at).is_some_and(|it| it.domain == Domain::Unread);
+        matches!(object.origin, Origin::Input(at) if is_unread(at))
+            && object.uses.contains(Uses::SEQUENCE)
+            && !object.uses.contains(Uses::LIST)
     }
 
     /// `select` gives the targets of an event that matter. Unless `unseen_counts`, unseen code matters only where it is

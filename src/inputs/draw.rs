@@ -146,7 +146,7 @@ impl<'a> Generator<'a> {
                 self.mood.strings.push(text.clone());
                 Value::String(text)
             }
-            Domain::Any => self.anything(2),
+            Domain::Any | Domain::Unread => self.anything(2),
             Domain::OneOf(values) => self.random.pick(values).map_or(Value::Undefined, |js| self.literal(js)),
             Domain::AnyOf(options) => self.random.pick(options).map_or(Value::Undefined, |option| self.value(option)),
             Domain::Tuple(items) => Value::Array(items.iter().map(|item| self.value(item)).collect()),

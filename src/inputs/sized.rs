@@ -111,7 +111,7 @@ impl Generator<'_> {
         };
         match domain {
             Domain::Int(limits) | Domain::Number(limits) => fit(limits),
-            Domain::Float | Domain::Any => Value::Number(number),
+            Domain::Float | Domain::Any | Domain::Unread => Value::Number(number),
             Domain::BigInt => Value::BigInt(number as i128),
             Domain::Boolean => Value::Bool(number % 2.0 == 1.0),
             Domain::OneOf(values) => self.literal(&values[number as usize % values.len()]),

@@ -26,7 +26,7 @@ impl Generator<'_> {
             }
             Domain::BigInt => [0, 1, -1, 2, 3].map(Value::BigInt).into(),
             Domain::Boolean => vec![Value::Bool(false), Value::Bool(true)],
-            Domain::Any => {
+            Domain::Any | Domain::Unread => {
                 vec![Value::Number(0.0), Value::String(String::new()), Value::Null, Value::Undefined, Value::Bool(true)]
             }
             Domain::String(None) => {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use swc_common::Spanned;
+use swc_ecma_ast::TsKeywordTypeKind::{TsAnyKeyword, TsUnknownKeyword};
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
@@ -77,7 +78,7 @@ fn params(signature: Option<Signature>, examples: &[Example]) -> Option<Vec<Deri
     let count = examples.iter().map(|example| example.args.len()).chain([signature.len()]).max().unwrap_or(0);
     let param = |index: usize| {
         let (name, annotation) = signature.get(index).cloned().unwrap_or_else(|| (format!("arg{index}"), None));
-        if let Some(domain) = annotation {
+        if let Some(domain) = annotation.filter(|it| *it != Domain::Unread || examples.is_empty()) {
             return annotated(Param { name, domain });
         }
         let argument = |example: &Example| example.args.get(index).map_or(Value::Undefined, |js| Value::read(js));
@@ -107,9 +108,16 @@ pub(super) fn signature_of(function: parse::Function, types: &NamedTypes) -> Opt
             Pat::Object(object) => (None, &object.type_ann, false),
             _ => (None, &None, false),
         };
-        let domain = annotation.as_ref().and_then(|annotation| types.domain(&annotation.type_ann, 0));
         let or_absent = |domain| Domain::AnyOf(vec![domain, Domain::OneOf(vec!["undefined".into()])]);
-        (name.unwrap_or_else(|| format!("arg{index}")), if optional { domain.map(or_absent) } else { domain })
+        let domain = match annotation.as_ref().map(|it| &*it.type_ann) {
+            Some(TsType::TsKeywordType(TsKeywordType { kind: TsAnyKeyword | TsUnknownKeyword, .. })) => None,
+            Some(written) => {
+                Some(types.domain(written, 0).map_or(Domain::Unread, |it| if optional { or_absent(it) } else { it }))
+            }
+            // Its type is that of its default value.
+            None => param.is_assign().then_some(Domain::Unread),
+        };
+        (name.unwrap_or_else(|| format!("arg{index}")), domain)
     };
     Some(params.iter().take_while(|param| !param.is_rest()).enumerate().map(describe).collect())
 }

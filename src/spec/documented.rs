@@ -39,10 +39,19 @@ fn with_doc_comment(mut params: Signature, source: &Source, entry: &Entry, exten
     }
     let comment = before.strip_suffix("*/").and_then(|before| before.rsplit_once("/**")).map_or("", |parts| parts.1);
     for (name, written) in comment.split("@param").skip(1).filter_map(param_tag) {
-        if let Some((_, domain @ None)) = params.iter_mut().find(|(own, _)| own == name.trim_start_matches('[')) {
+        let own = params.iter_mut().find(|(own, _)| own == name.trim_start_matches('['));
+        if let Some((_, domain @ (None | Some(Domain::Unread)))) = own.filter(|_| written != "*") {
             let mark = if name.starts_with('[') { "?" } else { "" };
             let typed = of_list(&format!("it{mark}: {}", written.replace(".<", "<")), "");
-            *domain = typed.and_then(|mut typed| typed.pop()?.1);
+            *domain = typed.map_or(Some(Domain::Unread), |mut typed| typed.pop()?.1).or(domain.take());
+        }
+    }
+    // A type for the whole function gives its parameters theirs, and a pattern has no name for its `@param` to use.
+    let is_annotated = source.is_typescript() && source.text[entry.range.end as usize..].trim_start().starts_with(':');
+    let is_nameless = |at: usize, name: &str| comment.contains("@param") && name == format!("arg{at}");
+    for (at, (name, domain)) in params.iter_mut().enumerate() {
+        if is_annotated || comment.contains("@type") || is_nameless(at, name) {
+            domain.get_or_insert(Domain::Unread);
         }
     }
     params

@@ -33,6 +33,13 @@ pub struct Spec {
     pub signatures: Vec<(String, Arc<Source>)>,
 }
 
+impl Spec {
+    /// A parameter for which no input can be made up.
+    pub fn unread_param(&self) -> Option<&Param> {
+        self.params.iter().flatten().find(|param| param.domain == Domain::Unread)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Param {
     pub name: String,
@@ -64,6 +71,8 @@ pub enum Domain {
     String(Option<String>),
     Boolean,
     Any,
+    /// A parameter's type that cannot be read. A proof covers any value, and no value is known to be a fair input.
+    Unread,
     OneOf(Vec<Js>),
     AnyOf(Vec<Domain>),
     Tuple(Vec<Domain>),
@@ -75,6 +84,13 @@ pub enum Domain {
         unique: bool,
     },
     Generate(Js),
+}
+
+impl Domain {
+    /// Whether it says nothing of its values.
+    pub fn is_open(&self) -> bool {
+        matches!(self, Self::Any | Self::Unread)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -78,7 +78,7 @@ fn domain(given: &Domain) -> Json {
         Domain::Float => json!({ "kind": "float" }),
         Domain::BigInt => json!({ "kind": "bigint" }),
         Domain::Boolean => json!({ "kind": "boolean" }),
-        Domain::Any => json!({ "kind": "any" }),
+        Domain::Any | Domain::Unread => json!({ "kind": "any" }),
         Domain::Generate(_) => json!({ "kind": "any", "generated": true }),
         Domain::String(pattern) => json!({ "kind": "string", "pattern": pattern }),
         Domain::OneOf(values) => json!({ "kind": "one-of", "values": values }),

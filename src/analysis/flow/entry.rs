@@ -391,9 +391,9 @@ fn main_parameter(params: &[Param], program: &Program, function: FnId) -> Option
         found
     };
     let is_number = |domain: &Domain| {
-        matches!(domain, Domain::Int(_) | Domain::Number(_) | Domain::Float | Domain::BigInt | Domain::Any)
+        matches!(domain, Domain::Int(_) | Domain::Number(_) | Domain::Float | Domain::BigInt) || domain.is_open()
     };
     let sequence = (0..params.len())
-        .find(|at| is_sequence(&params[*at].domain) || (params[*at].domain == Domain::Any && is_used_as_sequence(*at)));
+        .find(|at| is_sequence(&params[*at].domain) || (params[*at].domain.is_open() && is_used_as_sequence(*at)));
     sequence.or_else(|| params.iter().position(|param| is_number(&param.domain)))
 }

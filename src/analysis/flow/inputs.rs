@@ -48,7 +48,7 @@ impl Interpreter<'_> {
                 .with_traits(traits::INEXACT),
             Domain::Boolean => Value::of(kinds::BOOL),
             Domain::String(pattern) => self.input_string(pattern.as_deref(), input),
-            Domain::Any => return self.untyped_input(input),
+            Domain::Any | Domain::Unread => return self.untyped_input(input),
             Domain::Generate(code) => {
                 self.makers.push(code.to_string());
                 return self.untyped_input(input);

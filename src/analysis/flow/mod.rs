@@ -147,7 +147,7 @@ pub struct Flow {
     pub changing: FxHashSet<ObjectId>,
     /// What a replay starts from: the function, its domains and precondition, and the measure of each argument.
     callable: Callable,
-    declared: Option<Vec<Param>>,
+    pub declared: Option<Vec<Param>>,
     guessed: OnceCell<Vec<Param>>,
     requires: Option<VarId>,
     watched: Vec<String>,

@@ -102,7 +102,7 @@ impl Terms {
                 let odd = constants([f64::NAN, f64::INFINITY, f64::NEG_INFINITY].map(Data::Number).to_vec());
                 Sort::Union(odd.chain(all(&[Domain::Number(Default::default())])?).collect())
             }
-            Domain::Any => {
+            Domain::Any | Domain::Unread => {
                 let plain = all(&[Domain::Boolean, Domain::Float, Domain::String(None)])?;
                 Sort::Union(
                     constants(vec![Data::Undefined, Data::Null])

@@ -11,7 +11,7 @@ use super::{BASE, BLUE, RED};
 use crate::base::error::{Error, Result};
 use crate::base::source::{FileSettings, Loader, Source};
 use crate::frontend::parse::{Entry, EntryBinding};
-use crate::spec::{BoundSpec, Check, Constraint, Domain, Param, Spec, Value};
+use crate::spec::{BoundSpec, Check, Constraint, Param, Spec, Value};
 
 pub struct Export {
     /// Whether red and blue each leave it, and all that it reaches, exactly as it was.
@@ -119,7 +119,7 @@ fn params(function: &Declaration) -> std::result::Result<Vec<Param>, String> {
         .ok()
         .and_then(|spec| spec.0.params.clone());
     let params = read.ok_or("the types of its parameters cannot be read")?;
-    match params.iter().find(|param| param.domain == Domain::Any) {
+    match params.iter().find(|param| param.domain.is_open()) {
         Some(open) => Err(format!("no inputs can be made from the type of `{}`; give a spec", open.name)),
         None => Ok(params),
     }

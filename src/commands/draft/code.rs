@@ -35,7 +35,7 @@ pub fn from_code(source: &Arc<Source>, wanted: Option<&str>) -> Result<Draft> {
     for (index, (name, typed)) in
         documented::Signatures::of(source, &parsed.program).get(&entry).into_iter().flatten().enumerate()
     {
-        let (domain, grounds) = match (typed, guesses.get(index).cloned().flatten()) {
+        let (domain, grounds) = match (typed.filter(|it| !it.is_open()), guesses.get(index).cloned().flatten()) {
             (Some(domain), _) => (domain, None),
             (None, Some(domain)) => (domain, Some("from how the function uses it")),
             (None, None) => (Domain::Any, Some("no type that bbcheck reads")),

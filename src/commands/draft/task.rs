@@ -72,7 +72,10 @@ pub fn from_task(source: &Arc<Source>, wanted: Option<&str>) -> Result<Draft> {
             .extend((skipped > 0).then(|| format!("Rows of a table that did not parse, and are left out: {skipped}.")));
     }
     let argument = |index: usize| draft.rows.iter().filter_map(|row| row.args.get(index)).collect::<Vec<&Value>>();
-    let param = |(index, (name, typed)): (usize, &(String, Option<Domain>))| match (typed, argument(index)) {
+    let param = |(index, (name, typed)): (usize, &(String, Option<Domain>))| match (
+        typed.as_ref().filter(|it| !it.is_open()),
+        argument(index),
+    ) {
         (Some(domain), _) => Line::param(name, domain),
         _ if let Some(domain) = described::domain(&prose, name) => {
             Line::param(name, &domain).guessed("from how the task describes it")

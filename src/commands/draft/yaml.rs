@@ -65,7 +65,7 @@ pub fn domain(given: &Domain) -> String {
         Domain::Float => "float".into(),
         Domain::BigInt => "bigint".into(),
         Domain::Boolean => "boolean".into(),
-        Domain::Any => "any".into(),
+        Domain::Any | Domain::Unread => "any".into(),
         Domain::String(pattern) => pattern.as_ref().map_or("string".into(), |it| form("string", text(it))),
         Domain::Generate(js) => form("generate", text(js)),
         Domain::OneOf(options) => one_of(options),

@@ -8,6 +8,7 @@ mod infer;
 mod layers;
 mod patches;
 mod respelling;
+mod unread_types;
 mod warnings;
 
 use serde_json::{Value, json};

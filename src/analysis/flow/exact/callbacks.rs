@@ -23,13 +23,18 @@ impl Interpreter<'_> {
         {
             return None;
         }
-        let mut sorted: Vec<Value> = Vec::new();
+        let (mut sorted, is_pair) = (Vec::<Value>::new(), items.len() == 2);
         for item in items {
             let (mut low, mut high) = (0, sorted.len());
             while low < high {
                 let middle = (low + high) / 2;
-                let is_less = self.rank(&comparator, &item, &sorted[middle], class.is_some(), span)?.is_lt();
-                (low, high) = if is_less { (low, middle) } else { (middle + 1, high) };
+                let Some(rank) = self.rank(&comparator, &item, &sorted[middle], class.is_some(), span)? else {
+                    // One comparison is all that a pair takes, and it is stored whichever way that goes.
+                    (is_pair && is_in_place).then_some(())?;
+                    self.store_from(&call.subject, 0, vec![Some(item.join(&sorted[0])); 2], span);
+                    return Some(call.subject.clone());
+                };
+                (low, high) = if rank.is_lt() { (low, middle) } else { (middle + 1, high) };
             }
             sorted.insert(low, item);
         }
@@ -43,6 +48,7 @@ impl Interpreter<'_> {
         Some(call.subject.clone())
     }
 
+    /// `Some(None)` if the comparator gives a number that is not known.
     fn rank(
         &mut self,
         comparator: &Value,
@@ -50,17 +56,20 @@ impl Interpreter<'_> {
         second: &Value,
         by_number: bool,
         span: Span,
-    ) -> Option<Ordering> {
+    ) -> Option<Option<Ordering>> {
         if comparator.kinds != kinds::UNDEFINED {
             let result =
                 self.call(comparator, &Value::undefined(), &Arguments::of([first.clone(), second.clone()]), span);
-            return result.constant()?.partial_cmp(&0.0);
+            return match result.constant() {
+                Some(number) => number.partial_cmp(&0.0).map(Some),
+                None => (result.kinds == kinds::NUMBER).then_some(None),
+            };
         }
         let (first, second) = (self.data_of(first, 0, span)?, self.data_of(second, 0, span)?);
         if by_number {
-            first.to_number().partial_cmp(&second.to_number())
+            first.to_number().partial_cmp(&second.to_number()).map(Some)
         } else {
-            Some(first.to_text().cmp(&second.to_text()))
+            Some(Some(first.to_text().cmp(&second.to_text())))
         }
     }
 

@@ -1,5 +1,6 @@
 //! A domain to draw from for an argument of unknown type, from what the code does with it. Any value is a fair input
-//! for such an argument, so a bad guess can only leave a path unconfirmed.
+//! for such an argument, so a bad guess can only leave a path unconfirmed. That is not so of one whose type is written
+//! but not read. Its uses vouch for its lists and records, and the values in those are left open.
 
 use super::super::interpreter::Interpreter;
 use super::super::log::*;
@@ -10,6 +11,13 @@ use crate::spec::{Domain, Field, Limits};
 
 /// What no domain can describe is drawn as a record with one field, whose name starts with this and says what it is.
 pub const MARK: char = '\0';
+
+/// The marks of values that are left open, so that a replay forks at any test of them.
+pub const ANY_NUMBER: &str = "number";
+pub const ANY_TEXT: &str = "text";
+pub const ANY_VALUE: &str = "value";
+/// It has the fields that are drawn, and may have others.
+pub const ANY_RECORD: &str = "record";
 
 impl Interpreter<'_> {
     pub fn note_use(&mut self, value: &Value, uses: Uses) {
@@ -65,6 +73,7 @@ impl<'l> Guesser<'l> {
     pub fn refine(&self, domain: &Domain, path: &str) -> Domain {
         match domain {
             Domain::Any | Domain::Generate(_) => self.guess(path),
+            Domain::Unread => vouched(&self.guess(path)),
             Domain::AnyOf(options) => Domain::AnyOf(options.iter().map(|option| self.refine(option, path)).collect()),
             Domain::Tuple(parts) => {
                 Domain::Tuple((0..).zip(parts).map(|(at, part)| self.refine(part, &format!("{path}[{at}]"))).collect())
@@ -97,8 +106,6 @@ impl<'l> Guesser<'l> {
         let item = || {
             if has_items { self.guess(&item_path) } else { Domain::AnyOf(vec![int.clone(), int.clone(), text.clone()]) }
         };
-        let field = |name: &str, domain, optional| Field { name: name.to_owned(), optional, domain };
-        let marked = |kind: &str, domain| Domain::Object(vec![field(&format!("{MARK}{kind}"), domain, false)]);
         let list =
             |item: Domain| Domain::Array { item: item.into(), length: Limits::default(), sorted: false, unique: false };
         let record = || {
@@ -142,5 +149,45 @@ impl<'l> Guesser<'l> {
             options = [options.clone(), options.clone(), options, vec![odd]].concat();
         }
         Domain::AnyOf(options)
+    }
+}
+
+fn field(name: &str, domain: Domain, optional: bool) -> Field {
+    Field { name: name.to_owned(), optional, domain }
+}
+
+fn marked(kind: &str, domain: Domain) -> Domain {
+    Domain::Object(vec![field(&format!("{MARK}{kind}"), domain, false)])
+}
+
+/// A guess with only the containers that it is sure of.
+fn vouched(guess: &Domain) -> Domain {
+    let open = |kind: &str| marked(kind, Domain::OneOf(vec!["undefined".into()]));
+    let is_marked = |it: &Domain| matches!(it, Domain::Object(all) if all.iter().any(|it| it.name.starts_with(MARK)));
+    match guess {
+        Domain::AnyOf(options) => {
+            let mut kinds: Vec<&Domain> = Vec::new();
+            for option in options.iter().filter(|it| !matches!(it, Domain::OneOf(_))) {
+                kinds.extend((!kinds.contains(&option)).then_some(option));
+            }
+            match kinds[..] {
+                [only] => vouched(only),
+                [list @ Domain::Array { .. }, Domain::String(_)] => vouched(list),
+                [map, set] if is_marked(map) && is_marked(set) => vouched(map),
+                [Domain::Int(_), Domain::Number(_)] => open(ANY_NUMBER),
+                _ => open(ANY_VALUE),
+            }
+        }
+        Domain::Array { item, length, .. } => {
+            Domain::Array { item: vouched(item).into(), length: *length, sorted: false, unique: false }
+        }
+        Domain::Tuple(parts) => Domain::Tuple(parts.iter().map(vouched).collect()),
+        Domain::Object(fields) => {
+            let parts = fields.iter().map(|it| Field { domain: vouched(&it.domain), ..it.clone() }).collect();
+            if is_marked(guess) { Domain::Object(parts) } else { marked(ANY_RECORD, Domain::Object(parts)) }
+        }
+        Domain::Int(_) | Domain::Number(_) => open(ANY_NUMBER),
+        Domain::String(_) => open(ANY_TEXT),
+        _ => open(ANY_VALUE),
     }
 }

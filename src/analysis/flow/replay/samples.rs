@@ -4,7 +4,7 @@ use super::super::interpreter::Interpreter;
 use super::super::log::*;
 use super::super::state::Key;
 use super::super::value::{Value, kinds, provenance};
-use super::guesses::MARK;
+use super::guesses::{ANY_NUMBER, ANY_RECORD, ANY_TEXT, ANY_VALUE, MARK};
 use crate::base::js_value::text;
 use crate::builtins::{Regex, Shape};
 use crate::frontend::ir::{PROTO, Span};
@@ -14,7 +14,7 @@ use crate::spec::{Domain, Value as Sample};
 /// Drawing aims at a domain, and may miss.
 pub fn admits(domain: &Domain, sample: &Sample) -> bool {
     match (domain, sample) {
-        (Domain::Any | Domain::Generate(_), _) | (Domain::Float, Sample::Number(_)) => true,
+        (Domain::Any | Domain::Unread | Domain::Generate(_), _) | (Domain::Float, Sample::Number(_)) => true,
         (Domain::Boolean, Sample::Bool(_))
         | (Domain::BigInt, Sample::BigInt(_))
         | (Domain::String(None), Sample::String(_)) => true,
@@ -72,7 +72,20 @@ impl Interpreter<'_> {
                 if let [(name, part)] = &fields[..]
                     && let Some(kind) = name.strip_prefix(MARK) =>
             {
-                Value::object(self.marked_sample(kind, part, origin, path, span)?)
+                match kind {
+                    ANY_NUMBER => Value::of(kinds::NUMBER),
+                    ANY_TEXT => Value::of(kinds::STRING),
+                    ANY_VALUE => self.untyped(origin, path.into(), span),
+                    ANY_RECORD => {
+                        let record = self.sample(part, origin, path, span)?;
+                        let (object, rest) =
+                            (record.only_object()?, self.untyped(origin, format!("{path}[]").into(), span));
+                        self.log.object_mut(object).is_inexact = true;
+                        self.state.set(object, Key::Rest, rest.or_undefined());
+                        record
+                    }
+                    _ => Value::object(self.marked_sample(kind, part, origin, path, span)?),
+                }
             }
             Sample::Object(fields) => {
                 let record = self.sample_object(ObjectKind::Data(Shape::Record), 0, origin, path, span);
