@@ -41,6 +41,8 @@ pub struct Step {
     pub line: usize,
     pub constraint: String,
     pub advice: String,
+    /// The texts with the numbers next to the one that it writes for a constant.
+    rivals: Vec<String>,
 }
 
 impl Fix {
@@ -69,7 +71,12 @@ pub fn one(checker: Checker, report: &Report, finding: &Finding) -> Option<Fix> 
             let (after, steps) = (checker.check_text(Path::new(&file.path), &text), [&steps[..], &[step]].concat());
             let fix = Fix { text, steps, report: after };
             if is_sound(report, &fix) {
-                return Some(fix);
+                // The spec does not determine a number if it is as content with the next.
+                let mends = |text: &String| {
+                    let after = checker.check_text(Path::new(&file.path), text);
+                    is_sound(report, &Fix { text: text.clone(), steps: fix.steps.clone(), report: after })
+                };
+                return (!fix.steps.last()?.rivals.iter().any(mends)).then_some(fix);
             }
             // An edit that changes no symptom has no place in a fix.
             open.extend((symptoms(&fix.report) != known).then_some(fix));
@@ -145,13 +152,24 @@ fn proposals(report: &Report, finding: &Finding) -> Vec<(String, Step)> {
         .and_then(|it| it.entry.as_ref());
     let (Some(entry), Ok(outline)) = (entry, Outline::of(&code)) else { return Vec::new() };
     all.retain(|(edits, ..)| edits.iter().all(|(range, _)| serves_only(entry, *range, &outline)));
-    let proposal = |(edits, line, advice)| {
+    let proposal = |(edits, line, advice): (Vec<Edit>, _, _)| {
+        let rivals = match &edits[..] {
+            [(range, new)] if is_constant(file.slice(*range)) => {
+                let beside = |sign| apply(&file.text, vec![(*range, format!("(({new}) {sign} 1)"))]);
+                ['+', '-'].into_iter().filter_map(beside).collect()
+            }
+            _ => Vec::new(),
+        };
         Some((
             apply(&file.text, edits)?,
-            Step { candidate: finding.candidate.clone()?, line, constraint: id.clone(), advice },
+            Step { candidate: finding.candidate.clone()?, line, constraint: id.clone(), advice, rivals },
         ))
     };
     all.into_iter().filter_map(proposal).collect()
+}
+
+fn is_constant(code: &str) -> bool {
+    code.parse::<f64>().is_ok() || ["null", "undefined"].contains(&code)
 }
 
 /// Whether no other code depends on this place. The spec says nothing of what such code needs.
