@@ -119,6 +119,7 @@ fn write_baseline(checker: Checker, selection: &Selection, path: &Path) -> Resul
     let checked: Vec<PathBuf> = selection.files.iter().map(|file| project.absolute(&file.path)).collect();
     let is_unparsed = |file: &&PathBuf| unparsed.iter().any(|it| project.absolute(&it.location.file) == **file);
     let findings: Vec<_> = findings.into_iter().map(|it| (project.absolute(&it.location.file), it)).collect();
+    baseline.prune(&Repository::find().and_then(|it| it.tracked()).unwrap_or_default());
     baseline.update(checked.iter().filter(|file| !is_unparsed(file)), &findings);
     let text = baseline.text();
     if text.len() > MAX_SOURCE_BYTES {

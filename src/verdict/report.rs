@@ -78,6 +78,8 @@ pub struct Candidate {
 pub(crate) struct Demand {
     pub id: String,
     pub kinds: Vec<Discriminant<Check>>,
+    /// What static analysis says of each, and why.
+    pub results: Vec<(Status, String)>,
 }
 
 /// How a candidate did on the spec's examples.
@@ -244,6 +246,11 @@ impl Finding {
         self.constraint.is_some() && ![LOST_PROOF, DROPPED_CONTRACT].contains(&self.rule)
     }
 
+    /// The places that it involves in other files.
+    pub(crate) fn elsewhere(&self) -> impl Iterator<Item = &Location> {
+        self.related.iter().map(|it| &it.location).filter(|it| it.file != self.location.file)
+    }
+
     /// `error[C2]`, or `warning`.
     pub(crate) fn heading(&self) -> String {
         let severity = self.severity.word();
@@ -289,8 +296,10 @@ impl Report {
             None => result.reason().to_owned(),
         };
         let demand = |id: &String| {
-            let checks = spec.constraints.iter().filter(|it| it.id == *id).flat_map(|it| &it.checks);
-            Demand { id: id.clone(), kinds: checks.map(std::mem::discriminant).collect() }
+            let at = spec.constraints.iter().position(|it| it.id == *id);
+            let kinds = at.iter().flat_map(|at| &spec.constraints[*at].checks).map(std::mem::discriminant).collect();
+            let results = at.zip(subject.target()).into_iter().flat_map(|(at, target)| &target.decisions[at]);
+            Demand { id: id.clone(), kinds, results: results.map(|it| (it.status(), advised(it))).collect() }
         };
         let manual = spec.constraints.iter().filter(|constraint| constraint.manual);
         let (run, passed) = examples.unwrap_or_default();

@@ -172,3 +172,44 @@ fn what_a_sparse_checkout_lacks_is_no_change() {
     project.write("a.js", format!("{USER}\n"));
     assert_eq!(project.run("lint --since HEAD --format json").outline(), (0, String::new()));
 }
+
+#[test]
+fn a_silenced_finding_does_not_switch_off_the_other_checks_of_its_constraint() {
+    let logs = USER.replace("end(xs);", "{\n// bbcheck-ignore pure: known\nconsole.log(1);\nreturn end(xs);\n};");
+    assert_change(&project(&[("a.js", &logs)]), &[("lib/end.js", HIDES)], 1, "lost-proof a.js");
+    assert_change(&project(&[("a.js", &logs)]), &[("lib/end.js", &KEEPS.replace("xs", "all"))], 0, "");
+}
+
+#[test]
+fn a_comment_accepts_the_loss_that_it_comes_with_and_no_later_one() {
+    let code = |reason: &str, more: &str| {
+        let tag = "/** @bbcheck { pure: true, time: O(n) } */";
+        let start = format!("import {{ on }} from 'absent';\n{tag}\n// bbcheck-ignore lost-proof: {reason}");
+        format!("{start}\nexport const host = (text) => {more}new URL(String(text)).host;")
+    };
+    let before = [("b.js", &*code("URLs", ""))];
+    assert_change(&project(&before), &[("b.js", &code("URLs", "on() + "))], 1, "lost-proof b.js");
+    assert_change(&project(&before), &[("b.js", &code("URLs, and `on` is pure", "on() + "))], 0, "");
+}
+
+#[test]
+fn a_source_brings_in_the_users_of_what_is_built_from_it() {
+    let user = USER.replace("./lib/index.js", "./tool/dist/end.js");
+    let project = project(&[
+        (".gitignore", "dist"),
+        ("tool/package.json", "{}"),
+        ("tool/src/end.js", KEEPS),
+        ("tool/dist/end.js", POPS),
+        ("b.js", &user),
+    ]);
+    assert_change(&project, &[("lib/end.js", &KEEPS.replace("xs", "all"))], 0, "");
+    assert_change(&project, &[("tool/src/end.js", POPS)], 1, "input-mutation b.js");
+}
+
+#[test]
+fn a_rule_that_becomes_an_error_brings_in_every_file() {
+    let sum = "export function sum(xs) { let all = 0; for (let i = 0; i <= xs.length; i++) all += xs[i]; return all; }";
+    let before = [("old.js", sum), ("bbcheck.yaml", "rules: { dead-check: error }")];
+    assert_change(&project(&before), &[("bbcheck.yaml", "rules: { loop-bound: error }")], 1, "loop-bound old.js");
+    assert_change(&project(&before), &[("bbcheck.yaml", "rules: { dead-check: error, unused-spec: off }")], 0, "");
+}

@@ -82,3 +82,62 @@ fn a_recorded_result_comes_back_when_its_table_changes_and_not_when_it_is_format
     project.write("a.js", code.replace("high = 1", "high = -5"));
     assert_eq!(project.run("lint").status, 1);
 }
+
+const CALLER: &str =
+    "import { h } from './h.js';\n/** @bbcheck { pure: true } */\nexport function f(xs) {\nreturn h(xs);\n}";
+
+#[test]
+fn a_silenced_call_hides_no_other_effect_of_its_callee() {
+    let helper = |body: &str| format!("export function h(xs) {{\n{body}\nreturn xs.length;\n}}");
+    let project = Project::new(&[("a.js", CALLER), ("h.js", &helper("console.log('a');"))]);
+    project.run("lint --write-baseline");
+    for (body, status) in [("const n = 1;\nconsole.log(\"a\")", 0), ("xs.pop();", 1), ("console.error(xs);", 1)] {
+        project.write("h.js", helper(body));
+        assert_eq!(project.run("lint").status, status, "{body}");
+    }
+    for (names, body, status) in [
+        ("pure", "console.log(1);", 0),
+        ("pure", "console.log(1);\nxs.pop();", 1),
+        ("io-access", "xs.pop();", 1),
+        ("io-access, input-mutation", "console.log(1);\nxs.pop();", 0),
+    ] {
+        project.write("a.js", CALLER.replace("return", &format!("// bbcheck-ignore {names}: known\nreturn")));
+        project.write("h.js", helper(body));
+        assert_eq!(project.run("lint --no-baseline").status, status, "{names}: {body}");
+    }
+}
+
+#[test]
+fn a_recorded_result_comes_back_when_an_imported_helper_changes() {
+    let tag = "/** @bbcheck { params: { n: { int: [0, 9] } }, ensures: result >= 0 } */";
+    let helpers = "const STEP = 1;\nconst fee = (n) => n - STEP;\nconst other = () => 7;\n";
+    for (import, export) in [
+        ("import { fee } from './h.js';", "export { fee };\nexport { other };"),
+        ("import { cost as fee } from './all.js';", "export { fee as cost };\nexport { other };"),
+        ("import fee from './h.js';", "export default fee;\nexport { other };"),
+        ("const { fee } = require('./h.js');", "exports.fee = fee;\nexports.other = other;"),
+    ] {
+        let (code, helpers) =
+            (format!("{import}\n{tag}\nfunction f(n) {{ return fee(n); }}"), helpers.to_owned() + export);
+        let project = Project::new(&[("a.js", &code), ("h.js", &helpers), ("all.js", "export * from './h.js';")]);
+        project.run("lint --write-baseline");
+        project.write("h.js", helpers.replace('7', "8 /* More. */"));
+        assert_eq!(project.run("lint").status, 0, "{import}");
+        project.write("h.js", helpers.replace('1', "50"));
+        assert_eq!(project.run("lint").status, 1, "{import}");
+    }
+}
+
+#[test]
+fn a_baseline_keeps_the_files_that_a_sparse_checkout_leaves_out() {
+    let pops = "/** @bbcheck { pure: true } */\nexport const f = (xs) => xs.pop();";
+    let project = Project::new(&[("src/a.js", pops), ("src/old.js", pops), ("lib/b.js", pops)]);
+    project.run("lint --write-baseline");
+    project.commit();
+    project.git("rm src/old.js");
+    project.git("sparse-checkout set src");
+    assert!(!project.path().join("lib/b.js").exists());
+    project.run("lint --write-baseline");
+    let baseline = project.read("bbcheck-baseline.json");
+    assert!(baseline.contains("lib/b.js") && !baseline.contains("old.js"), "{baseline}");
+}

@@ -71,6 +71,11 @@ pub fn is_markdown(path: &Path) -> bool {
     matches!(extension(path).as_str(), "md" | "markdown")
 }
 
+/// Whether a file has scripts within markup, which are not read.
+pub fn is_component(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "vue" | "svelte" | "astro")
+}
+
 pub fn is_yaml(path: &Path) -> bool {
     matches!(extension(path).as_str(), "yaml" | "yml")
 }

@@ -42,7 +42,7 @@ pub struct Listing {
     pub files: Vec<Found>,
     /// The source files, answers and batches whose name, or whose folder's, starts with a dot.
     pub hidden: Vec<PathBuf>,
-    /// The other files of the folders that could be specs, answers or batches.
+    /// The other files of the folders that could be specs, components, answers or batches.
     pub others: Vec<PathBuf>,
     pub errors: Vec<Error>,
 }
@@ -136,7 +136,8 @@ fn walk(folder: &Path, heeds_gitignore: bool, listing: &mut Listing) {
         })
     });
     let (mut files, mut errors) = std::mem::take(&mut *lock(&found));
-    files.retain(|path| input::is_source(path) || input::is_yaml(path) || may_hold_code(path));
+    let may_hold_contract = |path: &Path| input::is_yaml(path) || input::is_component(path);
+    files.retain(|path| input::is_source(path) || may_hold_contract(path) || may_hold_code(path));
     files.sort();
     errors.sort();
     for path in files {
@@ -144,7 +145,7 @@ fn walk(folder: &Path, heeds_gitignore: bool, listing: &mut Listing) {
             (true, false) => listing.files.push(Found { path, named: false }),
             (true, true) => listing.hidden.push(path),
             (false, false) => listing.others.push(path),
-            (false, true) if input::is_yaml(&path) => listing.others.push(path),
+            (false, true) if may_hold_contract(&path) => listing.others.push(path),
             (false, true) => listing.hidden.push(path),
         }
     }

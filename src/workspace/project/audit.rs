@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::config::Config;
 use super::sections::Section;
-use super::{Checker, Project};
+use super::{Checker, Project, tags};
 use crate::base::error::Error;
 use crate::base::finding::Finding;
 use crate::base::source::Place;
@@ -61,6 +61,10 @@ impl Checker<'_> {
             named.filter(|it| !input::is_source(it)).map(|it| project.absolute(it)).collect();
         let (mut configs, mut specs) = (BTreeMap::new(), IndexSet::new());
         for path in seen.map(|path| project.absolute(path)) {
+            if input::is_component(&path) && !named.contains(&path) && self.purpose.is_lint() {
+                auditor.component(&path);
+                continue;
+            }
             let folder = project.folder_of(&path);
             specs.extend(folder.specs.iter().cloned());
             match &folder.config {
@@ -84,6 +88,9 @@ impl Checker<'_> {
                     auditor.section(&config, at, &matched);
                 }
             }
+            if is_broad && self.purpose.is_lint() {
+                auditor.lists(&config);
+            }
         }
         // `judge` names each file without the entry, and fails if it finds no candidate.
         let is_for_other_input = |spec: &PathBuf| named.iter().any(|path| path.parent() == spec.parent());
@@ -104,6 +111,46 @@ impl Auditor<'_> {
         let level = self.project.severity(&self.project.absolute(&place.source.path), UNUSED_SPEC);
         let finding = Finding::new(UNUSED_SPEC, place, message, "applies to nothing").help(help);
         self.audit.warnings.extend(level.map(|level| (finding, level)));
+    }
+
+    fn component(&mut self, path: &Path) {
+        let source = self.project.files.read(&self.project.shown(path));
+        if let Some(place) = source.ok().as_ref().and_then(tags::first_mark) {
+            let message =
+                format!("bbcheck reads no `.{}` file, so this tag applies to nothing", input::extension(path));
+            self.warn(place, message, "move the function to a module of its own, and import it here");
+        }
+    }
+
+    /// The specs of the settings that list several entries, each with all the files that it is for.
+    fn lists(&mut self, config: &Config) {
+        let mut by_spec: IndexMap<&PathBuf, Vec<PathBuf>> = IndexMap::new();
+        for (at, section) in config.sections.all.iter().enumerate() {
+            for spec in section.specs.iter().filter(|it| self.project.spec(it).is_ok_and(|it| it.0.entry.len() > 1)) {
+                let below = self.below(&section.start).iter().filter(|it| config.matching(it).contains(&at));
+                by_spec.entry(spec).or_default().extend(below.cloned());
+            }
+        }
+        by_spec.into_iter().for_each(|(spec, files)| self.entries(spec, &files));
+    }
+
+    /// The entries of a spec that none of its files has, where they have another.
+    fn entries(&mut self, path: &Path, files: &[PathBuf]) {
+        let project = self.project;
+        let Some(spec) = project.spec(path).ok().filter(|it| it.0.entry.len() > 1) else { return };
+        let is_lacking =
+            |name: &&String| !files.iter().any(|file| project.may_have(file, &spec, std::slice::from_ref(name)));
+        let lacking: Vec<&String> = spec.0.entry.iter().filter(is_lacking).collect();
+        if lacking.is_empty() || lacking.len() == spec.0.entry.len() {
+            return;
+        }
+        let Ok(root) = project.files.read(&project.shown(path)).and_then(|source| yaml::read(&source)) else { return };
+        for node in root.get("entry").into_iter().flat_map(|it| it.one_or_many()) {
+            if lacking.iter().any(|name| *name == node.key()) {
+                let message = format!("no file that this spec is for declares `{}`", node.key());
+                self.warn(node.place.clone(), message, "correct the name, or remove it");
+            }
+        }
     }
 
     /// `seen` are some of the files that it matches.
@@ -158,8 +205,11 @@ impl Auditor<'_> {
         let mut beside = project.files.list(folder);
         beside.retain(|file| input::is_source(file) && !own.contains(file));
         let has_entry = !spec.0.entry.is_empty();
-        if (has_entry && beside.iter().any(|file| project.may_hold(file, path))) || self.is_named_elsewhere(path) {
+        let applies = has_entry && beside.iter().any(|file| project.may_hold(file, path));
+        if (applies && spec.0.entry.len() == 1) || self.is_named_elsewhere(path) {
             return;
+        } else if applies {
+            return self.entries(path, &beside);
         }
         let Ok(root) = project.files.read(&project.shown(path)).and_then(|source| yaml::read(&source)) else { return };
         let place = root.get("entry").unwrap_or(&root).place.clipped(1);
@@ -210,17 +260,18 @@ impl Project {
 
     /// Whether a file declares a spec's entry. Where either cannot be read, checking the file says so.
     fn may_hold(&self, file: &Path, spec: &Path) -> bool {
-        let (Ok(spec), Ok(source), true) =
-            (self.spec(spec), self.files.read(&self.shown(file)), input::is_source(file))
-        else {
-            return true;
-        };
-        let declares = |parsed| match &spec.0.entry[..] {
+        self.spec(spec).map_or(true, |spec| self.may_have(file, &spec, &spec.0.entry))
+    }
+
+    /// The same for some of its entries.
+    fn may_have(&self, file: &Path, spec: &Spec, entries: &[String]) -> bool {
+        let (Ok(source), true) = (self.files.read(&self.shown(file)), input::is_source(file)) else { return true };
+        let declares = |parsed| match entries {
             [] => parse::default_entry(&parsed).is_ok(),
             patterns => !parse::find_entries(&parsed, patterns).is_empty(),
         };
-        parse::may_declare(&spec.0.entry, &source.text)
-            && !self.named_by(&spec).any(|own| own == file)
+        parse::may_declare(entries, &source.text)
+            && !self.named_by(spec).any(|own| own == file)
             && parse::parse(&input::without_fences(&source)).map_or(true, declares)
     }
 }

@@ -7,9 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
-use crate::base::source::{Range, Source};
-use crate::frontend::parse::{self, Statements};
-use crate::verdict::report::{Candidate, Finding};
+use crate::base::source::Source;
+use crate::verdict::report::{Finding, Location};
 use crate::workspace::files;
 
 pub const NAME: &str = "bbcheck-baseline.json";
@@ -41,6 +40,9 @@ pub struct Known {
     rule: String,
     /// The line on which the finding starts.
     code: String,
+    /// The lines that it involves in other files. A call that leads to another defect is a new finding.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    through: Vec<String>,
     /// The growth that it found. A line that gets costlier is a new finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     cost: Option<String>,
@@ -52,29 +54,44 @@ pub struct Known {
 
 impl Known {
     fn of(file: String, finding: &Finding) -> Self {
-        let source = &finding.location.place.source;
-        let line = source.slice(source.line_range(finding.location.line)).trim();
-        // A minified line is long, and has many findings, so it is read no further than it is kept.
-        let mut last = ' ';
-        let spaced = line.chars().map(|it| if it.is_whitespace() { ' ' } else { it });
-        let spaced = spaced.filter(|it| (std::mem::replace(&mut last, *it), *it) != (' ', ' '));
-        let mut kept = 0;
-        let is_kept = |character: &char| {
-            kept += usize::from(*character != ' ');
-            kept <= MAX_CODE
-        };
-        let code = spaced.take_while(is_kept).collect();
+        let (code, through) = (line_at(&finding.location), finding.elsewhere().map(line_at).collect());
         let (entry, constraint) = (finding.entry.clone(), finding.constraint.clone());
-        let (cost, digest) = (finding.cost.clone(), finding.digest.clone().filter(|_| stands_for_others(finding)));
-        Self { file, entry, constraint, rule: finding.rule.to_owned(), code, cost, digest, count: 1 }
+        let (cost, digest) = (finding.cost.clone(), finding.digest.clone());
+        Self { file, entry, constraint, rule: finding.rule.to_owned(), code, through, cost, digest, count: 1 }
     }
 
     /// A broken constraint stays the same finding when a later release explains it by another rule, and any finding
     /// does when a formatter changes spaces, quotes or semicolons.
     fn identity(&self) -> Identity {
         let cause = self.constraint.clone().ok_or_else(|| self.rule.clone());
-        (self.entry.clone(), cause, self.code.replace([' ', ';'], "").replace('\'', "\""))
+        (self.entry.clone(), cause, bare(&self.code))
     }
+
+    /// What an earlier release did not record is not held against a finding.
+    fn allows(&self, met: &Self) -> bool {
+        let fits = |recorded: &Option<String>, now: &Option<String>| recorded.is_none() || recorded == now;
+        let is_on_same_way = self.through.iter().map(|it| bare(it)).eq(met.through.iter().map(|it| bare(it)));
+        fits(&self.cost, &met.cost) && fits(&self.digest, &met.digest) && (self.through.is_empty() || is_on_same_way)
+    }
+}
+
+fn line_at(location: &Location) -> String {
+    let source = &location.place.source;
+    let line = source.slice(source.line_range(location.line)).trim();
+    // A minified line is long, and has many findings, so it is read no further than it is kept.
+    let mut last = ' ';
+    let spaced = line.chars().map(|it| if it.is_whitespace() { ' ' } else { it });
+    let spaced = spaced.filter(|it| (std::mem::replace(&mut last, *it), *it) != (' ', ' '));
+    let mut kept = 0;
+    let is_kept = |character: &char| {
+        kept += usize::from(*character != ' ');
+        kept <= MAX_CODE
+    };
+    spaced.take_while(is_kept).collect()
+}
+
+fn bare(code: &str) -> String {
+    code.replace([' ', ';'], "").replace('\'', "\"")
 }
 
 /// The entry, the constraint or else the rule, and the code.
@@ -125,29 +142,32 @@ impl Baseline {
             left.entry(known.identity()).or_default().push(known.clone());
         }
         move |finding| {
-            let fits = |recorded: &Option<String>, now: &Option<String>| recorded.is_none() || recorded == now;
-            let mut alike = left.get_mut(&Known::of(String::new(), finding).identity()).into_iter().flatten();
-            let known =
-                alike.find(|it| it.count > 0 && fits(&it.cost, &finding.cost) && fits(&it.digest, &finding.digest));
+            let met = Known::of(String::new(), finding);
+            let known = left.get_mut(&met.identity()).into_iter().flatten().find(|it| it.count > 0 && it.allows(&met));
             known.map(|known| known.count -= 1).is_some()
         }
     }
 
-    /// Replaces what is known of the `checked` files, and forgets the files that are gone.
-    pub fn update<'a>(&mut self, checked: impl Iterator<Item = &'a PathBuf>, findings: &[(PathBuf, &Finding)]) {
+    /// Forgets the files that are gone. One that git tracks may only be left out of a sparse checkout.
+    pub fn prune(&mut self, tracked: &[PathBuf]) {
         let folder = self.folder().to_owned();
-        self.by_file.retain(|name, _| folder.join(name).exists());
+        let tracked: FxHashSet<String> = tracked.iter().map(|file| self.name_of(file)).collect();
+        self.by_file.retain(|name, _| folder.join(name).exists() || tracked.contains(name));
+    }
+
+    /// Replaces what is known of the `checked` files.
+    pub fn update<'a>(&mut self, checked: impl Iterator<Item = &'a PathBuf>, findings: &[(PathBuf, &Finding)]) {
         let replaced: FxHashSet<String> = checked.map(|file| self.name_of(file)).collect();
         self.by_file.retain(|name, _| !replaced.contains(name));
-        let mut counted: FxHashMap<(String, Identity, Option<String>), Known> = FxHashMap::default();
+        let mut counted: FxHashMap<_, Known> = FxHashMap::default();
         for (file, finding) in findings {
             let met = Known::of(self.name_of(file), finding);
             counted
-                .entry((met.file.clone(), met.identity(), met.cost.clone()))
+                .entry((met.file.clone(), met.identity(), met.cost.clone(), met.through.clone()))
                 .and_modify(|known| known.count += 1)
                 .or_insert(met);
         }
-        for ((file, identity, _), met) in counted {
+        for ((file, identity, ..), met) in counted {
             // A file that was only imported keeps its entries, which must not be counted twice.
             let all = self.by_file.entry(file.clone()).or_default();
             if !replaced.contains(&file) {
@@ -162,43 +182,6 @@ impl Baseline {
         findings.sort();
         format!("{:#}\n", serde_json::json!(Stored { version: VERSION, findings }))
     }
-}
-
-/// A failing input is one of all that fail, and a count of passes is one for the whole function.
-fn stands_for_others(finding: &Finding) -> bool {
-    finding.witness.is_some() || finding.rule == "extra-pass"
-}
-
-/// Gives each finding of one file a digest of its function and of what that uses there, whatever their layout.
-pub fn add_digests(findings: &mut [Finding], candidates: &[&mut Candidate]) {
-    let Some(source) = candidates.first().map(|it| crate::frontend::input::without_fences(&it.place.source)) else {
-        return;
-    };
-    let Ok(tree) = parse::parse_commented(&source) else { return };
-    let starts = std::iter::once(0).chain(tree.comments.iter().map(|comment| comment.end));
-    let ends = tree.comments.iter().map(|comment| comment.start).chain([source.text.len() as u32]);
-    let code = source.keeping(&starts.zip(ends).map(|(start, end)| Range { start, end }).collect::<Vec<_>>());
-    let statements = Statements::of(&source, &tree.program);
-    let places: FxHashMap<&String, u32> = candidates.iter().map(|it| (&it.name, it.place.range.start)).collect();
-    let tidy = |at: usize| unformatted(code.slice(statements.ranges[at]));
-    for finding in findings {
-        let Some(offset) = finding.candidate.as_ref().and_then(|name| places.get(name)) else { continue };
-        let mut texts: Vec<String> = statements.used_at(*offset).into_iter().map(tidy).collect();
-        texts.sort();
-        let mut sum = flate2::Crc::new();
-        sum.update(texts.concat().as_bytes());
-        finding.digest = Some(format!("{:08x}", sum.sum()));
-    }
-}
-
-/// Code without what a formatter may change.
-fn unformatted(code: &str) -> String {
-    let bare = code.replace(|it: char| it.is_whitespace() || ";,".contains(it), "").replace('\'', "\"");
-    let without_brackets = |before: &str| {
-        let (start, params) = before.strip_suffix(")=>")?.rsplit_once('(')?;
-        Some(format!("{start}{params}=>"))
-    };
-    bare.split_inclusive("=>").map(|piece| without_brackets(piece).unwrap_or_else(|| piece.to_owned())).collect()
 }
 
 /// Whether a file holds a baseline, whatever its name.

@@ -8,11 +8,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::baseline::Baseline;
-use super::{Checker, Mapping, Project, Purpose, Selection, imports, tags};
+use super::{Checker, Mapping, Project, Purpose, Selection, config, imports, tags};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::check::{Claim, Options, Spec};
 use crate::frontend::{input, parse};
+use crate::verdict::report::Severity;
 use crate::workspace::files::{self, Found};
 use crate::workspace::git::{Repository, Snapshot};
 
@@ -141,6 +142,8 @@ impl Change {
             self.sources.union(&self.earlier).chain(&aliases).filter(counts).collect(),
         ));
 
+        affected.extend(self.with_new_errors(project).filter(counts));
+
         let found = |path: &&PathBuf| Found { path: project.shown(path), named: false };
         let mut selection = Selection::default();
         let is_there = |path: &&&PathBuf| !project.is_ignored(path) && (project.files.is_file(path) || !existed(path));
@@ -160,7 +163,7 @@ impl Change {
         selection.errors = data.filter_map(|source| project.mistake_in(&source)).collect();
         if checker.spec.is_none() {
             let seen = ours()
-                .filter(|path| is_data(path))
+                .filter(|path| is_data(path) || input::is_component(path))
                 .chain(affected.iter().copied().filter(|it| !project.is_ignored(it)));
             let below = |start: &Path| {
                 self.sources.range(start.to_owned()..).take_while(|path| path.starts_with(start)).cloned().collect()
@@ -168,6 +171,17 @@ impl Change {
             selection.audit = checker.audit(seen, std::iter::empty(), true, &below);
         }
         Ok(selection)
+    }
+
+    /// The files in which the change makes errors of a rule's warnings.
+    fn with_new_errors(&self, project: &Project) -> impl Iterator<Item = &PathBuf> {
+        let is_raised = move |file: &&PathBuf| {
+            let was_error =
+                |rule| self.before.as_ref().is_some_and(|it| it.severity(file, rule) == Some(Severity::Error));
+            project.folder_of(file).config().is_some_and(|it| it.errors().any(|rule| !was_error(rule)))
+        };
+        let has_settings = self.paths.iter().any(|path| config::NAMES.iter().any(|name| path.ends_with(name)));
+        self.sources.iter().filter(move |_| has_settings).filter(is_raised)
     }
 
     /// Those of the `files` that have or had a contract, and whose verdicts the change can affect.
@@ -198,7 +212,18 @@ impl Change {
             (now.is_some() || then.is_some()).then_some((file, now, then))
         };
         let bound: Vec<_> = files.into_par_iter().filter_map(contracts).collect();
-        let is_touched = |path: &Path| self.touches(project, path);
+        let package = |path: &Path| {
+            path.ancestors().skip(1).find(|it| project.files.is_file(&it.join("package.json"))).map(Path::to_owned)
+        };
+        let rebuilt: FxHashSet<_> = self.paths.iter().filter(|it| input::is_source(it)).map(|it| package(it)).collect();
+        // Code that git ignores is built from the sources of its package, and no diff shows that it has changed.
+        let is_built = |path: &Path| {
+            input::is_source(path)
+                && !self.sources.contains(path)
+                && !files::is_installed(&project.shown(path))
+                && rebuilt.contains(&package(path))
+        };
+        let is_touched = |path: &Path| self.touches(project, path) || is_built(path);
         let roots = bound.iter().flat_map(|(file, now, _)| now.iter().flat_map(|it| it.named.iter().chain([*file])));
         let reaching = imports::reaching(project, self.before.as_ref(), roots.cloned(), &is_touched);
         let is_affected = |(file, now, then): &(&PathBuf, Option<Contract>, Option<Contract>)| {

@@ -75,6 +75,11 @@ impl Config {
         self.sections.matching(file, self.folder())
     }
 
+    /// The rules that it makes errors.
+    pub(super) fn errors(&self) -> impl Iterator<Item = &str> {
+        self.severities.iter().filter(|it| it.1 == Some(Severity::Error)).map(|it| it.0.as_str())
+    }
+
     /// The level that is set for a rule, if one is. Within that, `None` turns the rule off.
     pub(super) fn level(&self, rule: &str) -> Option<Option<Severity>> {
         self.severities.iter().find(|(id, _)| id == rule).map(|(_, level)| *level)

@@ -15,6 +15,8 @@ pub struct Ignore {
     /// A rule or a constraint's id. It is empty if the comment names nothing.
     pub name: String,
     place: Place,
+    /// All that follows the mark.
+    pub comment: String,
     /// The line that it speaks of.
     pub line: usize,
     pub is_used: bool,
@@ -38,7 +40,13 @@ pub fn find(source: &Arc<Source>, tree: &Commented) -> Vec<Ignore> {
         for name in rest.split(':').next().unwrap_or_default().split(',').map(str::trim).rev() {
             let start = name.as_ptr() as usize - source.text.as_ptr() as usize;
             let range = if name.is_empty() { comment } else { Range::new(start, start + name.len()) };
-            ignores.push(Ignore { name: name.to_owned(), place: source.place(range), line, is_used: false });
+            ignores.push(Ignore {
+                name: name.to_owned(),
+                place: source.place(range),
+                comment: rest.to_owned(),
+                line,
+                is_used: false,
+            });
         }
     }
     ignores.reverse();

@@ -7,6 +7,7 @@ pub mod baseline;
 mod changes;
 mod checker;
 pub mod config;
+mod digest;
 pub mod ignores;
 mod imports;
 mod lineage;

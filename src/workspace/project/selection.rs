@@ -55,7 +55,8 @@ impl Selection {
             }
         }
         if checker.spec.is_none() {
-            let seen = files.iter().map(|file| &file.path).chain(others.iter().filter(|path| input::is_yaml(path)));
+            let bearing = others.iter().filter(|path| input::is_yaml(path) || input::is_component(path));
+            let seen = files.iter().map(|file| &file.path).chain(bearing);
             let named = files.iter().filter(|file| file.named).map(|file| &file.path);
             selection.audit =
                 checker.audit(seen, named, !folders.is_empty(), &|folder| project.sources_on_disk(folder));

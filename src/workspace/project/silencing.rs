@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::baseline::{self, Baseline};
+use super::baseline::Baseline;
 use super::ignores::Ignore;
-use super::{Checker, Folder, Purpose};
+use super::{Checker, Folder, Purpose, digest};
 use crate::base::pages;
 use crate::verdict::report::{Candidate, Finding, Report};
 use crate::verdict::{DROPPED_CONTRACT, EXAMPLES, LOST_PROOF, SYNTAX, Status};
+use crate::workspace::files::Importer;
 
 /// How a rule's page says that static analysis never makes its findings.
 const TRACER_ONLY: &str = "Only the tracer reports this rule";
@@ -26,10 +27,31 @@ pub struct Context {
 }
 
 impl Context {
-    fn silences(&mut self, finding: &Finding) -> bool {
-        let first = self.ignores.partition_point(|ignore| ignore.line < finding.location.line);
-        let on_line = self.ignores[first..].iter_mut().take_while(|ignore| ignore.line == finding.location.line);
-        on_line.filter(|ignore| ignore.covers(finding)).map(|ignore| ignore.is_used = true).count() > 0
+    /// Takes out the findings that comments silence.
+    fn silence(&mut self, findings: &mut Vec<Finding>) -> Vec<Finding> {
+        // A comment on a call is out of sight of those who edit the callee, so an id stands for one rule there.
+        let key = |it: &Finding| it.elsewhere().next().map(|_| (it.location.line, it.constraint.clone()));
+        let mut rules: FxHashMap<_, BTreeSet<&str>> = FxHashMap::default();
+        findings
+            .iter()
+            .for_each(|it| key(it).into_iter().for_each(|key| _ = rules.entry(key).or_default().insert(it.rule)));
+        let is_silenced = |finding: &mut Finding| {
+            let is_mixed = key(finding).is_some_and(|key| rules[&key].len() > 1);
+            let first = self.ignores.partition_point(|ignore| ignore.line < finding.location.line);
+            let on_line = self.ignores[first..].iter_mut().take_while(|ignore| ignore.line == finding.location.line);
+            let covering: Vec<&mut Ignore> = on_line.filter(|ignore| ignore.covers(finding)).collect();
+            let counts = covering.iter().any(|ignore| !is_mixed || ignore.name == finding.rule);
+            if !counts && !covering.is_empty() {
+                finding.is_further = false;
+                finding.help = Some(format!(
+                    "this call breaks several rules; to ignore this one, name `{}` in the comment",
+                    finding.rule
+                ));
+            }
+            covering.into_iter().for_each(|ignore| ignore.is_used = true);
+            counts
+        };
+        findings.extract_if(.., is_silenced).collect()
     }
 }
 
@@ -60,12 +82,12 @@ impl Checker<'_> {
         for mut context in contexts {
             let mut own = findings.remove(&context.name).unwrap_or_default();
             let mut candidates = candidates.remove(&context.name).unwrap_or_default();
-            let ignored: Vec<Finding> = own.extract_if(.., |finding| context.silences(finding)).collect();
+            let ignored = context.silence(&mut own);
             own.extend(self.unused_ignores(&context, &candidates));
             let level = |finding: &Finding| self.project.severity(&context.path, finding.rule);
             own.retain_mut(|it| it.constraint.is_some() || level(it).map(|level| it.severity = level).is_some());
             if self.concerns_baseline(&context) {
-                baseline::add_digests(&mut own, &candidates);
+                digest::add(&mut own, &candidates, &Importer::new(self.project.files.clone()));
             }
             let mut is_known = self.baseline(&context).map(|baseline| baseline.allowance(&context.path));
             let known: Vec<Finding> =
@@ -107,12 +129,16 @@ impl Checker<'_> {
         let ids: Vec<&str> = statuses().map(|(id, _)| id.as_str()).collect();
         let is_untraced = self.options.tracing.is_none() && !candidates.is_empty();
         let may_be_needed = |name: &str| {
-            let is_open =
-                |(id, status): &(String, Status)| (id == name || name == LOST_PROOF) && *status == Status::Unknown;
+            let is_open = |(id, status): &(String, Status)| id == name && *status == Status::Unknown;
+            let mut checks = candidates.iter().flat_map(|it| &it.demands).flat_map(|it| &it.results);
+            let may_lose = name == LOST_PROOF
+                && (checks.any(|it| it.0 == Status::Unknown) || statuses().any(|it| it.1 == Status::Unknown));
             let page = pages::PAGES.iter().find(|page| page.id == name);
             let needs_tracer = name == EXAMPLES || page.is_some_and(|page| page.text.contains(TRACER_ONLY));
             let is_for_other_spec = self.spec.is_some() && (candidates.is_empty() || !ids.contains(&name));
-            name == DROPPED_CONTRACT || is_for_other_spec || (is_untraced && (needs_tracer || statuses().any(is_open)))
+            name == DROPPED_CONTRACT
+                || is_for_other_spec
+                || (is_untraced && (needs_tracer || may_lose || statuses().any(is_open)))
         };
         let unused = context.ignores.iter().filter(|ignore| !ignore.is_used && !may_be_needed(&ignore.name));
         unused.map(|ignore| Finding::of(&ignore.unused(&ids))).collect()

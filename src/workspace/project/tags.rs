@@ -27,6 +27,12 @@ pub struct Tag {
     flaw: Option<(String, &'static str)>,
 }
 
+/// The first `@bbcheck` in a file that cannot be parsed.
+pub fn first_mark(source: &Arc<Source>) -> Option<Place> {
+    let mark = marks(&source.text).into_iter().find(|mark| source.text[mark.clone()].starts_with('@'))?;
+    Some(source.place(Range::new(mark.start, mark.end)))
+}
+
 /// Where the tool's name stands in a text, or after an `@`, a word that is a slip away from it.
 fn marks(text: &str) -> Vec<std::ops::Range<usize>> {
     static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(NAME));
