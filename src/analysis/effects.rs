@@ -9,7 +9,6 @@ use super::reasoner::Reasoner;
 use crate::base::check_result::Cause;
 use crate::builtins::{Effect, may_vary};
 use crate::solver::linear::{self, Fact, Lin, Model};
-use crate::spec::Domain;
 
 /// A replay is sought for this many places at most. Any more are still not ruled out.
 const MOST_SITES: usize = 24;
@@ -162,9 +161,7 @@ impl<'f> Effects<'f> {
     /// A replay takes for a list what a type that is not read may make a string.
     fn may_be_text(&self, found: &Occurrence) -> bool {
         let Some(object) = found.target.map(|it| &self.flow.log[it.object]) else { return false };
-        let is_unread =
-            |at: usize| self.flow.declared.iter().flatten().nth(at).is_some_and(|it| it.domain == Domain::Unread);
-        matches!(object.origin, Origin::Input(at) if is_unread(at))
+        matches!(object.origin, Origin::Input(at) if self.replays.has_unread_type(at))
             && object.uses.contains(Uses::SEQUENCE)
             && !object.uses.contains(Uses::LIST)
     }

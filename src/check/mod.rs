@@ -14,7 +14,7 @@ use crate::base::error::{Error, Result};
 use crate::base::source::{Loader, NoImports, Source};
 use crate::base::threads;
 use crate::frontend::input::{Content, Input};
-use crate::spec::documented::Signature;
+use crate::spec::documented::Carrier;
 use crate::spec::{self, BoundSpec, schema};
 use crate::tracer::{self, Target, Trace, Tracing};
 use crate::verdict::report::{PassedOver, Report};
@@ -42,14 +42,9 @@ impl Spec {
         Ok(Self(Arc::new(spec)))
     }
 
-    /// Reads the checks in a doc tag. `signature` is that of the function which carries it.
-    pub(crate) fn inline(
-        source: &Arc<Source>,
-        signature: Option<Signature>,
-        takes_more: bool,
-        loader: &dyn Loader,
-    ) -> Result<Self> {
-        spec::inline::read(source, signature, takes_more, loader, &schema::rule_ids()).map(|spec| Self(Arc::new(spec)))
+    /// Reads the checks in a doc tag.
+    pub(crate) fn inline(source: &Arc<Source>, carrier: Carrier, loader: &dyn Loader) -> Result<Self> {
+        spec::inline::read(source, carrier, loader, &schema::rule_ids()).map(|spec| Self(Arc::new(spec)))
     }
 }
 

@@ -75,6 +75,7 @@ impl<'a, 'p> Structural<'a, 'p> {
                     literals: self.literals,
                     for_cost,
                     watched: &watched,
+                    heeds_types: self.spec.is_tag,
                 },
             )
         })
@@ -104,8 +105,8 @@ impl<'a, 'p> Structural<'a, 'p> {
         let mut decisions: FxHashMap<CheckId, CheckResult> = FxHashMap::default();
         let is_class = self.functions.len() > 1;
         for (at, (callable, _)) in self.functions.iter().enumerate() {
-            let replays = OnceCell::new();
-            let (effects, cost) = (OnceCell::new(), OnceCell::new());
+            let replays = [OnceCell::new(), OnceCell::new()];
+            let (effects, cost) = ([OnceCell::new(), OnceCell::new()], OnceCell::new());
             for (id, check) in
                 checks(self.spec).flat_map(|(id, check)| meanings(check).into_iter().map(move |meant| (id, meant)))
             {
@@ -122,7 +123,10 @@ impl<'a, 'p> Structural<'a, 'p> {
                 };
                 if applies {
                     let flow = self.flow(at);
-                    let replays = replays.get_or_init(|| Replays::new(self.module, flow));
+                    let is_apart = self.spec.is_tag && matches!(check, Check::Stateless);
+                    let (replays, effects) = (&replays[usize::from(is_apart)], &effects[usize::from(is_apart)]);
+                    let start = if is_apart { Replays::for_state } else { Replays::new };
+                    let replays = replays.get_or_init(|| start(self.module, flow));
                     let own =
                         self.decide_one(&check, flow, effects.get_or_init(|| Effects::new(flow, replays)), &|| {
                             cost.get_or_init(|| Cost::new(flow, replays))

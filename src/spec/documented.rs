@@ -1,35 +1,90 @@
 //! The parameters of a function as its author declared them, in annotations or in JSDoc.
 
-use swc_ecma_ast::Program;
+use rustc_hash::FxHashSet;
+use swc_ecma_ast::{ClassMember, Decl, Expr, ParamOrTsParamProp, Program, VarDeclarator};
 
 use super::derive::NamedTypes;
-pub use super::derive::takes_more;
 use super::{Domain, derive};
 use crate::base::source::{Range, Source};
 use crate::frontend::parse::{self, Declarations, Entry};
 
 pub type Signature = Vec<(String, Option<Domain>)>;
 
+/// What a tag takes from the function that carries it.
+pub struct Carrier {
+    /// It stands in for `params`.
+    pub signature: Option<Signature>,
+    /// The signature leaves some arguments out.
+    pub takes_more: bool,
+    pub needs_instance: bool,
+}
+
 /// Reads the signatures of one file.
 pub struct Signatures<'a> {
     source: &'a Source,
     pub declarations: Declarations<'a>,
     types: NamedTypes,
+    typed: FxHashSet<&'a str>,
 }
 
 impl<'a> Signatures<'a> {
     pub fn of(source: &'a Source, program: &'a Program) -> Self {
-        Self { source, declarations: Declarations::of(program), types: NamedTypes::of(program) }
+        Self {
+            source,
+            declarations: Declarations::of(program),
+            types: NamedTypes::of(program),
+            typed: typed_as_a_whole(program),
+        }
     }
 
     /// `None` if the entry has no parameter list, as a class has not.
     pub fn get(&self, entry: &Entry) -> Option<Signature> {
         let (function, extent) = self.declarations.function_of(entry)?;
-        Some(with_doc_comment(derive::signature_of(function, &self.types)?, self.source, entry, extent))
+        let is_typed = self.typed.contains(entry.name.as_str());
+        Some(with_doc_comment(derive::signature_of(function, &self.types)?, self.source, entry, extent, is_typed))
+    }
+
+    pub fn carrier(&self, entry: &Entry) -> Carrier {
+        let takes_more = derive::takes_more(&self.declarations, entry);
+        Carrier { signature: self.get(entry), takes_more, needs_instance: self.needs_instance(entry) }
+    }
+
+    /// Whether the entry is a method of a class whose constructor has to be given something.
+    fn needs_instance(&self, entry: &Entry) -> bool {
+        let class = self.declarations.function_of(&Entry { method: None, ..entry.clone() });
+        let (Some((parse::Function::Class(class), _)), Some(method)) = (class, &entry.method) else { return false };
+        let is_required = |param: &ParamOrTsParamProp| match param {
+            ParamOrTsParamProp::TsParamProp(it) => it.param.as_ident().is_some_and(|name| !name.optional),
+            ParamOrTsParamProp::Param(it) => {
+                !it.pat.is_assign() && !it.pat.is_rest() && it.pat.as_ident().is_none_or(|name| !name.optional)
+            }
+        };
+        let mut constructors = class.body.iter().filter_map(ClassMember::as_constructor).peekable();
+        let inherits = constructors.peek().is_none() && class.super_class.is_some();
+        method.is_static != Some(true) && (inherits || constructors.any(|it| it.params.iter().any(is_required)))
     }
 }
 
-fn with_doc_comment(mut params: Signature, source: &Source, entry: &Entry, extent: Range) -> Signature {
+/// The top-level functions that get their type from their variable, an assertion or an overload.
+fn typed_as_a_whole(program: &Program) -> FxHashSet<&str> {
+    let is_typed = |variable: &&VarDeclarator| {
+        matches!(variable.init.as_deref(), Some(Expr::TsAs(_) | Expr::TsSatisfies(_)))
+            || variable.name.as_ident().is_some_and(|name| name.type_ann.is_some())
+    };
+    let mut names = FxHashSet::default();
+    for declaration in parse::module_syntax::items(program).filter_map(|item| item.declaration()) {
+        match declaration {
+            Decl::Fn(it) if it.function.body.is_none() => _ = names.insert(it.ident.sym.as_str()),
+            Decl::Var(all) => {
+                names.extend(all.decls.iter().filter(is_typed).filter_map(|it| Some(it.name.as_ident()?.sym.as_str())))
+            }
+            _ => {}
+        }
+    }
+    names
+}
+
+fn with_doc_comment(mut params: Signature, source: &Source, entry: &Entry, extent: Range, is_typed: bool) -> Signature {
     let start = if entry.method.is_some() { entry.range.start } else { extent.start };
     // Modifiers and line comments may come between the comment and the name.
     let mut before =
@@ -47,10 +102,9 @@ fn with_doc_comment(mut params: Signature, source: &Source, entry: &Entry, exten
         }
     }
     // A type for the whole function gives its parameters theirs, and a pattern has no name for its `@param` to use.
-    let is_annotated = source.is_typescript() && source.text[entry.range.end as usize..].trim_start().starts_with(':');
     let is_nameless = |at: usize, name: &str| comment.contains("@param") && name == format!("arg{at}");
     for (at, (name, domain)) in params.iter_mut().enumerate() {
-        if is_annotated || comment.contains("@type") || is_nameless(at, name) {
+        if is_typed || comment.contains("@type") || is_nameless(at, name) {
             domain.get_or_insert(Domain::Unread);
         }
     }

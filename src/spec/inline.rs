@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::documented::Signature;
+use super::documented::Carrier;
 use super::read::from_tree;
 use super::{Domain, Param, Spec, checks, fields};
 use crate::base::error::Result;
@@ -12,11 +12,9 @@ use crate::base::yaml::{self, Kind, Node};
 /// The keys of a whole spec that a tag may hold beside its checks.
 pub const SETTINGS: [&str; 5] = ["params", "requires", "reference", "tolerance", "examples"];
 
-/// `signature` is the tagged function's, which stands in for `params`. `takes_more` says that it leaves some out.
 pub fn read(
     source: &Arc<Source>,
-    signature: Option<Signature>,
-    takes_more: bool,
+    Carrier { signature, takes_more, needs_instance }: Carrier,
     loader: &dyn Loader,
     rules: &[&str],
 ) -> Result<Spec> {
@@ -30,5 +28,6 @@ pub fn read(
     let param = |(name, domain): (String, Option<Domain>)| Param { name, domain: domain.unwrap_or(Domain::Any) };
     let mut spec = from_tree(&map(settings), signature.map(|all| all.into_iter().map(param).collect()), loader, rules)?;
     spec.takes_more |= takes_more && !spec.params_declared && spec.reference.is_none();
+    (spec.is_tag, spec.lacks_instance) = (true, needs_instance);
     Ok(spec)
 }

@@ -22,6 +22,10 @@ pub struct Spec {
     pub param_types: Option<Vec<Param>>,
     /// Derived `params` come from a function that takes further arguments, for which they have no domain.
     pub takes_more: bool,
+    /// It is written in a tag, so the types of the code around it are its own.
+    pub is_tag: bool,
+    /// A tag is on a method whose class takes arguments, which no tag can give.
+    pub lacks_instance: bool,
     pub requires: Option<Js>,
     pub reference: Option<Code>,
     pub prelude: Vec<Code>,
@@ -34,9 +38,13 @@ pub struct Spec {
 }
 
 impl Spec {
-    /// A parameter for which no input can be made up.
-    pub fn unread_param(&self) -> Option<&Param> {
-        self.params.iter().flatten().find(|param| param.domain == Domain::Unread)
+    /// Why a call that is made up may be one that the entry's types rule out.
+    pub fn why_no_fair_input(&self) -> Option<String> {
+        if self.lacks_instance {
+            return Some("the constructor takes arguments; make the instance in a spec's `driver`".into());
+        }
+        let Param { name, .. } = self.params.iter().flatten().find(|param| param.domain == Domain::Unread)?;
+        Some(format!("the type of `{name}` is not read, so no input is known to be fair; declare `params`"))
     }
 }
 

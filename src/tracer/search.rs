@@ -116,7 +116,7 @@ impl<'a> Search<'a> {
         }
         let is_guess =
             !spec.params_declared && spec.examples.is_empty() && params.iter().any(|it| it.domain == Domain::Any);
-        let obstacle = (spec.params.is_none() || is_guess || spec.unread_param().is_some())
+        let obstacle = (spec.params.is_none() || is_guess || spec.why_no_fair_input().is_some())
             .then_some("the spec does not say what the inputs are; add `params` or `examples`");
         // A new realm for each input costs several times as much as the call.
         let budget = if linked.script.patches_realm { tracing.budget.div_ceil(4) } else { tracing.budget };

@@ -200,6 +200,7 @@ fn a_source_brings_in_the_users_of_what_is_built_from_it() {
         ("tool/package.json", "{}"),
         ("tool/src/end.js", KEEPS),
         ("tool/dist/end.js", POPS),
+        ("tool/dist/package.json", "{}"),
         ("b.js", &user),
     ]);
     assert_change(&project, &[("lib/end.js", &KEEPS.replace("xs", "all"))], 0, "");
@@ -209,7 +210,7 @@ fn a_source_brings_in_the_users_of_what_is_built_from_it() {
 #[test]
 fn a_rule_that_becomes_an_error_brings_in_every_file() {
     let sum = "export function sum(xs) { let all = 0; for (let i = 0; i <= xs.length; i++) all += xs[i]; return all; }";
-    let before = [("old.js", sum), ("bbcheck.yaml", "rules: { dead-check: error }")];
+    let before = [("old.js", sum), (".tools/old.js", sum), ("bbcheck.yaml", "rules: { dead-check: error }")];
     assert_change(&project(&before), &[("bbcheck.yaml", "rules: { loop-bound: error }")], 1, "loop-bound old.js");
     assert_change(&project(&before), &[("bbcheck.yaml", "rules: { dead-check: error, unused-spec: off }")], 0, "");
 }

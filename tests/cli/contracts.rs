@@ -148,12 +148,14 @@ fn what_is_nearly_a_tag_is_an_error_and_prose_is_not() {
 fn a_name_in_a_list_and_a_tag_in_a_component_are_not_lost() {
     let spec = |names: &str| format!("entry: [{names}]\nconstraints: {{ K: {{ keeps-input: true }} }}");
     let (code, tagged) = ("export const first = (xs) => xs[0];", "<script>\n/** @bbcheck { pure: true } */\n</script>");
+    let each = "specs: { '*.js': ../s.yaml }";
     let both = "specs: { src/a.js: s.yaml, lib/b.js: s.yaml }";
     for (files, place) in [
         (&[("src/spec.yaml", &*spec("first, lats"))][..], "unused-spec src/spec.yaml"),
         (&[("s.yaml", &spec("first, last")), ("bbcheck.yaml", "specs: { 'src/**': s.yaml }")], "unused-spec s.yaml"),
         (&[("s.yaml", &spec("first, last")), ("bbcheck.yaml", both)], ""),
-        (&[("src/List.vue", tagged), ("src/Plain.svelte", "<p>Text</p>")], "unused-spec src/List.vue"),
+        (&[("s.yaml", &spec("first, last")), ("src/bbcheck.yaml", each), ("lib/bbcheck.yaml", each)], ""),
+        (&[("src/List.vue", tagged), ("src/Plain.svelte", "<p>Ask @bbcheck for help</p>")], "unused-spec src/List.vue"),
     ] {
         let project =
             Project::new(&[files, &[("src/a.js", code), ("lib/b.js", &code.replace("first", "last"))]].concat());

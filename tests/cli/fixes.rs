@@ -176,8 +176,9 @@ fn a_constant_is_replaced_only_by_the_one_that_the_spec_allows() {
     let spec =
         |check: &str| format!("entry: f\nparams: {{ n: {{ int: [0, 9] }} }}\nconstraints: {{ C: {{ {check} }} }}");
     let code = "export function f(n) {\n  if (n % 9) return n;\n  return -1;\n}\n";
-    for check in ["ensures: result >= 0", "result-range: [0, 9]", "result-never: [-1]"] {
+    for check in ["ensures: result >= 0", "result-range: [0, 9]", "result-never: [-1]", "ensures: result % 10 >= 0"] {
         assert_eq!(fixed(&spec(check), code), (1, code.to_owned()), "{check}");
     }
-    assert_eq!(fixed(&spec("ensures: result === n % 9"), code), (0, code.replace("-1", "0")));
+    let exact = spec("matches-reference: true") + "\nreference: (n) => n % 9";
+    assert_eq!(fixed(&exact, code), (0, code.replace("-1", "0")));
 }

@@ -91,7 +91,12 @@ fn a_silenced_call_hides_no_other_effect_of_its_callee() {
     let helper = |body: &str| format!("export function h(xs) {{\n{body}\nreturn xs.length;\n}}");
     let project = Project::new(&[("a.js", CALLER), ("h.js", &helper("console.log('a');"))]);
     project.run("lint --write-baseline");
-    for (body, status) in [("const n = 1;\nconsole.log(\"a\")", 0), ("xs.pop();", 1), ("console.error(xs);", 1)] {
+    for (body, status) in [
+        ("const n = 1;\nconsole.log(\"a\")", 0),
+        ("console.log(\n'a',\n); // Known.", 0),
+        ("xs.pop();", 1),
+        ("console.error(xs);", 1),
+    ] {
         project.write("h.js", helper(body));
         assert_eq!(project.run("lint").status, status, "{body}");
     }
@@ -112,7 +117,7 @@ fn a_recorded_result_comes_back_when_an_imported_helper_changes() {
     let tag = "/** @bbcheck { params: { n: { int: [0, 9] } }, ensures: result >= 0 } */";
     let helpers = "const STEP = 1;\nconst fee = (n) => n - STEP;\nconst other = () => 7;\n";
     for (import, export) in [
-        ("import { fee } from './h.js';", "export { fee };\nexport { other };"),
+        ("import { fee } from './h.js';", "export { fee, other };\nexport default 7;"),
         ("import { cost as fee } from './all.js';", "export { fee as cost };\nexport { other };"),
         ("import fee from './h.js';", "export default fee;\nexport { other };"),
         ("const { fee } = require('./h.js');", "exports.fee = fee;\nexports.other = other;"),
@@ -121,6 +126,7 @@ fn a_recorded_result_comes_back_when_an_imported_helper_changes() {
             (format!("{import}\n{tag}\nfunction f(n) {{ return fee(n); }}"), helpers.to_owned() + export);
         let project = Project::new(&[("a.js", &code), ("h.js", &helpers), ("all.js", "export * from './h.js';")]);
         project.run("lint --write-baseline");
+        project.write("all.js", "export * from './h.js';\nexport const more = 1;");
         project.write("h.js", helpers.replace('7', "8 /* More. */"));
         assert_eq!(project.run("lint").status, 0, "{import}");
         project.write("h.js", helpers.replace('1', "50"));

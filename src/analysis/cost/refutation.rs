@@ -51,6 +51,9 @@ impl Cost<'_> {
     }
 
     fn stays_nearer(&self, accused: Accused, direction: &Direction, reached: &Bound, allowed: &Bound) -> bool {
+        if self.replays.may_be_fixed(&direction.0) {
+            return true;
+        }
         let doubling = |bound: &Bound, size: f64| bound.log2_at(|_| 2.0 * size) - bound.log2_at(|_| size);
         let gap = |size: f64| (doubling(reached, size) - doubling(allowed, size)).min(1.0);
         let grows_less = |least: &dyn Fn(f64) -> f64| self.replays.grows_less(accused, &direction.0, least);

@@ -271,6 +271,7 @@ impl<'p> Module<'p> {
             is_untrusted: interpreter.tampering.is_some() || has_hidden_writer,
             callable: callable.clone(),
             declared: signature.params.map(<[Param]>::to_vec),
+            heeds_types: signature.heeds_types,
             guessed: Default::default(),
             requires: signature.requires,
             watched: signature.watched.to_vec(),

@@ -118,11 +118,20 @@ pub struct Signature<'a> {
     pub for_cost: bool,
     /// Names of objects whose every use is to be logged.
     pub watched: &'a [String],
+    /// Whether the program's annotations bind its callers, as they do under a tag of its own.
+    pub heeds_types: bool,
 }
 
 impl Signature<'_> {
-    pub const UNKNOWN: Signature<'static> =
-        Signature { params: None, requires: None, variables: &[], literals: &|_| None, for_cost: false, watched: &[] };
+    pub const UNKNOWN: Signature<'static> = Signature {
+        params: None,
+        requires: None,
+        variables: &[],
+        literals: &|_| None,
+        for_cost: false,
+        watched: &[],
+        heeds_types: false,
+    };
 }
 
 /// All that one call may do.
@@ -147,7 +156,8 @@ pub struct Flow {
     pub changing: FxHashSet<ObjectId>,
     /// What a replay starts from: the function, its domains and precondition, and the measure of each argument.
     callable: Callable,
-    pub declared: Option<Vec<Param>>,
+    declared: Option<Vec<Param>>,
+    heeds_types: bool,
     guessed: OnceCell<Vec<Param>>,
     requires: Option<VarId>,
     watched: Vec<String>,

@@ -192,6 +192,12 @@ fn serves_only(entry: &str, place: Range, file: &Outline) -> bool {
 /// names in alphabetical order. A string is the spec's if it is the wanted outcome, or what the old one misspelt.
 fn is_accident(old: &str, new: &str, finding: &Finding) -> bool {
     let (quotes, at) = (['"', '\''], &finding.location.place);
+    // A condition on the result refuses this one, and names no other.
+    if is_constant(old)
+        && finding.witness.as_ref().is_some_and(|it| it.expected.is_none() && it.actual.as_deref() == Some(old))
+    {
+        return true;
+    }
     if old.contains("==") && new.starts_with(['<', '>']) {
         return at.source.slice(at.range).contains(quotes);
     }

@@ -69,8 +69,7 @@ pub fn decide(cx: &RuleContext, oracle: &Oracle, terms: &Terms, access: &Access)
         return all_unknown("the driver cannot be followed");
     }
     let mut decisions = Behaviour::new(cx, oracle, terms, access, &params).decide();
-    if let Some(Param { name, .. }) = oracle.spec.unread_param() {
-        let reason = format!("the type of `{name}` is not read, so no input is known to be fair; declare `params`");
+    if let Some(reason) = oracle.spec.why_no_fair_input() {
         let unproved = decisions.values_mut().filter(|it| it.status() == Status::Violated || it.is_masked());
         unproved.for_each(|decision| *decision = CheckResult::unknown(Cause::IncompleteSpec, &reason));
     }

@@ -80,7 +80,7 @@ impl Listing {
     }
 }
 
-fn is_hidden(path: &Path, folder: &Path) -> bool {
+pub fn is_hidden(path: &Path, folder: &Path) -> bool {
     path.strip_prefix(folder).unwrap_or(path).iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::config::Config;
@@ -80,6 +80,7 @@ impl Checker<'_> {
                 None => {}
             }
         }
+        let mut listing = specs.clone();
         for (config, mut matches) in configs.into_values() {
             for (at, section) in config.sections.all.iter().enumerate() {
                 let mut matched = matches.remove(&at).unwrap_or_default();
@@ -88,9 +89,7 @@ impl Checker<'_> {
                     auditor.section(&config, at, &matched);
                 }
             }
-            if is_broad && self.purpose.is_lint() {
-                auditor.lists(&config);
-            }
+            listing.extend(config.sections.all.iter().flat_map(|it| it.specs.iter().cloned()));
         }
         // `judge` names each file without the entry, and fails if it finds no candidate.
         let is_for_other_input = |spec: &PathBuf| named.iter().any(|path| path.parent() == spec.parent());
@@ -98,6 +97,7 @@ impl Checker<'_> {
             .iter()
             .filter(|spec| self.purpose.is_lint() && !is_for_other_input(spec))
             .for_each(|it| auditor.neighbour(it));
+        listing.iter().filter(|_| is_broad && self.purpose.is_lint()).for_each(|it| auditor.entries(it));
         auditor.audit
     }
 }
@@ -122,22 +122,14 @@ impl Auditor<'_> {
         }
     }
 
-    /// The specs of the settings that list several entries, each with all the files that it is for.
-    fn lists(&mut self, config: &Config) {
-        let mut by_spec: IndexMap<&PathBuf, Vec<PathBuf>> = IndexMap::new();
-        for (at, section) in config.sections.all.iter().enumerate() {
-            for spec in section.specs.iter().filter(|it| self.project.spec(it).is_ok_and(|it| it.0.entry.len() > 1)) {
-                let below = self.below(&section.start).iter().filter(|it| config.matching(it).contains(&at));
-                by_spec.entry(spec).or_default().extend(below.cloned());
-            }
-        }
-        by_spec.into_iter().for_each(|(spec, files)| self.entries(spec, &files));
-    }
-
     /// The entries of a spec that none of its files has, where they have another.
-    fn entries(&mut self, path: &Path, files: &[PathBuf]) {
+    fn entries(&mut self, path: &Path) {
         let project = self.project;
         let Some(spec) = project.spec(path).ok().filter(|it| it.0.entry.len() > 1) else { return };
+        let is_user = |file: &&PathBuf| {
+            project.mappings(file).iter().any(|it| it.spec == path) || project.has_tag_for(file, path)
+        };
+        let files: Vec<&PathBuf> = self.around(path).iter().filter(is_user).collect();
         let is_lacking =
             |name: &&String| !files.iter().any(|file| project.may_have(file, &spec, std::slice::from_ref(name)));
         let lacking: Vec<&String> = spec.0.entry.iter().filter(is_lacking).collect();
@@ -205,11 +197,8 @@ impl Auditor<'_> {
         let mut beside = project.files.list(folder);
         beside.retain(|file| input::is_source(file) && !own.contains(file));
         let has_entry = !spec.0.entry.is_empty();
-        let applies = has_entry && beside.iter().any(|file| project.may_hold(file, path));
-        if (applies && spec.0.entry.len() == 1) || self.is_named_elsewhere(path) {
+        if (has_entry && beside.iter().any(|file| project.may_hold(file, path))) || self.is_named_elsewhere(path) {
             return;
-        } else if applies {
-            return self.entries(path, &beside);
         }
         let Ok(root) = project.files.read(&project.shown(path)).and_then(|source| yaml::read(&source)) else { return };
         let place = root.get("entry").unwrap_or(&root).place.clipped(1);
@@ -226,24 +215,27 @@ impl Auditor<'_> {
         }
     }
 
+    /// The source files of the project in which a spec lies.
+    fn around(&mut self, spec: &Path) -> &[PathBuf] {
+        let project = self.project;
+        let outermost =
+            spec.ancestors().filter_map(|it| Some(project.folder_of(it).config()?.folder().to_owned())).last();
+        let top = files::work_tree_around(spec)
+            .or(outermost.as_deref())
+            .or(Some(&*project.base).filter(|it| spec.starts_with(it)));
+        self.below(top.filter(|top| top.is_absolute()).or(spec.parent()).unwrap_or(spec))
+    }
+
     /// Whether the settings or a tag name a spec.
     fn is_named_elsewhere(&mut self, spec: &Path) -> bool {
         let project = self.project;
-        let configs: Vec<_> = spec.ancestors().map(|path| project.folder_of(path)).collect();
-        let configs = || configs.iter().filter_map(|folder| folder.config());
-        let top = files::work_tree_around(spec)
-            .or(configs().next_back().and_then(|it| it.path.parent()))
-            .or(Some(&*project.base).filter(|it| spec.starts_with(it)));
-        let name = spec.file_name().unwrap_or_default().to_string_lossy();
+        let folders: Vec<_> = spec.ancestors().map(|path| project.folder_of(path)).collect();
+        let mut sections = folders.iter().filter_map(|folder| folder.config()).flat_map(|config| &config.sections.all);
         let names_it = |file: &PathBuf| {
-            let source = project.files.read(&project.shown(file)).ok().filter(|source| source.text.contains(&*name));
             project.mappings(file).iter().any(|it| it.claim != crate::check::Claim::Neighbour && it.spec == spec)
-                || source
-                    .and_then(|source| project.tagged_paths(&source))
-                    .is_some_and(|all| all.iter().any(|it| it == spec))
+                || project.has_tag_for(file, spec)
         };
-        configs().flat_map(|config| &config.sections.all).any(|section| section.specs.iter().any(|it| it == spec))
-            || self.below(top.filter(|top| top.is_absolute()).or(spec.parent()).unwrap_or(spec)).iter().any(names_it)
+        sections.any(|section| section.specs.iter().any(|it| it == spec)) || self.around(spec).iter().any(names_it)
     }
 }
 
@@ -256,6 +248,12 @@ fn wanted(spec: &Spec) -> String {
 impl Project {
     pub fn sources_on_disk(&self, start: &Path) -> Vec<PathBuf> {
         files::find(&[start.to_owned()]).sources().collect()
+    }
+
+    fn has_tag_for(&self, file: &Path, spec: &Path) -> bool {
+        let name = spec.file_name().unwrap_or_default().to_string_lossy();
+        let source = self.files.read(&self.shown(file)).ok().filter(|source| source.text.contains(&*name));
+        source.and_then(|source| self.tagged_paths(&source)).is_some_and(|all| all.iter().any(|it| it == spec))
     }
 
     /// Whether a file declares a spec's entry. Where either cannot be read, checking the file says so.

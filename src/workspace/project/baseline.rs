@@ -6,9 +6,10 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::digest::unformatted;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
-use crate::verdict::report::{Finding, Location};
+use crate::verdict::report::Finding;
 use crate::workspace::files;
 
 pub const NAME: &str = "bbcheck-baseline.json";
@@ -40,13 +41,13 @@ pub struct Known {
     rule: String,
     /// The line on which the finding starts.
     code: String,
-    /// The lines that it involves in other files. A call that leads to another defect is a new finding.
+    /// The constructs that it involves in other files. A call that leads to another defect is a new finding.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     through: Vec<String>,
     /// The growth that it found. A line that gets costlier is a new finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     cost: Option<String>,
-    /// That of the function's code, if other defects can hide behind this finding.
+    /// That of the function's code and then of what it imports, if other defects can hide behind this finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     digest: Option<String>,
     count: usize,
@@ -54,7 +55,9 @@ pub struct Known {
 
 impl Known {
     fn of(file: String, finding: &Finding) -> Self {
-        let (code, through) = (line_at(&finding.location), finding.elsewhere().map(line_at).collect());
+        let source = &finding.location.place.source;
+        let code = shortened(source.slice(source.line_range(finding.location.line)));
+        let through = finding.elsewhere().map(|it| shortened(it.place.source.slice(it.place.range))).collect();
         let (entry, constraint) = (finding.entry.clone(), finding.constraint.clone());
         let (cost, digest) = (finding.cost.clone(), finding.digest.clone());
         Self { file, entry, constraint, rule: finding.rule.to_owned(), code, through, cost, digest, count: 1 }
@@ -64,23 +67,28 @@ impl Known {
     /// does when a formatter changes spaces, quotes or semicolons.
     fn identity(&self) -> Identity {
         let cause = self.constraint.clone().ok_or_else(|| self.rule.clone());
-        (self.entry.clone(), cause, bare(&self.code))
+        (self.entry.clone(), cause, self.code.replace([' ', ';'], "").replace('\'', "\""))
     }
 
     /// What an earlier release did not record is not held against a finding.
     fn allows(&self, met: &Self) -> bool {
-        let fits = |recorded: &Option<String>, now: &Option<String>| recorded.is_none() || recorded == now;
-        let is_on_same_way = self.through.iter().map(|it| bare(it)).eq(met.through.iter().map(|it| bare(it)));
-        fits(&self.cost, &met.cost) && fits(&self.digest, &met.digest) && (self.through.is_empty() || is_on_same_way)
+        // A construct of many lines is known by its first alone.
+        let is_alike = |(old, new): (&String, &String)| {
+            let (old, new) = (unformatted(old), unformatted(new));
+            old.starts_with(&new) || new.starts_with(&old)
+        };
+        let is_on_same_way =
+            self.through.len() == met.through.len() && self.through.iter().zip(&met.through).all(is_alike);
+        (self.cost.is_none() || self.cost == met.cost)
+            && self.digest.as_ref().is_none_or(|old| met.digest.as_ref().is_some_and(|new| new.starts_with(old)))
+            && (self.through.is_empty() || is_on_same_way)
     }
 }
 
-fn line_at(location: &Location) -> String {
-    let source = &location.place.source;
-    let line = source.slice(source.line_range(location.line)).trim();
+fn shortened(line: &str) -> String {
     // A minified line is long, and has many findings, so it is read no further than it is kept.
     let mut last = ' ';
-    let spaced = line.chars().map(|it| if it.is_whitespace() { ' ' } else { it });
+    let spaced = line.trim().chars().map(|it| if it.is_whitespace() { ' ' } else { it });
     let spaced = spaced.filter(|it| (std::mem::replace(&mut last, *it), *it) != (' ', ' '));
     let mut kept = 0;
     let is_kept = |character: &char| {
@@ -88,10 +96,6 @@ fn line_at(location: &Location) -> String {
         kept <= MAX_CODE
     };
     spaced.take_while(is_kept).collect()
-}
-
-fn bare(code: &str) -> String {
-    code.replace([' ', ';'], "").replace('\'', "\"")
 }
 
 /// The entry, the constraint or else the rule, and the code.

@@ -178,7 +178,9 @@ impl Change {
         let is_raised = move |file: &&PathBuf| {
             let was_error =
                 |rule| self.before.as_ref().is_some_and(|it| it.severity(file, rule) == Some(Severity::Error));
-            project.folder_of(file).config().is_some_and(|it| it.errors().any(|rule| !was_error(rule)))
+            let folder = project.folder_of(file);
+            let config = folder.config().filter(|it| !files::is_hidden(file, it.folder()));
+            config.is_some_and(|it| it.errors().any(|rule| !was_error(rule)))
         };
         let has_settings = self.paths.iter().any(|path| config::NAMES.iter().any(|name| path.ends_with(name)));
         self.sources.iter().filter(move |_| has_settings).filter(is_raised)
@@ -213,7 +215,10 @@ impl Change {
         };
         let bound: Vec<_> = files.into_par_iter().filter_map(contracts).collect();
         let package = |path: &Path| {
-            path.ancestors().skip(1).find(|it| project.files.is_file(&it.join("package.json"))).map(Path::to_owned)
+            let has_sources =
+                |it: &Path| self.sources.range(it.to_owned()..).next().is_some_and(|next| next.starts_with(it));
+            let is_package = |it: &&Path| project.files.is_file(&it.join("package.json")) && has_sources(it);
+            path.ancestors().skip(1).find(is_package).map(Path::to_owned)
         };
         let rebuilt: FxHashSet<_> = self.paths.iter().filter(|it| input::is_source(it)).map(|it| package(it)).collect();
         // Code that git ignores is built from the sources of its package, and no diff shows that it has changed.

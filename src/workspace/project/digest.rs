@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_atoms::Atom;
-use swc_ecma_ast::ModuleDecl;
+use swc_ecma_ast::{ImportNamedSpecifier, ImportSpecifier, ModuleDecl};
 
 use crate::base::source::{Loader, Range, Source};
 use crate::frontend::input;
 use crate::frontend::module_index::{FileId, Follow, ModuleIndex};
-use crate::frontend::parse::module_syntax::{self, DEFAULT, Item};
+use crate::frontend::parse::module_syntax::{self, DEFAULT, Exported, Item};
 use crate::frontend::parse::{self, Statements};
 use crate::verdict::report::{Candidate, Finding};
 
@@ -20,10 +20,17 @@ struct Code {
     /// With its comments blanked.
     bare: Arc<Source>,
     statements: Statements,
-    /// The names that each statement exports. `export *` and `module.exports = value` may give any, and have `None`.
-    exports: Vec<(usize, Option<Atom>)>,
+    /// What it exports under each name. `export *` has none.
+    exports: Vec<(Option<Atom>, Offer)>,
     /// For each name that it imports, the specifier and the name in that module.
     imports: FxHashMap<Atom, (Atom, Atom)>,
+}
+
+enum Offer {
+    Statement(usize),
+    Imported(Atom),
+    /// A specifier, and a name in that module.
+    From(Atom, Option<Atom>),
 }
 
 impl Code {
@@ -32,18 +39,36 @@ impl Code {
         let starts = std::iter::once(0).chain(tree.comments.iter().map(|comment| comment.end));
         let ends = tree.comments.iter().map(|comment| comment.start).chain([source.text.len() as u32]);
         let bare = source.keeping(&starts.zip(ends).map(|(start, end)| Range { start, end }).collect::<Vec<_>>());
+        let items = || module_syntax::items(&tree.program).enumerate();
+        let declared: FxHashMap<&Atom, usize> =
+            items().flat_map(|(at, item)| item.declared_names().into_iter().map(move |it| (&it.sym, at))).collect();
         let (mut exports, mut imports) = (Vec::new(), FxHashMap::default());
-        for (at, item) in module_syntax::items(&tree.program).enumerate() {
-            if let Item::Module(ModuleDecl::Import(import)) = item {
-                for name in &import.specifiers {
-                    let (local, other) = (&name.local().sym, name.as_named().and_then(|it| it.imported.as_ref()));
-                    let other = other.map_or(local.clone(), |it| it.atom().into_owned());
-                    imports.insert(local.clone(), (module_syntax::text_of(&import.src), other));
+        for (at, item) in items() {
+            match item {
+                Item::Module(ModuleDecl::Import(import)) => imports.extend(import.specifiers.iter().map(|name| {
+                    let other = match name {
+                        ImportSpecifier::Named(ImportNamedSpecifier { imported: Some(it), .. }) => {
+                            it.atom().into_owned()
+                        }
+                        ImportSpecifier::Default(_) => DEFAULT.into(),
+                        _ => name.local().sym.clone(),
+                    };
+                    (name.local().sym.clone(), (module_syntax::text_of(&import.src), other))
+                })),
+                Item::Module(ModuleDecl::ExportAll(all)) => {
+                    exports.push((None, Offer::From(module_syntax::text_of(&all.src), None)))
                 }
+                _ => exports.extend(item.exports().into_iter().flatten().map(|export| {
+                    let offer = match (export.local(), &export.value) {
+                        (Some(name), _) => declared
+                            .get(&name.sym)
+                            .map_or(Offer::Imported(name.sym.clone()), |it| Offer::Statement(*it)),
+                        (_, Exported::From { specifier, name }) => Offer::From(specifier.clone(), name.clone()),
+                        _ => Offer::Statement(at),
+                    };
+                    (Some(export.name), offer)
+                })),
             }
-            let names = item.exports().unwrap_or_default();
-            exports.extend((names.is_empty() && item.request().is_some() && !item.is_import()).then_some((at, None)));
-            exports.extend(names.into_iter().map(|it| (at, Some(it.name).filter(|name| name != DEFAULT))));
         }
         Some(Self { bare, statements: Statements::of(source, &tree.program), exports, imports })
     }
@@ -71,27 +96,58 @@ impl Imports {
     /// The statements of other files that these lead to. An export counts once its file and its name are both mentioned.
     fn used_by<'c>(&'c self, own: &[&'c str]) -> Vec<&'c str> {
         let mut open: Vec<(FileId, &str)> = own.iter().map(|text| (self.root, *text)).collect();
-        let (mut files, mut words, mut used) = (BTreeSet::new(), FxHashSet::default(), BTreeSet::new());
-        while !open.is_empty() {
+        let (mut wanted, mut taken, mut used) = (Wanted::default(), FxHashSet::default(), BTreeSet::new());
+        loop {
             for (file, text) in open.drain(..) {
                 for word in text.split(|it: char| !it.is_alphanumeric() && !"_$".contains(it)) {
-                    let import = self.code.get(&file).and_then(|code| code.imports.get(&Atom::from(word)));
-                    words.extend([word].into_iter().chain(import.map(|(_, name)| name.as_str())));
-                    files.extend(import.and_then(|(specifier, _)| self.index[file].file(specifier)));
+                    wanted.words.insert(word);
+                    if let Some((specifier, name)) =
+                        self.code.get(&file).and_then(|it| it.imports.get(&Atom::from(word)))
+                    {
+                        wanted.add(self.index[file].file(specifier), Some(name));
+                    }
                 }
+                // What `require` gives may be a function itself.
                 let named = self.index[file].imported().filter(|(specifier, _)| text.contains(specifier.as_str()));
-                files.extend(named.map(|(_, target)| target));
+                named.for_each(|(_, target)| wanted.add(Some(target), Some(DEFAULT)));
             }
-            for (file, code) in files.iter().filter_map(|file| Some((*file, self.code.get(file)?))) {
-                for (at, name) in &code.exports {
-                    if !used.contains(&(file, *at)) && name.as_ref().is_none_or(|it| words.contains(it.as_str())) {
-                        let needed = code.statements.used_at(code.statements.ranges[*at].start).into_iter();
-                        open.extend(needed.filter(|it| used.insert((file, *it))).map(|it| (file, code.text(it))));
+            let known = taken.len();
+            for file in Vec::from_iter(wanted.files.keys().copied()) {
+                let Some(code) = self.code.get(&file) else { continue };
+                for (at, (name, offer)) in code.exports.iter().enumerate() {
+                    match offer {
+                        _ if !wanted.has(file, name.as_deref()) || !taken.insert((file, at)) => {}
+                        Offer::From(specifier, name) => wanted.add(self.index[file].file(specifier), name.as_deref()),
+                        Offer::Imported(name) => open.push((file, name)),
+                        Offer::Statement(at) => {
+                            let needed = code.statements.used_at(code.statements.ranges[*at].start).into_iter();
+                            open.extend(needed.filter(|it| used.insert((file, *it))).map(|it| (file, code.text(it))));
+                        }
                     }
                 }
             }
+            if taken.len() == known {
+                return used.into_iter().map(|(file, at)| self.code[&file].text(at)).collect();
+            }
         }
-        used.into_iter().map(|(file, at)| self.code[&file].text(at)).collect()
+    }
+}
+
+#[derive(Default)]
+struct Wanted<'c> {
+    /// Each with whether its default export is.
+    files: FxHashMap<FileId, bool>,
+    words: FxHashSet<&'c str>,
+}
+
+impl<'c> Wanted<'c> {
+    fn add(&mut self, file: Option<FileId>, name: Option<&'c str>) {
+        file.into_iter().for_each(|file| *self.files.entry(file).or_default() |= name == Some(DEFAULT));
+        self.words.extend(name);
+    }
+
+    fn has(&self, file: FileId, name: Option<&str>) -> bool {
+        name.is_none_or(|name| if name == DEFAULT { self.files[&file] } else { self.words.contains(name) })
     }
 }
 
@@ -104,13 +160,17 @@ pub fn add(findings: &mut [Finding], candidates: &[&mut Candidate], loader: &dyn
         let offset = finding.candidate.as_ref().and_then(|name| places.get(name));
         let Some((offset, code)) = offset.zip(code.as_ref()) else { continue };
         let own: Vec<&str> = code.statements.used_at(*offset).into_iter().map(|at| code.text(at)).collect();
-        let imported = imports.iter().flat_map(|imports| imports.used_by(&own));
-        let mut texts: Vec<String> = own.iter().copied().chain(imported).map(unformatted).collect();
-        texts.sort();
-        let mut sum = flate2::Crc::new();
-        sum.update(texts.concat().as_bytes());
-        finding.digest = Some(format!("{:08x}", sum.sum()));
+        let imported = imports.iter().map(|imports| imports.used_by(&own)).filter(|it| !it.is_empty());
+        finding.digest = Some([own.clone()].into_iter().chain(imported).map(checksum).collect());
     }
+}
+
+fn checksum(statements: Vec<&str>) -> String {
+    let mut texts: Vec<String> = statements.into_iter().map(unformatted).collect();
+    texts.sort();
+    let mut sum = flate2::Crc::new();
+    sum.update(texts.concat().as_bytes());
+    format!("{:08x}", sum.sum())
 }
 
 /// A failing input is one of all that fail, and a count of passes is one for the whole function.
@@ -119,7 +179,7 @@ fn stands_for_others(finding: &Finding) -> bool {
 }
 
 /// Code without what a formatter may change.
-fn unformatted(code: &str) -> String {
+pub fn unformatted(code: &str) -> String {
     let bare = code.replace(|it: char| it.is_whitespace() || ";,".contains(it), "").replace('\'', "\"");
     let without_brackets = |before: &str| {
         let (start, params) = before.strip_suffix(")=>")?.rsplit_once('(')?;

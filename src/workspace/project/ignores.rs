@@ -15,7 +15,7 @@ pub struct Ignore {
     /// A rule or a constraint's id. It is empty if the comment names nothing.
     pub name: String,
     place: Place,
-    /// All that follows the mark.
+    /// All that follows the mark, without its spaces.
     pub comment: String,
     /// The line that it speaks of.
     pub line: usize,
@@ -43,7 +43,7 @@ pub fn find(source: &Arc<Source>, tree: &Commented) -> Vec<Ignore> {
             ignores.push(Ignore {
                 name: name.to_owned(),
                 place: source.place(range),
-                comment: rest.to_owned(),
+                comment: rest.split_whitespace().collect(),
                 line,
                 is_used: false,
             });

@@ -137,8 +137,9 @@ impl Checker<'_> {
             let needs_tracer = name == EXAMPLES || page.is_some_and(|page| page.text.contains(TRACER_ONLY));
             let is_for_other_spec = self.spec.is_some() && (candidates.is_empty() || !ids.contains(&name));
             name == DROPPED_CONTRACT
+                || may_lose
                 || is_for_other_spec
-                || (is_untraced && (needs_tracer || may_lose || statuses().any(is_open)))
+                || (is_untraced && (needs_tracer || statuses().any(is_open)))
         };
         let unused = context.ignores.iter().filter(|ignore| !ignore.is_used && !may_be_needed(&ignore.name));
         unused.map(|ignore| Finding::of(&ignore.unused(&ids))).collect()

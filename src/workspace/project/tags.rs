@@ -12,7 +12,7 @@ use crate::base::source::{Place, Range, Source};
 use crate::check::{Claim, Spec, SpecBinding};
 use crate::frontend::parse::{self, Commented, Entry, Function, Pattern};
 use crate::spec::checks::{CHECKS, is_signature_file};
-use crate::spec::documented::{self, Signatures};
+use crate::spec::documented::Signatures;
 use crate::spec::inline::SETTINGS;
 use crate::workspace::files::SpecLoader;
 
@@ -27,9 +27,15 @@ pub struct Tag {
     flaw: Option<(String, &'static str)>,
 }
 
-/// The first `@bbcheck` in a file that cannot be parsed.
+/// The first tag in a file that cannot be parsed.
 pub fn first_mark(source: &Arc<Source>) -> Option<Place> {
-    let mark = marks(&source.text).into_iter().find(|mark| source.text[mark.clone()].starts_with('@'))?;
+    let is_tag = |mark: &std::ops::Range<usize>| {
+        let word = source.text[mark.end..].strip_prefix(' ').and_then(|rest| rest.split_whitespace().next());
+        source.text[mark.clone()].starts_with('@')
+            && word
+                .is_some_and(|it| it.starts_with('{') || [".yaml", ".yml", ".json"].iter().any(|end| it.contains(end)))
+    };
+    let mark = marks(&source.text).into_iter().find(is_tag)?;
     Some(source.place(Range::new(mark.start, mark.end)))
 }
 
@@ -193,8 +199,7 @@ impl Project {
                 Err(tag.error(format!("there is no file `{}`", source.slice(tag.body))).help(self.files.advice(&path)))
             }
             None if source.slice(tag.body).starts_with('{') => {
-                let takes_more = documented::takes_more(&signatures.declarations, entry);
-                Spec::inline(&tag.inline(), signatures.get(entry), takes_more, &SpecLoader(&*self.files))
+                Spec::inline(&tag.inline(), signatures.carrier(entry), &SpecLoader(&*self.files))
             }
             None => Err(tag.error("this tag names no spec").help("add a path, or checks such as `{ pure: true }`")),
         }

@@ -6,7 +6,8 @@ const TYPES: &str = "export type Status = 'open' | 'paid'; export type Name = st
 export interface Item { id: string; price: number; tags: string[]; status: Status }
 export interface Order { items: Item[]; total: number; paid: boolean }
 export type Shape = { radius: number } | { side: number };
-export enum Kind { A, B }";
+export enum Kind { A, B }
+export type Pair = [number, number];";
 
 fn status(name: &str, code: &str, check: &str) -> String {
     let code = format!("{code}\nconst log = () => console.error('unreachable');");
@@ -16,7 +17,7 @@ fn status(name: &str, code: &str, check: &str) -> String {
 
 fn assert_all(expected: &str, cases: &[(&str, &str)]) {
     for (check, function) in cases {
-        let import = "import type { Status, Name, Item, Order, Shape, Kind } from './types';";
+        let import = "import type { Status, Name, Item, Order, Shape, Kind, Pair } from './types';";
         let code = format!("{import}\n/** @bbcheck {{ {check} }} */\nexport function f{function}");
         assert_eq!(status("a.ts", &code, check), expected, "{function}");
     }
@@ -31,6 +32,9 @@ fn an_input_outside_the_type_is_no_violation() {
             ("ensures: result >= 0", "<T>(xs: T[]) { return xs.length }"),
             ("result-type: string", "(s: string, sep = '-') { return s + sep.trim() }"),
             ("fresh-result: true", "(s: Name) { return s }"),
+            ("time: O(1)", "(p: Pair) { let sum = 0; for (const it of p) sum += it; return sum }"),
+            ("space: O(1)", "(p: Pair) { return p.map((it) => it * 2).length }"),
+            ("pure: true", "(p: Pair) { if (p.length === 0) log(); return p.map((it) => it * 2) }"),
             ("fresh-result: true", "(s: Name) { if (s.length > 0) return s; return '' }"),
             ("fresh-result: true", "(s: Name) { const n = s.length; return s }"),
             ("fresh-result: true", "(s: Item) { return s.id }"),
@@ -78,8 +82,7 @@ fn a_defect_that_any_value_of_the_type_shows_is_one() {
             ("pure: true", "(d: Date) { d.setHours(0); return d }"),
             ("pure: true", "(xs: number[], n = 1) { xs.splice(0, n); return 1 }"),
             ("fresh-result: true", "(xs: Item[]) { xs.forEach((it) => it.price); return xs }"),
-            ("time: O(n)", "<T>(xs: T[]) { return xs.map((a) => xs.indexOf(a)) }"),
-            ("space: O(1)", "(xs: Item[]) { return xs.map((a) => a.price).length }"),
+            ("time: O(n)", "(xs: number[], o: Order) { return xs.map((a) => xs.indexOf(a)) }"),
             ("ensures: result >= 0", "(xs: unknown) { return (xs as string).length }"),
         ],
     );
@@ -89,6 +92,8 @@ fn a_defect_that_any_value_of_the_type_shows_is_one() {
 fn the_type_may_be_given_elsewhere() {
     for (name, doc, function, expected) in [
         ("a.ts", "", "export const f: Counter = (xs) => xs.length;", "unknown"),
+        ("a.ts", "", "export const f = ((xs) => xs.length) satisfies Counter;", "unknown"),
+        ("a.ts", "", "function f(xs: string): number;\nfunction f(xs: any) { return xs.length; }", "unknown"),
         ("a.js", "@param {Item[]} xs", "export const f = (xs) => xs.length;", "unknown"),
         ("a.js", "@param {Order} order", "export const f = ({ items }) => items.length;", "unknown"),
         ("a.js", "@type {Counter}", "export const f = (xs) => xs.length;", "unknown"),
@@ -97,5 +102,44 @@ fn the_type_may_be_given_elsewhere() {
     ] {
         let code = format!("/** {doc}\n * @bbcheck {{ ensures: result >= 0 }} */\n{function}");
         assert_eq!(status(name, &code, "ensures"), expected, "{code}");
+    }
+}
+
+#[test]
+fn a_method_is_not_accused_of_what_its_constructor_was_not_given() {
+    for (members, expected) in [
+        ("constructor(private items: string[]) {}", "unknown"),
+        ("items; constructor({ items }: Order) { this.items = items; }", "unknown"),
+        ("items; constructor(items) { this.items = items; }", "unknown"),
+        ("constructor(private items?: string[]) {}", "violated"),
+        ("constructor(private items: string[] = []) {}", "held"),
+    ] {
+        let method = "/** @bbcheck { ensures: result >= 0 } */\ncount() { return this.items.length; }";
+        let project = Project::new(&[("a.ts", &format!("export class Cart {{\n{members}\n{method}\n}}"))]);
+        for flags in ["", "--trace"] {
+            assert_eq!(project.run(&format!("lint {flags} --format json")).status_of("ensures"), expected, "{members}");
+        }
+    }
+}
+
+#[test]
+fn the_types_of_a_class_and_of_earlier_calls_bind_them_under_a_tag() {
+    let state = "let level = 'open';\nexport function set(s: Status) { level = s; }\nTAG\nexport function f()";
+    for (check, code, expected) in [
+        ("fresh-result: true", "TAG\nexport class A { id(s: string) { return s; } }", "unknown"),
+        (
+            "no-io: true",
+            "TAG\nexport class A { go(s: Status) { if (s !== 'open' && s !== 'paid') log(); } }",
+            "unknown",
+        ),
+        ("time: O(1)", "TAG\nexport class A { go(p: Pair) { return p.map((it) => it * 2); } }", "unknown"),
+        ("no-io: true", &format!("{state} {{ if (level !== 'open' && level !== 'paid') log(); }}"), "unknown"),
+        ("keeps-input: true", "TAG\nexport class A { go(xs: Item[]) { return xs.pop(); } }", "violated"),
+        ("time: O(1)", "TAG\nexport class A { go(xs: number[]) { return xs.map((it) => it * 2); } }", "violated"),
+        ("stateless: true", &format!("{state} {{ return level; }}"), "violated"),
+    ] {
+        let code = code.replace("TAG", &format!("/** @bbcheck {{ {check} }} */"));
+        let code = format!("import type {{ Status, Item, Pair }} from './types';\n{code}");
+        assert_eq!(status("a.ts", &code, check), expected, "{code}");
     }
 }

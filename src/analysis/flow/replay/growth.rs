@@ -245,7 +245,7 @@ fn sizes_in<'s>(param: &'s Param, sizes: &'s [String]) -> impl Iterator<Item = &
     sizes.iter().filter_map(|size| size.strip_prefix(param.name.trim_start_matches("...")))
 }
 
-fn is_growing(param: &Param, sizes: &[String]) -> bool {
+pub fn is_growing(param: &Param, sizes: &[String]) -> bool {
     sizes_in(param, sizes).any(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 

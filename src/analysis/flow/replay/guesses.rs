@@ -178,8 +178,10 @@ fn vouched(guess: &Domain) -> Domain {
                 _ => open(ANY_VALUE),
             }
         }
-        Domain::Array { item, length, .. } => {
-            Domain::Array { item: vouched(item).into(), length: *length, sorted: false, unique: false }
+        Domain::Array { item, .. } => {
+            // The type may forbid an empty one.
+            let length = Limits { low: Some(1.0), high: None };
+            Domain::Array { item: vouched(item).into(), length, sorted: false, unique: false }
         }
         Domain::Tuple(parts) => Domain::Tuple(parts.iter().map(vouched).collect()),
         Domain::Object(fields) => {

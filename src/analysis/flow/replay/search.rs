@@ -9,13 +9,13 @@ use super::super::functions::Receiver;
 use super::super::log::*;
 use super::super::lookups::fingerprint;
 use super::super::{Callable, Flow, Module};
-use super::growth::Accused;
+use super::growth::{Accused, is_growing};
 use super::guesses::Guesser;
 use super::run::{Call, Outcome, Plan, Run};
 use super::samples::admits;
 use super::sites::{Sighting, Site};
 use super::stretching::{LONG_TEXTS, stretched};
-use crate::frontend::ir::{Atom, Span};
+use crate::frontend::ir::{Atom, Outline, Span};
 use crate::inputs::{Args, Generator};
 use crate::solver::linear::Model;
 use crate::spec::{Domain, Limits, Param, Value as Sample};
@@ -40,6 +40,12 @@ pub trait Reachability {
     /// Whether, as these sizes double, a cost grows by less than `least` says on every input that is tried.
     fn grows_less(&self, accused: Accused, sizes: &[String], least: &dyn Fn(f64) -> f64) -> bool;
 
+    /// Whether the parameter at this position has a type that is not read.
+    fn has_unread_type(&self, at: usize) -> bool;
+
+    /// Whether one of these sizes is in a parameter whose type is not read, and may be a tuple or an enum.
+    fn may_be_fixed(&self, sizes: &[String]) -> bool;
+
     /// Whether these loops and built-ins together make no more than so many passes over any input that is tried.
     fn scans_at_most(&self, sites: &[Span], sizes: &[String], passes: usize) -> bool;
 }
@@ -47,6 +53,8 @@ pub trait Reachability {
 pub struct Replays<'f, 'p> {
     pub(super) module: &'f Module<'p>,
     pub(super) flow: &'f Flow,
+    /// Whether earlier calls keep to their annotations too.
+    has_typed_history: bool,
     search: OnceCell<RefCell<Search<'f>>>,
 }
 
@@ -77,6 +85,15 @@ struct Search<'f> {
 impl Reachability for Replays<'_, '_> {
     fn grows_less(&self, accused: Accused, sizes: &[String], least: &dyn Fn(f64) -> f64) -> bool {
         self.measures_less(accused, sizes, least)
+    }
+
+    fn has_unread_type(&self, at: usize) -> bool {
+        self.is_unread(at, |_| true)
+    }
+
+    fn may_be_fixed(&self, sizes: &[String]) -> bool {
+        let is_named = |it: &Outline| matches!(it, Outline::Named(..));
+        self.params().iter().enumerate().any(|(at, param)| self.is_unread(at, is_named) && is_growing(param, sizes))
     }
 
     fn scans_at_most(&self, sites: &[Span], sizes: &[String], passes: usize) -> bool {
@@ -139,7 +156,12 @@ impl Reachability for Replays<'_, '_> {
 
 impl<'f, 'p> Replays<'f, 'p> {
     pub fn new(module: &'f Module<'p>, flow: &'f Flow) -> Self {
-        Self { module, flow, search: OnceCell::new() }
+        Self { module, flow, has_typed_history: true, search: OnceCell::new() }
+    }
+
+    /// To show that state is carried takes two known values, and any type has two.
+    pub fn for_state(module: &'f Module<'p>, flow: &'f Flow) -> Self {
+        Self { has_typed_history: false, ..Self::new(module, flow) }
     }
 
     fn search(&self) -> std::cell::RefMut<'_, Search<'f>> {
@@ -165,7 +187,7 @@ impl<'f, 'p> Replays<'f, 'p> {
     }
 
     pub(super) fn params(&self) -> &'f [Param] {
-        self.flow.guessed.get_or_init(|| self.domains(&self.flow.callable, self.flow.declared.as_deref()))
+        self.flow.guessed.get_or_init(|| self.domains(&self.flow.callable, self.flow.declared.as_deref(), true))
     }
 
     /// A replay of one call alone.
@@ -194,7 +216,7 @@ impl<'f, 'p> Replays<'f, 'p> {
     }
 
     /// The domains to draw from. The name of a rest parameter starts with `...`.
-    fn domains(&self, callable: &Callable, declared: Option<&[Param]>) -> Vec<Param> {
+    fn domains(&self, callable: &Callable, declared: Option<&[Param]>, heeds_types: bool) -> Vec<Param> {
         let program = self.module.loaded.program;
         let untyped = super::super::entry::untyped_params(program, callable.function);
         let code = &program[callable.function];
@@ -202,13 +224,29 @@ impl<'f, 'p> Replays<'f, 'p> {
             let span = code.params.get(at).or(code.rest.as_ref()).map_or(code.name_span, |var| program[*var].span);
             let guesser = Guesser::of(&self.flow.log, span);
             if declared.is_some() || at < code.params.len() {
-                return Param { name: param.name.clone(), domain: guesser.refine(&param.domain, &param.name) };
+                let is_typed = heeds_types && declared.is_none() && self.annotation(callable, at).is_some();
+                let domain = if is_typed { &Domain::Unread } else { &param.domain };
+                return Param { name: param.name.clone(), domain: guesser.refine(domain, &param.name) };
             }
             let list =
                 Domain::Array { item: Domain::Any.into(), length: Limits::default(), sorted: false, unique: false };
             Param { name: format!("...{}", param.name), domain: guesser.refine(&list, &param.name) }
         };
         declared.unwrap_or(&untyped).iter().enumerate().map(refine).collect()
+    }
+
+    /// The type of a parameter, if calls have to keep to it.
+    fn annotation(&self, callable: &Callable, at: usize) -> Option<&Outline> {
+        let program = self.module.loaded.program;
+        program[*program[callable.function].params.get(at)?].outline.as_ref().filter(|_| self.flow.heeds_types)
+    }
+
+    /// Whether the checked call's parameter has a type that is not read. Where none is declared, `test` picks the annotations that count.
+    fn is_unread(&self, at: usize, test: fn(&Outline) -> bool) -> bool {
+        match &self.flow.declared {
+            Some(declared) => declared.get(at).is_some_and(|it| it.domain == Domain::Unread),
+            None => self.annotation(&self.flow.callable, at).is_some_and(test),
+        }
     }
 
     /// `args` with the numbers and the lengths that a model gives.
@@ -230,7 +268,11 @@ impl<'f, 'p> Replays<'f, 'p> {
     }
 
     fn is_allowed(&self, args: &Args) -> bool {
-        self.flow.declared.iter().flatten().zip(args).all(|(param, arg)| admits(&param.domain, arg))
+        let domain = |at: usize| match self.is_unread(at, |_| true) {
+            true => self.params().get(at),
+            false => self.flow.declared.as_ref()?.get(at),
+        };
+        args.iter().enumerate().all(|(at, arg)| domain(at).is_none_or(|param| admits(&param.domain, arg)))
     }
 
     /// `None` if the call is not allowed, or is not seen to make the test.
@@ -333,7 +375,8 @@ impl<'f, 'p> Replays<'f, 'p> {
 
     fn calls_of<'s>(&self, search: &'s mut Search, callable: &Callable) -> &'s [Call] {
         search.others.entry(callable.closure).or_insert_with(|| {
-            let (params, twin) = (self.domains(callable, None), self.module.twin_callable(callable));
+            let (params, twin) =
+                (self.domains(callable, None, self.has_typed_history), self.module.twin_callable(callable));
             let (names, twin) = (names_of(&params), twin.filter(|_| !self.module.is_only_held(callable.closure)));
             let mut generator = Generator::new(&params, self.flow.constants.hints(), 2);
             generator.ceiling = 30.0;
