@@ -47,6 +47,7 @@ impl Interpreter<'_> {
             }
             Kind::Binary(op, left, right) if is_test(op) => {
                 let operands = [(left, self.eval(left)), (right, self.eval(right))];
+                self.doubt_length([left, right]);
                 self.observed(span, |this| this.compare(op, operands, span))
             }
             _ => {

@@ -33,6 +33,9 @@ fn an_input_outside_the_type_is_no_violation() {
             ("result-type: string", "(s: string, sep = '-') { return s + sep.trim() }"),
             ("fresh-result: true", "(s: Name) { return s }"),
             ("time: O(1)", "(p: Pair) { let sum = 0; for (const it of p) sum += it; return sum }"),
+            ("pure: true", "(p: Pair) { if (p.length !== 2) log(); return p.map((it) => it * 2) }"),
+            ("pure: true", "(p: Pair) { const n = p.length; if (n < 2) log(); return p.map((it) => it * 2) }"),
+            ("pure: true", "(box: { at: Pair }) { if (2 < box.at.length) log(); return box.at.join() }"),
             ("space: O(1)", "(p: Pair) { return p.map((it) => it * 2).length }"),
             ("pure: true", "(p: Pair) { if (p.length === 0) log(); return p.map((it) => it * 2) }"),
             ("fresh-result: true", "(s: Name) { if (s.length > 0) return s; return '' }"),
@@ -64,7 +67,7 @@ fn a_defect_that_any_value_of_the_type_shows_is_one() {
         &[
             ("pure: true", "(xs: Item[]) { return xs.pop() }"),
             ("pure: true", "(xs: Item[]) { return xs.sort((a, b) => a.price - b.price) }"),
-            ("pure: true", "<T>(xs: T[]) { return xs.reverse() }"),
+            ("pure: true", "<T>(xs: T[]) { return xs.length < 2 ? xs : xs.reverse() }"),
             ("pure: true", "<T>(xs: T[], x: T) { xs.push(x); return xs.length }"),
             ("pure: true", "(o: Order) { o.total = 0; return 1 }"),
             ("pure: true", "(o: Order) { o.total += 1; return 1 }"),

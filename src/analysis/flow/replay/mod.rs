@@ -3,6 +3,7 @@
 //! The abstract walk says what may happen. A replay is the same walk from one concrete input, with loops unrolled.
 //! Where it knows too little it forks like any walk, so an event on a path that never forked is sure to happen.
 
+mod domains;
 mod growth;
 mod guesses;
 mod run;
@@ -28,7 +29,7 @@ use super::library::Use;
 use super::log::*;
 use super::state::{Key, State};
 use super::value::{Value, kinds};
-use crate::frontend::ir::{Atom, Span};
+use crate::frontend::ir::{Atom, ExprId, Span};
 use crate::inputs::{Hints, Random};
 
 /// How many constants of each kind are kept.
@@ -39,6 +40,8 @@ pub struct Replay {
     /// What the clock and the random source give is ours to choose.
     seed: u64,
     ticks: u32,
+    /// An argument holds a list whose type is not read, and may be a tuple.
+    may_have_tuple: bool,
     /// Set when growth is measured.
     tally: Option<tally::Tally>,
     /// The objects that were made in steps of loops which have ended, in order.
@@ -126,6 +129,18 @@ impl Interpreter<'_> {
     pub fn give_up(&mut self) {
         if self.replay.is_some() && self.phase != Origin::Module {
             (self.fuel, self.state.live) = (0, false);
+        }
+    }
+
+    /// A list was drawn with a length that its type may rule out, so a test for a certain length shows nothing.
+    pub fn doubt_length(&mut self, operands: [ExprId; 2]) {
+        let (program, [left, right]) = (self.program, operands);
+        let is_test = |length, other| {
+            program.owner_of(program.defined(length), "length").is_some()
+                && program.as_number(program.defined(other)).is_some_and(|it| it > 0.0)
+        };
+        if self.replay.as_ref().is_some_and(|it| it.may_have_tuple) && (is_test(left, right) || is_test(right, left)) {
+            self.give_up();
         }
     }
 

@@ -13,9 +13,10 @@ use super::super::state::{Key, State};
 use super::super::value::Value;
 use super::super::{Callable, Module};
 use super::Replay;
+use super::samples::has_open_list;
 use super::tally::Tally;
 use crate::builtins::Effect;
-use crate::frontend::ir::{Atom, VarId};
+use crate::frontend::ir::{Atom, Outline, VarId};
 use crate::inputs::Args;
 
 /// How far below an object its fingerprint looks.
@@ -234,6 +235,9 @@ impl Interpreter<'_> {
         let mut args = Arguments::default();
         for (at, (sample, name)) in call.args.iter().zip(&*call.names).enumerate() {
             let span = code.params.get(at).or(code.rest.as_ref()).map_or(code.name_span, |var| self.program[*var].span);
+            let outline = code.params.get(at).and_then(|var| self.program[*var].outline.as_ref());
+            let is_list = matches!(outline, Some(Outline::Any(all)) if matches!(all.first(), Some(Outline::List)));
+            self.replay.as_mut()?.may_have_tuple |= !is_list && has_open_list(sample, false);
             match sample {
                 crate::spec::Value::Array(items) if name.starts_with("...") => {
                     for item in items {

@@ -48,6 +48,20 @@ pub fn admits(domain: &Domain, sample: &Sample) -> bool {
     }
 }
 
+/// Whether a sample has a list of values that are left open.
+pub fn has_open_list(sample: &Sample, is_listed: bool) -> bool {
+    let is_open = |name: &str| {
+        name.strip_prefix(MARK).is_some_and(|it| [ANY_NUMBER, ANY_TEXT, ANY_VALUE, ANY_RECORD].contains(&it))
+    };
+    match sample {
+        Sample::Array(items) => items.iter().any(|item| has_open_list(item, true)),
+        Sample::Object(fields) => {
+            fields.iter().any(|it| (is_listed && is_open(&it.0)) || has_open_list(&it.1, is_listed))
+        }
+        _ => false,
+    }
+}
+
 impl Interpreter<'_> {
     /// `None` for a sample that only running code could give.
     pub(super) fn sample(&mut self, sample: &Sample, origin: Origin, path: &str, span: Span) -> Option<Value> {

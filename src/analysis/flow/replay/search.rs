@@ -10,15 +10,13 @@ use super::super::log::*;
 use super::super::lookups::fingerprint;
 use super::super::{Callable, Flow, Module};
 use super::growth::{Accused, is_growing};
-use super::guesses::Guesser;
 use super::run::{Call, Outcome, Plan, Run};
-use super::samples::admits;
 use super::sites::{Sighting, Site};
 use super::stretching::{LONG_TEXTS, stretched};
 use crate::frontend::ir::{Atom, Outline, Span};
 use crate::inputs::{Args, Generator};
 use crate::solver::linear::Model;
-use crate::spec::{Domain, Limits, Param, Value as Sample};
+use crate::spec::{Param, Value as Sample};
 
 /// Inputs that are tried, and expressions that are evaluated for them all. A survey of every function gets a sixteenth.
 const MOST_ROUNDS: u32 = 400;
@@ -186,10 +184,6 @@ impl<'f, 'p> Replays<'f, 'p> {
         self.search.get_or_init(start).borrow_mut()
     }
 
-    pub(super) fn params(&self) -> &'f [Param] {
-        self.flow.guessed.get_or_init(|| self.domains(&self.flow.callable, self.flow.declared.as_deref(), true))
-    }
-
     /// A replay of one call alone.
     pub(super) fn plan<'a>(&'a self, call: &'a Call, fuel: u32) -> Plan<'a> {
         let (requires, watched) = (self.flow.requires, &self.flow.watched[..]);
@@ -215,40 +209,6 @@ impl<'f, 'p> Replays<'f, 'p> {
         self.search().corpus.clone()
     }
 
-    /// The domains to draw from. The name of a rest parameter starts with `...`.
-    fn domains(&self, callable: &Callable, declared: Option<&[Param]>, heeds_types: bool) -> Vec<Param> {
-        let program = self.module.loaded.program;
-        let untyped = super::super::entry::untyped_params(program, callable.function);
-        let code = &program[callable.function];
-        let refine = |(at, param): (usize, &Param)| {
-            let span = code.params.get(at).or(code.rest.as_ref()).map_or(code.name_span, |var| program[*var].span);
-            let guesser = Guesser::of(&self.flow.log, span);
-            if declared.is_some() || at < code.params.len() {
-                let is_typed = heeds_types && declared.is_none() && self.annotation(callable, at).is_some();
-                let domain = if is_typed { &Domain::Unread } else { &param.domain };
-                return Param { name: param.name.clone(), domain: guesser.refine(domain, &param.name) };
-            }
-            let list =
-                Domain::Array { item: Domain::Any.into(), length: Limits::default(), sorted: false, unique: false };
-            Param { name: format!("...{}", param.name), domain: guesser.refine(&list, &param.name) }
-        };
-        declared.unwrap_or(&untyped).iter().enumerate().map(refine).collect()
-    }
-
-    /// The type of a parameter, if calls have to keep to it.
-    fn annotation(&self, callable: &Callable, at: usize) -> Option<&Outline> {
-        let program = self.module.loaded.program;
-        program[*program[callable.function].params.get(at)?].outline.as_ref().filter(|_| self.flow.heeds_types)
-    }
-
-    /// Whether the checked call's parameter has a type that is not read. Where none is declared, `test` picks the annotations that count.
-    fn is_unread(&self, at: usize, test: fn(&Outline) -> bool) -> bool {
-        match &self.flow.declared {
-            Some(declared) => declared.get(at).is_some_and(|it| it.domain == Domain::Unread),
-            None => self.annotation(&self.flow.callable, at).is_some_and(test),
-        }
-    }
-
     /// `args` with the numbers and the lengths that a model gives.
     fn shaped(&self, mut args: Args, model: &Model) -> Args {
         for (arg, measure) in args.iter_mut().zip(&self.flow.measures) {
@@ -265,14 +225,6 @@ impl<'f, 'p> Replays<'f, 'p> {
             }
         }
         args
-    }
-
-    fn is_allowed(&self, args: &Args) -> bool {
-        let domain = |at: usize| match self.is_unread(at, |_| true) {
-            true => self.params().get(at),
-            false => self.flow.declared.as_ref()?.get(at),
-        };
-        args.iter().enumerate().all(|(at, arg)| domain(at).is_none_or(|param| admits(&param.domain, arg)))
     }
 
     /// `None` if the call is not allowed, or is not seen to make the test.
