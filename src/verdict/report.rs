@@ -78,8 +78,8 @@ pub struct Candidate {
 pub(crate) struct Demand {
     pub id: String,
     pub kinds: Vec<Discriminant<Check>>,
-    /// What static analysis says of each, and why.
-    pub results: Vec<(Status, String)>,
+    /// What static analysis says of each, with the reason if that is unknown.
+    pub results: Vec<(Status, Option<String>)>,
 }
 
 /// How a candidate did on the spec's examples.
@@ -299,7 +299,11 @@ impl Report {
             let at = spec.constraints.iter().position(|it| it.id == *id);
             let kinds = at.iter().flat_map(|at| &spec.constraints[*at].checks).map(std::mem::discriminant).collect();
             let results = at.zip(subject.target()).into_iter().flat_map(|(at, target)| &target.decisions[at]);
-            Demand { id: id.clone(), kinds, results: results.map(|it| (it.status(), advised(it))).collect() }
+            Demand {
+                id: id.clone(),
+                kinds,
+                results: results.map(|it| (it.status(), it.cause().map(|_| advised(it)))).collect(),
+            }
         };
         let manual = spec.constraints.iter().filter(|constraint| constraint.manual);
         let (run, passed) = examples.unwrap_or_default();

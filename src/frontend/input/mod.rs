@@ -76,6 +76,11 @@ pub fn is_component(path: &Path) -> bool {
     matches!(extension(path).as_str(), "vue" | "svelte" | "astro")
 }
 
+/// Whether a file that is no source file may be a spec or the settings, or carry a tag.
+pub fn may_hold_contract(path: &Path) -> bool {
+    is_yaml(path) || is_component(path)
+}
+
 pub fn is_yaml(path: &Path) -> bool {
     matches!(extension(path).as_str(), "yaml" | "yml")
 }

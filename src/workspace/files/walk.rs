@@ -136,8 +136,7 @@ fn walk(folder: &Path, heeds_gitignore: bool, listing: &mut Listing) {
         })
     });
     let (mut files, mut errors) = std::mem::take(&mut *lock(&found));
-    let may_hold_contract = |path: &Path| input::is_yaml(path) || input::is_component(path);
-    files.retain(|path| input::is_source(path) || may_hold_contract(path) || may_hold_code(path));
+    files.retain(|path| input::is_source(path) || input::may_hold_contract(path) || may_hold_code(path));
     files.sort();
     errors.sort();
     for path in files {
@@ -145,7 +144,7 @@ fn walk(folder: &Path, heeds_gitignore: bool, listing: &mut Listing) {
             (true, false) => listing.files.push(Found { path, named: false }),
             (true, true) => listing.hidden.push(path),
             (false, false) => listing.others.push(path),
-            (false, true) if may_hold_contract(&path) => listing.others.push(path),
+            (false, true) if input::may_hold_contract(&path) => listing.others.push(path),
             (false, true) => listing.hidden.push(path),
         }
     }

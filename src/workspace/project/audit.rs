@@ -1,5 +1,6 @@
 //! Finds the contracts that apply to nothing, since a check of nothing would pass.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::config::Config;
 use super::sections::Section;
 use super::{Checker, Project, tags};
-use crate::base::error::Error;
+use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
 use crate::base::source::Place;
 use crate::base::yaml;
@@ -126,17 +127,19 @@ impl Auditor<'_> {
     fn entries(&mut self, path: &Path) {
         let project = self.project;
         let Some(spec) = project.spec(path).ok().filter(|it| it.0.entry.len() > 1) else { return };
-        let is_user = |file: &&PathBuf| {
-            project.mappings(file).iter().any(|it| it.spec == path) || project.has_tag_for(file, path)
-        };
-        let files: Vec<&PathBuf> = self.around(path).iter().filter(is_user).collect();
-        let is_lacking =
-            |name: &&String| !files.iter().any(|file| project.may_have(file, &spec, std::slice::from_ref(name)));
-        let lacking: Vec<&String> = spec.0.entry.iter().filter(is_lacking).collect();
+        let is_mapped = |file: &&PathBuf| project.mappings(file).iter().any(|it| it.spec == path);
+        let (mapped, others): (Vec<_>, Vec<_>) = self.around(path).iter().partition(is_mapped);
+        // Finding the tags means reading every file.
+        let tagged =
+            LazyCell::new(|| Vec::from_iter(others.into_iter().filter(|file| project.has_tag_for(file, path))));
+        let is_in =
+            |files: &[&PathBuf], name| files.iter().any(|it| project.may_have(it, &spec, std::slice::from_ref(name)));
+        let lacking =
+            Vec::from_iter(spec.0.entry.iter().filter(|name| !is_in(&mapped, *name) && !is_in(&tagged, *name)));
         if lacking.is_empty() || lacking.len() == spec.0.entry.len() {
             return;
         }
-        let Ok(root) = project.files.read(&project.shown(path)).and_then(|source| yaml::read(&source)) else { return };
+        let Ok(root) = project.tree_of(path) else { return };
         for node in root.get("entry").into_iter().flat_map(|it| it.one_or_many()) {
             if lacking.iter().any(|name| *name == node.key()) {
                 let message = format!("no file that this spec is for declares `{}`", node.key());
@@ -200,7 +203,7 @@ impl Auditor<'_> {
         if (has_entry && beside.iter().any(|file| project.may_hold(file, path))) || self.is_named_elsewhere(path) {
             return;
         }
-        let Ok(root) = project.files.read(&project.shown(path)).and_then(|source| yaml::read(&source)) else { return };
+        let Ok(root) = project.tree_of(path) else { return };
         let place = root.get("entry").unwrap_or(&root).place.clipped(1);
         if !has_entry {
             let help = "name the function with `entry`, or give the spec with `--spec`";
@@ -248,6 +251,10 @@ fn wanted(spec: &Spec) -> String {
 impl Project {
     pub fn sources_on_disk(&self, start: &Path) -> Vec<PathBuf> {
         files::find(&[start.to_owned()]).sources().collect()
+    }
+
+    fn tree_of(&self, spec: &Path) -> Result<yaml::Node> {
+        yaml::read(&self.files.read(&self.shown(spec))?)
     }
 
     fn has_tag_for(&self, file: &Path, spec: &Path) -> bool {

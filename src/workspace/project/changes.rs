@@ -182,7 +182,7 @@ impl Change {
             let config = folder.config().filter(|it| !files::is_hidden(file, it.folder()));
             config.is_some_and(|it| it.errors().any(|rule| !was_error(rule)))
         };
-        let has_settings = self.paths.iter().any(|path| config::NAMES.iter().any(|name| path.ends_with(name)));
+        let has_settings = self.paths.iter().any(|path| config::is_settings(path));
         self.sources.iter().filter(move |_| has_settings).filter(is_raised)
     }
 

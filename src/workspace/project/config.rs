@@ -20,6 +20,10 @@ pub const NAMES: [&str; 2] = ["bbcheck.yaml", "bbcheck.yml"];
 const KEYS: [&str; 3] = ["specs", "ignore", "rules"];
 const LEVELS: [&str; 3] = ["off", "warning", "error"];
 
+pub fn is_settings(path: &Path) -> bool {
+    NAMES.iter().any(|name| path.ends_with(name))
+}
+
 pub struct Config {
     /// Absolute, as are all paths here.
     pub path: PathBuf,

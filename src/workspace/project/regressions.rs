@@ -83,7 +83,7 @@ fn lost_part<'c>(old: &Demand, new: &'c Candidate, id: &str) -> Option<&'c str> 
     let (demand, _) = new.demands.iter().zip(&new.constraints).find(|(_, own)| own.0 == id)?;
     let was_proved = |kind| old.kinds.iter().zip(&old.results).any(|(own, it)| own == kind && it.0 == Status::Proved);
     let mut checks = demand.kinds.iter().zip(&demand.results);
-    checks.find(|(kind, it)| it.0 == Status::Unknown && was_proved(*kind)).map(|(_, it)| it.1.as_str())
+    checks.find_map(|(kind, (_, reason))| reason.as_deref().filter(|_| was_proved(kind)))
 }
 
 /// For each old constraint, the new one of its id, and whether that still has every kind of check that it had.

@@ -55,7 +55,7 @@ impl Selection {
             }
         }
         if checker.spec.is_none() {
-            let bearing = others.iter().filter(|path| input::is_yaml(path) || input::is_component(path));
+            let bearing = others.iter().filter(|path| input::may_hold_contract(path));
             let seen = files.iter().map(|file| &file.path).chain(bearing);
             let named = files.iter().filter(|file| file.named).map(|file| &file.path);
             selection.audit =
@@ -129,7 +129,7 @@ impl Checker<'_> {
             let tracked = tracked.into_iter().flatten().filter(|it| is_new(it) && input::is_source(it) && it.is_file());
             found.extend(tracked.map(|path| project.shown(&path)).filter(|path| !files::is_installed(path)));
         }
-        let settings = others.iter().filter(|path| config::NAMES.iter().any(|name| path.ends_with(name)));
+        let settings = others.iter().filter(|path| config::is_settings(path));
         let inside = settings.map(|path| project.absolute(path)).chain(roots.iter().map(|root| root.join("any")));
         let mut reached: Option<FxHashSet<&Path>> = None;
         for folder in inside.filter(|_| self.spec.is_none()).map(|path| project.folder_of(&path)) {

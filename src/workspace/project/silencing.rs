@@ -32,9 +32,9 @@ impl Context {
         // A comment on a call is out of sight of those who edit the callee, so an id stands for one rule there.
         let key = |it: &Finding| it.elsewhere().next().map(|_| (it.location.line, it.constraint.clone()));
         let mut rules: FxHashMap<_, BTreeSet<&str>> = FxHashMap::default();
-        findings
-            .iter()
-            .for_each(|it| key(it).into_iter().for_each(|key| _ = rules.entry(key).or_default().insert(it.rule)));
+        for (key, rule) in findings.iter().filter_map(|it| Some((key(it)?, it.rule))) {
+            rules.entry(key).or_default().insert(rule);
+        }
         let is_silenced = |finding: &mut Finding| {
             let is_mixed = key(finding).is_some_and(|key| rules[&key].len() > 1);
             let first = self.ignores.partition_point(|ignore| ignore.line < finding.location.line);

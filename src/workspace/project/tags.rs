@@ -17,6 +17,7 @@ use crate::spec::inline::SETTINGS;
 use crate::workspace::files::SpecLoader;
 
 const NAME: &str = "bbcheck";
+const SPEC_ENDINGS: [&str; 3] = [".yaml", ".yml", ".json"];
 
 pub struct Tag {
     mark: Place,
@@ -32,8 +33,7 @@ pub fn first_mark(source: &Arc<Source>) -> Option<Place> {
     let is_tag = |mark: &std::ops::Range<usize>| {
         let word = source.text[mark.end..].strip_prefix(' ').and_then(|rest| rest.split_whitespace().next());
         source.text[mark.clone()].starts_with('@')
-            && word
-                .is_some_and(|it| it.starts_with('{') || [".yaml", ".yml", ".json"].iter().any(|end| it.contains(end)))
+            && word.is_some_and(|it| it.starts_with('{') || SPEC_ENDINGS.iter().any(|end| it.contains(end)))
     };
     let mark = marks(&source.text).into_iter().find(is_tag)?;
     Some(source.place(Range::new(mark.start, mark.end)))
@@ -93,7 +93,7 @@ impl Tag {
         let opens_line = before.rsplit(['\n', '\r']).next()?.trim_matches([' ', '\t', '*', '/', '!']).is_empty();
         let has_checks = has_more_checks(rest) || (body.starts_with('{') && !body.starts_with("{@"));
         let path = body.trim_end_matches([')', '"', '\'', ';']);
-        let is_path = [".yaml", ".yml", ".json"].iter().any(|ending| path.ends_with(ending));
+        let is_path = SPEC_ENDINGS.iter().any(|ending| path.ends_with(ending));
         let is_apart = after.starts_with(|it: char| it.is_whitespace() || "{:(=".contains(it)) || after.is_empty();
         let is_well_formed =
             word.strip_prefix('@') == Some(NAME) && rest.len() == after.trim_start_matches([' ', '\t']).len();
