@@ -40,8 +40,17 @@ impl<'a> Signatures<'a> {
     /// `None` if the entry has no parameter list, as a class has not.
     pub fn get(&self, entry: &Entry) -> Option<Signature> {
         let (function, extent) = self.declarations.function_of(entry)?;
-        let is_typed = self.typed.contains(entry.name.as_str());
-        Some(with_doc_comment(derive::signature_of(function, &self.types)?, self.source, entry, extent, is_typed))
+        let comment = doc_comment(self.source, entry, extent);
+        let mut params = with_param_tags(derive::signature_of(function, &self.types)?, comment);
+        // A type for the whole function gives its parameters theirs, and a pattern has no name for its `@param` to use.
+        let is_typed = self.typed.contains(entry.name.as_str())
+            || comment.split("@type").skip(1).any(|rest| rest.trim_start().starts_with('{'));
+        for ((_, domain), pattern) in params.iter_mut().zip(function.params()?) {
+            if is_typed || (comment.contains("@param") && !pattern.is_ident()) {
+                domain.get_or_insert(Domain::Unread);
+            }
+        }
+        Some(params)
     }
 
     pub fn carrier(&self, entry: &Entry) -> Carrier {
@@ -84,7 +93,7 @@ fn typed_as_a_whole(program: &Program) -> FxHashSet<&str> {
     names
 }
 
-fn with_doc_comment(mut params: Signature, source: &Source, entry: &Entry, extent: Range, is_typed: bool) -> Signature {
+fn doc_comment<'s>(source: &'s Source, entry: &Entry, extent: Range) -> &'s str {
     let start = if entry.method.is_some() { entry.range.start } else { extent.start };
     // Modifiers and line comments may come between the comment and the name.
     let mut before =
@@ -92,20 +101,16 @@ fn with_doc_comment(mut params: Signature, source: &Source, entry: &Entry, exten
     while let Some((above, _)) = before.rsplit_once('\n').filter(|(_, line)| line.trim_start().starts_with("//")) {
         before = above.trim_end();
     }
-    let comment = before.strip_suffix("*/").and_then(|before| before.rsplit_once("/**")).map_or("", |parts| parts.1);
+    before.strip_suffix("*/").and_then(|before| before.rsplit_once("/**")).map_or("", |parts| parts.1)
+}
+
+fn with_param_tags(mut params: Signature, comment: &str) -> Signature {
     for (name, written) in comment.split("@param").skip(1).filter_map(param_tag) {
         let own = params.iter_mut().find(|(own, _)| own == name.trim_start_matches('['));
         if let Some((_, domain @ (None | Some(Domain::Unread)))) = own.filter(|_| written != "*") {
             let mark = if name.starts_with('[') { "?" } else { "" };
             let typed = of_list(&format!("it{mark}: {}", written.replace(".<", "<")), "");
             *domain = typed.map_or(Some(Domain::Unread), |mut typed| typed.pop()?.1).or(domain.take());
-        }
-    }
-    // A type for the whole function gives its parameters theirs, and a pattern has no name for its `@param` to use.
-    let is_nameless = |at: usize, name: &str| comment.contains("@param") && name == format!("arg{at}");
-    for (at, (name, domain)) in params.iter_mut().enumerate() {
-        if is_typed || comment.contains("@type") || is_nameless(at, name) {
-            domain.get_or_insert(Domain::Unread);
         }
     }
     params

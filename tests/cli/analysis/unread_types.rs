@@ -101,6 +101,8 @@ fn the_type_may_be_given_elsewhere() {
         ("a.js", "@param {Order} order", "export const f = ({ items }) => items.length;", "unknown"),
         ("a.js", "@type {Counter}", "export const f = (xs) => xs.length;", "unknown"),
         ("a.js", "@param {string} xs", "export const f = (xs = '') => xs.length;", "held"),
+        ("a.js", "@param {*} arg0", "export const f = (arg0) => arg0.length;", "violated"),
+        ("a.js", "@typeParam T", "export const f = (xs) => xs.length;", "violated"),
         ("a.js", "@param {*} xs", "export const f = (xs) => xs.length;", "violated"),
     ] {
         let code = format!("/** {doc}\n * @bbcheck {{ ensures: result >= 0 }} */\n{function}");
