@@ -29,6 +29,16 @@ pub struct Report {
     /// How many findings a comment silenced, and how many the baseline did.
     pub(crate) ignored: usize,
     pub(crate) baselined: usize,
+    pub(crate) commented: Vec<CommentedLine>,
+}
+
+/// A line that has ignore comments, with the breaches that they silence.
+#[derive(Debug)]
+pub(crate) struct CommentedLine {
+    pub file: String,
+    /// The comments and the line, without their layout.
+    pub text: String,
+    pub findings: Vec<Finding>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -346,6 +356,7 @@ impl Report {
         self.traced |= other.traced;
         self.ignored += other.ignored;
         self.baselined += other.baselined;
+        self.commented.extend(other.commented);
     }
 }
 

@@ -193,6 +193,40 @@ fn a_comment_accepts_the_loss_that_it_comes_with_and_no_later_one() {
 }
 
 #[test]
+fn a_comment_that_a_change_leaves_alone_covers_no_more_than_before() {
+    let caller = |comment: &str| USER.replace("end(xs);", &format!("{{\n{comment}\nreturn end(xs);\n}};"));
+    let helper = |body: &str| format!("export function end(xs) {{\n{body}\nreturn 1;\n}}");
+    let (known, logs) = (caller("// bbcheck-ignore pure: it logs"), helper("console.log('a');"));
+    let before = || project(&[("a.js", &known), ("lib/end.js", &logs)]);
+    let twice = helper("console.log('a');\nconsole.error(xs);");
+    assert_change(&before(), &[("lib/end.js", &twice)], 1, "io-access a.js");
+    assert_change(&before(), &[("lib/end.js", &helper("xs.pop();"))], 1, "input-mutation a.js");
+    assert_change(&before(), &[("lib/end.js", &helper("const n = 1;\nconsole.log(\n\"a\",\n)"))], 0, "");
+    assert_change(&before(), &[("a.js", &known.replace("return", "\treturn").replace("\n//", "\n\t//"))], 0, "");
+    assert_change(&before(), &[("lib/end.js", &twice), ("a.js", &known.replace("logs", "logs twice"))], 0, "");
+    assert_change(&project(&[("a.js", &caller(""))]), &[("lib/end.js", &logs), ("a.js", &known)], 0, "");
+}
+
+#[test]
+fn a_comment_does_not_cover_a_cost_or_a_result_that_gets_worse() {
+    let caller = |tag: &str, name: &str| {
+        let start = format!("import {{ h }} from './h.js';\n/** @bbcheck {{ {tag} }} */\nexport function f(xs) {{");
+        format!("{start}\n// bbcheck-ignore {name}: known\nreturn h(xs);\n}}")
+    };
+    let loops = |depth: usize| {
+        format!("export function h(xs) {{ let n = 0; {}n++; return n; }}", "for (const x of xs) ".repeat(depth))
+    };
+    let slow = caller("params: { xs: { array: int } }, time: O(n)", "time");
+    assert_change(&project(&[("b.js", &slow), ("h.js", &loops(2))]), &[("h.js", &loops(3))], 1, "time-bound b.js");
+
+    let wrong = caller("params: { xs: { int: [0, 9] } }, ensures: result >= 0", "ensures");
+    let less = |by: &str| format!("export const h = (n) => n - {by};");
+    let before = || project(&[("b.js", &wrong), ("h.js", &less("1"))]);
+    assert_change(&before(), &[("h.js", &less("50"))], 1, "wrong-result b.js");
+    assert_change(&before(), &[("h.js", &less("1; export const other = 2"))], 0, "");
+}
+
+#[test]
 fn a_source_brings_in_the_users_of_what_is_built_from_it() {
     let user = USER.replace("./lib/index.js", "./tool/dist/end.js");
     let project = project(&[

@@ -85,6 +85,12 @@ impl Known {
     }
 }
 
+/// Whether two findings on one line have one cause.
+pub(super) fn is_same_defect(old: &Finding, new: &Finding) -> bool {
+    let [old, new] = [old, new].map(|finding| Known::of(String::new(), finding));
+    old.rule == new.rule && old.through.len() == new.through.len() && old.allows(&new)
+}
+
 fn shortened(line: &str) -> String {
     // A minified line is long, and has many findings, so it is read no further than it is kept.
     let mut last = ' ';

@@ -151,11 +151,11 @@ impl Change {
         let had_contract = |old: Checker, path: &Path| {
             old.project.files.is_file(path) && !old.project.is_ignored(path) && old.has_contract(path)
         };
-        let candidates = |old: Checker| {
+        let report = |old: Checker| {
             let files: Vec<Found> = affected.iter().filter(|path| had_contract(old, path)).map(found).collect();
-            old.check_files(&files).candidates
+            old.check_files(&files)
         };
-        selection.before = Some(old.map(candidates).unwrap_or_default());
+        selection.before = Some(old.map(report).unwrap_or_default());
 
         // A mistake in a changed spec counts even where no file is checked against it.
         let ours = || changed.iter().copied().filter(|path| !project.is_ignored(path));

@@ -165,6 +165,11 @@ pub fn add(findings: &mut [Finding], candidates: &[&mut Candidate], loader: &dyn
     }
 }
 
+/// The part of a digest that is of other files.
+pub fn of_imports(digest: &str) -> &str {
+    &digest[checksum(Vec::new()).len()..]
+}
+
 fn checksum(statements: Vec<&str>) -> String {
     let mut texts: Vec<String> = statements.into_iter().map(unformatted).collect();
     texts.sort();

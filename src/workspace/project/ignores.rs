@@ -59,6 +59,12 @@ impl Ignore {
             && (finding.rule == self.name || finding.constraint.as_ref() == Some(&self.name))
     }
 
+    /// The line that it speaks of.
+    pub fn code(&self) -> &str {
+        let source = &self.place.source;
+        source.slice(source.line_range(self.line))
+    }
+
     /// `ids` are those of the file's constraints.
     pub fn unused(&self, ids: &[&str]) -> rules::Finding {
         let (name, known) =

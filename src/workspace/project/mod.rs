@@ -6,6 +6,7 @@ mod audit;
 pub mod baseline;
 mod changes;
 mod checker;
+mod commented;
 pub mod config;
 mod digest;
 pub mod ignores;

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::audit::Audit;
-use super::{Checker, config, regressions};
+use super::{Checker, commented, config, regressions};
 use crate::base::error::Error;
 use crate::formats;
 use crate::frontend::{input, parse};
-use crate::verdict::report::{Candidate, PassedOver, Report};
+use crate::verdict::report::{PassedOver, Report};
 use crate::workspace::files::{self, Found, Listing};
 use crate::workspace::git::Repository;
 
@@ -22,8 +22,8 @@ pub struct Selection {
     pub(super) errors: Vec<Error>,
     pub(super) audit: Audit,
     passed_over: Vec<PassedOver>,
-    /// The candidates as they were before a change, if this is the check of one.
-    pub(super) before: Option<Vec<Candidate>>,
+    /// The report on the files as they were before a change, if this is the check of one.
+    pub(super) before: Option<Report>,
 }
 
 impl Selection {
@@ -85,7 +85,8 @@ impl Selection {
         report.passed_over.extend(self.passed_over.iter().cloned());
         if let Some(before) = &self.before {
             report.passed_over.clear();
-            regressions::add(checker.project, before, &mut report);
+            commented::uncover(&before.commented, &mut report);
+            regressions::add(checker.project, &before.candidates, &mut report);
         } else if report.candidates.is_empty()
             && report.errors.is_empty()
             && (self.batches.is_empty() || !self.files.is_empty())

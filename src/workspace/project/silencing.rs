@@ -10,7 +10,7 @@ use super::baseline::Baseline;
 use super::ignores::Ignore;
 use super::{Checker, Folder, Purpose, digest};
 use crate::base::pages;
-use crate::verdict::report::{Candidate, Finding, Report};
+use crate::verdict::report::{Candidate, CommentedLine, Finding, Report};
 use crate::verdict::{DROPPED_CONTRACT, EXAMPLES, LOST_PROOF, SYNTAX, Status};
 use crate::workspace::files::Importer;
 
@@ -95,11 +95,29 @@ impl Checker<'_> {
             (report.ignored, report.baselined) = (report.ignored + shown(&ignored), report.baselined + shown(&known));
             self.bring_forward(&mut own, ignored.iter().chain(&known), &mut candidates);
             report.findings.extend(own);
+            report.commented.extend(self.commented(&context, ignored, &candidates));
         }
         // What is left lies in a file that was not asked for, such as an import.
         let mut others: Vec<_> = findings.into_iter().collect();
         others.sort_by(|a, b| a.0.cmp(&b.0));
         report.findings.extend(others.into_iter().flat_map(|(_, findings)| findings));
+    }
+
+    fn commented(&self, context: &Context, mut ignored: Vec<Finding>, all: &[&mut Candidate]) -> Vec<CommentedLine> {
+        ignored.retain(Finding::is_breach);
+        digest::add(&mut ignored, all, &Importer::new(self.project.files.clone()));
+        let mut by_line: FxHashMap<usize, Vec<Finding>> = FxHashMap::default();
+        for mut finding in ignored {
+            // Whoever edits this file has the comment in sight.
+            finding.digest = finding.digest.map(|it| digest::of_imports(&it).to_owned());
+            by_line.entry(finding.location.line).or_default().push(finding);
+        }
+        let line = |ignores: &[Ignore]| CommentedLine {
+            file: context.name.clone(),
+            text: ignores.iter().map(|it| it.comment.clone()).chain([digest::unformatted(ignores[0].code())]).collect(),
+            findings: by_line.remove(&ignores[0].line).unwrap_or_default(),
+        };
+        context.ignores.chunk_by(|a, b| a.line == b.line).map(line).collect()
     }
 
     /// Notes what is silenced, and shows the further findings of those constraints.
