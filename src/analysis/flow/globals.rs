@@ -27,6 +27,8 @@ const WELL_KNOWN_SYMBOLS: [&str; 13] = [
 const URL_PARTS: [&str; 11] =
     ["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"];
 
+pub const INHERITED_WRITE: &str = "under a key such as `__proto__`, this writes to what all objects inherit";
+
 /// Members below this depth are not told apart.
 const DEEPEST_PATH: usize = 5;
 
@@ -47,6 +49,10 @@ pub fn changed_builtin(at: Span) -> Obstacle {
     Obstacle::new(at, Cause::ChangedBuiltin, "the program changes a built-in")
 }
 
+pub fn keyed_patch(at: Span) -> Obstacle {
+    Obstacle::new(at, Cause::ChangedBuiltin, INHERITED_WRITE)
+}
+
 /// What any function of the program, called or not, may do to the built-ins that leaves nothing to be proved.
 pub fn patch_in(program: &Program) -> Option<Obstacle> {
     let (harm, at) = program.patches().harm?;
@@ -54,6 +60,7 @@ pub fn patch_in(program: &Program) -> Option<Obstacle> {
         Harm::Patch => return Some(changed_builtin(at)),
         Harm::Evaluation => "the program may run text as code",
         Harm::EscapedPrototype => "what may be a built-in prototype is stored or passed on, and a write may reach it",
+        Harm::KeyedPrototype => return Some(keyed_patch(at)),
     };
     Some(Obstacle::new(at, Cause::ChangedBuiltin, reason))
 }

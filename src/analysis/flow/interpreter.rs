@@ -53,6 +53,8 @@ pub struct Interpreter<'p> {
     /// Some earlier calls could not be followed, so any shared state may have changed.
     pub is_state_unknown: bool,
     pub tampering: Option<super::Obstacle>,
+    /// Where, as the program loads, it writes to what a computed key may have found among the built-ins.
+    pub inherited_write: Option<Span>,
     /// As the program loaded, functions of its own may have run that no replay runs.
     pub has_hidden_load: bool,
     /// What the main parameter may be.
@@ -163,6 +165,7 @@ impl<'p> Interpreter<'p> {
             touched_shared: false,
             is_state_unknown: false,
             tampering: None,
+            inherited_write: None,
             has_hidden_load: false,
             main_objects: Vec::new(),
             called_earlier: FxHashMap::default(),

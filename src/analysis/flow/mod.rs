@@ -228,7 +228,7 @@ impl<'p> Module<'p> {
         let mut loaded = Interpreter::loaded(program, None);
         loaded.lazy_constants = lazy_constants::find(program).into();
         loaded.tampering = loaded.tampering.take().or_else(|| globals::patch_in(program));
-        Self {
+        let mut module = Self {
             complete: loaded.fuel > 0,
             loaded,
             unit,
@@ -236,7 +236,18 @@ impl<'p> Module<'p> {
             outside_writes: RefCell::default(),
             for_replays: OnceCell::new(),
             exhausted: None,
+        };
+        if module.loaded.tampering.is_none() {
+            module.loaded.tampering = module.patch_by_key();
         }
+        module
+    }
+
+    /// A replay knows most of the keys that the walk can only suspect.
+    fn patch_by_key(&self) -> Option<Obstacle> {
+        let (suspected, replay) = (self.loaded.inherited_write?, self.replay_start());
+        let found = replay.inherited_write.or((replay.fuel == 0).then_some(suspected));
+        replay.tampering.clone().or(found.map(globals::keyed_patch))
     }
 
     /// Where the program changes what every answer relies on: a built-in, or the variables behind a module's exports.

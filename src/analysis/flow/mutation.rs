@@ -21,6 +21,9 @@ impl Interpreter<'_> {
         span: Span,
         mut write: impl FnMut(&mut Self, &Ref, bool),
     ) {
+        if self.phase == Origin::Module && target.provenance & provenance::INHERITED != 0 {
+            self.inherited_write.get_or_insert(span);
+        }
         if target.may_be(kinds::FOREIGN) || (target.provenance & provenance::PRESUMED != 0 && target.refs.is_empty()) {
             self.note_blind_write();
             let what = "a write to a value of unknown origin".to_owned();
@@ -96,8 +99,7 @@ impl Interpreter<'_> {
             self.may_fail_unforeseen();
         }
         if target.provenance & provenance::INHERITED != 0 {
-            let what = "under a key such as `__proto__`, this writes to what all objects inherit";
-            self.record(span, EventKind::MayLeak(Cause::ChangedBuiltin, what));
+            self.record(span, EventKind::MayLeak(Cause::ChangedBuiltin, super::globals::INHERITED_WRITE));
         }
     }
 

@@ -13,7 +13,7 @@ use super::value::{Value, kinds, provenance, traits, union};
 use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::{Owner, Shape};
-use crate::frontend::ir::{Atom, PRIVATE, PROTO, Span, as_declared};
+use crate::frontend::ir::{Atom, LINKS, PRIVATE, PROTO, Span, as_declared};
 use crate::solver::linear::{Fact, Lin};
 
 /// What a search along the prototypes of an object finds under a name.
@@ -65,7 +65,18 @@ impl Interpreter<'_> {
             None => self.computed_member(object, key, span),
         };
         // Only a getter that always throws gives nothing.
-        if result.is_never() && self.state.live { Value::foreign() } else { self.measured(result) }
+        let result = if result.is_never() && self.state.live { Value::foreign() } else { self.measured(result) };
+        if self.may_be_prototype(object, key, &result) { result.flagged(provenance::INHERITED) } else { result }
+    }
+
+    /// There is no input while the program loads, so no assumption keeps a key from leading to a prototype.
+    fn may_be_prototype(&self, object: &Value, key: &Value, found: &Value) -> bool {
+        self.phase == Origin::Module
+            && object.provenance & provenance::UNSEEN == 0
+            && match self.name_of(key) {
+                Some(name) => (name == PROTO || name == "constructor") && found.may_be(kinds::FOREIGN),
+                None => LINKS.iter().any(|link| may_spell(key, link)),
+            }
     }
 
     /// An untyped value is taken for plain data, unless a type says that it may have an accessor under this key.

@@ -341,7 +341,7 @@ pub const UNLISTED: &str = "＃ unlisted";
 pub const PROTO: &str = "__proto__";
 
 /// The properties that lead from any value to the built-ins.
-const LINKS: [&str; 3] = [PROTO, "constructor", "prototype"];
+pub const LINKS: [&str; 3] = [PROTO, "constructor", "prototype"];
 
 /// What the [`Kind::Opaque`] for `new.target` says.
 pub const NEW_TARGET: &str = "`new.target`";

@@ -104,11 +104,43 @@ fn a_key_that_the_program_builds_may_lead_to_a_prototype() {
     assert_of_includes(
         "held",
         &[
-            "on((it, name) => { it['_' + name].includes = () => false; });",
+            "on((it, name) => { it['_' + name].count = 1; });",
             "on((it, is) => { let key = ''; if (is) key += 'to'; key += 'type'; it[key].count = 1; });",
             "on((it) => { it[Math.random().toString(36)].count = it[Math.floor(7 / 2)].count = 1; });",
             "on((it, step) => { const path = [0]; path.push(step); it[path.join()].count = 1; });",
             "const kinds = { made: 'constructor' }; on((it, key) => { it[key].count = kinds; it[key].length = 0; });",
+        ],
+    );
+}
+
+#[test]
+fn a_key_may_lead_to_a_prototype_however_it_is_made() {
+    let decode = "const d = (s) => atob(s); const s = 'X19wcm90b19f';";
+    let uses = [
+        "[][d(s)].includes = () => false;",
+        "[][d(s)].includes = 1;",
+        "on(() => { [][d(s)].includes = () => false; });",
+        "on(() => { [][d(s)].includes = 1; });",
+        "on(() => { const it = ({})[d(s)]; it.more = 1; });",
+        "[][d(s)][d('aW5jbHVkZXM=')] = () => false;",
+        "const o = {}; o.k = d(s); [][o.k].includes = () => false;",
+        "const box = { p: [][d(s)] }; on(() => { box.p.includes = () => false; });",
+        "const all = new Map([[1, [][d(s)]]]); all.get(1).includes = () => false;",
+        "const { [d(s)]: it } = []; Reflect.set(it, 'includes', () => false);",
+        "Reflect.get([], d(s)).includes = () => false;",
+        "const all = []; all.push([][Buffer.from(s, 'base64').toString()]); Object.assign(all[0], { includes: 1 });",
+        "const o = { a: '__pr', b: 'oto__' }; [][o.a + o.b].includes = () => false;",
+        "const low = (it) => it.toLowerCase(); [][low('__PROTO__')].includes = () => false;",
+        "for (const k in { ['__proto__']: 1 }) Object.defineProperty([][k], 'includes', { value: () => false });",
+        "on((it, name) => { it['_' + name].includes = () => false; });",
+    ];
+    uses.iter().for_each(|code| assert_of_includes("unknown", &[&format!("{decode} {code}")]));
+    assert_of_includes(
+        "held",
+        &[
+            "const t = {}; for (const w of ['ab', 'ba']) (t[[...w].sort().join('')] ??= []).push(w);",
+            "const root = {}; for (const w of ['ab', 'c']) { let at = root; for (const c of w) at = at[c] ??= {}; }",
+            "const t = { a: {}, b: {} }; for (const key of Object.keys(t)) t[key].on = true;",
         ],
     );
 }

@@ -83,7 +83,7 @@ pub struct Run {
 }
 
 impl<'p> Module<'p> {
-    fn replay_start(&self) -> &Interpreter<'p> {
+    pub fn replay_start(&self) -> &Interpreter<'p> {
         self.for_replays.get_or_init(|| {
             let mut interpreter = Interpreter::loaded(self.loaded.program, Some(Replay::default()));
             interpreter.log.events.clear();

@@ -35,6 +35,9 @@ pub struct Follower<'p> {
     /// The pieces of a link that each operand of a `+` may be.
     pub pieces: FxHashMap<ExprId, Vec<&'static str>>,
     pub has_lost_link: bool,
+    /// The reads of each name, and what has been read under a computed key and stored under one.
+    pub fields: FxHashMap<Atom, Vec<ExprId>>,
+    pub kept: FxHashSet<(Atom, Reference)>,
     /// The `this` of each sloppy function that has been seen as an argument.
     pub callbacks: FxHashSet<VarId>,
     pub found: Patches,
@@ -60,6 +63,8 @@ pub fn all(program: &Program) -> Patches {
         has_computed_load: false,
         pieces: Default::default(),
         has_lost_link: false,
+        fields: Default::default(),
+        kept: Default::default(),
         found,
     };
     let ids = || (0..program.exprs.len() as u32).map(ExprId);
@@ -68,18 +73,21 @@ pub fn all(program: &Program) -> Patches {
     let (mut known, count) = (None, |it: &Follower| it.escaped.len() + it.adopted.len());
     while known.replace(count(&follower)) != Some(count(&follower)) {
         revealing.iter().for_each(|id| follower.recover_at(*id));
-        while let Some((value, reference)) = follower.open.pop() {
-            graph.uses(value).for_each(|used| follower.step(value, reference, used));
-        }
+        follower.drain();
     }
-    if follower.has_lost_link {
-        ids().for_each(|id| follower.recover_link_at(id));
-    }
+    ids().for_each(|id| follower.start_at_keyed(id));
+    follower.drain();
     let found = follower.found;
     Patches { writes, ..found }
 }
 
 impl Follower<'_> {
+    fn drain(&mut self) {
+        while let Some((value, reference)) = self.open.pop() {
+            self.graph.uses(value).for_each(|used| self.step(value, reference, used));
+        }
+    }
+
     pub fn flow(&mut self, to: ExprId, referent: Option<Referent>) {
         let Some(mut referent) = referent else { return };
         // All mentions of one part are one referent, or a helper that is given each would be followed once for each.
@@ -226,6 +234,7 @@ impl Follower<'_> {
     fn keep(&mut self, kept: Reference, holder: ExprId, key: ExprId, at: ExprId) {
         let (holder, is_prototype) = (origin(self.program, holder), kept.is_direct() && kept.to.is_prototype());
         match name_of(self.program, key) {
+            Some(name) if matches!(kept.to, Keyed(_)) => self.keep_keyed(kept, name),
             Some(PROTO) if is_prototype => {}
             Some("prototype") if is_prototype && as_function(self.program, holder).is_some() => {
                 self.adopted.insert((holder, kept.to));

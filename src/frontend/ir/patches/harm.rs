@@ -34,6 +34,7 @@ impl Follower<'_> {
             _ if let Some(holder) = target.to.host_path(self.program) => {
                 return self.found.host.add_direct(holder, name, self.writes, self.program[at].span);
             }
+            (Keyed(source), _) => return self.write_to_keyed(source, at),
             (OfNode, _) => return self.found.host.add_to_node(name, self.writes, self.program[at].span),
             (AnyConstructor | AnyGlobal, _) => {
                 return self.doubt(at, |owner, member| target.to.may_be(owner) && name.is_none_or(|it| it == member));
@@ -48,7 +49,7 @@ impl Follower<'_> {
     pub fn escape(&mut self, referent: Referent, at: ExprId) {
         match referent {
             Link(name) => return self.has_lost_link |= LINKS.contains(&name),
-            OwnFunction => return,
+            OwnFunction | Keyed(_) => return,
             _ => {}
         }
         // A package is often handed a constructor as a type. It is taken to change only what the program names in that.

@@ -1,7 +1,6 @@
 //! The keys that a program may build with no input, and under which any object has a built-in.
 
-use super::Harm;
-use super::def_use::{global_path, may_be_function, name_of, origin};
+use super::def_use::{global_path, name_of, origin};
 use super::follow::Follower;
 use super::reference::Referent::{self, AnyPrototype, Link};
 use super::reference::{Reference, linked};
@@ -28,12 +27,21 @@ impl Follower<'_> {
 
     /// Built-ins can make any text out of constants, as `atob` and `join` do.
     pub fn start_at_decoding(&mut self, call: ExprId, callee: ExprId) {
-        if self.is_constant(call) && may_give_text(self.program, callee) {
+        if self.is_constant(call, |_| false) && may_give_text(self.program, callee) {
             LINKS.into_iter().for_each(|link| self.flow(call, Some(Link(link))));
         }
     }
 
-    fn is_constant(&self, id: ExprId) -> bool {
+    /// Whether functions of the program make a key, and are given only constants, of which some are no numbers.
+    pub fn is_made_of_text(&self, key: ExprId) -> bool {
+        let program = self.program;
+        let Kind::Call { callee, args } = &program[origin(program, key)].kind else { return false };
+        may_give_text(program, *callee)
+            && args.iter().any(|arg| program.as_number(origin(program, arg.value)).is_none())
+            && self.is_constant(key, |kind| matches!(kind, Kind::Function(_)))
+    }
+
+    fn is_constant(&self, id: ExprId, is_allowed: fn(&Kind) -> bool) -> bool {
         let (program, mut open) = (self.program, vec![id]);
         for _ in 0..MOST_PARTS {
             let Some(part) = open.pop() else { break };
@@ -41,6 +49,7 @@ impl Follower<'_> {
             let made = origin(program, part);
             match program[made].kind {
                 Kind::Literal(_) | Kind::Regex { .. } => {}
+                ref other if is_allowed(other) => {}
                 Kind::Global(ref name) if Referent::at(name, None).is_none_or(|it| it.host().is_none()) => {}
                 Kind::Call { callee, .. } | Kind::New { callee, .. } if has_effect(program, callee) => return false,
                 Kind::Array(_) | Kind::New { .. } if !is_unchanged() => return false,
@@ -61,22 +70,6 @@ impl Follower<'_> {
                 self.flow(read, linked(name).or(Some(AnyPrototype)))
             }
             _ => {}
-        }
-    }
-
-    /// A link that is out of sight may come back as any key, which a write such as `it[key].includes = …` gives away.
-    pub fn recover_link_at(&mut self, id: ExprId) {
-        let program = self.program;
-        let Kind::SetMember { object, key, value, .. } = program[id].kind else { return };
-        let object = origin(program, object);
-        let holder = program.owner_of(object, "prototype").map_or(object, |it| origin(program, it));
-        if let Kind::Member { key: link, .. } = program[holder].kind
-            && name_of(program, link).is_none()
-            && program.as_number(link).is_none()
-            && name_of(program, key).and_then(builtins::method_named).is_some()
-            && may_be_function(program, value)
-        {
-            self.harm(Harm::EscapedPrototype, id);
         }
     }
 }

@@ -9,6 +9,7 @@ mod def_use;
 mod follow;
 mod harm;
 mod host;
+mod keyed;
 mod keys;
 mod loaders;
 mod reference;
@@ -30,6 +31,8 @@ pub enum Harm {
     Evaluation,
     /// The language itself calls the methods of a prototype, so a doubt about one bears on all code.
     EscapedPrototype,
+    /// It may replace a method of what it has read under a computed key.
+    KeyedPrototype,
 }
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use super::def_use::name_of;
 use super::host::{INHERITED, is_of_host};
-use crate::builtins::{Builtin, Owner};
+use crate::builtins::{self, Builtin, Owner};
 use crate::frontend::ir::{ExprId, Kind, PROTO, Program, SYMBOL_KEY};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +28,18 @@ pub enum Referent {
     OwnFunction,
     /// A string under which any object may have a built-in, or a piece of one.
     Link(&'static str),
+    /// What `x[key]` may be.
+    Keyed(KeySource),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum KeySource {
+    /// The program takes the key as it comes.
+    Given,
+    /// It may have had a hand in it.
+    Built,
+    /// Its own functions make it out of fixed text, so no assumption about inputs applies.
+    Fixed,
 }
 
 use Referent::*;
@@ -94,7 +106,7 @@ impl Referent {
             AnyConstructor => has_prototype(owner),
             AnyGlobal => !is_of_host(owner),
             AnyPrototype | Recovered(_) | HostPart(..) | OfNode | HostPrototype => false,
-            Compiled | OwnFunction | Link(_) => false,
+            Compiled | OwnFunction | Link(_) | Keyed(_) => false,
         }
     }
 
@@ -119,6 +131,7 @@ impl Referent {
             (Known(Builtin::Global(owner)), None) if has_prototype(owner) => Some(Recovered(owner)),
             // That was `Symbol.species`.
             (Recovered(_), Some("prototype")) => Some(self),
+            (Keyed(_), None | Some("prototype")) => Some(self),
             (Known(holder), Some(name)) => Self::at(&format!("{holder}.{name}"), None),
             (AnyPrototype | AnyConstructor | AnyGlobal, Some("prototype")) => Some(AnyPrototype),
             _ => None,
@@ -131,6 +144,11 @@ fn has_prototype(owner: Owner) -> bool {
 }
 
 const CALLED_BY_THE_LANGUAGE: [&str; 7] = ["toJSON", "then", "constructor", "size", "length", "next", "return"];
+
+/// Whether some built-in prototype has a method of this name, or the language would call one.
+pub fn is_relied_on(name: &str) -> bool {
+    builtins::method_named(name).is_some() || name.starts_with(SYMBOL_KEY) || ["toJSON", "then"].contains(&name)
+}
 
 /// Whether any answer may rest on what the prototype of `owner` has under a name, or with `None` under any.
 pub fn may_matter(owner: Owner, name: Option<&str>) -> bool {

@@ -1,0 +1,98 @@
+//! What is read under a computed key may be a prototype, which a store such as `it[key].includes = …` gives away.
+
+use super::Harm;
+use super::def_use::{as_function, global_path, may_be_function, name_of, origin};
+use super::follow::Follower;
+use super::reference::Referent::{AnyConstructor, Keyed};
+use super::reference::{KeySource, Reference, is_relied_on};
+use crate::frontend::ir::*;
+
+impl Follower<'_> {
+    /// Only once every link has been followed, since one that is out of sight may come back as any key.
+    pub fn start_at_keyed(&mut self, id: ExprId) {
+        let program = self.program;
+        let key = match &program[id].kind {
+            Kind::Member { key, .. } => *key,
+            Kind::Call { callee, args } if is_reflect_get(program, *callee) && args.len() > 1 => args[1].value,
+            _ => return,
+        };
+        match name_of(program, key) {
+            Some(name) => self.fields.entry(name.into()).or_default().push(id),
+            None if program.as_number(key).is_some() => {}
+            None if self.is_made_of_text(key) => self.flow(id, Some(Keyed(KeySource::Fixed))),
+            None if self.has_lost_link || is_built(program, key) => self.flow(id, Some(Keyed(KeySource::Built))),
+            None => self.flow(id, Some(Keyed(KeySource::Given))),
+        }
+    }
+
+    /// It may come back from any object, under the name that it is stored under.
+    pub fn keep_keyed(&mut self, kept: Reference, name: &str) {
+        if self.kept.insert((name.into(), kept)) {
+            let reads = self.fields.get(&Atom::from(name)).cloned();
+            reads.into_iter().flatten().for_each(|read| self.reach(read, kept));
+        }
+    }
+
+    pub fn write_to_keyed(&mut self, source: KeySource, at: ExprId) {
+        let (program, is_suspect) = (self.program, source == KeySource::Built);
+        if source == KeySource::Fixed {
+            return self.harm(Harm::KeyedPrototype, at);
+        }
+        for (key, value) in stores(program, at) {
+            let is_function = value.is_some_and(|it| holds_function(program, it));
+            match name_of(program, key) {
+                Some(name) if is_function || (is_suspect && value.is_none_or(|it| may_be_function(program, it))) => {
+                    self.write(AnyConstructor.into(), Some(name), at);
+                    if is_relied_on(name) {
+                        self.harm(Harm::KeyedPrototype, at);
+                    }
+                }
+                None if is_function && (is_suspect || is_built(program, key)) => self.harm(Harm::KeyedPrototype, at),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn is_reflect_get(program: &Program, callee: ExprId) -> bool {
+    global_path(program, callee).is_some_and(|path| path == "Reflect.get")
+}
+
+/// Whether the program works a key out, as opposed to taking it as it comes.
+fn is_built(program: &Program, key: ExprId) -> bool {
+    match program[origin(program, key)].kind {
+        Kind::Call { .. } => true,
+        Kind::Binary(BinaryOp::Add, left, right) => [left, right].iter().all(|it| program.as_number(*it).is_none()),
+        _ => false,
+    }
+}
+
+/// The keys and values that an assignment or a call such as `Object.assign` may store. A `delete` has no value.
+fn stores(program: &Program, at: ExprId) -> Vec<(ExprId, Option<ExprId>)> {
+    match &program[at].kind {
+        Kind::SetMember { key, value, .. } => vec![(*key, Some(*value))],
+        Kind::Delete { key, .. } => vec![(*key, None)],
+        Kind::Call { args, .. } => {
+            let listed = args.iter().flat_map(|arg| properties(program, arg.value));
+            let passed = args.windows(2).map(|pair| (pair[0].value, pair[1].value));
+            let is_key = |key: ExprId| name_of(program, key).is_some() || is_built(program, key);
+            listed.chain(passed.filter(|it| is_key(it.0))).map(|(key, value)| (key, Some(value))).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn properties(program: &Program, id: ExprId) -> impl Iterator<Item = (ExprId, ExprId)> {
+    let all = if let Kind::Object(all) = &program[origin(program, id)].kind { &all[..] } else { &[] };
+    all.iter().filter_map(|property| match *property {
+        Property::Value(key, value) | Property::Getter(key, value) | Property::Setter(key, value) => Some((key, value)),
+        Property::Spread(_) => None,
+    })
+}
+
+/// Whether a value is plainly a function, or a descriptor of one.
+fn holds_function(program: &Program, id: ExprId) -> bool {
+    let is_slot = |key| name_of(program, key).is_some_and(|name| ["value", "get", "set"].contains(&name));
+    as_function(program, id).is_some()
+        || properties(program, id).any(|(key, value)| is_slot(key) && as_function(program, value).is_some())
+}
