@@ -1,5 +1,6 @@
 //! A defect in a candidate, and the input that shows it.
 
+use crate::base::complexity::Bound;
 use crate::base::source::Place;
 
 #[derive(Clone, Debug)]
@@ -17,7 +18,7 @@ pub struct Finding {
     /// Whether it is worth showing only once another finding of its constraint is silenced.
     pub is_further: bool,
     /// The growth that it finds, such as `O(n^2)`.
-    pub cost: Option<String>,
+    pub cost: Option<Bound>,
 }
 
 impl Finding {

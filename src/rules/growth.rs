@@ -193,7 +193,7 @@ impl<'a> Limit<'a> {
         };
         let message = format!("{} {cause}, so {what} is {amount}, not {}", describe(cx, self.flow, part), self.written);
         let mut finding = cx.finding(rule, log, at, message, label).help(help);
-        finding.cost = Some(reached.to_string());
+        finding.cost = Some(reached.clone());
         if let PartKind::Holds(object) = part.kind
             && let Some(created) = log[object].span.filter(|created| *created != at.span)
         {

@@ -1,10 +1,12 @@
 //! The report, as a value.
 
+use std::collections::BTreeSet;
 use std::mem::Discriminant;
 
 use serde::{Serialize, Serializer};
 
 use crate::base::check_result::{Cause, CheckResult};
+use crate::base::complexity::Bound;
 use crate::base::error::Error;
 use crate::base::source::{Place, Range, Source};
 use crate::rules;
@@ -29,16 +31,19 @@ pub struct Report {
     /// How many findings a comment silenced, and how many the baseline did.
     pub(crate) ignored: usize,
     pub(crate) baselined: usize,
-    pub(crate) commented: Vec<CommentedLine>,
+    /// The ignore comments and what they silence, by which a change is judged.
+    pub(crate) comments: Vec<Comment>,
+    pub(crate) ignored_findings: Vec<Ignored>,
 }
 
-/// A line that has ignore comments, with the breaches that they silence.
+/// An ignore comment and the line that it speaks of, without their layout.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Comment(pub String);
+
 #[derive(Debug)]
-pub(crate) struct CommentedLine {
-    pub file: String,
-    /// The comments and the line, without their layout.
-    pub text: String,
-    pub findings: Vec<Finding>,
+pub(crate) struct Ignored {
+    pub finding: Finding,
+    pub by: Vec<Comment>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -72,8 +77,8 @@ pub struct Candidate {
     #[serde(serialize_with = "as_map", skip_serializing_if = "Vec::is_empty")]
     pub manual: Vec<(String, String)>,
     pub examples: Examples,
-    /// The violated constraints that have a finding which a comment or the baseline keeps out of the report.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// The constraint of each finding that a comment or the baseline keeps out of the report.
+    #[serde(serialize_with = "as_set", skip_serializing_if = "Vec::is_empty")]
     pub(crate) silenced: Vec<String>,
     /// What each of `constraints` asks.
     #[serde(skip)]
@@ -157,7 +162,7 @@ pub struct Finding {
     #[serde(skip)]
     pub(crate) is_further: bool,
     #[serde(skip)]
-    pub(crate) cost: Option<String>,
+    pub(crate) cost: Option<Bound>,
     /// A digest of the candidate's code, if a baseline is to be asked.
     #[serde(skip)]
     pub(crate) digest: Option<String>,
@@ -191,6 +196,10 @@ pub struct Witness {
 
 fn as_map<S: Serializer>(pairs: &[(String, impl Serialize)], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
+}
+
+fn as_set<S: Serializer>(items: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(BTreeSet::from_iter(items))
 }
 
 fn chosen_lines(code: &Source) -> Vec<(usize, usize)> {
@@ -356,7 +365,8 @@ impl Report {
         self.traced |= other.traced;
         self.ignored += other.ignored;
         self.baselined += other.baselined;
-        self.commented.extend(other.commented);
+        self.comments.extend(other.comments);
+        self.ignored_findings.extend(other.ignored_findings);
     }
 }
 

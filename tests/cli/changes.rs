@@ -208,6 +208,36 @@ fn a_comment_that_a_change_leaves_alone_covers_no_more_than_before() {
 }
 
 #[test]
+fn a_comment_is_followed_wherever_its_function_goes() {
+    let function = |name: &str| {
+        let tag = "/** @bbcheck { no-io: true, deterministic: true } */";
+        format!("{tag}\nexport function {name}(x) {{\n// bbcheck-ignore no-io: known\nreturn log(x);\n}}\n")
+    };
+    let (start, f, g) = ("import { log } from './h.js';\n", function("f"), function("g"));
+    let helper = |body: &str| format!("export function log(x) {{\nconsole.log('a', x);\n{body}\n}}");
+    let code = format!("{start}{f}");
+    let before = || project(&[("b.js", &code), ("h.js", &helper(""))]);
+    let worse = helper("console.error(x);");
+    assert_change(&before(), &[("b.js", ""), ("c.ts", &code), ("h.js", &worse)], 1, "io-access c.ts");
+    assert_change(&before(), &[("b.js", ""), ("c.ts", &code)], 0, "");
+    assert_change(&before(), &[("b.js", &format!("{start}{g}{f}"))], 0, "");
+    assert_change(&before(), &[("h.js", &helper("").replace("(x)", "(y)").replace("'a', x", "'b', y"))], 0, "");
+    let stacked = code.replace("return", "// bbcheck-ignore deterministic: new\nreturn");
+    let edits = [("b.js", &*stacked), ("h.js", &helper("console.error(Date.now());"))];
+    assert_change(&before(), &edits, 1, "io-access b.js");
+    let untagged = code.replace("@bbcheck", "");
+    assert_change(&project(&[("b.js", &untagged), ("h.js", &helper(""))]), &[("b.js", &code)], 0, "");
+}
+
+#[test]
+fn a_comment_on_a_rule_covers_no_later_finding() {
+    let code = "export function sum(xs) {\nlet s = 0;\n// bbcheck-ignore loop-bound: old\n\
+        for (let i = 0; i < xs.length; i++)\ns += xs[i];\nreturn s;\n}";
+    let before = project(&[("b.js", code), ("bbcheck.yaml", "rules: { loop-bound: error }")]);
+    assert_change(&before, &[("b.js", &code.replace("[i]", "[i + 1]"))], 1, "loop-bound b.js");
+}
+
+#[test]
 fn a_comment_does_not_cover_a_cost_or_a_result_that_gets_worse() {
     let caller = |tag: &str, name: &str| {
         let start = format!("import {{ h }} from './h.js';\n/** @bbcheck {{ {tag} }} */\nexport function f(xs) {{");
@@ -218,12 +248,22 @@ fn a_comment_does_not_cover_a_cost_or_a_result_that_gets_worse() {
     };
     let slow = caller("params: { xs: { array: int } }, time: O(n)", "time");
     assert_change(&project(&[("b.js", &slow), ("h.js", &loops(2))]), &[("h.js", &loops(3))], 1, "time-bound b.js");
+    assert_change(&project(&[("b.js", &slow), ("h.js", &loops(3))]), &[("h.js", &loops(2))], 0, "");
 
     let wrong = caller("params: { xs: { int: [0, 9] } }, ensures: result >= 0", "ensures");
     let less = |by: &str| format!("export const h = (n) => n - {by};");
     let before = || project(&[("b.js", &wrong), ("h.js", &less("1"))]);
     assert_change(&before(), &[("h.js", &less("50"))], 1, "wrong-result b.js");
     assert_change(&before(), &[("h.js", &less("1; export const other = 2"))], 0, "");
+
+    // No one edit mends this, so the finding stays on the call wherever the helper lies.
+    let imported = caller("params: { xs: { int: [0, 1000] } }, ensures: result % 7 !== 6", "ensures");
+    let helper = |result: &str| format!("function h(n) {{ return n < 0 ? 0 : {result}; }}");
+    let inlined = |result: &str| imported.replace("import { h } from './h.js';", &helper(result));
+    let exported = |result: &str| format!("export {}", helper(result));
+    assert_change(&project(&[("b.js", &imported), ("h.js", &exported("n"))]), &[("b.js", &inlined("n"))], 0, "");
+    let moved = [("b.js", &*imported), ("h.js", &exported("n * 7 + 6"))];
+    assert_change(&project(&[("b.js", &inlined("n"))]), &moved, 1, "wrong-result b.js");
 }
 
 #[test]

@@ -59,7 +59,7 @@ impl Known {
         let code = shortened(source.slice(source.line_range(finding.location.line)));
         let through = finding.elsewhere().map(|it| shortened(it.place.source.slice(it.place.range))).collect();
         let (entry, constraint) = (finding.entry.clone(), finding.constraint.clone());
-        let (cost, digest) = (finding.cost.clone(), finding.digest.clone());
+        let (cost, digest) = (finding.cost.as_ref().map(ToString::to_string), finding.digest.clone());
         Self { file, entry, constraint, rule: finding.rule.to_owned(), code, through, cost, digest, count: 1 }
     }
 
@@ -70,25 +70,26 @@ impl Known {
         (self.entry.clone(), cause, self.code.replace([' ', ';'], "").replace('\'', "\""))
     }
 
-    /// What an earlier release did not record is not held against a finding.
-    fn allows(&self, met: &Self) -> bool {
+    fn is_on_same_way(&self, met: &Self) -> bool {
         // A construct of many lines is known by its first alone.
         let is_alike = |(old, new): (&String, &String)| {
             let (old, new) = (unformatted(old), unformatted(new));
             old.starts_with(&new) || new.starts_with(&old)
         };
-        let is_on_same_way =
-            self.through.len() == met.through.len() && self.through.iter().zip(&met.through).all(is_alike);
+        self.through.len() == met.through.len() && self.through.iter().zip(&met.through).all(is_alike)
+    }
+
+    /// What an earlier release did not record is not held against a finding.
+    fn allows(&self, met: &Self) -> bool {
         (self.cost.is_none() || self.cost == met.cost)
             && self.digest.as_ref().is_none_or(|old| met.digest.as_ref().is_some_and(|new| new.starts_with(old)))
-            && (self.through.is_empty() || is_on_same_way)
+            && (self.through.is_empty() || self.is_on_same_way(met))
     }
 }
 
-/// Whether two findings on one line have one cause.
-pub(super) fn is_same_defect(old: &Finding, new: &Finding) -> bool {
-    let [old, new] = [old, new].map(|finding| Known::of(String::new(), finding));
-    old.rule == new.rule && old.through.len() == new.through.len() && old.allows(&new)
+/// Whether two findings involve the same constructs in other files.
+pub(super) fn is_on_same_way(old: &Finding, new: &Finding) -> bool {
+    Known::of(String::new(), old).is_on_same_way(&Known::of(String::new(), new))
 }
 
 fn shortened(line: &str) -> String {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::baseline::Baseline;
-use super::{Checker, Mapping, Project, Purpose, Selection, config, imports, tags};
+use super::{Checker, Mapping, Project, Purpose, Selection, config, ignores, imports, tags};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::check::{Claim, Options, Spec};
@@ -148,11 +148,14 @@ impl Change {
         let mut selection = Selection::default();
         let is_there = |path: &&&PathBuf| !project.is_ignored(path) && (project.files.is_file(path) || !existed(path));
         selection.files = affected.iter().filter(is_there).map(found).collect();
-        let had_contract = |old: Checker, path: &Path| {
-            old.project.files.is_file(path) && !old.project.is_ignored(path) && old.has_contract(path)
+        let is_compared = |old: Checker, path: &Path| {
+            let has_comment = || old.project.files.read(path).is_ok_and(|it| it.text.contains(ignores::MARK));
+            old.project.files.is_file(path)
+                && !old.project.is_ignored(path)
+                && (old.has_contract(path) || has_comment())
         };
         let report = |old: Checker| {
-            let files: Vec<Found> = affected.iter().filter(|path| had_contract(old, path)).map(found).collect();
+            let files: Vec<Found> = affected.iter().filter(|path| is_compared(old, path)).map(found).collect();
             old.check_files(&files)
         };
         selection.before = Some(old.map(report).unwrap_or_default());

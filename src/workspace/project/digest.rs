@@ -153,21 +153,40 @@ impl<'c> Wanted<'c> {
 
 /// Gives a digest to each of one file's findings that other defects can hide behind.
 pub fn add(findings: &mut [Finding], candidates: &[&mut Candidate], loader: &dyn Loader) {
+    add_by(findings, candidates, loader, |own, imported| {
+        let own = own.into_iter().map(|(text, _)| text).collect();
+        [own].into_iter().chain(Some(imported).filter(|it| !it.is_empty())).map(checksum).collect()
+    });
+}
+
+/// The same, but without the statement that has the finding, and whichever files the others lie in.
+pub fn add_out_of_sight(findings: &mut [Finding], candidates: &[&mut Candidate], loader: &dyn Loader) {
+    add_by(findings, candidates, loader, |own, imported| {
+        let all = own.into_iter().filter(|(_, has_finding)| !has_finding).map(|(text, _)| text).chain(imported);
+        checksum(all.filter(|it| !it.starts_with("import ")).map(|it| it.trim_start_matches("export ")).collect())
+    });
+}
+
+/// `digest` gets the statements of this file, each with whether it has the finding, and then those of other files.
+fn add_by(
+    findings: &mut [Finding],
+    candidates: &[&mut Candidate],
+    loader: &dyn Loader,
+    digest: impl Fn(Vec<(&str, bool)>, Vec<&str>) -> String,
+) {
     let Some(source) = candidates.first().map(|it| input::without_fences(&it.place.source)) else { return };
     let (code, imports) = (LazyCell::new(|| Code::of(&source)), LazyCell::new(|| Imports::of(&source, loader)));
     let places: FxHashMap<&String, u32> = candidates.iter().map(|it| (&it.name, it.place.range.start)).collect();
     for finding in findings.iter_mut().filter(|it| stands_for_others(it)) {
         let offset = finding.candidate.as_ref().and_then(|name| places.get(name));
         let Some((offset, code)) = offset.zip(code.as_ref()) else { continue };
-        let own: Vec<&str> = code.statements.used_at(*offset).into_iter().map(|at| code.text(at)).collect();
-        let imported = imports.iter().map(|imports| imports.used_by(&own)).filter(|it| !it.is_empty());
-        finding.digest = Some([own.clone()].into_iter().chain(imported).map(checksum).collect());
+        let has_finding = |Range { start, end }| (start..end).contains(&finding.location.place.range.start);
+        let own = code.statements.used_at(*offset).into_iter();
+        let own: Vec<_> = own.map(|at| (code.text(at), has_finding(code.statements.ranges[at]))).collect();
+        let texts: Vec<&str> = own.iter().map(|(text, _)| *text).collect();
+        let imported = imports.as_ref().map(|imports| imports.used_by(&texts)).unwrap_or_default();
+        finding.digest = Some(digest(own, imported));
     }
-}
-
-/// The part of a digest that is of other files.
-pub fn of_imports(digest: &str) -> &str {
-    &digest[checksum(Vec::new()).len()..]
 }
 
 fn checksum(statements: Vec<&str>) -> String {

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::digest::unformatted;
 use crate::base::source::{Place, Range, Source};
 use crate::frontend::parse::Commented;
 use crate::rules;
-use crate::verdict::report::Finding;
+use crate::verdict::report::{Comment, Finding};
 
 pub const MARK: &str = "bbcheck-ignore";
 pub const UNUSED: &str = "unused-ignore";
@@ -59,10 +60,9 @@ impl Ignore {
             && (finding.rule == self.name || finding.constraint.as_ref() == Some(&self.name))
     }
 
-    /// The line that it speaks of.
-    pub fn code(&self) -> &str {
+    pub fn identity(&self) -> Comment {
         let source = &self.place.source;
-        source.slice(source.line_range(self.line))
+        Comment(format!("{}\n{}", self.comment, unformatted(source.slice(source.line_range(self.line)))))
     }
 
     /// `ids` are those of the file's constraints.

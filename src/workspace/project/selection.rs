@@ -85,7 +85,7 @@ impl Selection {
         report.passed_over.extend(self.passed_over.iter().cloned());
         if let Some(before) = &self.before {
             report.passed_over.clear();
-            commented::uncover(&before.commented, &mut report);
+            commented::uncover(checker.project, before, &mut report);
             regressions::add(checker.project, &before.candidates, &mut report);
         } else if report.candidates.is_empty()
             && report.errors.is_empty()

@@ -1,6 +1,7 @@
 //! What becomes of each finding under ignore comments, severities and the baseline.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use super::baseline::Baseline;
 use super::ignores::Ignore;
 use super::{Checker, Folder, Purpose, digest};
 use crate::base::pages;
-use crate::verdict::report::{Candidate, CommentedLine, Finding, Report};
+use crate::verdict::report::{Candidate, Finding, Ignored, Report};
 use crate::verdict::{DROPPED_CONTRACT, EXAMPLES, LOST_PROOF, SYNTAX, Status};
 use crate::workspace::files::Importer;
 
@@ -27,6 +28,10 @@ pub struct Context {
 }
 
 impl Context {
+    fn on_line(&self, line: usize) -> Range<usize> {
+        self.ignores.partition_point(|it| it.line < line)..self.ignores.partition_point(|it| it.line <= line)
+    }
+
     /// Takes out the findings that comments silence.
     fn silence(&mut self, findings: &mut Vec<Finding>) -> Vec<Finding> {
         // A comment on a call is out of sight of those who edit the callee, so an id stands for one rule there.
@@ -37,9 +42,9 @@ impl Context {
         }
         let is_silenced = |finding: &mut Finding| {
             let is_mixed = key(finding).is_some_and(|key| rules[&key].len() > 1);
-            let first = self.ignores.partition_point(|ignore| ignore.line < finding.location.line);
-            let on_line = self.ignores[first..].iter_mut().take_while(|ignore| ignore.line == finding.location.line);
-            let covering: Vec<&mut Ignore> = on_line.filter(|ignore| ignore.covers(finding)).collect();
+            let on_line = self.on_line(finding.location.line);
+            let covering: Vec<&mut Ignore> =
+                self.ignores[on_line].iter_mut().filter(|ignore| ignore.covers(finding)).collect();
             let counts = covering.iter().any(|ignore| !is_mixed || ignore.name == finding.rule);
             if !counts && !covering.is_empty() {
                 finding.is_further = false;
@@ -84,8 +89,7 @@ impl Checker<'_> {
             let mut candidates = candidates.remove(&context.name).unwrap_or_default();
             let ignored = context.silence(&mut own);
             own.extend(self.unused_ignores(&context, &candidates));
-            let level = |finding: &Finding| self.project.severity(&context.path, finding.rule);
-            own.retain_mut(|it| it.constraint.is_some() || level(it).map(|level| it.severity = level).is_some());
+            own.retain_mut(|it| self.set_level(&context, it));
             if self.concerns_baseline(&context) {
                 digest::add(&mut own, &candidates, &Importer::new(self.project.files.clone()));
             }
@@ -95,7 +99,8 @@ impl Checker<'_> {
             (report.ignored, report.baselined) = (report.ignored + shown(&ignored), report.baselined + shown(&known));
             self.bring_forward(&mut own, ignored.iter().chain(&known), &mut candidates);
             report.findings.extend(own);
-            report.commented.extend(self.commented(&context, ignored, &candidates));
+            report.comments.extend(context.ignores.iter().map(Ignore::identity));
+            report.ignored_findings.extend(self.keep_ignored(&context, ignored, &candidates));
         }
         // What is left lies in a file that was not asked for, such as an import.
         let mut others: Vec<_> = findings.into_iter().collect();
@@ -103,21 +108,21 @@ impl Checker<'_> {
         report.findings.extend(others.into_iter().flat_map(|(_, findings)| findings));
     }
 
-    fn commented(&self, context: &Context, mut ignored: Vec<Finding>, all: &[&mut Candidate]) -> Vec<CommentedLine> {
-        ignored.retain(Finding::is_breach);
-        digest::add(&mut ignored, all, &Importer::new(self.project.files.clone()));
-        let mut by_line: FxHashMap<usize, Vec<Finding>> = FxHashMap::default();
-        for mut finding in ignored {
-            // Whoever edits this file has the comment in sight.
-            finding.digest = finding.digest.map(|it| digest::of_imports(&it).to_owned());
-            by_line.entry(finding.location.line).or_default().push(finding);
-        }
-        let line = |ignores: &[Ignore]| CommentedLine {
-            file: context.name.clone(),
-            text: ignores.iter().map(|it| it.comment.clone()).chain([digest::unformatted(ignores[0].code())]).collect(),
-            findings: by_line.remove(&ignores[0].line).unwrap_or_default(),
+    /// Notes the comments and what they silence, to hold them against the other side of a change.
+    fn keep_ignored(&self, context: &Context, mut findings: Vec<Finding>, all: &[&mut Candidate]) -> Vec<Ignored> {
+        findings.retain_mut(|it| self.set_level(context, it));
+        digest::add_out_of_sight(&mut findings, all, &Importer::new(self.project.files.clone()));
+        let ignored = |finding: Finding| {
+            let on_line = &context.ignores[context.on_line(finding.location.line)];
+            Ignored { by: on_line.iter().filter(|it| it.covers(&finding)).map(Ignore::identity).collect(), finding }
         };
-        context.ignores.chunk_by(|a, b| a.line == b.line).map(line).collect()
+        findings.into_iter().map(ignored).collect()
+    }
+
+    /// Gives a rule's finding the level that the settings ask for, or says that the rule is off.
+    fn set_level(&self, context: &Context, finding: &mut Finding) -> bool {
+        finding.constraint.is_some()
+            || self.project.severity(&context.path, finding.rule).map(|level| finding.severity = level).is_some()
     }
 
     /// Notes what is silenced, and shows the further findings of those constraints.
@@ -127,16 +132,16 @@ impl Checker<'_> {
         silenced: impl Iterator<Item = &'f Finding>,
         candidates: &mut [&mut Candidate],
     ) {
-        let mut ids: FxHashMap<&String, BTreeSet<&String>> = FxHashMap::default();
+        let mut ids: FxHashMap<&String, Vec<&String>> = FxHashMap::default();
         for (candidate, id) in silenced.filter_map(|it| it.candidate.as_ref().zip(it.constraint.as_ref())) {
-            ids.entry(candidate).or_default().insert(id);
+            ids.entry(candidate).or_default().push(id);
         }
         for candidate in candidates {
             candidate.silenced = ids.get(&candidate.name).into_iter().flatten().map(|id| (*id).clone()).collect();
         }
         findings.retain_mut(|it| {
             let own = it.candidate.as_ref().and_then(|name| ids.get(name)).zip(it.constraint.as_ref());
-            it.is_further &= !own.is_some_and(|(ids, id)| ids.contains(id));
+            it.is_further &= !own.is_some_and(|(ids, id)| ids.contains(&id));
             !it.is_further || matches!(self.purpose, Purpose::Record)
         });
     }
