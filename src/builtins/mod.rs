@@ -56,6 +56,10 @@ pub fn method_named(name: &str) -> Option<Member> {
     name.parse().ok().filter(|member| METHODS.contains_key(member))
 }
 
+pub fn writes_to_array(method: &str) -> bool {
+    Builtin::method(Owner::Array, method).and_then(Builtin::row).is_some_and(|row| row.writes != Writes::Nothing)
+}
+
 /// The methods of all prototypes that have this name.
 pub fn methods(member: Member) -> &'static [(Builtin, &'static Row)] {
     METHODS.get(&member).map_or(&[], Vec::as_slice)

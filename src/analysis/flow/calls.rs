@@ -46,6 +46,7 @@ impl Interpreter<'_> {
 
     /// A method of an untyped value that has the name of a built-in one is taken for that, unless a type says otherwise.
     fn method(&mut self, receiver: &Value, key: &Value, span: Span) -> Value {
+        self.note_inherited_method(receiver, key, span);
         let is_untyped = |object: ObjectId| self.is_untyped(object);
         let is_own = |name: &crate::frontend::ir::Atom| {
             self.may_carry_code(receiver) || self.program.declared.has_method(name, &self.makers)

@@ -9,7 +9,7 @@ use super::state::Key;
 use super::value::{Lookup, Ref, Value, kinds, provenance};
 use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
-use crate::builtins::{Owner, Shape};
+use crate::builtins::{self, Gives, Owner, Shape};
 use crate::frontend::ir::{Assignment, Atom, PRIVATE, PROTO, Span, UNLISTED};
 
 impl Interpreter<'_> {
@@ -21,9 +21,7 @@ impl Interpreter<'_> {
         span: Span,
         mut write: impl FnMut(&mut Self, &Ref, bool),
     ) {
-        if self.phase == Origin::Module && target.provenance & provenance::INHERITED != 0 {
-            self.inherited_write.get_or_insert(span);
-        }
+        self.note_inherited_write(target, span);
         if target.may_be(kinds::FOREIGN) || (target.provenance & provenance::PRESUMED != 0 && target.refs.is_empty()) {
             self.note_blind_write();
             let what = "a write to a value of unknown origin".to_owned();
@@ -59,6 +57,30 @@ impl Interpreter<'_> {
                 self.peek(found.object, &Key::Lock, span);
                 self.may_throw();
             }
+        }
+    }
+
+    /// Until the program has read from the host it has no input, so no assumption keeps a key from being `__proto__`.
+    fn note_inherited_write(&mut self, target: &Value, span: Span) {
+        let is_input = |event: &Event| match &event.what {
+            EventKind::Effect(_, path) => builtins::lookup(path).is_none_or(|row| row.gives != Gives::Undefined),
+            _ => false,
+        };
+        if self.phase == Origin::Module
+            && target.provenance & provenance::INHERITED != 0
+            && self.inherited_write.is_none()
+            && !self.log.events.iter().any(is_input)
+        {
+            self.inherited_write.get_or_insert(span);
+        }
+    }
+
+    /// `Array.prototype` is an array, so its own methods write to it.
+    pub fn note_inherited_method(&mut self, receiver: &Value, key: &Value, span: Span) {
+        if receiver.provenance & provenance::INHERITED != 0
+            && self.name_of(key).is_none_or(|name| builtins::writes_to_array(&name))
+        {
+            self.note_inherited_write(receiver, span);
         }
     }
 

@@ -69,13 +69,15 @@ impl Interpreter<'_> {
         if self.may_be_prototype(object, key, &result) { result.flagged(provenance::INHERITED) } else { result }
     }
 
-    /// There is no input while the program loads, so no assumption keeps a key from leading to a prototype.
+    /// Whether a read that runs as the program loads may give one.
     fn may_be_prototype(&self, object: &Value, key: &Value, found: &Value) -> bool {
+        let inherits_nothing = |it| self.state.get(it, &Key::Name(PROTO.into())).is_some_and(|it| it.is(kinds::NULL));
         self.phase == Origin::Module
             && object.provenance & provenance::UNSEEN == 0
+            && (object.kinds & !kinds::NULLISH != 0 || !object.objects().all(inherits_nothing))
             && match self.name_of(key) {
                 Some(name) => (name == PROTO || name == "constructor") && found.may_be(kinds::FOREIGN),
-                None => LINKS.iter().any(|link| may_spell(key, link)),
+                None => !key.is(kinds::NUMBER) && LINKS.iter().any(|link| may_spell(key, link)),
             }
     }
 
@@ -440,7 +442,10 @@ impl Interpreter<'_> {
             let is_plain = self.shape(holder) == Some(Shape::Record) && !self.log[holder].escaped;
             if prototype.is_some_and(|it| it.may_be(kinds::FOREIGN)) || (!is_plain && !key.is(kinds::NUMBER)) {
                 any = any.join(&Value::foreign());
-            } else if prototype.is_none_or(|it| it.may_be(kinds::UNDEFINED)) && super::globals::may_be_inherited(key) {
+            } else if prototype.is_none_or(|it| it.may_be(kinds::UNDEFINED))
+                && super::globals::may_be_inherited(key)
+                && !(self.phase == Origin::Module && key.is(kinds::NUMBER))
+            {
                 any = any.flagged(provenance::INHERITED);
             }
         }

@@ -7,7 +7,7 @@ use super::reference::Referent::*;
 use super::reference::*;
 use super::writes::LooseWrites;
 use super::{Harm, Patches};
-use crate::builtins::{Builtin, Owner, Writes};
+use crate::builtins::{self, Builtin, Owner};
 use crate::frontend::ir::*;
 
 /// A function that returns a function, and so on, is followed this far.
@@ -35,7 +35,9 @@ pub struct Follower<'p> {
     /// The pieces of a link that each operand of a `+` may be.
     pub pieces: FxHashMap<ExprId, Vec<&'static str>>,
     pub has_lost_link: bool,
-    /// The reads of each name, and what has been read under a computed key and stored under one.
+    /// The program has passed on a literal with `__proto__` in it, which few do for another reason.
+    pub has_lost_proto: bool,
+    /// The reads of each name, and the keys, and what they lead to, that have been stored under one.
     pub fields: FxHashMap<Atom, Vec<ExprId>>,
     pub kept: FxHashSet<(Atom, Reference)>,
     /// The `this` of each sloppy function that has been seen as an argument.
@@ -63,6 +65,7 @@ pub fn all(program: &Program) -> Patches {
         has_computed_load: false,
         pieces: Default::default(),
         has_lost_link: false,
+        has_lost_proto: false,
         fields: Default::default(),
         kept: Default::default(),
         found,
@@ -75,6 +78,8 @@ pub fn all(program: &Program) -> Patches {
         revealing.iter().for_each(|id| follower.recover_at(*id));
         follower.drain();
     }
+    ids().for_each(|id| follower.start_at_text(id));
+    follower.drain();
     ids().for_each(|id| follower.start_at_keyed(id));
     follower.drain();
     let found = follower.found;
@@ -207,16 +212,15 @@ impl Follower<'_> {
     /// A call of the built-in method of this name on a built-in.
     pub fn call_method(&mut self, call: ExprId, receiver: Reference, name: Option<&str>) {
         // `Array.prototype` is an array.
-        let writes = |name| Builtin::method(Owner::Array, name).and_then(Builtin::row).map(|row| row.writes);
-        let is_list =
-            matches!(receiver.to, AnyPrototype | Recovered(Owner::Array) | Known(Builtin::Prototype(Owner::Array)));
+        let is_list = matches!(
+            receiver.to,
+            AnyPrototype | Recovered(Owner::Array) | Known(Builtin::Prototype(Owner::Array)) | Keyed(KeySource::Fixed)
+        );
         match name {
             Some("call" | "apply" | "bind") if receiver.to.is_evaluator() => self.harm(Harm::Evaluation, call),
             Some("valueOf") => self.reach(call, receiver),
             Some("__defineGetter__" | "__defineSetter__") => self.write(receiver, None, call),
-            Some(name) if is_list && writes(name).is_some_and(|it| it != Writes::Nothing) => {
-                self.write(receiver, None, call)
-            }
+            Some(name) if is_list && builtins::writes_to_array(name) => self.write(receiver, None, call),
             _ => {}
         }
     }
@@ -234,7 +238,7 @@ impl Follower<'_> {
     fn keep(&mut self, kept: Reference, holder: ExprId, key: ExprId, at: ExprId) {
         let (holder, is_prototype) = (origin(self.program, holder), kept.is_direct() && kept.to.is_prototype());
         match name_of(self.program, key) {
-            Some(name) if matches!(kept.to, Keyed(_)) => self.keep_keyed(kept, name),
+            Some(name) if matches!(kept.to, Text { spells_proto: false } | Keyed(_)) => self.keep_keyed(kept, name),
             Some(PROTO) if is_prototype => {}
             Some("prototype") if is_prototype && as_function(self.program, holder).is_some() => {
                 self.adopted.insert((holder, kept.to));

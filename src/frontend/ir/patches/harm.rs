@@ -39,7 +39,7 @@ impl Follower<'_> {
             (AnyConstructor | AnyGlobal, _) => {
                 return self.doubt(at, |owner, member| target.to.may_be(owner) && name.is_none_or(|it| it == member));
             }
-            (Known(_) | HostPart(..) | HostPrototype | Compiled | OwnFunction | Link(_), _) => false,
+            (Known(_) | HostPart(..) | HostPrototype | Compiled | OwnFunction | Link(_) | Text { .. }, _) => false,
         };
         if is_patch {
             self.harm(Harm::Patch, at);
@@ -49,6 +49,7 @@ impl Follower<'_> {
     pub fn escape(&mut self, referent: Referent, at: ExprId) {
         match referent {
             Link(name) => return self.has_lost_link |= LINKS.contains(&name),
+            Text { spells_proto } => return self.has_lost_proto |= spells_proto,
             OwnFunction | Keyed(_) => return,
             _ => {}
         }

@@ -3,26 +3,40 @@
 use super::Harm;
 use super::def_use::{as_function, global_path, may_be_function, name_of, origin};
 use super::follow::Follower;
-use super::reference::Referent::{AnyConstructor, Keyed};
+use super::keys::is_numeric;
+use super::reference::Referent::{AnyConstructor, Keyed, Text};
 use super::reference::{KeySource, Reference, is_relied_on};
 use crate::frontend::ir::*;
 
 impl Follower<'_> {
+    /// This also lists the reads of each name, so nothing is followed until it has seen every expression.
+    pub fn start_at_text(&mut self, id: ExprId) {
+        let program = self.program;
+        if let Some(name) = key_of_read(program, id).and_then(|key| name_of(program, key)) {
+            self.fields.entry(name.into()).or_default().push(id);
+        }
+        match &program[id].kind {
+            Kind::Literal(Literal::String(text)) if text == PROTO => self.flow(id, Some(Text { spells_proto: true })),
+            // A path or a query is there to be taken apart. With a space in it, it is a message.
+            Kind::Literal(Literal::String(text)) => self.has_lost_proto |= text.contains(PROTO) && !text.contains(' '),
+            Kind::Call { callee, args } if self.may_make_text(id, *callee, args) => {
+                self.flow(id, Some(Text { spells_proto: false }))
+            }
+            _ => {}
+        }
+    }
+
     /// Only once every link has been followed, since one that is out of sight may come back as any key.
     pub fn start_at_keyed(&mut self, id: ExprId) {
         let program = self.program;
-        let key = match &program[id].kind {
-            Kind::Member { key, .. } => *key,
-            Kind::Call { callee, args } if is_reflect_get(program, *callee) && args.len() > 1 => args[1].value,
-            _ => return,
+        let source = match key_of_read(program, id) {
+            Some(key) if name_of(program, key).is_some() || is_numeric(program, key) => return,
+            Some(_) if self.has_lost_proto || finds_only_inherited(program, id) => KeySource::Fixed,
+            Some(key) if self.has_lost_link || is_built(program, key) => KeySource::Built,
+            Some(_) => KeySource::Given,
+            None => return,
         };
-        match name_of(program, key) {
-            Some(name) => self.fields.entry(name.into()).or_default().push(id),
-            None if program.as_number(key).is_some() => {}
-            None if self.is_made_of_text(key) => self.flow(id, Some(Keyed(KeySource::Fixed))),
-            None if self.has_lost_link || is_built(program, key) => self.flow(id, Some(Keyed(KeySource::Built))),
-            None => self.flow(id, Some(Keyed(KeySource::Given))),
-        }
+        self.flow(id, Some(Keyed(source)));
     }
 
     /// It may come back from any object, under the name that it is stored under.
@@ -35,11 +49,13 @@ impl Follower<'_> {
 
     pub fn write_to_keyed(&mut self, source: KeySource, at: ExprId) {
         let (program, is_suspect) = (self.program, source == KeySource::Built);
+        // At the top level, the walk of the load knows the key better.
+        let is_in_function = || program.functions.iter().any(|it| it.span.contains(program[at].span));
         if source == KeySource::Fixed {
             return self.harm(Harm::KeyedPrototype, at);
         }
         for (key, value) in stores(program, at) {
-            let is_function = value.is_some_and(|it| holds_function(program, it));
+            let is_function = value.is_some_and(|it| holds_function(program, it)) && (is_suspect || is_in_function());
             match name_of(program, key) {
                 Some(name) if is_function || (is_suspect && value.is_none_or(|it| may_be_function(program, it))) => {
                     self.write(AnyConstructor.into(), Some(name), at);
@@ -54,15 +70,33 @@ impl Follower<'_> {
     }
 }
 
-fn is_reflect_get(program: &Program, callee: ExprId) -> bool {
-    global_path(program, callee).is_some_and(|path| path == "Reflect.get")
+fn key_of_read(program: &Program, id: ExprId) -> Option<ExprId> {
+    match &program[id].kind {
+        Kind::Member { key, .. } => Some(*key),
+        Kind::Call { callee, args } if global_path(program, *callee).is_some_and(|it| it == "Reflect.get") => {
+            args.get(1).map(|key| key.value)
+        }
+        _ => None,
+    }
 }
 
-/// Whether the program works a key out, as opposed to taking it as it comes.
+fn finds_only_inherited(program: &Program, read: ExprId) -> bool {
+    let Kind::Member { object, .. } = program[read].kind else { return false };
+    match &program[object].kind {
+        Kind::Array(items) => items.is_empty(),
+        Kind::Object(properties) => properties.is_empty(),
+        _ => false,
+    }
+}
+
+/// Whether the program works a key out, as opposed to taking it as it comes. The pieces in two variables are followed.
 fn is_built(program: &Program, key: ExprId) -> bool {
     match program[origin(program, key)].kind {
+        _ if is_numeric(program, key) => false,
         Kind::Call { .. } => true,
-        Kind::Binary(BinaryOp::Add, left, right) => [left, right].iter().all(|it| program.as_number(*it).is_none()),
+        Kind::Binary(BinaryOp::Add, left, right) => {
+            [left, right].iter().any(|it| program.as_var(origin(program, *it)).is_none())
+        }
         _ => false,
     }
 }

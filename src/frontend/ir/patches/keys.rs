@@ -2,8 +2,8 @@
 
 use super::def_use::{global_path, name_of, origin};
 use super::follow::Follower;
-use super::reference::Referent::{self, AnyPrototype, Link};
-use super::reference::{Reference, linked};
+use super::reference::Referent::{self, AnyPrototype, Keyed, Link, Text};
+use super::reference::{KeySource, Reference, linked};
 use crate::builtins::{self, Gives};
 use crate::frontend::ir::*;
 
@@ -32,13 +32,11 @@ impl Follower<'_> {
         }
     }
 
-    /// Whether functions of the program make a key, and are given only constants, of which some are no numbers.
-    pub fn is_made_of_text(&self, key: ExprId) -> bool {
-        let program = self.program;
-        let Kind::Call { callee, args } = &program[origin(program, key)].kind else { return false };
-        may_give_text(program, *callee)
-            && args.iter().any(|arg| program.as_number(origin(program, arg.value)).is_none())
-            && self.is_constant(key, |kind| matches!(kind, Kind::Function(_)))
+    /// Whether a call is given only constants, of which some are no numbers, and may give text.
+    pub fn may_make_text(&self, call: ExprId, callee: ExprId, args: &[Element]) -> bool {
+        args.iter().any(|arg| !is_numeric(self.program, arg.value))
+            && self.is_constant(call, |kind| matches!(kind, Kind::Function(_)))
+            && may_give_text(self.program, callee)
     }
 
     fn is_constant(&self, id: ExprId, is_allowed: fn(&Kind) -> bool) -> bool {
@@ -69,9 +67,26 @@ impl Follower<'_> {
             Link(name) if key.is_direct() && LINKS.contains(&name) => {
                 self.flow(read, linked(name).or(Some(AnyPrototype)))
             }
+            Text { .. } if key.is_direct() => self.flow(read, Some(Keyed(KeySource::Fixed))),
             _ => {}
         }
     }
+}
+
+/// Whether a value is a number or a boolean, or has one in its text, which no link has.
+pub fn is_numeric(program: &Program, id: ExprId) -> bool {
+    let mut open = vec![id];
+    for _ in 0..MOST_PARTS {
+        let Some(part) = open.pop() else { break };
+        match program[origin(program, part)].kind {
+            Kind::Binary(BinaryOp::Add, left, right) => open.extend([left, right]),
+            Kind::Binary(op, ..) if !op.may_short_circuit() => return true,
+            Kind::Literal(Literal::Number(_)) | Kind::Unary(..) => return true,
+            Kind::Call { callee, .. } if !may_give_text(program, callee) => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 fn has_effect(program: &Program, callee: ExprId) -> bool {

@@ -28,6 +28,10 @@ pub enum Referent {
     OwnFunction,
     /// A string under which any object may have a built-in, or a piece of one.
     Link(&'static str),
+    /// Text that the program's own functions make out of constants, or the literal `__proto__`.
+    Text {
+        spells_proto: bool,
+    },
     /// What `x[key]` may be.
     Keyed(KeySource),
 }
@@ -38,7 +42,7 @@ pub enum KeySource {
     Given,
     /// It may have had a hand in it.
     Built,
-    /// Its own functions make it out of fixed text, so no assumption about inputs applies.
+    /// It may be fixed text, so no assumption about inputs applies.
     Fixed,
 }
 
@@ -106,7 +110,7 @@ impl Referent {
             AnyConstructor => has_prototype(owner),
             AnyGlobal => !is_of_host(owner),
             AnyPrototype | Recovered(_) | HostPart(..) | OfNode | HostPrototype => false,
-            Compiled | OwnFunction | Link(_) | Keyed(_) => false,
+            Compiled | OwnFunction | Link(_) | Text { .. } | Keyed(_) => false,
         }
     }
 
