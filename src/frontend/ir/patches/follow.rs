@@ -35,7 +35,7 @@ pub struct Follower<'p> {
     /// The pieces of a link that each operand of a `+` may be.
     pub pieces: FxHashMap<ExprId, Vec<&'static str>>,
     pub has_lost_link: bool,
-    /// The program has passed on a literal with `__proto__` in it, which few do for another reason.
+    /// Text that the program may have made into `__proto__` is out of sight.
     pub has_lost_proto: bool,
     /// The reads of each name, and the keys, and what they lead to, that have been stored under one.
     pub fields: FxHashMap<Atom, Vec<ExprId>>,

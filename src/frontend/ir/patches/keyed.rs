@@ -6,6 +6,7 @@ use super::follow::Follower;
 use super::keys::is_numeric;
 use super::reference::Referent::{AnyConstructor, Keyed, Text};
 use super::reference::{KeySource, Reference, is_relied_on};
+use super::spelling::{hides_proto, may_spell_proto};
 use crate::frontend::ir::*;
 
 impl Follower<'_> {
@@ -17,10 +18,9 @@ impl Follower<'_> {
         }
         match &program[id].kind {
             Kind::Literal(Literal::String(text)) if text == PROTO => self.flow(id, Some(Text { spells_proto: true })),
-            // A path or a query is there to be taken apart. With a space in it, it is a message.
-            Kind::Literal(Literal::String(text)) => self.has_lost_proto |= text.contains(PROTO) && !text.contains(' '),
+            Kind::Literal(Literal::String(text)) => self.has_lost_proto |= hides_proto(text),
             Kind::Call { callee, args } if self.may_make_text(id, *callee, args) => {
-                self.flow(id, Some(Text { spells_proto: false }))
+                self.flow(id, Some(Text { spells_proto: may_spell_proto(program, id) }))
             }
             _ => {}
         }

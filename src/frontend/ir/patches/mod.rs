@@ -14,6 +14,7 @@ mod keys;
 mod loaders;
 mod reference;
 mod sources;
+mod spelling;
 mod writes;
 
 use rustc_hash::FxHashMap;

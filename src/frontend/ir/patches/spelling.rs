@@ -1,0 +1,39 @@
+//! Which constants can become `__proto__`. Its underscores have to come from a literal or from a decoder.
+
+use rustc_hash::FxHashSet;
+
+use super::def_use::origin;
+use crate::frontend::ir::*;
+
+/// The globals and members that give characters which they were not given.
+const DECODERS: [&str; 8] =
+    ["atob", "Buffer", "TextDecoder", "decodeURI", "decodeURIComponent", "unescape", "fromCharCode", "fromCodePoint"];
+
+/// A call is read this far into the functions that it uses.
+const MOST_PARTS: usize = 500;
+
+/// Whether a literal is there to be taken apart, as a path is, or put together. With a space in it, it is a message.
+pub fn hides_proto(text: &str) -> bool {
+    let is_piece = text.contains("__") && text.contains(char::is_alphabetic) && has_its_letters(text);
+    is_piece || (text.contains(PROTO) && !text.contains(' '))
+}
+
+fn has_its_letters(text: &str) -> bool {
+    text.contains('_') && text.chars().all(|it| PROTO.contains(it.to_ascii_lowercase()))
+}
+
+pub fn may_spell_proto(program: &Program, call: ExprId) -> bool {
+    let (mut open, mut seen) = (vec![call], FxHashSet::default());
+    while let Some(part) = open.pop().map(|it| origin(program, it)).filter(|_| seen.len() < MOST_PARTS) {
+        match &program[part].kind {
+            _ if !seen.insert(part) => {}
+            Kind::Literal(Literal::String(text)) if has_its_letters(text) => return true,
+            Kind::Literal(Literal::String(name)) | Kind::Global(name) if DECODERS.contains(&name.as_str()) => {
+                return true;
+            }
+            Kind::Function(function) => each_statement(&program[*function].body, &mut |it| open.extend(it.parts().0)),
+            _ => program.operands(part, &mut |operand| open.push(operand)),
+        }
+    }
+    false
+}
