@@ -28,6 +28,7 @@ mod functions;
 mod generators;
 mod globals;
 mod indexed_stores;
+mod inherited_writes;
 mod inputs;
 mod interpreter;
 mod iteration;
@@ -48,6 +49,7 @@ mod placement;
 mod promises;
 mod proof_obligations;
 mod properties;
+mod property_copies;
 mod regexes;
 mod regions;
 mod replay;
@@ -241,13 +243,6 @@ impl<'p> Module<'p> {
             module.loaded.tampering = module.patch_by_key();
         }
         module
-    }
-
-    /// A replay knows most of the keys that the walk can only suspect.
-    fn patch_by_key(&self) -> Option<Obstacle> {
-        let (suspected, replay) = (self.loaded.inherited_write?, self.replay_start());
-        let found = replay.inherited_write.or((replay.fuel == 0).then_some(suspected));
-        replay.tampering.clone().or(found.map(globals::keyed_patch))
     }
 
     /// Where the program changes what every answer relies on: a built-in, or the variables behind a module's exports.

@@ -13,7 +13,7 @@ use super::value::{Value, kinds, provenance, traits, union};
 use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::{Owner, Shape};
-use crate::frontend::ir::{Atom, LINKS, PRIVATE, PROTO, Span, as_declared};
+use crate::frontend::ir::{Atom, PRIVATE, PROTO, Span, as_declared};
 use crate::solver::linear::{Fact, Lin};
 
 /// What a search along the prototypes of an object finds under a name.
@@ -67,18 +67,6 @@ impl Interpreter<'_> {
         // Only a getter that always throws gives nothing.
         let result = if result.is_never() && self.state.live { Value::foreign() } else { self.measured(result) };
         if self.may_be_prototype(object, key, &result) { result.flagged(provenance::INHERITED) } else { result }
-    }
-
-    /// Whether a read that runs as the program loads may give one.
-    fn may_be_prototype(&self, object: &Value, key: &Value, found: &Value) -> bool {
-        let inherits_nothing = |it| self.state.get(it, &Key::Name(PROTO.into())).is_some_and(|it| it.is(kinds::NULL));
-        self.phase == Origin::Module
-            && object.provenance & provenance::UNSEEN == 0
-            && (object.kinds & !kinds::NULLISH != 0 || !object.objects().all(inherits_nothing))
-            && match self.name_of(key) {
-                Some(name) => (name == PROTO || name == "constructor") && found.may_be(kinds::FOREIGN),
-                None => !key.is(kinds::NUMBER) && LINKS.iter().any(|link| may_spell(key, link)),
-            }
     }
 
     /// An untyped value is taken for plain data, unless a type says that it may have an accessor under this key.
