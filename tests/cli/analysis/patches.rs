@@ -147,6 +147,8 @@ fn a_key_may_lead_to_a_prototype_however_it_is_made() {
         "on((it, name) => { it['_' + name].includes = () => false; });",
     ];
     uses.iter().for_each(|code| assert_of_includes("unknown", &[&format!("{decode} {code}")]));
+    let long = format!("function long(it) {{ it = d(it); {} return it; }}", "it.length;".repeat(400));
+    assert_of_includes("unknown", &[&format!("{decode} {long} on(long(s), (by, k) => {{ by[k].more = 1; }});")]);
     assert_of_includes(
         "held",
         &[

@@ -9,7 +9,7 @@ use crate::frontend::ir::*;
 const DECODERS: [&str; 8] =
     ["atob", "Buffer", "TextDecoder", "decodeURI", "decodeURIComponent", "unescape", "fromCharCode", "fromCodePoint"];
 
-/// A call is read this far into the functions that it uses.
+/// A call that has more, with the functions that it uses, may spell anything.
 const MOST_PARTS: usize = 500;
 
 /// Whether a literal is there to be taken apart, as a path is, or put together. With a space in it, it is a message.
@@ -24,9 +24,10 @@ fn has_its_letters(text: &str) -> bool {
 
 pub fn may_spell_proto(program: &Program, call: ExprId) -> bool {
     let (mut open, mut seen) = (vec![call], FxHashSet::default());
-    while let Some(part) = open.pop().map(|it| origin(program, it)).filter(|_| seen.len() < MOST_PARTS) {
+    while let Some(part) = open.pop().map(|it| origin(program, it)) {
         match &program[part].kind {
             _ if !seen.insert(part) => {}
+            _ if seen.len() > MOST_PARTS => return true,
             Kind::Literal(Literal::String(text)) if has_its_letters(text) => return true,
             Kind::Literal(Literal::String(name)) | Kind::Global(name) if DECODERS.contains(&name.as_str()) => {
                 return true;
