@@ -33,5 +33,5 @@ pub use check::{Options, Spec, check};
 pub use commands::run;
 pub use frontend::input::Input;
 pub use tracer::Tracing;
-pub use verdict::report::{Candidate, Examples, Finding, Location, Related, Report, Severity, Witness};
+pub use verdict::report::{Candidate, Examples, Finding, Location, Outcome, Related, Report, Severity, Witness};
 pub use verdict::{Status, Verdict};

@@ -148,6 +148,7 @@ impl Unit<'_> {
         }
         let subject = |name: &str, bound: &Arc<BoundSpec>, reading, kin| Subject {
             name: name.to_owned(),
+            artifact: self.artifact.map(str::to_owned),
             source: self.source.clone(),
             bound: bound.clone(),
             loader: self.input.loader.clone(),

@@ -156,8 +156,7 @@ pub fn check_each(inputs: &[CheckJob], options: &Options) -> Report {
         for (subject, trace) in all.subjects.iter().zip(trace_all(&all.subjects, options.tracing.as_ref())) {
             match trace.transpose() {
                 Ok(trace) => {
-                    let rows = trace.as_ref().map(|trace| (trace.rows_run, trace.rows_passed));
-                    report.add_candidate(subject, &verdict::assess(subject, trace.as_ref()), rows);
+                    report.add_candidate(subject, &verdict::assess(subject, trace.as_ref()), trace.as_ref());
                 }
                 Err(error) => report.errors.push(error),
             }
@@ -172,7 +171,7 @@ pub fn check_each(inputs: &[CheckJob], options: &Options) -> Report {
 fn trace_all(subjects: &[Subject], tracing: Option<&Tracing>) -> Vec<Option<Result<Trace>>> {
     let trace = |subject: &Subject| {
         let (target, tracing) = (subject.target()?, tracing?);
-        let failed = |failure| Ok(Trace::failed(failure));
+        let failed = |failure| Ok(tracer::outcomes::unrun(target, tracing, Trace::failed(failure)));
         let slice = kin::slice(subject);
         let target = Target { source: slice.as_ref().unwrap_or(target.source), ..target };
         Some(threads::guarded(|| tracer::trace(target, tracing)).unwrap_or_else(failed))

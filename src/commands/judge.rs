@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use super::checking::{self, Flags};
 use crate::base::error::Result;
+use crate::base::threads;
+use crate::spec;
 use crate::workspace::files::Disk;
 use crate::workspace::project::{Project, Purpose, Selection};
 
@@ -18,11 +20,18 @@ pub struct Arguments {
     /// Run no candidate
     #[arg(long = "static")]
     is_static: bool,
+    /// Also call each candidate with these arguments, written as JavaScript: '[1, 2], 5'. It may be repeated
+    #[arg(long = "input", value_name = "ARGS", allow_hyphen_values = true, conflicts_with = "is_static")]
+    inputs: Vec<String>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
     let project = Project::here(Arc::new(Disk))?;
-    let job = arguments.flags.job(!arguments.is_static, &project)?;
+    let mut job = arguments.flags.job(!arguments.is_static, &project)?;
+    if let Some(tracing) = &mut job.options.tracing {
+        let read = |text: &String| spec::arguments::read("--input", text);
+        tracing.inputs = threads::run(|| arguments.inputs.iter().map(read).collect::<Result<_>>())?;
+    }
     let mut printer = arguments.flags.destination.printer(true)?;
     let checker = job.checker(&project, Purpose::Judge);
     let selection = Selection::of(&arguments.paths, checker);

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use super::output::{self, Sink};
 use crate::base::error::Result;
 use crate::formats::text::{passed_over, plain};
-use crate::formats::{Totals, github, json, jsonl, markdown, pretty, review, sarif, short};
+use crate::formats::{Totals, github, json, jsonl, markdown, outcomes, pretty, review, sarif, short};
 use crate::verdict::report::Report;
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -117,9 +117,8 @@ impl Printer {
             Format::Sarif => this.log.add(&mut this.out, report),
             Format::Github => github::write(&mut this.out, report),
             Format::Markdown if !this.has_results => Ok(()),
-            Format::Markdown => {
-                markdown::write(&mut this.out, report).and_then(|()| markdown::write_unchecked(&mut this.out, report))
-            }
+            Format::Markdown => markdown::write(&mut this.out, report, this.is_review)
+                .and_then(|()| markdown::write_unchecked(&mut this.out, report)),
         });
     }
 
@@ -130,6 +129,9 @@ impl Printer {
             Format::Jsonl => self.print(report, |this| jsonl::write_record(&mut this.out, report, line, name)),
             Format::Pretty if self.is_review => self.print(report, |this| {
                 pretty::write(&mut this.out, report, this.colour)?;
+                if outcomes::are_asked_for(report) {
+                    review::write_outcomes(&mut this.out, report, this.colour)?;
+                }
                 report
                     .candidates
                     .iter()

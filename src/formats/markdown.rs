@@ -2,29 +2,36 @@
 
 use std::io::{self, Write};
 
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::outcomes::{self, Row};
 use super::review;
-use super::text::{passed_over_by_reason, plain, visible, witness_rows};
-use crate::verdict::Status;
-use crate::verdict::report::{Finding, Report};
+use super::text::{brief, passed_over_by_reason, plain, visible, witness_rows};
+use crate::verdict::report::{Candidate, Finding, Outcome, Report};
+use crate::verdict::{Status, Verdict};
 
 /// How many characters of a line of source are quoted.
 const LINE_WIDTH: usize = 200;
 
-pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+/// `is_review` adds each candidate's outcomes, and the grounds for what holds.
+pub fn write(out: &mut dyn Write, report: &Report, is_review: bool) -> io::Result<()> {
     if !report.candidates.is_empty() {
-        let rows = review::matrix(report);
-        for (index, row) in rows.iter().enumerate() {
-            let cell = |text: &String| {
-                if index > 0 && text.starts_with("violate") { format!("**{}**", escaped(text)) } else { escaped(text) }
-            };
-            writeln!(out, "| {} |", row.iter().map(cell).collect::<Vec<_>>().join(" | "))?;
-            if index == 0 {
-                writeln!(out, "|{}", "---|".repeat(row.len()))?;
-            }
-        }
-        writeln!(out, "\n{}\n", review::conclusions(report, &code).join("\n\n"))?;
+        let cell = |index: usize, text: &String| {
+            if index > 0 && text.starts_with("violate") { format!("**{}**", escaped(text)) } else { escaped(text) }
+        };
+        let matrix = review::matrix(report);
+        write_table(out, matrix.iter().enumerate().map(|(at, row)| row.iter().map(|it| cell(at, it)).collect()))?;
+        writeln!(out, "{}\n", review::conclusions(report, &code).join("\n\n"))?;
     }
-    write_details(out, report)
+    if is_review {
+        write_outcomes(out, report)?;
+    }
+    write_findings(out, report)?;
+    if is_review {
+        write_grounds(out, report)?;
+    }
+    write_open_points(out, report)
 }
 
 /// One record of a batch, which is too long for a matrix.
@@ -32,7 +39,11 @@ pub fn write_record(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     for candidate in &report.candidates {
         writeln!(out, "## {}\n", review::verdict_line(candidate, &code, &escaped))?;
     }
-    write_details(out, report)
+    if outcomes::are_asked_for(report) {
+        write_outcomes(out, report)?;
+    }
+    write_findings(out, report)?;
+    write_open_points(out, report)
 }
 
 pub fn write_unchecked(out: &mut dyn Write, report: &Report) -> io::Result<()> {
@@ -40,24 +51,99 @@ pub fn write_unchecked(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     report.errors.iter().try_for_each(|error| writeln!(out, "**Not checked:** {}\n", prose(&error.to_string())))
 }
 
-fn write_details(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    report.findings.iter().try_for_each(|finding| write_finding(out, finding))?;
+/// The first row is the heading. The cells are Markdown already.
+fn write_table(out: &mut dyn Write, rows: impl Iterator<Item = Vec<String>>) -> io::Result<()> {
+    for (index, row) in rows.enumerate() {
+        writeln!(out, "| {} |", row.join(" | "))?;
+        if index == 0 {
+            writeln!(out, "|{}", "---|".repeat(row.len()))?;
+        }
+    }
+    writeln!(out)
+}
+
+fn write_outcomes(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    // A bar ends a cell even within code, and readers differ on how it is escaped there.
+    let value = |text: &str| if text.contains('|') { escaped(&brief(text)) } else { code(&brief(text)) };
+    let cell = |row: &Row, it: &Outcome| match (it.actual.as_deref(), it.passed, row.own_expectation(it)) {
+        (None, ..) => "unknown".into(),
+        (Some(actual), _, Some(expected)) => format!("**fails:** {}, not {}", value(actual), value(expected)),
+        (Some(actual), Some(false), _) => format!("**fails:** {}", value(actual)),
+        (Some(actual), ..) => value(actual),
+    };
+    let line = |row: &Row| {
+        let fixed = [escaped(row.id), value(&row.args), row.expected.map_or("-".into(), value)];
+        fixed.into_iter().chain(row.cells.iter().map(|it| cell(row, it))).collect()
+    };
+    for table in outcomes::tables(report) {
+        writeln!(out, "### Outcomes\n")?;
+        if !table.rows.is_empty() {
+            let heading = ["row", "input", "expected"].into_iter().chain(table.candidates.iter().map(|it| &*it.name));
+            write_table(out, [heading.map(escaped).collect()].into_iter().chain(table.rows.iter().map(line)))?;
+        }
+        table.notes(&code, &prose).iter().try_for_each(|note| writeln!(out, "{note}\n"))?;
+    }
+    Ok(())
+}
+
+/// The ids with this status, by the reason that they share.
+fn by_reason(candidate: &Candidate, status: Status) -> impl Iterator<Item = (String, String)> {
+    let mut ids: IndexMap<&str, Vec<String>> = IndexMap::new();
+    candidate
+        .ids_with(status)
+        .into_iter()
+        .for_each(|id| ids.entry(candidate.reason(id)).or_default().push(escaped(id)));
+    ids.into_iter().map(|(reason, ids)| (ids.join(", "), prose(reason)))
+}
+
+/// A candidate's name, and its artifact if that has another.
+fn cited(candidate: &Candidate) -> String {
+    match candidate.artifact.as_ref().filter(|id| **id != candidate.name) {
+        Some(id) => format!("{} (in {})", code(&candidate.name), code(id)),
+        None => code(&candidate.name),
+    }
+}
+
+/// Why each constraint is proved, or on what it was tested. The conformers come first.
+fn write_grounds(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let (conformers, others): (Vec<_>, Vec<_>) =
+        report.candidates.iter().partition(|candidate| candidate.verdict == Verdict::Conforms);
+    for candidate in conformers.into_iter().chain(others) {
+        let points = |status: Status| {
+            by_reason(candidate, status).map(move |(ids, reason)| format!("- {ids} {}: {reason}", status.word()))
+        };
+        let points: Vec<String> = points(Status::Proved).chain(points(Status::Tested)).collect();
+        let heading = match candidate.verdict {
+            _ if points.is_empty() => continue,
+            Verdict::Conforms => format!("Why {} conforms", cited(candidate)),
+            _ => format!("What holds of {}", cited(candidate)),
+        };
+        writeln!(out, "### {heading}\n\n{}\n", points.join("\n"))?;
+    }
+    Ok(())
+}
+
+fn write_open_points(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let mut open = Vec::new();
     for candidate in report.open_candidates() {
-        let point =
-            |id: &&str| format!("- {}, {}: {}", code(&candidate.name), escaped(id), prose(candidate.reason(id)));
-        open.extend(candidate.ids_with(Status::Unknown).iter().map(point));
+        let point = |(ids, reason)| format!("- {}, {ids}: {reason}", code(&candidate.name));
+        open.extend(by_reason(candidate, Status::Unknown).map(point));
     }
     let manual = report.candidates.iter().take(1).flat_map(|candidate| &candidate.manual);
     open.extend(manual.map(|(id, text)| format!("- [ ] {}, to check by hand: {}", escaped(id), prose(text))));
     if open.is_empty() { Ok(()) } else { writeln!(out, "### Left open\n\n{}\n", open.join("\n")) }
 }
 
-fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
+fn write_findings(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let names: FxHashMap<&String, String> = report.candidates.iter().map(|it| (&it.name, cited(it))).collect();
+    report.findings.iter().try_for_each(|it| write_finding(out, it, it.candidate.as_ref().and_then(|it| names.get(it))))
+}
+
+fn write_finding(out: &mut dyn Write, finding: &Finding, candidate: Option<&String>) -> io::Result<()> {
     let at = &finding.location;
-    match (&finding.candidate, &finding.constraint) {
+    match (candidate, &finding.constraint) {
         (Some(candidate), Some(id)) if finding.is_breach() => {
-            writeln!(out, "### {} breaks {}\n", code(candidate), escaped(id))?
+            writeln!(out, "### {candidate} breaks {}\n", escaped(id))?
         }
         _ => writeln!(out, "### {} in {}\n", escaped(&finding.heading()), code(&at.file))?,
     }

@@ -6,6 +6,7 @@ pub mod github;
 pub mod json;
 pub mod jsonl;
 pub mod markdown;
+pub mod outcomes;
 pub mod pretty;
 mod recognise;
 pub mod review;

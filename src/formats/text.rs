@@ -49,8 +49,12 @@ pub fn passed_over_by_reason(report: &Report, name: &dyn Fn(&str) -> String) -> 
     by_reason.into_iter().map(sentence).collect()
 }
 
-fn brief(value: &str) -> String {
-    match value.char_indices().nth(MAX_VALUE) {
+pub fn brief(value: &str) -> String {
+    shortened(value, MAX_VALUE)
+}
+
+pub fn shortened(value: &str, most: usize) -> String {
+    match value.char_indices().nth(most) {
         Some((cut, _)) => format!("{}…", &value[..cut]),
         None => value.to_owned(),
     }

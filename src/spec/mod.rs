@@ -1,5 +1,6 @@
 //! YAML to a typed, validated spec.
 
+pub mod arguments;
 pub mod blame;
 pub mod checks;
 mod code;

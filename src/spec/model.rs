@@ -215,3 +215,10 @@ pub struct Example {
     pub constraints: Vec<String>,
     pub place: Option<Place>,
 }
+
+impl Example {
+    /// What a report calls the row at this position.
+    pub fn name(&self, position: usize) -> String {
+        self.id.clone().unwrap_or_else(|| format!("#{}", position + 1))
+    }
+}

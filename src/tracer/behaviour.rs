@@ -136,10 +136,14 @@ fn unbroken(search: &Search, assessed: &[Charges], charge: Charge, unfinished: O
 
 pub fn why_no_outcome(run: &Run) -> String {
     let input = quoted(&run.text[1..run.text.len() - 1]);
+    format!("on ({input}) {}", obstacle_of(run))
+}
+
+pub fn obstacle_of(run: &Run) -> &str {
     match (&run.seen.limit, run.seen.ending) {
-        (Some(limit), _) => format!("on ({input}) {limit}"),
-        (None, Ending::Pending) => format!("on ({input}) it runs out of the tracer's fuel"),
-        (None, _) => format!("on ({input}) it exceeds the tracer's time or memory"),
+        (Some(limit), _) => limit,
+        (None, Ending::Pending) => "it runs out of the tracer's fuel",
+        (None, _) => "it exceeds the tracer's time or memory",
     }
 }
 

@@ -107,6 +107,20 @@ impl<'a> Assessor<'a> {
         charges
     }
 
+    /// The outcome that the spec asks for on a run's input, where that is one value.
+    pub fn required(&self, run: &Run) -> Option<String> {
+        let seen = &run.seen;
+        let deciding = self.precedence.deciding(self.spec, &|guard| self.matches(run, guard));
+        let honoured = deciding.iter().find(|(_, guard)| self.outcome_is(run, &guard.outcome));
+        let by_guard = honoured.or(deciding.first()).map(|(_, guard)| describe(&guard.outcome));
+        let by_check = |(position, ((_, check), mark)): (usize, ((CheckId, &Check), u8))| match check {
+            Check::Otherwise(value) => Some(value.clone()),
+            Check::MatchesReference(_) => seen.expected.clone().filter(|_| mark != b'-'),
+            _ => seen.wanted.get(&position).cloned(),
+        };
+        by_guard.or_else(|| blame::checks(self.spec).zip(seen.checks.bytes()).enumerate().find_map(by_check))
+    }
+
     /// Whether the row names its constraints.
     fn apply_row(&self, run: &Run, charges: &mut Charges) -> bool {
         let Some(example) = run.row.map(|row| &self.spec.examples[row]) else { return false };

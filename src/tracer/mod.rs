@@ -7,6 +7,7 @@ mod growth;
 pub mod joint;
 mod locate;
 mod oracle_config;
+pub mod outcomes;
 mod program;
 mod protocol;
 mod reads;
@@ -45,6 +46,8 @@ pub struct Tracing {
     pub seed: u64,
     /// How many inputs to try on a candidate, beyond the examples.
     pub budget: usize,
+    /// Further calls whose outcomes are reported. Each argument is JavaScript source text.
+    pub inputs: Vec<Vec<String>>,
 }
 
 /// Fuel limits each call. This is for code whose every call is slow, and is many times what other code takes.
@@ -60,7 +63,7 @@ impl Tracing {
     pub const DEFAULT_BUDGET: usize = 1500;
 
     pub fn new(worker: impl Into<PathBuf>) -> Self {
-        Self { worker: worker.into(), seed: 0, budget: Self::DEFAULT_BUDGET }
+        Self { worker: worker.into(), seed: 0, budget: Self::DEFAULT_BUDGET, inputs: Vec::new() }
     }
 
     /// Says that a candidate is about to be run.
@@ -106,6 +109,7 @@ pub struct Trace {
     pub failure: Option<String>,
     pub rows_run: usize,
     pub rows_passed: usize,
+    pub outcomes: Vec<outcomes::Outcome>,
     /// The arguments of static witnesses on which, when run, nothing failed.
     pub refuted: Vec<Vec<String>>,
     /// The sites that some input reached.
@@ -124,12 +128,12 @@ impl Trace {
 pub fn trace(target: Target, tracing: &Tracing) -> Result<Trace> {
     let (session, linked) = match target.start(tracing) {
         Ok(started) => started,
-        Err(failure) => return Ok(Trace::failed(failure)),
+        Err(failure) => return Ok(outcomes::unrun(target, tracing, Trace::failed(failure))),
     };
     let mut search = Search::new(target, session, &linked, &[target.source], tracing);
     search.run_examples()?;
     search.explore();
-    let mut trace = Trace::default();
+    let mut trace = Trace { outcomes: outcomes::gather(&mut search, tracing), ..Trace::default() };
     behaviour::conclude(&mut search, &mut trace);
     watch_structure(&mut search, &linked, tracing, &mut trace);
     Ok(trace)

@@ -41,7 +41,8 @@ pub enum Request {
 /// One experiment on freshly loaded code. Arguments are the source text of a list.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Probe {
-    /// Gives an [`Observation`]. `row` is the example that the arguments come from.
+    /// Gives an [`Observation`]. `row` is the example that the arguments come from. A row is run even outside the
+    /// domain, so one past the last stands for an input that the user chose.
     Call { args: String, row: Option<usize>, patient: bool },
     /// Gives a [`Repetition`].
     Repeat { earlier: String, args: String },

@@ -401,7 +401,7 @@ impl<'a> Search<'a> {
         let printed = || run.seen.shown.clone().unwrap_or_else(|| run.args.iter().map(Value::to_string).collect());
         Witness {
             args: row.map_or_else(printed, |(_, example)| example.args.clone()),
-            example: row.map(|(position, example)| example.id.clone().unwrap_or_else(|| format!("#{}", position + 1))),
+            example: row.map(|(position, example)| example.name(position)),
             ..Witness::default()
         }
     }

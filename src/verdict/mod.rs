@@ -49,6 +49,7 @@ impl Verdict {
 /// One candidate, after static analysis.
 pub struct Subject {
     pub name: String,
+    pub artifact: Option<String>,
     pub source: Arc<Source>,
     pub bound: Arc<BoundSpec>,
     pub loader: Arc<dyn Loader>,

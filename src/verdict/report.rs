@@ -11,6 +11,8 @@ use crate::base::error::Error;
 use crate::base::source::{Place, Range, Source};
 use crate::rules;
 use crate::spec::Check;
+use crate::tracer::Trace;
+pub use crate::tracer::outcomes::Outcome;
 use crate::verdict::{Assessment, DROPPED_CONTRACT, LOST_PROOF, SYNTAX, Status, Subject, Verdict};
 
 /// A finding spans this many lines at most.
@@ -58,6 +60,9 @@ pub(crate) struct PassedOver {
 pub struct Candidate {
     pub name: String,
     pub file: String,
+    /// The id of the artifact that holds it, if it comes from a task file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub artifact: Option<String>,
     /// `None` if the code does not parse.
     pub entry: Option<String>,
     /// The first and last line of each part that was taken from a pasted answer with several versions.
@@ -77,6 +82,9 @@ pub struct Candidate {
     #[serde(serialize_with = "as_map", skip_serializing_if = "Vec::is_empty")]
     pub manual: Vec<(String, String)>,
     pub examples: Examples,
+    /// What it gives on each example and each chosen input, if it was traced.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outcomes: Vec<Outcome>,
     /// The constraint of each finding that a comment or the baseline keeps out of the report.
     #[serde(serialize_with = "as_set", skip_serializing_if = "Vec::is_empty")]
     pub(crate) silenced: Vec<String>,
@@ -282,13 +290,7 @@ impl Report {
         Self { errors: vec![error], ..Self::default() }
     }
 
-    /// `examples` is how many rows were run and how many passed, if the candidate was traced.
-    pub(crate) fn add_candidate(
-        &mut self,
-        subject: &Subject,
-        assessment: &Assessment,
-        examples: Option<(usize, usize)>,
-    ) {
+    pub(crate) fn add_candidate(&mut self, subject: &Subject, assessment: &Assessment, trace: Option<&Trace>) {
         let spec = &subject.bound.spec;
         let entry = subject.entry().map(|entry| entry.name.clone());
         let callee = if spec.driver.is_some() { "driver".to_owned() } else { entry.clone().unwrap_or_default() };
@@ -310,7 +312,7 @@ impl Report {
             }));
         }
         let reasoned = assessment.iter().filter(|(_, result)| !result.reason().is_empty());
-        let advised = |result: &CheckResult| match result.cause().and_then(|cause| cause.remedy(examples.is_some())) {
+        let advised = |result: &CheckResult| match result.cause().and_then(|cause| cause.remedy(trace.is_some())) {
             Some(remedy) => format!("{}. To decide it, {remedy}", result.reason()),
             None => result.reason().to_owned(),
         };
@@ -325,10 +327,11 @@ impl Report {
             }
         };
         let manual = spec.constraints.iter().filter(|constraint| constraint.manual);
-        let (run, passed) = examples.unwrap_or_default();
+        let (run, passed) = trace.map(|trace| (trace.rows_run, trace.rows_passed)).unwrap_or_default();
         let candidate = Candidate {
             name,
             file: subject.source.path.clone(),
+            artifact: subject.artifact.clone(),
             entry,
             lines: chosen_lines(&subject.source),
             verdict: Verdict::of(assessment.iter().map(|(_, result)| result.status())),
@@ -337,6 +340,7 @@ impl Report {
             causes: assessment.iter().filter_map(|(id, result)| Some((shown(id), result.cause()?))).collect(),
             manual: manual.map(|it| (shown(&it.id), it.text.clone().unwrap_or_default())).collect(),
             examples: Examples { total: spec.examples.len(), run, passed },
+            outcomes: trace.map(|trace| trace.outcomes.clone()).unwrap_or_default(),
             silenced: Vec::new(),
             demands: assessment.iter().map(|(id, _)| demand(id)).collect(),
             place: subject.place().in_file(),
@@ -385,6 +389,7 @@ impl Candidate {
         self.reasons.extend(other.reasons);
         self.causes.extend(other.causes);
         self.manual.extend(other.manual);
+        self.outcomes.extend(other.outcomes);
         let (own, more) = (self.examples, other.examples);
         let examples =
             Examples { total: own.total + more.total, run: own.run + more.run, passed: own.passed + more.passed };

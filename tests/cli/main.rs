@@ -18,6 +18,7 @@ mod hooks;
 mod inputs;
 mod judging;
 mod modules;
+mod outcomes;
 #[cfg(unix)]
 mod overwriting;
 mod promises;

@@ -55,6 +55,13 @@ impl Project {
         self.pipe(words, "")
     }
 
+    /// `more` are arguments that may hold spaces.
+    pub fn run_with(&self, words: &str, more: &[&str]) -> Run {
+        let mut command = bbcheck(self.0.path(), words);
+        command.args(more);
+        finish(command, "")
+    }
+
     pub fn pipe(&self, words: &str, input: &str) -> Run {
         run_in(self.0.path(), words, input)
     }

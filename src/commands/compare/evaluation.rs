@@ -119,6 +119,7 @@ impl Plan {
                 obstacle.map_or_else(|| decide(source, entry, &bound, loader), |why| undecided(&bound, why));
             let reading = Reading::Parsed { entry: entry.clone(), decisions };
             Some(Subject {
+                artifact: None,
                 name: String::new(),
                 source: source.clone(),
                 bound: bound.clone(),

@@ -16,6 +16,9 @@ use crate::frontend::ir::Span;
 use crate::spec::Check;
 use crate::spec::blame::{self, CheckId};
 
+const SEARCH: &str = "the first index that fits, or else the length, stays within the range that is searched, and each \
+    step shrinks that range until the result is that index";
+
 #[derive(Default)]
 pub struct Proofs {
     /// Why each check that was proved holds.
@@ -93,9 +96,7 @@ impl Behaviour<'_> {
                     let proves = |search: FirstIndex| {
                         search.proves(&prover, form, self.requires.as_ref(), &assumptions, &samples)
                     };
-                    self.first_index(*param, condition)
-                        .is_some_and(proves)
-                        .then_some("the answer stays within the range that is searched, which shrinks to it")
+                    self.first_index(*param, condition).is_some_and(proves).then_some(SEARCH)
                 }
                 Check::MatchesReference(when) if self.reference.as_ref().is_some_and(has_loops) => {
                     let assumptions: Vec<Term> =

@@ -254,7 +254,7 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
     /** What the reference gives, if that is not what an example says.
      * @type {(reference: Call, rowIndex: number) => string | undefined} */
     contradiction: (reference, rowIndex) =>
-      reference.limit !== undefined || reference.state === "pending" || meets(reference, spec.rows[rowIndex]) ? undefined : describe(reference),
+      rowIndex >= spec.rows.length || reference.limit !== undefined || reference.state === "pending" || meets(reference, spec.rows[rowIndex]) ? undefined : describe(reference),
     describe: (/** @type {Call} */ call) => call.limit ?? `it throws while loading: ${String(call.value)}`.toWellFormed(),
     /** Holds a call that came after another against the same call on fresh code.
      * @type {(fresh: Call, earlier: Call, later: Call) => string} */
