@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::outcomes::{self, Row};
 use super::review;
 use super::text::{brief, passed_over_by_reason, plain, visible, witness_rows};
+use crate::base::check_result::Cause;
 use crate::verdict::report::{Candidate, Finding, Outcome, Report};
 use crate::verdict::{Status, Verdict};
 
@@ -131,7 +132,13 @@ fn write_open_points(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     }
     let manual = report.candidates.iter().take(1).flat_map(|candidate| &candidate.manual);
     open.extend(manual.map(|(id, text)| format!("- [ ] {}, to check by hand: {}", escaped(id), prose(text))));
-    if open.is_empty() { Ok(()) } else { writeln!(out, "### Left open\n\n{}\n", open.join("\n")) }
+    if !open.is_empty() {
+        writeln!(out, "### Left open\n\n{}\n", open.join("\n"))?;
+    }
+    if report.candidates.iter().flat_map(|it| &it.causes).any(|(_, cause)| *cause == Cause::Masked) {
+        writeln!(out, "A masked constraint was seen to fail only on inputs that are blamed on the other one.\n")?;
+    }
+    Ok(())
 }
 
 fn write_findings(out: &mut dyn Write, report: &Report) -> io::Result<()> {

@@ -26,6 +26,8 @@ pub struct Evidence<'a> {
     pub works_alone: &'a dyn Fn(GuardId) -> bool,
     /// Whether the outcome is the reference's. It counts only when no guard matches and there is no `otherwise`.
     pub agrees_with_reference: Option<bool>,
+    /// Whether a `matches-reference` that is no fallback applies to the input, and fails.
+    pub breaks_reference: &'a dyn Fn() -> bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -103,25 +105,68 @@ impl Precedence {
     }
 }
 
-/// `None` if the outcome is right, or if it only differs from the reference's and no guard has a claim on it.
-pub fn blame(spec: &Spec, precedence: &Precedence, evidence: &Evidence) -> Option<Blame> {
-    let is = evidence.outcome_is;
-    let deciding = precedence.deciding(spec, evidence.matches);
-    let otherwise = checks(spec).find_map(|(id, check)| match check {
+pub fn otherwise(spec: &Spec) -> Option<(CheckId, Expected)> {
+    checks(spec).find_map(|(id, check)| match check {
         Check::Otherwise(value) => Some((id, Expected::Returns(value.clone()))),
         _ => None,
-    });
+    })
+}
+
+/// An outcome that is not the right one.
+struct Wrong<'a> {
+    deciding: Vec<(GuardId, &'a Guard)>,
+    /// `otherwise`, if it decides.
+    otherwise: Option<CheckId>,
+    /// The guards that it is the outcome of.
+    owners: Vec<GuardId>,
+    expected: Option<Expected>,
+    /// It is a throw on an input that is left to the reference. Anything may throw, so no guard need have let it.
+    is_references: bool,
+}
+
+fn wrong<'a>(spec: &'a Spec, precedence: &Precedence, evidence: &Evidence) -> Option<Wrong<'a>> {
+    let is = evidence.outcome_is;
+    let deciding = precedence.deciding(spec, evidence.matches);
+    let otherwise = otherwise(spec).filter(|_| deciding.is_empty());
     let (is_right, expected) = match (deciding.first(), &otherwise) {
         (Some((_, first)), _) => (deciding.iter().any(|(_, guard)| is(&guard.outcome)), Some(first.outcome.clone())),
         (None, Some((_, outcome))) => (is(outcome), Some(outcome.clone())),
         (None, None) => (evidence.agrees_with_reference != Some(false), None),
     };
-    if is_right {
-        return None;
-    }
+    (!is_right).then(|| {
+        let owners = guards(spec).filter(|(_, guard)| is(&guard.outcome)).map(|(id, _)| id).collect();
+        let is_references = expected.is_none() && is(&Expected::Throws(None)) && (evidence.breaks_reference)();
+        Wrong { deciding, otherwise: otherwise.map(|it| it.0), owners, expected, is_references }
+    })
+}
+
+/// The `guards`, `order` and `otherwise` checks that an outcome breaks in their own right, wherever it is blamed.
+///
+/// A guard that works alone is not broken when a later one overtakes it, since only `order` forbids that.
+pub fn disturbed(spec: &Spec, precedence: &Precedence, evidence: &Evidence) -> Vec<CheckId> {
+    let Some(Wrong { deciding, otherwise, owners, is_references, .. }) = wrong(spec, precedence, evidence) else {
+        return Vec::new();
+    };
+    let matching: Vec<GuardId> = guards(spec).map(|(id, _)| id).filter(|id| (evidence.matches)(*id)).collect();
+    let earned: Vec<GuardId> = owners.iter().copied().filter(|owner| matching.contains(owner)).collect();
+    let is_overtaken = |guard: GuardId| earned.iter().any(|later| precedence.ordering(guard, *later).is_some());
+    let missed =
+        deciding.iter().map(|it| it.0).filter(|guard| !(is_overtaken(*guard) && (evidence.works_alone)(*guard)));
+    let is_claimed = |guard: &Guard| !is_references || guard.outcome != Expected::Throws(None);
+    let unearned = guards(spec).filter(|(id, guard)| earned.is_empty() && owners.contains(id) && is_claimed(guard));
+    let is_stray_throw = owners.is_empty() && (evidence.outcome_is)(&Expected::Throws(None));
+    let later = if is_stray_throw { &matching } else { &earned };
+    let orders = matching.iter().flat_map(|first| later.iter().filter_map(|later| precedence.ordering(*first, *later)));
+    missed.chain(unearned.map(|it| it.0)).map(|guard| guard.list).chain(orders).chain(otherwise).collect()
+}
+
+/// `None` if the outcome is right, or if it only differs from the reference's and no guard has a claim on it.
+pub fn blame(spec: &Spec, precedence: &Precedence, evidence: &Evidence) -> Option<Blame> {
+    let is = evidence.outcome_is;
+    let Wrong { deciding, otherwise, owners, expected, .. } =
+        wrong(spec, precedence, evidence).filter(|it| !it.is_references)?;
     let on = |check, cause| Some(Blame { check, cause, expected: expected.clone() });
 
-    let owners: Vec<GuardId> = guards(spec).filter(|(_, guard)| is(&guard.outcome)).map(|(id, _)| id).collect();
     // A list of results cannot name a throw, so one that some guard calls for is not held against it.
     let is_guarded_throw = !owners.is_empty() && is(&Expected::Throws(None));
     let omits = |check: &Check| match check {
@@ -143,7 +188,7 @@ pub fn blame(spec: &Spec, precedence: &Precedence, evidence: &Evidence) -> Optio
     }
     match (deciding.first(), otherwise) {
         (Some((guard, _)), _) => on(guard.list, Cause::Missed(*guard)),
-        (None, Some((id, _))) => on(id, Cause::Otherwise),
+        (None, Some(id)) => on(id, Cause::Otherwise),
         (None, None) => None,
     }
 }
@@ -169,6 +214,7 @@ mod tests {
             outcome_is: &|expected| *expected == Expected::Returns(outcome.into()),
             works_alone: &|_| works_alone,
             agrees_with_reference: None,
+            breaks_reference: &|| false,
         };
         blame(&spec, &Precedence::of(&spec), &evidence).map(|blame| spec.constraints[blame.check.constraint].id.clone())
     }

@@ -152,12 +152,22 @@ impl<'a> Assessor<'a> {
             _ => false,
         });
         let concerned: Vec<(CheckId, &Check)> = concerned.collect();
+        let is_reference = |id: &CheckId| {
+            let constraint = &self.spec.constraints[id.constraint];
+            !constraint.fallback && matches!(constraint.checks[id.check], Check::MatchesReference(_))
+        };
+        let breaks_reference = charges.broken.iter().any(|it| matches!(&it.0, Charge::Check(id) if is_reference(id)));
         let evidence = blame::Evidence {
             matches: &matches,
             outcome_is: &|outcome| self.outcome_is(run, outcome),
             works_alone: &|guard| !self.failing_alone.contains(&guard),
             agrees_with_reference: run.seen.agrees,
+            breaks_reference: &|| breaks_reference,
         };
+        // A guard that fails alone is broken or masked by that input.
+        let disturbed =
+            blame::disturbed(self.spec, &self.precedence, &blame::Evidence { works_alone: &|_| true, ..evidence });
+        charges.masked.extend(disturbed.into_iter().map(Charge::Check));
         let Some(found) = blame::blame(self.spec, &self.precedence, &evidence) else {
             let is_honoured =
                 |id: CheckId| deciding.iter().any(|(guard, it)| guard.list == id && self.outcome_is(run, &it.outcome));
@@ -177,11 +187,8 @@ impl<'a> Assessor<'a> {
             Cause::Unearned(owners) => owners.iter().find(also_broken).map_or(found.check, |guard| guard.list),
             _ => found.check,
         };
-        let disturbed =
-            concerned.iter().filter(|(_, check)| !matches!(check, Check::Order(_))).map(|(id, _)| Charge::Check(*id));
-        charges
-            .masked
-            .extend(charges.broken.drain(..).map(|it| it.0).chain(disturbed).filter(|it| *it != Charge::Check(blamed)));
+        charges.masked.extend(charges.broken.drain(..).map(|it| it.0));
+        charges.masked.retain(|it| *it != Charge::Check(blamed));
         let expected = found.expected.as_ref().map(describe).or_else(|| run.seen.expected.clone());
         charges.broken.push((Charge::Check(blamed), expected));
     }

@@ -2,12 +2,12 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::spec::blame::{checks, guards};
+use crate::spec::blame::{checks, guards, otherwise};
 use crate::spec::{Check, Domain, Expected, Spec};
 
 /// Every outcome that blame may ask about. An observation marks those that it is.
 pub fn outcomes(spec: &Spec) -> Vec<Expected> {
-    if guards(spec).next().is_none() && !checks(spec).any(|(_, check)| matches!(check, Check::Otherwise(_))) {
+    if guards(spec).next().is_none() && otherwise(spec).is_none() {
         return Vec::new();
     }
     let mut all = vec![Expected::Throws(None)];

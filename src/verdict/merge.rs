@@ -41,6 +41,8 @@ pub fn with_trace(
             _ => false,
         };
         match (result.status(), evidence[check], &trace.failure) {
+            // An input is known on which it fails, whether or not the search came upon one.
+            _ if result.is_masked() => {}
             (Status::Unknown, Some(Evidence::Held(_)), _) if is_untestable => {}
             (Status::Unknown, Some(Evidence::Held(reason)), _) => *result = CheckResult::Tested(reason.clone()),
             (Status::Unknown, Some(Evidence::Open(reason)), _) | (Status::Unknown, None, Some(reason)) => {

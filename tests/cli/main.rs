@@ -4,6 +4,7 @@ mod analysis;
 mod answers;
 mod bad_input;
 mod batches;
+mod blame;
 mod changes;
 mod compare;
 mod contracts;

@@ -92,7 +92,7 @@ fn a_call_that_cannot_be_followed_says_why() {
     for (code, input, reason) in [
         ("const half = (n) => Intl.half(n);", "2", "Intl"),
         ("const half = (n) => n / 2;", "nowhere", "nowhere"),
-        ("export const half = (n) => <b>{n}</b>;", "2", "JSX"),
+        ("export const half = (n) => <b>{n}</b>;", "2", "cannot run it"),
     ] {
         let outcome = &outcomes(&judge_on(HALF, code, "json", &[input]))[2];
         assert!(outcome["passed"].is_null() && outcome["actual"].is_null(), "{outcome}");

@@ -80,10 +80,8 @@ impl<'a> Behaviour<'a> {
             None => (self.decide_by_rank(&mut guards), Term::TRUE).1,
         };
         let none_matches = terms.not(terms.any(guards.iter().map(|guard| guard.matches)));
-        let otherwise = blame::checks(spec)
-            .find_map(|(_, check)| if let Check::Otherwise(value) = check { Some(value) } else { None });
-        let by_default = match (otherwise, &self.reference) {
-            (Some(value), _) => self.gives(outcome, &Expected::Returns(value.clone()))?,
+        let by_default = match (blame::otherwise(spec), &self.reference) {
+            (Some((_, expected)), _) => self.gives(outcome, &expected)?,
             (None, Some(reference)) => outcome.is_same(&reference.summary(terms), terms),
             (None, None) => terms.not(outcome.unknown),
         };
@@ -146,23 +144,58 @@ impl<'a> Behaviour<'a> {
         }
     }
 
-    /// The inputs on which a `guards`, `order` or `otherwise` check could be blamed for a wrong outcome.
-    pub(super) fn concerns_guards(&self, id: CheckId, check: &Check, outcome: &Summary, decisions: &Decisions) -> Term {
+    /// The inputs on which a wrong outcome may break a `guards`, `order` or `otherwise` check in its own right. It is
+    /// [`blame::disturbed`] as a formula, and takes in every input that can be blamed on the check.
+    pub(super) fn concerns_guards(
+        &self,
+        id: CheckId,
+        check: &Check,
+        outcome: &Summary,
+        decisions: &Decisions,
+        working: &[GuardId],
+    ) -> Term {
         let (terms, guards) = (self.terms, &decisions.guards);
+        // Within a tolerance, an outcome may be a guard's though the terms differ.
+        let is_exact = self.oracle.spec.tolerance.is_none();
+        let earns = |guard: &GuardTerms| terms.all([guard.matches, guard.is_given]);
+        let after = |first: GuardId| guards.iter().filter(move |it| self.precedence.ordering(first, it.id).is_some());
         match check {
             Check::Guards(_) => {
-                let own = guards.iter().filter(|guard| guard.id.list == id);
-                terms.any(own.map(|guard| terms.any([guard.decides, guard.is_given, outcome.unknown])))
+                let is_earned = terms.any(guards.iter().map(earns));
+                let concerns = |own: &GuardTerms| {
+                    let is_overtaken = terms.any(after(own.id).filter(|_| working.contains(&own.id)).map(earns));
+                    let is_missed = terms.all([own.decides, terms.not(is_overtaken)]);
+                    let is_any_throw = *own.outcome == Expected::Throws(None);
+                    let is_excused = if is_any_throw { self.is_left_to_reference(decisions) } else { Term::FALSE };
+                    let is_unearned = terms.all([own.is_given, terms.not(is_earned), terms.not(is_excused)]);
+                    terms.any([is_missed, is_unearned, outcome.unknown])
+                };
+                terms.any(guards.iter().filter(|guard| guard.id.list == id).map(concerns))
             }
             Check::Order(_) => {
-                let with_later = |first: &GuardTerms| {
-                    let later = guards.iter().filter(|second| self.precedence.ordering(first.id, second.id).is_some());
-                    terms.all([first.matches, terms.any(later.map(|second| second.matches))])
-                };
-                terms.any(guards.iter().map(with_later))
+                let answers = terms.any([outcome.returns(terms), terms.any(guards.iter().map(|it| it.is_given))]);
+                let is_stray = if is_exact { terms.not(answers) } else { Term::TRUE };
+                let overtakes = |later: &GuardTerms| terms.all([later.matches, terms.any([later.is_given, is_stray])]);
+                terms.any(
+                    guards.iter().map(|first| terms.all([first.matches, terms.any(after(first.id).map(overtakes))])),
+                )
             }
             _ => decisions.none_matches,
         }
+    }
+
+    /// The inputs on which a `matches-reference` is sure to answer for a wrong throw.
+    fn is_left_to_reference(&self, decisions: &Decisions) -> Term {
+        let (terms, spec) = (self.terms, self.oracle.spec);
+        let applies = |(id, check): (CheckId, &Check)| match check {
+            _ if spec.constraints[id.constraint].fallback || blame::otherwise(spec).is_some() => None,
+            Check::MatchesReference(None) => Some(Term::TRUE),
+            Check::MatchesReference(Some(when)) if !when.contains("result") => {
+                self.condition(when).map(|(is_defined, holds)| terms.all([is_defined, holds]))
+            }
+            _ => None,
+        };
+        terms.all([decisions.none_matches, terms.any(blame::checks(spec).filter_map(applies).collect::<Vec<_>>())])
     }
 
     /// Ways to go wrong that are blamed differently, so that one defect does not hide another, and the plain cases

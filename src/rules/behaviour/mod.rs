@@ -8,6 +8,7 @@ mod diagnosis;
 mod fault_localization;
 mod guard_findings;
 mod limits;
+mod masking;
 mod obligations;
 pub mod oracle;
 mod proofs;
@@ -274,7 +275,7 @@ impl<'a> Behaviour<'a> {
                     let is_apart = |other: &super::Finding| other.place.range != first.place.range;
                     CheckResult::Violated([first.clone()].into_iter().chain(further.filter(is_apart)).collect())
                 }
-                None => self.proved(id, &proofs).unwrap_or_else(|| self.why_unknown(&trials, &proofs)),
+                None => self.proved(id, &proofs).unwrap_or_else(|| self.why_unknown(id, &trials, &proofs)),
             };
             (id, decision)
         };

@@ -75,7 +75,7 @@ impl Behaviour<'_> {
         // Inducting over loops is slow, and in vain once some input is known to leave what can be followed.
         let is_lost = |trial: &Trial| matches!(trial.outcome, Folded::Stuck) && trial.exit.is_some();
         let is_hopeless = !symbolic::all_loops(&form.steps).is_empty() && trials.iter().any(is_lost);
-        let mut reasons = FxHashMap::default();
+        let (mut reasons, working) = (FxHashMap::default(), self.working_alone(trials));
         for (id, check) in blame::checks(spec).filter(|(_, check)| concerns(check) && !is_hopeless) {
             if trials.iter().any(|trial| trial.breaks(id)) {
                 continue;
@@ -113,10 +113,10 @@ impl Behaviour<'_> {
                     ends().then_some("it decides every input as the guards do")
                 }
                 _ => {
-                    let obligation = self.obligation(id, check, &outcome, decisions.as_ref());
+                    let obligation = self.obligation(id, check, &outcome, decisions.as_ref(), &working);
                     obligation
                         .is_some_and(|holds| refute(terms.not(holds), trials) && ends())
-                        .then_some("it holds on every path")
+                        .then(|| on_every_path(check))
                 }
             };
             reasons.extend(proof.map(|proof| (id, proof)));
@@ -124,5 +124,22 @@ impl Behaviour<'_> {
 
         let overflow = if reasons.is_empty() { None } else { self.deep_recursion(&|found| induction().halves(found)) };
         Proofs { reasons, endless: endless.get().copied().flatten(), limit: prover.limit_reached(), overflow }
+    }
+}
+
+/// What a proof by cases has shown.
+fn on_every_path(check: &Check) -> &'static str {
+    match check {
+        Check::Guards(_) => {
+            "on every path, its guards give their outcomes when they are reached, and only when they match"
+        }
+        Check::Order(_) => "no path gives the outcome of a guard where an earlier one matches too",
+        Check::Otherwise(_) => "every path on which no guard matches gives this result",
+        Check::MatchesReference(_) => "every path that it applies to gives the reference's outcome",
+        Check::ResultOneOf(_) => "every result is a listed one",
+        Check::ResultNever(_) => "no path gives a forbidden result",
+        Check::ResultRange { .. } => "every result is within the bounds",
+        Check::ResultType(_) => "every result is of that type",
+        _ => "it holds on every path",
     }
 }

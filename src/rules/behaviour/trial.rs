@@ -22,6 +22,10 @@ pub struct Trial {
     /// The return, throw or endless loop that gives the outcome.
     pub exit: Option<Span>,
     pub failures: Vec<Failure>,
+    /// The checks on results that fail too, where the blame lies elsewhere.
+    pub masked: Vec<CheckId>,
+    /// Whether the outcome is the reference's.
+    pub agrees: Option<bool>,
     /// The guards that match, in order. It is empty if the outcome was held against nothing.
     pub matching: Vec<GuardId>,
     pub iterations: u32,
@@ -32,6 +36,11 @@ pub struct Trial {
 impl Trial {
     pub fn breaks(&self, check: CheckId) -> bool {
         self.failures.iter().any(|failure| failure.check == check)
+    }
+
+    /// The failure that its outcome is blamed on.
+    pub fn culprit(&self) -> Option<&Failure> {
+        self.failures.iter().find(|failure| matches!(failure.kind, FailureKind::Outcome | FailureKind::Guards(_)))
     }
 
     /// The construct by which it breaks a check.
@@ -165,8 +174,10 @@ impl Behaviour<'_> {
     fn run(&self, subject: &Subject, args: &[Data], before: Option<&Trial>, works_alone: WorksAlone) -> Option<Trial> {
         let (spec, mut fold) = (self.oracle.spec, Evaluator::new(self.terms, args));
         let (outcome, exit) = fold.form(&subject.form, &mut |_, _| {});
-        let (iterations, failures, matching) = (fold.iterations, Vec::new(), Vec::new());
-        let mut trial = Trial { args: args.to_vec(), outcome, exit, failures, matching, iterations, is_judged: false };
+        let (args_given, iterations) = (args.to_vec(), fold.iterations);
+        let (failures, masked, agrees, matching, is_judged) = Default::default();
+        let mut trial =
+            Trial { args: args_given, outcome, exit, failures, masked, agrees, matching, iterations, is_judged };
         self.check_reads(subject, &mut trial);
         if let Some(before) = before.filter(|before| before.failures.is_empty())
             && let (Folded::Returns(old), Folded::Returns(new)) = (&before.outcome, &trial.outcome)
@@ -186,7 +197,7 @@ impl Behaviour<'_> {
             _ => Some(false),
         });
         trial.matching = before.map_or_else(|| self.matching(&mut fold), |before| Some(before.matching.clone()))?;
-        trial.is_judged = true;
+        (trial.agrees, trial.is_judged) = (agrees, true);
         let fold = RefCell::new(fold);
         let value_of = |text: &str| match fold.borrow_mut().outcome(&*self.expression(subject, text)?) {
             _ if matches!(reference, Some(Folded::Stuck)) && self.needs_reference(text) => None,
@@ -197,30 +208,33 @@ impl Behaviour<'_> {
         let outcome_is = |expected: &Expected| {
             self.is_expected(&trial.outcome, expected).unwrap_or_else(|| is_readable.replace(false))
         };
+        let applies =
+            |when: &Option<String>| when.as_ref().map_or(Some(true), |when| Some(value_of(when)?.is_truthy()));
+        let breaks_reference = || {
+            blame::checks(spec).filter(|(id, _)| !spec.constraints[id.constraint].fallback).any(|(_, check)| {
+                matches!(check, Check::MatchesReference(when) if applies(when).unwrap_or_else(|| is_readable.replace(false)))
+            })
+        };
         let evidence = Evidence {
             matches: &|guard| trial.matching.binary_search(&guard).is_ok(),
             outcome_is: &outcome_is,
             works_alone,
             agrees_with_reference: agrees,
+            breaks_reference: &breaks_reference,
         };
         let blamed = blame::blame(spec, &self.precedence, &evidence);
         if !is_readable.get() {
             return None;
         }
         let reference_text = || reference.as_ref().filter(|_| agrees.is_some()).map(describe);
-        if let Some(blamed) = blamed {
-            let expected = blamed.expected.as_ref().map(describe_expected).or_else(reference_text);
-            trial.failures.push(Failure { check: blamed.check, kind: FailureKind::Guards(blamed.cause), expected });
-            return Some(trial);
-        }
         // A throw is excused where a guard or the reference calls for it, or may do.
-        let is_excused = !trial.matching.is_empty() || (spec.reference.is_some() && agrees != Some(false));
+        let is_excused =
+            blamed.is_none() && (!trial.matching.is_empty() || (spec.reference.is_some() && agrees != Some(false)));
         let (mut found, mut is_complete) = (Vec::new(), true);
         for (id, check) in blame::checks(spec) {
             let (holds, expected) = match (check, &trial.outcome) {
                 (Check::MatchesReference(when), _) => {
-                    let applies = when.as_ref().map_or(Some(true), |when| Some(value_of(when)?.is_truthy()));
-                    let holds = applies.and_then(|applies| if applies { agrees } else { Some(true) });
+                    let holds = applies(when).and_then(|applies| if applies { agrees } else { Some(true) });
                     (holds, (holds == Some(false)).then(reference_text).flatten())
                 }
                 (Check::Guards(_) | Check::Order(_) | Check::Otherwise(_), _) => continue,
@@ -233,7 +247,14 @@ impl Behaviour<'_> {
         }
         let is_fallback = |failure: &Failure| spec.constraints[failure.check.constraint].fallback;
         let is_last_resort = is_complete && found.iter().all(is_fallback);
-        trial.failures.extend(found.into_iter().filter(|failure| is_last_resort || !is_fallback(failure)));
+        let (own, masked): (Vec<_>, Vec<_>) =
+            found.into_iter().partition(|failure| blamed.is_none() && (is_last_resort || !is_fallback(failure)));
+        trial.masked = masked.iter().map(|failure| failure.check).collect();
+        trial.failures.extend(own);
+        trial.failures.extend(blamed.map(|blamed| {
+            let expected = blamed.expected.as_ref().map(describe_expected).or_else(reference_text);
+            Failure { check: blamed.check, kind: FailureKind::Guards(blamed.cause), expected }
+        }));
         Some(trial)
     }
 

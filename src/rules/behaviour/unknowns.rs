@@ -2,16 +2,17 @@
 
 use super::Behaviour;
 use super::proofs::Proofs;
-use super::trial::{FailureKind, Trial};
+use super::trial::Trial;
 use crate::analysis::proof::MOST_LOOPS;
 use crate::analysis::symbolic::evaluate::Folded;
 use crate::analysis::symbolic::{Obstacle, all_loops};
 use crate::base::js_value::Data;
 use crate::frontend::ir::Span;
 use crate::rules::{Cause, CheckResult};
+use crate::spec::blame::CheckId;
 
 impl Behaviour<'_> {
-    pub(super) fn why_unknown(&self, trials: &[Trial], proofs: &Proofs) -> CheckResult {
+    pub(super) fn why_unknown(&self, id: CheckId, trials: &[Trial], proofs: &Proofs) -> CheckResult {
         let (cx, form) = (self.cx, &self.subject.form);
         let is_met = |(span, _): &(Span, &Obstacle)| {
             trials.iter().any(|trial| matches!(trial.outcome, Folded::Stuck) && trial.exit == Some(*span))
@@ -19,9 +20,8 @@ impl Behaviour<'_> {
         if let Some((span, obstacle)) = form.obstacles().find(is_met).or(form.obstacles().next()) {
             return cx.unknown(span, obstacle.cause, &describe(obstacle));
         }
-        let mut failures = trials.iter().flat_map(|trial| &trial.failures);
-        if let Some(blamed) = failures.find(|failure| matches!(failure.kind, FailureKind::Guards(_))) {
-            return CheckResult::masked(&self.oracle.spec.constraints[blamed.check.constraint].id);
+        if let Some(masked) = self.masked(id, trials) {
+            return masked;
         }
         if let Some((_, obstacle)) = self.reference.as_ref().and_then(|reference| reference.obstacles().next()) {
             return CheckResult::unknown(obstacle.cause, format!("in the reference, {}", describe(obstacle)));
