@@ -113,6 +113,15 @@ impl Data {
         }
     }
 
+    pub fn holds_negative_zero(&self) -> bool {
+        match self {
+            Self::Number(number) => *number == 0.0 && number.is_sign_negative(),
+            Self::Array(items) => items.iter().any(Self::holds_negative_zero),
+            Self::Record(fields) => fields.iter().any(|(_, value)| value.holds_negative_zero()),
+            _ => false,
+        }
+    }
+
     /// A measure of how hard the value is to read.
     pub fn weight(&self) -> f64 {
         match self {

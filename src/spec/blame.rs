@@ -135,7 +135,7 @@ fn wrong<'a>(spec: &'a Spec, precedence: &Precedence, evidence: &Evidence) -> Op
     };
     (!is_right).then(|| {
         let owners = guards(spec).filter(|(_, guard)| is(&guard.outcome)).map(|(id, _)| id).collect();
-        let is_references = expected.is_none() && is(&Expected::Throws(None)) && (evidence.breaks_reference)();
+        let is_references = expected.is_none() && is(&Expected::ANY_THROW) && (evidence.breaks_reference)();
         Wrong { deciding, otherwise: otherwise.map(|it| it.0), owners, expected, is_references }
     })
 }
@@ -152,9 +152,9 @@ pub fn disturbed(spec: &Spec, precedence: &Precedence, evidence: &Evidence) -> V
     let is_overtaken = |guard: GuardId| earned.iter().any(|later| precedence.ordering(guard, *later).is_some());
     let missed =
         deciding.iter().map(|it| it.0).filter(|guard| !(is_overtaken(*guard) && (evidence.works_alone)(*guard)));
-    let is_claimed = |guard: &Guard| !is_references || guard.outcome != Expected::Throws(None);
+    let is_claimed = |guard: &Guard| !is_references || guard.outcome != Expected::ANY_THROW;
     let unearned = guards(spec).filter(|(id, guard)| earned.is_empty() && owners.contains(id) && is_claimed(guard));
-    let is_stray_throw = owners.is_empty() && (evidence.outcome_is)(&Expected::Throws(None));
+    let is_stray_throw = owners.is_empty() && (evidence.outcome_is)(&Expected::ANY_THROW);
     let later = if is_stray_throw { &matching } else { &earned };
     let orders = matching.iter().flat_map(|first| later.iter().filter_map(|later| precedence.ordering(*first, *later)));
     missed.chain(unearned.map(|it| it.0)).map(|guard| guard.list).chain(orders).chain(otherwise).collect()
@@ -168,7 +168,7 @@ pub fn blame(spec: &Spec, precedence: &Precedence, evidence: &Evidence) -> Optio
     let on = |check, cause| Some(Blame { check, cause, expected: expected.clone() });
 
     // A list of results cannot name a throw, so one that some guard calls for is not held against it.
-    let is_guarded_throw = !owners.is_empty() && is(&Expected::Throws(None));
+    let is_guarded_throw = !owners.is_empty() && is(&Expected::ANY_THROW);
     let omits = |check: &Check| match check {
         Check::ResultOneOf(values) => !values.iter().any(|value| is(&Expected::Returns(value.clone()))),
         _ => false,

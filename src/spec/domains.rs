@@ -44,12 +44,7 @@ fn form(node: &Node) -> Result<Domain> {
     Ok(match form {
         "int" => Domain::Int(whole_limits(inner, what)?),
         "number" => Domain::Number(limits(inner, what)?),
-        "string" => {
-            let pattern = fields::text(inner, "a pattern")?;
-            regress::Regex::new(&pattern)
-                .map_err(|error| inner.error(format!("invalid regular expression: {error}")))?;
-            Domain::String(Some(pattern))
-        }
+        "string" => Domain::String(Some(fields::regex(inner, "a pattern")?)),
         "one-of" => Domain::OneOf(fields::values(fields::filled_list(inner, what)?)?),
         "any-of" => Domain::AnyOf(all(fields::filled_list(inner, what)?)?),
         "tuple" => Domain::Tuple(all(fields::list(inner, what)?)?),

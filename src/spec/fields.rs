@@ -102,6 +102,13 @@ pub fn expression(node: &Node, what: &str) -> Result<Js> {
     }
 }
 
+/// The source of a regex without flags.
+pub fn regex(node: &Node, what: &str) -> Result<String> {
+    let pattern = text(node, what)?;
+    regress::Regex::new(&pattern).map_err(|error| node.error(format!("invalid regular expression: {error}")))?;
+    Ok(pattern)
+}
+
 pub fn value(node: &Node) -> Result<Value> {
     Ok(match &node.kind {
         Kind::Scalar { .. } if node.tag.as_deref() == Some("!js") => {
@@ -138,9 +145,15 @@ pub fn outcome(node: &Node, what: &str) -> Result<Expected> {
     match (node.get("returns"), node.get("throws")) {
         (Some(returns), None) => Ok(Expected::Returns(value(returns)?.to_string())),
         (None, Some(throws)) => match throws.meaning() {
-            Some(Meaning::Bool(true)) => Ok(Expected::Throws(None)),
-            Some(Meaning::Text) => Ok(Expected::Throws(throws.text().map(str::to_owned))),
-            _ => Err(throws.error("`throws` takes the name of an error, or `true` for any")),
+            Some(Meaning::Bool(true)) => Ok(Expected::ANY_THROW),
+            Some(Meaning::Text) => Ok(Expected::Throws { name: throws.text().map(str::to_owned), message: None }),
+            _ if matches!(throws.kind, Kind::Map(_)) => {
+                record(throws, "`throws`", &["name", "message"])?;
+                let name = throws.get("name").map(|name| text(name, "`name`")).transpose()?;
+                let message = throws.get("message").map(|message| regex(message, "`message`")).transpose()?;
+                Ok(Expected::Throws { name, message })
+            }
+            _ => Err(throws.error("`throws` takes the name of an error, `{ name, message }`, or `true` for any")),
         },
         _ => Err(node.error(format!("{what} needs either `returns` or `throws`"))),
     }

@@ -1,5 +1,6 @@
 //! A validated spec.
 
+use std::fmt;
 use std::sync::Arc;
 
 use crate::base::complexity::Bound;
@@ -31,6 +32,8 @@ pub struct Spec {
     pub prelude: Vec<Code>,
     pub driver: Option<Code>,
     pub tolerance: Option<f64>,
+    /// Whether results tell 0 from -0.
+    pub signed_zero: bool,
     pub constraints: Vec<Constraint>,
     pub examples: Vec<Example>,
     /// Each signature file that a `rules` check lists: its path as written there, and its text.
@@ -38,6 +41,13 @@ pub struct Spec {
 }
 
 impl Spec {
+    /// Whether a guard or an example speaks of an error's message.
+    pub fn reads_messages(&self) -> bool {
+        let guarded = super::blame::guards(self).map(|(_, guard)| &guard.outcome);
+        let mut outcomes = guarded.chain(self.examples.iter().map(|example| &example.outcome));
+        outcomes.any(|outcome| matches!(outcome, Expected::Throws { message: Some(_), .. }))
+    }
+
     /// Why a call that is made up may be one that the entry's types rule out.
     pub fn why_no_fair_input(&self) -> Option<String> {
         if self.lacks_instance {
@@ -202,8 +212,28 @@ pub struct Guard {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expected {
     Returns(Js),
-    /// The error's name, or `None` for any.
-    Throws(Option<String>),
+    /// The error's name, and a regex that its message matches. `None` stands for any.
+    Throws {
+        name: Option<String>,
+        message: Option<String>,
+    },
+}
+
+impl Expected {
+    pub const ANY_THROW: Self = Self::Throws { name: None, message: None };
+}
+
+/// As a witness gives it.
+impl fmt::Display for Expected {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Returns(value) => out.write_str(value),
+            Self::Throws { name, message } => {
+                write!(out, "throws {}", name.as_deref().unwrap_or("an error"))?;
+                message.iter().try_for_each(|pattern| write!(out, " matching /{pattern}/"))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

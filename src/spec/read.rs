@@ -10,8 +10,19 @@ use crate::base::source::{Loader, Source};
 use crate::base::yaml::{self, Kind, Node};
 use crate::frontend::parse::parse_expression;
 
-pub const KEYS: [&str; 10] =
-    ["name", "entry", "params", "requires", "reference", "prelude", "driver", "tolerance", "constraints", "examples"];
+pub const KEYS: [&str; 11] = [
+    "name",
+    "entry",
+    "params",
+    "requires",
+    "reference",
+    "prelude",
+    "driver",
+    "tolerance",
+    "signed-zero",
+    "constraints",
+    "examples",
+];
 
 /// Each constraint is held against the others, for blame.
 const MAX_CONSTRAINTS: usize = 500;
@@ -42,6 +53,7 @@ pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, 
         prelude: root.get("prelude").map_or(&[][..], Node::one_or_many).iter().map(code).collect::<Result<_>>()?,
         driver: root.get("driver").map(code).transpose()?,
         tolerance: root.get("tolerance").map(tolerance).transpose()?,
+        signed_zero: root.get("signed-zero").map_or(Ok(false), |node| fields::flag(node, "`signed-zero`"))?,
         ..Spec::default()
     };
     let rows = root.get("examples").map_or(Ok(&[][..]), |node| fields::list(node, "`examples`"))?;

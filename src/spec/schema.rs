@@ -44,7 +44,13 @@ fn pair(item: Value) -> Value {
 
 fn with_outcome(mut properties: Value, required: &str) -> Value {
     properties["returns"] = json!({ "description": "The result. `!js EXPR` gives a value that YAML lacks." });
-    properties["throws"] = json!({ "description": "The error's name, or `true` for any.", "anyOf": [{ "type": "string" }, { "const": true }] });
+    let parts = json!({
+        "name": key(named("text"), "The error's name.", json!("RangeError")),
+        "message": key(named("text"), "A regex that is found in its message.", json!("^too long")),
+    });
+    let forms = json!([{ "type": "string" }, { "const": true }, record(parts, &[])]);
+    properties["throws"] =
+        json!({ "description": "The error's name, its name and message, or `true` for any.", "anyOf": forms });
     let mut schema = record(properties, &[required]);
     schema["oneOf"] = json!([{ "required": ["returns"] }, { "required": ["throws"] }]);
     schema
@@ -64,6 +70,7 @@ pub fn of_spec() -> Value {
             "prelude": key(one_or_many(named("code")), "Helpers and stand-ins that all code can see.", json!("const LIMIT = 10;")),
             "driver": key(named("code"), "Code that uses the entry, in place of a plain call.", json!("(subject, items) => subject(items)")),
             "tolerance": key(json!({ "type": "number", "minimum": 0 }), "How far equal numbers may differ.", json!(1e-9)),
+            "signed-zero": key(json!({ "type": "boolean" }), "Results tell 0 from -0.", json!(true)),
             "constraints": key(map(json!({ "anyOf": [text(), named("constraint")] })), "The constraints, by id.", json!({ "C1": { "pure": true } })),
             "examples": key(json!({ "type": "array", "items": row }), "Inputs with their outcomes.", json!([{ "args": [[1]], "returns": 1 }])),
         }),

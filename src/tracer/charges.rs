@@ -37,13 +37,6 @@ pub struct Assessor<'a> {
     failing_alone: Vec<GuardId>,
 }
 
-pub fn describe(expected: &Expected) -> String {
-    match expected {
-        Expected::Returns(value) => value.clone(),
-        Expected::Throws(name) => format!("throws {}", name.as_deref().unwrap_or("an error")),
-    }
-}
-
 impl<'a> Assessor<'a> {
     pub fn new(spec: &'a Spec, runs: &[Run]) -> Self {
         let guards = blame::guards(spec).map(|(id, _)| id).collect();
@@ -101,7 +94,7 @@ impl<'a> Assessor<'a> {
             if charges.broken.is_empty() && !named {
                 charges.broken.push((Charge::Examples, None));
             }
-            let written = describe(&self.spec.examples[row].outcome);
+            let written = self.spec.examples[row].outcome.to_string();
             charges.broken.iter_mut().for_each(|(_, expected)| *expected = Some(written.clone()));
         }
         charges
@@ -112,7 +105,7 @@ impl<'a> Assessor<'a> {
         let seen = &run.seen;
         let deciding = self.precedence.deciding(self.spec, &|guard| self.matches(run, guard));
         let honoured = deciding.iter().find(|(_, guard)| self.outcome_is(run, &guard.outcome));
-        let by_guard = honoured.or(deciding.first()).map(|(_, guard)| describe(&guard.outcome));
+        let by_guard = honoured.or(deciding.first()).map(|(_, guard)| guard.outcome.to_string());
         let by_check = |(position, ((_, check), mark)): (usize, ((CheckId, &Check), u8))| match check {
             Check::Otherwise(value) => Some(value.clone()),
             Check::MatchesReference(_) => seen.expected.clone().filter(|_| mark != b'-'),
@@ -189,7 +182,7 @@ impl<'a> Assessor<'a> {
         };
         charges.masked.extend(charges.broken.drain(..).map(|it| it.0));
         charges.masked.retain(|it| *it != Charge::Check(blamed));
-        let expected = found.expected.as_ref().map(describe).or_else(|| run.seen.expected.clone());
+        let expected = found.expected.as_ref().map(Expected::to_string).or_else(|| run.seen.expected.clone());
         charges.broken.push((Charge::Check(blamed), expected));
     }
 }

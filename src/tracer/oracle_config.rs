@@ -10,7 +10,7 @@ pub fn outcomes(spec: &Spec) -> Vec<Expected> {
     if guards(spec).next().is_none() && otherwise(spec).is_none() {
         return Vec::new();
     }
-    let mut all = vec![Expected::Throws(None)];
+    let mut all = vec![Expected::ANY_THROW];
     all.extend(guards(spec).map(|(_, guard)| guard.outcome.clone()));
     for (_, check) in checks(spec) {
         match check {
@@ -39,6 +39,8 @@ pub fn write(spec: &Spec) -> String {
         "declared": spec.params_declared,
         "requires": spec.requires,
         "tolerance": spec.tolerance.unwrap_or(0.0),
+        "tellsZeros": spec.signed_zero,
+        "showsMessages": spec.reads_messages(),
         "checks": Json::from_iter(checks(spec).map(|(_, it)| check(it))),
         "guards": Json::from_iter(guards(spec).map(|(_, it)| json!({ "when": it.when, "outcome": outcome(&it.outcome) }))),
         "outcomes": Json::from_iter(outcomes(spec).iter().map(outcome)),
@@ -51,7 +53,7 @@ pub fn write(spec: &Spec) -> String {
 fn outcome(expected: &Expected) -> Json {
     match expected {
         Expected::Returns(value) => json!({ "returns": value }),
-        Expected::Throws(name) => json!({ "throws": name }),
+        Expected::Throws { name, message } => json!({ "throws": name, "message": message }),
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::behaviour::obstacle_of;
-use super::charges::{Assessor, describe};
+use super::charges::Assessor;
 use super::protocol::{Ending, Observation, Probe};
 use super::search::{Run, Search};
 use super::{Target, Trace, Tracing};
@@ -34,7 +34,7 @@ pub struct Outcome {
 /// The examples, and then the chosen inputs. Each comes with the example that says what it must give.
 fn calls(spec: &Spec, tracing: &Tracing) -> Vec<(Outcome, Option<usize>)> {
     let call = |id: String, args: &[Js], row: Option<usize>, is_chosen| {
-        let expected = row.map(|row| describe(&spec.examples[row].outcome));
+        let expected = row.map(|row| spec.examples[row].outcome.to_string());
         (Outcome { id, args: args.to_vec(), expected, is_chosen, ..Outcome::default() }, row)
     };
     let rows = spec.examples.iter().enumerate().map(|(row, it)| call(it.name(row), &it.args, Some(row), false));

@@ -11,6 +11,7 @@ mod contracts;
 mod discovery;
 mod drafts;
 mod editor;
+mod finer_outcomes;
 mod fixes;
 mod folders;
 mod formats;

@@ -97,7 +97,7 @@ fn every_step(prover: &Prover, requires: &SymbolicSummary, at: Term) -> Option<T
     let start = terms.as_number(cursor.initial).filter(|_| cursor.next == terms.offset(cursor.term, 1.0))?;
     let accepts = requires.exits.iter().filter_map(|exit| match exit.outcome {
         Outcome::Returns(value) => Some(terms.all([exit.guard, terms.truthy(value)])),
-        Outcome::Throws(_) => None,
+        Outcome::Throws { .. } => None,
         Outcome::Unknown(_) => Some(exit.guard),
     });
     let mut there = Substitution::from_iter([(cursor.term, at)]);

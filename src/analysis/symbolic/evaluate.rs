@@ -13,7 +13,11 @@ const FUEL: u32 = 4000;
 #[derive(Clone, Debug)]
 pub enum Folded {
     Returns(Data),
-    Throws(Data),
+    /// `message` is `None` if it is not known.
+    Throws {
+        name: Data,
+        message: Option<Data>,
+    },
     /// A loop has come back to a state that it was in before.
     Diverges,
     /// Something on the way could not be folded.
@@ -124,7 +128,10 @@ impl<'t> Evaluator<'t> {
             let outcome = match (self.holds(exit.guard), &exit.outcome) {
                 (Some(false), _) => continue,
                 (Some(true), Outcome::Returns(value)) => self.value(*value).map(Folded::Returns),
-                (Some(true), Outcome::Throws(name)) => self.value(*name).map(Folded::Throws),
+                (Some(true), Outcome::Throws { name, message }) => {
+                    let message = self.value(*message).filter(|message| matches!(message, Data::String(_)));
+                    self.value(*name).map(|name| Folded::Throws { name, message })
+                }
                 _ => None,
             };
             return (outcome.unwrap_or(Folded::Stuck), Some(exit.span));

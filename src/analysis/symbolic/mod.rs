@@ -12,6 +12,7 @@ pub mod term;
 #[cfg(test)]
 mod tests;
 mod types;
+mod zeros;
 
 pub use self::reduce::{Patch, SymbolicExecutor};
 use self::term::{Op, Term, Terms};
@@ -24,6 +25,8 @@ pub struct SymbolicSummary {
     pub steps: Vec<Step>,
     /// Exactly one guard holds once the steps are done.
     pub exits: Vec<Exit>,
+    /// Whether some term may stand for a zero of the other sign.
+    loses_zero_signs: bool,
 }
 
 #[derive(Clone)]
@@ -75,8 +78,11 @@ pub struct Exit {
 #[derive(Clone)]
 pub enum Outcome {
     Returns(Term),
-    /// The error's name, or undefined for a value that has none.
-    Throws(Term),
+    /// `message` is a string, or undefined where it is not known.
+    Throws {
+        name: Term,
+        message: Term,
+    },
     Unknown(Obstacle),
 }
 
@@ -106,6 +112,7 @@ pub struct Summary {
     pub value: Term,
     pub throws: Term,
     pub error: Term,
+    pub message: Term,
     pub unknown: Term,
 }
 
@@ -121,10 +128,25 @@ impl SymbolicSummary {
         };
         Summary {
             value: chain(&|outcome| if let Outcome::Returns(value) = outcome { Some(*value) } else { None }),
-            error: chain(&|outcome| if let Outcome::Throws(name) = outcome { Some(*name) } else { None }),
-            throws: any(&|outcome| matches!(outcome, Outcome::Throws(_))),
+            error: chain(&|outcome| if let Outcome::Throws { name, .. } = outcome { Some(*name) } else { None }),
+            message: chain(&|it| if let Outcome::Throws { message, .. } = it { Some(*message) } else { None }),
+            throws: any(&|outcome| matches!(outcome, Outcome::Throws { .. })),
             unknown: any(&|outcome| matches!(outcome, Outcome::Unknown(_))),
         }
+    }
+
+    /// Turns each outcome into an obstacle where `doubt` holds of it.
+    pub fn doubt(&mut self, terms: &Terms, what: &str, mut doubt: impl FnMut(&Outcome) -> Term) {
+        let mut doubted = Vec::new();
+        for exit in &mut self.exits {
+            let condition = doubt(&exit.outcome);
+            if condition != Term::FALSE {
+                let outcome = Outcome::Unknown(Obstacle::new(Cause::NotModelled, what));
+                doubted.push(Exit { guard: terms.all([exit.guard, condition]), outcome, span: exit.span });
+                exit.guard = terms.all([exit.guard, terms.not(condition)]);
+            }
+        }
+        self.exits.extend(doubted);
     }
 
     /// What could not be reduced, in the order in which it was met.

@@ -103,7 +103,7 @@ impl Printer<'_> {
     fn exit(&self, exit: &Exit) -> String {
         let outcome = match &exit.outcome {
             Outcome::Returns(value) => format!("return {}", self.term(*value)),
-            Outcome::Throws(name) => format!("throw {}", self.term(*name)),
+            Outcome::Throws { name, .. } => format!("throw {}", self.term(*name)),
             Outcome::Unknown(..) => format!("unknown at {}", self.example.program.quote(exit.span)),
         };
         outcome + &self.guard(exit.guard)

@@ -12,6 +12,7 @@ use super::evaluation;
 use super::mutants::{self, Mutant};
 use super::{giving, quoted, rows};
 use crate::base::error::{Error, Result};
+use crate::base::regex::Pattern;
 use crate::base::source::{Loader, Source};
 use crate::formats::text::counted;
 use crate::frontend::parse::{self, Entry};
@@ -222,13 +223,15 @@ fn from_checks(bound: &BoundSpec) -> Option<(Arc<Source>, Entry)> {
             let earlier = |id| blame::guards(spec).filter(|(other, _)| precedence.ordering(*other, id).is_some()).count();
             guards.sort_by_key(|(id, _)| earlier(*id));
             let statements = guards.iter().map(|(_, guard)| match &guard.outcome {
-                Expected::Returns(value) => format!("if ({}) return {value};\n", guard.when),
-                Expected::Throws(name) => {
+                Expected::Returns(value) => Some(format!("if ({}) return {value};\n", guard.when)),
+                Expected::Throws { name, message } => {
                     let name = Value::String(name.clone().unwrap_or("Error".into()));
-                    format!("if ({}) throw {{ name: {name} }};\n", guard.when)
+                    let pattern = Pattern::parse(message.as_deref().unwrap_or_default(), "")?;
+                    let message = Value::String(String::from_utf16_lossy(&pattern.sample(&mut |_| 0)));
+                    Some(format!("if ({}) throw {{ name: {name}, message: {message} }};\n", guard.when))
                 }
             });
-            Some(format!("{}return {value};", statements.collect::<String>()))
+            Some(format!("{}return {value};", statements.collect::<Option<String>>()?))
         }
         _ => None,
     })?;

@@ -100,7 +100,9 @@ impl Draft {
             let id = id.as_ref().map(|id| format!("id: {}, ", yaml::text(id))).unwrap_or_default();
             let outcome = match outcome {
                 Expected::Returns(js) => format!("returns: {}", yaml::value(&Value::read(js))),
-                Expected::Throws(name) => format!("throws: {}", name.as_deref().map_or("true".into(), yaml::text)),
+                Expected::Throws { name, .. } => {
+                    format!("throws: {}", name.as_deref().map_or("true".into(), yaml::text))
+                }
             };
             out += &format!("  - {{ {id}args: {}, {outcome} }}\n", yaml::list(args.iter().map(yaml::value)));
         }

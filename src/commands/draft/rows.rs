@@ -121,7 +121,7 @@ impl Call<'_> {
             } else if cell == "throws" && values.len() >= arity.max(1) {
                 let name =
                     cells.next().map(|name| name.split('(').next().unwrap_or(name)).filter(|it| it.ends_with("Error"));
-                return Some((values, Expected::Throws(name.map(str::to_owned))));
+                return Some((values, Expected::Throws { name: name.map(str::to_owned), message: None }));
             } else if !(cell.is_empty() || cell == "=" || cell.starts_with('(')) {
                 let Some(value) = literal(cell) else { break };
                 values.push(value);

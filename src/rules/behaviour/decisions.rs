@@ -6,6 +6,7 @@ use super::Behaviour;
 use crate::analysis::symbolic::evaluate::Folded;
 use crate::analysis::symbolic::term::Term;
 use crate::analysis::symbolic::{Outcome, Summary, SymbolicSummary};
+use crate::base::js_value::Data;
 use crate::spec::blame::{self, CheckId, GuardId};
 use crate::spec::{Check, Expected};
 
@@ -46,18 +47,6 @@ impl Decisions<'_> {
 }
 
 impl<'a> Behaviour<'a> {
-    fn gives(&self, outcome: &Summary, expected: &Expected) -> Option<Term> {
-        let terms = self.terms;
-        Some(match expected {
-            Expected::Returns(text) => terms
-                .all([outcome.returns(terms), terms.same(outcome.value, terms.constant(&self.oracle.literal(text)?))]),
-            Expected::Throws(name) => terms.all([
-                outcome.throws,
-                name.as_ref().map_or(Term::TRUE, |name| terms.same(outcome.error, terms.string(name))),
-            ]),
-        })
-    }
-
     pub(super) fn decisions(&self, form: &SymbolicSummary, outcome: &Summary) -> Option<Decisions<'a>> {
         let (terms, spec, mut guards) = (self.terms, self.oracle.spec, Vec::new());
         for (id, guard) in blame::guards(spec) {
@@ -123,7 +112,10 @@ impl<'a> Behaviour<'a> {
     fn is_written_as(&self, outcome: &Outcome, expected: &Expected) -> bool {
         let constant = match outcome {
             Outcome::Returns(value) => self.terms.data(*value).map(Folded::Returns),
-            Outcome::Throws(name) => self.terms.data(*name).map(Folded::Throws),
+            Outcome::Throws { name, message } => {
+                let message = self.terms.as_text(*message).map(Data::String);
+                self.terms.data(*name).map(|name| Folded::Throws { name, message })
+            }
             Outcome::Unknown(_) => None,
         };
         constant.is_some_and(|constant| self.is_expected(&constant, expected) == Some(true))
@@ -165,7 +157,7 @@ impl<'a> Behaviour<'a> {
                 let concerns = |own: &GuardTerms| {
                     let is_overtaken = terms.any(after(own.id).filter(|_| working.contains(&own.id)).map(earns));
                     let is_missed = terms.all([own.decides, terms.not(is_overtaken)]);
-                    let is_any_throw = *own.outcome == Expected::Throws(None);
+                    let is_any_throw = *own.outcome == Expected::ANY_THROW;
                     let is_excused = if is_any_throw { self.is_left_to_reference(decisions) } else { Term::FALSE };
                     let is_unearned = terms.all([own.is_given, terms.not(is_earned), terms.not(is_excused)]);
                     terms.any([is_missed, is_unearned, outcome.unknown])

@@ -5,7 +5,7 @@
 
 use super::Behaviour;
 use super::fault_localization::{MOST_SAMPLES, Repairs, WorksAlone};
-use super::trial::{FailureKind, Trial, describe};
+use super::trial::{FailureKind, Trial};
 use crate::analysis::repair::Repair;
 use crate::analysis::symbolic::Patch;
 use crate::analysis::symbolic::evaluate::Folded;
@@ -32,7 +32,7 @@ impl Behaviour<'_> {
         let gives = match &trial.outcome {
             Folded::Returns(value) => format!("gives `{value}`"),
             Folded::Diverges => "never ends".into(),
-            other => describe(other),
+            other => self.describe(other),
         };
         let symptom = format!(
             "{call} {gives}{}",
@@ -101,7 +101,7 @@ impl Behaviour<'_> {
         finding.witness = Some(Witness {
             args,
             expected: failure.expected.clone(),
-            actual: has_outcome.then(|| describe(&trial.outcome)),
+            actual: has_outcome.then(|| self.describe(&trial.outcome)),
             ..Witness::default()
         });
         finding

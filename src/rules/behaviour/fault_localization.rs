@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use indexmap::IndexMap;
 
 use super::Behaviour;
-use super::trial::{Failure, Subject, Trial, describe};
+use super::trial::{Failure, Subject, Trial};
 use crate::analysis::proof::{Prover, Search, coverage};
 use crate::analysis::repair::{self, Repair};
 use crate::analysis::symbolic::evaluate::{EvalEvent, Evaluator, Folded};
@@ -53,7 +53,7 @@ impl Behaviour<'_> {
                     // A loose check can be met by a change that wrecks the function.
                     let is_wrecked = repair.is_drastic
                         && before.failures.is_empty()
-                        && describe(&before.outcome) != describe(&after.outcome);
+                        && self.describe(&before.outcome) != self.describe(&after.outcome);
                     !matches!(after.outcome, Folded::Stuck) && after.failures.iter().all(is_old) && !is_wrecked
                 })
             }) && !self.still_breaks(subject, id, works_alone)

@@ -118,7 +118,7 @@ impl Behaviour<'_> {
             .expected
             .as_ref()
             .and_then(|text| self.oracle.literal(text))
-            .filter(|_| self.is_expected(&trial.outcome, &Expected::Throws(None)) == Some(false));
+            .filter(|_| self.is_expected(&trial.outcome, &Expected::ANY_THROW) == Some(false));
         let (token, right) = match (&trial.outcome, expected) {
             (Folded::Returns(actual), Some(expected)) => first_difference(actual, &expected).unzip(),
             _ => (None, None),

@@ -5,6 +5,7 @@
 
 mod decisions;
 mod diagnosis;
+mod expected;
 mod fault_localization;
 mod guard_findings;
 mod limits;
@@ -119,7 +120,8 @@ impl<'a> Behaviour<'a> {
     ) -> Self {
         let args: Vec<Term> =
             params.iter().enumerate().map(|(at, sort)| terms.view(terms.apply(Op::Param(at), &[]), *sort)).collect();
-        let (reference, requires) = (oracle.reference(&args), oracle.requires(&args));
+        let (mut reference, requires) = (oracle.reference(&args), oracle.requires(&args));
+        reference.iter_mut().filter(|_| oracle.spec.signed_zero).for_each(|form| form.doubt_negative_zeros(terms));
         let subject = Subject::new(SymbolicSummary::default(), Term::UNDEFINED);
         let (visited, searches, result_sorts) = Default::default();
         let mut this = Self {
@@ -146,12 +148,13 @@ impl<'a> Behaviour<'a> {
         let (program, linked) = (self.cx.program, self.oracle.linked);
         let (units, called) =
             (linked.candidate_units(program), linked.driver.into_iter().chain([self.access.var]).collect());
-        let (form, visited) = SymbolicExecutor::load_for(program, &units, called, self.terms, patch).call(
+        let (mut form, visited) = SymbolicExecutor::load_for(program, &units, called, self.terms, patch).call(
             self.access,
             linked.driver,
             &self.args,
             self.cx.entry,
         );
+        expected::doubt_the_untracked(&mut form, self.oracle.spec, self.terms);
         let value = form.summary(self.terms).value;
         (Subject::new(form, value), visited)
     }

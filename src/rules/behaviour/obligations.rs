@@ -31,14 +31,7 @@ impl Behaviour<'_> {
     ) -> Option<Term> {
         let terms = self.terms;
         let is_listed = |values: &[String]| {
-            Some(
-                terms.any(
-                    values
-                        .iter()
-                        .map(|text| Some(terms.same(outcome.value, terms.constant(&self.oracle.literal(text)?))))
-                        .collect::<Option<Vec<_>>>()?,
-                ),
-            )
+            Some(terms.any(values.iter().map(|text| self.equals(outcome.value, text)).collect::<Option<Vec<_>>>()?))
         };
         let of_result = match check {
             Check::Guards(_) | Check::Order(_) | Check::Otherwise(_) => {

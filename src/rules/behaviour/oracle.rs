@@ -66,6 +66,8 @@ impl Linked {
             }
         }
         let mut function = |params: String, body: &str| {
+            // The model of `equal` takes -0 for 0.
+            (!spec.signed_zero || !body.contains("equal")).then_some(())?;
             linker.add_value(&format!(
                 "((equal) => function ({params}) {{ return ({body}\n); }})(require('node:util').isDeepStrictEqual)"
             ))
@@ -133,8 +135,14 @@ impl<'a> Oracle<'a> {
         Self { spec, linked, reducer, literals, span }
     }
 
+    /// `None` for a value that is not plain data, or that [`Self::is_signed`].
     pub fn literal(&self, text: &str) -> Option<Data> {
-        self.literals.get(text).cloned()
+        self.literals.get(text).filter(|_| !self.is_signed(text)).cloned()
+    }
+
+    /// Whether a value holds a -0 that the spec tells from 0, which terms do not.
+    pub fn is_signed(&self, text: &str) -> bool {
+        self.spec.signed_zero && self.literals.get(text).is_some_and(Data::holds_negative_zero)
     }
 
     /// `given` is `result`, `expected` and `item`.

@@ -79,22 +79,6 @@ impl Subject {
     }
 }
 
-pub fn describe(outcome: &Folded) -> String {
-    match outcome {
-        Folded::Returns(value) => value.to_string(),
-        Folded::Throws(name) => format!("throws {}", String::from_utf16_lossy(&name.to_text())),
-        Folded::Diverges => "diverges".into(),
-        Folded::Stuck => "unknown".into(),
-    }
-}
-
-pub fn describe_expected(expected: &Expected) -> String {
-    match expected {
-        Expected::Returns(value) => value.clone(),
-        Expected::Throws(name) => format!("throws {}", name.as_deref().unwrap_or("an error")),
-    }
-}
-
 impl Behaviour<'_> {
     pub(super) fn expression(&self, subject: &Subject, text: &str) -> Option<Rc<SymbolicSummary>> {
         let owner = if text.contains("result") { subject } else { &self.subject };
@@ -139,23 +123,6 @@ impl Behaviour<'_> {
         is_in_domain && self.requires.as_ref().map_or(self.oracle.spec.requires.is_none(), is_required)
     }
 
-    /// Whether an outcome is the expected one, or `None` if the spec's value is not plain data.
-    pub(super) fn is_expected(&self, outcome: &Folded, expected: &Expected) -> Option<bool> {
-        Some(match (outcome, expected) {
-            (Folded::Returns(value), Expected::Returns(text)) => {
-                value.same(&self.oracle.literal(text)?, self.tolerance())
-            }
-            (Folded::Throws(name), Expected::Throws(wanted)) => {
-                wanted.as_ref().is_none_or(|wanted| name.same(&Data::string(wanted), 0.0))
-            }
-            _ => false,
-        })
-    }
-
-    fn tolerance(&self) -> f64 {
-        self.oracle.spec.tolerance.unwrap_or(0.0)
-    }
-
     /// `None` if anything that decides the blame cannot be folded.
     pub(super) fn trial(
         &self,
@@ -191,7 +158,8 @@ impl Behaviour<'_> {
         }
         let agrees = reference.as_ref().and_then(|reference| match (&trial.outcome, reference) {
             (_, Folded::Stuck) => None,
-            (Folded::Returns(mine), Folded::Returns(theirs)) | (Folded::Throws(mine), Folded::Throws(theirs)) => {
+            (Folded::Returns(mine), Folded::Returns(theirs))
+            | (Folded::Throws { name: mine, .. }, Folded::Throws { name: theirs, .. }) => {
                 Some(mine.same(theirs, self.tolerance()))
             }
             _ => Some(false),
@@ -226,7 +194,7 @@ impl Behaviour<'_> {
         if !is_readable.get() {
             return None;
         }
-        let reference_text = || reference.as_ref().filter(|_| agrees.is_some()).map(describe);
+        let reference_text = || reference.as_ref().filter(|_| agrees.is_some()).map(|outcome| self.describe(outcome));
         // A throw is excused where a guard or the reference calls for it, or may do.
         let is_excused =
             blamed.is_none() && (!trial.matching.is_empty() || (spec.reference.is_some() && agrees != Some(false)));
@@ -252,7 +220,7 @@ impl Behaviour<'_> {
         trial.masked = masked.iter().map(|failure| failure.check).collect();
         trial.failures.extend(own);
         trial.failures.extend(blamed.map(|blamed| {
-            let expected = blamed.expected.as_ref().map(describe_expected).or_else(reference_text);
+            let expected = blamed.expected.as_ref().map(Expected::to_string).or_else(reference_text);
             Failure { check: blamed.check, kind: FailureKind::Guards(blamed.cause), expected }
         }));
         Some(trial)
@@ -265,11 +233,8 @@ impl Behaviour<'_> {
         args: &[Data],
         value_of: &dyn Fn(&str) -> Option<Data>,
     ) -> (Option<bool>, Option<String>) {
-        let is_listed = |values: &[String]| {
-            values
-                .iter()
-                .try_fold(false, |any, text| Some(any || result.same(&self.oracle.literal(text)?, self.tolerance())))
-        };
+        let is_listed =
+            |values: &[String]| values.iter().try_fold(false, |any, text| Some(any || self.is_equal(result, text)?));
         let holds = match check {
             Check::ResultOneOf(values) => is_listed(values),
             Check::ResultNever(values) => is_listed(values).map(|listed| !listed),

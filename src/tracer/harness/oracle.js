@@ -11,7 +11,7 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
   const spec = JSON.parse(specText);
   const [HOLDS, FAILS, SILENT, DOUBTFUL] = ["p", "f", "-", "?"];
   /** @type {(a: unknown, b: unknown) => boolean} */
-  const equal = (a, b) => compare(a, b, spec.tolerance) !== false;
+  const equal = (a, b) => compare(a, b, spec.tolerance, spec.tellsZeros) !== false;
   /** @type {Map<string, any>} */
   const compiled = new Map();
   /** @type {unknown[]} */
@@ -64,7 +64,7 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
       case "boolean": return typeof value === "boolean";
       case "any": return true;
       case "string": return typeof value === "string" && (domain.pattern === null || once(`/${domain.pattern}`, () => new RegExp(`^(?:${domain.pattern})$`)).test(value));
-      case "one-of": return domain.values.some((text) => compare(once(text), value, 0) !== false);
+      case "one-of": return domain.values.some((text) => compare(once(text), value, 0, spec.tellsZeros) !== false);
       case "any-of": return domain.items.some((option) => contains(option, value));
       case "tuple": return Array.isArray(value) && value.length === domain.items.length && domain.items.every((item, at) => contains(item, value[at]));
       case "object":
@@ -96,20 +96,25 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
 
   /** @param {any} error */
   const nameOf = (error) => (typeof error?.name === "string" ? error.name : show(error));
+  /** @param {any} error */
+  const messageOf = (error) => (typeof error?.message === "string" ? error.message : Object(error) === error ? show(error) : String(error));
+  /** @param {any} error */
+  const thrown = (error) => nameOf(error) + (spec.showsMessages && typeof error?.name === "string" ? `(${show(messageOf(error))})` : "");
   /** @param {Call} call */
-  const describe = (call) => (call.state === "returned" ? show(call.value) : call.state === "threw" ? `throws ${nameOf(call.value)}` : "diverges");
+  const describe = (call) => (call.state === "returned" ? show(call.value) : call.state === "threw" ? `throws ${thrown(call.value)}` : "diverges");
 
   /** @type {(call: Call, expected: Expected) => boolean} */
   function meets(call, expected) {
     if ("returns" in expected) return call.state === "returned" && equal(call.value, once(expected.returns));
     const error = /** @type {any} */ (call.value);
-    return call.state === "threw" && [null, nameOf(error), error?.constructor?.name].includes(expected.throws);
+    return call.state === "threw" && [null, nameOf(error), error?.constructor?.name].includes(expected.throws)
+      && (expected.message === null || new RegExp(expected.message).test(messageOf(error)));
   }
 
   /** @type {(a: Call, b: Call) => boolean | undefined} */
   function agree(a, b) {
     if (a.state !== b.state) return false;
-    if (a.state === "returned") return compare(a.value, b.value, spec.tolerance);
+    if (a.state === "returned") return compare(a.value, b.value, spec.tolerance, spec.tellsZeros);
     return typeof a.value === "object" || typeof b.value === "object" ? nameOf(a.value) === nameOf(b.value) : true;
   }
 
@@ -122,13 +127,13 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
         return [(typeof result === "number" || typeof result === "bigint") && result >= (low ?? -Infinity) && result <= (high ?? Infinity)];
       }
       case "one-of": return [check.values.some((text) => equal(result, once(text)))];
-      case "never": return [!check.values.some((text) => compare(result, once(text), 0))];
+      case "never": return [!check.values.some((text) => compare(result, once(text), 0, spec.tellsZeros))];
       case "type": return [contains(check.domain, result)];
       case "first-index": {
         const items = /** @type {unknown[]} */ (args[check.param]);
         let index = 0;
         while (index < items.length && !evaluate(check.condition, undefined, undefined, items[index])) index++;
-        return [result === index, String(index)];
+        return [compare(result, index, 0, spec.tellsZeros) === true, String(index)];
       }
       case "ensures": return [Boolean(evaluate(check.condition, result, expected))];
       default: return [true];

@@ -69,7 +69,7 @@ type Check =
   | { kind: "ensures"; condition: string }
   | { kind: "reference"; condition: string | null };
 
-type Expected = { returns: string } | { throws: string | null };
+type Expected = { returns: string } | { throws: string | null; message: string | null };
 
 /** What holds of one result, whatever the input. */
 interface Recalled {
@@ -84,6 +84,8 @@ interface Spec {
   declared: boolean;
   requires: string | null;
   tolerance: number;
+  tellsZeros: boolean;
+  showsMessages: boolean;
   checks: Check[];
   guards: { when: string; outcome: Expected }[];
   outcomes: Expected[];

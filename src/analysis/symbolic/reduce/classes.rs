@@ -85,8 +85,11 @@ impl SymbolicExecutor<'_> {
                 self.require(is_undefined, "a constructor that returns a value", span);
             }
             (Some((_, Object::Builtin(Builtin::Global(parent)))), Some((id, Object::Data))) if is_error(parent) => {
-                self.read_error_arguments(args, span);
+                let message = self.read_error_arguments(args, span);
                 self.objects[id as usize] = Object::Error(parent);
+                if message.is_some() {
+                    self.edit_record(instance, &text("message"), message, span);
+                }
             }
             _ => _ = self.unknown("the constructor that this class extends", span),
         }
@@ -189,7 +192,8 @@ impl SymbolicExecutor<'_> {
     }
 
     pub(super) fn throw(&mut self, class: Owner, span: Span) -> Term {
-        let error = self.new_error(class, &[], span);
+        // Engines word their own errors differently.
+        let error = self.add_error(class, None);
         self.jump(Target::Throw, error, span);
         Term::UNDEFINED
     }
@@ -199,18 +203,24 @@ impl SymbolicExecutor<'_> {
     }
 
     pub(super) fn new_error(&mut self, class: Owner, args: &[Term], span: Span) -> Term {
-        self.read_error_arguments(args, span);
-        self.add_object(Object::Error(class), Some(self.record(&[("name", self.terms.string(class.into()))])))
+        let message = self.read_error_arguments(args, span);
+        self.add_error(class, if args.is_empty() { Some(self.terms.string("")) } else { message })
     }
 
-    /// The message is converted, and `cause` is read from the options.
-    fn read_error_arguments(&mut self, args: &[Term], span: Span) {
-        if let Some(message) = args.first() {
-            self.operand(*message, span);
-        }
+    fn add_error(&mut self, class: Owner, message: Option<Term>) -> Term {
+        let name = ("name", self.terms.string(class.into()));
+        let fields: Vec<_> = [name].into_iter().chain(message.map(|message| ("message", message))).collect();
+        self.add_object(Object::Error(class), Some(self.record(&fields)))
+    }
+
+    /// Gives the message as text, if there is sure to be one. `cause` is read from the options.
+    fn read_error_arguments(&mut self, args: &[Term], span: Span) -> Option<Term> {
+        let message = args.first().map(|message| self.operand(*message, span));
         if let Some(&options) = args.get(1).filter(|options| self.terms.kind(**options).may_be(kinds::OBJECT)) {
             self.member(options, self.terms.string("cause"), span);
         }
+        let message = message.filter(|message| !self.terms.kind(*message).may_be(kinds::UNDEFINED))?;
+        Some(self.terms.apply(Op::ToText, &[message]))
     }
 
     /// The name by which a thrown value is compared.
@@ -222,6 +232,20 @@ impl SymbolicExecutor<'_> {
             let name = name.filter(|name| this.prototype_of(error).is_none() || this.class_name(error) == Some(*name));
             name.unwrap_or_else(|| this.unknown("a thrown value whose name is not known", span))
         })
+    }
+
+    /// Undefined where it is not known.
+    pub(super) fn error_message(&self, error: Term) -> Term {
+        let (terms, node) = (self.terms, self.terms.node(error));
+        match node.args[..] {
+            [test, then, otherwise] if node.op == Op::Choose => {
+                terms.choose(test, self.error_message(then), self.error_message(otherwise))
+            }
+            _ => {
+                let own = self.own_field(error, "message").filter(|own| terms.kind(*own).kinds == kinds::STRING);
+                own.and_then(|own| self.snapshot(own)).unwrap_or(Term::UNDEFINED)
+            }
+        }
     }
 
     fn class_name(&self, instance: Term) -> Option<Term> {

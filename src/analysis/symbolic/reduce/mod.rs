@@ -210,7 +210,8 @@ impl<'a> SymbolicExecutor<'a> {
         }
         let exits: Vec<Exit> = std::mem::take(&mut self.jumps).into_iter().map(|jump| self.exit(jump)).collect();
         let exits = self.unknowns.into_iter().chain(exits).collect();
-        (SymbolicSummary { steps: self.steps, exits }, self.visited.into_iter().collect())
+        let loses_zero_signs = !self.unsigned_zeros.is_empty();
+        (SymbolicSummary { steps: self.steps, exits, loses_zero_signs }, self.visited.into_iter().collect())
     }
 
     /// The function that an entry names, and its receiver.
@@ -227,10 +228,12 @@ impl<'a> SymbolicExecutor<'a> {
 
     fn exit(&mut self, jump: Jump) -> Exit {
         self.path = jump.path;
-        let (value, outcome): (Term, fn(Term) -> Outcome) = match jump.target {
-            Target::Throw => (self.error_name(jump.value, jump.span), Outcome::Throws),
-            _ => (jump.value, Outcome::Returns),
+        let (value, message) = match jump.target {
+            Target::Throw => (self.error_name(jump.value, jump.span), Some(self.error_message(jump.value))),
+            _ => (jump.value, None),
         };
+        let outcome =
+            |value| message.map_or(Outcome::Returns(value), |message| Outcome::Throws { name: value, message });
         let outcome = self.snapshot(value).map(outcome).unwrap_or_else(|| {
             let unseen = self.refs_in(value).into_iter().find_map(|id| self.objects[id as usize].obstacle());
             Outcome::Unknown(unseen.unwrap_or(Obstacle::new(Cause::NotModelled, "a result that is not plain data")))
