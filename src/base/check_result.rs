@@ -54,7 +54,7 @@ pub enum Cause {
     NotRun,
     /// A run contradicts what static analysis found.
     Contradicted,
-    /// Every wrong outcome that was found is blamed on another constraint.
+    /// It was seen to fail only on inputs that are blamed on another constraint.
     Masked,
     /// The code does not parse.
     Syntax,
@@ -94,7 +94,7 @@ impl CheckResult {
         Self::Unknown(cause, reason.into())
     }
 
-    /// The code was followed throughout, and every wrong outcome that was found is blamed on the constraint `id`.
+    /// It fails on an input that is blamed on the constraint `id`.
     pub fn masked(id: &str) -> Self {
         Self::Unknown(Cause::Masked, format!("masked by {id}"))
     }

@@ -141,17 +141,13 @@ fn wrong<'a>(spec: &'a Spec, precedence: &Precedence, evidence: &Evidence) -> Op
 }
 
 /// The `guards`, `order` and `otherwise` checks that an outcome breaks in their own right, wherever it is blamed.
-///
-/// A guard that works alone is not broken when a later one overtakes it, since only `order` forbids that.
 pub fn disturbed(spec: &Spec, precedence: &Precedence, evidence: &Evidence) -> Vec<CheckId> {
     let Some(Wrong { deciding, otherwise, owners, is_references, .. }) = wrong(spec, precedence, evidence) else {
         return Vec::new();
     };
     let matching: Vec<GuardId> = guards(spec).map(|(id, _)| id).filter(|id| (evidence.matches)(*id)).collect();
     let earned: Vec<GuardId> = owners.iter().copied().filter(|owner| matching.contains(owner)).collect();
-    let is_overtaken = |guard: GuardId| earned.iter().any(|later| precedence.ordering(guard, *later).is_some());
-    let missed =
-        deciding.iter().map(|it| it.0).filter(|guard| !(is_overtaken(*guard) && (evidence.works_alone)(*guard)));
+    let missed = deciding.iter().map(|it| it.0);
     let is_claimed = |guard: &Guard| !is_references || guard.outcome != Expected::ANY_THROW;
     let unearned = guards(spec).filter(|(id, guard)| earned.is_empty() && owners.contains(id) && is_claimed(guard));
     let is_stray_throw = owners.is_empty() && (evidence.outcome_is)(&Expected::ANY_THROW);

@@ -157,10 +157,7 @@ impl<'a> Assessor<'a> {
             agrees_with_reference: run.seen.agrees,
             breaks_reference: &|| breaks_reference,
         };
-        // A guard that fails alone is broken or masked by that input.
-        let disturbed =
-            blame::disturbed(self.spec, &self.precedence, &blame::Evidence { works_alone: &|_| true, ..evidence });
-        charges.masked.extend(disturbed.into_iter().map(Charge::Check));
+        charges.masked.extend(blame::disturbed(self.spec, &self.precedence, &evidence).into_iter().map(Charge::Check));
         let Some(found) = blame::blame(self.spec, &self.precedence, &evidence) else {
             let is_honoured =
                 |id: CheckId| deciding.iter().any(|(guard, it)| guard.list == id && self.outcome_is(run, &it.outcome));

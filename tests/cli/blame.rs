@@ -31,13 +31,13 @@ constraints:
 const REST: &str = "return n + m > 900 ? 'high' : 'ok';";
 
 #[test]
-fn a_wrong_order_leaves_the_guards_whole() {
+fn a_wrong_order_masks_only_the_guard_that_is_overtaken() {
     for start in [
         "if (m < 0) return 'thin'; if (n < 0) return 'low';",
         "if (m < 0 || n < 0) return m >= 0 ? 'low' : 'thin';",
         "for (const [bad, word] of [[m <= -1, 'thin'], [n <= -1, 'low']]) if (bad) return word;",
     ] {
-        assert_both(THREE, &format!("{start} {REST}"), "O violated");
+        assert_both(THREE, &format!("{start} {REST}"), "A masked, O violated");
     }
 }
 
@@ -55,17 +55,6 @@ fn a_constraint_that_an_input_really_breaks_is_not_proved() {
     ] {
         assert_both(THREE, &format!("{start} {REST}"), wanted);
     }
-}
-
-#[test]
-fn a_guard_that_is_never_seen_to_work_is_not_proved() {
-    let spec = "
-params: { n: int, m: int }
-constraints:
-  A: { guards: [{ when: n < 0, returns: low }] }
-  B: { guards: [{ when: n < 10, returns: small }] }
-  O: { order: [A, B] }";
-    assert_both(spec, "return n < 10 ? 'small' : 'ok';", "A masked, O violated");
 }
 
 #[test]

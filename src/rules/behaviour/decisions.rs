@@ -138,14 +138,7 @@ impl<'a> Behaviour<'a> {
 
     /// The inputs on which a wrong outcome may break a `guards`, `order` or `otherwise` check in its own right. It is
     /// [`blame::disturbed`] as a formula, and takes in every input that can be blamed on the check.
-    pub(super) fn concerns_guards(
-        &self,
-        id: CheckId,
-        check: &Check,
-        outcome: &Summary,
-        decisions: &Decisions,
-        working: &[GuardId],
-    ) -> Term {
+    pub(super) fn concerns_guards(&self, id: CheckId, check: &Check, outcome: &Summary, decisions: &Decisions) -> Term {
         let (terms, guards) = (self.terms, &decisions.guards);
         // Within a tolerance, an outcome may be a guard's though the terms differ.
         let is_exact = self.oracle.spec.tolerance.is_none();
@@ -155,12 +148,10 @@ impl<'a> Behaviour<'a> {
             Check::Guards(_) => {
                 let is_earned = terms.any(guards.iter().map(earns));
                 let concerns = |own: &GuardTerms| {
-                    let is_overtaken = terms.any(after(own.id).filter(|_| working.contains(&own.id)).map(earns));
-                    let is_missed = terms.all([own.decides, terms.not(is_overtaken)]);
                     let is_any_throw = *own.outcome == Expected::ANY_THROW;
                     let is_excused = if is_any_throw { self.is_left_to_reference(decisions) } else { Term::FALSE };
                     let is_unearned = terms.all([own.is_given, terms.not(is_earned), terms.not(is_excused)]);
-                    terms.any([is_missed, is_unearned, outcome.unknown])
+                    terms.any([own.decides, is_unearned, outcome.unknown])
                 };
                 terms.any(guards.iter().filter(|guard| guard.id.list == id).map(concerns))
             }

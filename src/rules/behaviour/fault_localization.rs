@@ -80,8 +80,7 @@ impl Behaviour<'_> {
             return false;
         }
         let outcome = subject.form.summary(self.terms);
-        let Some(holds) = self.obligation(id, check, &outcome, self.decisions(&subject.form, &outcome).as_ref(), &[])
-        else {
+        let Some(holds) = self.obligation(id, check, &outcome, self.decisions(&subject.form, &outcome).as_ref()) else {
             return false;
         };
         let Search::Perhaps(args) = Prover::new(self.terms, self.params).search(&[], self.terms.not(holds)) else {

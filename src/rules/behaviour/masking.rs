@@ -3,26 +3,17 @@
 use super::Behaviour;
 use super::trial::Trial;
 use crate::rules::CheckResult;
-use crate::spec::blame::{self, CheckId, Evidence, GuardId};
+use crate::spec::blame::{self, CheckId, Evidence};
 
 impl Behaviour<'_> {
-    /// The guards that gave their outcome on an input that no other list of guards matches.
-    pub(super) fn working_alone(&self, trials: &[Trial]) -> Vec<GuardId> {
-        let works = |trial: &Trial| {
-            let first = *trial.matching.first()?;
-            (trial.culprit().is_none() && trial.matching.iter().all(|it| it.list == first.list)).then_some(first)
-        };
-        trials.iter().filter_map(works).collect::<indexmap::IndexSet<_>>().into_iter().collect()
-    }
-
     /// `None` unless the check fails on some input, which is then blamed on another.
     pub(super) fn masked(&self, id: CheckId, trials: &[Trial]) -> Option<CheckResult> {
-        let (spec, working) = (self.oracle.spec, self.working_alone(trials));
+        let spec = self.oracle.spec;
         let is_disturbed = |trial: &Trial| {
             let evidence = Evidence {
                 matches: &|guard| trial.matching.binary_search(&guard).is_ok(),
                 outcome_is: &|expected| self.is_expected(&trial.outcome, expected) == Some(true),
-                works_alone: &|guard| working.contains(&guard),
+                works_alone: &|_| true,
                 agrees_with_reference: trial.agrees,
                 breaks_reference: &|| false,
             };

@@ -5,7 +5,7 @@ use super::decisions::Decisions;
 use crate::analysis::symbolic::term::Term;
 use crate::analysis::symbolic::{self, Summary, SymbolicSummary};
 use crate::spec::Check;
-use crate::spec::blame::{CheckId, GuardId};
+use crate::spec::blame::CheckId;
 
 impl Behaviour<'_> {
     /// The value of a spec's expression, if it has no loop and cannot fail.
@@ -20,14 +20,13 @@ impl Behaviour<'_> {
         Some((is_defined, self.terms.truthy(value)))
     }
 
-    /// `None` for a check that no single formula states. `working` are the guards that are known to work alone.
+    /// `None` for a check that no single formula states.
     pub(super) fn obligation(
         &self,
         id: CheckId,
         check: &Check,
         outcome: &Summary,
         decisions: Option<&Decisions>,
-        working: &[GuardId],
     ) -> Option<Term> {
         let terms = self.terms;
         let is_listed = |values: &[String]| {
@@ -35,9 +34,7 @@ impl Behaviour<'_> {
         };
         let of_result = match check {
             Check::Guards(_) | Check::Order(_) | Check::Otherwise(_) => {
-                return Some(
-                    terms.implies(self.concerns_guards(id, check, outcome, decisions?, working), decisions?.is_right),
-                );
+                return Some(terms.implies(self.concerns_guards(id, check, outcome, decisions?), decisions?.is_right));
             }
             Check::MatchesReference(when) => {
                 let applies = when.as_ref().map_or(Some(Term::TRUE), |when| self.applies(when))?;

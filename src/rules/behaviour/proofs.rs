@@ -75,7 +75,7 @@ impl Behaviour<'_> {
         // Inducting over loops is slow, and in vain once some input is known to leave what can be followed.
         let is_lost = |trial: &Trial| matches!(trial.outcome, Folded::Stuck) && trial.exit.is_some();
         let is_hopeless = !symbolic::all_loops(&form.steps).is_empty() && trials.iter().any(is_lost);
-        let (mut reasons, working) = (FxHashMap::default(), self.working_alone(trials));
+        let mut reasons = FxHashMap::default();
         for (id, check) in blame::checks(spec).filter(|(_, check)| concerns(check) && !is_hopeless) {
             if trials.iter().any(|trial| trial.breaks(id)) {
                 continue;
@@ -113,7 +113,7 @@ impl Behaviour<'_> {
                     ends().then_some("it decides every input as the guards do")
                 }
                 _ => {
-                    let obligation = self.obligation(id, check, &outcome, decisions.as_ref(), &working);
+                    let obligation = self.obligation(id, check, &outcome, decisions.as_ref());
                     obligation
                         .is_some_and(|holds| refute(terms.not(holds), trials) && ends())
                         .then(|| on_every_path(check))
@@ -131,7 +131,7 @@ impl Behaviour<'_> {
 fn on_every_path(check: &Check) -> &'static str {
     match check {
         Check::Guards(_) => {
-            "on every path, its guards give their outcomes when they are reached, and only when they match"
+            "on every path, its guards give their outcomes wherever they decide, and only where they match"
         }
         Check::Order(_) => "no path gives the outcome of a guard where an earlier one matches too",
         Check::Otherwise(_) => "every path on which no guard matches gives this result",
