@@ -63,10 +63,9 @@ impl Signs<'_> {
             return *known;
         }
         let node = self.terms.node(term);
+        let may_be_zero = node.kind.may_be(kinds::NUMBER) && node.kind.range.has(0.0);
         let is_free = match (&node.op, &node.args[..]) {
-            _ if !node.kind.may_be(kinds::OBJECT) && !(node.kind.may_be(kinds::NUMBER) && node.kind.range.has(0.0)) => {
-                true
-            }
+            _ if !may_be_zero && !node.kind.may_be(kinds::OBJECT) => true,
             _ if !self.are_kept => false,
             (Op::Number(bits), _) => f64::from_bits(*bits).is_sign_positive(),
             (Op::State(..), _) => self.states.contains(&term),
