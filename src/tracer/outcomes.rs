@@ -7,6 +7,7 @@ use super::charges::Assessor;
 use super::protocol::{Ending, Observation, Probe};
 use super::search::{Run, Search};
 use super::{Target, Trace, Tracing};
+use crate::solver::linear::MAX_SAFE;
 use crate::spec::{Domain, Js, Spec, Value};
 
 /// One call of a candidate. Values are JavaScript source text.
@@ -79,8 +80,14 @@ fn run_alone(target: Target, tracing: &Tracing, args: &[Js]) -> Result<Run, Stri
     let (mut session, _) = target.start(tracing)?;
     let text = format!("[{}]", args.join(", "));
     let row = Some(target.bound.spec.examples.len());
-    let seen: Observation = session.run_one(Probe::Call { args: text.clone(), row, patient: true });
-    let args = args.iter().map(|js| Value::read(js)).collect();
+    let mut seen: Observation = session.run_one(Probe::Call { args: text.clone(), row, patient: true });
+    // An expression stands for its value where that is plain data, which can be held against a domain and shrunk.
+    let shown = seen.shown.take().unwrap_or_default();
+    let value = |(at, js): (usize, &Js)| {
+        let whole = shown.get(at).filter(|shown| !shown.contains("/*")).map(|shown| Value::read(shown));
+        whole.filter(|value| !matches!(value, Value::Code(_))).unwrap_or_else(|| Value::read(js))
+    };
+    let args = args.iter().enumerate().map(value).collect();
     let mut run = Run { args, text, row: None, seen, diverges: false, is_novel: true };
     run.diverges = run.seen.ending == Ending::Pending && run.is_small();
     Ok(run)
@@ -99,7 +106,9 @@ fn why_not_judged(search: &Search, run: &Run) -> Option<String> {
     let reason = match (search.obstacle, &run.seen.doubt) {
         (Some(obstacle), _) => obstacle,
         _ if run.args.len() > params.len() => "the spec has fewer parameters",
-        _ if params.iter().any(|param| is_generated(&param.domain)) => "it may not be an input that `generate` gives",
+        _ if params.iter().zip(&run.args).any(|(param, arg)| is_doubtful(&param.domain, arg)) => {
+            "it is not known to be within the domains"
+        }
         _ if spec.constraints.iter().all(|constraint| constraint.checks.is_empty()) => UNCHECKED,
         _ if !run.seen.checks.is_empty() => return None,
         (_, Some(doubt)) => doubt,
@@ -113,12 +122,18 @@ fn why_not_judged(search: &Search, run: &Run) -> Option<String> {
 
 const UNCHECKED: &str = "no check speaks of its outcome";
 
-fn is_generated(domain: &Domain) -> bool {
-    match domain {
-        Domain::Generate(_) => true,
-        Domain::AnyOf(parts) | Domain::Tuple(parts) => parts.iter().any(is_generated),
-        Domain::Object(fields) => fields.iter().any(|field| is_generated(&field.domain)),
-        Domain::Array { item, .. } => is_generated(item),
+/// Whether the oracle admits a value on trust: it cannot ask a generator, and it lets through more than a proof covers.
+fn is_doubtful(domain: &Domain, value: &Value) -> bool {
+    match (domain, value) {
+        (Domain::Generate(_), _) => true,
+        (Domain::Int(_), Value::Number(number)) => number.abs() > MAX_SAFE,
+        (Domain::AnyOf(options), _) => options.iter().any(|option| is_doubtful(option, value)),
+        (Domain::Tuple(parts), Value::Array(items)) => parts.iter().zip(items).any(|(part, it)| is_doubtful(part, it)),
+        (Domain::Array { item, .. }, Value::Array(items)) => items.iter().any(|it| is_doubtful(item, it)),
+        (Domain::Object(fields), Value::Object(own)) => own.iter().any(|(name, it)| {
+            fields.iter().find(|field| field.name == *name).is_none_or(|field| is_doubtful(&field.domain, it))
+        }),
+        (Domain::Tuple(_) | Domain::Array { .. } | Domain::Object(_), Value::Code(_)) => true,
         _ => false,
     }
 }

@@ -51,6 +51,15 @@ fn an_input_outside_the_spec_is_answered_and_changes_no_verdict() {
 }
 
 #[test]
+fn what_no_proof_covers_is_outside_the_domain() {
+    let spec = "params: { it: { object: { n: int } } }\nconstraints: { P: { ensures: result } }";
+    let code = "const f = (it) => it.n + 1 !== it.n && !it.more;";
+    let run = judge_on(spec, code, "json", &["{ n: 2 ** 60 }", "{ n: 1, more: 1 }", "{ n: 2 ** 6 }"]);
+    let passed: Vec<Value> = outcomes(&run).iter().map(|it| it["passed"].clone()).collect();
+    assert_eq!((run.status, json!(passed)), (0, json!([null, null, true])));
+}
+
+#[test]
 fn a_chosen_input_that_fails_is_a_witness() {
     let spec = "params: { n: int }\nconstraints: { P: { ensures: result >= 0 } }";
     let code =

@@ -251,7 +251,7 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
         row: row && meets(call, row),
         hits: hitsOf(call),
         effects: call.effects,
-        shown: spec.showsArgs ? args.map(show) : undefined,
+        shown: spec.showsArgs || rowIndex >= spec.rows.length ? args.map(show) : undefined,
         ...effectsOnArgs(call),
         ...(isAdmitted && judge(call, actual, reference, row)),
       });
