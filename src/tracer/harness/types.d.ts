@@ -94,8 +94,13 @@ interface Spec {
 
 interface Values {
   enrol(global: any): void;
-  /** `undefined` where the two cannot be compared, as functions cannot. */
-  compare(a: unknown, b: unknown, tolerance: number): boolean | undefined;
+  /**
+   * As `isDeepStrictEqual`, across realms: classes are known by name, numbers may differ by the tolerance, and 0 equals
+   * -0 unless it `tellsZeros`. `undefined` where the two cannot be compared, as functions cannot.
+   */
+  compare(a: unknown, b: unknown, tolerance: number, tellsZeros?: boolean): boolean | undefined;
+  /** Node 20's function of that name, for values of one realm. */
+  isDeepStrictEqual(a: unknown, b: unknown): boolean;
   adopt(value: unknown): unknown;
   show(value: unknown): string;
   kindOf(value: object): string;
