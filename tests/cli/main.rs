@@ -10,6 +10,7 @@ mod contracts;
 mod discovery;
 mod drafts;
 mod editor;
+mod equality;
 mod fixes;
 mod folders;
 mod formats;
