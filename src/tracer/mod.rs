@@ -12,6 +12,7 @@ mod protocol;
 mod reads;
 mod search;
 mod session;
+mod shims;
 pub mod suite;
 mod trend;
 pub mod worker;
@@ -186,11 +187,9 @@ impl Target<'_> {
         let linked = link(Some((self.source, self.entry)), build)?;
         let metered = build == Build::Metered;
         let reference = self.bound.reference.as_ref().filter(|_| !metered);
-        let (spec, mut prelude) = (oracle_config::write(&self.bound.spec), link(None, Build::Plain)?.script);
-        prelude.needs_urls |= spec.contains("URL");
-        let setup = Setup {
-            spec,
-            prelude,
+        let mut setup = Setup {
+            spec: oracle_config::write(&self.bound.spec),
+            prelude: link(None, Build::Plain)?.script,
             reference: reference
                 .map(|(source, entry)| link(Some((source, entry)), Build::Plain))
                 .transpose()?
@@ -199,6 +198,12 @@ impl Target<'_> {
             metered,
             seed: 1 + (tracing.seed.wrapping_mul(48_271).wrapping_add(1_234_567) % 2_147_483_646) as u32,
         };
+        // Each realm builds the arguments for itself, from the text of the spec's examples and domains.
+        let examples: String = self.bound.spec.examples.iter().map(|example| example.args.join(",") + ",").collect();
+        for script in [&mut setup.prelude, &mut setup.subject].into_iter().chain(&mut setup.reference) {
+            script.shims.add_for(&setup.spec);
+            script.shims.add_for(&examples);
+        }
         Ok((Session::open(&tracing.worker, setup, time)?, linked))
     }
 

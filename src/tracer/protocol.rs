@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::shims::Shims;
+
 /// A linked program, ready for an engine.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Script {
@@ -11,9 +13,7 @@ pub struct Script {
     pub probes: usize,
     /// The globals of other engines that it mentions.
     pub lacking: Vec<String>,
-    /// Whether it mentions something that `portability.js` supplies or watches.
-    pub needs_portability: bool,
-    pub needs_urls: bool,
+    pub shims: Shims,
     /// Whether it may change built-ins, so that each input needs a new realm.
     pub patches_realm: bool,
 }

@@ -48,11 +48,9 @@ fn the_limits_of_the_tracer_are_not_the_fault_of_the_candidate() {
     for code in [
         "import { readFileSync } from 'node:fs'; export const twice = (n) => readFileSync(n);",
         "const twice = (n) => { try { return new Intl.NumberFormat().format(n); } catch { return 0; } };",
-        "const twice = (n) => [3, 1, 2].sort((a, b) => a > b)[0] * n;",
-        "const twice = (n) => 'a'.localeCompare('B') * n;",
+        "const twice = (n) => 'é'.localeCompare('B') * n;",
         "const down = (n) => (n ? 1 + down(n - 1) : 0); const twice = (n) => { try { return down(1e7); } catch { return 0; } };",
         "const twice = (n) => 'x'.repeat(2 ** 29).length;",
-        "const twice = (n) => new Date('3/4/21').getDate() * n;",
         "const twice = (n) => new URL('file:///c|/a').pathname.length * n;",
         "while (true); function twice() {}",
     ] {

@@ -9,7 +9,7 @@
  * @returns {Sandbox}
  */
 export default function sandbox(probes, seed, lacking, moduleSystem) {
-  const { apply, construct, defineProperty, deleteProperty, ownKeys } = Reflect;
+  const { apply, construct, defineProperty, deleteProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
   const { create, prototype: objectPrototype } = Object;
   const { parse } = JSON;
   const { includes } = String.prototype;
@@ -52,7 +52,8 @@ export default function sandbox(probes, seed, lacking, moduleSystem) {
   /** Notes an error that comes from this engine's limits, and that another engine might not raise.
    * @param {any} error */
   function caught(error) {
-    const message = error instanceof Error ? String(error.message) : "";
+    // A getter would take this for the program's own reading of the message.
+    const message = error instanceof Error ? String(getOwnPropertyDescriptor(error, "message")?.value) : "";
     if (error === null || /^(Maximum call stack|stack overflow|out of memory|.*(too long|too large|too big)$|too many arg)/.test(message) && /^(Range|Internal)Error$/.test(error.name)) {
       fallShort(message.includes("stack") ? "it exceeds the tracer's stack" : "it exceeds the tracer's memory");
       call.starved = true;
@@ -69,23 +70,10 @@ export default function sandbox(probes, seed, lacking, moduleSystem) {
     return START + now;
   }
   const RealDate = Date;
-  const { parse: parseDate } = RealDate;
-  /** Engines agree on the ISO format and on text without digits, and each guesses at the rest in its own way.
-   * @param {unknown} given */
-  function timeOf(given) {
-    const text = `${given}`;
-    const day = /^[1-9]\d{3}(?:-(\d\d)(?:-(\d\d)([T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?(Z|[+-][01]\d:[0-5]\d)?)?)?)?$/.exec(text);
-    if (!day && /\d/.test(text)) fallShort("it parses a date that is not in ISO format, which depends on the engine");
-    const [month, date] = [Number(day?.[1] ?? 1), Number(day?.[2] ?? 1)];
-    return month < 1 || month > 12 || date < 1 || date > 31 ? NaN : parseDate(text);
-  }
-  /** @param {unknown[]} args */
-  const dateArguments = (args) => (args.length === 0 ? [clock("new Date")] : args.length === 1 && typeof args[0] === "string" ? [timeOf(args[0])] : args);
-  RealDate.parse = timeOf;
   RealDate.now = () => clock("Date.now");
   global.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
     apply: () => String(new RealDate(clock("Date"))),
-    construct: (target, args, newTarget) => construct(target, dateArguments(args), newTarget),
+    construct: (target, args, newTarget) => construct(target, args.length === 0 ? [clock("new Date")] : args, newTarget),
   });
   defineProperty(global, "performance", { value: { timeOrigin: START, now: () => clock("performance.now") - START } });
   Math.random = () => {
@@ -142,8 +130,6 @@ export default function sandbox(probes, seed, lacking, moduleSystem) {
       set: (value) => defineProperty(global, name, { value, writable: true }),
     });
   }
-  // Stack frames would hand out functions of the realm that judges.
-  defineProperty(Error, "prepareStackTrace", { get() {}, set() {}, configurable: false });
 
   /** @type {Program} */
   let program;

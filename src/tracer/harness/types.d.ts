@@ -51,6 +51,24 @@ interface Sandbox {
   current(): Call;
 }
 
+/** What `portability.js` gives each shim. */
+interface Tools {
+  /** Sets a property that is not enumerable, as those of built-ins are not. */
+  put(owner: object, name: PropertyKey, value: unknown): void;
+  /** Replaces a built-in method. */
+  mend(owner: any, name: string, body: (self: any, args: any[], original: Callable) => unknown): void;
+  /** `exec`, unseen by the meter and by `RegExp.$1`. */
+  match(pattern: RegExp, text: string): RegExpExecArray | null;
+  /** Gives a property a value that is worked out when it is read. */
+  defer<Owner extends object>(owner: Owner, name: string, get: () => unknown): Owner;
+  /** Marks an error whose message on Node is not known, so that reading it makes the run inconclusive. */
+  unworded<Failure extends Error>(error: Failure, text: string): Failure;
+  /** The hook sees each new error, and gives the text of its stack. */
+  onError(hook: (error: Error) => string): void;
+}
+
+type Shim = (sandbox: Sandbox, tools: Tools) => void;
+
 type Domain =
   | { kind: "int" | "number"; low: number | null; high: number | null }
   | { kind: "float" | "bigint" | "boolean" | "any" }

@@ -2,9 +2,10 @@
 
 /**
  * @param {Sandbox} sandbox
+ * @param {Tools} tools
  * @param {UrlParser} parser
  */
-export default function urls({ fallShort }, { resolve, part, withPart, decode, encode }) {
+export default function urls({ fallShort }, { unworded }, { resolve, part, withPart, decode, encode }) {
   /** Where parsers, and releases of Node, disagree: files, drive letters, `^`, international hosts, and paths with no host. */
   const UNSETTLED = /^(file|blob):|[|^]|%5E|\/[a-z]:|xn--|^[^:]*:(?!\/\/[^/])(.*( |\/\.)|\/)/i;
   /** @param {unknown} value */
@@ -21,6 +22,8 @@ export default function urls({ fallShort }, { resolve, part, withPart, decode, e
     if (/\||\/\/\.[^./]|^\s*[/\\]{3}/.test(given.split(/[?#]/)[0]) || /^[^:]*:(?!\/\/)/.test(start ?? "")) doubt();
     return settled(resolve(given, start));
   };
+  /** @type {(code: string, message: string) => TypeError} */
+  const misuse = (code, message) => unworded(Object.assign(new TypeError(), { code }), message);
   /** @returns {never} */
   const refuse = () => {
     throw Object.assign(new TypeError("Invalid URL"), { code: "ERR_INVALID_URL" });
@@ -37,7 +40,7 @@ export default function urls({ fallShort }, { resolve, part, withPart, decode, e
   let spell;
   /** @type {(given: number, needed: number) => void} */
   const insist = (given, needed) => {
-    if (given < needed) throw Object.assign(new TypeError("An argument is missing"), { code: "ERR_MISSING_ARGS" });
+    if (given < needed) throw misuse("ERR_MISSING_ARGS", "an argument is missing");
   };
 
   class URLSearchParams {
@@ -58,7 +61,7 @@ export default function urls({ fallShort }, { resolve, part, withPart, decode, e
     constructor(given = "") {
       if (typeof given !== "object") this.#pairs = pairsOf(text(given));
       else this.#pairs = Array.from(given?.[Symbol.iterator] ? given : Object.entries(given ?? {}), (pair) => (typeof pair === "object" ? [...pair].map(text) : []));
-      if (this.#pairs.some((pair) => pair.length !== 2)) throw new TypeError("Each query pair must be an iterable [name, value] tuple");
+      if (this.#pairs.some((pair) => pair.length !== 2)) throw misuse("ERR_INVALID_TUPLE", "a pair is not a name and a value");
     }
 
     /** @param {string[][]} pairs */

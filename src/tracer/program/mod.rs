@@ -28,7 +28,6 @@ const METER: &str = "$bb$meter";
 const LACKING: &str = "Intl Buffer fetch crypto WebAssembly AbortController AbortSignal Blob \
     Event EventTarget FormData Headers Request Response ReadableStream WritableStream TransformStream MessageChannel \
     WebSocket XMLHttpRequest navigator window self document localStorage __dirname __filename readline prompt alert";
-const PORTABLE: [&str; 7] = ["sort", "toSorted", "ocale", "structuredClone", "TextEncoder", "TextDecoder", "eval"];
 
 pub struct Linked {
     pub script: Script,
@@ -143,8 +142,7 @@ impl Linker<'_> {
             self.sites = notes.sites;
         }
         self.script.patches_realm |= notes.patches_realm;
-        self.script.needs_portability |= PORTABLE.iter().any(|word| source.text.contains(word));
-        self.script.needs_urls |= source.text.contains("URL");
+        self.script.shims.add_for(&source.text);
         let is_new =
             |name: &&str| source.text.contains(*name) && !self.script.lacking.iter().any(|known| known == name);
         let lacking: Vec<String> = LACKING.split_whitespace().filter(is_new).map(str::to_owned).collect();

@@ -8,8 +8,9 @@ use rquickjs::context::EvalOptions;
 use rquickjs::function::IntoArgs;
 use rquickjs::{Atom, Context, Ctx, Filter, FromJs, Function, Module, Object, Persistent, Runtime, WriteOptions};
 
-use super::{heap, prices, urls};
+use super::{heap, math, prices, urls};
 use crate::tracer::protocol::{Ending, Mode, Observation, Probe, Script, Setup};
+use crate::tracer::shims::Native;
 
 const MEMORY_BYTES: usize = 256 << 20;
 /// QuickJS turns its stack check off above 16 MiB.
@@ -23,7 +24,6 @@ const STEP_CAP: u32 = 300_000;
 const SANDBOX: &str = include_str!("../harness/sandbox.js");
 const MODULES: &str = include_str!("../harness/modules.js");
 const PORTABILITY: &str = include_str!("../harness/portability.js");
-const URLS: &str = include_str!("../harness/urls.js");
 const VALUES: &str = include_str!("../harness/values.js");
 const ORACLE: &str = include_str!("../harness/oracle.js");
 const METER: &str = include_str!("../harness/meter.js");
@@ -72,7 +72,9 @@ fn compiled(ctx: &Ctx, text: &'static str) -> Result<&'static [u8]> {
 /// Does what every load needs, in the time before the first one. A failure is met again and reported there.
 pub fn compile_harness() {
     let Ok(context) = Runtime::new().and_then(|runtime| Context::full(&runtime)) else { return };
-    context.with(|ctx| [SANDBOX, MODULES, VALUES, ORACLE].into_iter().for_each(|text| drop(compiled(&ctx, text))));
+    context.with(|ctx| {
+        [SANDBOX, MODULES, PORTABILITY, VALUES, ORACLE].into_iter().for_each(|text| drop(compiled(&ctx, text)))
+    });
 }
 
 /// The default export of a script of the harness.
@@ -112,11 +114,14 @@ impl Realm {
     fn furnish<'js>(ctx: &Ctx<'js>, context: Context, script: &Script, seed: u32, metered: bool) -> Result<Self> {
         let sandbox: Object =
             harness(ctx, SANDBOX)?.call((script.probes, seed, script.lacking.join(","), harness(ctx, MODULES)?))?;
-        if script.needs_portability {
-            harness(ctx, PORTABILITY)?.call::<_, ()>((sandbox.clone(), !metered))?;
-        }
-        if script.needs_urls {
-            harness(ctx, URLS)?.call::<_, ()>((sandbox.clone(), urls::parser(ctx)?))?;
+        let tools: Object = harness(ctx, PORTABILITY)?.call((sandbox.clone(),))?;
+        for shim in script.shims.iter() {
+            let native = match shim.native {
+                Native::Nothing => None,
+                Native::Math => Some(math::functions(ctx)?),
+                Native::Urls => Some(urls::parser(ctx)?),
+            };
+            harness(ctx, shim.text)?.call::<_, ()>((sandbox.clone(), tools.clone(), native))?;
         }
         let mut meter = None;
         if metered {

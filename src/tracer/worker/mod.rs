@@ -2,6 +2,7 @@
 
 mod engine;
 mod heap;
+mod math;
 mod prices;
 mod urls;
 
