@@ -21,6 +21,7 @@ mod judging;
 mod modules;
 #[cfg(unix)]
 mod overwriting;
+mod portability;
 mod promises;
 mod rule_pages;
 mod sandbox;
