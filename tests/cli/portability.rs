@@ -132,6 +132,7 @@ fn a_value_that_may_differ_from_that_of_node_decides_nothing() {
         "'é'.localeCompare('f')",
         "(1.5).toLocaleString('de')",
         "Math.sin(1e22)",
+        "Array(2e5).fill(0).sort((a, b) => a - b)[0]",
     ] {
         assert_eq!(status(expression, ""), "unknown", "{expression}");
     }

@@ -7,6 +7,8 @@
 
 /** This many items in a row from one run make it worth searching for how many more follow. */
 const STREAK = 7;
+/** Sorting more could use up the fuel, and pass for an endless loop. */
+const MAX_ITEMS = 50000;
 const { apply } = Reflect;
 /** The engine's own loop takes no fuel.
  * @type {(items: any[], to: number, from: number, end: number) => void} */
@@ -160,12 +162,14 @@ export default function sorting({ fallShort }, { mend }) {
   /** Unlike `slice`, it ignores a subclass.
    * @param {any} list */
   const copyOf = (list) => apply(reverse, apply(toReversed, list, []), []);
+  /** @param {unknown} list */
+  const giveUp = (list) => (fallShort("it sorts more items than the tracer can"), list);
 
   /** @type {(list: any, order: Order) => any} */
   function sortList(list, order) {
     const length = isArray(list) ? list.length : Math.floor(list.length);
     if (!(length >= 2)) return list;
-    if (length > 1e6) return fallShort("it sorts more items than the tracer can"), list;
+    if (length > MAX_ITEMS) return giveUp(list);
     const items = [];
     let present = 0;
     for (let at = 0; at < length; at++) {
@@ -181,6 +185,7 @@ export default function sorting({ fallShort }, { mend }) {
   }
   /** @type {(list: any, order: Order) => any} */
   function sortTyped(list, order) {
+    if (list.length > MAX_ITEMS) return giveUp(list);
     const source = [];
     const target = [];
     for (let at = 0; at < list.length; at++) source[at] = target[at] = list[at];
