@@ -4,10 +4,7 @@
 //
 // An answer of `unknown` is no disagreement.
 
-import { spawnSync } from "node:child_process";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
+import { pick, verdictsOn } from "./agree.js";
 
 const STARTS = ["http://", "https://", "HTTPS://", "ws:/", "ftp:", "app://", "app:", "mailto:", "file:///", "//", "/", ""];
 const HOSTS = ["a.test", "WWW.A.test.", "u:p@a.test", "a.test:80", "a.test:8080", "a.test:99999", "127.1", "1.2.3.256", "[::1]", "é.test", "a b", ""];
@@ -33,9 +30,6 @@ function observe(parts, input, base, part, value) {
   return JSON.stringify(seen);
 }
 
-let state = 1;
-/** @type {<Item>(items: Item[]) => Item} */
-const pick = (items) => items[(state = (state * 48271) % 2147483647) % items.length];
 const tail = () => Array.from({ length: pick([0, 1, 2, 3, 5]) }, () => pick(PIECES)).join("");
 
 const calls = Array.from({ length: Number(process.argv[3] ?? 300) }, () => /** @type {const} */ ([
@@ -44,19 +38,12 @@ const calls = Array.from({ length: Number(process.argv[3] ?? 300) }, () => /** @
   pick(PARTS),
   pick([tail(), tail(), pick(HOSTS), pick(STARTS), "443", ""]),
 ]));
-const records = calls.map((call) => {
+const programs = calls.map((call) => {
   const args = [PARTS, ...call].map((arg) => JSON.stringify(arg) ?? "undefined");
-  return JSON.stringify({ code: `${observe}\nconst agrees = () => observe(${args}) === ${JSON.stringify(observe(PARTS, ...call))};` });
+  return `${observe}\nconst agrees = () => observe(${args}) === ${JSON.stringify(observe(PARTS, ...call))};`;
 });
 
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "bbcheck-urls-"));
-fs.writeFileSync(path.join(folder, "spec.yaml"), "entry: agrees\nexamples: [{ args: [], returns: true }]");
-fs.writeFileSync(path.join(folder, "calls.jsonl"), records.join("\n"));
-const words = ["judge", "calls.jsonl", "--spec", "spec.yaml", "--format", "jsonl"];
-const { stdout } = spawnSync(path.resolve(process.argv[2]), words, { cwd: folder, encoding: "utf8", maxBuffer: 1 << 30 });
-fs.rmSync(folder, { recursive: true });
-
-const verdicts = stdout.trim().split("\n").map((line) => JSON.parse(line).verdict);
+const verdicts = verdictsOn(process.argv[2], programs);
 const [agreeing, disagreeing] = ["conforms", "violates"].map((verdict) => calls.filter((_, at) => verdicts[at] === verdict));
 for (const call of disagreeing) console.log(`${JSON.stringify(call)}: Node gives ${observe(PARTS, ...call)}`);
 console.log(`${calls.length} URLs: ${agreeing.length} agree, ${disagreeing.length} disagree`);

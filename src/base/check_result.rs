@@ -161,7 +161,10 @@ fn distinct<'f>(findings: impl Iterator<Item = &'f Finding>) -> Vec<Finding> {
             false => kept.rule == finding.rule && kept.place.range == finding.place.range,
         };
         match all.iter_mut().find(is_same) {
-            Some(kept) => kept.witness = kept.witness.take().or(finding.witness.clone()),
+            Some(kept) => {
+                kept.witness = kept.witness.take().or(finding.witness.clone());
+                kept.is_confirmed |= finding.is_confirmed;
+            }
             None => all.push(finding.clone()),
         }
     }

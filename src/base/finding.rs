@@ -17,6 +17,8 @@ pub struct Finding {
     pub edits: Vec<(Place, String)>,
     /// Whether it is worth showing only once another finding of its constraint is silenced.
     pub is_further: bool,
+    /// Whether a run showed it.
+    pub is_confirmed: bool,
     /// The growth that it finds, such as `O(n^2)`.
     pub cost: Option<Bound>,
 }
@@ -33,6 +35,7 @@ impl Finding {
             witness: None,
             edits: Vec::new(),
             is_further: false,
+            is_confirmed: false,
             cost: None,
         }
     }
@@ -40,6 +43,10 @@ impl Finding {
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
+    }
+
+    pub fn confirmed(self) -> Self {
+        Self { is_confirmed: true, ..self }
     }
 
     pub fn further(self) -> Self {
@@ -67,5 +74,7 @@ pub struct Witness {
     pub actual: Option<String>,
     /// The argument lists of earlier calls.
     pub before: Vec<Vec<String>>,
+    /// Whether those calls begin after this one, while it waits.
+    pub overlaps: bool,
     pub example: Option<String>,
 }

@@ -193,6 +193,11 @@ pub trait Loader: Send + Sync {
     /// The file that `specifier` names when `importer` asks for it, if there is one. It may be unreadable.
     fn load(&self, importer: &Source, specifier: &str) -> Option<Result<Arc<Source>>>;
 
+    /// What Node would run where [`Self::load`] finds no file of the project: an installed package, or JSON.
+    fn load_outside(&self, _importer: &Source, _specifier: &str, _is_required: bool) -> Option<Arc<Source>> {
+        None
+    }
+
     fn settings(&self, file: &Source) -> FileSettings;
 }
 

@@ -1,12 +1,14 @@
 //! The one call from sources and a spec to a report. It opens no file: imports come through each input's loader.
 
 mod candidates;
+mod confined;
 mod kin;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use candidates::missing_entry;
+use confined::Confined;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -86,6 +88,17 @@ pub struct CheckJob {
     pub is_thorough: bool,
 }
 
+impl CheckJob {
+    /// The same, for candidates that may import only their own project's files, and not the reference.
+    pub fn confined(mut self) -> Self {
+        let specs: Vec<&spec::Spec> = self.bindings.iter().map(|binding| &*binding.spec.0).collect();
+        if !specs.is_empty() {
+            self.input.loader = Arc::new(Confined::new(self.input.loader.clone(), self.input.path(), &specs));
+        }
+        self
+    }
+}
+
 /// How to check. The default runs no candidate.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -107,7 +120,8 @@ pub fn check(inputs: &[Input], spec: Option<&Spec>, options: &Options) -> Report
         always_warns: spec.is_none(),
         is_thorough: false,
     };
-    let mut report = check_each(&inputs.iter().map(assign).collect::<Vec<_>>(), options);
+    let jobs = inputs.iter().map(assign).map(|job| if options.tracing.is_some() { job.confined() } else { job });
+    let mut report = check_each(&jobs.collect::<Vec<_>>(), options);
     if let Some(spec) = spec.filter(|_| report.candidates.is_empty() && report.errors.is_empty()) {
         report.errors.push(no_candidates(&spec.0));
     }
@@ -157,6 +171,7 @@ pub fn check_each(inputs: &[CheckJob], options: &Options) -> Report {
             match trace.transpose() {
                 Ok(trace) => {
                     report.add_candidate(subject, &verdict::assess(subject, trace.as_ref()), trace.as_ref());
+                    report.add_warnings_of(subject, trace.iter().flat_map(|trace| &trace.warnings));
                 }
                 Err(error) => report.errors.push(error),
             }

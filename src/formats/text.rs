@@ -64,8 +64,9 @@ pub fn shortened(value: &str, most: usize) -> String {
 pub fn witness_rows(finding: &Finding) -> Vec<(&'static str, String)> {
     let Some(witness) = &finding.witness else { return Vec::new() };
     let call = |args: &[String]| format!("{}({})", finding.callee, brief(&args.join(", ")));
-    let mut rows: Vec<_> = witness.before.iter().map(|args| ("after", call(args))).collect();
-    rows.push(("input", call(&witness.args)));
+    let when = if witness.overlaps { "meanwhile" } else { "after" };
+    let mut rows: Vec<_> = witness.before.iter().map(|args| (when, call(args))).collect();
+    rows.insert(if witness.overlaps { 0 } else { rows.len() }, ("input", call(&witness.args)));
     rows.extend(witness.example.iter().map(|id| ("example", id.clone())));
     let [expected, actual] =
         if finding.rule == "input-mutation" { ["before", "after"] } else { ["expected", "actual"] };

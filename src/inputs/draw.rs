@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::pumps::Pump;
 use super::random::Random;
 use super::regex_strings::{Pattern, Style};
 use super::{Args, Hints, arrange, order};
@@ -18,6 +19,9 @@ const INHERITED_KEYS: [&str; 3] = ["constructor", "toString", "__proto__"];
 const LARGE: [f64; 7] = [255.0, 256.0, 1000.0, 65536.0, 1e9, 2147483647.0, 4294967296.0];
 const ODD_FLOATS: [f64; 8] =
     [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, f64::MAX, f64::MIN, 5e-324, f64::EPSILON];
+const LONG: [usize; 4] = [32, 64, 24, 260];
+/// The ends of an open domain, for the items of those lists. A sum of them is still exact.
+const EXTREMES: [f64; 2] = [2147483647.0, 1e9];
 /// The longest list or string that a constant in the code can ask for.
 pub const MAX_HINTED_LENGTH: f64 = 300.0;
 
@@ -32,6 +36,10 @@ pub struct Generator<'a> {
     patterns: FxHashMap<String, Rc<Pattern>>,
     literals: FxHashMap<String, Value>,
     pub(super) mood: Mood,
+    /// Found when they are first asked for.
+    pub(super) pumps: Option<Vec<Pump>>,
+    /// The inputs that families are modelled on.
+    pub(super) models: Vec<Args>,
 }
 
 /// What the values of one input have in common.
@@ -43,6 +51,11 @@ pub(super) struct Mood {
     pub fractions: bool,
     /// Whether strings are whole words from the code and the examples, as operators and keys are.
     pub words: bool,
+    /// The length of the outermost lists and strings, if they are to be long.
+    pub length: Option<usize>,
+    /// Which numbers the items of those lists are: the greatest, the least, either, or any.
+    pub extreme: usize,
+    pub is_in_list: bool,
     pub alphabet: Vec<char>,
     /// The numbers and strings drawn so far, to be drawn again.
     pub numbers: Vec<f64>,
@@ -51,9 +64,21 @@ pub(super) struct Mood {
 
 impl<'a> Generator<'a> {
     pub fn new(params: &'a [Param], hints: Hints, seed: u64) -> Self {
-        let (patterns, literals, mood) = Default::default();
+        let (patterns, literals, mood, pumps, models) = Default::default();
         let (random, ceiling, draws_foreign_text, draws_inherited_keys) = (Random(seed), f64::MAX, false, false);
-        Self { params, hints, random, ceiling, draws_foreign_text, draws_inherited_keys, patterns, literals, mood }
+        Self {
+            params,
+            hints,
+            random,
+            ceiling,
+            draws_foreign_text,
+            draws_inherited_keys,
+            patterns,
+            literals,
+            mood,
+            pumps,
+            models,
+        }
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -62,6 +87,17 @@ impl<'a> Generator<'a> {
 
     pub fn draw(&mut self) -> Args {
         self.change_mood();
+        self.draw_in_mood()
+    }
+
+    /// Long lists of numbers at the ends of their domain, which differ with each `turn`. `None` if there is no list.
+    pub fn long_and_extreme(&mut self, turn: usize) -> Option<Args> {
+        self.change_mood();
+        (self.mood.length, self.mood.extreme) = (Some(LONG[turn / 4 % LONG.len()]), turn % 4);
+        self.params.iter().any(|param| holds_list(&param.domain)).then(|| self.draw_in_mood())
+    }
+
+    fn draw_in_mood(&mut self) -> Args {
         let mut args: Args = Vec::new();
         for (index, param) in self.params.iter().enumerate() {
             // Two arguments of one domain are often alike, or at least as long as each other.
@@ -200,6 +236,9 @@ impl<'a> Generator<'a> {
             .copied()
             .filter(|it| may_be_long && *it <= MAX_HINTED_LENGTH.min(self.ceiling));
         let length = match hinted {
+            _ if let Some(length) = self.mood.length.filter(|_| !self.mood.is_in_list) => {
+                (if may_be_long { length } else { length.min(LONG[0]) }) as f64
+            }
             Some(hinted) if self.random.one_in(10) => hinted + self.random.below(3) as f64 - 1.0,
             _ => low + self.random.below(self.mood.size + 1) as f64,
         };
@@ -210,6 +249,7 @@ impl<'a> Generator<'a> {
         let Domain::Array { item, sorted, unique, .. } = domain else { return self.value(domain) };
         let size = self.mood.size;
         self.mood.size = size.min(5);
+        let was_in_list = std::mem::replace(&mut self.mood.is_in_list, true);
         if *unique {
             self.mood.spread = self.mood.spread.max(2.0 * count as f64);
         }
@@ -233,7 +273,7 @@ impl<'a> Generator<'a> {
                 break;
             }
         }
-        self.mood.size = size;
+        (self.mood.size, self.mood.is_in_list) = (size, was_in_list);
         self.mood.numbers.push(count as f64);
         match self.random.below(12) {
             0 | 1 => items.sort_by(order),
@@ -255,6 +295,9 @@ impl<'a> Generator<'a> {
     pub(super) fn number(&mut self, limits: Limits, whole: bool) -> f64 {
         let (low, high) = (limits.low.unwrap_or(f64::MIN), limits.high.unwrap_or(f64::MAX));
         let centre = 0f64.clamp(low, high);
+        if self.mood.length.is_some() && self.mood.is_in_list {
+            return self.extreme(low, high).clamp(low, high);
+        }
         let (from, to) = ((centre - self.mood.spread).max(low), (centre + self.mood.spread).min(high));
         let random = &mut self.random;
         let nudge = [0.0, 0.0, 1.0, -1.0, 0.0, if whole { 0.0 } else { 0.5 }][random.below(6)];
@@ -288,6 +331,21 @@ impl<'a> Generator<'a> {
         number
     }
 
+    /// A whole number, unless the bounds hold none.
+    fn extreme(&mut self, low: f64, high: f64) -> f64 {
+        let (centre, reach) = (0f64.clamp(low, high), EXTREMES[self.mood.size % 2].min(self.ceiling));
+        let bound = |own: f64, open: f64| if own.abs() < 1e15 { own } else { open };
+        let (low, high) = (bound(low, centre - reach).ceil(), bound(high, centre + reach).floor());
+        let (random, width) = (&mut self.random, (high - low).max(0.0));
+        let inset = (random.unit() * (width / 64.0).min(200.0)).round();
+        match self.mood.extreme {
+            0 => high - inset,
+            1 => low + inset,
+            2 => [low + inset, high - inset][random.below(2)],
+            _ => (low + width * random.unit()).round(),
+        }
+    }
+
     fn string(&mut self, pattern: Option<&str>) -> String {
         // A pattern that allows every character is better served by the general strings.
         if let Some(source) = pattern.filter(|source| !source.starts_with(r"[\s\S]") && !matches!(*source, ".*" | ".+"))
@@ -301,7 +359,8 @@ impl<'a> Generator<'a> {
                     .filter(|class| class.len() > 1)
                     .map(|class| class[self.random.below(class.len().min(3))]),
             );
-            let length = self.random.one_in(8).then(|| self.length(Limits::default(), true));
+            let is_long = self.random.one_in(8) || (self.mood.length.is_some() && !self.mood.is_in_list);
+            let length = is_long.then(|| self.length(Limits::default(), true));
             let repeats = if classes.len() > 2 { self.mood.size.min(1 + self.random.below(4)) } else { self.mood.size };
             return pattern.sample(&mut self.random, &Style { repeats, favourites: &favourites, length });
         }
@@ -311,6 +370,11 @@ impl<'a> Generator<'a> {
             }
             0 if self.draws_inherited_keys && self.random.one_in(6) => INHERITED_KEYS[self.random.below(3)].into(),
             0 | 1 => self.fragment(),
+            2 if self.hints.has_phrases => {
+                let words =
+                    (0..2 + self.random.below(3)).filter_map(|_| self.random.pick(&self.hints.strings).cloned());
+                words.collect::<Vec<_>>().join(" ")
+            }
             2 | 3 => (0..2 + self.random.below(4)).map(|_| self.fragment()).collect(),
             _ => (0..self.length(Limits::default(), true)).map(|_| self.character()).collect(),
         };
@@ -345,6 +409,14 @@ impl<'a> Generator<'a> {
             _ => None,
         };
         found.unwrap_or_else(|| (0..=self.random.below(3)).map(|_| self.character()).collect())
+    }
+}
+
+fn holds_list(domain: &Domain) -> bool {
+    match domain {
+        Domain::AnyOf(parts) | Domain::Tuple(parts) => parts.iter().any(holds_list),
+        Domain::Object(fields) => fields.iter().any(|field| holds_list(&field.domain)),
+        other => matches!(other, Domain::Array { .. } | Domain::String(_)),
     }
 }
 

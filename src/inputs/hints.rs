@@ -1,8 +1,9 @@
 //! The constants and regexes of a spec and its code, near which behaviour tends to change.
 
-use swc_ecma_ast::{BinExpr, BinaryOp, CallExpr, ComputedPropName, Expr, Ident, Lit, ObjectLit, TplElement};
+use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
+use super::near_misses::{is_word, words};
 use super::regex_strings::Pattern;
 use crate::base::source::Source;
 use crate::frontend::parse;
@@ -19,7 +20,10 @@ pub struct Hints {
     pub patterns: Vec<Pattern>,
     /// Whether the spec's own code may look keys up in a plain object.
     pub spec_has_plain_table: bool,
-    sources: Vec<String>,
+    /// Whether an example has a string of several words.
+    pub has_phrases: bool,
+    /// The source and the flags of each regex.
+    pub regexes: Vec<(String, String)>,
     has_lookup: bool,
     has_object: bool,
 }
@@ -55,7 +59,12 @@ impl Hints {
         hints.spec_has_plain_table = hints.has_lookup && hints.has_object;
         sources.iter().copied().flat_map(parse::parse_unresolved).for_each(|program| program.visit_with(&mut hints));
         let arguments = bound.spec.examples.iter().flat_map(|example| &example.args);
-        arguments.filter(|js| js.starts_with(['[', '{'])).for_each(|js| hints.add_words(&Value::read(js)));
+        for js in arguments.filter(|js| js.starts_with(['[', '{', '"'])) {
+            match Value::read(js) {
+                Value::String(text) => hints.add_phrase(&text),
+                other => hints.add_words(&other),
+            }
+        }
         hints
     }
 
@@ -66,6 +75,33 @@ impl Hints {
             Value::Array(items) => items.iter().for_each(|item| self.add_words(item)),
             Value::Object(fields) => fields.iter().for_each(|(_, item)| self.add_words(item)),
             _ => {}
+        }
+    }
+
+    fn add_phrase(&mut self, text: &str) {
+        if text.trim().contains(' ') {
+            self.has_phrases = true;
+            words(text).into_iter().filter(|it| is_word(it)).for_each(|word| self.add_words(&Value::String(word)));
+        }
+    }
+
+    fn add_regex(&mut self, source: &str, flags: &str) {
+        if keep(&mut self.regexes, (source.to_owned(), flags.to_owned())) {
+            let pattern = Pattern::new(source);
+            // A negated class names the characters that it leaves out.
+            for class in pattern.classes() {
+                let left_out: String = (' '..='~').filter(|it| !class.contains(it)).collect();
+                self.add_text(if left_out.len() <= 12 { &left_out } else { "" });
+            }
+            self.patterns.push(pattern);
+        }
+    }
+
+    /// `RegExp("…")`, with or without `new`.
+    fn add_built_regex(&mut self, callee: &Expr, args: &[ExprOrSpread]) {
+        let text = |at: usize| args.get(at)?.expr.as_lit()?.as_str()?.value.as_str();
+        if let Some(source) = text(0).filter(|_| callee.is_ident_ref_to("RegExp")) {
+            self.add_regex(source, text(1).unwrap_or_default());
         }
     }
 
@@ -108,9 +144,7 @@ impl Visit for Hints {
         match literal {
             Lit::Num(number) if number.value.is_finite() => drop(keep(&mut self.numbers, number.value)),
             Lit::Str(text) => text.value.as_str().into_iter().for_each(|text| self.add_text(text)),
-            Lit::Regex(regex) if keep(&mut self.sources, regex.exp.to_string()) => {
-                self.patterns.push(Pattern::new(&regex.exp))
-            }
+            Lit::Regex(regex) => self.add_regex(&regex.exp, &regex.flags),
             _ => {}
         }
     }
@@ -124,7 +158,13 @@ impl Visit for Hints {
         {
             ["$$", "$&"].into_iter().for_each(|pattern| self.add_text(pattern));
         }
+        call.callee.as_expr().into_iter().for_each(|callee| self.add_built_regex(callee, &call.args));
         call.visit_children_with(self);
+    }
+
+    fn visit_new_expr(&mut self, new: &NewExpr) {
+        self.add_built_regex(&new.callee, new.args.as_deref().unwrap_or_default());
+        new.visit_children_with(self);
     }
 
     fn visit_ident(&mut self, name: &Ident) {

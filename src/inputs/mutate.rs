@@ -1,6 +1,7 @@
 //! Small changes to an input that has proved interesting.
 
 use super::draw::{Generator, MAX_HINTED_LENGTH};
+use super::near_misses::{is_word, words};
 use super::{Args, arrange};
 use crate::spec::{Domain, Limits, Value};
 
@@ -44,6 +45,9 @@ impl Generator<'_> {
                     self.value(domain)
                 }
             }
+            (Value::String(text), Domain::String(_)) if self.hints.has_phrases && self.random.one_in(4) => {
+                Value::String(self.reworded(text))
+            }
             (Value::String(text), Domain::String(_)) if !self.random.one_in(8) => Value::String(self.edited(text)),
             (Value::Array(items), Domain::Array { item, length, sorted, unique }) => {
                 arrange(self.rearranged(items.clone(), item, *length), *sorted, *unique)
@@ -83,6 +87,18 @@ impl Generator<'_> {
             _ => items[at] = self.mutated(&items[at], item),
         }
         items
+    }
+
+    /// With two words exchanged, or one replaced.
+    fn reworded(&mut self, text: &str) -> String {
+        let mut pieces = words(text);
+        let places: Vec<usize> = (0..pieces.len()).filter(|at| is_word(&pieces[*at])).collect();
+        match self.random.pick(&places).zip(self.random.pick(&places)) {
+            Some((first, second)) if first != second => pieces.swap(*first, *second),
+            Some((only, _)) => pieces[*only] = self.fragment(),
+            None => pieces.push(self.fragment()),
+        }
+        pieces.concat()
     }
 
     fn edited(&mut self, text: &str) -> String {

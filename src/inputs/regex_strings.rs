@@ -45,6 +45,32 @@ impl Pattern {
         builder.out
     }
 
+    /// For each long repeat, a short text that leads up to it and one turn of it.
+    pub fn repeats(&self) -> Vec<(String, String)> {
+        fn walk(node: &Node, text: &mut String, found: &mut Vec<(String, String)>) {
+            match node {
+                Node::Characters(members) => text.extend(members.first()),
+                Node::Sequence(parts) => parts.iter().for_each(|part| walk(part, text, found)),
+                Node::Choice(options) => {
+                    options.iter().skip(1).for_each(|option| walk(option, &mut text.clone(), found));
+                    options.iter().take(1).for_each(|option| walk(option, text, found));
+                }
+                Node::Group(_, inner) => walk(inner, text, found),
+                Node::Backreference(_) => {}
+                Node::Repeat(inner, least, most) => {
+                    let mut longer = text.clone();
+                    walk(inner, &mut longer, found);
+                    let turn = longer.split_off(text.len());
+                    found.extend((*most > 16).then(|| (longer, turn.clone())));
+                    *text += &turn.repeat((*least).min(if turn.len() < 64 { 16 } else { 1 }));
+                }
+            }
+        }
+        let mut found = Vec::new();
+        walk(&self.0, &mut String::new(), &mut found);
+        found
+    }
+
     /// The characters of each class.
     pub fn classes(&self) -> Vec<&[char]> {
         fn collect<'a>(node: &'a Node, classes: &mut Vec<&'a [char]>) {

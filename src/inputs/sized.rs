@@ -1,6 +1,7 @@
 //! Inputs of a given size, in families that each bring out a different worst case.
 
 use super::draw::Generator;
+use super::pumps::Pump;
 use super::regex_strings::Style;
 use super::{Args, arrange};
 use crate::spec::{Domain, Limits, Param, Value};
@@ -20,6 +21,10 @@ pub enum Shape {
     Signed,
     /// Rising values, each of them twice.
     Paired,
+    /// The text of the pump at this position.
+    Pumped(usize),
+    /// The model at this position, with its sized argument repeated.
+    Like(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,20 +47,11 @@ impl Family {
         Self { shape: Shape::Constant, others: 8.0 },
         Self { shape: Shape::Few, others: 0.0 },
     ];
-
-    pub fn describe(self) -> &'static str {
-        match self.shape {
-            Shape::Scattered => "scattered values",
-            Shape::Rising => "rising values",
-            Shape::Falling => "falling values",
-            Shape::Constant => "equal values",
-            Shape::Few => "a few distinct values",
-            Shape::Shuffled => "shuffled values",
-            Shape::Signed => "values of both signs",
-            Shape::Paired => "values in pairs",
-        }
-    }
 }
+
+/// How many texts are tried on which a regex backtracks.
+const MOST_PUMPS: usize = 4;
+const LONGEST_MODEL: usize = 16;
 
 fn is_collection(domain: &Domain) -> bool {
     match domain {
@@ -84,8 +80,69 @@ pub fn count_of_values(domain: &Domain) -> Option<f64> {
 }
 
 impl Generator<'_> {
+    /// The families on which a regex of the code backtracks.
+    pub fn pumped_families(&mut self) -> Vec<Family> {
+        let pumps = self.pumps.get_or_insert_with(|| {
+            let Some(Domain::String(pattern)) = sized_param(self.params).map(|at| &self.params[at].domain) else {
+                return Vec::new();
+            };
+            let whole = pattern.as_ref().map(|pattern| regress::Regex::new(&format!("^(?:{pattern})$")));
+            let admits = |text: &str| whole.iter().all(|whole| whole.as_ref().is_ok_and(|it| it.find(text).is_some()));
+            let of_each = self.hints.regexes.iter().flat_map(|(source, flags)| Pump::all(source, flags, &admits));
+            of_each.take(MOST_PUMPS).collect()
+        });
+        (0..pumps.len()).map(|at| Family { shape: Shape::Pumped(at), others: 0.0 }).collect()
+    }
+
+    /// The family of inputs like `model`, if its sized argument is a short list or string.
+    pub fn family_like(&mut self, model: &[Value]) -> Option<Family> {
+        let length = match model.get(sized_param(self.params)?)? {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.len(),
+            _ => 0,
+        };
+        (1..=LONGEST_MODEL).contains(&length).then(|| {
+            self.models.push(model.to_vec());
+            Family { shape: Shape::Like(self.models.len() - 1), others: 0.0 }
+        })
+    }
+
+    fn like(&self, model: &[Value], size: usize) -> Args {
+        let grown = |(at, (arg, param)): (usize, (&Value, &Param))| match (arg, &param.domain) {
+            _ if Some(at) != sized_param(self.params) => arg.clone(),
+            (Value::String(text), _) => Value::String(text.chars().cycle().take(size).collect()),
+            (Value::Array(items), Domain::Array { sorted, unique, .. }) => {
+                arrange(items.iter().cycle().take(size).cloned().collect(), *sorted, *unique)
+            }
+            _ => arg.clone(),
+        };
+        model.iter().zip(self.params).enumerate().map(grown).collect()
+    }
+
+    pub fn describe(&self, family: Family) -> String {
+        let values = match family.shape {
+            Shape::Scattered => "scattered values",
+            Shape::Rising => "rising values",
+            Shape::Falling => "falling values",
+            Shape::Constant => "equal values",
+            Shape::Few => "a few distinct values",
+            Shape::Shuffled => "shuffled values",
+            Shape::Signed => "values of both signs",
+            Shape::Paired => "values in pairs",
+            Shape::Like(at) => {
+                let model = sized_param(self.params).map(|main| self.models[at][main].to_string());
+                return format!("repeats of {}", model.unwrap_or_default());
+            }
+            Shape::Pumped(at) => return self.pumps.iter().map(|pumps| pumps[at].describe()).collect(),
+        };
+        values.to_owned()
+    }
+
     /// An input whose sized argument, and every other list or string, has `size` items. A number takes it as its value.
     pub fn sized(&mut self, size: usize, family: Family) -> Args {
+        if let Shape::Like(at) = family.shape {
+            return self.like(&self.models[at], size);
+        }
         let (params, main) = (self.params, sized_param(self.params));
         let argument = |(index, param): (usize, &Param)| {
             self.random.0 = index as u64;
@@ -99,7 +156,10 @@ impl Generator<'_> {
                 Shape::Few => size as f64 - 1.0,
                 _ => size as f64,
             };
-            self.of_size(&param.domain, size, number, family.shape)
+            match (family.shape, &self.pumps) {
+                (Shape::Pumped(at), Some(pumps)) if main == Some(index) => Value::String(pumps[at].text(size)),
+                (shape, _) => self.of_size(&param.domain, size, number, shape),
+            }
         };
         params.iter().enumerate().map(argument).collect()
     }
@@ -148,7 +208,7 @@ impl Generator<'_> {
             Shape::Scattered => 100_000 + self.random.below(900_000),
             Shape::Rising => at,
             Shape::Falling => count - 1 - at,
-            Shape::Constant => 1,
+            Shape::Constant | Shape::Pumped(_) | Shape::Like(_) => 1,
             Shape::Few => self.random.below(3),
             Shape::Shuffled | Shape::Signed => at * 2_654_435_761 % count,
             Shape::Paired => at / 2,

@@ -1,38 +1,43 @@
 //! Systematic changes to one part of an input at a time.
 
-use super::Args;
 use super::draw::{Generator, MAX_HINTED_LENGTH};
-use crate::spec::Value;
+use super::{Args, Family, Shape, sized_param};
+use crate::spec::{Domain, Value};
 
 /// How many items of a list are varied.
 const MAX_ITEMS: usize = 2;
 /// The constants that may be a capacity or a threshold, and that random lists seldom outgrow.
 const CAPACITIES: std::ops::RangeInclusive<f64> = 12.0..=4096.0;
 const MAX_CAPACITIES: usize = 3;
+/// The constants that may be the most that a search or a counter of fixed width can reach.
+const LARGE_CAPACITIES: std::ops::RangeInclusive<f64> = 4097.0..=32768.0;
 
-/// Every copy of `value` in which one number or string is replaced by one of those that `options` gives for it.
-fn each_leaf(value: &Value, limit: usize, options: &dyn Fn(&Value) -> Vec<Value>) -> Vec<Value> {
-    match value {
-        Value::Array(items) => {
-            let with = |at: usize, new: Value| Value::Array([&items[..at], &[new], &items[at + 1..]].concat());
-            let varied =
-                |at: usize| each_leaf(&items[at], MAX_ITEMS, options).into_iter().map(move |new| with(at, new));
-            (0..items.len().min(limit)).flat_map(varied).collect()
-        }
-        Value::Object(fields) => {
-            let with = |at: usize, new: Value| {
-                Value::Object([&fields[..at], &[(fields[at].0.clone(), new)], &fields[at + 1..]].concat())
-            };
-            let varied =
-                |at: usize| each_leaf(&fields[at].1, MAX_ITEMS, options).into_iter().map(move |new| with(at, new));
-            (0..fields.len()).flat_map(varied).collect()
-        }
-        leaf => options(leaf),
-    }
+type Options<'a> = &'a dyn Fn(&Value) -> Vec<Value>;
+
+/// Every copy of `args` in which one part is replaced by one of those that `options` gives for it. Of an inner list,
+/// only the first `limit` items are.
+pub(super) fn each_argument(args: &[Value], limit: usize, options: Options) -> Vec<Args> {
+    each_item(args, args.len(), limit, options)
 }
 
-fn into_args(list: Value) -> Option<Args> {
-    if let Value::Array(args) = list { Some(args) } else { None }
+fn each_item(items: &[Value], count: usize, limit: usize, options: Options) -> Vec<Vec<Value>> {
+    let with = |at: usize, new: Value| [&items[..at], &[new], &items[at + 1..]].concat();
+    let varied = |at: usize| each_part(&items[at], limit, options).into_iter().map(move |new| with(at, new));
+    (0..items.len().min(count)).flat_map(varied).collect()
+}
+
+fn each_part(value: &Value, limit: usize, options: Options) -> Vec<Value> {
+    let mut all = options(value);
+    match value {
+        Value::Array(items) => all.extend(each_item(items, limit, limit, options).into_iter().map(Value::Array)),
+        Value::Object(fields) => {
+            let (keys, items): (Vec<String>, Vec<Value>) = fields.iter().cloned().unzip();
+            let record = |items: Vec<Value>| Value::Object(keys.iter().cloned().zip(items).collect());
+            all.extend(each_argument(&items, limit, options).into_iter().map(record));
+        }
+        _ => {}
+    }
+    all
 }
 
 impl Generator<'_> {
@@ -58,12 +63,33 @@ impl Generator<'_> {
             }
             _ => Vec::new(),
         };
-        let mut all: Vec<Args> =
-            each_leaf(&Value::Array(base.to_vec()), usize::MAX, &options).into_iter().filter_map(into_args).collect();
+        let mut all = each_argument(base, MAX_ITEMS, &options);
+        self.thin(&mut all, limit);
+        all
+    }
+
+    /// Drops inputs at random until there are at most `limit`.
+    pub(super) fn thin(&mut self, all: &mut Vec<Args>, limit: usize) {
         while all.len() > limit {
             all.swap_remove(self.random.below(all.len()));
         }
-        all
+    }
+
+    /// `base` with one argument at an end of the numbers, where its domain is open.
+    pub fn vast(&self, base: &[Value]) -> Vec<Args> {
+        let is_open = |at: &usize| matches!(self.params[*at].domain, Domain::Number(_) | Domain::Float);
+        let with = |at: usize| {
+            [1e300, -1e300, 1e-300].map(|new| [&base[..at], &[Value::Number(new)], &base[at + 1..]].concat())
+        };
+        (0..self.params.len().min(base.len())).filter(is_open).flat_map(with).collect()
+    }
+
+    /// Rising lists that are twice as long as a large constant of the code.
+    pub fn past_large_constant(&mut self) -> Vec<Args> {
+        let largest = self.hints.numbers.iter().copied().filter(|it| LARGE_CAPACITIES.contains(it)).reduce(f64::max);
+        let is_list = sized_param(self.params).is_some_and(|at| matches!(self.params[at].domain, Domain::Array { .. }));
+        let Some(size) = largest.filter(|_| is_list).map(|it| 2 * it as usize + 2) else { return Vec::new() };
+        [0.0, 8.0].map(|others| self.sized(size, Family { shape: Shape::Rising, others })).into()
     }
 
     /// `base` with each item of a list of `count` repeated until it outnumbers a constant of the code.

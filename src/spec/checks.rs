@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::base::yaml::{Meaning, Node};
 
 pub const SETTINGS: [&str; 4] = ["text", "in", "manual", "fallback"];
-pub const CHECKS: [&str; 23] = [
+pub const CHECKS: [&str; 24] = [
     "stateless",
     "keeps-input",
     "deterministic",
@@ -30,6 +30,7 @@ pub const CHECKS: [&str; 23] = [
     "otherwise",
     "ensures",
     "matches-reference",
+    "same-effects",
 ];
 
 /// What a check may refer to.
@@ -129,8 +130,9 @@ fn check(key: &str, node: &Node, what: &str, scope: &Scope) -> Result<Check> {
         "otherwise" => Check::Otherwise(fields::value(node)?.to_string()),
         "ensures" => Check::Ensures(fields::expression(node, what)?),
         _ if !scope.has_reference => {
-            return Err(node.error("`matches-reference` needs a `reference`").help("add one at the top of the spec"));
+            return Err(node.error(format!("{what} needs a `reference`")).help("add one at the top of the spec"));
         }
+        "same-effects" => switch(Check::SameEffects)?,
         _ if is_flag => switch(Check::MatchesReference(None))?,
         _ => Check::MatchesReference(Some(fields::expression(node, what)?)),
     })

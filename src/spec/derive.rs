@@ -29,7 +29,9 @@ impl Spec {
             driver.or(reference).and_then(|(source, entry)| Some((parse::parse_unresolved(source).ok()?, entry)));
         let signature = tree.as_ref().and_then(|(tree, entry)| signature_in(tree, entry));
         // A driver's first parameter is its subject.
-        let signature = signature.map(|all| all.into_iter().skip(driver.is_some().into()).collect());
+        let signature: Option<Signature> = signature.map(|all| all.into_iter().skip(driver.is_some().into()).collect());
+        let is_typed = |(_, domain): &(String, Option<Domain>)| domain.as_ref().is_some_and(|it| !it.is_open());
+        self.params_annotated = signature.as_ref().is_some_and(|all| all.iter().all(is_typed));
         self.takes_more = tree.is_some_and(|(tree, entry)| takes_more(&Declarations::of(&tree), entry));
         self.set_derived(params(signature, &self.examples));
     }

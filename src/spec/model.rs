@@ -12,12 +12,16 @@ pub type Js = String;
 
 #[derive(Clone, Debug, Default)]
 pub struct Spec {
+    /// The file that it is written in.
+    pub path: String,
     /// Names and globs. Empty when the file's own shape picks the entry.
     pub entry: Vec<String>,
     /// As declared, or as derived from the reference and the examples. `None` when nothing says.
     pub params: Option<Vec<Param>>,
     /// Whether `params` was written out, as opposed to derived.
     pub params_declared: bool,
+    /// Whether each of the derived `params` comes from a type annotation.
+    pub params_annotated: bool,
     /// The whole types of derived `params`, where they hold more. A proof has to cover them, and a violation may not
     /// rest on what only they hold.
     pub param_types: Option<Vec<Param>>,
@@ -34,13 +38,30 @@ pub struct Spec {
     pub tolerance: Option<f64>,
     /// Whether results tell 0 from -0.
     pub signed_zero: bool,
+    pub limits: RowLimits,
     pub constraints: Vec<Constraint>,
     pub examples: Vec<Example>,
     /// Each signature file that a `rules` check lists: its path as written there, and its text.
     pub signatures: Vec<(String, Arc<Source>)>,
 }
 
+/// What Node may use for one call on an example.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct RowLimits {
+    pub seconds: Option<f64>,
+    pub megabytes: Option<f64>,
+}
+
 impl Spec {
+    /// Whether someone has said what the inputs are, as opposed to giving examples of them.
+    pub fn has_stated_domains(&self) -> bool {
+        self.params_declared || self.params_annotated
+    }
+
+    pub fn compares_effects(&self) -> bool {
+        self.constraints.iter().flat_map(|it| &it.checks).any(|check| matches!(check, Check::SameEffects))
+    }
+
     /// Whether a guard or an example speaks of an error's message.
     pub fn reads_messages(&self) -> bool {
         let guarded = super::blame::guards(self).map(|(_, guard)| &guard.outcome);
@@ -181,6 +202,7 @@ pub enum Check {
     Ensures(Js),
     /// The condition under which the outcomes must agree, or `None` for always.
     MatchesReference(Option<Js>),
+    SameEffects,
 }
 
 impl Check {
@@ -199,6 +221,7 @@ impl Check {
                 | Otherwise(_)
                 | Ensures(_)
                 | MatchesReference(_)
+                | SameEffects
         )
     }
 }

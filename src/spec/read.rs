@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::checks::{self, Scope};
 use super::value::is_identifier;
-use super::{Check, Code, CodeOrigin, Example, Param, Spec, code, derive, domains, fields};
+use super::{Check, Code, CodeOrigin, Example, Param, RowLimits, Spec, code, derive, domains, fields};
 use crate::base::error::Result;
 use crate::base::source::{Loader, Source};
 use crate::base::yaml::{self, Kind, Node};
 use crate::frontend::parse::parse_expression;
 
-pub const KEYS: [&str; 11] = [
+pub const KEYS: [&str; 12] = [
     "name",
     "entry",
     "params",
@@ -20,6 +20,7 @@ pub const KEYS: [&str; 11] = [
     "driver",
     "tolerance",
     "signed-zero",
+    "limits",
     "constraints",
     "examples",
 ];
@@ -45,6 +46,7 @@ pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, 
     root.get("name").map(|node| fields::text(node, "`name`")).transpose()?;
     let code = |node: &Node| read_code(node, loader);
     let mut spec = Spec {
+        path: root.place.source.path.clone(),
         entry: root.get("entry").map(entry).transpose()?.unwrap_or_default(),
         params: root.get("params").map(params).transpose()?,
         params_declared: root.get("params").is_some(),
@@ -54,6 +56,7 @@ pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, 
         driver: root.get("driver").map(code).transpose()?,
         tolerance: root.get("tolerance").map(tolerance).transpose()?,
         signed_zero: root.get("signed-zero").map_or(Ok(false), |node| fields::flag(node, "`signed-zero`"))?,
+        limits: root.get("limits").map(limits).transpose()?.unwrap_or_default(),
         ..Spec::default()
     };
     let rows = root.get("examples").map_or(Ok(&[][..]), |node| fields::list(node, "`examples`"))?;
@@ -70,7 +73,10 @@ pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, 
     let (reference, driver) = (program(&spec.reference, &spec.entry)?, program(&spec.driver, &[])?);
     if !spec.params_declared {
         match assumed.filter(|_| reference.is_none()) {
-            Some(all) => spec.set_derived(Some(all.into_iter().map(derive::annotated).collect())),
+            Some(all) => {
+                spec.params_annotated = all.iter().all(|param| !param.domain.is_open());
+                spec.set_derived(Some(all.into_iter().map(derive::annotated).collect()));
+            }
             None => spec.derive_params(reference.as_ref(), driver.as_ref()),
         }
     }
@@ -144,6 +150,18 @@ fn tolerance(node: &Node) -> Result<f64> {
     } else {
         Err(node.error("`tolerance` must be finite, and 0 or more"))
     }
+}
+
+fn limits(node: &Node) -> Result<RowLimits> {
+    fields::record(node, "`limits`", &["seconds", "megabytes"])?;
+    let amount = |key: &str| {
+        let read = |node: &Node| match fields::number(node, &format!("`{key}`"))? {
+            amount if amount.is_finite() && amount > 0.0 => Ok(amount),
+            _ => Err(node.error(format!("`{key}` must be finite, and above 0"))),
+        };
+        node.get(key).map(read).transpose()
+    };
+    Ok(RowLimits { seconds: amount("seconds")?, megabytes: amount("megabytes")? })
 }
 
 fn read_code(node: &Node, loader: &dyn Loader) -> Result<Code> {

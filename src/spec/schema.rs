@@ -59,6 +59,7 @@ fn with_outcome(mut properties: Value, required: &str) -> Value {
 pub fn of_spec() -> Value {
     let (text, names) = (|| named("text"), || one_or_many(named("text")));
     let row = with_outcome(json!({ "id": text(), "args": { "type": "array" }, "for": names() }), "args");
+    let amount = json!({ "type": "number", "exclusiveMinimum": 0 });
     let map = |value: Value| json!({ "type": "object", "additionalProperties": value });
     let mut schema = record(
         json!({
@@ -71,6 +72,7 @@ pub fn of_spec() -> Value {
             "driver": key(named("code"), "Code that uses the entry, in place of a plain call.", json!("(subject, items) => subject(items)")),
             "tolerance": key(json!({ "type": "number", "minimum": 0 }), "How far equal numbers may differ.", json!(1e-9)),
             "signed-zero": key(json!({ "type": "boolean" }), "Results tell 0 from -0.", json!(true)),
+            "limits": key(record(json!({ "seconds": amount, "megabytes": amount }), &[]), "What Node may use on one example.", json!({ "seconds": 2 })),
             "constraints": key(map(json!({ "anyOf": [text(), named("constraint")] })), "The constraints, by id.", json!({ "C1": { "pure": true } })),
             "examples": key(json!({ "type": "array", "items": row }), "Inputs with their outcomes.", json!([{ "args": [[1]], "returns": 1 }])),
         }),
@@ -214,6 +216,7 @@ fn constraint() -> Value {
                 json!(true),
             ),
         ),
+        ("same-effects", switch("The arguments end up as the reference leaves them, and the same calls are made.")),
     ];
     record(keys.into_iter().collect(), &[])
 }

@@ -3,29 +3,27 @@
 use super::charges::{Assessor, Charges};
 use super::program::SiteKind;
 use super::protocol::Ending;
-use super::search::{Run, Search};
+use super::run::{NoAnswer, Run};
+use super::search::Search;
 use super::session::ABANDONED;
-use super::{Charge, Evidence, Trace, inputs_counted, locate};
-use crate::base::check_result::CheckResult;
+use super::{Charge, Evidence, Trace, inputs_counted, locate, unfinished};
 use crate::base::finding::{Finding, Witness};
 use crate::inputs;
 use crate::spec::blame::checks;
 use crate::spec::{Check, Spec, Value};
 
-/// How many inputs that ran out of fuel are followed up.
-const MAX_RETRIES: usize = 3;
 /// How much of a value goes into a message. The witness has the rest.
 const MAX_QUOTED: usize = 60;
 
 pub fn conclude(search: &mut Search, trace: &mut Trace) {
     let spec = &search.target.bound.spec;
-    let unfinished = follow_up_slow_runs(search);
+    let unfinished = unfinished::follow_up(search);
     let assessor = Assessor::new(spec, &search.runs);
     // Shrinking adds runs, which all fail. They are left out of the counts.
     let assessed: Vec<Charges> = search.runs.iter().map(|run| assessor.charges(run)).collect();
     let rows = search.runs.iter().filter(|run| run.row.is_some() && run.has_outcome());
     (trace.rows_run, trace.rows_passed) = (rows.clone().count(), rows.filter(|run| run.seen.row == Some(true)).count());
-    trace.refuted = refuted(search, &assessed);
+    try_witnesses(search, &assessed, trace);
 
     let of_checks = checks(spec).filter(|(_, check)| check.is_behavioural()).map(|(id, _)| Charge::Check(id));
     let has_rows =
@@ -39,7 +37,7 @@ pub fn conclude(search: &mut Search, trace: &mut Trace) {
             trace.evidence.insert(charge, unbroken(search, &assessed, charge, unfinished));
             continue;
         };
-        if search.runs[shown].row.is_none() && !search.runs[shown].diverges {
+        if search.runs[shown].row.is_none() && search.runs[shown].no_answer.is_none() {
             shown = search.shrink(shown, &|run| run.has_outcome() && assessor.charges(run).breaks(charge));
         }
         let run = &search.runs[shown];
@@ -56,46 +54,19 @@ pub fn conclude(search: &mut Search, trace: &mut Trace) {
     }
 }
 
-/// Tells code that is slow from code that never ends. The result is a run that stays without an answer, if one does.
-fn follow_up_slow_runs(search: &mut Search) -> Option<usize> {
-    let mut explained: Vec<(String, String)> = Vec::new();
-    let kind = |run: &Run| (run.seen.checks.clone(), run.seen.guards.clone());
-    explained.extend(search.runs.iter().filter(|run| run.diverges).map(kind));
-    for _ in 0..MAX_RETRIES {
-        let is_open =
-            |run: &Run| run.seen.ending == Ending::Pending && run.row.is_none() && !explained.contains(&kind(run));
-        let smallest = search.best(|_, run| is_open(run))?;
-        let wanted = kind(&search.runs[smallest]);
-        let shrunk = search.shrink(smallest, &|run| run.seen.ending == Ending::Pending && kind(run) == wanted);
-        let mut retried = search.run(search.runs[shrunk].args.clone(), true);
-        retried.diverges = retried.seen.ending == Ending::Pending && retried.is_small();
-        if !retried.has_outcome() {
-            return Some(shrunk);
-        }
-        search.runs.push(retried);
-        explained.push(wanted);
-    }
-    None
-}
-
-/// The static witnesses that were run, and on which all went well.
-fn refuted(search: &Search, assessed: &[Charges]) -> Vec<Vec<String>> {
+/// Sorts the static witnesses that were run into those on which all went well, and those on which something failed.
+fn try_witnesses(search: &Search, assessed: &[Charges], trace: &mut Trace) {
+    (trace.refuted, trace.confirmed) = Default::default();
     let behavioural = checks(&search.target.bound.spec).filter(|(_, check)| check.is_behavioural());
-    let findings = behavioural.flat_map(|(id, _)| match search.target.decision(id) {
-        CheckResult::Violated(findings) => &findings[..],
-        _ => &[],
-    });
-    let is_refuted = |witness: &&Witness| {
+    let findings = behavioural.flat_map(|(id, _)| search.target.decision(id).findings());
+    for witness in findings.filter_map(|finding| finding.witness.as_ref()).filter(|it| it.before.is_empty()) {
         let text = inputs::text_of(&witness.args.iter().map(|js| Value::read(js)).collect::<Vec<_>>());
-        let is_fine = |it: &Charges| it.broken.is_empty() && it.doubtful.is_empty() && !it.held.is_empty();
-        witness.before.is_empty()
-            && search.runs.iter().zip(assessed).any(|(run, it)| run.text == text && run.has_outcome() && is_fine(it))
-    };
-    findings
-        .filter_map(|finding| finding.witness.as_ref())
-        .filter(is_refuted)
-        .map(|witness| witness.args.clone())
-        .collect()
+        match search.runs.iter().zip(assessed).find(|(run, _)| run.text == text && run.has_outcome()) {
+            Some((_, it)) if !it.broken.is_empty() => trace.confirmed.push(witness.args.clone()),
+            Some((_, it)) if it.doubtful.is_empty() && !it.held.is_empty() => trace.refuted.push(witness.args.clone()),
+            _ => {}
+        }
+    }
 }
 
 fn unbroken(search: &Search, assessed: &[Charges], charge: Charge, unfinished: Option<usize>) -> Evidence {
@@ -115,13 +86,21 @@ fn unbroken(search: &Search, assessed: &[Charges], charge: Charge, unfinished: O
             // A large input may need more than the tracer gives. A small one should not.
             let counts = run.seen.ending == Ending::Limited
                 || run.row.is_some() && !matches!(charge, Charge::Check(_))
-                || run.seen.ending == Ending::Starved && run.is_small()
+                || run.is_exhausted()
+                    && run.is_small()
+                    && (run.seen.ending != Ending::Pending || search.inquest.has_found_one)
                 || unfinished == Some(index);
             obstacle = obstacle.or_else(|| counts.then(|| why_no_outcome(run)));
         }
     }
     if let Some(index) = unfinished.filter(|_| matches!(charge, Charge::Check(_))) {
         obstacle = obstacle.or_else(|| Some(why_no_outcome(&search.runs[index])));
+    }
+    if let (count, Some(reason)) = &search.misses.unfollowed
+        && *count > search.runs.len()
+        && matches!(charge, Charge::Check(_))
+    {
+        obstacle = Some(format!("the reference could not be followed on most inputs: {reason}"));
     }
     if search.session.is_abandoned() {
         obstacle = Some(ABANDONED.into());
@@ -159,45 +138,97 @@ pub fn quoted(value: &str) -> String {
     value.char_indices().nth(MAX_QUOTED).map_or(value.to_owned(), |(cut, _)| format!("{}…", &value[..cut]))
 }
 
-fn finding(search: &Search, index: usize, charge: Charge, expected: Option<String>) -> Finding {
-    let (run, target) = (&search.runs[index], search.target);
-    let witness = Witness { expected, actual: Some(run.seen.actual.clone()), ..search.witness(index) };
-    let input = quoted(&witness.args.join(", "));
-    let found = if run.diverges {
-        let loops = search.sites.iter().enumerate().filter(|(_, site)| site.kind == SiteKind::Turn);
-        let busiest = loops.max_by_key(|(at, _)| run.seen.hits.get(at + 1)).filter(|(at, _)| run.hit(*at));
-        let place = target.place_of(search.sites, busiest.map_or(0, |(at, _)| at + 1));
-        let label = if busiest.is_some() { "this loop is still going round" } else { "its promise never settles" };
-        Finding::new("divergence", place, format!("gives no answer for ({input})"), label)
-    } else {
-        let check = if let Charge::Check(id) = charge {
-            Some(&target.bound.spec.constraints[id.constraint].checks[id.check])
-        } else {
-            None
-        };
-        let complaint = match (&witness.expected, check) {
-            (Some(expected), _) if expected.starts_with("throws ") => format!("where the spec {}", quoted(expected)),
-            (Some(expected), _) => format!("where {} is required", quoted(expected)),
-            _ if run.seen.ending == Ending::Threw => "where a result is required".to_owned(),
-            (None, Some(Check::ResultRange { .. })) => "which is out of range".to_owned(),
-            (None, Some(Check::ResultType(_))) => "which is not of the required type".to_owned(),
-            (None, Some(Check::Ensures(condition))) => format!("of which `{}` is false", quoted(condition)),
-            (None, _) => "which the spec does not allow".to_owned(),
-        };
-        let (outcome, probe, label) = match run.seen.ending {
-            Ending::Threw => (
-                quoted(&run.seen.actual),
-                run.seen.hits.first().map_or(0, |last| *last as usize),
-                "the last step before the throw",
-            ),
-            _ => (format!("gives {}", quoted(&run.seen.actual)), 0, "the cause lies in this function"),
-        };
-        Finding::new(
-            "counterexample",
-            target.place_of(search.sites, probe),
-            format!("{outcome} for ({input}), {complaint}"),
-            label,
-        )
+/// The finding on a run that gets no answer, if that is for taking steps without end.
+pub fn endless(search: &Search, index: usize) -> Option<Finding> {
+    let run = &search.runs[index];
+    let is_endless = match run.no_answer? {
+        NoAnswer::Endless(_) | NoAnswer::FillsMemory(_) => true,
+        NoAnswer::OverflowsStack => run.is_small(),
+        _ => false,
     };
-    Finding { witness: Some(witness), ..found }
+    is_endless.then(|| finding(search, index, Charge::Examples, None))
+}
+
+pub fn finding(search: &Search, index: usize, charge: Charge, expected: Option<String>) -> Finding {
+    let (run, target) = (&search.runs[index], search.target);
+    let mut witness = Witness { expected, actual: Some(run.seen.actual.clone()), ..search.witness(index) };
+    let input = quoted(&witness.args.join(", "));
+    let check = match charge {
+        Charge::Check(id) => Some(&target.bound.spec.constraints[id.constraint].checks[id.check]),
+        _ => None,
+    };
+    let last_step = || target.place_of(search.sites, run.seen.hits.first().map_or(0, |last| *last as usize));
+    let found = match (run.no_answer, &run.seen.other_effect, check) {
+        (Some(why), ..) => divergence(search, run, why, &input),
+        (None, Some((wanted, own)), Some(Check::SameEffects)) => {
+            (witness.expected, witness.actual) = (Some(wanted.clone()), Some(own.clone()));
+            let message = format!("{} for ({input}), where the reference {}", quoted(own), quoted(wanted));
+            Finding::new("counterexample", target.place_of(search.sites, 0), message, "the cause lies in this function")
+        }
+        _ => {
+            let (outcome, place, label) = match run.seen.ending {
+                Ending::Threw => (quoted(&run.seen.actual), last_step(), "the last step before the throw"),
+                Ending::Exited => (run.seen.actual.clone(), last_step(), "the last step before that"),
+                _ => {
+                    let outcome = format!("gives {}", quoted(&run.seen.actual));
+                    (outcome, target.place_of(search.sites, 0), "the cause lies in this function")
+                }
+            };
+            let message = format!("{outcome} for ({input}), {}", complaint(run, witness.expected.as_deref(), check));
+            Finding::new("counterexample", place, message, label)
+        }
+    };
+    Finding { witness: Some(witness), ..found.confirmed() }
+}
+
+fn complaint(run: &Run, expected: Option<&str>, check: Option<&Check>) -> String {
+    match (expected, check) {
+        (Some(expected), _) if expected.starts_with("throws ") => format!("where the spec {}", quoted(expected)),
+        (Some(expected), _) => format!("where {} is required", quoted(expected)),
+        _ if run.seen.ending != Ending::Returned => "where a result is required".to_owned(),
+        (None, Some(Check::ResultRange { .. })) => "which is out of range".to_owned(),
+        (None, Some(Check::ResultType(_))) => "which is not of the required type".to_owned(),
+        (None, Some(Check::Ensures(condition))) => format!("of which `{}` is false", quoted(condition)),
+        (None, _) => "which the spec does not allow".to_owned(),
+    }
+}
+
+fn divergence(search: &Search, run: &Run, why: NoAnswer, input: &str) -> Finding {
+    let (target, limits) = (search.target, search.target.bound.spec.limits);
+    let busiest = |is_wanted: &dyn Fn(SiteKind) -> bool| {
+        let sites = search.sites.iter().enumerate().filter(|(at, site)| is_wanted(site.kind) && run.hit(*at));
+        target.place_of(search.sites, sites.max_by_key(|(at, _)| run.seen.hits.get(at + 1)).map_or(0, |(at, _)| at + 1))
+    };
+    let of_loop = |head: Option<_>| match head {
+        Some(head) => {
+            let site = search.sites.iter().position(|site| {
+                site.kind == SiteKind::Turn && site.range.contains(head) && site.range.start == head.start
+            });
+            site.map_or_else(|| target.source.place(head), |at| target.place_of(search.sites, at + 1))
+        }
+        None => target.place_of(search.sites, run.seen.hits.first().map_or(0, |last| *last as usize)),
+    };
+    let seconds = limits.seconds.filter(|_| run.row.is_some()).unwrap_or(1.0);
+    let (what, place, label) = match why {
+        NoAnswer::NeverSettles => {
+            ("gives no answer".into(), target.place_of(search.sites, 0), "its promise never settles")
+        }
+        NoAnswer::Endless(head) => ("never ends".into(), of_loop(head), "this keeps going round"),
+        NoAnswer::FillsMemory(head) => ("fills all memory".into(), of_loop(head), "this keeps going round"),
+        NoAnswer::OverflowsStack => ("overflows the stack".into(), busiest(&|_| true), "this is run at every level"),
+        NoAnswer::TooSlow => (
+            format!("takes more steps than Node does in {seconds} s"),
+            busiest(&|_| true),
+            "most of them are taken here",
+        ),
+        NoAnswer::TooBig => {
+            let what = format!("takes more than {} MB", limits.megabytes.unwrap_or_default());
+            (
+                what,
+                target.place_of(search.sites, run.seen.hits.first().map_or(0, |last| *last as usize)),
+                "it runs out here",
+            )
+        }
+    };
+    Finding::new("divergence", place, format!("{what} for ({input})"), label)
 }

@@ -3,14 +3,15 @@
 use super::behaviour::{quoted, why_no_outcome};
 use super::protocol::{Ending, Mode, Probe, Repetition};
 use super::search::Search;
-use super::{Evidence, Meter, inputs_counted};
+use super::structure::Meter;
+use super::{Evidence, inputs_counted};
 use crate::base::finding::{Finding, Witness};
 use crate::spec::Check;
 
-/// How many inputs are called twice, for a check that static analysis left open and for one that it decided.
+/// How many inputs are called twice, for a check that static analysis left open and for one that it proved.
 const PAIRS: [usize; 2] = [24, 4];
 
-/// `is_open` says that static analysis did not decide the check, so that it is worth a closer look.
+/// `is_open` says that static analysis did not prove the check, so that it is worth a closer look.
 pub fn check(search: &mut Search, meter: &mut Meter, check: &Check, is_open: bool) -> Option<Evidence> {
     let evidence = match check {
         Check::Stateless => stateless(search, is_open),
@@ -40,7 +41,7 @@ pub fn unless_obstructed(search: &Search, evidence: Evidence) -> Evidence {
 }
 
 pub fn broken(finding: Finding, witness: Witness) -> Evidence {
-    Evidence::Broken(Box::new(Finding { witness: Some(witness), ..finding }))
+    Evidence::Broken(Box::new(Finding { witness: Some(witness), ..finding.confirmed() }))
 }
 
 fn held_on_all(search: &Search) -> Evidence {
@@ -49,7 +50,12 @@ fn held_on_all(search: &Search) -> Evidence {
 
 fn uses_nothing(search: &Search, check: &Check) -> Evidence {
     let (kind, rule) = if matches!(check, Check::NoIo) { ("io", "io-access") } else { ("clock", "nondeterminism") };
-    let Some(index) = search.best(|_, run| run.seen.effects.contains_key(kind)) else { return held_on_all(search) };
+    let Some(index) = search.best(|_, run| run.seen.effects.contains_key(kind)) else {
+        let unwritten = search.runs.iter().find_map(|run| run.seen.effects.get("memory")).filter(|_| kind == "clock");
+        let doubt =
+            |(name, _): &(String, usize)| Evidence::Open(format!("`{name}` gives old memory, which it may read"));
+        return unwritten.map_or_else(|| held_on_all(search), doubt);
+    };
     let (name, probe) = &search.runs[index].seen.effects[kind];
     let bound = search.target.bound;
     let last_word = name.rsplit([' ', '.']).next().unwrap_or_default();
@@ -106,22 +112,29 @@ fn keeps_input(search: &mut Search, meter: &mut Meter, params: Option<&[usize]>,
     }
 }
 
-/// Each sampled input after itself, and then each after another.
-fn repetitions(search: &mut Search, is_open: bool) -> Vec<(usize, usize, Repetition)> {
+/// Two calls on one load, by their positions among the runs.
+struct Pair {
+    earlier: usize,
+    later: usize,
+    /// Whether the call on `earlier` is in fact made while the other is waiting.
+    overlaps: bool,
+    seen: Repetition,
+}
+
+/// Each sampled input after itself, then each after another, and then each beside another if it gives a promise.
+fn repetitions(search: &mut Search, is_open: bool) -> Vec<Pair> {
     let sample = search.sample(PAIRS[usize::from(!is_open)]);
-    let others = sample.iter().copied().zip(sample.iter().copied().cycle().skip(1));
-    let pairs: Vec<(usize, usize)> =
-        sample.iter().map(|&at| (at, at)).chain(others.flat_map(|(a, b)| [(a, b), (b, a)])).collect();
+    let others =
+        || sample.iter().copied().zip(sample.iter().copied().cycle().skip(1)).flat_map(|(a, b)| [(a, b), (b, a)]);
+    let in_turn = sample.iter().map(|&at| (at, at)).chain(others()).map(|(earlier, later)| (earlier, later, false));
+    // A driver's calls share its stand-ins, which are not made to be used twice at once.
+    let waits = |&(_, later): &(usize, usize)| search.runs[later].seen.is_async && search.target.bound.driver.is_none();
+    let pairs: Vec<_> = in_turn.chain(others().filter(waits).map(|(earlier, later)| (earlier, later, true))).collect();
     let text = |index: usize| search.runs[index].text.clone();
-    let probes: Vec<Probe> =
-        pairs.iter().map(|&(earlier, later)| Probe::Repeat { earlier: text(earlier), args: text(later) }).collect();
-    let replies: Vec<Repetition> = search.session.run(&probes);
-    pairs
-        .into_iter()
-        .zip(replies)
-        .filter(|(_, seen)| seen.usable)
-        .map(|((earlier, later), seen)| (earlier, later, seen))
-        .collect()
+    let probe = |&(earlier, later, overlaps): &_| Probe::Repeat { earlier: text(earlier), args: text(later), overlaps };
+    let replies: Vec<Repetition> = search.session.run(&pairs.iter().map(probe).collect::<Vec<_>>());
+    let pair = |((earlier, later, overlaps), seen)| Pair { earlier, later, overlaps, seen };
+    pairs.into_iter().zip(replies).map(pair).filter(|pair| pair.seen.usable).collect()
 }
 
 fn after(search: &Search, earlier: usize, later: usize) -> Witness {
@@ -131,7 +144,9 @@ fn after(search: &Search, earlier: usize, later: usize) -> Witness {
 fn stateless(search: &mut Search, is_open: bool) -> Evidence {
     let repeated = repetitions(search, is_open);
     let bound = search.target.bound;
-    if let Some((earlier, later, seen)) = repeated.iter().find(|(.., seen)| seen.differs) {
+    // Two calls that overlap draw from one source of random numbers, and wait on one clock.
+    let is_fair = |pair: &Pair| !pair.overlaps || !search.runs[pair.later].seen.effects.contains_key("clock");
+    if let Some(Pair { earlier, later, overlaps, seen }) = repeated.iter().find(|it| it.seen.differs && is_fair(it)) {
         if bound.driver.is_some() {
             return Evidence::Open("a second run differs, but the driver may be what carries the state".into());
         }
@@ -139,7 +154,8 @@ fn stateless(search: &mut Search, is_open: bool) -> Evidence {
             |at: usize| seen.hits.get(at + 1).is_some_and(|count| *count > 0) || search.runs[*earlier].hit(at);
         let write = search.sites.iter().enumerate().find(|(at, site)| site.assigns_shared && was_run(*at));
         let message = format!(
-            "after an earlier call it gives {}, where fresh code gives {}",
+            "{} it gives {}, where fresh code gives {}",
+            if *overlaps { "if another call begins while it waits," } else { "after an earlier call" },
             quoted(&seen.actual),
             quoted(&seen.expected)
         );
@@ -157,11 +173,11 @@ fn stateless(search: &mut Search, is_open: bool) -> Evidence {
         let (expected, actual) = (Some(seen.expected.clone()), Some(seen.actual.clone()));
         return broken(
             finding.help("keep the state in the function"),
-            Witness { expected, actual, ..after(search, *earlier, *later) },
+            Witness { expected, actual, overlaps: *overlaps, ..after(search, *earlier, *later) },
         );
     }
     let is_unreached = |at: usize| !search.runs.iter().any(|run| run.hit(at));
-    if repeated.iter().any(|(.., seen)| !seen.same_path) {
+    if repeated.iter().any(|pair| !pair.overlaps && !pair.seen.same_path) {
         Evidence::Open("a second call gives the same result by another path, as a cache would".into())
     } else if search.sites.iter().enumerate().any(|(at, site)| site.assigns_shared && is_unreached(at)) {
         Evidence::Open("code that no traced call reached assigns to a top-level variable".into())
@@ -189,8 +205,8 @@ fn fresh_result(search: &mut Search, meter: &mut Meter, is_open: bool) -> Eviden
     if has_driver {
         return Evidence::Open("the driver hides whether two calls share a result".into());
     }
-    match repetitions(search, is_open).iter().find(|(.., seen)| seen.shares_result) {
-        Some((earlier, later, _)) => {
+    match repetitions(search, is_open).iter().find(|pair| pair.seen.shares_result && !pair.overlaps) {
+        Some(Pair { earlier, later, .. }) => {
             broken(finding(search, *later, "two calls return the same object"), after(search, *earlier, *later))
         }
         None => held_on_all(search),

@@ -1,10 +1,11 @@
 //! Evidence on `time` and `space`, from steps and memory measured at doubling sizes.
 
+use super::Evidence;
 use super::effects::unless_obstructed;
 use super::protocol::{Measurement, Mode};
 use super::search::Search;
+use super::structure::Meter;
 use super::trend::{Point, Trend, trend};
-use super::{Evidence, Meter};
 use crate::base::complexity::Bound;
 use crate::base::finding::Finding;
 use crate::inputs::{self, Family, Shape};
@@ -14,7 +15,7 @@ use crate::spec::{Domain, Param, Value};
 const LIST_POWERS: u32 = 12;
 const NUMBER_POWERS: u32 = 30;
 /// The engine takes small blocks from arenas of this many bytes, so the allocator's count moves in such steps.
-const ARENA_SLACK: f64 = 4096.0;
+pub const ARENA_SLACK: f64 = 4096.0;
 /// About what a call and the meter itself keep live, whatever the size.
 const FRAME_NOISE: f64 = 1024.0;
 
@@ -55,7 +56,7 @@ fn size_of(value: &Value, requested: usize) -> f64 {
     }
 }
 
-struct Study<'a> {
+pub struct Study<'a> {
     params: &'a [Param],
     main: usize,
     bound: &'a Bound,
@@ -63,7 +64,7 @@ struct Study<'a> {
 }
 
 impl<'a> Study<'a> {
-    fn new(params: Option<&'a [Param]>, bound: &'a Bound) -> Option<Self> {
+    pub fn new(params: Option<&'a [Param]>, bound: &'a Bound) -> Option<Self> {
         let params = params?;
         let is_known = bound.variables().all(|name| name == "n" || params.iter().any(|param| param.name == name));
         Some(Self { params, main: inputs::sized_param(params).filter(|_| is_known)?, bound, powers: LIST_POWERS })
@@ -73,13 +74,20 @@ impl<'a> Study<'a> {
         matches!(self.params[self.main].domain, Domain::Int(_) | Domain::Number(_) | Domain::Float | Domain::BigInt)
     }
 
-    fn families(&self) -> &'static [Family] {
-        match (self.is_numeric(), self.params.len()) {
+    /// The base-2 logarithm of what the bound allows on an input that was asked to have this size.
+    pub fn allowed(&self, args: &[Value], requested: usize) -> f64 {
+        let position = |name: &str| self.params.iter().position(|param| param.name == name).unwrap_or(self.main);
+        self.bound.log2_at(|name| size_of(&args[position(name)], requested))
+    }
+
+    fn families(&self, search: &mut Search) -> Vec<Family> {
+        let usual = match (self.is_numeric(), self.params.len()) {
             (true, 1) => &Family::ALL[..3],
             (true, _) => &Family::ALL[..4],
             (false, 1) => &Family::ALL[..8],
             (false, _) => &Family::ALL,
-        }
+        };
+        [&search.generator.pumped_families(), usual, &search.costliest_families()].concat()
     }
 
     fn measure(&self, search: &mut Search, meter: &mut Meter, family: Family, mode: Mode) -> Series {
@@ -104,11 +112,11 @@ impl<'a> Study<'a> {
             if size < (1.0 + asked) / 2.0 * samples.last().map_or(1.0, |last| last.size) {
                 continue;
             }
-            let position = |name: &str| self.params.iter().position(|param| param.name == name).unwrap_or(self.main);
-            let allowed = self.bound.log2_at(|name| size_of(&args[position(name)], requested));
+            let allowed = self.allowed(&args, requested);
             let seen = meter.measure(inputs::text_of(&args), mode);
             let is_last = seen.capped;
-            if seen.calls == 1 && !seen.deferred && (seen.returned || seen.capped) {
+            let is_apart = !seen.deferred && !(seen.is_async && search.target.bound.driver.is_some());
+            if seen.calls == 1 && is_apart && (seen.returned || seen.capped) {
                 samples.push(Sample { size, allowed, seen });
             } else if size > 32.0 {
                 break;
@@ -136,30 +144,29 @@ impl<'a> Study<'a> {
     fn may_fill_up(&self, series: &Series) -> bool {
         let largest = series.samples.last().map_or(0.0, |sample| sample.size);
         let values = inputs::count_of_values(&self.params[self.main].domain).filter(|_| !self.is_numeric());
-        !matches!(series.family.shape, Shape::Few | Shape::Constant)
+        !matches!(series.family.shape, Shape::Few | Shape::Constant | Shape::Like(_))
             && values.is_some_and(|count| count <= 65_536.0 && largest < 8.0 * count)
     }
 
     fn violation(&self, search: &Search, series: &Series, what: &str, figures: &str) -> Evidence {
         let hits = series.samples.last().map_or(&[][..], |sample| &sample.seen.hits);
         let busiest = (1..hits.len()).rev().max_by_key(|&probe| hits[probe]).unwrap_or(0);
-        let on = if self.is_numeric() { String::new() } else { format!(", on {}", series.family.describe()) };
+        let on = format!(", on {}", search.generator.describe(series.family));
+        let on = if self.is_numeric() { "" } else { &on };
         let message = format!("{what} grows faster than {}: {figures}{on}", self.bound);
         let place = search.target.place_of(search.sites, busiest);
-        Evidence::Broken(Box::new(Finding::new(
-            "measured-growth",
-            place,
-            message,
-            "likely here: most of the work is done here",
-        )))
+        let finding = Finding::new("measured-growth", place, message, "likely here: most of the work is done here");
+        Evidence::Broken(Box::new(finding.confirmed()))
     }
 }
 
 /// What the trends of all families come to, when none was a violation.
-fn summary(search: &Search, trends: &[(Trend, f64)]) -> Evidence {
+fn summary(search: &Search, meter: &Meter, trends: &[(Trend, f64)]) -> Evidence {
     let largest = trends.iter().filter(|(trend, _)| *trend == Trend::Within).map(|(_, size)| *size).fold(0.0, f64::max);
     if trends.iter().any(|(trend, _)| !matches!(trend, Trend::Within | Trend::Unmeasured)) {
         Evidence::Open("measured growth is too close to call".into())
+    } else if let Some(obstacle) = meter.obstacle() {
+        Evidence::Open(obstacle.into())
     } else if largest < 32.0 {
         Evidence::Open("growth could not be measured on large enough inputs".into())
     } else {
@@ -174,14 +181,14 @@ pub fn time(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence {
         return Evidence::Open(NO_SIZE.into());
     };
     let mut trends = Vec::new();
-    for &family in study.families() {
-        let mut series = study.measure(search, meter, family, Mode::Count);
+    for family in study.families(search) {
+        let mut series = study.measure(search, meter, family, Mode::Time);
         // An exponential is cut off after so few doublings that it takes closer sizes to see its shape.
         if series.samples.last().is_some_and(|sample| sample.seen.capped && sample.size <= 64.0) {
             let mut close =
-                study.measure_at(search, meter, family, Mode::Count, &[4, 6, 8, 10, 12, 14, 16, 19, 22, 26, 30, 36]);
+                study.measure_at(search, meter, family, Mode::Time, &[4, 6, 8, 10, 12, 14, 16, 19, 22, 26, 30, 36]);
             close.samples.retain(|sample| sample.seen.returned);
-            if close.trend(20_000.0, |sample| (sample.seen.steps, sample.allowed + sample.size.log2()))
+            if close.trend(10_000.0, |sample| (sample.seen.steps, sample.allowed + sample.size.log2()))
                 == Trend::Exceeds
             {
                 return study.violation(search, &close, "time", &close.figures("steps", |seen| seen.steps));
@@ -203,7 +210,7 @@ pub fn time(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence {
         }
         trends.push((trend, series.samples.last().map_or(0.0, |sample| sample.size)));
     }
-    summary(search, &trends)
+    summary(search, meter, &trends)
 }
 
 /// Whether the call that was cut off took far more than the sizes before it would suggest.
@@ -228,7 +235,7 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
         series.trend(8.0 * FRAME_NOISE, |it| (FRAME_NOISE + least(&it.seen), allowed(it)))
     };
     let mut trends = Vec::new();
-    for &family in study.families() {
+    for family in study.families(search) {
         let mut measure = |search: &mut Search, mode| {
             let mut series = study.measure(search, meter, family, mode);
             series.samples.retain(|sample| sample.seen.returned);
@@ -271,7 +278,7 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
             depth == Trend::Unmeasured && series.samples.last().is_some_and(|last| last.seen.steps > 1000.0);
         trends.extend([(if is_cut_short { Trend::Unclear } else { depth }, largest), (at_most, largest)]);
     }
-    summary(search, &trends)
+    summary(search, meter, &trends)
 }
 
 /// Taking the slack off the peak makes any growth look steeper, so the peak as it is has to outgrow the bound too.

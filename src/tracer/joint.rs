@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::charges::Assessor;
 use super::protocol::Ending;
 use super::search::{Run, Search};
-use super::{Target, Trace, Tracing, behaviour, locate, watch_structure};
+use super::{Target, Trace, Tracing, behaviour, locate, structure};
 use crate::base::error::Result;
 use crate::base::source::{Range, Source};
 use crate::inputs::{self, Args};
@@ -57,7 +57,7 @@ pub fn together(targets: &[Target], tracing: &Tracing) -> Result<Vec<(Trace, Vec
                 sessions.push((at, session));
                 programs.push(linked);
             }
-            Err(failure) => traces[at] = Trace::failed(failure),
+            Err(untraced) => traces[at] = untraced.trace(),
         }
     }
     let mut searches = Vec::new();
@@ -80,7 +80,7 @@ pub fn together(targets: &[Target], tracing: &Tracing) -> Result<Vec<(Trace, Vec
     }
     let mut calls: Vec<Vec<Call>> = targets.iter().map(|_| Vec::new()).collect();
     for ((at, search), linked) in searches.iter_mut().zip(&programs) {
-        watch_structure(search, linked, tracing, &mut traces[*at]);
+        structure::watch(search, linked, tracing, &mut traces[*at]);
         calls[*at] = calls_of(search);
     }
     locate(&mut targets.iter().copied().zip(&mut traces).collect::<Vec<_>>());
@@ -100,7 +100,7 @@ pub fn survey(target: Target, tracing: &Tracing) -> Result<Calls> {
 fn run(target: Target, tracing: &Tracing, choose: impl FnOnce(&mut Search)) -> Result<Calls> {
     let (session, linked) = match target.start(tracing) {
         Ok(started) => started,
-        Err(failure) => return Ok(Err(failure)),
+        Err(untraced) => return Ok(Err(untraced.reason)),
     };
     let mut search = Search::new(target, session, &linked, &[target.source], tracing);
     search.run_examples()?;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::program::{self, Build, Site, SiteKind};
+use super::program::{self, Site, SiteKind};
+use super::protocol::Build;
 use super::search::Run;
 use super::{Charge, Evidence, Target, Trace};
 use crate::base::source::{Range, Source};
@@ -96,7 +97,7 @@ pub fn locate(traces: &mut [(Target, &mut Trace)]) {
         let reference = target.bound.reference.as_ref().and_then(|(source, entry)| {
             Some((
                 source,
-                program::link(Some((source, entry)), target.bound, target.loader, Build::Covered).ok()?.sites,
+                program::link(Some((source, entry)), target.bound, "", target.loader, Build::Covered).ok()?.sites,
             ))
         });
         for (charge, mut suspects) in std::mem::take(&mut traces[own].1.suspicion) {

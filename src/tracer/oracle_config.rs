@@ -36,7 +36,8 @@ pub fn write(spec: &Spec) -> String {
         "names": Json::from_iter(params.iter().map(|param| param.name.as_str())),
         "showsArgs": domains.to_string().contains(r#""generated":true"#),
         "domains": domains,
-        "declared": spec.params_declared,
+        "declared": spec.has_stated_domains(),
+        "hasDriver": spec.driver.is_some(),
         "requires": spec.requires,
         "tolerance": spec.tolerance.unwrap_or(0.0),
         "tellsZeros": spec.signed_zero,
@@ -68,6 +69,7 @@ fn check(check: &Check) -> Json {
         }
         Check::Ensures(condition) => json!({ "kind": "ensures", "condition": condition }),
         Check::MatchesReference(condition) => json!({ "kind": "reference", "condition": condition }),
+        Check::SameEffects => json!({ "kind": "same-effects" }),
         _ => json!({ "kind": "other" }),
     }
 }

@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::behaviour::obstacle_of;
 use super::charges::Assessor;
-use super::protocol::{Ending, Observation, Probe};
+use super::protocol::{Effort, Probe};
 use super::search::{Run, Search};
+use super::unfinished::Inquest;
 use super::{Target, Trace, Tracing};
 use crate::solver::linear::MAX_SAFE;
 use crate::spec::{Domain, Js, Spec, Value};
@@ -77,20 +78,19 @@ pub(super) fn gather(search: &mut Search, tracing: &Tracing) -> Vec<Outcome> {
 
 /// The call has a session of its own, so that whatever it costs or breaks is not taken from the search.
 fn run_alone(target: Target, tracing: &Tracing, args: &[Js]) -> Result<Run, String> {
-    let (mut session, _) = target.start(tracing)?;
-    let text = format!("[{}]", args.join(", "));
-    let row = Some(target.bound.spec.examples.len());
-    let mut seen: Observation = session.run_one(Probe::Call { args: text.clone(), row, patient: true });
+    let (mut session, _) = target.start(tracing).map_err(|untraced| untraced.reason)?;
+    let (text, row) = (format!("[{}]", args.join(", ")), Some(target.bound.spec.examples.len()));
+    let seen = session.run_one(Probe::Call { args: text.clone(), row, effort: Effort::Usual });
+    let run = Run::new(args.iter().map(|js| Value::read(js)).collect(), text, None, seen);
+    let mut run = Inquest::new(target, tracing).settle(&mut session, run, row, Effort::Usual);
     // An expression stands for its value where that is plain data, which can be held against a domain and shrunk.
-    let shown = seen.shown.take().unwrap_or_default();
-    let value = |(at, js): (usize, &Js)| {
-        let whole = shown.get(at).filter(|shown| !shown.contains("/*")).map(|shown| Value::read(shown));
-        whole.filter(|value| !matches!(value, Value::Code(_))).unwrap_or_else(|| Value::read(js))
-    };
-    let args = args.iter().enumerate().map(value).collect();
-    let mut run = Run { args, text, row: None, seen, diverges: false, is_novel: true };
-    run.diverges = run.seen.ending == Ending::Pending && run.is_small();
-    Ok(run)
+    for (arg, shown) in run.args.iter_mut().zip(run.seen.shown.take().unwrap_or_default()) {
+        let value = Value::read(&shown);
+        if !shown.contains("/*") && !matches!(value, Value::Code(_)) {
+            *arg = value;
+        }
+    }
+    Ok(Run { is_novel: true, ..run })
 }
 
 fn observed(call: Outcome, run: &Run) -> Outcome {

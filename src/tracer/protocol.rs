@@ -1,19 +1,41 @@
 //! What the tracer and its workers say to each other, one line of JSON at a time.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+use super::shims::Shims;
+use crate::spec::RowLimits;
+
+/// What is added to a program's text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Build {
+    #[default]
+    Plain,
+    /// Probes count how often each site of the subject runs.
+    Covered,
+    /// Probes call the meter, as do function bodies, indexing and spreads.
+    Metered,
+    /// Comparisons, conditions and loops are logged.
+    Compared,
+}
 
 /// A linked program, ready for an engine.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Script {
     pub text: String,
+    pub build: Build,
     pub probes: usize,
-    /// The globals of other engines that it mentions.
+    /// The packages and the modules of Node that it may load, as `modules.js` reads them.
+    pub libraries: String,
+    /// Whether the calls that it makes of what it is handed are logged.
+    pub spies: bool,
+    /// The names in each call whose result it drops, if they are.
+    pub ignored: Vec<String>,
+    /// The globals that it mentions, which its host has and the tracer does not.
     pub lacking: Vec<String>,
-    /// Whether it mentions something that `portability.js` supplies or watches.
-    pub needs_portability: bool,
-    pub needs_urls: bool,
+    pub shims: Shims,
     /// Whether it may change built-ins, so that each input needs a new realm.
     pub patches_realm: bool,
 }
@@ -25,17 +47,52 @@ pub struct Setup {
     pub prelude: Script,
     pub reference: Option<Script>,
     pub subject: Script,
-    /// Whether the subject is the build that is measured.
-    pub metered: bool,
+    pub limits: RowLimits,
     pub seed: u32,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// Replaces whatever was loaded. The reply is why it could not be, or `null`.
+    /// Replaces whatever was loaded. The reply is a `Result<Loading, String>`.
     Load(Box<Setup>),
-    /// Each probe gets a reply of its own, which is empty if no time is left for it.
-    Run { probes: Vec<Probe>, time_left: std::time::Duration },
+    /// Each probe gets a reply of its own, which is empty if no time is left for it, and then comes a [`Spent`].
+    /// With `stops_if_slow`, the calls after one that has run out of anything are skipped.
+    Run { probes: Vec<Probe>, time_left: Duration, stops_if_slow: bool },
+}
+
+/// How the loading of a program went.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Loading {
+    pub ending: Ending,
+    /// What it threw, or where the tracer fell short.
+    pub detail: String,
+    /// The last of the subject's top-level statements to begin.
+    pub statement: Option<usize>,
+}
+
+impl Loading {
+    /// A program that ends the process does so in place of every answer.
+    pub fn can_be_called(&self) -> bool {
+        matches!(self.ending, Ending::Returned | Ending::Exited)
+    }
+
+    pub fn trouble(&self) -> String {
+        match self.ending {
+            Ending::Threw => format!("it throws while loading: {}", self.detail),
+            Ending::Exited => "it ends the process while loading".into(),
+            Ending::Pending => "it does not finish loading".into(),
+            _ if self.detail.is_empty() => "it hangs or crashes the tracer's engine while loading".into(),
+            _ => format!("while loading, {}", self.detail),
+        }
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Spent {
+    /// The processor's.
+    pub time: Duration,
+    pub steps: u64,
 }
 
 /// One experiment on freshly loaded code. Arguments are the source text of a list.
@@ -43,17 +100,45 @@ pub enum Request {
 pub enum Probe {
     /// Gives an [`Observation`]. `row` is the example that the arguments come from. A row is run even outside the
     /// domain, so one past the last stands for an input that the user chose.
-    Call { args: String, row: Option<usize>, patient: bool },
-    /// Gives a [`Repetition`].
-    Repeat { earlier: String, args: String },
-    /// Gives a [`Measurement`].
-    Measure { args: String, mode: Mode },
+    Call { args: String, row: Option<usize>, effort: Effort },
+    /// Gives a [`Repetition`]. With `overlaps`, the call on `earlier` begins just after the other, and runs beside it.
+    Repeat { earlier: String, args: String, overlaps: bool },
+    /// Gives a [`Measurement`] of a call that is stopped after `steps`.
+    Measure { args: String, mode: Mode, steps: u32 },
+    /// Gives the pairs that were compared, in a list for the reference and one for the subject.
+    Operands { args: String },
+    /// Gives the [`Progress`] in the first `events` of a call, or without one, of loading.
+    Progress { args: Option<String>, events: u32 },
+}
+
+/// How much a call may use. `allowance.rs` has the amounts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Effort {
+    /// For code that is known not to end on some input.
+    Brief,
+    Usual,
+    Patient,
+    /// As much as Node does within an example's limits.
+    Full,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    /// The least number of steps that are yet to come, as far as the log shows.
+    pub steps: f64,
+    /// The loop that is going round.
+    pub site: Option<usize>,
+    /// Whether it was still running when the log ended.
+    pub is_cut_off: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Mode {
     /// Follows reads of the arguments and writes to them.
     Watch,
+    /// Counts steps.
+    Time,
     /// Counts steps and memory.
     Count,
     /// As `Count`, and also collects garbage along the way to see what is really live.
@@ -65,9 +150,15 @@ pub enum Mode {
 pub enum Ending {
     Returned,
     Threw,
-    /// It ran out of fuel, or its promise never settled.
+    /// It ended the process, on purpose or by an error that nothing handled.
+    Exited,
+    /// Its promise has not settled, and nothing is left to run.
+    Stalled,
+    /// It ran out of fuel.
     Pending,
-    /// It ran out of stack, memory or time, or crashed the engine.
+    /// It threw for want of stack.
+    Overflowed,
+    /// It ran out of memory or time, caught an overflow of the stack, or crashed the engine.
     #[default]
     Starved,
     /// It used something that the tracer lacks, or that differs between engines.
@@ -76,6 +167,8 @@ pub enum Ending {
     Refused,
     /// The reference has no answer for the input.
     Unanswered,
+    /// It was not run.
+    Skipped,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -85,7 +178,11 @@ pub struct Observation {
     pub limit: Option<String>,
     /// Whether the reference ran out of fuel.
     pub is_slow: bool,
+    /// Whether the entry gave a promise.
+    pub is_async: bool,
     pub actual: String,
+    /// What the reference does and what the call does instead, where their effects first differ.
+    pub other_effect: Option<(String, String)>,
     /// The reference's outcome.
     pub expected: Option<String>,
     pub agrees: Option<bool>,
@@ -135,8 +232,14 @@ pub struct Measurement {
     pub capped: bool,
     /// How often the entry was called, which is up to the driver.
     pub calls: u32,
-    /// Whether the result is a promise, an iterator or a function, which does its work later.
+    /// Whether the result is an iterator or a function, which does its work later.
     pub deferred: bool,
+    /// Whether it is a promise, whose work is measured together with all else that runs meanwhile.
+    pub is_async: bool,
+    /// Whether it ran a regex whose cost is not known.
+    pub unpriced: bool,
+    /// Whether it used something that the tracer lacks.
+    pub limited: bool,
     pub steps: f64,
     /// The part of the steps that built-ins took.
     pub work: f64,

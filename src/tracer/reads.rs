@@ -2,16 +2,20 @@
 
 use super::effects::{broken, unless_obstructed};
 use super::program::SiteKind;
-use super::protocol::{Measurement, Mode};
+use super::protocol::{Effort, Measurement, Mode};
 use super::search::Search;
-use super::{Evidence, Meter, inputs_counted};
+use super::structure::Meter;
+use super::{Evidence, inputs_counted};
 use crate::base::finding::Finding;
 use crate::inputs::{self, Family};
+use crate::spec::Value;
 
 /// The two sizes at which passes are counted. Both are past the 256 values that a table of bytes has.
 const SIZES: [usize; 2] = [300, 600];
 /// A read of an element that was among this many last read belongs to the same step.
 const STEP_READS: usize = 12;
+/// How many inputs are changed at one end, to see whether that end is used.
+const MOST_CHANGES: usize = 96;
 
 pub fn passes(search: &mut Search, meter: &mut Meter, most: u32) -> Evidence {
     let spec = &search.target.bound.spec;
@@ -19,7 +23,7 @@ pub fn passes(search: &mut Search, meter: &mut Meter, most: u32) -> Evidence {
         return Evidence::Open("the tracer cannot follow reads of this input".into());
     };
     let mut estimates = Vec::new();
-    for family in &Family::ALL[..5] {
+    for family in &[&Family::ALL[..5], &search.costliest_families()].concat() {
         let [small, large] =
             SIZES.map(|size| meter.measure(inputs::text_of(&search.generator.sized(size, *family)), Mode::Watch));
         let length = |seen: &Measurement| seen.lengths.get(param).copied().flatten().filter(|length| *length >= 100);
@@ -27,10 +31,13 @@ pub fn passes(search: &mut Search, meter: &mut Meter, most: u32) -> Evidence {
         let swept = sweeps(&small.reads[param], short).min(sweeps(&large.reads[param], long));
         if swept > most as usize {
             let busiest = (1..large.hits.len()).rev().max_by_key(|&probe| large.hits[probe]).unwrap_or(0);
-            let message = format!("reads its input from end to end {swept} times, on {long} {}", family.describe());
+            let message = format!(
+                "reads its input from end to end {swept} times, on {long} {}",
+                search.generator.describe(*family)
+            );
             let finding =
                 Finding::new("extra-pass", search.target.place_of(search.sites, busiest), message, "likely here");
-            return Evidence::Broken(Box::new(finding));
+            return Evidence::Broken(Box::new(finding.confirmed()));
         }
         // A copy is read unseen, so every turn of a loop and every item that a built-in handles may be part of a pass.
         let turns = |seen: &Measurement| {
@@ -40,7 +47,7 @@ pub fn passes(search: &mut Search, meter: &mut Meter, most: u32) -> Evidence {
                 .max(seen.pulls)
                 .max(visits(&seen.reads[param]))
         };
-        let is_complete = small.returned && large.returned && !large.deferred && long > short;
+        let is_complete = small.returned && large.returned && !large.deferred && !large.is_async && long > short;
         estimates.push(if is_complete {
             (turns(&large) - turns(&small)) / (long - short) as f64
         } else {
@@ -58,7 +65,7 @@ pub fn passes(search: &mut Search, meter: &mut Meter, most: u32) -> Evidence {
 }
 
 /// How many times over the reads take in every element, but for two. Nothing less is held against a candidate.
-fn sweeps(reads: &[usize], length: usize) -> usize {
+pub fn sweeps(reads: &[usize], length: usize) -> usize {
     let (mut seen, mut count) = (rustc_hash::FxHashSet::default(), 0);
     for index in reads.iter().filter(|index| **index < length) {
         if seen.insert(*index) && seen.len() + 2 >= length {
@@ -73,7 +80,7 @@ fn visits(reads: &[usize]) -> f64 {
     (0..reads.len()).filter(|&at| !reads[at.saturating_sub(STEP_READS)..at].contains(&reads[at])).count() as f64
 }
 
-pub fn covers(search: &Search, meter: &mut Meter, param: usize) -> Evidence {
+pub fn covers(search: &mut Search, meter: &mut Meter, param: usize) -> Evidence {
     // For each run, its length and the indexes that it left unread.
     let gaps = meter.watch(search).iter().filter(|(_, seen)| seen.returned).filter_map(|(index, seen)| {
         let length = seen.lengths.get(param).copied().flatten().filter(|length| *length >= 3)?;
@@ -100,7 +107,38 @@ pub fn covers(search: &Search, meter: &mut Meter, param: usize) -> Evidence {
     if gaps.is_empty() || gaps.iter().any(|(.., unread)| !unread.is_empty()) {
         return Evidence::Open("some calls leave elements unread, perhaps by stopping early".into());
     }
+    let is_copied = meter.watch(search).iter().any(|(_, seen)| seen.work + seen.pulls > 0.0);
+    let runs: Vec<usize> = gaps.iter().map(|gap| gap.0).collect();
+    for (end, is_last) in [("first", false), ("last", true)] {
+        if is_copied && !end_matters(search, &runs, param, is_last) {
+            return Evidence::Open(format!("the {end} element is copied or passed on, and no change to it shows"));
+        }
+    }
     unless_obstructed(search, Evidence::Held(format!("read every element of {}", inputs_counted(gaps.len()))))
+}
+
+/// To copy an element is not to read it. This says whether, in one of `runs`, the call goes otherwise once the element
+/// at one end is another's.
+fn end_matters(search: &mut Search, runs: &[usize], param: usize, is_last: bool) -> bool {
+    let neighbours = runs.iter().flat_map(|own| runs.iter().take(4).map(move |other| (*own, *other)));
+    neighbours.take(MOST_CHANGES).collect::<Vec<_>>().into_iter().any(|(own, other)| {
+        let mut args = search.runs[own].args.clone();
+        match (args.get_mut(param), search.runs[other].args.get(param)) {
+            (Some(Value::Array(items)), Some(Value::Array(donor))) => {
+                let at = if is_last { items.len() - 1 } else { 0 };
+                items[at] = donor[1].clone();
+            }
+            (Some(Value::String(text)), Some(Value::String(donor))) => {
+                let mut characters: Vec<char> = text.chars().collect();
+                let at = if is_last { characters.len() - 1 } else { 0 };
+                characters[at] = donor.chars().nth(1).unwrap_or('a');
+                *text = characters.into_iter().collect();
+            }
+            _ => return false,
+        }
+        let (changed, seen) = (search.run(args, Effort::Usual), &search.runs[own].seen);
+        changed.has_outcome() && (changed.seen.actual != seen.actual || changed.seen.hits != seen.hits)
+    })
 }
 
 pub fn rules(search: &Search, meter: &mut Meter, rules: &[String]) -> Option<Evidence> {

@@ -4,11 +4,11 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Mutex, Once};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
-use super::protocol::{Probe, Request, Setup};
+use super::protocol::{Loading, Probe, Request, Setup, Spent};
 use super::worker;
 use crate::base::threads::lock;
 
@@ -50,10 +50,10 @@ impl Worker {
         self.child.wait().is_ok_and(|status| status.code() == Some(worker::TIMED_OUT.into()))
     }
 
-    fn load(mut self, setup: &Setup) -> io::Result<(Self, Option<String>)> {
+    fn load(mut self, setup: &Setup) -> io::Result<(Self, Result<Loading, String>)> {
         self.send(&Request::Load(Box::new(setup.clone())))?;
-        let trouble = serde_json::from_slice(&self.receive()?)?;
-        Ok((self, trouble))
+        let loading = serde_json::from_slice(&self.receive()?)?;
+        Ok((self, loading))
     }
 }
 
@@ -65,10 +65,10 @@ impl Drop for Worker {
     }
 }
 
-/// Starts the first worker, so that it gets ready while static analysis runs.
+/// Starts workers for the first search and its meter, so that they get ready while static analysis runs.
 pub fn start_early(program: &Path) {
     static STARTED: Once = Once::new();
-    STARTED.call_once(|| lock(&IDLE).extend(Worker::start(program)));
+    STARTED.call_once(|| lock(&IDLE).extend((0..2).flat_map(|_| Worker::start(program))));
 }
 
 /// One program loaded in a worker.
@@ -77,29 +77,32 @@ pub struct Session {
     setup: Setup,
     worker: Option<Worker>,
     crashes: usize,
+    pub loading: Loading,
+    /// Of the processor's time.
     pub time_left: Duration,
+    /// How many jumps and calls its probes have taken.
+    pub steps: u64,
 }
 
 impl Session {
-    /// `time_left` is for all probes together. The error says why the code cannot be traced.
+    /// `time_left` is for all probes together. The error says why the code cannot be traced, through no fault of its own.
     pub fn open(program: &Path, setup: Setup, time_left: Duration) -> Result<Self, String> {
-        let mut session = Self { program: program.to_owned(), setup, worker: None, crashes: 0, time_left };
-        session.revive()?;
+        let (program, loading) = (program.to_owned(), Loading::default());
+        let mut session = Self { program, setup, worker: None, crashes: 0, loading, time_left, steps: 0 };
+        session.loading = session.revive()?;
         Ok(session)
     }
 
-    fn revive(&mut self) -> Result<(), String> {
+    fn revive(&mut self) -> Result<Loading, String> {
         let idle = IDLE.lock().ok().and_then(|mut idle| idle.pop_if(|worker| worker.program == self.program));
-        let (worker, trouble) = match idle.map(|worker| worker.load(&self.setup)) {
-            Some(Ok(loaded)) => loaded,
-            _ => {
-                let started =
-                    Worker::start(&self.program).map_err(|error| format!("cannot start a worker: {error}"))?;
-                started.load(&self.setup).map_err(|_| "it hangs or crashes the tracer's engine while loading")?
-            }
+        let start = || Worker::start(&self.program).map_err(|error| format!("cannot start a worker: {error}"));
+        let loaded = match idle.map(|worker| worker.load(&self.setup)) {
+            Some(Ok(loaded)) => Ok(loaded),
+            _ => start()?.load(&self.setup),
         };
+        let Ok((worker, loading)) = loaded else { return Ok(Loading::default()) };
         self.worker = Some(worker);
-        trouble.map_or(Ok(()), Err)
+        loading
     }
 
     /// Whether the code has cost so many workers, or so much time, that it is run no more.
@@ -109,14 +112,23 @@ impl Session {
 
     /// A reply for each probe. One that hangs or crashes the worker gets the default.
     pub fn run<Reply: DeserializeOwned + Default>(&mut self, probes: &[Probe]) -> Vec<Reply> {
+        self.run_until(probes, false)
+    }
+
+    /// With `stops_if_slow`, the calls after one that runs out of fuel, stack or memory are skipped.
+    pub fn run_until<Reply: DeserializeOwned + Default>(
+        &mut self,
+        probes: &[Probe],
+        stops_if_slow: bool,
+    ) -> Vec<Reply> {
         let mut replies = Vec::with_capacity(probes.len());
         let mut at_once = probes.len();
         while replies.len() < probes.len() {
             let next = &probes[replies.len()..probes.len().min(replies.len() + at_once)];
-            if self.is_abandoned() || (self.worker.is_none() && self.revive().is_err()) {
+            if self.is_abandoned() || (self.worker.is_none() && !self.revive().is_ok_and(|it| it.can_be_called())) {
                 self.crashes = MAX_CRASHES;
                 replies.resize_with(probes.len(), Reply::default);
-            } else if self.exchange(next, &mut replies).is_err() {
+            } else if self.exchange(next, stops_if_slow, &mut replies).is_err() {
                 let has_timed_out = self.worker.take().is_some_and(Worker::has_timed_out);
                 if has_timed_out || next.len() == 1 {
                     self.crashes += 1;
@@ -137,17 +149,17 @@ impl Session {
     fn exchange<Reply: DeserializeOwned + Default>(
         &mut self,
         probes: &[Probe],
+        stops_if_slow: bool,
         replies: &mut Vec<Reply>,
     ) -> io::Result<()> {
         let worker = self.worker.as_mut().ok_or(io::ErrorKind::NotConnected)?;
-        worker.send(&Request::Run { probes: probes.to_vec(), time_left: self.time_left })?;
-        let start = Instant::now();
-        let received = probes.iter().try_for_each(|_| {
+        worker.send(&Request::Run { probes: probes.to_vec(), time_left: self.time_left, stops_if_slow })?;
+        for _ in probes {
             replies.push(serde_json::from_slice(&worker.receive()?).unwrap_or_default());
-            Ok(())
-        });
-        self.time_left = self.time_left.saturating_sub(start.elapsed());
-        received
+        }
+        let spent: Spent = worker.receive().and_then(|line| Ok(serde_json::from_slice(&line)?)).unwrap_or_default();
+        (self.time_left, self.steps) = (self.time_left.saturating_sub(spent.time), self.steps + spent.steps);
+        Ok(())
     }
 }
 

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::behaviour::quoted;
-use super::program::Build;
-use super::protocol::{Ending, Observation, Probe};
+use super::protocol::{Build, Effort, Ending, Observation, Probe};
 use super::{Target, Tracing};
 use crate::base::error::Error;
 use crate::base::source::{FileSettings, Loader, Range, Source};
@@ -24,34 +23,15 @@ pub struct TestResult {
     pub assertions: usize,
 }
 
-/// Supplies `node:test` and `node:assert`, beside the files of another loader.
-pub struct WithTestModules<'a>(pub &'a dyn Loader);
-
-impl Loader for WithTestModules<'_> {
-    fn load(&self, importer: &Source, specifier: &str) -> Option<Result<Arc<Source>, Error>> {
-        let (name, text) = match specifier {
-            "node:test" => ("node:test", include_str!("harness/test.cjs")),
-            "node:assert" | "assert" => ("node:assert", include_str!("harness/assert.cjs")),
-            "node:assert/strict" | "assert/strict" => {
-                ("node:assert/strict", "module.exports = require('assert').strict;")
-            }
-            "./assert.cjs" if importer.path == "node:test" => return self.load(importer, "node:assert"),
-            "./values.js" if importer.path == "node:assert" => ("bbcheck:values", include_str!("harness/values.js")),
-            _ => return self.0.load(importer, specifier),
-        };
-        Some(Ok(Source::new(name, text)))
-    }
-
-    fn settings(&self, file: &Source) -> FileSettings {
-        self.0.settings(file)
-    }
-}
-
-struct WithFile<'a>(&'a Arc<Source>, WithTestModules<'a>);
+struct WithFile<'a>(&'a Arc<Source>, &'a dyn Loader);
 
 impl Loader for WithFile<'_> {
     fn load(&self, importer: &Source, specifier: &str) -> Option<Result<Arc<Source>, Error>> {
         if specifier == FILE { Some(Ok(self.0.clone())) } else { self.1.load(importer, specifier) }
+    }
+
+    fn load_outside(&self, importer: &Source, specifier: &str, is_required: bool) -> Option<Arc<Source>> {
+        self.1.load_outside(importer, specifier, is_required)
     }
 
     fn settings(&self, file: &Source) -> FileSettings {
@@ -70,16 +50,19 @@ pub fn run(
     let source = Source::new("runner.js", format!("require('{FILE}'); const run = require('node:test').runAll;"));
     let entry =
         Entry { name: "run".into(), binding: EntryBinding::Local("run".into()), method: None, range: Range::default() };
-    let loader = WithFile(file, WithTestModules(loader));
+    let loader = WithFile(file, loader);
     let target = Target { source: &source, entry: &entry, bound, loader: &loader, decisions: &[] };
-    let (mut session, _) = target.open(tracing, Build::Plain, tracing.time_per_program())?;
-    let seen: Observation = session.run_one(Probe::Call { args: "[]".into(), row: None, patient: true });
+    let (mut session, _) = target.open(tracing, Build::Plain, tracing.time_per_program()).map_err(|it| it.reason)?;
+    if !session.loading.can_be_called() {
+        return Err(session.loading.trouble());
+    }
+    let seen: Observation = session.run_one(Probe::Call { args: "[]".into(), row: None, effort: Effort::Patient });
     match (seen.ending, seen.limit) {
         (_, Some(limit)) => Err(limit),
         (Ending::Returned, _) => serde_json::from_str::<String>(&seen.actual)
             .and_then(|text| serde_json::from_str(&text))
             .map_err(|_| "its results cannot be read".into()),
-        (Ending::Threw, _) => Err(format!("it {}", quoted(&seen.actual))),
+        (Ending::Threw | Ending::Exited, _) => Err(format!("it {}", quoted(&seen.actual))),
         _ => Err("it does not end within the tracer's limits".into()),
     }
 }

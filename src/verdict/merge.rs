@@ -25,6 +25,9 @@ pub fn with_trace(
             && let CheckResult::Violated(findings) = result
         {
             findings.retain(|finding| !is_refuted(finding));
+            for finding in findings.iter_mut() {
+                finding.is_confirmed |= finding.witness.as_ref().is_some_and(|it| trace.confirmed.contains(&it.args));
+            }
             if findings.is_empty() {
                 *result = CheckResult::unknown(
                     Cause::Contradicted,
@@ -53,6 +56,10 @@ pub fn with_trace(
             (Status::Unknown | Status::Proved, Some(Evidence::Masked(id)), _) => {
                 *result = CheckResult::masked(id);
             }
+            (Status::Violated, Some(Evidence::Contradicts), _) => {
+                let reason = "calls reach the place that static analysis suspects, and show no such effect";
+                *result = CheckResult::unknown(Cause::Contradicted, reason);
+            }
             _ => {}
         }
     }
@@ -66,6 +73,12 @@ pub fn with_trace(
 
     for (check, evidence) in evidence.iter().enumerate() {
         let Some(Evidence::Broken(traced)) = evidence else { continue };
+        // Growth is a guess from a few sizes, so against a proof it is reason only for doubt.
+        if traced.rule == "measured-growth" && results[check].status() == Status::Proved {
+            let reason = format!("static analysis proves it, but as measured, {}", traced.message);
+            results[check] = CheckResult::unknown(Cause::Contradicted, reason);
+            continue;
+        }
         let is_violated = |other: &usize| results.get(*other).is_some_and(|result| result.status() == Status::Violated);
         let akin = (0..results.len()).filter(|other| is_behavioural(check) && is_behavioural(*other));
         match [check].into_iter().filter(|check| *check < constraint.checks.len()).chain(akin).find(is_violated) {
@@ -80,7 +93,9 @@ pub fn with_trace(
 /// A finding that is there already keeps its place and words. An example row is the best witness, and then its own.
 fn attach(result: &mut CheckResult, traced: &Finding, is_behavioural: bool) {
     let CheckResult::Violated(findings) = result else { return };
-    let (Some(first), Some(witness)) = (findings.first_mut(), &traced.witness) else { return };
+    let Some(first) = findings.first_mut() else { return };
+    first.is_confirmed = true;
+    let Some(witness) = &traced.witness else { return };
     let is_better = match &first.witness {
         None => true,
         Some(own) if own.example.is_some() => false,

@@ -19,6 +19,8 @@ use crate::tracer::{Target, Trace};
 pub const SYNTAX: &str = "syntax";
 /// The id that a failing example counts against when no constraint answers for it.
 pub const EXAMPLES: &str = "examples";
+/// The id that a candidate breaks by throwing or hanging while it loads.
+const LOAD: &str = "load";
 /// The rules that hold a candidate against what it was before a change.
 pub const LOST_PROOF: &str = "lost-proof";
 pub const DROPPED_CONTRACT: &str = "dropped-contract";
@@ -138,6 +140,13 @@ pub fn assess(subject: &Subject, trace: Option<&Trace>) -> Assessment {
         None => stands_alone.then(|| CheckResult::unknown(Cause::NotRun, "the examples were not run")),
     };
     assessment.extend(examples.map(|result| (EXAMPLES.to_owned(), result)));
+    if let Some(load) = trace.and_then(|trace| trace.load.clone()) {
+        // A spec may have a constraint of that name.
+        match assessment.iter_mut().find(|(id, _)| id == LOAD) {
+            Some((_, own)) => *own = own.clone().and(load),
+            None => assessment.insert(0, (LOAD.to_owned(), load)),
+        }
+    }
     assessment
 }
 

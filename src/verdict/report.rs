@@ -155,6 +155,9 @@ pub struct Finding {
     pub related: Vec<Related>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub witness: Option<Witness>,
+    /// Whether a run showed it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub confirmed: bool,
     /// A few words to show under the location.
     #[serde(skip)]
     pub label: String,
@@ -192,6 +195,9 @@ pub struct Witness {
     /// The argument lists of earlier calls.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub before: Vec<Vec<String>>,
+    /// Whether those calls begin after this one, while it waits.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub overlaps: bool,
     pub args: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
@@ -208,6 +214,11 @@ fn as_map<S: Serializer>(pairs: &[(String, impl Serialize)], serializer: S) -> R
 
 fn as_set<S: Serializer>(items: &[String], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(BTreeSet::from_iter(items))
+}
+
+fn callee_of(subject: &Subject) -> String {
+    let name = subject.entry().map_or("", |entry| &entry.name);
+    if subject.bound.spec.driver.is_some() { "driver" } else { name }.to_owned()
 }
 
 fn chosen_lines(code: &Source) -> Vec<(usize, usize)> {
@@ -253,11 +264,13 @@ impl Finding {
             related: finding.related.iter().map(related).collect(),
             witness: finding.witness.clone().map(|it| Witness {
                 before: it.before,
+                overlaps: it.overlaps,
                 args: it.args,
                 expected: it.expected,
                 actual: it.actual,
                 example: it.example,
             }),
+            confirmed: finding.is_confirmed,
             label: finding.label.clone(),
             callee: String::new(),
             entry: None,
@@ -293,7 +306,7 @@ impl Report {
     pub(crate) fn add_candidate(&mut self, subject: &Subject, assessment: &Assessment, trace: Option<&Trace>) {
         let spec = &subject.bound.spec;
         let entry = subject.entry().map(|entry| entry.name.clone());
-        let callee = if spec.driver.is_some() { "driver".to_owned() } else { entry.clone().unwrap_or_default() };
+        let callee = callee_of(subject);
         let earlier = self
             .candidates
             .pop_if(|last| subject.kin.is_joined && (&last.file, &last.entry) == (&subject.source.path, &entry));
@@ -346,6 +359,23 @@ impl Report {
             place: subject.place().in_file(),
         };
         self.candidates.push(earlier.into_iter().fold(candidate, |later, earlier| earlier.joined(later)));
+    }
+
+    /// Call this right after the candidate is added.
+    pub(crate) fn add_warnings_of<'w>(
+        &mut self,
+        subject: &Subject,
+        warnings: impl Iterator<Item = &'w rules::Finding>,
+    ) {
+        let Some(Candidate { name, entry, .. }) = self.candidates.last() else { return };
+        let (candidate, callee) = (Some(name.clone()), callee_of(subject));
+        let of = |warning| Finding {
+            candidate: candidate.clone(),
+            callee: callee.clone(),
+            entry: entry.clone(),
+            ..Finding::of(warning)
+        };
+        self.findings.extend(warnings.map(of));
     }
 
     /// Adds the findings that no constraint asks for, apart from those already reported against one.

@@ -46,7 +46,10 @@ fn an_input_outside_the_spec_is_answered_and_changes_no_verdict() {
     assert_eq!((run.status, run.status_of("H")), (0, "held".into()));
     let chosen = &outcomes(&run)[2..];
     let actual: Vec<&Value> = chosen.iter().map(|it| &it["actual"]).collect();
-    assert_eq!(json!(actual), json!(["throws RangeError", "\"odd\"", "\"odd\"", "\"odd\"", "7", "diverges", null]));
+    assert_eq!(
+        json!(actual),
+        json!(["throws RangeError", "\"odd\"", "\"odd\"", "\"odd\"", "7", "diverges", "diverges"])
+    );
     assert!(chosen.iter().all(|it| it["passed"].is_null() && it["expected"].is_null() && it["reason"].is_string()));
 }
 
@@ -101,7 +104,7 @@ fn a_call_that_cannot_be_followed_says_why() {
     for (code, input, reason) in [
         ("const half = (n) => Intl.half(n);", "2", "Intl"),
         ("const half = (n) => n / 2;", "nowhere", "nowhere"),
-        ("export const half = (n) => <b>{n}</b>;", "2", "cannot run it"),
+        ("export const half = (n) => <b>{n}</b>;", "2", "it uses JSX"),
     ] {
         let outcome = &outcomes(&judge_on(HALF, code, "json", &[input]))[2];
         assert!(outcome["passed"].is_null() && outcome["actual"].is_null(), "{outcome}");

@@ -48,11 +48,9 @@ fn the_limits_of_the_tracer_are_not_the_fault_of_the_candidate() {
     for code in [
         "import { readFileSync } from 'node:fs'; export const twice = (n) => readFileSync(n);",
         "const twice = (n) => { try { return new Intl.NumberFormat().format(n); } catch { return 0; } };",
-        "const twice = (n) => [3, 1, 2].sort((a, b) => a > b)[0] * n;",
-        "const twice = (n) => 'a'.localeCompare('B') * n;",
+        "const twice = (n) => 'é'.localeCompare('B') * n;",
         "const down = (n) => (n ? 1 + down(n - 1) : 0); const twice = (n) => { try { return down(1e7); } catch { return 0; } };",
         "const twice = (n) => 'x'.repeat(2 ** 29).length;",
-        "const twice = (n) => new Date('3/4/21').getDate() * n;",
         "const twice = (n) => new URL('file:///c|/a').pathname.length * n;",
         "while (true); function twice() {}",
     ] {
@@ -115,7 +113,8 @@ fn urls_are_compared_and_shown_by_their_text() {
 #[test]
 fn a_candidate_whose_every_call_is_slow_is_given_up_on_and_not_passed() {
     let spec = "params: { n: int }\nconstraints: { A: { ensures: result === 1 } }";
-    let code = "function f(n) { for (let i = 0; i < 40; i++) 'x'.repeat(1e6).split(''); return new Set([n, n]).size; }";
+    let code =
+        "function f(n) { for (let i = 0; i < 400; i++) 'x'.repeat(1e5).split(''); return new Set([n, n]).size; }";
     let report = judge(spec, code).json();
     assert_has(report["candidates"][0]["reasons"]["A"].as_str().unwrap(), "uses up its time");
 }

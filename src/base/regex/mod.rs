@@ -3,11 +3,13 @@
 mod automaton;
 mod backtracking;
 mod ranges;
+mod steps;
 pub mod syntax;
 mod unicode;
 
 pub use self::backtracking::MatchTime;
 pub use self::ranges::{Characters, Units};
+pub use self::steps::Matcher;
 use self::syntax::{Edge, Node, Tree};
 
 const LONGEST_SOURCE: usize = 2000;

@@ -106,8 +106,7 @@ pub fn altered(bound: &BoundSpec, change: impl FnOnce(&mut crate::spec::Spec)) -
 }
 
 impl Plan {
-    /// `for_running` also supplies the modules that only the tracer has.
-    pub fn sit(mut self, loader: &dyn Loader, for_running: &dyn Loader, tracing: &Tracing) -> Result<Evaluation> {
+    pub fn sit(mut self, loader: &dyn Loader, tracing: &Tracing) -> Result<Evaluation> {
         let asked = self.bound.spec.constraints.len();
         self.add_unasked();
         let Self { bound, found, roots, export } = self;
@@ -130,7 +129,7 @@ impl Plan {
         };
         let subjects: Vec<Option<Subject>> = found.par_iter().map(subject).collect();
         let targets = subjects.iter().flatten().filter_map(Subject::target).filter(|_| obstacle.is_none());
-        let targets: Vec<Target> = targets.map(|target| Target { loader: for_running, ..target }).collect();
+        let targets: Vec<Target> = targets.map(|target| Target { loader, ..target }).collect();
         let mut traced = joint::together(&targets, tracing)?.into_iter();
         let seat = |(found, subject): (Found, &Option<Subject>)| match found {
             Found::Absent(why) => Participant::Absent(why),

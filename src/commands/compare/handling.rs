@@ -6,7 +6,6 @@ use crate::base::error::Result;
 use crate::base::source::Range;
 use crate::spec::{BoundSpec, Domain, Limits, Spec};
 use crate::tracer::joint::{self, Call, Outcome};
-use crate::tracer::suite::WithTestModules;
 use crate::tracer::{Target, Tracing};
 
 const STRAYS: [&str; 11] = ["null", "undefined", "NaN", "Infinity", "-1", "0.5", "\"\"", "\"a\"", "true", "[]", "{}"];
@@ -15,11 +14,11 @@ const MAX_REPLAYED: usize = 200;
 /// For red and blue, an input that the base handles and that side does not.
 pub fn lost(case: &Case, evaluation: &Evaluation) -> Result<[Option<String>; 2]> {
     let Some(base) = evaluation.judged(BASE).filter(|base| !base.calls.is_empty()) else { return Ok([None, None]) };
-    let loader = WithTestModules(case.library.loader);
+    let loader = case.library.loader;
     let tracing = Tracing { budget: case.tracing.budget.div_ceil(2), ..case.tracing.clone() };
     let run = |judged: &Judged, bound: &BoundSpec, inputs: Option<&[&Call]>| -> Result<Vec<Call>> {
         let decisions = &evaluation::undecided(bound, "");
-        let target = Target { source: &judged.source, entry: &judged.entry, bound, loader: &loader, decisions };
+        let target = Target { source: &judged.source, entry: &judged.entry, bound, loader, decisions };
         let inputs: Option<Vec<_>> = inputs.map(|calls| calls.iter().map(|call| call.input.clone()).collect());
         let calls =
             inputs.map_or_else(|| joint::survey(target, &tracing), |inputs| joint::replay(target, &inputs, &tracing));

@@ -29,7 +29,6 @@ use crate::base::error::Result;
 use crate::base::source::Place;
 use crate::spec::Spec;
 use crate::tracer::Tracing;
-use crate::tracer::suite::WithTestModules;
 use crate::verdict::Status;
 
 /// A position in the lists that hold something for each side.
@@ -59,10 +58,7 @@ pub fn compare(given: &[&Path], spec: Option<&Spec>, tracing: &Tracing) -> Resul
     let trees = given.iter().map(|path| store.read(path)).collect::<Result<Vec<_>>>()?;
     let library = Library::new(&store);
     let (trees, plans) = plan::make(trees, spec, &library)?;
-    let exams = plans
-        .into_iter()
-        .map(|plan| plan.sit(&store, &WithTestModules(&store), tracing))
-        .collect::<Result<Vec<_>>>()?;
+    let exams = plans.into_iter().map(|plan| plan.sit(&store, tracing)).collect::<Result<Vec<_>>>()?;
     let reach = (0..trees.len())
         .map(|side| library.reach(exams.iter().flat_map(|evaluation| evaluation.roots[side].clone())))
         .collect();

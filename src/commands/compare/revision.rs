@@ -75,6 +75,10 @@ impl Loader for Revision {
         Some(self.read(&self.importer.locate(&self.in_place(importer), specifier)?))
     }
 
+    fn load_outside(&self, importer: &Source, specifier: &str, is_required: bool) -> Option<Arc<Source>> {
+        self.read(&self.importer.locate_outside(&self.in_place(importer), specifier, is_required)?).ok()
+    }
+
     fn settings(&self, file: &Source) -> FileSettings {
         let settings = self.importer.settings(&self.in_place(file));
         FileSettings { real_path: settings.real_path.map(|path| format!("{}{path}", self.prefix)), ..settings }

@@ -63,6 +63,10 @@ impl Loader for Store {
         self.loader_of(importer).load(importer, specifier)
     }
 
+    fn load_outside(&self, importer: &Source, specifier: &str, is_required: bool) -> Option<Arc<Source>> {
+        self.loader_of(importer).load_outside(importer, specifier, is_required)
+    }
+
     fn settings(&self, file: &Source) -> FileSettings {
         self.loader_of(file).settings(file)
     }

@@ -140,6 +140,10 @@ impl ModuleIndex {
         (root, read)
     }
 
+    pub fn find(&self, source: &Source, loader: &dyn Loader) -> Option<FileId> {
+        self.known.get(loader.settings(source).real_path.as_ref().unwrap_or(&source.path)).copied()
+    }
+
     fn read(
         &mut self,
         loader: &dyn Loader,

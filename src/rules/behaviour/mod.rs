@@ -287,6 +287,9 @@ impl<'a> Behaviour<'a> {
 
     fn shrink(&self, trial: &Trial, id: CheckId, works_alone: &dyn Fn(GuardId) -> bool) -> Option<Trial> {
         let (mut best, mut tries) = (None::<Trial>, 0);
+        let is_alike = |other: &Trial| {
+            std::mem::discriminant(&other.outcome) == std::mem::discriminant(&trial.outcome) && other.breaks(id)
+        };
         loop {
             let current = best.as_ref().unwrap_or(trial);
             let options = simpler(&Data::array(current.args.iter().cloned()))
@@ -295,14 +298,16 @@ impl<'a> Behaviour<'a> {
             let lighter = options
                 .filter(|args| weight(args) < weight(&current.args) && self.is_admitted(args))
                 .take_while(|_| (tries += 1, tries < MOST_SHRINKS).1);
-            let is_alike = |other: &Trial| {
-                std::mem::discriminant(&other.outcome) == std::mem::discriminant(&trial.outcome) && other.breaks(id)
-            };
             match lighter.filter_map(|args| self.trial(&self.subject, &args, works_alone)).find(is_alike) {
                 Some(smaller) => best = Some(smaller),
-                None => return best,
+                None => break,
             }
         }
+        crate::inputs::make_readable(best.as_ref().unwrap_or(trial).args.to_vec(), &mut |args| {
+            let other = self.is_admitted(args).then(|| self.trial(&self.subject, args, works_alone)).flatten();
+            other.filter(is_alike).map(|other| best = Some(other)).is_some()
+        });
+        best
     }
 }
 

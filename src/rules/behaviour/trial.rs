@@ -206,6 +206,7 @@ impl Behaviour<'_> {
                     (holds, (holds == Some(false)).then(reference_text).flatten())
                 }
                 (Check::Guards(_) | Check::Order(_) | Check::Otherwise(_), _) => continue,
+                (Check::SameEffects, _) => (None, None),
                 _ if !check.is_behavioural() => continue,
                 (_, Folded::Returns(result)) => self.holds_of_result(check, result, args, &value_of),
                 _ => (Some(is_excused), None),

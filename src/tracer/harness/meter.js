@@ -2,24 +2,23 @@
 
 /**
  * @param {Sandbox} sandbox
- * @param {Heap["live"]} live
- * @param {Heap["peak"]} peak
- * @param {Heap["collect"]} collect
- * @param {Record<string, string[]>} priced The built-ins of each class of cost, as `prices.rs` names them.
+ * @param {Heap} heap
+ * @param {typeof import("./prices.js").default} pricing Compiled in this realm too.
+ * @param {Tariff} tariff
  */
-export default function meter(sandbox, live, peak, collect, priced) {
+export default function meter(sandbox, { live, peak, collect }, pricing, tariff) {
   const { hits } = sandbox;
-  const { apply, construct, getOwnPropertyDescriptor, getPrototypeOf } = Reflect;
+  const { apply } = Reflect;
+  const { indexOf } = Array.prototype;
   const { stringify } = JSON;
   const { keys } = Object;
-  const { max, min, log2, round } = Math;
+  const { max } = Math;
   let active = false;
   let watching = false;
+  let weighs = false;
   let sampling = false;
-  /** Whether a priced built-in is running, and has not yet called the program back. */
-  let inside = false;
   let stepCap = 0;
-  let [steps, work, pulls, depth, baseline, nextSample] = [0, 0, 0, 0, 0, 0];
+  let [steps, work, pulls, depth, baseline, floor, nextSample] = [0, 0, 0, 0, 0, 0, 0];
   let found = blank();
   /** The arguments as the entry got them, and for each list or string among them, the indexes read, in order.
    * @type {[unknown[], number[][]]} */
@@ -28,7 +27,7 @@ export default function meter(sandbox, live, peak, collect, priced) {
   function blank() {
     return {
       calls: 0, depth: 0, peak: 0, retained: 0, garbage: 0, sampled: 0, sorts: false, capped: false,
-      deferred: false, returns_argument: false, strays: false,
+      deferred: false, is_async: false, unpriced: false, returns_argument: false, strays: false,
       /** @type {[number, number] | undefined} */ write: undefined,
       /** @type {[number, number] | undefined} */ outside: undefined,
     };
@@ -51,128 +50,44 @@ export default function meter(sandbox, live, peak, collect, priced) {
     }
   }
 
-  /** `size` is that of the subject, before the call.
-   * @typedef {(self: any, args: any[], result: any, size: number) => number} Cost */
   /** @param {any} value */
   const sizeOf = (value) => value?.length ?? value?.size ?? (typeof value === "object" && value !== null ? keys(value).length : 0);
-  const { indexOf } = Array.prototype;
-  const { indexOf: indexInText } = String.prototype;
-  /** @type {(from: unknown, at: number, length: number) => number} */
-  const scanned = (from, at, length) => (at < 0 ? length : at + 1) - (typeof from === "number" && from > 0 ? from : 0);
 
-  /** For each probe, how many statements had run when it first made room. */
-  const firstRoom = new Float64Array(hits.length);
-
-  /** @type {Record<string, Cost>} */
-  const classes = {
-    subject: (_self, _args, _result, size) => size,
-    result: (_self, _args, result) => sizeOf(result),
-    // A test that fails may have stopped at once, and one character is part of the step that read it.
-    search: (_self, _args, result, size) => (result === false || size === 1 ? 0 : size),
-    room(_self, args, result) {
-      // Making room is no pass, a built-in's price covers its result, and a view of a buffer takes none.
-      if (watching || inside || args[0] instanceof ArrayBuffer) return 0;
-      // Only repeats count, as one large table of fixed size would use up the steps and hide all growth.
-      const statements = round(steps - work) + 1;
-      return (firstRoom[hits[0]] ||= statements) === statements ? 0 : result.length;
-    },
-    sort(_self, _args, _result, size) {
-      found.sorts ||= size > 64;
-      return size * log2(max(size, 1));
-    },
-  };
-
-  /** What a class cannot say, by name. `#name` stands for that method of every owner.
-   * @type {Map<string, Cost | null>} */
-  const refined = new Map();
-  /** @type {(names: string, cost: Cost | null) => void} */
-  const refine = (names, cost) => names.split(" ").forEach((name) => refined.set(name, cost));
-  // These pay through the built-ins that they call.
-  refine("String #toString structuredClone #encode #decode", null);
-  // Wrapping either takes `replace` off the engine's fast path, and it then holds every match in memory.
-  refine("RegExp #exec", null);
-  refine("#fill #copyWithin", (_self, args, _result, size) => min(args[2] ?? size, size) - (args[1] ?? 0));
-  refine("#indexOf", (_self, args, result, size) => scanned(args[1], result, size));
-  refine("#lastIndexOf", (_self, args, result, size) => min(args[1] ?? size, size) - result);
-  refine("#includes", (self, args, result, size) => scanned(args[1], result && !watching ? apply(indexOf, self, args) : -1, size));
-  refine("String#includes", (self, args, _result, size) => scanned(args[1], apply(indexInText, self, args), size));
-  refine("#localeCompare", (_self, _args, result, size) => (result === 0 ? size : 0));
-  // Trimming reads only the ends, so it is no pass.
-  refine("#trim #trimStart #trimEnd #trimLeft #trimRight", (_self, _args, result, size) => (watching ? size - result.length : size));
-  refine("#splice", (_self, args, result, size) => max(args[0] < 0 ? -args[0] : size - args[0], result.length));
-  refine("#toSpliced #union #symmetricDifference", classes.subject);
-  refine("#intersection #isDisjointFrom #isSupersetOf", (_self, args, result, size) => (result && size <= args[0].size ? size : 0));
-  refine("TypedArray#set", (_self, args) => sizeOf(args[0]));
-  refine("#split", (self, args, _result, size) => {
-    if (args[0] === "" && args.length === 1) read(self, 0, size);
-    return size;
-  });
-  // A regex that can start anywhere and finds nothing has tried everywhere. Otherwise its cost is not known.
-  refine("#test", (self, _args, result, size) => (watching || (!result && !self.sticky && !self.global && self.source[0] !== "^") ? size : 0));
-  refine("#match #matchAll #search", (_self, args, _result, size) => (watching || args[0]?.global ? size : 0));
-
-  /** Wraps a built-in, if the engine has it.
-   * @type {(name: string, cost: Cost, isOnArgument?: boolean) => void} */
-  function price(name, cost, isOnArgument = false) {
-    const [root, member] = name.split(/[.#]/);
-    // Reading a global that the engine lacks would count as a use of it.
-    const holder = root === "TypedArray" ? getPrototypeOf(Int8Array) : getOwnPropertyDescriptor(globalThis, root)?.value;
-    const owner = member === undefined ? globalThis : name.includes("#") ? holder?.prototype : holder;
-    const original = member === undefined ? holder : owner?.[member];
-    if (typeof original !== "function") return;
-    /** @type {(self: any, args: any[], newTarget?: Function) => any} */
-    const run = (self, args, newTarget) => {
-      const site = hits[0];
-      const wasInside = inside;
-      const size = !isOnArgument ? (self?.length ?? self?.size) : typeof args[0] === "string" ? args[0].length : 0;
-      inside = true;
-      let result;
-      try {
-        result = newTarget ? construct(original, args, newTarget) : apply(original, self, args);
-      } finally {
-        inside = wasInside;
+  /** The length of the string that each statement last appended to, until something reads it.
+   * @type {[number[], number[]]} */
+  let [appenders, appended] = [[], []];
+  /** V8 joins the pieces of a string when it is next read.
+   * @param {unknown} value */
+  function flatten(value) {
+    if (typeof value !== "string" || watching) return;
+    for (let at = 0; at < appended.length; at++) {
+      if (appended[at] === value.length) {
+        appended[at] = 0;
+        charge(value.length);
       }
-      hits[0] = site;
-      charge(cost(self, args, result, size));
-      return result;
-    };
-    if (member !== undefined || !original.prototype) {
-      owner[member ?? root] = /** @type {Callable} */ (function (...args) {
-        return active ? run(this, args) : apply(original, this, args);
-      });
-      return;
     }
-    owner[root] = original.prototype.constructor = new Proxy(original, {
-      apply: (_, self, args) => (active ? run(self, args) : apply(original, self, args)),
-      construct: (_, args, newTarget) => (active ? run(undefined, args, newTarget) : construct(original, args, newTarget)),
-    });
   }
 
-  for (const [kind, names] of Object.entries(priced)) {
-    for (const marked of names) {
-      const name = marked.replace("()", "");
-      const cost = refined.get(refined.has(name) ? name : name.replace(/^\w+#/, "#"));
-      if (cost !== null) price(name, cost ?? classes[kind], name !== marked);
-    }
+  /** @returns {never} */
+  function stop() {
+    found.capped = true;
+    throw new Error("out of steps");
   }
-  Number.parseInt = parseInt;
-  Number.parseFloat = parseFloat;
-  // The table gives these a constant cost: the first for each property, and the rest only need their reads noted.
-  price("Object.assign", (_self, args) => sizeOf(args[1]) + sizeOf(args[2]), true);
-  for (const name of ["charAt", "charCodeAt", "codePointAt", "at"]) {
-    price(`String#${name}`, (self, args, _result, size) => {
-      read(self, args[0] < 0 ? size + args[0] : (args[0] ?? 0));
-      return 0;
-    });
-  }
-  for (const iterable of [[], "", new Set(), new Map()]) {
-    const iterators = Object.getPrototypeOf(iterable[Symbol.iterator]());
-    const { next } = iterators;
-    iterators.next = function () {
-      if (active) pulls++;
-      return apply(next, this, []);
-    };
-  }
+
+  const prices = pricing(tariff, hits, {
+    charge,
+    read,
+    flatten,
+    sizeOf,
+    stop,
+    isActive: () => active,
+    isWatching: () => watching,
+    steps: () => steps,
+    statements: () => steps - work,
+    stepsLeft: () => stepCap - steps - pulls,
+    pull: () => void (active && pulls++),
+    note: (fact) => void (found[fact] = true),
+  });
 
   /** @type {WeakMap<object, object>} */
   let proxies = new WeakMap();
@@ -212,12 +127,9 @@ export default function meter(sandbox, live, peak, collect, priced) {
     /** @param {number} probe */
     step(probe) {
       if (!active) return;
-      inside = false;
+      prices.leave();
       if (probe > 0) hits[(hits[0] = probe)]++;
-      if (++steps + pulls > stepCap) {
-        found.capped = true;
-        throw new Error("out of steps");
-      }
+      if (++steps + pulls > stepCap) stop();
       if (sampling && steps >= nextSample) sample();
     },
     enter() {
@@ -234,6 +146,21 @@ export default function meter(sandbox, live, peak, collect, priced) {
       if (active) charge(sizeOf(value));
       return value;
     },
+    /** `for…in` lists every key before its first turn.
+     * @param {unknown} value */
+    enumerate(value) {
+      if (active && !watching && typeof value === "object" && value !== null) charge(keys(value).length);
+      return value;
+    },
+    /** @param {unknown} value */
+    append(value) {
+      if (!active || typeof value !== "string") return value;
+      let at = 0;
+      while (at < appenders.length && appenders[at] !== hits[0]) at++;
+      appenders[at] = hits[0];
+      appended[at] = value.length;
+      return value;
+    },
     /** @param {unknown} value */
     iterate(value) {
       if (typeof value === "string") read(value, 0, value.length);
@@ -241,6 +168,7 @@ export default function meter(sandbox, live, peak, collect, priced) {
     },
     /** @type {(owner: any, key: unknown) => unknown} */
     at(owner, key) {
+      if (active) flatten(owner);
       if (!watching || !active || typeof key !== "number") return key;
       if (typeof owner === "string") read(owner, key);
       if ((typeof owner === "string" || Array.isArray(owner)) && !(key >= 0 && key < owner.length)) {
@@ -251,24 +179,31 @@ export default function meter(sandbox, live, peak, collect, priced) {
     },
   };
 
+  function finish() {
+    active = false;
+    found.peak = peak() - floor;
+    const before = live();
+    found.retained = watching || !weighs ? 0 : collect() - baseline;
+    found.garbage = before - live();
+  }
+
   sandbox.around = (entry, self, args) => {
     if (active) return apply(entry, self, args);
     found.calls++;
     given = watching ? args.map(watch) : args;
     reads = given.map(() => []);
-    depth = 0;
-    baseline = watching ? 0 : collect();
-    const floor = live();
+    // An async function counts no depth of its own, and its helpers must not pass for the entry.
+    depth = Symbol.toStringTag in entry ? 1 : 0;
+    baseline = watching || !weighs ? 0 : collect();
+    floor = live();
     peak();
     active = true;
     try {
       const result = apply(entry, self, given);
-      found.deferred = typeof result === "function" || typeof result?.then === "function" || typeof result?.next === "function";
-      active = typeof result?.then === "function";
-      found.peak = peak() - floor;
-      const before = live();
-      found.retained = watching ? 0 : collect() - baseline;
-      found.garbage = before - live();
+      found.deferred = typeof result === "function" || typeof result?.next === "function";
+      found.is_async = typeof result?.then === "function";
+      if (found.is_async) depth = 1;
+      else finish();
       found.returns_argument ||= Object(result) === result && apply(indexOf, given, [result]) >= 0;
       return result;
     } catch (error) {
@@ -278,22 +213,23 @@ export default function meter(sandbox, live, peak, collect, priced) {
   };
 
   return {
-    /** @type {(watches: boolean, samples: boolean, cap: number) => void} */
-    prepare(watches, samples, cap) {
+    /** @type {(mode: "Watch" | "Time" | "Count" | "Sample", cap: number) => void} */
+    prepare(mode, cap) {
       active = false;
-      [watching, sampling, stepCap] = [watches, samples, cap];
+      [watching, weighs, sampling, stepCap] = [mode === "Watch", mode !== "Time", mode === "Sample", cap];
       [steps, work, pulls, nextSample] = [0, 0, 0, 0];
-      for (let at = 0; at < firstRoom.length; at++) firstRoom[at] = 0;
+      [appenders, appended] = [[], []];
+      prices.reset();
       [found, given, reads, proxies, made] = [blank(), [], [], new WeakMap(), new WeakSet()];
     },
     /** @param {Call} call */
     report(call) {
-      active = false;
+      if (active) finish();
       const lengths = given.map((value) => (typeof value === "string" || Array.isArray(value) ? value.length : null));
       const returned = call.state === "returned" && call.limit === undefined && !found.capped;
       const outside = found.outside && [String(found.outside[0]), found.outside[1]];
       given = [];
-      return stringify({ ...found, outside, returned, steps: steps + pulls, work, pulls, reads, lengths, hits: Array.from(hits) });
+      return stringify({ ...found, outside, returned, limited: call.limit !== undefined && !call.starved, steps: steps + pulls, work, pulls, reads, lengths, hits: Array.from(hits) });
     },
   };
 }

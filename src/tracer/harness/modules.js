@@ -2,22 +2,54 @@
 // Whatever is asked of a module that is not there ends the run as inconclusive, and is never `undefined`.
 
 /**
- * @param {(name: string, reason: string, isIo: boolean) => never} lack
+ * @param {Sandbox} sandbox
  * @param {() => Record<string, any> | undefined} prelude
  */
-export default function modules(lack, prelude) {
+export default function modules(sandbox, prelude) {
+  const { lack, effect } = sandbox;
   const { create, defineProperty, keys, setPrototypeOf } = Object;
   const { ownKeys, getOwnPropertyDescriptor } = Reflect;
 
   /** @typedef {{ facts?: FileFacts, unit?: Unit, module?: { exports: any }, namespace?: any, live?: any, required?: any, isCopied?: boolean }} File */
   /** @type {File[]} */
   let files = [];
+  /** The files of packages and of Node's modules. Each is compiled when it is first used, and only once.
+   * @type {Record<number, Library>} */
+  let libraries = {};
+  const compile = eval; // oxlint-disable-line no-eval -- The text is a file that the linker has prepared.
   /** @param {number} id */
-  const fileOf = (id) => (files[id] ??= create(null));
+  function fileOf(id) {
+    if (files[id] !== undefined) return files[id];
+    const [library, file] = [libraries[id], (files[id] = create(null))];
+    if (library !== undefined) {
+      file.facts = library.facts;
+      file.unit = /** @type {Unit} */ ((...args) => (library.unit ??= compiled(library))(...args));
+    }
+    return file;
+  }
+
+  /** @type {(library: Library) => Unit} */
+  function compiled({ name, text }) {
+    try {
+      return compile(text)({ sandbox, hits: sandbox.hits, caught: sandbox.caught });
+    } catch {
+      return lack(`it imports ${name}, which the tracer's engine cannot compile`);
+    }
+  }
+
+  /** What the tracer's own versions of Node's modules can ask of it. */
+  const hostModule = {
+    lack,
+    effect,
+    partial: (/** @type {string} */ owner, /** @type {Record<string, unknown>} */ parts) => sandbox.partial(owner, parts),
+    lacking: (/** @type {string} */ name) => function () {
+      lack(`it uses \`${name}\`, which the tracer lacks`);
+    },
+  };
 
   /** An object of which every read fails.
    * @type {(describe: (name: string) => string) => any} */
-  const unknowable = (describe) => new Proxy({}, { get: (_, name) => lack("import", describe(String(name)), false) });
+  const unknowable = (describe) => new Proxy({}, { get: (_, name) => lack(describe(String(name))) });
   const missing = unknowable((what) => `it uses ${what}`);
   const unlisted = unknowable((name) => `it imports \`${name}\` from a module whose exports are not all known yet`);
 
@@ -27,7 +59,7 @@ export default function modules(lack, prelude) {
     const prototype = create(parent);
     for (const name of names) {
       defineProperty(prototype, name, {
-        get: () => lack(name, `it uses \`${owner}.${name}\`, which the tracer lacks`, false),
+        get: () => lack(`it uses \`${owner}.${name}\`, which the tracer lacks`),
         set(value) {
           defineProperty(this, name, { value, writable: true });
         },
@@ -40,29 +72,52 @@ export default function modules(lack, prelude) {
   const ofParent = lacking("module.parent", ["exports", "parent"], ofModule);
   const ofMeta = lacking("import.meta", ["resolve"], null);
 
-  /** Stands in for a module that is no file: its names come from the prelude.
-   * @param {string} specifier */
-  function standIn(specifier) {
-    const isIo = /^(node:)?(fs|net|https?|child_process|dgram|readline)\b/.test(specifier);
+  /** Stands in for a module that is no file of the project. A name comes from the prelude, or else from `library`.
+   * @type {(specifier: string, outside: Outside | undefined, library: (() => any) | undefined) => any} */
+  function standIn(specifier, outside, library) {
     /** @param {string} what */
-    const fail = (what) => lack(specifier, `it imports ${what}\`${specifier}\`, which the tracer cannot load`, isIo);
-    const whole = () => fail("");
+    const fail = (what) => lack(`it imports ${what}\`${specifier}\`, which the tracer cannot load`);
+    /** @type {(trap: keyof typeof Reflect) => Callable} */
+    const whole = (trap) => (_, ...args) => {
+      const result = library ? /** @type {Callable} */ (Reflect[trap])(library(), ...(trap === "construct" && args[1] === proxy ? [args[0]] : args)) : fail("");
+      return trap === "getOwnPropertyDescriptor" && result ? { ...result, configurable: true } : result;
+    };
+    /** @type {(name: string, local: string) => unknown} */
+    function member(name, local) {
+      const given = prelude();
+      if (given && local in given) return sandbox.spy ? sandbox.spy.watched(given[local], local) : given[local];
+      if (library) return library()[name];
+      const absent = () => fail(`\`${local}\` from `);
+      if (outside?.io.includes(name) || (outside?.isAllIo && /^[a-z]/.test(name) && !DATA.includes(name))) return ioFunction(`${specifier}.${name}`, absent);
+      if (name === "default" && outside?.isNodes) return proxy;
+      return sandbox.spy ? sandbox.spy.absent(specifier, name, local, absent) : absent();
+    }
     // Only a function can have its calls trapped, but `typeof` shows that it is one.
-    return new Proxy(specifier.endsWith(".json") ? {} : function () {}, {
-      get(_, name) {
-        if (name === "__esModule") return true;
-        const given = prelude();
-        if (typeof name === "symbol") return whole();
-        return given && name in given ? given[name] : fail(`\`${name}\` from `);
-      },
-      apply: whole,
-      construct: whole,
-      has: whole,
-      ownKeys: whole,
-      getOwnPropertyDescriptor: whole,
-      getPrototypeOf: whole,
+    const isRecord = specifier.endsWith(".json") || (!library && outside?.isNodes && !["assert", "events", "stream", "test"].includes(specifier.replace("node:", "")));
+    /** @type {any} */
+    const proxy = new Proxy(isRecord ? {} : function () {}.bind(undefined), {
+      get: (_, name) => (name === MEMBER ? member : name === "__esModule" && !library ? true : typeof name === "symbol" ? whole("get")(_, name) : member(name, name)),
+      apply: whole("apply"),
+      construct: whole("construct"),
+      has: whole("has"),
+      ownKeys: whole("ownKeys"),
+      getOwnPropertyDescriptor: whole("getOwnPropertyDescriptor"),
+      getPrototypeOf: whole("getPrototypeOf"),
     });
+    standIns.add(proxy);
+    return proxy;
   }
+  const MEMBER = Symbol("member");
+  /** The members of Node's modules for I/O that are no functions. */
+  const DATA = ["constants", "devNull"];
+
+  /** A function that does I/O, or a group of them. To hold one is harmless.
+   * @type {(name: string, fail: () => never) => Callable} */
+  const ioFunction = (name, fail) =>
+    new Proxy(() => {}, {
+      apply: () => (effect("io", name), fail()),
+      get: (_, key) => (name.endsWith(".promises") && typeof key === "string" ? ioFunction(`${name}.${key}`, fail) : fail()),
+    });
 
   /** What `import * as` gives. It exists before the file runs, so that a cycle can hold it.
    * @param {File} file */
@@ -111,7 +166,7 @@ export default function modules(lack, prelude) {
   function start(file) {
     const { facts, unit } = file;
     if (file.module) return undefined;
-    if (!facts || !unit) return missing["a file that cannot be loaded this early"];
+    if (!facts || !unit) return missing["a file that the tracer cannot load, or not this early"];
     const module = (file.module = setPrototypeOf({ exports: {}, parent: create(ofParent) }, ofModule));
     /** @param {string} specifier */
     const targetOf = (specifier) => {
@@ -120,24 +175,42 @@ export default function modules(lack, prelude) {
       if (id === undefined && !/^(node:)?\w/.test(specifier)) return missing[`\`${specifier}\`, a module whose name is computed`];
       return typeof id === "number" ? fileOf(id) : undefined;
     };
+    /** A module from outside the project. The prelude's names come first, unless a library asks.
+     * @type {(specifier: string, get: (file: File) => any) => any} */
+    const outer = (specifier, get) => {
+      if (specifier === "bbcheck:host" && facts.isLibrary) return hostModule;
+      const outside = facts.outside[specifier];
+      const id = outside?.[get === required ? "required" : "imported"];
+      if (typeof id !== "number") return standIn(specifier, outside, undefined);
+      return outside.isShadowed ? standIn(specifier, outside, () => get(fileOf(id))) : get(fileOf(id));
+    };
     /** @param {string} specifier */
     const require = (specifier) => {
       const target = targetOf(specifier);
-      if (!target) {
-        const absent = standIn(specifier);
-        standIns.add(absent);
-        return absent;
-      }
-      start(target);
-      return target.facts?.isCommonjs ? target.module?.exports : (target.required ??= marked(namespaceOf(target)));
+      return target ? required(target) : outer(specifier, required);
     };
+    /** @type {Record<string, any>} */
+    const imported = create(null);
+    /** @param {string} specifier */
+    const external = (specifier) => (imported[specifier] ??= outer(specifier, facts.isCompiled ? asCompiled : evaluate));
     /** @type {() => unknown} */
     let result = () => undefined;
     const links = {
       /** @param {unknown} value */
       detach: (value) => value,
       missing,
-      standIn,
+      external,
+      /** The prelude has no default export, so the name that the file chose is looked up.
+       * @type {(specifier: string, local: string) => object} */
+      outer: (specifier, local) => ({
+        get all() {
+          return external(specifier);
+        },
+        get default() {
+          const all = external(specifier);
+          return standIns.has(all) ? all[MEMBER]("default", local) : all.default;
+        },
+      }),
       meta: facts.meta && setPrototypeOf(facts.meta, ofMeta),
       /** @param {() => unknown} get */
       give: (get) => (result = get),
@@ -157,7 +230,9 @@ export default function modules(lack, prelude) {
       async load(specifier) {
         await undefined;
         const target = targetOf(specifier);
-        return target ? evaluate(target) : lack(specifier, `it imports \`${specifier}\`, which the tracer cannot load`, false);
+        if (target) return evaluate(target);
+        const outside = facts.outside[specifier];
+        return typeof outside?.imported === "number" ? external(specifier) : lack(`it imports \`${specifier}\`, which the tracer cannot load`);
       },
       /** @param {string} name */
       exported(name) {
@@ -168,6 +243,17 @@ export default function modules(lack, prelude) {
     unit(links, module.exports, setPrototypeOf(require, ofRequire), module);
     return result();
   }
+
+  /** Runs a file for a `require`.
+   * @param {File} file */
+  function required(file) {
+    start(file);
+    return file.facts?.isCommonjs ? file.module?.exports : (file.required ??= marked(namespaceOf(file)));
+  }
+
+  /** Runs a file for an `import` that may have been compiled to a `require`.
+   * @param {File} file */
+  const asCompiled = (file) => (start(file), file.facts?.isCommonjs ? liveViewOf(file) : namespaceOf(file));
 
   /** Runs a file for an `import`.
    * @param {File} file */
@@ -189,6 +275,17 @@ export default function modules(lack, prelude) {
     define,
     /** @type {(facts: FileFacts, unit: Unit) => unknown} */
     run: (facts, unit) => start(define(facts, unit)),
+    /** @param {string} text The libraries, and the id of each that has a global to give. */
+    install(text) {
+      /** @type {{ libraries: Record<number, Library>, globals: Record<string, number> }} */
+      const given = JSON.parse(text);
+      libraries = given.libraries;
+      for (const [name, id] of Object.entries(given.globals)) {
+        /** @param {unknown} value */
+        const set = (value) => void defineProperty(globalThis, name, { value, writable: true });
+        defineProperty(globalThis, name, { get: () => required(fileOf(id))[name], set, configurable: true });
+      }
+    },
     reset() {
       files = [];
     },

@@ -2,11 +2,11 @@
 
 /**
  * @param {Values} values
- * @param {Program} scope The prelude, which the spec's expressions can see.
- * @param {Sandbox["build"]} build
+ * @param {Sandbox} sandbox That of this realm, in which the prelude is loaded for the spec's expressions to see.
  * @param {string} specText
  */
-export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, build, specText) {
+export default function oracle({ enrol, compare, adopt, show, kindOf }, sandbox, specText) {
+  const [scope, own, { build }] = [sandbox.scope(), sandbox.current(), sandbox];
   /** @type {Spec} */
   const spec = JSON.parse(specText);
   const [HOLDS, FAILS, SILENT, DOUBTFUL] = ["p", "f", "-", "?"];
@@ -98,10 +98,46 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
   const nameOf = (error) => (typeof error?.name === "string" ? error.name : show(error));
   /** @param {any} error */
   const messageOf = (error) => (typeof error?.message === "string" ? error.message : Object(error) === error ? show(error) : String(error));
-  /** @param {any} error */
-  const thrown = (error) => nameOf(error) + (spec.showsMessages && typeof error?.name === "string" ? `(${show(messageOf(error))})` : "");
+  /** A message that depends on the engine is a getter, and is read only where a check asks for it.
+   * @param {any} error */
+  const thrown = (error) => nameOf(error) + (spec.showsMessages && typeof error?.name === "string" && !Object.getOwnPropertyDescriptor(error, "message")?.get ? `(${show(messageOf(error))})` : "");
+  /** @param {End} end */
+  const describeEnd = ({ cause, error, isAtLoad }) =>
+    cause === "time" ? "waits past the time limit" : cause === "exit" ? `ends the process${isAtLoad ? " while it loads" : ""}`
+      : `ends the process with an ${cause === "rejection" ? "unhandled rejection" : "uncaught exception"} (${nameOf(error)})`;
   /** @param {Call} call */
-  const describe = (call) => (call.state === "returned" ? show(call.value) : call.state === "threw" ? `throws ${thrown(call.value)}` : "diverges");
+  const describe = ({ state, value }) =>
+    state === "returned" ? show(value) : state === "threw" ? `throws ${thrown(value)}` : state === "exited" ? describeEnd(/** @type {End} */ (value)) : "diverges";
+
+  /** Settles what the realm that made a call could not: whether a rejection that it left is the candidate's fault.
+   * @type {(call: Call, reference: Call | undefined) => void} */
+  function review(call, reference) {
+    if (call.unusedResults > 0) call.limit ??= "it uses the result of an import that the tracer cannot load";
+    if (call.starved === "memory") call.state = "pending";
+    if (call.unhandled === undefined || reference?.unhandled !== undefined || call.state === "exited") return;
+    if (spec.hasDriver && reference === undefined) call.limit ??= "a rejection is left unhandled, but perhaps by the driver";
+    else [call.state, call.value] = ["exited", call.unhandled];
+  }
+
+  /** @type {(call: Call) => string} */
+  function endingOf({ state, value, limit, starved, ranDry }) {
+    if (starved !== undefined) return starved === "stack" && state === "threw" && nameOf(value) === "RangeError" ? "overflowed" : "starved";
+    return limit !== undefined ? "limited" : state === "pending" && !ranDry ? "stalled" : state;
+  }
+
+  /** What the reference does and what the candidate does instead, where their effects first differ.
+   * @type {(call: Call, reference: Call) => [string, string] | undefined} */
+  function otherEffect(call, reference) {
+    const [made, wanted] = [call.log ?? [], reference.log ?? []];
+    for (let at = 0; at < made.length || at < wanted.length; at++) {
+      if (made[at]?.[0] === wanted[at]?.[0] && equal(adopt(made[at][1]), adopt(wanted[at][1]))) continue;
+      const spelt = (/** @type {typeof made} */ log) => (at < log.length ? `calls ${log[at][0]}(${Array.from(log[at][1], show).join(", ")})` : `makes no ${at > 0 ? "further " : ""}call`);
+      return [spelt(wanted), spelt(made)];
+    }
+    const at = args.findIndex((_, index) => !equal(call.args[index], reference.args[index]));
+    const left = (/** @type {Call} */ side) => `leaves \`${spec.names[at] ?? `argument ${at + 1}`}\` as ${show(side.args[at])}`;
+    return at < 0 ? undefined : [left(reference), left(call)];
+  }
 
   /** @type {(call: Call, expected: Expected) => boolean} */
   function meets(call, expected) {
@@ -181,9 +217,17 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
     const wanted = {};
     /** @type {string | undefined} */
     let doubt;
+    /** @type {[string, string] | undefined} */
+    let difference;
     const checks = spec.checks.map((check, at) => {
       try {
         if (check.kind === "other") return SILENT;
+        if (check.kind === "same-effects") {
+          if (reference === undefined) return SILENT;
+          const isOver = call.state === "returned" || call.state === "threw";
+          difference = isOver ? otherEffect(call, reference) : undefined;
+          return isOver && difference === undefined ? HOLDS : FAILS;
+        }
         if (check.kind === "reference") {
           if (check.condition !== null && !evaluate(check.condition, result, expected)) return SILENT;
           if (agrees === undefined) doubt = "its results cannot be compared; give the spec a `driver` that uses them";
@@ -202,7 +246,7 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
         return DOUBTFUL;
       }
     });
-    return { checks: checks.join(""), wanted, guards: bits(matches), outcomes, agrees, doubt };
+    return { checks: checks.join(""), wanted, guards: bits(matches), outcomes, agrees, doubt, other_effect: difference };
   }
 
   /** @param {Call} call */
@@ -221,10 +265,12 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
 
   return {
     enrol,
+    adopt,
     /** Takes up an input, and says whether it lies in the domain.
      * @type {(text: string, checksDomain: boolean) => boolean} */
     admit(text, checksDomain) {
       argsText = text;
+      own.limit = undefined;
       args = [];
       try {
         args = build(text);
@@ -237,15 +283,15 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
     /** Whether the reference has an answer. A crash of its own marks the edge of a domain that was only guessed.
      * @param {Call} reference */
     answers: (reference) =>
-      reference.limit === undefined && (reference.state === "returned"
+      reference.limit === undefined && reference.unusedResults === 0 && (reference.state === "returned"
         || (reference.state === "threw" && nameOf(reference.value) !== "ReferenceError" && (spec.declared || !/^(Type|Range|Syntax)Error$/.test(nameOf(reference.value))))),
     /** @type {(call: Call, reference: Call | undefined, isAdmitted: boolean, rowIndex: number) => string} */
     observe(call, reference, isAdmitted, rowIndex) {
+      review(call, reference);
       const row = spec.rows[rowIndex];
       const actual = describe(call);
       return JSON.stringify({
-        ending: call.limit === undefined ? call.state : call.starved ? "starved" : "limited",
-        limit: call.limit,
+        is_async: call.isAsync,
         actual,
         expected: reference && describe(reference),
         row: row && meets(call, row),
@@ -254,19 +300,32 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, scope, b
         shown: spec.showsArgs || rowIndex >= spec.rows.length ? args.map(show) : undefined,
         ...effectsOnArgs(call),
         ...(isAdmitted && judge(call, actual, reference, row)),
+        // To judge a result may be to read what depends on the engine, so these come last.
+        limit: (call.limit ??= (reference?.limit && `in the reference, ${reference.limit}`) ?? (own.limit && `in the spec, ${own.limit}`)),
+        ending: endingOf(call),
       });
     },
     /** What the reference gives, if that is not what an example says.
      * @type {(reference: Call, rowIndex: number) => string | undefined} */
     contradiction: (reference, rowIndex) =>
-      rowIndex >= spec.rows.length || reference.limit !== undefined || reference.state === "pending" || meets(reference, spec.rows[rowIndex]) ? undefined : describe(reference),
-    describe: (/** @type {Call} */ call) => call.limit ?? `it throws while loading: ${String(call.value)}`.toWellFormed(),
+      rowIndex >= spec.rows.length || reference.state === "pending" || meets(reference, spec.rows[rowIndex]) || reference.limit !== undefined ? undefined : describe(reference),
+    /** How the loading of a program ended, and what went wrong. @param {Call} loading */
+    loaded(loading) {
+      const end = /** @type {End | undefined} */ (loading.state === "exited" ? loading.value : loading.unhandled);
+      const isThrown = loading.state === "threw" || (end !== undefined && end.cause !== "exit");
+      const error = loading.state === "threw" ? loading.value : end?.error;
+      const [setting] = loading.effects.environment ?? [];
+      if (setting && loading.state !== "returned") loading.limit ??= `it stops, perhaps for want of something in \`${setting}\``;
+      const text = isThrown ? [nameOf(error), Object.getOwnPropertyDescriptor(Object(error), "message")?.value].filter((it) => typeof it === "string").join(": ") : "";
+      const ending = endingOf(isThrown && loading.state !== "threw" ? { ...loading, state: "threw", value: error } : loading);
+      return JSON.stringify({ ending, detail: (loading.limit ?? text).toWellFormed() });
+    },
     /** Holds a call that came after another against the same call on fresh code.
      * @type {(fresh: Call, earlier: Call, later: Call) => string} */
     repeat: (fresh, earlier, later) =>
       JSON.stringify({
-        usable: [fresh, earlier, later].every((call) => call.limit === undefined && call.state !== "pending"),
         differs: agree(fresh, later) === false,
+        usable: [fresh, earlier, later].every((call) => call.limit === undefined && call.state !== "pending" && call.state !== "exited"),
         same_path: hitsOf(fresh).join() === hitsOf(later).join(),
         shares_result: later.state === "returned" && Object(later.value) === later.value && later.value === earlier.value,
         expected: describe(fresh),

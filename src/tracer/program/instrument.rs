@@ -8,17 +8,9 @@ use swc_ecma_visit::{Visit, VisitWith};
 use super::edits::Edits;
 use super::{HITS, LINKER, LINKS, METER};
 use crate::base::source::Range;
+use crate::frontend::class_fields;
 use crate::frontend::parse::{Parsed, each_binding, module_syntax, range_of};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Build {
-    /// No probes, for the spec's own code.
-    Plain,
-    /// Probes count how often each site of the subject runs.
-    Covered,
-    /// Probes call the meter, as do function bodies, indexing and spreads.
-    Metered,
-}
+use crate::tracer::protocol::Build;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SiteKind {
@@ -39,26 +31,33 @@ pub struct Site {
     pub assigns_shared: bool,
 }
 
+#[derive(Default)]
 pub struct Notes {
     pub sites: Vec<Site>,
     pub patches_realm: bool,
+    /// Syntax that Node or a compiler has, and the tracer does not.
+    pub unsupported: Option<&'static str>,
+    /// The names in each call whose result is dropped, if calls are spied on.
+    pub ignored: Vec<String>,
 }
 
-pub fn apply(
-    parsed: &Parsed,
-    imports: &FxHashMap<Id, String>,
-    build: Build,
-    is_subject: bool,
-    edits: &mut Edits,
-) -> Notes {
+#[derive(Clone, Copy)]
+pub struct Purpose {
+    pub build: Build,
+    pub is_subject: bool,
+    pub spies: bool,
+}
+
+pub fn apply(parsed: &Parsed, imports: &FxHashMap<Id, String>, purpose: Purpose, edits: &mut Edits) -> Notes {
+    let Purpose { build, is_subject, spies } = purpose;
     let mut top_level = FxHashSet::default();
     for variables in module_syntax::items(&parsed.program).filter_map(|item| item.declaration()?.as_var()) {
         variables.decls.iter().for_each(|it| each_binding(&it.name, &mut |name| top_level.extend([name.to_id()])));
     }
-    let build = if build == Build::Covered && !is_subject { Build::Plain } else { build };
-    let notes = Notes { sites: Vec::new(), patches_realm: false };
-    let mut walk =
-        Walk { edits, imports, top_level, unresolved: parsed.unresolved, build, is_subject, functions: 0, notes };
+    let has_probes = build == Build::Metered || (build == Build::Covered && is_subject);
+    let (build, notes, unresolved) =
+        (if has_probes { build } else { Build::Plain }, Notes::default(), parsed.unresolved);
+    let mut walk = Walk { edits, imports, top_level, unresolved, build, is_subject, spies, functions: 0, notes };
     parsed.program.visit_with(&mut walk);
     walk.notes
 }
@@ -70,6 +69,7 @@ struct Walk<'a> {
     unresolved: SyntaxContext,
     build: Build,
     is_subject: bool,
+    spies: bool,
     /// How many functions enclose the place being visited.
     functions: usize,
     notes: Notes,
@@ -138,6 +138,9 @@ impl Walk<'_> {
 
     /// The body of an `if` or a loop, which needs braces to take a probe.
     fn body(&mut self, body: &Stmt, turn_of: Option<Span>) {
+        if self.build == Build::Plain {
+            return self.statement(body);
+        }
         let turn = turn_of.map(range_of).and_then(|range| {
             let end = Some(range_of(body.span()).start).filter(|end| *end > range.start + 3).unwrap_or(range.end);
             self.probe(SiteKind::Turn, range, Range { start: range.start, end })
@@ -165,7 +168,7 @@ impl Walk<'_> {
     fn metered(&mut self, method: &str, value: &Expr) {
         match self.build {
             Build::Metered => {
-                self.wrap(value.span(), &format!(" {METER}.{method}("), ")", |walk| value.visit_with(walk))
+                self.wrap(value.span(), &format!(" {METER}.{method}(("), "))", |walk| value.visit_with(walk))
             }
             _ => value.visit_with(self),
         }
@@ -183,6 +186,12 @@ impl Walk<'_> {
         }
     }
 
+    fn note_await(&mut self, awaits: bool) {
+        if awaits && self.functions == 0 {
+            self.notes.unsupported = Some("top-level `await`");
+        }
+    }
+
     fn note_assignment(&mut self, name: &Ident) {
         if self.functions > 0 && self.top_level.contains(&name.to_id()) {
             let within = self.notes.sites.iter_mut().rfind(|site| site.range.contains(range_of(name.span)));
@@ -194,6 +203,19 @@ impl Walk<'_> {
 impl Visit for Walk<'_> {
     fn visit_stmts(&mut self, statements: &[Stmt]) {
         statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn visit_expr_stmt(&mut self, statement: &ExprStmt) {
+        let inner = statement.expr.as_await_expr().map_or(&statement.expr, |awaited| &awaited.arg);
+        let callee = inner.as_call().and_then(|call| call.callee.as_expr()).filter(|_| self.spies);
+        let Some(mut callee) = callee else { return statement.visit_children_with(self) };
+        while let Expr::Member(member) = &**callee {
+            self.notes.ignored.extend(member.prop.as_ident().map(|name| name.sym.to_string()));
+            callee = &member.obj;
+        }
+        self.notes.ignored.extend(callee.as_ident().map(|name| name.sym.to_string()));
+        let open = format!(" {LINKER}.sandbox.spy.ignore(");
+        self.wrap(inner.span(), &open, ")", |walk| statement.visit_children_with(walk));
     }
 
     fn visit_if_stmt(&mut self, choice: &IfStmt) {
@@ -220,11 +242,12 @@ impl Visit for Walk<'_> {
 
     fn visit_for_in_stmt(&mut self, repeat: &ForInStmt) {
         repeat.left.visit_with(self);
-        repeat.right.visit_with(self);
+        self.metered("enumerate", &repeat.right);
         self.body(&repeat.body, Some(repeat.span));
     }
 
     fn visit_for_of_stmt(&mut self, repeat: &ForOfStmt) {
+        self.note_await(repeat.is_await);
         repeat.left.visit_with(self);
         self.metered("iterate", &repeat.right);
         self.body(&repeat.body, Some(repeat.span));
@@ -298,6 +321,14 @@ impl Visit for Walk<'_> {
                 let open = format!("{METER}.at({}, (", obj.as_ident().map_or("", |owner| &owner.sym));
                 self.wrap(key.expr.span(), &open, "))", |walk| key.expr.visit_with(walk));
             }
+            Expr::Await(awaited) => {
+                self.note_await(true);
+                awaited.visit_children_with(self);
+            }
+            Expr::JSXElement(_) | Expr::JSXFragment(_) => self.notes.unsupported = Some("JSX"),
+            Expr::Assign(assign) if self.build == Build::Metered && is_append(assign) => {
+                self.wrap(assign.span, &format!(" {METER}.append("), ")", |walk| assign.visit_children_with(walk))
+            }
             Expr::Update(update) => {
                 update.arg.as_ident().into_iter().for_each(|name| self.note_assignment(name));
                 update.visit_children_with(self);
@@ -361,5 +392,24 @@ impl Visit for Walk<'_> {
         self.metered("spread", &spread.expr);
     }
 
+    fn visit_class(&mut self, class: &Class) {
+        if !class_fields::decorators(class).is_empty() {
+            self.notes.unsupported = Some("decorators");
+        }
+        class.visit_children_with(self);
+    }
+
     fn visit_ts_type(&mut self, _: &TsType) {}
+}
+
+/// `text += more` or `text = text + more`, unless it plainly adds a number.
+fn is_append(assign: &AssignExpr) -> bool {
+    let is_number = |added: &Expr| matches!(added, Expr::Lit(Lit::Num(_)));
+    match (assign.op, assign.left.as_ident(), assign.right.as_bin()) {
+        (AssignOp::AddAssign, ..) => !is_number(&assign.right),
+        (AssignOp::Assign, Some(name), Some(sum)) => {
+            sum.op == BinaryOp::Add && sum.left.is_ident_ref_to(&*name.sym) && !is_number(&sum.right)
+        }
+        _ => false,
+    }
 }

@@ -1,21 +1,27 @@
 //! Links a candidate, its imports, the prelude and the driver into the text of one function that loads them afresh.
 
+mod closed_loops;
+mod comparisons;
 mod edits;
 mod instrument;
+mod libraries;
 mod modules;
+mod node_modules;
 mod strip;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
-pub use instrument::{Build, Site, SiteKind};
-use swc_ecma_ast::{Program, Stmt};
+pub use instrument::{Site, SiteKind};
+use swc_common::Spanned;
+use swc_ecma_ast::{Decl, Program, Stmt};
 
-use super::protocol::Script;
-use crate::base::source::{Loader, Source};
-use crate::frontend::module_index::{FileId, Follow, ModuleIndex};
-use crate::frontend::parse::{self, Entry, EntryBinding, Function, Parsed};
+use super::protocol::{Build, Script};
+use crate::base::source::{Loader, Range, Source};
+use crate::frontend::module_index::{FileId, Follow, ModuleIndex, Target};
+use crate::frontend::parse::module_syntax::{self, Item};
+use crate::frontend::parse::{self, Entry, EntryBinding, Function, Parsed, range_of};
 use crate::spec::{BoundSpec, Value};
 
 /// The names through which linked code reaches the sandbox. No program is likely to use them.
@@ -24,73 +30,114 @@ const LINKS: &str = "$bb$links";
 const HITS: &str = "$bb$hits";
 const METER: &str = "$bb$meter";
 
-/// Globals of Node and browsers that the tracer does not offer. Using one gives `unknown`, not a `ReferenceError`.
-const LACKING: &str = "Intl Buffer fetch crypto WebAssembly AbortController AbortSignal Blob \
-    Event EventTarget FormData Headers Request Response ReadableStream WritableStream TransformStream MessageChannel \
-    WebSocket XMLHttpRequest navigator window self document localStorage __dirname __filename readline prompt alert";
-const PORTABLE: [&str; 7] = ["sort", "toSorted", "ocale", "structuredClone", "TextEncoder", "TextDecoder", "eval"];
+/// Globals of Node that the tracer does not offer. Using one gives `unknown`, not a `ReferenceError`.
+const LACKING: &str = "Intl fetch crypto Crypto CryptoKey SubtleCrypto WebAssembly AbortController AbortSignal Blob File \
+    Event EventTarget CustomEvent MessageEvent FormData Headers Request Response ReadableStream WritableStream \
+    TransformStream TextEncoderStream TextDecoderStream CompressionStream DecompressionStream MessageChannel MessagePort \
+    BroadcastChannel PerformanceObserver __dirname __filename";
 
+#[derive(Default)]
 pub struct Linked {
     pub script: Script,
     /// The probed places of the subject's own file. A site's probe is its position plus one.
     pub sites: Vec<Site>,
+    /// For each place that [`Build::Compared`] logs, the loop of the subject's own file that it is.
+    pub loops: Vec<Option<Range>>,
+    /// The top-level statements of that file which do something.
+    pub statements: Vec<Range>,
+    /// The project's files that the subject imports.
+    pub imported: Vec<Arc<Source>>,
     /// Whether the entry is a class, which only a driver can use.
     pub is_class: bool,
+}
+
+/// Why code cannot be traced.
+pub enum Unlinked {
+    /// It is written in a way that the tracer lacks.
+    Unsupported(String),
+    /// A file that it imports cannot be had.
+    Import(String),
+}
+
+/// Whose a file is.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Subject,
+    Prelude,
+    Library,
+    Other,
 }
 
 struct Linker<'a> {
     loader: &'a dyn Loader,
     index: ModuleIndex,
     build: Build,
+    spies: bool,
+    prelude_names: Vec<String>,
     /// The statements that define the imported files.
     definitions: String,
-    script: Script,
-    sites: Vec<Site>,
-    is_class: bool,
+    libraries: libraries::Libraries,
+    linked: Linked,
 }
 
-/// `subject` is `None` for the prelude alone. The error says why the code cannot be traced.
+/// `subject` is `None` for the prelude alone. `spec_text` is all that the spec has for the program to evaluate.
 pub fn link(
     subject: Option<(&Arc<Source>, &Entry)>,
     bound: &BoundSpec,
+    spec_text: &str,
     loader: &dyn Loader,
     build: Build,
-) -> Result<Linked, String> {
-    let (index, (definitions, script, sites, is_class)) = (ModuleIndex::new(Follow::Code), Default::default());
-    let mut linker = Linker { loader, index, build, definitions, script, sites, is_class };
+) -> Result<Linked, Unlinked> {
+    let spies = subject.is_some() && matches!(build, Build::Plain | Build::Covered) && bound.spec.compares_effects();
+    let (index, (definitions, libraries, linked)) = (ModuleIndex::new(Follow::Code), Default::default());
+    let declared = |piece: &Arc<Source>| parse::parse_unresolved(piece).map(|tree| parse::declarations(&tree));
+    let statements = bound.prelude.iter().flat_map(declared).flatten();
+    let prelude_names: Vec<String> = statements.filter_map(|(_, names)| names).flatten().collect();
+    let getter = |name| format!("get {name}() {{ return typeof {name} === 'undefined' ? undefined : {name}; }},");
+    let names = format!("{{ __proto__: null, {} }}", prelude_names.iter().map(getter).collect::<String>());
+    let mut linker = Linker { loader, index, build, spies, prelude_names, definitions, libraries, linked };
+    // Each realm builds the arguments for itself.
+    linker.offer_globals(spec_text);
+    linker.linked.script.shims.add_for(spec_text);
+    if bound.spec.reads_messages() {
+        linker.linked.script.shims.add_for("catch");
+    }
     let prelude = bound.prelude.iter().map(|piece| linker.add(piece)).collect::<Result<Vec<_>, _>>()?;
     let mut parts = String::new();
     if let Some((source, entry)) = subject {
-        let _ = write!(parts, "subject: () => {},", linker.entry(source, entry, true)?);
-        if let Some((source, entry)) = &bound.driver {
-            linker.build = Build::Plain;
-            let _ = write!(parts, "driver: () => {},", linker.entry(source, entry, false)?);
-            linker.build = build;
+        let mut value = format!("() => {}", linker.entry(source, entry, Role::Subject)?);
+        if spies {
+            value = format!("() => {{ with ({LINKER}.sandbox.spy.scope({names})) return ({value})(); }}");
         }
-    }
-    let mut getters = String::new();
-    for (_, parsed) in &prelude {
-        for name in parse::declarations(&parsed.program).into_iter().filter_map(|(_, names)| names).flatten() {
-            let _ = write!(getters, "get {name}() {{ return typeof {name} === 'undefined' ? undefined : {name}; }},");
+        let _ = write!(parts, "subject: {value},");
+        if let Some((source, entry)) = &bound.driver {
+            // The driver's steps are not the subject's.
+            linker.build = if build == Build::Metered { Build::Plain } else { build };
+            let _ = write!(parts, "driver: () => {},", linker.entry(source, entry, Role::Other)?);
+            linker.build = build;
         }
     }
     let evaluate = if bound.prelude.is_empty() { "eval" } else { "($bb$text) => eval($bb$text)" };
     // Each piece encloses the next, and the last encloses the subject, whose own names so shadow theirs.
-    let mut text = format!("{{ prelude: {{ __proto__: null, {getters} }}, evaluate: {evaluate}, {parts} }}");
+    let mut text = format!("{{ prelude: {names}, evaluate: {evaluate}, {parts} }}");
     for (piece, parsed) in prelude.iter().rev() {
-        text = format!("{LINKER}.run({})", linker.unit(*piece, parsed, &text, None, false)?);
+        let (facts, function) = linker.unit(*piece, parsed, &text, Role::Prelude)?;
+        text = format!("{LINKER}.run({facts}, {function})");
     }
-    let files = &linker.definitions;
-    let text = format!(
-        "(function ({LINKER}) {{ const {HITS} = {LINKER}.hits, {METER} = {LINKER}.meter;\n{files}return {text}; }})"
-    );
-    let script = Script { text, probes: linker.sites.len(), ..linker.script };
-    Ok(Linked { script, sites: linker.sites, is_class: linker.is_class })
+    let Linker { definitions, libraries, mut linked, .. } = linker;
+    linked.script.text = with_linker(&format!("\n{definitions}return {text};"));
+    linked.script =
+        Script { probes: linked.sites.len(), libraries: libraries.to_json(), build, spies, ..linked.script };
+    Ok(linked)
+}
+
+fn with_linker(body: &str) -> String {
+    format!("(function ({LINKER}) {{ const {HITS} = {LINKER}.hits, {METER} = {LINKER}.sandbox.meter; {body} }})")
 }
 
 impl Linker<'_> {
     /// An expression that runs a file and gives its entry as a function.
-    fn entry(&mut self, source: &Arc<Source>, entry: &Entry, is_subject: bool) -> Result<String, String> {
+    fn entry(&mut self, source: &Arc<Source>, entry: &Entry, role: Role) -> Result<String, Unlinked> {
         let mut value = match &entry.binding {
             EntryBinding::Local(name) => name.clone(),
             EntryBinding::Export(name) => format!("{LINKS}.exported({})", quoted(name)),
@@ -104,72 +151,122 @@ impl Linker<'_> {
             value = format!("((Type) => (...args) => {owner}[{method}](...args))({value})");
         }
         let (file, parsed) = self.add(source)?;
-        Ok(format!("{LINKER}.run({})", self.unit(file, &parsed, &value, is_subject.then_some(entry), true)?))
+        if role == Role::Subject {
+            self.linked.is_class = matches!(parse::function_of(&parsed.program, entry), Some((Function::Class(_), _)));
+            let imported = self.index.reachable(file).into_iter().skip(1);
+            self.linked.imported = imported.map(|other| self.index[other].source.clone()).collect();
+        }
+        let (facts, function) = self.unit(file, &parsed, &value, role)?;
+        Ok(format!("{LINKER}.run({facts}, {function})"))
     }
 
     /// Adds a file to the index, and defines those that it is the first to import.
-    fn add(&mut self, source: &Arc<Source>) -> Result<(FileId, Parsed), String> {
-        let parsed =
-            parse::parse(source).map_err(|error| format!("{} does not parse: {}", source.path, error.message))?;
+    fn add(&mut self, source: &Arc<Source>) -> Result<(FileId, Parsed), Unlinked> {
+        let parsed = parse::parse(source)
+            .map_err(|error| Unlinked::Unsupported(format!("{} does not parse: {}", source.path, error.message)))?;
         let (root, imported) = self.index.add(source, &parsed, self.loader);
         for (file, parsed) in imported {
-            let definition = self.unit(file, &parsed, "undefined", None, true)?;
-            let _ = writeln!(self.definitions, "{LINKER}.define({definition});");
+            let (facts, function) = self.unit(file, &parsed, "undefined", Role::Other)?;
+            let _ = writeln!(self.definitions, "{LINKER}.define({facts}, {function});");
         }
         Ok((root, parsed))
     }
 
-    /// The arguments of `run` or `define` for one file: where its imports lead, and its body, which gives `result`.
+    /// Where a file's imports lead, and its body as a function, which gives `result`.
     fn unit(
         &mut self,
         file: FileId,
         parsed: &Parsed,
         result: &str,
-        subject: Option<&Entry>,
-        may_be_strict: bool,
-    ) -> Result<String, String> {
-        let indexed = &self.index[file];
-        let source = &indexed.source;
-        if let Some(what) = indexed.unread() {
-            return Err(format!("{what} cannot be loaded"));
+        role: Role,
+    ) -> Result<(serde_json::Value, String), Unlinked> {
+        if let Some(what) = self.index[file].unread() {
+            return Err(Unlinked::Import(format!("{what} cannot be loaded")));
         }
-        if let Some(entry) = subject {
-            self.is_class = matches!(parse::function_of(&parsed.program, entry), Some((Function::Class(_), _)));
-        }
+        let (source, is_subject) = (self.index[file].source.clone(), role == Role::Subject);
         let mut edits = edits::Edits::default();
-        let linkage = modules::rewrite(&self.index, file, parsed, &mut edits);
-        let notes = instrument::apply(parsed, &linkage.imports, self.build, subject.is_some(), &mut edits);
-        if subject.is_some() {
-            self.sites = notes.sites;
+        if is_subject {
+            self.mark_statements(parsed, &mut edits);
         }
-        self.script.patches_realm |= notes.patches_realm;
-        self.script.needs_portability |= PORTABLE.iter().any(|word| source.text.contains(word));
-        self.script.needs_urls |= source.text.contains("URL");
-        let is_new =
-            |name: &&str| source.text.contains(*name) && !self.script.lacking.iter().any(|known| known == name);
-        let lacking: Vec<String> = LACKING.split_whitespace().filter(is_new).map(str::to_owned).collect();
-        self.script.lacking.extend(lacking);
+        let linkage = modules::rewrite(&self.index, file, parsed, &mut edits);
+        if self.build == Build::Compared {
+            comparisons::apply(parsed, is_subject, &mut self.linked.loops, &mut edits);
+        }
+        let purpose = instrument::Purpose { build: self.build, is_subject, spies: self.spies && role != Role::Library };
+        let notes = instrument::apply(parsed, &linkage.imports, purpose, &mut edits);
+        if let Some(what) = notes.unsupported {
+            return Err(Unlinked::Unsupported(format!("it uses {what}, which the tracer lacks")));
+        }
+        if is_subject {
+            self.linked.sites = notes.sites;
+        }
+        // A library that reaches for the global object means to read it, and compiling it for each input takes long.
+        self.linked.script.patches_realm |= notes.patches_realm && role != Role::Library;
+        self.linked.script.ignored.extend(notes.ignored);
+        self.note_globals(&source, parsed);
 
+        let indexed = &self.index[file];
+        let is_external = |specifier: &&swc_atoms::Atom| matches!(indexed.target(specifier), Target::External);
+        let mut specifiers = linkage.outside;
+        specifiers.extend(indexed.record.specifiers().filter(is_external).cloned());
+        let outside: BTreeMap<&str, _> = specifiers.iter().map(|it| (&**it, self.outside(file, it, role))).collect();
+
+        let indexed = &self.index[file];
         let mut body = edits.apply(&source.text);
         if body.starts_with("#!") {
             body.replace_range(..2, "//");
         }
         if parsed.is_typescript {
-            body = strip::types(&source.path, body, indexed.settings.class_fields)?;
+            body = strip::types(&source.path, body, indexed.settings.class_fields).map_err(Unlinked::Unsupported)?;
         }
         // A piece of the prelude encloses the subject, and must not make it strict.
-        let directive = if may_be_strict && is_strict(&parsed.program) { "'use strict';" } else { "" };
+        let directive = if role != Role::Prelude && is_strict(&parsed.program) { "'use strict';" } else { "" };
         let target = |specifier| indexed.file(specifier).map(|to| to.0);
         let targets: BTreeMap<&str, Option<u32>> = indexed.record.specifiers().map(|it| (&**it, target(it))).collect();
-        let (id, is_commonjs) = (file.0, indexed.record.is_commonjs);
-        let facts =
-            serde_json::json!({ "id": id, "isCommonjs": is_commonjs, "targets": targets, "meta": meta(source, &body) });
+        let is_commonjs = indexed.record.is_commonjs;
+        let facts = serde_json::json!({
+            "id": file.0, "isCommonjs": is_commonjs, "targets": targets, "outside": outside, "meta": meta(&source, &body),
+            "isLibrary": node_modules::holds(&source), "isCompiled": indexed.may_be_compiled(),
+        });
         // The result is asked for afterwards, since CommonJS may return early.
         let inner = format!("function () {{ {directive}{LINKS}.give(() => ({result}));{}\n{body}\n}}", linkage.header);
         let variables = if indexed.is_es_module() { "" } else { "exports, require, module" };
         // CommonJS has its variables in `arguments` too.
         let receiver = if is_commonjs { format!("exports, {variables}") } else { String::new() };
-        Ok(format!("{facts}, function ({LINKS}, {variables}) {{ ({inner}).call({receiver}); }}"))
+        Ok((facts, format!("function ({LINKS}, {variables}) {{ ({inner}).call({receiver}); }}")))
+    }
+
+    /// Has each top-level statement say that it begins, so that a failure to load has a place.
+    fn mark_statements(&mut self, parsed: &Parsed, edits: &mut edits::Edits) {
+        for item in module_syntax::items(&parsed.program) {
+            let is_inert = match (item, item.declaration()) {
+                (_, Some(declaration)) => !matches!(declaration, Decl::Var(_) | Decl::Class(_)),
+                (Item::Statement(statement), _) => statement.can_precede_directive() || statement.is_empty(),
+                (Item::Module(declaration), _) => !declaration.is_export_default_expr(),
+            };
+            let range = range_of(match item {
+                Item::Statement(statement) => statement.span(),
+                Item::Module(declaration) => declaration.span(),
+            });
+            if !is_inert {
+                edits.insert(range.start, format!("{LINKER}.sandbox.statement = {};", self.linked.statements.len()));
+                self.linked.statements.push(range);
+            }
+        }
+    }
+
+    fn note_globals(&mut self, source: &Source, parsed: &Parsed) {
+        let script = &mut self.linked.script;
+        script.shims.add_for(&source.text);
+        script.lacking.extend(LACKING.split_whitespace().filter(|name| source.text.contains(name)).map(str::to_owned));
+        // `declare const name` says that the host has it.
+        for variables in module_syntax::items(&parsed.program).filter_map(|item| item.declaration()?.as_var()) {
+            let names = variables.decls.iter().filter_map(|it| it.name.as_ident().filter(|_| variables.declare));
+            script.lacking.extend(names.map(|name| name.sym.to_string()));
+        }
+        if !node_modules::holds(source) {
+            self.offer_globals(&source.text);
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
+use swc_atoms::Atom;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
@@ -23,6 +24,8 @@ pub struct Linkage {
     pub header: String,
     /// The expression that stands for each imported name. It is read at each use, so that the binding is live.
     pub imports: FxHashMap<Id, String>,
+    /// The modules outside the project that names come from, also by way of other files.
+    pub outside: IndexSet<Atom>,
 }
 
 struct Rewriter<'a> {
@@ -30,10 +33,12 @@ struct Rewriter<'a> {
     file: FileId,
     /// The expression for each module that names are read from. Each is kept in a constant.
     modules: IndexSet<String>,
+    outside: IndexSet<Atom>,
 }
 
 pub fn rewrite(index: &ModuleIndex, file: FileId, parsed: &Parsed, edits: &mut Edits) -> Linkage {
-    let (mut rewriter, record) = (Rewriter { index, file, modules: IndexSet::new() }, &index[file].record);
+    let (modules, outside) = Default::default();
+    let (mut rewriter, record) = (Rewriter { index, file, modules, outside }, &index[file].record);
     let mut linkage = Linkage::default();
     for (local, import) in &record.imports {
         let binding = index.import(file, &import.specifier, import.name.as_ref());
@@ -44,12 +49,15 @@ pub fn rewrite(index: &ModuleIndex, file: FileId, parsed: &Parsed, edits: &mut E
         let _ = write!(linkage.header, "const $bb$module{at} = {module};");
     }
     linkage.header += &offer;
-    for other in record.requests.iter().filter_map(|specifier| index[file].file(specifier)) {
-        let _ = write!(linkage.header, "{LINKS}.evaluate({});", other.0);
+    for specifier in &record.requests {
+        let _ = match index[file].file(specifier) {
+            Some(other) => write!(linkage.header, "{LINKS}.evaluate({});", other.0),
+            None => write!(linkage.header, "{LINKS}.external({});", quoted(specifier)),
+        };
     }
     record.dynamic_imports.iter().for_each(|word| edits.replace(*word, format!("{LINKS}.load")));
     module_syntax::items(&parsed.program).for_each(|item| rewriter.edit(item, &linkage.imports, edits));
-    linkage
+    Linkage { outside: rewriter.outside, ..linkage }
 }
 
 impl Rewriter<'_> {
@@ -71,10 +79,15 @@ impl Rewriter<'_> {
             }
             Binding::Namespace(file) => self.namespace(*file),
             Binding::External { specifier, name } => {
-                let module = self.module(format!("{LINKS}.standIn({})", quoted(specifier)));
-                // The prelude has no default export, so the name that the file chose is looked up.
-                let name = name.as_deref().map(|name| if name == module_syntax::DEFAULT { local } else { name });
-                name.map_or(module.clone(), |name| format!("{module}[{}]", quoted(name)))
+                self.outside.insert(specifier.clone());
+                let is_default = name.as_deref() == Some(module_syntax::DEFAULT);
+                let local = quoted(if is_default { local } else { "" });
+                let module = self.module(format!("{LINKS}.outer({}, {local})", quoted(specifier)));
+                match name {
+                    _ if is_default => format!("{module}.default"),
+                    Some(name) => format!("{module}.all[{}]", quoted(name)),
+                    None => format!("{module}.all"),
+                }
             }
             Binding::Type => missing(&format!("`{local}`, which has only a type")),
             Binding::Unknown(what) => missing(what),
@@ -124,7 +137,7 @@ impl Rewriter<'_> {
     }
 
     fn exports_only_type(&self, name: &str) -> bool {
-        matches!(self.index[self.file].record.exports.get(&swc_atoms::Atom::from(name)), Some(Origin::Type))
+        matches!(self.index[self.file].record.exports.get(&Atom::from(name)), Some(Origin::Type))
     }
 }
 

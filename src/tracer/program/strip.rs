@@ -17,11 +17,8 @@ use crate::frontend::{class_fields, parse};
 pub fn types(path: &str, text: String, fields: ClassFields) -> Result<String, String> {
     let mut program = parse::parse_unresolved(&Source::new(path, text))
         .map_err(|error| format!("its types cannot be stripped: {}", error.message))?;
-    let mut pass = AsCompiled { fields, has_decorators: false };
+    let mut pass = AsCompiled { fields };
     program.visit_mut_with(&mut pass);
-    if pass.has_decorators {
-        return Err("it uses decorators, which the tracer lacks".into());
-    }
     Ok(GLOBALS.set(&Globals::new(), || {
         let (unresolved, top_level) = (Mark::new(), Mark::new());
         let config = Config {
@@ -38,14 +35,11 @@ pub fn types(path: &str, text: String, fields: ClassFields) -> Result<String, St
 /// Settles what swc would do otherwise than `tsc` does with the project's options.
 struct AsCompiled {
     fields: ClassFields,
-    /// swc drops some of them without a word.
-    has_decorators: bool,
 }
 
 impl VisitMut for AsCompiled {
     fn visit_mut_class(&mut self, class: &mut Class) {
         class.visit_mut_children_with(self);
-        self.has_decorators |= !class_fields::decorators(class).is_empty();
         class_fields::rewrite(class, self.fields);
     }
 

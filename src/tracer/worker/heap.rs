@@ -3,17 +3,30 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rquickjs::allocator::{Allocator, RustAllocator};
-use rquickjs::{Ctx, qjs};
+use rquickjs::{Ctx, Function, Object, qjs};
 
 static LIVE: AtomicUsize = AtomicUsize::new(0);
 static PEAK: AtomicUsize = AtomicUsize::new(0);
 
-pub fn live() -> f64 {
+/// The `Heap` of `types.d.ts`.
+pub fn gauges<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<Object<'js>> {
+    let collect = |ctx: Ctx<'js>| {
+        ctx.run_gc();
+        in_use(&ctx)
+    };
+    let gauges = Object::new(ctx.clone())?;
+    gauges.set("live", Function::new(ctx.clone(), live)?)?;
+    gauges.set("peak", Function::new(ctx.clone(), peak)?)?;
+    gauges.set("collect", Function::new(ctx.clone(), collect)?)?;
+    Ok(gauges)
+}
+
+fn live() -> f64 {
     LIVE.load(Relaxed) as f64
 }
 
 /// The most that was live since the last call.
-pub fn peak() -> f64 {
+fn peak() -> f64 {
     PEAK.swap(LIVE.load(Relaxed), Relaxed) as f64
 }
 

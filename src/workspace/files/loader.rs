@@ -55,9 +55,18 @@ impl Importer {
         let is_folder = matches!(specifier.rsplit('/').next(), Some("." | ".."));
         let specifier = if is_folder { &format!("{specifier}/") } else { specifier };
         let from = self.real_path(Path::new(&importer.path))?;
-        // Only code is loaded, so that a candidate cannot read a spec or any other file by importing it.
         let target = self.resolve(&from, specifier, importer.is_typescript()).filter(|path| is_source(path))?;
         Some(self.shown(target, importer, &from))
+    }
+
+    /// The path of the file that [`Loader::load_outside`] would read.
+    pub fn locate_outside(&self, importer: &Source, specifier: &str, is_required: bool) -> Option<PathBuf> {
+        let from = self.real_path(Path::new(&importer.path))?;
+        let condition = if is_required { "require" } else { "import" };
+        // A package is loaded as Node loads it, whatever imports it.
+        let is_typescript = importer.is_typescript() && specifier.starts_with('.');
+        let found = self.resolve_for(condition, &from, specifier, is_typescript)?;
+        (is_source(&found) || extension(&found) == "json").then(|| self.shown(found, importer, &from))
     }
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
@@ -76,8 +85,8 @@ impl Importer {
     }
 
     /// `importer` is a real path, as the result is.
-    fn resolve(&self, importer: &Path, specifier: &str, is_typescript: bool) -> Option<PathBuf> {
-        let under = |uses_tsconfig, condition| {
+    fn resolve_for(&self, condition: &str, importer: &Path, specifier: &str, is_typescript: bool) -> Option<PathBuf> {
+        let under = |uses_tsconfig| {
             let shared = self.resolver(uses_tsconfig);
             let options =
                 ResolveOptions { tsconfig: shared.options().tsconfig.clone(), ..options(is_typescript, condition) };
@@ -85,7 +94,11 @@ impl Importer {
             // A query makes a module of its own on Node, and asks a bundler for something else than the code.
             (found.query().is_none() && found.fragment().is_none()).then(|| self.files.real_path(found.path()))
         };
-        let find = |condition| under(is_typescript, condition).or_else(|| under(!is_typescript, condition));
+        under(is_typescript).or_else(|| under(!is_typescript))
+    }
+
+    fn resolve(&self, importer: &Path, specifier: &str, is_typescript: bool) -> Option<PathBuf> {
+        let find = |condition| self.resolve_for(condition, importer, specifier, is_typescript);
         if specifier.starts_with(['.', '/']) {
             return find("import");
         }
@@ -127,6 +140,10 @@ impl Loader for Importer {
     fn load(&self, importer: &Source, specifier: &str) -> Option<Result<Arc<Source>>> {
         let found = self.locate(importer, specifier);
         self.unread.get().cloned().map(Err).or_else(|| Some(self.files.read(&found?)))
+    }
+
+    fn load_outside(&self, importer: &Source, specifier: &str, is_required: bool) -> Option<Arc<Source>> {
+        self.files.read(&self.locate_outside(importer, specifier, is_required)?).ok()
     }
 
     fn settings(&self, file: &Source) -> FileSettings {

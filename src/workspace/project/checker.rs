@@ -108,7 +108,8 @@ impl Checker<'_> {
         // A hook or an editor names every file, the spec's own reference too.
         let named = input.named && !is_survey && (self.spec.is_some() || errors.is_empty());
         let is_thorough = !context.ignores.is_empty() || self.concerns_baseline(&context);
-        (CheckJob { input: Input { named, ..input }, bindings, always_warns: is_survey, is_thorough }, context)
+        let job = CheckJob { input: Input { named, ..input }, bindings, always_warns: is_survey, is_thorough };
+        (if is_lint && self.options.tracing.is_none() { job } else { job.confined() }, context)
     }
 
     fn run(&self, jobs: &[CheckJob], contexts: Vec<Context>) -> Report {

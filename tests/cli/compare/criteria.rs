@@ -84,7 +84,7 @@ fn architecture_decides_on_structure_state_and_portability() {
     let bytes = "export const widest = (words) => Math.max(0, ...words.map((word) => Buffer.byteLength(word)));";
     let report = pair(LOOP, bytes);
     assert_outcome(&report, "red architecture", "needs `Buffer`");
-    assert_eq!(report["confidence"], "low");
+    assert_eq!(report["confidence"], "medium");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Which file a specifier names.
 
-use super::{gives, is_unknown, run, statuses};
+use super::{gives, is_unknown, lint_cannot_tell, run, runs_to, statuses};
 use crate::support::Project;
 
 const ONE: &str = "export const size = 1;";
@@ -51,11 +51,15 @@ fn a_broken_manifest_stops_no_relative_import() {
 }
 
 #[test]
-fn only_the_projects_own_code_is_loaded() {
-    is_unknown(&[("a.cjs", &requiring("./b")), ("b.json", r#"{ "size": 1 }"#), ("b/index.js", "exports.size = 2;")]);
+fn only_the_tracer_loads_json_and_packages() {
+    let json = [("a.cjs", &*requiring("./b")), ("b.json", r#"{ "size": 1 }"#), ("b/index.js", "exports.size = 2;")];
+    let package = [("a.js", &*importing("b")), ("node_modules/b/index.js", TWO)];
+    for (value, files) in [("1", &json[..]), ("2", &package)] {
+        lint_cannot_tell(files);
+        runs_to(value, files);
+    }
     is_unknown(&[("a.cjs", &requiring("./spec.yaml"))]);
     is_unknown(&[("a.js", &importing("./b.js?raw")), ("b.js", TWO)]);
-    is_unknown(&[("a.js", &importing("b")), ("node_modules/b/index.js", TWO)]);
     let split = ("package.json", r##"{ "imports": { "#b": { "import": "./b.js", "require": "./c.js" } } }"##);
     is_unknown(&[("a.ts", &importing("#b")), split, ("b.js", ONE), ("c.js", TWO)]);
 }

@@ -63,6 +63,10 @@ impl Loader for Swapped<'_> {
         Some(file.map(|file| self.1.get(&*file.path).map_or(file.clone(), |&other| other.clone())))
     }
 
+    fn load_outside(&self, importer: &Source, specifier: &str, is_required: bool) -> Option<Arc<Source>> {
+        self.0.load_outside(importer, specifier, is_required)
+    }
+
     fn settings(&self, file: &Source) -> FileSettings {
         self.0.settings(file)
     }

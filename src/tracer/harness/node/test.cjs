@@ -1,6 +1,6 @@
 // `node:test`, for tests that run in the tracer. Loading a file only lists its tests, and `runAll` runs them in turn.
 
-const assert = require("./assert.cjs");
+const assert = require("node:assert");
 
 /** @typedef {"before" | "after" | "beforeEach" | "afterEach"} Hook */
 /** @typedef {{ name: string, body: Callable, isSuite: boolean }} Listed */

@@ -1,0 +1,89 @@
+//! Strings that a regex, or a test on words, only just takes or only just refuses.
+
+use super::Args;
+use super::draw::Generator;
+use super::regex_strings::Style;
+use super::vary::each_argument;
+use crate::spec::Value;
+
+/// How many of the code's regexes are sampled for one input.
+const MAX_PATTERNS: usize = 6;
+/// One character that is two code units, a capital and a digit outside ASCII, and a space that is not U+0020.
+const FOREIGN: [&str; 4] = ["😀", "É", "٣", "\u{a0}"];
+
+impl Generator<'_> {
+    /// `base` with one string changed a little. At most `limit` of them.
+    pub fn near_misses(&mut self, base: &[Value], limit: usize) -> Vec<Args> {
+        let style = Style { repeats: 1, favourites: &[], length: None };
+        let matches =
+            self.hints.patterns.iter().take(MAX_PATTERNS).map(|pattern| pattern.sample(&mut self.random, &style));
+        let matches: Vec<String> = matches.collect();
+        let foreign = if self.draws_foreign_text { &FOREIGN[..] } else { &[] };
+        let mut all = Vec::new();
+        // What gets past an anchor comes first, as it is the likeliest and there is little of it.
+        for is_surrounded in [true, false] {
+            let options = |part: &Value| {
+                let Value::String(own) = part else { return Vec::new() };
+                let texts = std::iter::once(own).chain(&matches);
+                let changed: Vec<String> = match is_surrounded {
+                    true => {
+                        texts.flat_map(|text| surrounded(text)).chain(foreign.iter().map(|it| it.to_string())).collect()
+                    }
+                    false => texts
+                        .flat_map(|text| edited(text, foreign))
+                        .chain(reordered(own, &self.hints.strings))
+                        .collect(),
+                };
+                changed.into_iter().map(Value::String).collect()
+            };
+            let mut found = each_argument(base, 1, &options);
+            self.thin(&mut found, (limit - all.len()) / if is_surrounded { 2 } else { 1 });
+            all.extend(found);
+        }
+        all
+    }
+}
+
+fn surrounded(text: &str) -> Vec<String> {
+    let around = [("", ""), ("", "\n"), ("\n", ""), ("x\n", ""), ("", " "), (" ", ""), ("x", ""), ("", "x")];
+    around.iter().map(|(before, after)| [before, text, after].concat()).collect()
+}
+
+/// With one character left out, doubled, in the other case, or replaced.
+fn edited(text: &str, foreign: &[&str]) -> Vec<String> {
+    let at_each = text.char_indices().take(24).flat_map(|(at, own)| {
+        let flipped = if own.is_ascii_uppercase() { own.to_ascii_lowercase() } else { own.to_ascii_uppercase() };
+        let other = if own.is_alphanumeric() { "_" } else { "x" };
+        let foreign = foreign.get(at % FOREIGN.len()).unwrap_or(&"\n");
+        let news = [String::new(), format!("{own}{own}"), flipped.into(), other.into(), foreign.to_string()];
+        news.map(|new| [&text[..at], &new, &text[at + own.len_utf8()..]].concat())
+    });
+    at_each.filter(|new| new != text).collect()
+}
+
+/// The words of a text, and what stands between them.
+pub(super) fn words(text: &str) -> Vec<String> {
+    let characters: Vec<char> = text.chars().collect();
+    characters.chunk_by(|a, b| a.is_alphanumeric() == b.is_alphanumeric()).map(String::from_iter).collect()
+}
+
+pub(super) fn is_word(piece: &str) -> bool {
+    piece.starts_with(char::is_alphanumeric)
+}
+
+/// With two words exchanged, or with one of `others` in place of one.
+fn reordered(text: &str, others: &[String]) -> Vec<String> {
+    let pieces = words(text);
+    let places: Vec<usize> = (0..pieces.len()).filter(|at| is_word(&pieces[*at])).take(6).collect();
+    let mut all = Vec::new();
+    for (count, &first) in places.iter().enumerate().filter(|_| places.len() > 1) {
+        for &second in &places[count + 1..] {
+            let mut swapped = pieces.clone();
+            swapped.swap(first, second);
+            all.push(swapped.concat());
+        }
+        let with = |word: &String| [pieces[..first].concat(), word.clone(), pieces[first + 1..].concat()].concat();
+        all.extend(others.iter().filter(|it| is_word(it)).take(6).map(with));
+    }
+    all
+}

@@ -1,0 +1,166 @@
+// Logs what a call compares. The search learns from that which values matter, and it shows a loop that makes no progress.
+
+/** @param {Sandbox} sandbox */
+export default function comparisons(sandbox) {
+  const { stringify } = JSON;
+  const { abs, min } = Math;
+  const { is } = Object;
+  const { isArray } = Array;
+  const { isView } = ArrayBuffer;
+  /** A test decides a branch. A step, such as `%` or a built-in, may turn a changing value into a steady one. */
+  const [TEST, STEP, INDEX, ENTRY, TURN] = [0, 1, 2, 3, 4];
+  /** An event is its site, its kind, two operands and its outcome. */
+  const WIDTH = 5;
+  /** The most turns in which a loop's tests may come round again. */
+  const LONGEST_PERIOD = 64;
+  const PAIRS_PER_SITE = 4;
+  /** @type {any[]} */
+  let log = [];
+  /** How often each `for…of` and `for…in` has gone round. @type {number[]} */
+  let walked = [];
+  let room = 0;
+
+  /** @type {(site: number, kind: number, a?: unknown, b?: unknown, outcome?: unknown) => any} */
+  function note(site, kind, a, b, outcome) {
+    if (room === 0) return outcome;
+    const at = log.length;
+    log[at] = site;
+    log[at + 1] = kind;
+    log[at + 2] = a;
+    log[at + 3] = b;
+    log[at + 4] = outcome;
+    if (--room === 0) sandbox.exit();
+    return outcome;
+  }
+
+  /** What changes when an object of the language does. A match stands for its place, as each is a new array.
+   * @param {any} value */
+  function stateOf(value) {
+    if (typeof value !== "object" || value === null) return value;
+    if (isArray(value)) return /** @type {any} */ (value).index ?? value.length;
+    if (value instanceof Map || value instanceof Set) return value.size;
+    if (value instanceof Date || value instanceof RegExp) return value instanceof Date ? value.getTime() : value.lastIndex;
+    // An iterator's place cannot be seen, so it counts as new.
+    return Symbol.iterator in value && "next" in value ? {} : value;
+  }
+  /** An object is put in order by what it converts to. @param {any} value */
+  const ranked = (value) => (typeof value !== "object" || value === null ? value : value instanceof Date ? value.getTime() : {});
+
+  /** @type {Record<string, (site: number, a: any, b: any) => unknown>} */
+  const operators = {
+    "<": (site, a, b) => note(site, TEST, ranked(a), ranked(b), a < b),
+    "<=": (site, a, b) => note(site, TEST, ranked(a), ranked(b), a <= b),
+    ">": (site, a, b) => note(site, TEST, ranked(a), ranked(b), a > b),
+    ">=": (site, a, b) => note(site, TEST, ranked(a), ranked(b), a >= b),
+    "==": (site, a, b) => note(site, TEST, a, b, a == b),
+    "!=": (site, a, b) => note(site, TEST, a, b, a != b),
+    "===": (site, a, b) => note(site, TEST, a, b, a === b),
+    "!==": (site, a, b) => note(site, TEST, a, b, a !== b),
+  };
+  sandbox.meter = {
+    ...operators,
+    /** @type {(site: number, value: any) => unknown} */
+    truth: (site, value) => (note(site, TEST, isArray(value) && "index" in value ? value.index : value, 0, !value), value),
+    /** @type {(site: number, value: unknown) => unknown} */
+    operand: (site, value) => (note(site, STEP, stateOf(value)), value),
+    /** @type {(site: number, owner: any, key: unknown) => unknown} */
+    index(site, owner, key) {
+      const isList = typeof key === "number" && (typeof owner === "string" || isArray(owner) || isView(owner));
+      note(site, isList ? INDEX : STEP, key, isList ? /** @type {any} */ (owner).length : 0);
+      return key;
+    },
+    /** @param {number} site */
+    enter: (site) => note(site, ENTRY, (walked[site] = 0)),
+    /** @type {(site: number, isEndless: boolean) => void} */
+    turn: (site, isEndless) => note(site, TURN, isEndless),
+    /** A walk ends, unless it is over a list that grows as fast.
+     * @type {(site: number, list: unknown) => void} */
+    walk(site, list) {
+      const count = ++walked[site];
+      if (!isArray(list)) return note(site, STEP, count);
+      note(site, TURN, false);
+      note(site, TEST, count, list.length, true);
+    },
+  };
+
+  /** How many more periods can pass before the event at `at` has another outcome, going by the two before it.
+   * @type {(at: number, period: number) => number} */
+  function horizon(at, period) {
+    const [then, kind, a, b] = [at - period, log[at + 1], log[at + 2], log[at + 3]];
+    if (log[at] !== log[then] || kind !== log[then + 1] || log[at + 4] !== log[then + 4]) return 0;
+    if (is(a, log[then + 2]) && is(b, log[then + 3])) return Infinity;
+    const [wasA, wasB] = [log[then + 2], log[then + 3]];
+    if (kind === INDEX) return (a < 0 && a < wasA) || (a >= b && a - b >= wasA - wasB) ? Infinity : 0;
+    if (kind !== TEST) return 0;
+    // No number compares with these in any other way.
+    const isVoid = (/** @type {unknown} */ now, /** @type {unknown} */ was) => is(now, was) && (now === undefined || now !== now);
+    if ((isVoid(a, wasA) && typeof b === "number") || (isVoid(b, wasB) && typeof a === "number")) return Infinity;
+    if (![a, b, wasA, wasB].every((it) => typeof it === "number" || typeof it === "bigint")) return 0;
+    const gap = (/** @type {number} */ event) => abs(Number(log[event + 2]) - Number(log[event + 3]));
+    if (gap(at) === Infinity) return gap(then) === Infinity || wasA !== wasB ? Infinity : 0;
+    const [gain, earlierGain] = [gap(at) - gap(then), gap(then) - gap(then - period)];
+    // A gap that grows ever more slowly may turn round, as a thrown ball does.
+    if (!(gain >= earlierGain - gap(at) * 1e-15)) return 0;
+    return gain >= 0 ? Infinity : gap(at) / -gain;
+  }
+
+  /** The loop that has gone round in the last period without having begun in it. @param {number} period */
+  function runningLoop(period) {
+    const begun = /** @type {boolean[]} */ ([]);
+    for (let at = log.length - period; at < log.length; at += WIDTH) if (log[at + 1] === ENTRY) begun[log[at]] = true;
+    for (let at = log.length - period; at < log.length; at += WIDTH) if (log[at + 1] === TURN && !begun[log[at]]) return log[at];
+    return undefined;
+  }
+
+  /** The least number of steps that the call has yet to take, if its last three quarters keep repeating, and its loop.
+   * @type {(readsClock: boolean) => [number, number | undefined]} */
+  function outlook(readsClock) {
+    for (let at = 0, seen = /** @type {boolean[]} */ ([]); at < log.length; at += WIDTH) {
+      // The first turn of a `do` has not met the test.
+      if (log[at + 1] === ENTRY) seen[log[at]] = false;
+      if (log[at + 1] === TURN && log[at + 2] && !(seen[log[at]] = !seen[log[at]])) return [Infinity, log[at]];
+    }
+    if (readsClock) return [0, undefined];
+    const last = log.length - WIDTH;
+    for (let period = WIDTH, tries = 0; 3 * period <= log.length && tries < 8 * LONGEST_PERIOD; period += WIDTH) {
+      if (log[last - period] !== log[last]) continue;
+      tries++;
+      let least = Infinity;
+      for (let at = last; least > 0 && at >= 2 * period && at - period >= log.length / 4; at -= WIDTH) least = min(least, horizon(at, period));
+      if (least > 0) return [(least * period) / WIDTH, runningLoop(period)];
+    }
+    return [0, undefined];
+  }
+
+  return {
+    /** @param {number} events */
+    prepare(events) {
+      [log, walked, room] = [[], [], events];
+    },
+    /** The pairs of numbers and of strings that were compared. */
+    operands() {
+      const [pairs, counts] = [/** @type {Record<string, unknown>} */ (Object.create(null)), /** @type {number[]} */ ([])];
+      const isPlain = (/** @type {any} */ it) => (typeof it === "string" ? it.length <= 64 && it.isWellFormed() : typeof it === "number" && abs(it) < 2 ** 53);
+      let all = "";
+      for (let at = 0; at < log.length; at += WIDTH) {
+        const [site, a, b] = [log[at], log[at + 2], log[at + 3]];
+        if (log[at + 1] !== TEST || !isPlain(a) || !isPlain(b) || counts[site] >= PAIRS_PER_SITE) continue;
+        const pair = `[${stringify(a)},${stringify(b)}]`;
+        if (pair in pairs) continue;
+        [pairs[pair], counts[site]] = [true, (counts[site] ?? 0) + 1];
+        all += `${all && ","}${pair}`;
+      }
+      [log, room] = [[], 0];
+      return `[${all}]`;
+    },
+    /** @param {Call} call */
+    progress(call) {
+      const isCutOff = room === 0 || call.ranDry || call.starved !== undefined;
+      const isFair = (call.starved !== undefined || call.limit === undefined) && !sandbox.isWaiting();
+      room = 0;
+      const [steps, site] = isCutOff && isFair ? outlook(call.effects.clock !== undefined) : [0, undefined];
+      log = [];
+      return `{"steps":${min(steps, 1e300)},"site":${site ?? null},"is_cut_off":${isCutOff}}`;
+    },
+  };
+}
