@@ -7,8 +7,7 @@ use super::near_misses::{is_word, words};
 use super::regex_strings::Pattern;
 use crate::base::source::Source;
 use crate::frontend::parse;
-use crate::spec::blame::checks;
-use crate::spec::{BoundSpec, Check, Value};
+use crate::spec::{BoundSpec, Value};
 
 /// How many of each kind are kept.
 const MAX_HINTS: usize = 96;
@@ -41,19 +40,7 @@ impl Hints {
     /// `sources` are the candidates that are to face the inputs.
     pub fn gather(bound: &BoundSpec, sources: &[&Source]) -> Self {
         let mut hints = Self::default();
-        let mut expressions: Vec<&String> = bound.spec.requires.iter().collect();
-        for (_, check) in checks(&bound.spec) {
-            match check {
-                Check::Guards(guards) => expressions.extend(guards.iter().map(|guard| &guard.when)),
-                Check::Ensures(condition)
-                | Check::MatchesReference(Some(condition))
-                | Check::FirstIndex { condition, .. } => {
-                    expressions.push(condition);
-                }
-                _ => {}
-            }
-        }
-        expressions.into_iter().flat_map(|js| parse::parse_expression(js)).for_each(|it| it.visit_with(&mut hints));
+        bound.spec.conditions().flat_map(|js| parse::parse_expression(js)).for_each(|it| it.visit_with(&mut hints));
         let given = bound.reference.iter().map(|(source, _)| source).chain(&bound.prelude).map(|source| &**source);
         given.flat_map(parse::parse_unresolved).for_each(|program| program.visit_with(&mut hints));
         hints.spec_has_plain_table = hints.has_lookup && hints.has_object;

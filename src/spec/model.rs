@@ -58,6 +58,20 @@ impl Spec {
         self.params_declared || self.params_annotated
     }
 
+    /// Every expression that is true or false of a call.
+    pub fn conditions(&self) -> impl Iterator<Item = &Js> {
+        fn of_check(check: &Check) -> Vec<&Js> {
+            match check {
+                Check::Guards(guards) => guards.iter().map(|guard| &guard.when).collect(),
+                Check::Ensures(condition)
+                | Check::MatchesReference(Some(condition))
+                | Check::FirstIndex { condition, .. } => vec![condition],
+                _ => Vec::new(),
+            }
+        }
+        self.requires.iter().chain(self.constraints.iter().flat_map(|it| &it.checks).flat_map(of_check))
+    }
+
     pub fn compares_effects(&self) -> bool {
         self.constraints.iter().flat_map(|it| &it.checks).any(|check| matches!(check, Check::SameEffects))
     }

@@ -2,6 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
+use super::program;
+use super::shims::Shims;
 use crate::spec::blame::{checks, guards, otherwise};
 use crate::spec::{Check, Domain, Expected, Spec};
 
@@ -32,7 +34,7 @@ pub fn write(spec: &Spec) -> String {
     let params = spec.params.as_deref().unwrap_or_default();
     let domains = Json::from_iter(params.iter().map(|param| domain(&param.domain)));
     let watches = |check: &Check| matches!(check, Check::KeepsInput(_) | Check::FreshResult);
-    json!({
+    let mut config = json!({
         "names": Json::from_iter(params.iter().map(|param| param.name.as_str())),
         "showsArgs": domains.to_string().contains(r#""generated":true"#),
         "domains": domains,
@@ -47,8 +49,12 @@ pub fn write(spec: &Spec) -> String {
         "outcomes": Json::from_iter(outcomes(spec).iter().map(outcome)),
         "rows": Json::from_iter(spec.examples.iter().map(|example| outcome(&example.outcome))),
         "watchesArgs": checks(spec).any(|(_, check)| watches(check)),
-    })
-    .to_string()
+    });
+    let mut shims = Shims::default();
+    shims.add_for(&config.to_string());
+    let conditions = spec.conditions().filter(|_| shims.orders_bigints());
+    config["rewritten"] = conditions.map(|text| (text.clone(), json!(program::with_exact_order(text)))).collect();
+    config.to_string()
 }
 
 fn outcome(expected: &Expected) -> Json {

@@ -27,7 +27,8 @@ macro_rules! shim {
 }
 
 /// In the order of loading.
-static SHIMS: [Shim; 12] = [
+static SHIMS: [Shim; 13] = [
+    shim!("portability/bigints", Nothing, "BigInt bigint BigInt64Array 0n 1n 2n 3n 4n 5n 6n 7n 8n 9n"),
     // Code gets hold of an error that the engine threw only by catching it.
     shim!("portability/errors", Nothing, "catch then allSettled stack StackTrace"),
     shim!("portability/json", Nothing, "JSON"),
@@ -64,6 +65,16 @@ impl Shims {
         for (at, shim) in SHIMS.iter().enumerate() {
             self.0 |= u32::from(needs_all || shim.words.iter().all(has_one_of)) << at;
         }
+    }
+
+    /// For code that may call a built-in by a name that it makes as it runs.
+    pub fn add_all(&mut self) {
+        self.add_for("eval");
+    }
+
+    /// Whether `bigints.js` is among them.
+    pub fn orders_bigints(self) -> bool {
+        self.0 & 1 != 0
     }
 
     pub fn iter(self) -> impl Iterator<Item = &'static Shim> {

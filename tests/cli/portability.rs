@@ -162,3 +162,27 @@ fn words_in_a_comment_do_not_change_what_is_measured() {
         assert_eq!([run.status_of("A"), run.status_of("B")], ["violated", "held"], "{comment}");
     }
 }
+
+#[test]
+fn a_negative_bigint_and_a_negative_double_are_put_in_order() {
+    for test in
+        ["-1n > -1000.5", "-100n < -1.5", "-1e10 <= BigInt(-1)", "!(-(2n ** 70n) >= -3e9)", "-5n >= -5.5 && -6n < -5.5"]
+    {
+        let run = judge("examples: [{ args: [], returns: true }]", &format!("const f = () => {test};"));
+        assert_eq!(run.status_of("examples"), "held", "{test}");
+    }
+    let spec = "params: { n: bigint }\nconstraints: { A: { ensures: result > -1e10, result-range: [-1e10, null] } }";
+    assert_eq!(judge(spec, "const f = (n) => -BigInt(String(n).length);").status_of("A"), "held");
+}
+
+#[test]
+fn a_built_in_whose_name_is_made_at_run_time_is_mended_too() {
+    let code = "const f = () => [3, 1, 2]['so' + 'rt']((a, b) => a > b).join();";
+    assert_eq!(judge("examples: [{ args: [], returns: '3,1,2' }]", code).status_of("examples"), "held");
+}
+
+#[test]
+fn a_message_that_depends_on_the_engine_decides_nothing() {
+    let spec = "examples: [{ args: [], throws: { message: is not iterable } }]";
+    assert_eq!(judge(spec, "const f = () => [...f.missing];").status_of("examples"), "unknown");
+}

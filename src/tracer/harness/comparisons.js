@@ -46,12 +46,13 @@ export default function comparisons(sandbox) {
   /** An object is put in order by what it converts to. @param {any} value */
   const ranked = (value) => (typeof value !== "object" || value === null ? value : value instanceof Date ? value.getTime() : {});
 
+  const { $bb$order: order } = /** @type {any} */ (globalThis);
   /** @type {Record<string, (site: number, a: any, b: any) => unknown>} */
   const operators = {
-    "<": (site, a, b) => note(site, TEST, ranked(a), ranked(b), a < b),
-    "<=": (site, a, b) => note(site, TEST, ranked(a), ranked(b), a <= b),
-    ">": (site, a, b) => note(site, TEST, ranked(a), ranked(b), a > b),
-    ">=": (site, a, b) => note(site, TEST, ranked(a), ranked(b), a >= b),
+    "<": (site, a, b) => note(site, TEST, ranked(a), ranked(b), order ? order["<"](a, b) : a < b),
+    "<=": (site, a, b) => note(site, TEST, ranked(a), ranked(b), order ? order["<="](a, b) : a <= b),
+    ">": (site, a, b) => note(site, TEST, ranked(a), ranked(b), order ? order[">"](a, b) : a > b),
+    ">=": (site, a, b) => note(site, TEST, ranked(a), ranked(b), order ? order[">="](a, b) : a >= b),
     "==": (site, a, b) => note(site, TEST, a, b, a == b),
     "!=": (site, a, b) => note(site, TEST, a, b, a != b),
     "===": (site, a, b) => note(site, TEST, a, b, a === b),

@@ -37,7 +37,7 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, sandbox,
   /** @param {string} expression */
   function compile(expression) {
     const made = {
-      run: scope.evaluate(`(equal, result, expected${spec.names.includes("item") ? "" : ", item"}) => (${spec.names}) => (${expression})`),
+      run: scope.evaluate(`(equal, result, expected${spec.names.includes("item") ? "" : ", item"}) => (${spec.names}) => (${Object.hasOwn(spec.rewritten, expression) ? spec.rewritten[expression] : expression})`),
       mutates: /\.(sort|reverse|splice|pop|shift|push|unshift|fill)\(/.test(expression),
     };
     expressions.set(expression, made);
@@ -160,7 +160,9 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, sandbox,
     switch (check.kind) {
       case "range": {
         const [low, high] = [check.low, check.high].map((bound) => (bound === null ? undefined : evaluate(bound, result, expected)));
-        return [(typeof result === "number" || typeof result === "bigint") && result >= (low ?? -Infinity) && result <= (high ?? Infinity)];
+        // The engine can put a negative bigint and a negative double in the wrong order.
+        const beside = (/** @type {any} */ bound) => (typeof bound === "number" && bound < 0 ? Number(result) : result);
+        return [(typeof result === "number" || typeof result === "bigint") && beside(low) >= (low ?? -Infinity) && beside(high) <= (high ?? Infinity)];
       }
       case "one-of": return [check.values.some((text) => equal(result, once(text)))];
       case "never": return [!check.values.some((text) => compare(result, once(text), 0, spec.tellsZeros))];

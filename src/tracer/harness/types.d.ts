@@ -201,6 +201,8 @@ interface Spec {
   /** Whether the domains are stated, by `params` or by annotations. */
   declared: boolean;
   hasDriver: boolean;
+  /** What to run in place of an expression. */
+  rewritten: Record<string, string>;
   requires: string | null;
   tolerance: number;
   tellsZeros: boolean;

@@ -6,7 +6,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::edits::Edits;
-use super::{HITS, LINKER, LINKS, METER};
+use super::{HITS, LINKER, LINKS, METER, ORDER};
 use crate::base::source::Range;
 use crate::frontend::class_fields;
 use crate::frontend::parse::{Parsed, each_binding, module_syntax, range_of};
@@ -35,6 +35,8 @@ pub struct Site {
 pub struct Notes {
     pub sites: Vec<Site>,
     pub patches_realm: bool,
+    /// Whether it calls a method whose name it works out.
+    pub computes_callees: bool,
     /// Syntax that Node or a compiler has, and the tracer does not.
     pub unsupported: Option<&'static str>,
     /// The names in each call whose result is dropped, if calls are spied on.
@@ -46,10 +48,12 @@ pub struct Purpose {
     pub build: Build,
     pub is_subject: bool,
     pub spies: bool,
+    /// Whether `<` and its like go through `bigints.js`.
+    pub orders: bool,
 }
 
 pub fn apply(parsed: &Parsed, imports: &FxHashMap<Id, String>, purpose: Purpose, edits: &mut Edits) -> Notes {
-    let Purpose { build, is_subject, spies } = purpose;
+    let Purpose { build, is_subject, spies, orders } = purpose;
     let mut top_level = FxHashSet::default();
     for variables in module_syntax::items(&parsed.program).filter_map(|item| item.declaration()?.as_var()) {
         variables.decls.iter().for_each(|it| each_binding(&it.name, &mut |name| top_level.extend([name.to_id()])));
@@ -57,7 +61,8 @@ pub fn apply(parsed: &Parsed, imports: &FxHashMap<Id, String>, purpose: Purpose,
     let has_probes = build == Build::Metered || (build == Build::Covered && is_subject);
     let (build, notes, unresolved) =
         (if has_probes { build } else { Build::Plain }, Notes::default(), parsed.unresolved);
-    let mut walk = Walk { edits, imports, top_level, unresolved, build, is_subject, spies, functions: 0, notes };
+    let mut walk =
+        Walk { edits, imports, top_level, unresolved, build, is_subject, spies, orders, functions: 0, notes };
     parsed.program.visit_with(&mut walk);
     walk.notes
 }
@@ -70,6 +75,7 @@ struct Walk<'a> {
     build: Build,
     is_subject: bool,
     spies: bool,
+    orders: bool,
     /// How many functions enclose the place being visited.
     functions: usize,
     notes: Notes,
@@ -304,6 +310,14 @@ impl Visit for Walk<'_> {
                 both.left.visit_with(self);
                 self.branch(&both.right);
             }
+            Expr::Bin(both) if self.orders && may_mix_numbers(both) => {
+                self.wrap(both.span, &format!(" {ORDER}[\"{}\"]((", both.op), "))", |walk| {
+                    both.left.visit_with(walk);
+                    let (start, end) = (range_of(both.left.span()).end, range_of(both.right.span()).start);
+                    walk.edits.replace(Range { start, end }, "), (");
+                    both.right.visit_with(walk);
+                })
+            }
             Expr::Ident(name) => {
                 let reaches_realm = matches!(&*name.sym, "globalThis" | "global" | "eval" | "Function");
                 self.notes.patches_realm |= reaches_realm && name.ctxt == self.unresolved;
@@ -339,6 +353,9 @@ impl Visit for Walk<'_> {
 
     /// An imported function is called with no receiver.
     fn visit_callee(&mut self, callee: &Callee) {
+        let key = callee.as_expr().and_then(|it| it.as_member()?.prop.as_computed());
+        self.notes.computes_callees |=
+            key.is_some_and(|key| matches!(*key.expr, Expr::Bin(_) | Expr::Tpl(_) | Expr::Call(_)));
         match callee.as_expr().and_then(|it| it.as_ident()).filter(|name| self.imports.contains_key(&name.to_id())) {
             Some(name) => {
                 self.edits.replace(range_of(name.span), format!("{LINKS}.detach({})", self.imports[&name.to_id()]))
@@ -400,6 +417,13 @@ impl Visit for Walk<'_> {
     }
 
     fn visit_ts_type(&mut self, _: &TsType) {}
+}
+
+/// Whether it may put a negative bigint and a negative double in order. No literal is negative.
+fn may_mix_numbers(both: &BinExpr) -> bool {
+    matches!(both.op, BinaryOp::Lt | BinaryOp::LtEq | BinaryOp::Gt | BinaryOp::GtEq)
+        && !both.left.is_lit()
+        && !both.right.is_lit()
 }
 
 /// `text += more` or `text = text + more`, unless it plainly adds a number.

@@ -29,6 +29,7 @@ const LINKER: &str = "$bb$linker";
 const LINKS: &str = "$bb$links";
 const HITS: &str = "$bb$hits";
 const METER: &str = "$bb$meter";
+const ORDER: &str = "$bb$order";
 
 /// Globals of Node that the tracer does not offer. Using one gives `unknown`, not a `ReferenceError`.
 const LACKING: &str = "Intl fetch crypto Crypto CryptoKey SubtleCrypto WebAssembly AbortController AbortSignal Blob File \
@@ -99,6 +100,7 @@ pub fn link(
     // Each realm builds the arguments for itself.
     linker.offer_globals(spec_text);
     linker.linked.script.shims.add_for(spec_text);
+    subject.iter().for_each(|(source, _)| linker.linked.script.shims.add_for(&source.text));
     if bound.spec.reads_messages() {
         linker.linked.script.shims.add_for("catch");
     }
@@ -129,6 +131,18 @@ pub fn link(
     linked.script =
         Script { probes: linked.sites.len(), libraries: libraries.to_json(), build, spies, ..linked.script };
     Ok(linked)
+}
+
+/// An expression of the spec, with its comparisons made through `bigints.js`.
+pub fn with_exact_order(expression: &str) -> String {
+    let source = Source::new("expression.js", format!("({expression})"));
+    let Ok(parsed) = parse::parse(&source) else { return expression.to_owned() };
+    let (purpose, mut edits) = (
+        instrument::Purpose { build: Build::Plain, is_subject: false, spies: false, orders: true },
+        Default::default(),
+    );
+    instrument::apply(&parsed, &Default::default(), purpose, &mut edits);
+    edits.apply(&source.text)
 }
 
 fn with_linker(body: &str) -> String {
@@ -192,7 +206,11 @@ impl Linker<'_> {
         if self.build == Build::Compared {
             comparisons::apply(parsed, is_subject, &mut self.linked.loops, &mut edits);
         }
-        let purpose = instrument::Purpose { build: self.build, is_subject, spies: self.spies && role != Role::Library };
+        self.note_globals(&source, parsed);
+        let orders =
+            self.linked.script.shims.orders_bigints() && self.build != Build::Compared && !node_modules::holds(&source);
+        let purpose =
+            instrument::Purpose { build: self.build, is_subject, spies: self.spies && role != Role::Library, orders };
         let notes = instrument::apply(parsed, &linkage.imports, purpose, &mut edits);
         if let Some(what) = notes.unsupported {
             return Err(Unlinked::Unsupported(format!("it uses {what}, which the tracer lacks")));
@@ -203,7 +221,9 @@ impl Linker<'_> {
         // A library that reaches for the global object means to read it, and compiling it for each input takes long.
         self.linked.script.patches_realm |= notes.patches_realm && role != Role::Library;
         self.linked.script.ignored.extend(notes.ignored);
-        self.note_globals(&source, parsed);
+        if notes.computes_callees && role != Role::Library {
+            self.linked.script.shims.add_all();
+        }
 
         let indexed = &self.index[file];
         let is_external = |specifier: &&swc_atoms::Atom| matches!(indexed.target(specifier), Target::External);

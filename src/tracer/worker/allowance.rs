@@ -31,7 +31,7 @@ impl Allowance {
             Effort::Brief => Self::BRIEF,
             Effort::Usual => Self { steps: Self::USUAL.steps + 40 * length as u64, ..Self::USUAL },
             Effort::Patient => Self::PATIENT,
-            Effort::Full => Self { steps: full_steps(RowLimits::default()) as u64, memory: 1 << 30, ..Self::PATIENT },
+            Effort::Full => Self { steps: full_steps(RowLimits::default()) as u64, memory: 500 << 20, ..Self::PATIENT },
         }
     }
 
