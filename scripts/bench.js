@@ -1,6 +1,6 @@
 // Measures bbcheck beside fast-check, oxlint and Biome. It installs the last two from npm, with its corpus, and needs Linux.
 //
-//     node scripts/bench.js BINARY [packages] [candidate] [judge] [editor] [scaling] [batch] [infer] [TASK/…]
+//     node scripts/bench.js BINARY [packages] [candidate] [judge] [endless] [editor] [scaling] [batch] [infer] [TASK/…]
 //
 // With no part named, all but `batch` and `infer` run. A TASK is a folder to take candidates from, in place of `tasks/*`.
 
@@ -10,6 +10,7 @@ import os from "node:os";
 import path from "node:path";
 import YAML from "yaml";
 import { batch } from "./bench/batch.js";
+import { endless } from "./bench/endless.js";
 import { median, sideBySide, spelt } from "./bench/measure.js";
 import { corpus, install, modules, root } from "./bench/packages.js";
 import { harness } from "./bench/rival.js";
@@ -94,7 +95,7 @@ function infer() {
   for (const [reason, count] of [...reasons].toSorted((a, b) => b[1] - a[1]).slice(0, 3)) console.log(`  ${count}: ${reason}`);
 }
 
-const usual = { packages, candidate, judge, editor, scaling: () => scaling(binary) };
+const usual = { packages, candidate, judge, endless: () => endless(binary), editor, scaling: () => scaling(binary) };
 /** @type {Record<string, () => unknown>} */
 const parts = { ...usual, infer, batch: () => batch(binary, path.join(root, "tasks/longest-climb")) };
 for (const name of named.length > 0 ? named : Object.keys(usual)) {

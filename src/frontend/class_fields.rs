@@ -60,6 +60,16 @@ pub fn rewrite(class: &mut Class, fields: ClassFields) {
     class.body.push(constructor.into());
 }
 
+/// Has each public field assigned and not defined, so that an inherited setter gets it. A private field keeps its turn.
+pub fn assign_in_place(class: &mut Class) {
+    for (at, member) in class.body.iter_mut().enumerate().filter(|(_, member)| member.is_class_prop()) {
+        if let Some(Stmt::Expr(ExprStmt { span, expr })) = take_initialiser(member) {
+            let key = PrivateName { span, name: format!("$bb$field{at}").into() };
+            *member = PrivateProp { span, key, value: Some(expr), ..Default::default() }.into();
+        }
+    }
+}
+
 /// A class of plain members that has all the code of this one, though it may not behave the same.
 pub fn roughly_plain(class: &Class) -> Class {
     let mut plain = Class { super_class: None, ..class.clone() };

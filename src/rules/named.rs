@@ -78,7 +78,7 @@ fn grounds(rule: &str) -> Option<fn(&Check) -> bool> {
         "unlisted-result" => |check| matches!(check, Check::ResultOneOf(_)),
         "sentinel-return" => behaviour::forbids_sentinels,
         "wrong-result" | "update-order" | "counterexample" | "divergence" => Check::is_behavioural,
-        "unused-ignore" | "unused-spec" | "lost-proof" | "dropped-contract" => |_| false,
+        "load" | "outside-examples" | "unused-ignore" | "unused-spec" | "lost-proof" | "dropped-contract" => |_| false,
         _ => return None,
     })
 }

@@ -58,8 +58,13 @@ impl<'a> Signatures<'a> {
         Carrier { signature: self.get(entry), takes_more, needs_instance: self.needs_instance(entry) }
     }
 
-    /// Whether the entry is a method of a class whose constructor has to be given something.
+    /// Whether the entry has a `this` parameter, or is a method of a class whose constructor has to be given something.
     fn needs_instance(&self, entry: &Entry) -> bool {
+        if let (None, Some((parse::Function::Plain(function), _))) =
+            (&entry.method, self.declarations.function_of(entry))
+        {
+            return function.this_param.is_some();
+        }
         let class = self.declarations.function_of(&Entry { method: None, ..entry.clone() });
         let (Some((parse::Function::Class(class), _)), Some(method)) = (class, &entry.method) else { return false };
         let is_required = |param: &ParamOrTsParamProp| match param {

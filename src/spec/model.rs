@@ -29,7 +29,7 @@ pub struct Spec {
     pub takes_more: bool,
     /// It is written in a tag, so the types of the code around it are its own.
     pub is_tag: bool,
-    /// A tag is on a method whose class takes arguments, which no tag can give.
+    /// A tag is on a method whose class takes arguments, or on a function with a `this` parameter.
     pub lacks_instance: bool,
     pub requires: Option<Js>,
     pub reference: Option<Code>,
@@ -86,7 +86,7 @@ impl Spec {
     /// Why a call that is made up may be one that the entry's types rule out.
     pub fn why_no_fair_input(&self) -> Option<String> {
         if self.lacks_instance {
-            return Some("the constructor takes arguments; make the instance in a spec's `driver`".into());
+            return Some("it needs a `this` that no tag can give; make one in a spec's `driver`".into());
         }
         let Param { name, .. } = self.params.iter().flatten().find(|param| param.domain == Domain::Unread)?;
         Some(format!("the type of `{name}` is not read, so no input is known to be fair; declare `params`"))

@@ -14,15 +14,23 @@ pub enum Native {
 }
 
 pub struct Shim {
-    pub text: &'static str,
+    pub bytecode: &'static [u8],
     pub native: Native,
     /// It is loaded for a text that has a word of each of these lists.
     words: &'static [&'static str],
 }
 
+/// What `build.rs` makes of a script of the harness.
+macro_rules! bytecode {
+    ($file:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/", $file, ".bytecode"))
+    };
+}
+pub(super) use bytecode;
+
 macro_rules! shim {
     ($file:literal, $native:ident, $($words:literal),+) => {
-        Shim { text: include_str!(concat!("harness/", $file, ".js")), native: Native::$native, words: &[$($words),+] }
+        Shim { bytecode: bytecode!($file), native: Native::$native, words: &[$($words),+] }
     };
 }
 

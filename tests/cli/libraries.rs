@@ -127,3 +127,27 @@ fn a_worker_runs_under_seccomp() {
     worker.wait().unwrap();
     assert_has(&status, "NoNewPrivs:\t1\nSeccomp:\t2");
 }
+
+#[test]
+fn a_module_looks_as_it_does_on_node_or_is_unknown() {
+    let with = |name: &str, head: &str, test: &str, other: (&str, &str)| {
+        status(&[
+            (name, &format!("{head} export const f = (n) => ({test}) && 2 * n;")),
+            other,
+            ("s.ts", "export const s = { v: 1 };"),
+        ])
+    };
+    for unnamed in ["function () {}", "() => {}", "class {}"] {
+        let other = ("b.mjs", &*format!("export default {unnamed}"));
+        assert_eq!(with("a.mjs", "import g from './b.mjs';", "g.name === 'default'", other), "held", "{unnamed}");
+    }
+    let (all, one) = ("import * as all from './b.mjs';", ("b.mjs", "export const a = 1;"));
+    assert_eq!(with("a.mjs", all, "Object.getOwnPropertyDescriptor(all, 'a').value === 1", one), "held");
+    let types = ("b.ts", "import { s } from './s'; s.v = 2; export type T = 1;");
+    assert_eq!(with("a.ts", "import { s } from './s'; export { T } from './b';", "s.v === 1", types), "held");
+    let hidden = ("b.cjs", "Object.assign(exports, { a: 1 });");
+    assert_eq!(with("a.mjs", "import * as all from './b.cjs';", "Object.keys(all).length === 1", hidden), "unknown");
+    for head in ["import * as all from 'absent';", "const all = require('absent');"] {
+        assert_eq!(with("a.js", head, "typeof all === 'object'", one), "unknown", "{head}");
+    }
+}

@@ -172,3 +172,17 @@ function f(xs, store) { audit(xs.length); xs.sort().forEach((x) => store.put({ x
         "unknown"
     );
 }
+
+#[test]
+fn a_method_is_called_twice_on_one_instance_and_never_on_none() {
+    let spec =
+        "entry: Tally.add\nparams: { n: int }\nconstraints: { A: { stateless: true }, B: { ensures: result === n } }";
+    let run = judge(
+        spec,
+        "class Tally { all = 0; add(n) { Reflect['s' + 'et'](this, 'all', this.all + n); return this.all; } }",
+    );
+    assert_eq!((run.status_of("A"), run.status_of("B")), ("violated".into(), "held".into()));
+    let tagged =
+        "/** @bbcheck { result-type: number } */\nexport function f(this: { n: number }, k: number) { return this.n; }";
+    assert_eq!(Project::new(&[("a.ts", tagged)]).run("lint a.ts --trace").status, 0);
+}

@@ -74,9 +74,7 @@ impl ModuleIndex {
         let record = &self[importer].record;
         let mut left: IndexSet<&Atom> =
             record.requests.iter().filter(|it| !record.sure_requests.contains(*it)).collect();
-        let passed_on =
-            record.exports.values().filter_map(|it| if let Origin::Import(it) = it { Some(it) } else { None });
-        for import in record.imports.values().chain(passed_on) {
+        for import in record.imports.values().chain(record.passed_on()) {
             if left.contains(&import.specifier)
                 && !self.may_be_inlined(&self.import(importer, &import.specifier, import.name.as_ref()), true)
             {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
 
 pub use self::exports::Binding;
-pub use self::record::{Origin, Record};
+pub use self::record::{Import, Origin, Record};
 use crate::base::source::{FileSettings, Loader, Source};
 use crate::frontend::parse::module_syntax::DEFAULT;
 use crate::frontend::parse::{self, Parsed};

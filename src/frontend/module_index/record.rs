@@ -104,6 +104,11 @@ impl Record {
         record
     }
 
+    /// What it exports straight from another module.
+    pub fn passed_on(&self) -> impl Iterator<Item = &Import> {
+        self.exports.values().filter_map(|it| if let Origin::Import(it) = it { Some(it) } else { None })
+    }
+
     /// Every module that it can make run.
     pub fn specifiers(&self) -> impl Iterator<Item = &Atom> {
         self.requests.iter().chain(self.late_requests.difference(&self.requests))

@@ -10,7 +10,7 @@ export default function modules(sandbox, prelude) {
   const { create, defineProperty, keys, setPrototypeOf } = Object;
   const { ownKeys, getOwnPropertyDescriptor } = Reflect;
 
-  /** @typedef {{ facts?: FileFacts, unit?: Unit, module?: { exports: any }, namespace?: any, live?: any, required?: any, isCopied?: boolean }} File */
+  /** @typedef {{ facts?: FileFacts, unit?: Unit, module?: { exports: any }, namespace?: any, live?: any, whole?: any, required?: any, isCopied?: boolean }} File */
   /** @type {File[]} */
   let files = [];
   /** The files of packages and of Node's modules. Each is compiled when it is first used, and only once.
@@ -96,7 +96,7 @@ export default function modules(sandbox, prelude) {
     const isRecord = specifier.endsWith(".json") || (!library && outside?.isNodes && !["assert", "events", "stream", "test"].includes(specifier.replace("node:", "")));
     /** @type {any} */
     const proxy = new Proxy(isRecord ? {} : function () {}.bind(undefined), {
-      get: (_, name) => (name === MEMBER ? member : name === "__esModule" && !library ? true : typeof name === "symbol" ? whole("get")(_, name) : member(name, name)),
+      get: (_, name) => (name === MEMBER ? member : name === WHOLE ? (library ?? (() => (outside?.isNodes ? proxy : fail(""))))() : name === "__esModule" && !library ? true : typeof name === "symbol" ? whole("get")(_, name) : member(name, name)),
       apply: whole("apply"),
       construct: whole("construct"),
       has: whole("has"),
@@ -107,7 +107,7 @@ export default function modules(sandbox, prelude) {
     standIns.add(proxy);
     return proxy;
   }
-  const MEMBER = Symbol("member");
+  const [MEMBER, WHOLE] = [Symbol("member"), Symbol("whole")];
   /** The members of Node's modules for I/O that are no functions. */
   const DATA = ["constants", "devNull"];
 
@@ -122,6 +122,25 @@ export default function modules(sandbox, prelude) {
   /** What `import * as` gives. It exists before the file runs, so that a cycle can hold it.
    * @param {File} file */
   const namespaceOf = (file) => (file.namespace ??= create(unlisted));
+
+  /** A namespace as code sees it that takes all of it. Node lists only the names that it finds in the text of CommonJS.
+   * @param {File} file */
+  const wholeOf = (file) =>
+    (file.whole ??= new Proxy(create(null), {
+      get: (_, name) => namespaceOf(file)[name],
+      has: (_, name) => name in listed(file),
+      ownKeys: () => ownKeys(listed(file)),
+      getOwnPropertyDescriptor: (_, name) =>
+        Object.hasOwn(listed(file), name) ? { value: namespaceOf(file)[name], writable: true, enumerable: typeof name === "string", configurable: true } : undefined,
+      set: () => false,
+      defineProperty: () => false,
+      deleteProperty: (_, name) => !(name in namespaceOf(file)),
+    }));
+  /** @type {(file: File) => object} */
+  function listed(file) {
+    const isFound = (/** @type {string} */ name) => name === "default" || file.facts?.plainExports.includes(name);
+    return !file.facts?.isCommonjs || keys(namespaceOf(file)).every(isFound) ? namespaceOf(file) : missing["the list of what CommonJS exports in ways that Node may not find"];
+  }
 
   /** What `require` gives for an ES module.
    * @param {object} namespace */
@@ -199,6 +218,12 @@ export default function modules(sandbox, prelude) {
       /** @param {unknown} value */
       detach: (value) => value,
       missing,
+      /** The operand of `typeof`. @param {any} value */
+      known: (value) => (standIns.has(value) ? value[WHOLE] : value),
+      /** An `export default` that has no name. @param {any} value */
+      named: (value) => (typeof value === "function" && getOwnPropertyDescriptor(value, "name")?.value === "$bb$default" ? defineProperty(value, "name", { value: "default" }) : value),
+      /** @param {number} id */
+      whole: (id) => wholeOf(fileOf(id)),
       external,
       /** The prelude has no default export, so the name that the file chose is looked up.
        * @type {(specifier: string, local: string) => object} */
@@ -230,7 +255,7 @@ export default function modules(sandbox, prelude) {
       async load(specifier) {
         await undefined;
         const target = targetOf(specifier);
-        if (target) return evaluate(target);
+        if (target) return evaluate(target), wholeOf(target);
         const outside = facts.outside[specifier];
         return typeof outside?.imported === "number" ? external(specifier) : lack(`it imports \`${specifier}\`, which the tracer cannot load`);
       },

@@ -51,6 +51,8 @@ interface FileFacts {
   targets: Record<string, number | null>;
   outside: Record<string, Outside>;
   meta: object | null;
+  /** The exports of CommonJS that Node is sure to find. */
+  plainExports: string[];
   isLibrary: boolean;
   /** Whether its `import`s may become calls of `require`. */
   isCompiled: boolean;

@@ -50,10 +50,12 @@ pub struct Purpose {
     pub spies: bool,
     /// Whether `<` and its like go through `bigints.js`.
     pub orders: bool,
+    /// Whether a variable may hold what stands in for a module.
+    pub has_stand_ins: bool,
 }
 
 pub fn apply(parsed: &Parsed, imports: &FxHashMap<Id, String>, purpose: Purpose, edits: &mut Edits) -> Notes {
-    let Purpose { build, is_subject, spies, orders } = purpose;
+    let Purpose { build, is_subject, .. } = purpose;
     let mut top_level = FxHashSet::default();
     for variables in module_syntax::items(&parsed.program).filter_map(|item| item.declaration()?.as_var()) {
         variables.decls.iter().for_each(|it| each_binding(&it.name, &mut |name| top_level.extend([name.to_id()])));
@@ -62,7 +64,7 @@ pub fn apply(parsed: &Parsed, imports: &FxHashMap<Id, String>, purpose: Purpose,
     let (build, notes, unresolved) =
         (if has_probes { build } else { Build::Plain }, Notes::default(), parsed.unresolved);
     let mut walk =
-        Walk { edits, imports, top_level, unresolved, build, is_subject, spies, orders, functions: 0, notes };
+        Walk { edits, imports, top_level, unresolved, purpose: Purpose { build, ..purpose }, functions: 0, notes };
     parsed.program.visit_with(&mut walk);
     walk.notes
 }
@@ -72,10 +74,7 @@ struct Walk<'a> {
     imports: &'a FxHashMap<Id, String>,
     top_level: FxHashSet<Id>,
     unresolved: SyntaxContext,
-    build: Build,
-    is_subject: bool,
-    spies: bool,
-    orders: bool,
+    purpose: Purpose,
     /// How many functions enclose the place being visited.
     functions: usize,
     notes: Notes,
@@ -84,14 +83,14 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// An expression that records a visit. Code outside any function runs at loading, and is not followed.
     fn probe(&mut self, kind: SiteKind, range: Range, head: Range) -> Option<String> {
-        if self.functions == 0 || self.build == Build::Plain {
+        if self.functions == 0 || self.purpose.build == Build::Plain {
             return None;
         }
-        if self.is_subject {
+        if self.purpose.is_subject {
             self.notes.sites.push(Site { kind, range, head, assigns_shared: false });
         }
-        let id = if self.is_subject { self.notes.sites.len() } else { 0 };
-        Some(if self.build == Build::Metered {
+        let id = if self.purpose.is_subject { self.notes.sites.len() } else { 0 };
+        Some(if self.purpose.build == Build::Metered {
             format!("{METER}.step({id})")
         } else {
             format!("{HITS}[{HITS}[0] = {id}]++")
@@ -144,7 +143,7 @@ impl Walk<'_> {
 
     /// The body of an `if` or a loop, which needs braces to take a probe.
     fn body(&mut self, body: &Stmt, turn_of: Option<Span>) {
-        if self.build == Build::Plain {
+        if self.purpose.build == Build::Plain {
             return self.statement(body);
         }
         let turn = turn_of.map(range_of).and_then(|range| {
@@ -160,7 +159,7 @@ impl Walk<'_> {
             |statement: &&Stmt| statement.as_expr().is_some_and(|it| matches!(*it.expr, Expr::Lit(Lit::Str(_))));
         let start =
             body.stmts.iter().take_while(is_directive).last().map_or(range.start + 1, |it| range_of(it.span()).end);
-        let counts_depth = self.build == Build::Metered && !suspends;
+        let counts_depth = self.purpose.build == Build::Metered && !suspends;
         if counts_depth {
             self.edits.insert(start, format!(";{METER}.enter(); try {{"));
         }
@@ -172,7 +171,7 @@ impl Walk<'_> {
 
     /// Passes a value through a method of the meter.
     fn metered(&mut self, method: &str, value: &Expr) {
-        match self.build {
+        match self.purpose.build {
             Build::Metered => {
                 self.wrap(value.span(), &format!(" {METER}.{method}(("), "))", |walk| value.visit_with(walk))
             }
@@ -213,7 +212,7 @@ impl Visit for Walk<'_> {
 
     fn visit_expr_stmt(&mut self, statement: &ExprStmt) {
         let inner = statement.expr.as_await_expr().map_or(&statement.expr, |awaited| &awaited.arg);
-        let callee = inner.as_call().and_then(|call| call.callee.as_expr()).filter(|_| self.spies);
+        let callee = inner.as_call().and_then(|call| call.callee.as_expr()).filter(|_| self.purpose.spies);
         let Some(mut callee) = callee else { return statement.visit_children_with(self) };
         while let Expr::Member(member) = &**callee {
             self.notes.ignored.extend(member.prop.as_ident().map(|name| name.sym.to_string()));
@@ -277,7 +276,7 @@ impl Visit for Walk<'_> {
         arrow.params.visit_with(self);
         match &*arrow.body {
             ArrowFunctionBody::FunctionBody(body) => self.function_body(body, arrow.is_async),
-            ArrowFunctionBody::Expr(value) if self.build == Build::Metered && !arrow.is_async => {
+            ArrowFunctionBody::Expr(value) if self.purpose.build == Build::Metered && !arrow.is_async => {
                 self.wrap(value.span(), &format!("({METER}.enter(), {METER}.leave("), "))", |walk| walk.branch(value));
             }
             ArrowFunctionBody::Expr(value) => self.branch(value),
@@ -310,7 +309,7 @@ impl Visit for Walk<'_> {
                 both.left.visit_with(self);
                 self.branch(&both.right);
             }
-            Expr::Bin(both) if self.orders && may_mix_numbers(both) => {
+            Expr::Bin(both) if self.purpose.orders && may_mix_numbers(both) => {
                 self.wrap(both.span, &format!(" {ORDER}[\"{}\"]((", both.op), "))", |walk| {
                     both.left.visit_with(walk);
                     let (start, end) = (range_of(both.left.span()).end, range_of(both.right.span()).start);
@@ -329,18 +328,23 @@ impl Visit for Walk<'_> {
                 self.edits.replace(range_of(meta.span), format!("{LINKS}.meta"))
             }
             Expr::Member(MemberExpr { obj, prop: MemberProp::Computed(key), .. })
-                if self.build == Build::Metered
+                if self.purpose.build == Build::Metered
                     && obj.as_ident().is_some_and(|it| !self.imports.contains_key(&it.to_id())) =>
             {
                 let open = format!("{METER}.at({}, (", obj.as_ident().map_or("", |owner| &owner.sym));
                 self.wrap(key.expr.span(), &open, "))", |walk| key.expr.visit_with(walk));
+            }
+            Expr::Unary(UnaryExpr { op: UnaryOp::TypeOf, arg, .. })
+                if self.purpose.has_stand_ins && arg.as_ident().is_some_and(|name| name.ctxt != self.unresolved) =>
+            {
+                self.wrap(arg.span(), &format!(" {LINKS}.known("), ")", |walk| arg.visit_with(walk))
             }
             Expr::Await(awaited) => {
                 self.note_await(true);
                 awaited.visit_children_with(self);
             }
             Expr::JSXElement(_) | Expr::JSXFragment(_) => self.notes.unsupported = Some("JSX"),
-            Expr::Assign(assign) if self.build == Build::Metered && is_append(assign) => {
+            Expr::Assign(assign) if self.purpose.build == Build::Metered && is_append(assign) => {
                 self.wrap(assign.span, &format!(" {METER}.append("), ")", |walk| assign.visit_children_with(walk))
             }
             Expr::Update(update) => {

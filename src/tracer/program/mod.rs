@@ -107,7 +107,7 @@ pub fn link(
     let prelude = bound.prelude.iter().map(|piece| linker.add(piece)).collect::<Result<Vec<_>, _>>()?;
     let mut parts = String::new();
     if let Some((source, entry)) = subject {
-        let mut value = format!("() => {}", linker.entry(source, entry, Role::Subject)?);
+        let mut value = format!("() => {}", linker.entry(source, entry, Role::Subject, bound.driver.is_some())?);
         if spies {
             value = format!("() => {{ with ({LINKER}.sandbox.spy.scope({names})) return ({value})(); }}");
         }
@@ -115,7 +115,7 @@ pub fn link(
         if let Some((source, entry)) = &bound.driver {
             // The driver's steps are not the subject's.
             linker.build = if build == Build::Metered { Build::Plain } else { build };
-            let _ = write!(parts, "driver: () => {},", linker.entry(source, entry, Role::Other)?);
+            let _ = write!(parts, "driver: () => {},", linker.entry(source, entry, Role::Other, true)?);
             linker.build = build;
         }
     }
@@ -138,7 +138,13 @@ pub fn with_exact_order(expression: &str) -> String {
     let source = Source::new("expression.js", format!("({expression})"));
     let Ok(parsed) = parse::parse(&source) else { return expression.to_owned() };
     let (purpose, mut edits) = (
-        instrument::Purpose { build: Build::Plain, is_subject: false, spies: false, orders: true },
+        instrument::Purpose {
+            build: Build::Plain,
+            is_subject: false,
+            spies: false,
+            orders: true,
+            has_stand_ins: false,
+        },
         Default::default(),
     );
     instrument::apply(&parsed, &Default::default(), purpose, &mut edits);
@@ -151,7 +157,7 @@ fn with_linker(body: &str) -> String {
 
 impl Linker<'_> {
     /// An expression that runs a file and gives its entry as a function.
-    fn entry(&mut self, source: &Arc<Source>, entry: &Entry, role: Role) -> Result<String, Unlinked> {
+    fn entry(&mut self, source: &Arc<Source>, entry: &Entry, role: Role, has_driver: bool) -> Result<String, Unlinked> {
         let mut value = match &entry.binding {
             EntryBinding::Local(name) => name.clone(),
             EntryBinding::Export(name) => format!("{LINKS}.exported({})", quoted(name)),
@@ -162,7 +168,9 @@ impl Linker<'_> {
                 Some(false) => "new Type()".into(),
                 None => format!("({method} in Type.prototype || !({method} in Type) ? new Type() : Type)"),
             };
-            value = format!("((Type) => (...args) => {owner}[{method}](...args))({value})");
+            // Calls on one load share an instance, so that `stateless` sees what a call leaves in it. A driver's do not.
+            let keep = if has_driver { "=" } else { "??=" };
+            value = format!("((Type, own) => (...args) => (own {keep} {owner})[{method}](...args))({value})");
         }
         let (file, parsed) = self.add(source)?;
         if role == Role::Subject {
@@ -207,10 +215,17 @@ impl Linker<'_> {
             comparisons::apply(parsed, is_subject, &mut self.linked.loops, &mut edits);
         }
         self.note_globals(&source, parsed);
+        let has_stand_ins = self.index[file].record.specifiers().any(|it| self.index[file].file(it).is_none());
+        let has_stand_ins = (has_stand_ins || !linkage.outside.is_empty()) && !node_modules::holds(&source);
         let orders =
             self.linked.script.shims.orders_bigints() && self.build != Build::Compared && !node_modules::holds(&source);
-        let purpose =
-            instrument::Purpose { build: self.build, is_subject, spies: self.spies && role != Role::Library, orders };
+        let purpose = instrument::Purpose {
+            build: self.build,
+            is_subject,
+            spies: self.spies && role != Role::Library,
+            orders,
+            has_stand_ins,
+        };
         let notes = instrument::apply(parsed, &linkage.imports, purpose, &mut edits);
         if let Some(what) = notes.unsupported {
             return Err(Unlinked::Unsupported(format!("it uses {what}, which the tracer lacks")));
@@ -246,6 +261,7 @@ impl Linker<'_> {
         let is_commonjs = indexed.record.is_commonjs;
         let facts = serde_json::json!({
             "id": file.0, "isCommonjs": is_commonjs, "targets": targets, "outside": outside, "meta": meta(&source, &body),
+            "plainExports": Vec::from_iter(indexed.record.plain_exports.iter().map(|name| &**name)),
             "isLibrary": node_modules::holds(&source), "isCompiled": indexed.may_be_compiled(),
         });
         // The result is asked for afterwards, since CommonJS may return early.

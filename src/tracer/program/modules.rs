@@ -11,7 +11,7 @@ use swc_ecma_ast::*;
 use super::edits::Edits;
 use super::{LINKS, quoted};
 use crate::base::source::Range;
-use crate::frontend::module_index::{Binding, FileId, ModuleIndex, Origin};
+use crate::frontend::module_index::{Binding, FileId, Import, ModuleIndex, Origin};
 use crate::frontend::parse::module_syntax::{self, Item};
 use crate::frontend::parse::{Parsed, range_of};
 
@@ -49,8 +49,13 @@ pub fn rewrite(index: &ModuleIndex, file: FileId, parsed: &Parsed, edits: &mut E
         let _ = write!(linkage.header, "const $bb$module{at} = {module};");
     }
     linkage.header += &offer;
+    // `tsc` drops an import that gives only types. One that gives a `const enum` has to run, as nothing is inlined here.
+    let is_type = |import: &Import| index.import(file, &import.specifier, import.name.as_ref()) == Binding::Type;
+    let (droppable, taken) = (index.droppable(file), || record.imports.values().chain(record.passed_on()));
     for specifier in &record.requests {
+        let gives_types = || taken().filter(|import| import.specifier == *specifier).all(is_type);
         let _ = match index[file].file(specifier) {
+            Some(other) if droppable.contains(&other) && gives_types() => Ok(()),
             Some(other) => write!(linkage.header, "{LINKS}.evaluate({});", other.0),
             None => write!(linkage.header, "{LINKS}.external({});", quoted(specifier)),
         };
@@ -65,9 +70,12 @@ impl Rewriter<'_> {
         format!("$bb$module{}", self.modules.insert_full(value).0)
     }
 
+    fn is_compiled(&self, imported: FileId) -> bool {
+        self.index[imported].record.is_commonjs && self.index[self.file].may_be_compiled()
+    }
+
     fn namespace(&mut self, file: FileId) -> String {
-        let is_compiled = self.index[file].record.is_commonjs && self.index[self.file].may_be_compiled();
-        self.module(format!("{LINKS}.namespace({}, {is_compiled})", file.0))
+        self.module(format!("{LINKS}.namespace({}, {})", file.0, self.is_compiled(file)))
     }
 
     /// The expression for an import that the file calls `local`.
@@ -77,7 +85,8 @@ impl Rewriter<'_> {
             Binding::Own(file, name) | Binding::Property(file, name) => {
                 format!("{}[{}]", self.namespace(*file), quoted(name))
             }
-            Binding::Namespace(file) => self.namespace(*file),
+            Binding::Namespace(file) if self.is_compiled(*file) => self.namespace(*file),
+            Binding::Namespace(file) => self.module(format!("{LINKS}.whole({})", file.0)),
             Binding::External { specifier, name } => {
                 self.outside.insert(specifier.clone());
                 let is_default = name.as_deref() == Some(module_syntax::DEFAULT);
@@ -99,7 +108,7 @@ impl Rewriter<'_> {
         for (name, binding) in index.exports(self.file) {
             let value = match index[self.file].record.exports.get(&name) {
                 Some(Origin::Local(local)) => local.0.to_string(),
-                Some(Origin::Unnamed) => UNNAMED.to_owned(),
+                Some(Origin::Unnamed) => format!("{LINKS}.named({UNNAMED})"),
                 _ => self.value(&binding, &name),
             };
             let _ = write!(getters, "[{}, () => {value}],", quoted(&name));

@@ -41,6 +41,9 @@ impl VisitMut for AsCompiled {
     fn visit_mut_class(&mut self, class: &mut Class) {
         class.visit_mut_children_with(self);
         class_fields::rewrite(class, self.fields);
+        if self.fields == ClassFields::Assigned && class.super_class.is_some() {
+            class_fields::assign_in_place(class);
+        }
     }
 
     fn visit_mut_stmts(&mut self, statements: &mut Vec<Stmt>) {

@@ -89,7 +89,6 @@ fn until<T>(deadline: Duration, job: impl FnOnce() -> T) -> T {
 }
 
 fn answer_requests() -> std::io::Result<()> {
-    realm::compile_harness();
     let mut loaded: Option<(Box<Setup>, Engine)> = None;
     for line in std::io::stdin().lock().lines() {
         match serde_json::from_str(&line?)? {

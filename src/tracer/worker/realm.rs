@@ -1,28 +1,24 @@
 //! One set of globals, with the harness and a program in it.
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::Cell;
 
 use rquickjs::context::EvalOptions;
 use rquickjs::function::IntoArgs;
-use rquickjs::{
-    Atom, Context, Ctx, Filter, FromJs, Function, Module, Object, Persistent, Result, Runtime, WriteOptions,
-};
+use rquickjs::{Atom, Context, Ctx, Filter, FromJs, Function, Module, Object, Persistent, Result, Runtime};
 
 use super::{heap, math, prices, urls};
 use crate::tracer::protocol::{Build, Script};
-use crate::tracer::shims::Native;
+use crate::tracer::shims::{Native, bytecode};
 
-const SANDBOX: &str = include_str!("../harness/sandbox.js");
-const PARTS: [&str; 3] =
-    [include_str!("../harness/events.js"), include_str!("../harness/host.js"), include_str!("../harness/modules.js")];
-const PORTABILITY: &str = include_str!("../harness/portability.js");
-const METER: &str = include_str!("../harness/meter.js");
-const PRICES: &str = include_str!("../harness/prices.js");
-const COMPARISONS: &str = include_str!("../harness/comparisons.js");
-pub const SPY: &str = include_str!("../harness/spy.js");
-pub const VALUES: &str = include_str!("../harness/values.js");
-pub const ORACLE: &str = include_str!("../harness/oracle.js");
+const SANDBOX: &[u8] = bytecode!("sandbox");
+const PARTS: [&[u8]; 3] = [bytecode!("events"), bytecode!("host"), bytecode!("modules")];
+const PORTABILITY: &[u8] = bytecode!("portability");
+const METER: &[u8] = bytecode!("meter");
+const PRICES: &[u8] = bytecode!("prices");
+const COMPARISONS: &[u8] = bytecode!("comparisons");
+pub const SPY: &[u8] = bytecode!("spy");
+pub const VALUES: &[u8] = bytecode!("values");
+pub const ORACLE: &[u8] = bytecode!("oracle");
 
 pub type Handle = Persistent<Object<'static>>;
 
@@ -42,30 +38,10 @@ pub fn call<'js, R: FromJs<'js>>(object: &Object<'js>, method: &str, args: impl 
     object.get::<_, Function>(method)?.call(args)
 }
 
-/// The bytecode of a script of the harness, which is compiled once per process.
-fn compiled(ctx: &Ctx, text: &'static str) -> Result<&'static [u8]> {
-    thread_local!(static COMPILED: RefCell<BTreeMap<usize, &'static [u8]>> = RefCell::default());
-    let key = text.as_ptr() as usize;
-    if let Some(bytes) = COMPILED.with_borrow(|compiled| compiled.get(&key).copied()) {
-        return Ok(bytes);
-    }
-    let bytes = &*Module::declare(ctx.clone(), format!("harness{key}"), text)?.write(WriteOptions::default())?.leak();
-    COMPILED.with_borrow_mut(|compiled| compiled.insert(key, bytes));
-    Ok(bytes)
-}
-
-/// Does what every load needs, in the time before the first one. A failure is met again and reported there.
-pub fn compile_harness() {
-    let Ok(context) = Runtime::new().and_then(|runtime| Context::full(&runtime)) else { return };
-    context.with(|ctx| {
-        [SANDBOX, PORTABILITY, VALUES, ORACLE].into_iter().chain(PARTS).for_each(|text| drop(compiled(&ctx, text)))
-    });
-}
-
 /// The default export of a script of the harness.
-pub fn harness<'js>(ctx: &Ctx<'js>, text: &'static str) -> Result<Function<'js>> {
-    // SAFETY: this process wrote the bytes, from its own script, and they live as long as it does.
-    let module = unsafe { Module::load(ctx.clone(), compiled(ctx, text)?)? };
+pub fn harness<'js>(ctx: &Ctx<'js>, bytecode: &'static [u8]) -> Result<Function<'js>> {
+    // SAFETY: `build.rs` wrote the bytes with this same engine, and they live as long as the process.
+    let module = unsafe { Module::load(ctx.clone(), bytecode)? };
     module.eval()?.0.get("default")
 }
 
@@ -103,7 +79,7 @@ impl Realm {
     }
 
     fn furnish<'js>(ctx: &Ctx<'js>, context: Context, script: &Script, seed: u32) -> Result<Self> {
-        let [events, host, modules] = PARTS.map(|text| harness(ctx, text));
+        let [events, host, modules] = PARTS.map(|part| harness(ctx, part));
         let sandbox: Object =
             harness(ctx, SANDBOX)?.call((script.probes, seed, script.lacking.join(","), events?, host?, modules?))?;
         let tools: Object = harness(ctx, PORTABILITY)?.call((sandbox.clone(),))?;
@@ -113,7 +89,7 @@ impl Realm {
                 Native::Math => Some(math::functions(ctx)?),
                 Native::Urls => Some(urls::parser(ctx)?),
             };
-            harness(ctx, shim.text)?.call::<_, ()>((sandbox.clone(), tools.clone(), native))?;
+            harness(ctx, shim.bytecode)?.call::<_, ()>((sandbox.clone(), tools.clone(), native))?;
         }
         let instrument: Option<Object> = match script.build {
             Build::Metered => {

@@ -132,8 +132,8 @@ fn a_namespace_reads_its_exported_constants_from_itself() {
 fn an_assigned_field_calls_an_inherited_setter() {
     let classes = "let calls = 0; class A { set size(value: number) { calls++; } } class B extends A { size = 2; }";
     let main = program(classes, "{ calls = 0; new B(); return calls; }");
-    is_never_wrong("lint", "1", &[("a.ts", &main), OLD]);
-    is_never_wrong("lint", "0", &[("a.ts", &main), NEW]);
+    runs_to("1", &[("a.ts", &main), OLD]);
+    runs_to("0", &[("a.ts", &main), NEW]);
 }
 
 #[test]
