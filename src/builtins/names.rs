@@ -180,6 +180,11 @@ impl Builtin {
         }
     }
 
+    /// Whether V8 gives its result in one step, as a view. Other engines copy, so a proof counts the length.
+    pub fn gives_view_of_text(self) -> bool {
+        matches!(self, Self::Method(Owner::String, Member::Slice | Member::Substring | Member::Substr))
+    }
+
     /// The name without its owner: `slice`, `max`, `parseInt`.
     pub fn short_name(self) -> &'static str {
         self.member().map_or(self.owner().into(), Into::into)

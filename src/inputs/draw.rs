@@ -20,6 +20,8 @@ const LARGE: [f64; 7] = [255.0, 256.0, 1000.0, 65536.0, 1e9, 2147483647.0, 42949
 const ODD_FLOATS: [f64; 8] =
     [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, f64::MAX, f64::MIN, 5e-324, f64::EPSILON];
 const LONG: [usize; 4] = [32, 64, 24, 260];
+/// More than the calls that fit on the stack.
+const LONGEST: usize = 30_000;
 /// The ends of an open domain, for the items of those lists. A sum of them is still exact.
 const EXTREMES: [f64; 2] = [2147483647.0, 1e9];
 /// The longest list or string that a constant in the code can ask for.
@@ -95,6 +97,18 @@ impl<'a> Generator<'a> {
         self.change_mood();
         (self.mood.length, self.mood.extreme) = (Some(LONG[turn / 4 % LONG.len()]), turn % 4);
         self.params.iter().any(|param| holds_list(&param.domain)).then(|| self.draw_in_mood())
+    }
+
+    /// The same at the greatest length that a parameter declares, if that is beyond those.
+    pub fn longest(&mut self, turn: usize) -> Option<Args> {
+        let declared = self.params.iter().filter_map(|param| match &param.domain {
+            Domain::Array { length, item, unique: false, .. } if !holds_list(item) => length.high,
+            _ => None,
+        });
+        let length = declared.reduce(f64::max).filter(|length| *length > LONG[3] as f64)?;
+        self.change_mood();
+        (self.mood.length, self.mood.extreme) = (Some((length as usize).min(LONGEST)), 3 * turn);
+        Some(self.draw_in_mood())
     }
 
     fn draw_in_mood(&mut self) -> Args {
@@ -337,7 +351,9 @@ impl<'a> Generator<'a> {
         let bound = |own: f64, open: f64| if own.abs() < 1e15 { own } else { open };
         let (low, high) = (bound(low, centre - reach).ceil(), bound(high, centre + reach).floor());
         let (random, width) = (&mut self.random, (high - low).max(0.0));
-        let inset = (random.unit() * (width / 64.0).min(200.0)).round();
+        // A count of equal items can overflow too.
+        let spread = if self.mood.length == Some(LONG[3]) { 0.0 } else { (width / 64.0).min(200.0) };
+        let inset = (random.unit() * spread).round();
         match self.mood.extreme {
             0 => high - inset,
             1 => low + inset,
@@ -365,6 +381,9 @@ impl<'a> Generator<'a> {
             return pattern.sample(&mut self.random, &Style { repeats, favourites: &favourites, length });
         }
         let text: String = match self.random.below(10) {
+            _ if let Some(length) = self.mood.length.filter(|_| !self.mood.is_in_list && self.mood.extreme < 2) => {
+                [self.character(), 'a'][self.mood.extreme].to_string().repeat(length.min(LONG[3]))
+            }
             _ if self.mood.words && !self.hints.strings.is_empty() => {
                 self.random.pick(&self.hints.strings).cloned().unwrap_or_default()
             }

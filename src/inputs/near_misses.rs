@@ -20,11 +20,13 @@ impl Generator<'_> {
         let matches: Vec<String> = matches.collect();
         let foreign = if self.draws_foreign_text { &FOREIGN[..] } else { &[] };
         let mut all = Vec::new();
+        let constants: Vec<f64> = self.hints.numbers.iter().copied().filter(|it| it.fract() == 0.0).take(8).collect();
         // What gets past an anchor comes first, as it is the likeliest and there is little of it.
         for is_surrounded in [true, false] {
             let options = |part: &Value| {
                 let Value::String(own) = part else { return Vec::new() };
                 let texts = std::iter::once(own).chain(&matches);
+                let numbers = renumbered(own, &constants).into_iter().filter(|_| is_surrounded);
                 let changed: Vec<String> = match is_surrounded {
                     true => {
                         texts.flat_map(|text| surrounded(text)).chain(foreign.iter().map(|it| it.to_string())).collect()
@@ -34,7 +36,7 @@ impl Generator<'_> {
                         .chain(reordered(own, &self.hints.strings))
                         .collect(),
                 };
-                changed.into_iter().map(Value::String).collect()
+                changed.into_iter().chain(numbers).map(Value::String).collect()
             };
             let mut found = each_argument(base, 1, &options);
             self.thin(&mut found, (limit - all.len()) / if is_surrounded { 2 } else { 1 });
@@ -47,6 +49,24 @@ impl Generator<'_> {
 fn surrounded(text: &str) -> Vec<String> {
     let around = [("", ""), ("", "\n"), ("\n", ""), ("x\n", ""), ("", " "), (" ", ""), ("x", ""), ("", "x")];
     around.iter().map(|(before, after)| [before, text, after].concat()).collect()
+}
+
+/// With one or two of the numbers in it one higher, as the fields of a date depend on each other, or with all at a constant.
+fn renumbered(text: &str, constants: &[f64]) -> Vec<String> {
+    let pieces = words(text);
+    let places: Vec<usize> = (0..pieces.len()).filter(|at| pieces[*at].parse::<u32>().is_ok()).take(4).collect();
+    let with = |new: &dyn Fn(usize, u64) -> u64| {
+        let piece = |(at, old): (usize, &String)| match old.parse().ok().filter(|_| places.contains(&at)) {
+            Some(number) => format!("{:01$}", new(at, number), old.len()),
+            None => old.clone(),
+        };
+        pieces.iter().enumerate().map(piece).collect::<String>()
+    };
+    let pairs = places
+        .iter()
+        .flat_map(|first| places.iter().filter(move |second| first <= second).map(move |second| [*first, *second]));
+    let raised = pairs.map(|pair| with(&|at, number| number + u64::from(pair.contains(&at))));
+    raised.chain(constants.iter().filter(|_| places.len() > 1).map(|constant| with(&|_, _| *constant as u64))).collect()
 }
 
 /// With one character left out, doubled, in the other case, or replaced.

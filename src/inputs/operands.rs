@@ -89,7 +89,19 @@ fn with_number(text: &str, from: f64, to: f64) -> Vec<String> {
 
 /// A number that may have been added to others, or multiplied by one of the `factors`, before it was compared.
 fn shifted(part: &Value, from: &Value, to: &Value, factors: &[f64]) -> Vec<Value> {
-    let (Value::Number(own), Value::Number(from), Value::Number(to)) = (part, from, to) else { return Vec::new() };
+    let (Value::Number(from), Value::Number(to)) = (from, to) else { return Vec::new() };
+    let own = match part {
+        Value::Number(own) => own,
+        Value::String(text) => {
+            let numbers = text.split(|it: char| !it.is_ascii_digit()).filter_map(|digits| digits.parse::<f64>().ok());
+            return numbers
+                .take(4)
+                .filter_map(|own| with_number(text, own, own + to - from).into_iter().next())
+                .map(Value::String)
+                .collect();
+        }
+        _ => return Vec::new(),
+    };
     let steps = factors
         .iter()
         .filter(|factor| **factor > 1.0)

@@ -168,6 +168,11 @@ pub fn finding(search: &Search, index: usize, charge: Charge, expected: Option<S
         _ => {
             let (outcome, place, label) = match run.seen.ending {
                 Ending::Threw => (quoted(&run.seen.actual), last_step(), "the last step before the throw"),
+                Ending::Exited if search.session.loading.ending == Ending::Exited => {
+                    let place = target.source.place(search.exit.unwrap_or(target.entry.range));
+                    let found = Finding::new("counterexample", place, &run.seen.actual, "no call is made after this");
+                    return Finding { witness: Some(witness), ..found.confirmed() };
+                }
                 Ending::Exited => (run.seen.actual.clone(), last_step(), "the last step before that"),
                 _ => {
                     let outcome = format!("gives {}", quoted(&run.seen.actual));

@@ -4,7 +4,8 @@ use super::Charge;
 use super::charges::Assessor;
 use super::program::SiteKind;
 use super::protocol::{Effort, Ending, Observation};
-use super::search::{Run, Search};
+use super::run::{NoAnswer, Run};
+use super::search::Search;
 use crate::base::check_result::CheckResult;
 use crate::inputs::{self, Args, Family};
 use crate::spec::blame::checks;
@@ -23,9 +24,9 @@ const RARE_SHARE: usize = 30;
 /// The search ends after this many inputs that ran out of fuel, stack or memory.
 const MAX_SLOW: usize = 120;
 /// The same, once one of them is known to get no answer.
-const MAX_SLOW_IF_ENDLESS: usize = 16;
+const MAX_SLOW_IF_ENDLESS: usize = 8;
 /// It also ends once its calls have taken this many steps for each one of the budget.
-const STEPS_PER_INPUT: u64 = 60_000;
+const STEPS_PER_INPUT: u64 = 30_000;
 const MAX_SUSPECTS: usize = 12;
 /// How many runs are repeated to see which costs the most, and to what size.
 const MODELS_TRIED: usize = 32;
@@ -60,14 +61,15 @@ impl Search<'_> {
 
     /// Whether the search may go on, if its current part may take only one `share` of the slow inputs.
     fn may_go_on(&self, share: usize) -> bool {
-        let most = if self.inquest.has_found_one { MAX_SLOW_IF_ENDLESS } else { MAX_SLOW };
+        let most = if self.inquest.has_found_one { MAX_SLOW_IF_ENDLESS / share.min(2) } else { MAX_SLOW / share };
         let steps = STEPS_PER_INPUT * self.budget.max(super::Tracing::DEFAULT_BUDGET) as u64;
-        self.misses.slow < most / share && self.session.steps < steps / share as u64 && !self.session.is_abandoned()
+        self.misses.slow < most && self.session.steps < steps / share as u64 && !self.session.is_abandoned()
     }
 
     /// Says how many reached the candidate.
     fn try_while(&mut self, inputs: &[Args], share: usize) -> usize {
-        inputs.chunks(BATCH / 4).map(|batch| if self.may_go_on(share) { self.try_all(batch.to_vec()) } else { 0 }).sum()
+        let size = if self.inquest.has_found_one { 1 } else { BATCH / 4 };
+        inputs.chunks(size).map(|batch| if self.may_go_on(share) { self.try_all(batch.to_vec()) } else { 0 }).sum()
     }
 
     fn explore_with(&mut self, budget: usize) {
@@ -99,6 +101,7 @@ impl Search<'_> {
         self.try_long_lists(budget.div_ceil(RARE_SHARE));
         if is_thorough {
             self.outgrow_constants();
+            self.try_longest();
             self.try_vast_numbers();
         }
     }
@@ -181,6 +184,20 @@ impl Search<'_> {
         }
         long.extend(self.generator.past_large_constant());
         let _ = long.into_iter().all(|args| self.try_long(args));
+    }
+
+    /// A declared length is a promise that such a list fits, so here it counts even if the stack overflows.
+    fn try_longest(&mut self) {
+        for turn in 0..2 {
+            let is_due = self.misses.slow == 0 && self.is_unbroken() && self.may_go_on(1);
+            let Some(args) = self.generator.longest(turn).filter(|_| is_due) else { return };
+            let run = self.run(args, Effort::Usual);
+            match run.seen.ending {
+                Ending::Overflowed => self.record(Run { no_answer: Some(NoAnswer::OverflowsStack), ..run }),
+                _ if run.has_outcome() && !run.seen.expected.as_deref().is_some_and(is_rounded) => self.record(run),
+                _ => return,
+            }
+        }
     }
 
     /// No result is held against numbers that no one means, but an effect on them is still one.

@@ -228,7 +228,11 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
         powers: study.powers + if matches!(study.params[study.main].domain, Domain::String(_)) { 3 } else { 0 },
         ..study
     };
-    let least = |seen: &Measurement| (seen.peak - seen.garbage - ARENA_SLACK).max(seen.sampled).max(0.0);
+    // Cycles are freed only by a collection, so where a call leaves them, only what was sampled after one counts.
+    let has_cycles = |seen: &Measurement| seen.garbage > ARENA_SLACK;
+    let least = |seen: &Measurement| {
+        if has_cycles(seen) { 0.0 } else { seen.peak - seen.garbage - ARENA_SLACK }.max(seen.sampled).max(0.0)
+    };
     // The result does not count, so the least that was live has to outgrow both the bound and the result.
     let at_least = |series: &Series| {
         let allowed = |it: &Sample| (it.allowed.exp2() + it.seen.retained.max(0.0) / FRAME_NOISE).log2();
@@ -243,7 +247,8 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
         };
         // The digits of a number, and lists that slow code keeps short, are too small for the allocator's count to show.
         let counted = (!study.is_numeric()).then(|| measure(search, Mode::Count));
-        let counted = counted.filter(|series| series.samples.last().is_none_or(|sample| sample.size >= 2048.0));
+        let is_telling = |sample: &Sample| sample.size >= 2048.0 && !has_cycles(&sample.seen);
+        let counted = counted.filter(|series| series.samples.last().is_none_or(is_telling));
         let is_exact = counted.is_none();
         let mut series = counted.unwrap_or_else(|| measure(search, Mode::Sample));
         let depth = series.trend(24.0, |sample| (sample.seen.depth, sample.allowed));
@@ -251,7 +256,9 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
             return study.violation(search, &series, "the stack", &series.figures("frames", |seen| seen.depth));
         }
         let beyond_result = |it: &Sample, bytes: f64| (bytes - 1.25 * it.seen.retained).max(0.0);
-        let mut at_most = series.trend(0.0, |it| (ARENA_SLACK + beyond_result(it, it.seen.peak), it.allowed));
+        let most =
+            |seen: &Measurement| if is_exact && (has_cycles(seen) || seen.is_async) { seen.sampled } else { seen.peak };
+        let mut at_most = series.trend(0.0, |it| (ARENA_SLACK + beyond_result(it, most(&it.seen)), it.allowed));
         let sampled = |it: &Sample| (FRAME_NOISE + beyond_result(it, it.seen.sampled)).log2() - it.allowed;
         if is_exact
             && series

@@ -80,7 +80,7 @@ pub fn together(targets: &[Target], tracing: &Tracing) -> Result<Vec<(Trace, Vec
     }
     let mut calls: Vec<Vec<Call>> = targets.iter().map(|_| Vec::new()).collect();
     for ((at, search), linked) in searches.iter_mut().zip(&programs) {
-        structure::watch(search, linked, tracing, &mut traces[*at]);
+        structure::watch(search, linked, structure::Meter::new(search.target, tracing), &mut traces[*at]);
         calls[*at] = calls_of(search);
     }
     locate(&mut targets.iter().copied().zip(&mut traces).collect::<Vec<_>>());

@@ -143,6 +143,8 @@ struct Untraced {
     load: Option<CheckResult>,
 }
 
+type Opened<T> = std::result::Result<(T, Linked), Untraced>;
+
 impl Untraced {
     fn because(reason: impl Into<String>) -> Self {
         Self { reason: reason.into(), load: None }
@@ -155,6 +157,7 @@ impl Untraced {
 
 /// The error is a mistake in the spec. Whatever goes wrong with the candidate is part of the trace.
 pub fn trace(target: Target, tracing: &Tracing) -> Result<Trace> {
+    let meter = structure::Meter::new(target, tracing);
     let (session, linked) = match target.start(tracing) {
         Ok(started) => started,
         Err(untraced) => return Ok(outcomes::unrun(target, tracing, untraced.trace())),
@@ -166,9 +169,9 @@ pub fn trace(target: Target, tracing: &Tracing) -> Result<Trace> {
     behaviour::conclude(&mut search, &mut trace);
     let is_broken = trace.evidence.values().any(|evidence| matches!(evidence, Evidence::Broken(_)));
     if search.session.loading.ending == Ending::Exited && !is_broken {
-        trace.load = Some(loading::result(target, tracing, &linked, &search.session.loading));
+        trace.load = loading::result(target, tracing, &linked, &search.session.loading);
     }
-    structure::watch(&mut search, &linked, tracing, &mut trace);
+    structure::watch(&mut search, &linked, meter, &mut trace);
     let is_tested =
         |(id, check): (CheckId, &crate::spec::Check)| check.is_behavioural() && target.decision(id).cause().is_some();
     if !is_broken && search.obstacle.is_none() && checks(&target.bound.spec).any(is_tested) {
@@ -184,11 +187,16 @@ impl Target<'_> {
     }
 
     /// Loads the build that is searched.
-    fn start(&self, tracing: &Tracing) -> std::result::Result<(Session, Linked), Untraced> {
+    fn start(&self, tracing: &Tracing) -> Opened<Session> {
         let (session, linked) = self.open(tracing, Build::Covered, tracing.time_per_program())?;
         if !session.loading.can_be_called() {
             let load = loading::result(*self, tracing, &linked, &session.loading);
-            return Err(Untraced { reason: session.loading.trouble(), load: Some(load) });
+            let reason = if load.is_some() {
+                session.loading.trouble()
+            } else {
+                "it takes too long to load for each input".into()
+            };
+            return Err(Untraced { reason, load });
         }
         if linked.is_class && self.bound.driver.is_none() {
             return Err(Untraced::because(
@@ -198,12 +206,12 @@ impl Target<'_> {
         Ok((session, linked))
     }
 
-    fn open(
-        &self,
-        tracing: &Tracing,
-        build: Build,
-        time: Duration,
-    ) -> std::result::Result<(Session, Linked), Untraced> {
+    fn open(&self, tracing: &Tracing, build: Build, time: Duration) -> Opened<Session> {
+        let (setup, linked) = self.setup(tracing, build)?;
+        Ok((Session::begin(&tracing.worker, setup, time).loaded().map_err(Untraced::because)?, linked))
+    }
+
+    fn setup(&self, tracing: &Tracing, build: Build) -> Opened<Setup> {
         let spec = oracle_config::write(&self.bound.spec);
         let arguments = self.bound.spec.examples.iter().map(|row| &row.args).chain(&tracing.inputs).flatten();
         let spec_text: String = arguments.chain([&spec]).flat_map(|text| [text, ","]).collect();
@@ -227,9 +235,10 @@ impl Target<'_> {
             reference: reference.map(|(source, entry)| of_spec(Some((source, entry)), reference_build)).transpose()?,
             subject: linked.script.clone(),
             limits: self.bound.spec.limits,
+            is_only_loaded: false,
             seed: 1 + (tracing.seed.wrapping_mul(48_271).wrapping_add(1_234_567) % 2_147_483_646) as u32,
         };
-        Ok((Session::open(&tracing.worker, setup, time).map_err(Untraced::because)?, linked))
+        Ok((setup, linked))
     }
 
     /// The site that a probe stands at, or else the entry's name.

@@ -48,6 +48,8 @@ pub struct Setup {
     pub reference: Option<Script>,
     pub subject: Script,
     pub limits: RowLimits,
+    /// Whether the subject is loaded only this once, and so may take longer over it.
+    pub is_only_loaded: bool,
     pub seed: u32,
 }
 

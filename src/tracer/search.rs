@@ -12,13 +12,15 @@ use super::unfinished::Inquest;
 use super::{Target, Tracing};
 use crate::base::error::{Error, Result};
 use crate::base::finding::Witness;
-use crate::base::source::Source;
+use crate::base::source::{Range, Source};
 use crate::inputs::{self, Args, Family, Generator, Hints};
 use crate::spec::{Domain, Value};
 
 const MAX_SHRINKING_CALLS: usize = 400;
 /// An input whose text is longer is left as it is.
-const LONGEST_SHRUNK: usize = 20_000;
+pub const LONGEST_SHRUNK: usize = 20_000;
+/// So much text of libraries takes as long to load as a call and its checks do, several times over.
+const LIBRARY_BYTES: usize = 150_000;
 /// How many of the first inputs that run out of something are looked into at once.
 const EARLY_INQUESTS: usize = 2;
 
@@ -37,6 +39,8 @@ pub struct Search<'a> {
     pub target: Target<'a>,
     pub session: Session,
     pub sites: &'a [Site],
+    /// The top-level statement that ran last.
+    pub exit: Option<Range>,
     pub generator: Generator<'a>,
     pub inquest: Inquest<'a>,
     /// Every input that reached the candidate, the examples first.
@@ -80,9 +84,26 @@ impl<'a> Search<'a> {
             .then_some("the spec does not say what the inputs are; add `params` or `examples`");
         // A new realm for each input costs several times as much as the call.
         let budget = if linked.script.patches_realm { tracing.budget.div_ceil(4) } else { tracing.budget };
+        // Each input loads the libraries again.
+        let budget = budget.div_ceil(1 + linked.script.libraries.len() / LIBRARY_BYTES);
         let (runs, misses, costliest, tried, features) = Default::default();
         let (sites, inquest) = (&linked.sites, Inquest::new(target, tracing));
-        Self { target, session, sites, generator, inquest, runs, obstacle, budget, misses, costliest, tried, features }
+        let exit = session.loading.statement.and_then(|at| linked.statements.get(at).copied());
+        Self {
+            target,
+            session,
+            sites,
+            exit,
+            generator,
+            inquest,
+            runs,
+            obstacle,
+            budget,
+            misses,
+            costliest,
+            tried,
+            features,
+        }
     }
 
     /// Why a check met no input.
@@ -151,7 +172,7 @@ impl<'a> Search<'a> {
 
     fn count_miss(&mut self, run: &Run) {
         let (misses, seen) = (&mut self.misses, &run.seen);
-        if seen.is_slow || run.is_exhausted() {
+        if seen.is_slow || run.is_exhausted() || run.no_answer.is_some() {
             misses.slow += 1;
             self.generator.ceiling = self.generator.ceiling.min([1000.0, 130.0, 30.0, 12.0][(misses.slow / 6).min(3)]);
         } else if seen.ending == Ending::Unanswered && seen.limit.is_some() {
@@ -162,6 +183,7 @@ impl<'a> Search<'a> {
     }
 
     pub fn record(&mut self, mut run: Run) {
+        self.inquest.has_found_one |= run.no_answer.is_some();
         let mut is_new = |feature: &dyn Fn(&mut FxHasher)| {
             let mut hasher = FxHasher::default();
             feature(&mut hasher);

@@ -50,10 +50,13 @@ impl Worker {
         self.child.wait().is_ok_and(|status| status.code() == Some(worker::TIMED_OUT.into()))
     }
 
-    fn load(mut self, setup: &Setup) -> io::Result<(Self, Result<Loading, String>)> {
-        self.send(&Request::Load(Box::new(setup.clone())))?;
-        let loading = serde_json::from_slice(&self.receive()?)?;
-        Ok((self, loading))
+    fn ask_to_load(mut self, setup: &Setup) -> Option<Self> {
+        self.send(&Request::Load(Box::new(setup.clone()))).ok().map(|()| self)
+    }
+
+    /// `None` if it has died instead.
+    fn hear_of_load(&mut self) -> Option<Result<Loading, String>> {
+        serde_json::from_slice(&self.receive().ok()?).ok()
     }
 }
 
@@ -68,7 +71,10 @@ impl Drop for Worker {
 /// Starts workers for the first search and its meter, so that they get ready while static analysis runs.
 pub fn start_early(program: &Path) {
     static STARTED: Once = Once::new();
-    STARTED.call_once(|| lock(&IDLE).extend((0..2).flat_map(|_| Worker::start(program))));
+    STARTED.call_once(|| {
+        let program = program.to_owned();
+        std::thread::spawn(move || lock(&IDLE).extend((0..2).flat_map(|_| Worker::start(&program))));
+    });
 }
 
 /// One program loaded in a worker.
@@ -76,6 +82,8 @@ pub struct Session {
     program: PathBuf,
     setup: Setup,
     worker: Option<Worker>,
+    /// A worker whose reply to the load has yet to be read. It is ended if that is never wanted.
+    asked: Option<Result<Worker, String>>,
     crashes: usize,
     pub loading: Loading,
     /// Of the processor's time.
@@ -85,22 +93,35 @@ pub struct Session {
 }
 
 impl Session {
-    /// `time_left` is for all probes together. The error says why the code cannot be traced, through no fault of its own.
-    pub fn open(program: &Path, setup: Setup, time_left: Duration) -> Result<Self, String> {
+    /// Has a worker begin to load. `time_left` is for all probes together.
+    pub fn begin(program: &Path, setup: Setup, time_left: Duration) -> Self {
         let (program, loading) = (program.to_owned(), Loading::default());
-        let mut session = Self { program, setup, worker: None, crashes: 0, loading, time_left, steps: 0 };
-        session.loading = session.revive()?;
-        Ok(session)
+        let mut session = Self { program, setup, worker: None, asked: None, crashes: 0, loading, time_left, steps: 0 };
+        session.asked = Some(session.ask());
+        session
+    }
+
+    /// The error says why the code cannot be traced, through no fault of its own.
+    pub fn loaded(mut self) -> Result<Self, String> {
+        self.loading = self.revive()?;
+        Ok(self)
+    }
+
+    fn ask(&self) -> Result<Worker, String> {
+        let idle = lock(&IDLE).pop_if(|worker| worker.program == self.program);
+        idle.and_then(|worker| worker.ask_to_load(&self.setup)).map_or_else(
+            || {
+                let started =
+                    Worker::start(&self.program).map_err(|error| format!("cannot start a worker: {error}"))?;
+                started.ask_to_load(&self.setup).ok_or_else(|| "cannot talk to a worker".to_owned())
+            },
+            Ok,
+        )
     }
 
     fn revive(&mut self) -> Result<Loading, String> {
-        let idle = IDLE.lock().ok().and_then(|mut idle| idle.pop_if(|worker| worker.program == self.program));
-        let start = || Worker::start(&self.program).map_err(|error| format!("cannot start a worker: {error}"));
-        let loaded = match idle.map(|worker| worker.load(&self.setup)) {
-            Some(Ok(loaded)) => Ok(loaded),
-            _ => start()?.load(&self.setup),
-        };
-        let Ok((worker, loading)) = loaded else { return Ok(Loading::default()) };
+        let mut worker = self.asked.take().unwrap_or_else(|| self.ask())?;
+        let Some(loading) = worker.hear_of_load() else { return Ok(Loading::default()) };
         self.worker = Some(worker);
         loading
     }

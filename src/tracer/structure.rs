@@ -1,7 +1,6 @@
 //! Tries each structural check, also those that static analysis has decided.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use super::program::Linked;
 use super::protocol::{Build, Ending, Measurement, Mode, Probe};
@@ -14,13 +13,8 @@ use crate::base::source::Place;
 use crate::spec::Check;
 use crate::spec::blame::checks;
 
-/// What measuring gets on top of the time that the search has left.
-const TIME_TO_MEASURE: Duration = Duration::from_secs(3);
-
-pub fn watch(search: &mut Search, linked: &Linked, tracing: &Tracing, trace: &mut Trace) {
+pub fn watch(search: &mut Search, linked: &Linked, mut meter: Meter, trace: &mut Trace) {
     let target = search.target;
-    let time = search.session.time_left + TIME_TO_MEASURE;
-    let mut meter = Meter { target, tracing, time, opened: None, watched: None, measured: BTreeMap::new() };
     for (id, check) in checks(&target.bound.spec).filter(|(_, check)| !check.is_behavioural()) {
         let decision = target.decision(id);
         let evidence = match linked.is_class {
@@ -40,6 +34,10 @@ pub fn watch(search: &mut Search, linked: &Linked, tracing: &Tracing, trace: &mu
         linked.sites.iter().enumerate().filter(|(index, _)| is_reached(*index)).map(|(_, site)| site.clone()).collect();
 }
 
+fn is_measured(check: &Check) -> bool {
+    matches!(check, Check::Time(_) | Check::Space(_) | Check::Passes(_) | Check::Covers(_) | Check::Rules(_))
+}
+
 fn evidence(
     search: &mut Search,
     meter: &mut Meter,
@@ -48,8 +46,7 @@ fn evidence(
     decision: &CheckResult,
 ) -> Option<Evidence> {
     let is_proved = decision.status() == Status::Proved;
-    let is_measured =
-        matches!(check, Check::Time(_) | Check::Space(_) | Check::Passes(_) | Check::Covers(_) | Check::Rules(_));
+    let is_measured = is_measured(check);
     if let Some(index) = search.best(|_, run| run.no_answer.is_some()).filter(|_| is_measured) {
         // One defect is charged once.
         let is_charged = trace.evidence.values().any(|evidence| matches!(evidence, Evidence::Broken(_)));
@@ -96,11 +93,12 @@ fn is_contradicted(search: &Search, check: &Check, decision: &CheckResult) -> bo
         && decision.findings().iter().all(is_passed)
 }
 
-/// The build that measures, which is loaded only once something asks for it. Its sites are those of the other.
+/// The build that measures. Its sites are those of the other.
 pub struct Meter<'a> {
     target: Target<'a>,
     tracing: &'a Tracing,
-    time: Duration,
+    /// Where a check is sure to ask for it, it loads in another worker during the search.
+    begun: Option<Session>,
     opened: Option<Option<Session>>,
     /// Several checks ask for the same calls.
     measured: BTreeMap<(String, Mode, u32), Measurement>,
@@ -108,10 +106,23 @@ pub struct Meter<'a> {
     watched: Option<Vec<(usize, Measurement)>>,
 }
 
-impl Meter<'_> {
+impl<'a> Meter<'a> {
     const WATCHED_RUNS: usize = 48;
     /// Where a measured call is stopped.
     const STEPS: u32 = 300_000;
+
+    pub fn new(target: Target<'a>, tracing: &'a Tracing) -> Self {
+        let mut meter = Self { target, tracing, begun: None, opened: None, measured: BTreeMap::new(), watched: None };
+        if checks(&target.bound.spec).any(|(_, check)| is_measured(check)) {
+            meter.begun = meter.begin();
+        }
+        meter
+    }
+
+    fn begin(&self) -> Option<Session> {
+        let (setup, _) = self.target.setup(self.tracing, Build::Metered).ok()?;
+        Some(Session::begin(&self.tracing.worker, setup, self.tracing.time_per_program()))
+    }
 
     fn is_abandoned(&self) -> bool {
         self.opened.iter().flatten().any(Session::is_abandoned)
@@ -122,8 +133,10 @@ impl Meter<'_> {
     }
 
     pub fn measure_up_to(&mut self, args: String, mode: Mode, steps: u32) -> Measurement {
-        let open = || self.target.open(self.tracing, Build::Metered, self.time).ok().map(|(session, _)| session);
-        let session = self.opened.get_or_insert_with(open).as_mut().filter(|it| it.loading.can_be_called());
+        if self.opened.is_none() {
+            self.opened = Some(self.begun.take().or_else(|| self.begin()).and_then(|session| session.loaded().ok()));
+        }
+        let session = self.opened.iter_mut().flatten().find(|it| it.loading.can_be_called());
         let run = |(args, ..): &(String, Mode, u32)| {
             session
                 .map(|session| session.run_one(Probe::Measure { args: args.clone(), mode, steps }))

@@ -3,14 +3,14 @@
 use super::program::Linked;
 use super::protocol::{Build, Effort, Ending, Observation, Probe, Progress};
 use super::run::{NoAnswer, Run};
-use super::search::Search;
+use super::search::{LONGEST_SHRUNK, Search};
 use super::session::Session;
 use super::{Target, Tracing, worker};
 use crate::base::source::Range;
 use crate::spec::{RowLimits, Value};
 
 /// How many events are logged to see whether a call repeats itself, and how many if it is still running after those.
-const EVENTS: [u32; 2] = [4_000, 60_000];
+const EVENTS: [u32; 2] = [1_200, 40_000];
 /// How many kinds of generated input that ran out of something are followed up.
 const MAX_RETRIES: usize = 3;
 
@@ -143,7 +143,11 @@ pub fn follow_up(search: &mut Search) -> Option<usize> {
     let mut explained: Vec<_> = search.runs.iter().filter(is_explained).map(kind).collect();
     for _ in 0..MAX_RETRIES {
         let is_open = |run: &Run| {
-            run.is_exhausted() && run.row.is_none() && !run.seen.actual.is_empty() && !explained.contains(&kind(run))
+            run.is_exhausted()
+                && run.row.is_none()
+                && run.text.len() <= LONGEST_SHRUNK
+                && !run.seen.actual.is_empty()
+                && !explained.contains(&kind(run))
         };
         let smallest = search.best(|_, run| is_open(run))?;
         let (wanted, ending) = (kind(&search.runs[smallest]), search.runs[smallest].seen.ending);

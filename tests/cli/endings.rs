@@ -34,12 +34,18 @@ fn a_load_that_node_may_get_through_is_unknown() {
         "const text = require('fs').readFileSync(0);",
         "if (!process.env.TOKEN) throw new Error('no token');",
         "window.f = f;",
-        "let sum = 0; for (let i = 0; i < 1e8; i++) sum += i;",
     ] {
         let run = judge(PURE, &format!("{TWICE}{tail}"));
         assert_eq!((run.status, run.status_of("load")), (3, "unknown".into()), "{tail}");
     }
-    for tail in ["const { readFileSync } = require('fs');", "process.on('exit', () => {});", "setInterval(f, 9);"] {
+    for tail in [
+        "const { readFileSync } = require('fs');",
+        "process.on('exit', () => {});",
+        "setInterval(f, 9);",
+        "require('readline').createInterface({ input: process.stdin }).on('line', f);",
+        "const folder = require('path').dirname(__dirname);",
+        "for (let i = 0; i < 6e6; i++);",
+    ] {
         assert_eq!(judge(PURE, &format!("{TWICE}{tail}")).status, 0, "{tail}");
     }
 }
@@ -89,6 +95,8 @@ fn code_that_plainly_never_ends_violates_on_any_input() {
         ("for (const x of xs) xs.push(x);", "never ends"),
         ("const all = []; for (;;) all.push(new Array(1e5).fill(0));", "fills all memory"),
         ("let text = 'ab'; while (text.length > 0) text += text;", "fills all memory"),
+        ("let done = false; setTimeout(() => (done = true)); while (!done);", "never ends"),
+        ("return (async () => { while (xs.length > 0) await null; })();", "never ends"),
         ("return f(xs.slice(1));", "overflows the stack"),
         ("return new Promise(() => {});", "gives no answer"),
     ] {
@@ -100,6 +108,17 @@ fn code_that_plainly_never_ends_violates_on_any_input() {
 fn long_work_that_looks_the_same_from_turn_to_turn_gets_its_answer() {
     for body in [
         "for (let i = 0; i < 6e6; i++);",
+        "for (let sum = 1; sum < 1e15; ) sum += sum * 1e-4;",
+        "for (let sum = 1; sum !== Infinity; ) sum *= 1.002;",
+        "for (let i = 10n ** 20n, end = i + 300000n; i < end; i++);",
+        "const ends = new Set([3e5]); for (let i = 0; !ends?.has(i); ) i++;",
+        "const ends = { 3e5: { ok: 1 } }; for (let i = 0; !ends?.[i]?.ok; ) i++;",
+        "for (let i = 7e5; ('' + i).length < 7; ) i++;",
+        "for (let i = 1e5; `${i}`[0] !== '4'; ) i++;",
+        "const { max } = Math; for (let i = 0; max(i, 3e5) === 3e5; ) i++;",
+        "const cell = new Int32Array(1); while (cell[0] >= 0) cell[0] += 9000;",
+        "for (let i = 0; i * i * 3e5 - i * i * i >= 0 && i < 1e12; ) i++;",
+        "const marks = {}; for (let i = 0; !marks[3e5]; i++) marks[i] = true;",
         "let i = 0; while (Math.floor(i * 1e-6) < 1) i++;",
         "let i = 1; while (![2, 3, 5, 7, 11, 13, 17].every((by) => i % by === 0)) i++;",
         "for (let height = 1, speed = 1; height > 0; speed -= 4e-6) height += speed;",
@@ -130,6 +149,7 @@ fn a_row_fails_past_its_limits() {
             "await new Promise((go) => setTimeout(go, 2e3));",
             "await new Promise((go) => setTimeout(go, 900));",
         ),
+        ("{ megabytes: 4 }", "new Float64Array(6e5);", "new Float64Array(4e5);"),
         ("{ megabytes: 4 }", "new Array(4e6).fill(0.5);", "new Array(2e5).fill(0.5);"),
     ] {
         assert_eq!((status(limits, over), status(limits, under)), ("violated".into(), "held".into()), "{over}");
@@ -169,4 +189,15 @@ fn a_name_that_typescript_declares_is_the_hosts() {
         ("a.ts", "declare const by: number;\nexport const f = (n: number) => by * n;"),
     ]);
     assert_eq!(project.run("judge a.ts --spec spec.yaml").status, 3);
+}
+
+#[test]
+fn a_module_that_node_refuses_violates_load() {
+    for code in [
+        "function f(n) { return 2 * n; }\nmodule.exports = { f };",
+        "import { g } from './b.mjs'; export const f = (n) => 2 * n;",
+    ] {
+        let project = Project::new(&[("spec.yaml", ROW), ("a.mjs", code), ("b.mjs", "export const h = 1;")]);
+        assert_eq!(project.run("judge a.mjs --spec spec.yaml --format json").status_of("load"), "violated", "{code}");
+    }
 }

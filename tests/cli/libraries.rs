@@ -119,7 +119,7 @@ fn a_worker_runs_under_seccomp() {
         .unwrap();
     let script = r#"{ "text": "(", "build": "Plain", "probes": 0, "libraries": "", "spies": false, "ignored": [], "lacking": [], "shims": 0, "patches_realm": false }"#;
     let request = format!(
-        r#"{{ "Load": {{ "spec": "", "prelude": {script}, "subject": {script}, "limits": {{}}, "seed": 1 }} }}"#
+        r#"{{ "Load": {{ "spec": "", "prelude": {script}, "subject": {script}, "limits": {{}}, "is_only_loaded": false, "seed": 1 }} }}"#
     );
     writeln!(worker.stdin.as_ref().unwrap(), "{request}").unwrap();
     std::io::BufReader::new(worker.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();

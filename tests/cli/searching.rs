@@ -106,6 +106,7 @@ fn the_meter_charges_what_hides_in_built_ins_and_regexes() {
     for body in [
         "for (const x of xs) Math.min.apply(null, xs);",
         "for (const x of xs) xs.some(Number.isNaN);",
+        "function* from(at) { if (at < xs.length) { yield at; yield* from(at + 1); } } return [...from(0)];",
         "const all = { ...xs }; for (const x of xs) for (const key in all) break;",
         "let text = ''; for (const x of xs) { text += 'ab'; if (text[0] === 'b') return; }",
     ] {
@@ -115,6 +116,8 @@ fn the_meter_charges_what_hides_in_built_ins_and_regexes() {
         (r"return /^(a|aa)+$/.exec(xs);", "violated"),
         (r"return xs.trim().split(/\s*,/);", "violated"),
         (r"return [...xs.matchAll(new RegExp('<[^>]*>', 'g'))];", "violated"),
+        (r"while (xs.length) xs = xs.slice(1);", "held"),
+        (r"for (let word; (word = /^./.exec(xs)); ) xs = xs.substring(word[0].length);", "held"),
         (r"return xs.replace(/\s+/g, ' ');", "held"),
         (r"const word = /\w+/g; while (word.exec(xs));", "held"),
         (r"let out = ''; for (const it of xs) out += it; return out[0];", "held"),
@@ -164,6 +167,7 @@ function f(xs, store) { audit(xs.length); xs.sort().forEach((x) => store.put({ x
         ("x: x", "x: x + 1", "calls argument 2.put({ x: 1 })"),
         ("audit(xs.length);", "", "where the reference calls audit(0)"),
         ("log('done');", "", "makes no further call"),
+        ("log('done');", "log('done'); setTimeout(() => audit(1), 5);", "calls audit(1)"),
     ] {
         assert_has(&judge(spec, &right.replace(old, new)).column("findings", "message")[0], said);
     }
@@ -185,4 +189,51 @@ fn a_method_is_called_twice_on_one_instance_and_never_on_none() {
     let tagged =
         "/** @bbcheck { result-type: number } */\nexport function f(this: { n: number }, k: number) { return this.n; }";
     assert_eq!(Project::new(&[("a.ts", tagged)]).run("lint a.ts --trace").status, 0);
+}
+
+#[test]
+fn a_slice_of_a_string_and_garbage_in_cycles_break_no_bound() {
+    let status = |domain: &str, check: &str, code: &str| {
+        judge(&format!("entry: f\nparams: {{ xs: {domain} }}\nconstraints: {{ A: {{ {check} }} }}"), code)
+            .status_of("A")
+    };
+    for step in ["xs.slice(1)", "xs.substring(1)", "xs.substr(1)"] {
+        let code = format!(
+            "function f(xs) {{ let sum = 0; while (xs.length) {{ sum += xs.charCodeAt(0); xs = {step}; }} return sum; }}"
+        );
+        assert_eq!(status("string", "time: O(n)", &code), "held", "{step}");
+    }
+    for made in [
+        "function go(k) { return k ? go(k - 1) : x; } return go(2);",
+        "const it = { x, get() { return it.x; } }; return it.get();",
+        "const it = [x]; it[1] = it; return it[0];",
+    ] {
+        let code = format!(
+            "function step(x) {{ {made} }} function f(xs) {{ let sum = 0; for (const x of xs) sum += step(x); return sum; }}"
+        );
+        assert_eq!(status("{ array: int }", "space: O(1)", &code), "held", "{made}");
+    }
+}
+
+#[test]
+fn a_declared_length_a_long_run_and_fields_of_a_text_are_tried() {
+    let (long, sum) = (
+        "params: { xs: { array: { int: [0, 1000000] }, length: [0, 100000] } }",
+        "(xs) => xs.reduce((a, b) => a + b, 0)",
+    );
+    let date = "params: { day: string }\nexamples: [{ args: ['2023-02-28'], returns: true }]";
+    let valid =
+        r"(day, [, y, m, d] = /^(\d{4})-(\d\d)-(\d\d)$/.exec(day) ?? []) => m === '02' && +d <= (y % 4 ? 28 : 29)";
+    for (params, reference, code) in [
+        (long, sum, "(xs) => xs.reduce((a, b) => (a + b) | 0, 0)"),
+        (long, sum, "function from(xs, at = 0) { return at < xs.length ? xs[at] + from(xs, at + 1) : 0; }"),
+        (
+            "params: { text: string }",
+            "(text) => text.split('a').length - 1",
+            "(text) => Uint8Array.of(text.split('a').length - 1)[0]",
+        ),
+        (date, valid, &valid.replace(": 29", ": 28")),
+    ] {
+        assert_eq!(against(params, reference, code).status_of("A"), "violated", "{code}");
+    }
 }

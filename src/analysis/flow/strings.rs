@@ -138,7 +138,8 @@ impl Interpreter<'_> {
                 let (length, range, alphabet) = self.derived_text(call, member, results);
                 if call.row.cost == Cost::Result {
                     self.flatten(subject, *span);
-                    self.work(call.name(), subject, length.clone(), Work::Scan, *span);
+                    let work = if call.builtin.gives_view_of_text() { Work::AtMost } else { Work::Scan };
+                    self.work(call.name(), subject, length.clone(), work, *span);
                 }
                 let text = Value { alphabet, ..self.build_text(length, range, *span) };
                 match member {

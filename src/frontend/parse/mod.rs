@@ -241,7 +241,11 @@ fn attempt(source: &Source, syntax: Syntax, comments: Option<&dyn Comments>) -> 
     } else {
         Range { start, end }
     };
-    Err(SyntaxError { range, message: error.kind().msg().into_owned(), is_limit: false })
+    // Sloppy code may have `if (test) function name() {}`.
+    let is_legacy = matches!(error.kind(), ErrorKind::DeclNotAllowed) && text[start as usize..].starts_with("function");
+    let message =
+        if is_legacy { "a function is declared without a block around it".into() } else { error.kind().msg() };
+    Err(SyntaxError { range, message: message.into_owned(), is_limit: is_legacy })
 }
 
 #[cfg(test)]

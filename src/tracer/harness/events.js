@@ -148,6 +148,7 @@ export default function events(effect, crash) {
       return now;
     },
     elapsed: () => now,
+    hasTurned: () => now > 0 || rounds > 0,
     isHeld: () => waiting.length + checked.length > 0 || timers.some((timer) => timer.hasRef()),
     mayBeWaiting: () => readings >= READINGS_PER_MS || (rounds >= ROUNDS_PER_MS && timers.length > 0),
     restart(isNewProcess) {

@@ -7,7 +7,7 @@
  * @param {string} lacking The globals of Node that the code mentions and the tracer lacks, with commas between.
  * @returns {Host}
  */
-export default function host({ effect, lack, exit, partial }, loop, seed, lacking) {
+export default function host({ effect, lack, exit, partial, idle }, loop, seed, lacking) {
   const { construct, defineProperty } = Reflect;
   const global = /** @type {any} */ (globalThis);
   const START = 1700000000000;
@@ -48,7 +48,10 @@ export default function host({ effect, lack, exit, partial }, loop, seed, lackin
   /** @type {Record<string, unknown>} */
   const parts = {
     env: {}, argv: ["/node", "/main.js"], exitCode: undefined, browser: undefined, stdout: stream("process.stdout"), stderr: stream("process.stderr"),
-    nextTick: loop.nextTick, exit, abort: exit, on, once: on, addListener: on, emitWarning() {}, hrtime,
+    get stdin() {
+      return idle("process.stdin");
+    },
+    versions: { node: "20.0.0" }, nextTick: loop.nextTick, exit, abort: exit, on, once: on, addListener: on, emitWarning() {}, hrtime,
     uptime: () => clock("process.uptime") / 1000,
   };
   let isTouched = false;

@@ -6,7 +6,7 @@
  * @param {typeof import("./prices.js").default} pricing Compiled in this realm too.
  * @param {Tariff} tariff
  */
-export default function meter(sandbox, { live, peak, collect }, pricing, tariff) {
+export default function meter(sandbox, { live, peak, used, collect }, pricing, tariff) {
   const { hits } = sandbox;
   const { apply } = Reflect;
   const { indexOf } = Array.prototype;
@@ -119,7 +119,9 @@ export default function meter(sandbox, { live, peak, collect }, pricing, tariff)
   }
 
   function sample() {
-    found.sampled = max(found.sampled, collect() - baseline);
+    const [before, after] = [used(), collect()];
+    found.sampled = max(found.sampled, after - baseline);
+    found.garbage += before - after;
     nextSample = steps * 1.3 + 50;
   }
 
@@ -182,9 +184,10 @@ export default function meter(sandbox, { live, peak, collect }, pricing, tariff)
   function finish() {
     active = false;
     found.peak = peak() - floor;
-    const before = live();
-    found.retained = watching || !weighs ? 0 : collect() - baseline;
-    found.garbage = before - live();
+    if (watching || !weighs) return;
+    const before = used();
+    found.retained = collect() - baseline;
+    found.garbage += before - found.retained - baseline;
   }
 
   sandbox.around = (entry, self, args) => {

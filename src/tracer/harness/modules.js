@@ -41,6 +41,7 @@ export default function modules(sandbox, prelude) {
   const hostModule = {
     lack,
     effect,
+    idle: sandbox.idle,
     partial: (/** @type {string} */ owner, /** @type {Record<string, unknown>} */ parts) => sandbox.partial(owner, parts),
     lacking: (/** @type {string} */ name) => function () {
       lack(`it uses \`${name}\`, which the tracer lacks`);
@@ -68,8 +69,8 @@ export default function modules(sandbox, prelude) {
     return prototype;
   }
   const ofRequire = lacking("require", ["resolve", "cache", "extensions"], Function.prototype);
-  const ofModule = lacking("module", ["id", "filename", "path", "paths", "children", "loaded", "require"], Object.prototype);
-  const ofParent = lacking("module.parent", ["exports", "parent"], ofModule);
+  const ofModule = lacking("module", ["id", "filename", "path", "paths", "children", "loaded"], Object.prototype);
+  const ofParent = lacking("module.parent", ["exports", "parent", "require"], ofModule);
   const ofMeta = lacking("import.meta", ["resolve"], null);
 
   /** Stands in for a module that is no file of the project. A name comes from the prelude, or else from `library`.
@@ -265,7 +266,8 @@ export default function modules(sandbox, prelude) {
         return name === "default" && !module.exports.__esModule ? module.exports : module.exports[name];
       },
     };
-    unit(links, module.exports, setPrototypeOf(require, ofRequire), module);
+    defineProperty(module, "require", { value: require, writable: true });
+    unit(links, module.exports, setPrototypeOf(require, ofRequire), module, facts.meta?.filename, facts.meta?.dirname);
     return result();
   }
 

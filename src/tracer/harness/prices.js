@@ -26,6 +26,7 @@ export default function prices({ classes: priced, matchSteps }, hits, meter) {
   const classes = {
     /** Its callback pays, in `run`. */
     until: () => 0,
+    view: (_self, _args, result) => (isWatching() ? sizeOf(result) : 0),
     subject: (_self, _args, _result, size) => size,
     result: (_self, _args, result) => sizeOf(result),
     // A test that fails may have stopped at once, and one character is part of the step that read it.
@@ -172,6 +173,16 @@ export default function prices({ classes: priced, matchSteps }, hits, meter) {
       return apply(next, this, []);
     };
   }
+  // An item pays at each `yield*` that it passes through.
+  const generators = getPrototypeOf(getPrototypeOf((function* () {})()) ?? {}) ?? {};
+  const { next: resume } = /** @type {any} */ (generators);
+  Object.assign(generators, {
+    /** @param {unknown} value */
+    next(value) {
+      if (!isWatching()) charge(1);
+      return apply(resume, this, [value]);
+    },
+  });
 
   return {
     leave() {

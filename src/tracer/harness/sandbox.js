@@ -157,7 +157,15 @@ export default function sandbox(probes, seed, lacking, eventLoop, hostGlobals, m
           return key in parts ? parts[key] : self.lack(`it uses \`${owner}.${key}\`, which the tracer lacks`);
         },
       }),
-    isWaiting: () => loop.isHeld(),
+    idle(owner) {
+      /** @returns {object} */
+      const method = () => (self.isLoading() ? stream : self.lack(`it reads \`${owner}\`, which has no input in the tracer`));
+      const names = ["on", "once", "setEncoding", "resume", "pause", "question", "prompt", "close"];
+      const stream = self.partial(owner, { isTTY: undefined, ...Object.fromEntries(names.map((name) => [name, method])) });
+      return stream;
+    },
+    isWaiting: () => loop.isHeld() && loop.hasTurned(),
+    isLoading: () => call === loading || loading === undefined,
     exit() {
       finish(call, "exited", { cause: "exit" });
       throw new Error("the process has ended");
@@ -170,6 +178,7 @@ export default function sandbox(probes, seed, lacking, eventLoop, hostGlobals, m
     load() {
       begin(true);
       modules.reset();
+      loading = undefined;
       self.statement = -1;
       loading = attempt(call, () => {
         program = link(linker);

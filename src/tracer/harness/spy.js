@@ -12,7 +12,7 @@ export default function spy(sandbox, adopt, ignoredText) {
   const DEPTH = 4;
   /** What a function of an absent module gives. */
   const NOTHING_KNOWN = Object.create(null);
-  /** @type {WeakMap<object, object>[]} */
+  /** @type {WeakMap<object, any>[]} */
   const [spies, targets] = [new WeakMap(), new WeakMap()];
   /** Calls that the spied code makes itself are its own affair. */
   let isInside = false;

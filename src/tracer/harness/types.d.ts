@@ -41,7 +41,7 @@ interface Program {
   driver?(): Callable;
 }
 
-type Unit = (links: object, exports: any, require: Callable, module: { exports: any }) => void;
+type Unit = (links: object, exports: any, require: Callable, module: { exports: any }, filename?: string, dirname?: string) => void;
 
 /** What the linker knows of a file. */
 interface FileFacts {
@@ -50,7 +50,7 @@ interface FileFacts {
   /** The id of the file that each specifier in the text leads to, if any. */
   targets: Record<string, number | null>;
   outside: Record<string, Outside>;
-  meta: object | null;
+  meta: { filename: string; dirname: string } | null;
   /** The exports of CommonJS that Node is sure to find. */
   plainExports: string[];
   isLibrary: boolean;
@@ -87,6 +87,8 @@ interface EventLoop {
   /** The virtual milliseconds so far. To read them lets a little time pass. */
   read(): number;
   elapsed(): number;
+  /** Whether a timer or an immediate has run. */
+  hasTurned(): boolean;
   /** Whether a callback is to come that would keep Node running. */
   isHeld(): boolean;
   /** Whether code has been polling for a time that is yet to come. */
@@ -126,8 +128,11 @@ interface Sandbox {
   effect(kind: "io" | "clock" | "environment" | "memory", name: string): void;
   /** An object of Node's, of which the tracer has only these parts. */
   partial(owner: string, parts: Record<string, unknown>, onUse?: (name: string) => void): any;
-  /** Whether a timer is set. */
+  /** Whether a timer is set that the code gives the chance to fire. */
   isWaiting(): boolean;
+  /** A stream that a program may set up as it loads, and on which nothing ever comes. */
+  idle(owner: string): object;
+  isLoading(): boolean;
   exit(): never;
   crash(error: unknown): void;
   caught(error: unknown): void;
@@ -236,7 +241,9 @@ interface Heap {
   live(): number;
   /** The most that was live since the last time this was asked. */
   peak(): number;
-  /** Collects garbage, and gives an exact count. The others include free room in the arenas. */
+  /** An exact count. Those above include free room in the arenas. */
+  used(): number;
+  /** The same, after collecting garbage. */
   collect(): number;
 }
 

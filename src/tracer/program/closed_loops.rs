@@ -12,6 +12,8 @@ use crate::frontend::parse::{Parsed, range_of};
 enum Change {
     Rises,
     Falls,
+    /// `+=` of anything, which never shortens a string.
+    Lengthens,
     Other,
 }
 
@@ -21,6 +23,8 @@ pub struct Facts {
     unresolved: SyntaxContext,
     imports: FxHashSet<Id>,
     functions: Vec<Range>,
+    /// The names that are declared as functions.
+    own_functions: FxHashSet<Id>,
     /// The place of each write, apart from a declaration's.
     writes: FxHashMap<Id, Vec<(Range, Change)>>,
     declarations: FxHashMap<Id, Vec<Range>>,
@@ -49,6 +53,11 @@ impl Facts {
         let is_hidden =
             |(other, places): (&Id, &Vec<Range>)| other.0 == name && places.iter().any(|it| repeat.contains(*it));
         (self.only(expression, None, repeat) && !self.declarations.iter().any(is_hidden)).then_some(name)
+    }
+
+    /// Whether a name is sure to be a function of this file, and so is logged itself.
+    pub fn is_own_function(&self, name: &Ident) -> bool {
+        self.own_functions.contains(&name.to_id()) && !self.writes.contains_key(&name.to_id())
     }
 
     pub fn is_closed(&self, repeat: &Stmt, body: &Stmt) -> bool {
@@ -111,7 +120,7 @@ impl Facts {
                 allowed == Some(Change::Rises)
                     && !self.shortens_lists
                     && member.obj.is_ident()
-                    && self.only(&member.obj, None, turns)
+                    && self.only(&member.obj, Some(Change::Lengthens), turns)
             }
             Expr::Unary(unary) => unary.op != UnaryOp::Delete && self.only(&unary.arg, None, turns),
             Expr::Bin(both) if matches!(both.op, BinaryOp::In | BinaryOp::InstanceOf) => false,
@@ -168,6 +177,7 @@ impl Visit for Facts {
             {
                 self.write(name, if op == AssignOp::AddAssign { Change::Rises } else { Change::Falls })
             }
+            (target, AssignOp::AddAssign) if let Some(name) = target.as_ident() => self.write(name, Change::Lengthens),
             (target, _) => self.write_all(target),
         }
         assign.visit_children_with(self);
@@ -187,6 +197,17 @@ impl Visit for Facts {
         if !target.is_ident() {
             target.visit_children_with(self);
         }
+    }
+
+    fn visit_fn_decl(&mut self, declared: &FnDecl) {
+        self.own_functions.insert(declared.ident.to_id());
+        declared.visit_children_with(self);
+    }
+
+    fn visit_var_declarator(&mut self, declared: &VarDeclarator) {
+        let is_function = declared.init.as_ref().is_some_and(|value| value.is_arrow() || value.is_fn_expr());
+        self.own_functions.extend(declared.name.as_ident().filter(|_| is_function).map(|name| name.to_id()));
+        declared.visit_children_with(self);
     }
 
     fn visit_import_specifier(&mut self, import: &ImportSpecifier) {

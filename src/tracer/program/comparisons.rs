@@ -1,6 +1,6 @@
 //! Routes each comparison, condition and loop of a file through `comparisons.js`.
 
-use swc_common::{Span, Spanned, SyntaxContext};
+use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
@@ -13,7 +13,7 @@ use crate::frontend::parse::{Parsed, range_of};
 /// `sites` gains an entry for each place that is logged: the head of a loop of the subject's, or nothing.
 pub fn apply(parsed: &Parsed, is_subject: bool, sites: &mut Vec<Option<Range>>, edits: &mut Edits) {
     let facts = Facts::of(parsed);
-    parsed.program.visit_with(&mut Walk { edits, sites, is_subject, facts, unresolved: parsed.unresolved });
+    parsed.program.visit_with(&mut Walk { edits, sites, is_subject, facts, is_in_new: false });
 }
 
 struct Walk<'a> {
@@ -21,7 +21,8 @@ struct Walk<'a> {
     sites: &'a mut Vec<Option<Range>>,
     is_subject: bool,
     facts: Facts,
-    unresolved: SyntaxContext,
+    /// Whether the place being visited is the callee of a `new`.
+    is_in_new: bool,
 }
 
 fn is_comparison(op: BinaryOp) -> bool {
@@ -33,6 +34,10 @@ fn is_comparison(op: BinaryOp) -> bool {
 fn is_lossy(op: BinaryOp) -> bool {
     use BinaryOp::*;
     matches!(op, Div | Mod | BitAnd | BitOr | BitXor | LShift | RShift | ZeroFillRShift | In)
+}
+
+fn is_chain(value: &Expr) -> bool {
+    value.as_ts_non_null().map_or(value.is_opt_chain(), |asserted| is_chain(&asserted.expr))
 }
 
 impl Walk<'_> {
@@ -48,11 +53,18 @@ impl Walk<'_> {
     }
 
     fn through(&mut self, method: &str, value: &Expr) {
-        if matches!(value, Expr::Lit(_) | Expr::Fn(_) | Expr::Arrow(_) | Expr::PrivateName(_) | Expr::OptChain(_)) {
+        // A parenthesis would end an optional chain.
+        if matches!(value, Expr::Lit(_) | Expr::Fn(_) | Expr::Arrow(_) | Expr::PrivateName(_))
+            || (method == "owner" && is_chain(value))
+        {
             return value.visit_with(self);
         }
         let open = format!(" {METER}.{method}({}, (", self.site(None));
         self.wrap(value.span(), open, "))", |walk| value.visit_with(walk));
+    }
+
+    fn arguments(&mut self, args: &[ExprOrSpread]) {
+        args.iter().for_each(|argument| self.through("operand", &argument.expr));
     }
 
     fn condition(&mut self, test: &Expr) {
@@ -168,27 +180,51 @@ impl Visit for Walk<'_> {
                 choice.cons.visit_with(self);
                 choice.alt.visit_with(self);
             }
-            Expr::Member(MemberExpr { obj, prop: MemberProp::Computed(key), .. }) => {
-                let Some(owner) = self.facts.variable(obj) else {
-                    obj.visit_with(self);
-                    return self.through("operand", &key.expr);
-                };
-                let open = format!("{METER}.index({}, {owner}, (", self.site(None));
-                self.wrap(key.expr.span(), open, "))", |walk| key.expr.visit_with(walk));
-            }
             Expr::Call(CallExpr { callee: Callee::Expr(callee), args, .. }) => {
                 match &**callee {
                     Expr::Member(method) => {
-                        self.through("operand", &method.obj);
+                        self.through(if is_chain(&method.obj) { "owner" } else { "operand" }, &method.obj);
                         method.prop.visit_with(self);
                     }
-                    Expr::Ident(name) if name.ctxt == self.unresolved && name.sym != "require" => {}
-                    _ => return expression.visit_children_with(self),
+                    Expr::Ident(name) if self.facts.is_own_function(name) || name.sym == "require" => {
+                        return args.visit_with(self);
+                    }
+                    other => other.visit_with(self),
                 }
-                args.iter().for_each(|argument| self.through("operand", &argument.expr));
+                self.arguments(args);
             }
+            Expr::New(new) => {
+                let was_in_new = std::mem::replace(&mut self.is_in_new, true);
+                new.callee.visit_with(self);
+                self.is_in_new = was_in_new;
+                self.arguments(new.args.as_deref().unwrap_or_default());
+            }
+            Expr::Tpl(template) => template.exprs.iter().for_each(|part| self.through("operand", part)),
             _ => expression.visit_children_with(self),
         }
+    }
+
+    /// A read, a write or a link of an optional chain.
+    fn visit_member_expr(&mut self, member: &MemberExpr) {
+        // `new a.B()` would construct the wrapper.
+        match (&*member.obj, self.is_in_new) {
+            (Expr::This(_), _) | (_, true) => member.obj.visit_with(self),
+            (owner, false) => self.through("owner", owner),
+        }
+        let MemberProp::Computed(key) = &member.prop else { return };
+        let Some(owner) = self.facts.variable(&member.obj) else { return self.through("operand", &key.expr) };
+        let open = format!("{METER}.index({}, {owner}, (", self.site(None));
+        self.wrap(key.expr.span(), open, "))", |walk| key.expr.visit_with(walk));
+    }
+
+    /// Its receiver cannot be logged without ending the chain.
+    fn visit_opt_call(&mut self, call: &OptCall) {
+        call.callee.visit_with(self);
+        self.arguments(&call.args);
+        let comma = if call.args.is_empty() { "" } else { "," };
+        let end = call.args.last().map_or(range_of(call.span).end - 1, |last| range_of(last.span()).end);
+        let site = self.site(None);
+        self.edits.insert(end, format!("{comma}...{METER}.unseen({site}, [])"));
     }
 
     fn visit_ts_type(&mut self, _: &TsType) {}

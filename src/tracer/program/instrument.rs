@@ -37,6 +37,8 @@ pub struct Notes {
     pub patches_realm: bool,
     /// Whether it calls a method whose name it works out.
     pub computes_callees: bool,
+    /// The modules of Node that it asks for by `module.require`.
+    pub required: Vec<swc_atoms::Atom>,
     /// Syntax that Node or a compiler has, and the tracer does not.
     pub unsupported: Option<&'static str>,
     /// The names in each call whose result is dropped, if calls are spied on.
@@ -353,6 +355,14 @@ impl Visit for Walk<'_> {
             }
             _ => expression.visit_children_with(self),
         }
+    }
+
+    fn visit_call_expr(&mut self, call: &CallExpr) {
+        let method = call.callee.as_expr().and_then(|callee| callee.as_member());
+        let named = module_syntax::named_module(&call.args)
+            .filter(|_| method.is_some_and(|it| it.prop.is_ident_with("require")));
+        self.notes.required.extend(named.filter(|name| nodejs_built_in_modules::is_nodejs_builtin_module(name)));
+        call.visit_children_with(self);
     }
 
     /// An imported function is called with no receiver.

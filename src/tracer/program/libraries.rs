@@ -54,7 +54,9 @@ impl Linker<'_> {
         };
         let importers = self.index.reachable(file).into_iter().filter(names_it);
         let importers: Vec<_> = importers.map(|other| self.index[other].source.clone()).collect();
-        let is_own = importers.first().is_some_and(|first| Arc::ptr_eq(first, &self.index[file].source));
+        let own = self.index[file].source.clone();
+        let importers = if importers.is_empty() { vec![own.clone()] } else { importers };
+        let is_own = Arc::ptr_eq(&importers[0], &own);
         let [imported, required] = [false, true].map(|is_required| {
             let mut found = importers.iter().take(if is_own { 1 } else { usize::MAX }).map(|importer| {
                 node_modules::source(specifier, node_modules::holds(importer))

@@ -35,7 +35,7 @@ const ORDER: &str = "$bb$order";
 const LACKING: &str = "Intl fetch crypto Crypto CryptoKey SubtleCrypto WebAssembly AbortController AbortSignal Blob File \
     Event EventTarget CustomEvent MessageEvent FormData Headers Request Response ReadableStream WritableStream \
     TransformStream TextEncoderStream TextDecoderStream CompressionStream DecompressionStream MessageChannel MessagePort \
-    BroadcastChannel PerformanceObserver __dirname __filename";
+    BroadcastChannel PerformanceObserver";
 
 #[derive(Default)]
 pub struct Linked {
@@ -243,6 +243,7 @@ impl Linker<'_> {
         let indexed = &self.index[file];
         let is_external = |specifier: &&swc_atoms::Atom| matches!(indexed.target(specifier), Target::External);
         let mut specifiers = linkage.outside;
+        specifiers.extend(notes.required);
         specifiers.extend(indexed.record.specifiers().filter(is_external).cloned());
         let outside: BTreeMap<&str, _> = specifiers.iter().map(|it| (&**it, self.outside(file, it, role))).collect();
 
@@ -266,9 +267,10 @@ impl Linker<'_> {
         });
         // The result is asked for afterwards, since CommonJS may return early.
         let inner = format!("function () {{ {directive}{LINKS}.give(() => ({result}));{}\n{body}\n}}", linkage.header);
-        let variables = if indexed.is_es_module() { "" } else { "exports, require, module" };
+        let is_module = indexed.is_es_module() || source.path.ends_with(".mjs");
+        let variables = if is_module { "" } else { "exports, require, module, __filename, __dirname" };
         // CommonJS has its variables in `arguments` too.
-        let receiver = if is_commonjs { format!("exports, {variables}") } else { String::new() };
+        let receiver = if is_commonjs && !is_module { format!("exports, {variables}") } else { String::new() };
         Ok((facts, format!("function ({LINKS}, {variables}) {{ ({inner}).call({receiver}); }}")))
     }
 
@@ -311,9 +313,10 @@ fn is_strict(program: &Program) -> bool {
     program.as_script().is_none_or(|script| script.body.iter().take_while(is_directive).any(Stmt::is_use_strict))
 }
 
-/// The value of `import.meta`, if the rewritten `body` asks for it.
+/// The value of `import.meta`, if the rewritten `body` asks for it or for the file's path.
 fn meta(source: &Source, body: &str) -> Option<serde_json::Value> {
-    let path = std::path::absolute(&source.path).ok().filter(|_| body.contains(&format!("{LINKS}.meta")))?;
+    let is_asked = [&format!("{LINKS}.meta"), "__filename", "__dirname"].iter().any(|name| body.contains(name));
+    let path = std::path::absolute(&source.path).ok().filter(|_| is_asked)?;
     let url = url::Url::from_file_path(&path).ok()?;
     Some(serde_json::json!({ "url": url.as_str(), "filename": path.to_str(), "dirname": path.parent()?.to_str() }))
 }

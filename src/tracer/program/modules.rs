@@ -42,6 +42,17 @@ pub fn rewrite(index: &ModuleIndex, file: FileId, parsed: &Parsed, edits: &mut E
     let mut linkage = Linkage::default();
     for (local, import) in &record.imports {
         let binding = index.import(file, &import.specifier, import.name.as_ref());
+        let is_absent = |other: FileId, name: &Atom| {
+            !index[other].record.is_commonjs && index.lists_all_exports(other) && !index.names(other).contains(&name)
+        };
+        if let (Binding::Unknown(_), Some(other), Some(name)) =
+            (&binding, index[file].file(&import.specifier), &import.name)
+            && !parsed.is_typescript
+            && is_absent(other, name)
+        {
+            let message = format!("{} does not export `{name}`", import.specifier);
+            let _ = write!(linkage.header, "throw new SyntaxError({});", quoted(&message));
+        }
         linkage.imports.insert(local.clone(), rewriter.value(&binding, &local.0));
     }
     let offer = if record.is_commonjs { String::new() } else { rewriter.offer() };

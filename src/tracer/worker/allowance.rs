@@ -18,12 +18,15 @@ pub struct Allowance {
     pub steps: u64,
     pub stack: usize,
     pub memory: usize,
+    /// The most that one `ArrayBuffer` may take.
+    pub buffer: usize,
 }
 
 impl Allowance {
-    pub const BRIEF: Self = Self { steps: 40_000, stack: 1 << 20, memory: 8 << 20 };
-    pub const USUAL: Self = Self { steps: 250_000, stack: STACK_BYTES, memory: 48 << 20 };
-    pub const PATIENT: Self = Self { steps: 10_000_000, stack: STACK_BYTES, memory: 256 << 20 };
+    pub const BRIEF: Self = Self { steps: 20_000, stack: 1 << 20, memory: 2 << 20, buffer: usize::MAX };
+    pub const USUAL: Self = Self { steps: 250_000, stack: STACK_BYTES, memory: 24 << 20, buffer: usize::MAX };
+    pub const PATIENT: Self = Self { steps: 10_000_000, stack: STACK_BYTES, memory: 256 << 20, buffer: usize::MAX };
+    pub const LONG_LOAD: Self = Self { steps: 100_000_000, ..Self::PATIENT };
 
     /// A long input takes steps to read, so the usual fuel grows with `length`, that of its text.
     pub fn of(effort: Effort, length: usize) -> Self {
@@ -38,6 +41,7 @@ impl Allowance {
     pub fn of_row(effort: Effort, length: usize, limits: RowLimits) -> Self {
         let (own, steps) = (Self::of(effort, length), full_steps(limits) as u64);
         let memory = limits.megabytes.map(|megabytes| (megabytes * ROOM_FACTOR * 1e6) as usize);
+        let own = Self { buffer: limits.megabytes.map_or(usize::MAX, |megabytes| (megabytes * 1e6) as usize), ..own };
         match effort {
             Effort::Full => Self { steps, memory: memory.unwrap_or(own.memory), ..own },
             _ => Self { steps: own.steps.min(steps), memory: own.memory.min(memory.unwrap_or(usize::MAX)), ..own },

@@ -34,7 +34,9 @@ fn is_exhausted(record: &Object) -> Result<bool> {
 impl Engine {
     /// There is no engine for a subject that cannot be compiled. The error is for what is not the subject's doing.
     pub fn new(setup: &Setup) -> std::result::Result<(Option<Self>, Loading), String> {
-        let machine = Machine::new(setup.subject.build == Build::Metered).map_err(|error| error.to_string())?;
+        let is_metered = setup.subject.build == Build::Metered;
+        let machine = Machine::new(is_metered || setup.limits.megabytes.is_some(), is_metered)
+            .map_err(|error| error.to_string())?;
         let realm = |script| Realm::new(&machine.runtime, script, setup.seed);
         let home = realm(&setup.prelude)?;
         let reference = setup.reference.as_ref().map(realm).transpose()?;
@@ -57,9 +59,10 @@ impl Engine {
         })?;
         let (spoilt, slow) = Default::default();
         let engine = Self { oracle, subject, reference, home, spoilt, slow, machine };
-        let loading = engine.try_out(&engine.subject, &setup.subject)?;
+        let allowance = if setup.is_only_loaded { Allowance::LONG_LOAD } else { Allowance::PATIENT };
+        let loading = engine.try_out(&engine.subject, &setup.subject, allowance)?;
         if let Some((realm, script)) = engine.reference.as_ref().zip(setup.reference.as_ref()) {
-            let own = engine.try_out(realm, script)?;
+            let own = engine.try_out(realm, script, Allowance::PATIENT)?;
             if own.ending != Ending::Returned && loading.can_be_called() {
                 return Err(format!("the reference fails: {}", own.trouble()));
             }
@@ -69,14 +72,14 @@ impl Engine {
     }
 
     /// Introduces a new realm to the oracle, and loads its code. To log comparisons is to expect that it may not end.
-    fn try_out(&self, realm: &Realm, script: &Script) -> std::result::Result<Loading, String> {
+    fn try_out(&self, realm: &Realm, script: &Script, allowance: Allowance) -> std::result::Result<Loading, String> {
         self.enrol(realm, script).map_err(|error| error.to_string())?;
         if script.build == Build::Compared {
             return Ok(Loading { ending: Ending::Returned, ..Loading::default() });
         }
         self.home.context.with(|ctx| {
             let load = || {
-                let text: String = call(&self.oracle(&ctx)?, "loaded", (self.load(&ctx, realm)?,))?;
+                let text: String = call(&self.oracle(&ctx)?, "loaded", (self.load_within(&ctx, realm, allowance)?,))?;
                 let statement = usize::try_from(realm.sandbox(&ctx)?.get::<_, i32>("statement")?).ok();
                 Ok(Loading { statement, ..serde_json::from_str(&text).unwrap_or_default() })
             };
@@ -205,6 +208,12 @@ impl Engine {
         self.slow.set(is_exhausted(&record)?);
         let row = row.map_or(-1, |row| row as i32);
         let observe = || call(&oracle, "observe", (record.clone(), reference.clone(), is_admitted, row));
+        if setup.subject.spies && !self.slow.get() {
+            // A call that is made late is an effect too.
+            for realm in self.reference.iter().chain([&self.subject]) {
+                self.crashes_later(&realm.sandbox(ctx)?)?;
+            }
+        }
         // The outcome is taken before any later callback can change it.
         let seen = observe()?;
         if self.slow.get() || !self.crashes_later(&sandbox)? {
@@ -278,7 +287,7 @@ impl Engine {
 
     fn progress(&self, ctx: &Ctx, args: Option<&str>, events: u32) -> Result<String> {
         let (log, steps) = (self.subject.instrument(ctx)?, STEPS_PER_EVENT * u64::from(events));
-        let allowance = Allowance { steps, memory: 2 * Allowance::USUAL.memory, ..Allowance::USUAL };
+        let allowance = Allowance { steps, memory: 3 * Allowance::USUAL.memory, ..Allowance::USUAL };
         if args.is_some() {
             self.load(ctx, &self.subject)?;
         }

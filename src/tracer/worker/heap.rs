@@ -7,6 +7,8 @@ use rquickjs::{Ctx, Function, Object, qjs};
 
 static LIVE: AtomicUsize = AtomicUsize::new(0);
 static PEAK: AtomicUsize = AtomicUsize::new(0);
+/// The most that one zeroed block may take. Only an `ArrayBuffer` asks for a large one, and it is as large on Node.
+pub static LARGEST_BUFFER: AtomicUsize = AtomicUsize::new(usize::MAX);
 
 /// The `Heap` of `types.d.ts`.
 pub fn gauges<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<Object<'js>> {
@@ -17,6 +19,7 @@ pub fn gauges<'js>(ctx: &Ctx<'js>) -> rquickjs::Result<Object<'js>> {
     let gauges = Object::new(ctx.clone())?;
     gauges.set("live", Function::new(ctx.clone(), live)?)?;
     gauges.set("peak", Function::new(ctx.clone(), peak)?)?;
+    gauges.set("used", Function::new(ctx.clone(), |ctx: Ctx<'js>| in_use(&ctx))?)?;
     gauges.set("collect", Function::new(ctx.clone(), collect)?)?;
     Ok(gauges)
 }
@@ -56,13 +59,16 @@ unsafe fn counted(block: *mut u8) -> *mut u8 {
     block
 }
 
-// SAFETY: every call goes to `RustAllocator` unchanged, and only its blocks are measured.
+// SAFETY: every call is refused or goes to `RustAllocator` unchanged, and only its blocks are measured.
 unsafe impl Allocator for Counting {
     fn alloc(&mut self, size: usize) -> *mut u8 {
         unsafe { counted(RustAllocator.alloc(size)) }
     }
 
     fn calloc(&mut self, count: usize, size: usize) -> *mut u8 {
+        if count.saturating_mul(size) > LARGEST_BUFFER.load(Relaxed) {
+            return std::ptr::null_mut();
+        }
         unsafe { counted(RustAllocator.calloc(count, size)) }
     }
 

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::atomic::Ordering;
 
 use rquickjs::{Ctx, Object, Persistent, Result, Runtime, Value, qjs};
 
@@ -31,11 +32,12 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(counts_bytes: bool) -> Result<Self> {
+    /// With `holds_garbage`, cycles are collected only when the meter asks.
+    pub fn new(counts_bytes: bool, holds_garbage: bool) -> Result<Self> {
         let runtime = if counts_bytes { Runtime::new_with_alloc(heap::Counting) } else { Runtime::new() }?;
         runtime.set_memory_limit(Allowance::PATIENT.memory);
         runtime.set_max_stack_size(Allowance::PATIENT.stack);
-        if counts_bytes {
+        if holds_garbage {
             runtime.set_gc_threshold(Allowance::PATIENT.memory);
         }
         let gauges =
@@ -58,6 +60,7 @@ impl Machine {
 
     pub fn allow(&self, ctx: &Ctx, allowance: Allowance) {
         self.gauges.fuel.set(allowance.steps / STEPS_PER_POLL + 1);
+        heap::LARGEST_BUFFER.store(allowance.buffer, Ordering::Relaxed);
         // SAFETY: the context is live, and these only store a number. `Runtime` would wait for the lock that it holds.
         unsafe {
             let runtime = qjs::JS_GetRuntime(ctx.as_raw().as_ptr());
@@ -107,7 +110,10 @@ impl Machine {
         let (ctx, has_fuel) = (sandbox.ctx(), || self.gauges.fuel.get() > 0);
         while has_fuel() {
             if let Err(failed) = ctx.drain_jobs() {
-                call::<()>(sandbox, "crash", (failed.into_value(ctx)?,))?;
+                let error = failed.into_value(ctx)?;
+                if has_fuel() {
+                    call::<()>(sandbox, "crash", (error,))?;
+                }
                 continue;
             }
             let first = self.gauges.rejected.borrow().first().cloned();

@@ -94,7 +94,8 @@ fn answer_requests() -> std::io::Result<()> {
         match serde_json::from_str(&line?)? {
             Request::Load(setup) => {
                 drop(loaded.take());
-                let engine = until(time_used() + TIME, || Engine::new(&setup));
+                let engine =
+                    until(time_used() + if setup.is_only_loaded { PATIENT_TIME } else { TIME }, || Engine::new(&setup));
                 reply(&serde_json::to_string(&engine.as_ref().map(|(_, loading)| loading))?);
                 loaded = engine.ok().and_then(|(engine, _)| Some((setup, engine?)));
             }

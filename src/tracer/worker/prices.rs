@@ -54,6 +54,7 @@ fn class_of(builtin: Builtin, row: &Row) -> Option<&'static str> {
         Cost::Linear if matches!(row.gives, Gives::New(Shape::Array | Shape::Typed, _)) => "result",
         Cost::Deep if is_on_argument => "result",
         Cost::Linear | Cost::Deep | Cost::Match => "subject",
+        Cost::Result if builtin.gives_view_of_text() => "view",
         Cost::Result if matches!(builtin, Builtin::Global(_)) => "room",
         Cost::Result => "result",
         Cost::Search => "search",

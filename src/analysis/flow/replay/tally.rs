@@ -46,6 +46,7 @@ impl Interpreter<'_> {
                     {
                         if call.is(Member::LastIndexOf) { before.map(|length| length - at) } else { Some(at + 1.0) }
                     }
+                    Cost::Result if call.builtin.gives_view_of_text() => Some(1.0),
                     Cost::Result if call.row.calls == Calls::Never => self.extent_of(result),
                     _ => before.zip(self.extent_of(result)).map(|(subject, result)| subject.max(result)),
                 };
