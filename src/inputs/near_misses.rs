@@ -20,13 +20,18 @@ impl Generator<'_> {
         let matches: Vec<String> = matches.collect();
         let foreign = if self.draws_foreign_text { &FOREIGN[..] } else { &[] };
         let mut all = Vec::new();
-        let constants: Vec<f64> = self.hints.numbers.iter().copied().filter(|it| it.fract() == 0.0).take(8).collect();
+        let constants: Vec<f64> =
+            self.hints.numbers.iter().copied().filter(|it| it.fract() == 0.0).take(8).chain([10.0, 100.0]).collect();
+        let records = joined(&self.hints.strings, &matches);
         // What gets past an anchor comes first, as it is the likeliest and there is little of it.
         for is_surrounded in [true, false] {
             let options = |part: &Value| {
                 let Value::String(own) = part else { return Vec::new() };
                 let texts = std::iter::once(own).chain(&matches);
-                let numbers = renumbered(own, &constants).into_iter().filter(|_| is_surrounded);
+                let numbers = texts
+                    .clone()
+                    .filter(|_| is_surrounded)
+                    .flat_map(|text| [renumbered(text, &constants), edge_dates(text)].concat());
                 let changed: Vec<String> = match is_surrounded {
                     true => {
                         texts.flat_map(|text| surrounded(text)).chain(foreign.iter().map(|it| it.to_string())).collect()
@@ -36,7 +41,12 @@ impl Generator<'_> {
                         .chain(reordered(own, &self.hints.strings))
                         .collect(),
                 };
-                changed.into_iter().chain(numbers).map(Value::String).collect()
+                changed
+                    .into_iter()
+                    .chain(numbers)
+                    .chain(records.iter().filter(|_| !is_surrounded).cloned())
+                    .map(Value::String)
+                    .collect()
             };
             let mut found = each_argument(base, 1, &options);
             self.thin(&mut found, (limit - all.len()) / if is_surrounded { 2 } else { 1 });
@@ -67,6 +77,33 @@ fn renumbered(text: &str, constants: &[f64]) -> Vec<String> {
         .flat_map(|first| places.iter().filter(move |second| first <= second).map(move |second| [*first, *second]));
     let raised = pairs.map(|pair| with(&|at, number| number + u64::from(pair.contains(&at))));
     raised.chain(constants.iter().filter(|_| places.len() > 1).map(|constant| with(&|_, _| *constant as u64))).collect()
+}
+
+/// The days on which calendars go wrong, if a text has the form of a date. Its year may come first or last.
+fn edge_dates(text: &str) -> Vec<String> {
+    const DAYS: [[&str; 3]; 5] =
+        [["2024", "02", "29"], ["2023", "02", "29"], ["1900", "02", "29"], ["2000", "02", "29"], ["2023", "04", "31"]];
+    let pieces = words(text);
+    let widths: Vec<usize> =
+        pieces.iter().step_by(2).take(3).filter(|it| it.parse::<u32>().is_ok()).map(String::len).collect();
+    let orders: &[[usize; 3]] = match widths[..] {
+        [4, 1..=2, 1..=2] => &[[0, 1, 2]],
+        [1..=2, 1..=2, 4] => &[[2, 1, 0], [1, 2, 0]],
+        _ => &[],
+    };
+    let with = |day: [&str; 3], order: [usize; 3]| {
+        [day[order[0]], &pieces[1], day[order[1]], &pieces[3], day[order[2]], &pieces[5..].concat()].concat()
+    };
+    orders.iter().flat_map(|order| DAYS.map(|day| with(day, *order))).collect()
+}
+
+/// Equal fields between the marks that the code names, since it may split at one and count the parts.
+fn joined(strings: &[String], matches: &[String]) -> Vec<String> {
+    let marks = strings.iter().filter(|it| it.len() <= 2 && !is_word(it)).take(3);
+    let fields = || ["1", "100", "ab"].into_iter().chain(matches.iter().take(2).map(String::as_str));
+    marks
+        .flat_map(|mark| fields().flat_map(move |field| [2, 3, 4].map(|count| vec![field; count].join(mark))))
+        .collect()
 }
 
 /// With one character left out, doubled, in the other case, or replaced.

@@ -233,6 +233,12 @@ fn a_declared_length_a_long_run_and_fields_of_a_text_are_tried() {
             "(text) => Uint8Array.of(text.split('a').length - 1)[0]",
         ),
         (date, valid, &valid.replace(": 29", ": 28")),
+        ("params: { day: string }", valid, &valid.replace("y % 4", "y % 4 || y % 100 === 0")),
+        (
+            "params: { text: string }",
+            "(text) => text.split('.').length === 4",
+            "(text) => text.split('.').length === 4 && text.length < 15",
+        ),
     ] {
         assert_eq!(against(params, reference, code).status_of("A"), "violated", "{code}");
     }

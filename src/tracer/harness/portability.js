@@ -29,9 +29,9 @@ export default function portability({ fallShort }) {
   defineProperty(Error, "prepareStackTrace", { get() {}, set() {}, configurable: false });
 
   mend(Function.prototype, "toString", (self, args, original) => {
-    const text = apply(original, self, args);
+    const text = apply(original, self, args).replace(/\$bb\$linker\.caught\(\w+\);/g, "");
     const native = match(/^function (?:bound .*|(\w*))\(\) \{\n +\[native code\]\n\}$/, text);
-    if (!native) fallShort("it reads the text of a function, which the tracer rewrites");
+    if (!native && text.includes("$bb$")) fallShort("it reads the text of a function, which the tracer rewrites");
     return native ? `function ${native[1] ?? ""}() { [native code] }` : text;
   });
 

@@ -216,9 +216,10 @@ impl Linker<'_> {
         }
         self.note_globals(&source, parsed);
         let has_stand_ins = self.index[file].record.specifiers().any(|it| self.index[file].file(it).is_none());
-        let has_stand_ins = (has_stand_ins || !linkage.outside.is_empty()) && !node_modules::holds(&source);
-        let orders =
-            self.linked.script.shims.orders_bigints() && self.build != Build::Compared && !node_modules::holds(&source);
+        let has_stand_ins = (has_stand_ins || !linkage.outside.is_empty()) && role != Role::Library;
+        let orders = self.linked.script.shims.orders_bigints()
+            && self.build != Build::Compared
+            && (role != Role::Library || (source.text.contains("BigInt") && !node_modules::holds(&source)));
         let purpose = instrument::Purpose {
             build: self.build,
             is_subject,
