@@ -21,6 +21,8 @@ pub enum Shape {
     Signed,
     /// Rising values, each of them twice.
     Paired,
+    /// Rows that each hold the position of the next and their own, which make a path if they are read as a graph.
+    Linked,
     /// The text of the pump at this position.
     Pumped(usize),
     /// The model at this position, with its sized argument repeated.
@@ -94,6 +96,18 @@ impl Generator<'_> {
         (0..pumps.len()).map(|at| Family { shape: Shape::Pumped(at), others: 0.0 }).collect()
     }
 
+    /// The family that makes a graph search visit everything, if the sized argument has rows of integers.
+    pub fn linked_family(&self) -> Option<Family> {
+        let Domain::Array { item: row, .. } = &self.params[sized_param(self.params)?].domain else { return None };
+        let is_int = |domain: &Domain| matches!(domain, Domain::Int(_));
+        let holds_positions = match &**row {
+            Domain::Array { item, .. } => is_int(item),
+            Domain::Tuple(items) => items.iter().all(is_int),
+            _ => false,
+        };
+        holds_positions.then_some(Family { shape: Shape::Linked, others: 1.0 })
+    }
+
     /// The family of inputs like `model`, if its sized argument is a short list or string.
     pub fn family_like(&mut self, model: &[Value]) -> Option<Family> {
         let length = match model.get(sized_param(self.params)?)? {
@@ -129,6 +143,7 @@ impl Generator<'_> {
             Shape::Shuffled => "shuffled values",
             Shape::Signed => "values of both signs",
             Shape::Paired => "values in pairs",
+            Shape::Linked => "rows that each point to the next",
             Shape::Like(at) => {
                 let model = sized_param(self.params).map(|main| self.models[at][main].to_string());
                 return format!("repeats of {}", model.unwrap_or_default());
@@ -206,7 +221,7 @@ impl Generator<'_> {
     fn item(&mut self, domain: &Domain, at: usize, count: usize, offset: f64, shape: Shape) -> Value {
         let key = match shape {
             Shape::Scattered => 100_000 + self.random.below(900_000),
-            Shape::Rising => at,
+            Shape::Rising | Shape::Linked => at,
             Shape::Falling => count - 1 - at,
             Shape::Constant | Shape::Pumped(_) | Shape::Like(_) => 1,
             Shape::Few => self.random.below(3),
@@ -227,10 +242,20 @@ impl Generator<'_> {
             Domain::String(None) => Value::String(
                 [17_576, 676, 26, 1].iter().map(|place| char::from(b'a' + (key / place % 26) as u8)).collect(),
             ),
+            Domain::Array { item, length, sorted, unique } if shape == Shape::Linked => {
+                let width = 2f64.min(length.high.unwrap_or(f64::MAX)).max(length.low.unwrap_or(0.0)) as usize;
+                arrange(self.links(std::iter::repeat_n(&**item, width), at, count), *sorted, *unique)
+            }
+            Domain::Tuple(items) if shape == Shape::Linked => Value::Array(self.links(items.iter(), at, count)),
             // Rows stay short, since only the outer list is `n`.
             Domain::Array { .. } if shape != Shape::Constant => self.of_size(domain, 3, offset, Shape::Few),
             _ => self.of_size(domain, 3, key as f64, if shape == Shape::Constant { shape } else { Shape::Scattered }),
         }
+    }
+
+    fn links<'d>(&mut self, cells: impl Iterator<Item = &'d Domain>, at: usize, count: usize) -> Vec<Value> {
+        let targets = [(at + 1) % count, at].into_iter().cycle();
+        cells.zip(targets).map(|(cell, target)| self.of_size(cell, 1, target as f64, Shape::Linked)).collect()
     }
 
     fn text(&mut self, pattern: Option<&str>, size: usize, shape: Shape) -> String {

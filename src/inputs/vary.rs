@@ -12,6 +12,9 @@ const MAX_CAPACITIES: usize = 3;
 /// The constants that may be the most that a search or a counter of fixed width can reach.
 const LARGE_CAPACITIES: std::ops::RangeInclusive<f64> = 4097.0..=32768.0;
 
+/// How long a list is whose ends are to be far apart, unless the code has a larger constant.
+const FAR: usize = 300;
+
 type Options<'a> = &'a dyn Fn(&Value) -> Vec<Value>;
 
 /// Every copy of `args` in which one part is replaced by one of those that `options` gives for it. Of an inner list,
@@ -90,6 +93,17 @@ impl Generator<'_> {
         let is_list = sized_param(self.params).is_some_and(|at| matches!(self.params[at].domain, Domain::Array { .. }));
         let Some(size) = largest.filter(|_| is_list).map(|it| 2 * it as usize + 2) else { return Vec::new() };
         [0.0, 8.0].map(|others| self.sized(size, Family { shape: Shape::Rising, others })).into()
+    }
+
+    /// A long list whose only two equal items are at its ends, which a window or a page misses.
+    pub fn far_repeat(&mut self) -> Option<Args> {
+        let at = sized_param(self.params).filter(|at| matches!(self.params[*at].domain, Domain::Array { .. }))?;
+        let capacity = self.hints.numbers.iter().copied().filter(|it| CAPACITIES.contains(it)).fold(0.0, f64::max);
+        let mut args = self.sized(FAR.max(capacity as usize + 3), Family { shape: Shape::Rising, others: 0.0 });
+        let Value::Array(items) = &mut args[at] else { return None };
+        let [first, .., last] = &mut items[..] else { return None };
+        *last = first.clone();
+        Some(args)
     }
 
     /// `base` with each item of a list of `count` repeated until it outnumbers a constant of the code.

@@ -67,9 +67,16 @@ impl Search<'_> {
     }
 
     /// Says how many reached the candidate.
-    fn try_while(&mut self, inputs: &[Args], share: usize) -> usize {
-        let size = if self.inquest.has_found_one { 1 } else { BATCH / 4 };
-        inputs.chunks(size).map(|batch| if self.may_go_on(share) { self.try_all(batch.to_vec()) } else { 0 }).sum()
+    fn try_while(&mut self, mut inputs: &[Args], share: usize) -> usize {
+        let mut reached = 0;
+        while !inputs.is_empty() && self.may_go_on(share) {
+            // Few slow inputs are left to code that does not end, so its batches are as long as its run of quick ones.
+            let quick = self.runs.iter().rev().take(BATCH).take_while(|run| !run.is_exhausted()).count();
+            let size = if self.inquest.has_found_one { (quick / 2).max(1) } else { BATCH / 4 };
+            let batch = inputs.split_off(..size.min(inputs.len())).unwrap_or_default();
+            reached += self.try_all(batch.to_vec());
+        }
+        reached
     }
 
     fn explore_with(&mut self, budget: usize) {
@@ -182,6 +189,7 @@ impl Search<'_> {
             let all = bases.iter().map(|&at| self.generator.stretched(&self.runs[at].args, count));
             long.extend(all.filter(|batch| !batch.is_empty()).take((self.budget << count) / STRETCHED_SHARE).flatten());
         }
+        long.extend(self.generator.far_repeat());
         long.extend(self.generator.past_large_constant());
         let _ = long.into_iter().all(|args| self.try_long(args));
     }

@@ -87,7 +87,8 @@ impl<'a> Study<'a> {
             (false, 1) => &Family::ALL[..8],
             (false, _) => &Family::ALL,
         };
-        [&search.generator.pumped_families(), usual, &search.costliest_families()].concat()
+        let linked = Vec::from_iter(search.generator.linked_family());
+        [&search.generator.pumped_families(), usual, &linked, &search.costliest_families()].concat()
     }
 
     fn measure(&self, search: &mut Search, meter: &mut Meter, family: Family, mode: Mode) -> Series {
@@ -115,8 +116,8 @@ impl<'a> Study<'a> {
             let allowed = self.allowed(&args, requested);
             let seen = meter.measure(inputs::text_of(&args), mode);
             let is_last = seen.capped;
-            let is_apart = !seen.deferred && !(seen.is_async && search.target.bound.driver.is_some());
-            if seen.calls == 1 && is_apart && (seen.returned || seen.capped) {
+            let runs_on = seen.deferred || (seen.is_async && search.target.bound.driver.is_some());
+            if seen.calls == 1 && !runs_on && (seen.returned || seen.capped) {
                 samples.push(Sample { size, allowed, seen });
             } else if size > 32.0 {
                 break;

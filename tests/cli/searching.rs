@@ -12,6 +12,10 @@ fn against(params: &str, reference: &str, code: &str) -> Run {
     Project::new(&[("spec.yaml", &spec), ("a.js", &code)]).run("judge a.js --spec spec.yaml --format json")
 }
 
+fn status(domain: &str, check: &str, code: &str) -> String {
+    judge(&format!("entry: f\nparams: {{ xs: {domain} }}\nconstraints: {{ A: {{ {check} }} }}"), code).status_of("A")
+}
+
 #[test]
 fn comparisons_lead_to_the_rare_input() {
     for (params, reference, code) in [
@@ -100,8 +104,7 @@ fn a_finding_that_a_run_shows_is_confirmed() {
 fn the_meter_charges_what_hides_in_built_ins_and_regexes() {
     let status = |domain: &str, body: &str| {
         let code = format!("const f = (xs) => Reflect['app' + 'ly'](g, null, [xs]);\nfunction g(xs) {{ {body} }}");
-        judge(&format!("entry: f\nparams: {{ xs: {domain} }}\nconstraints: {{ A: {{ time: O(n) }} }}"), &code)
-            .status_of("A")
+        status(domain, "time: O(n)", &code)
     };
     for body in [
         "for (const x of xs) Math.min.apply(null, xs);",
@@ -193,10 +196,6 @@ fn a_method_is_called_twice_on_one_instance_and_never_on_none() {
 
 #[test]
 fn a_slice_of_a_string_and_garbage_in_cycles_break_no_bound() {
-    let status = |domain: &str, check: &str, code: &str| {
-        judge(&format!("entry: f\nparams: {{ xs: {domain} }}\nconstraints: {{ A: {{ {check} }} }}"), code)
-            .status_of("A")
-    };
     for step in ["xs.slice(1)", "xs.substring(1)", "xs.substr(1)"] {
         let code = format!(
             "function f(xs) {{ let sum = 0; while (xs.length) {{ sum += xs.charCodeAt(0); xs = {step}; }} return sum; }}"
@@ -241,5 +240,35 @@ fn a_declared_length_a_long_run_and_fields_of_a_text_are_tried() {
         ),
     ] {
         assert_eq!(against(params, reference, code).status_of("A"), "violated", "{code}");
+    }
+}
+
+#[test]
+fn equal_items_that_are_far_apart_are_tried() {
+    let (params, distinct) = ("params: { xs: { array: int } }", "(xs) => new Set(xs).size === xs.length");
+    for code in [
+        "(xs) => xs.every((x, at) => !xs.slice(Math.max(0, at - 90), at).includes(x))",
+        "(xs) => new Set(xs.slice(-500)).size === xs.slice(-500).length",
+        "(xs) => xs.every((x, at) => xs.indexOf(x) === at || at - xs.lastIndexOf(x, at - 1) > 9 * xs.length ** 0.5)",
+    ] {
+        assert_eq!(against(params, distinct, code).status_of("A"), "violated", "{code}");
+    }
+}
+
+#[test]
+fn a_graph_search_is_measured_where_it_visits_everything() {
+    let walk = |has: &str, add: &str| {
+        format!(
+            "function f(next) {{ const queue = [0], seen = new Set(queue); for (const from of queue) \
+             for (const to of next[from] ?? []) if (!{has}) {{ {add}; queue.push(to); }} return queue.length; }}"
+        )
+    };
+    for rows in ["{ array: { int: [0, null] }, length: [0, 3] }", "{ tuple: [{ int: [0, null] }, { int: [0, null] }] }"]
+    {
+        let of = |code: String| status(&format!("{{ array: {rows} }}"), "time: O(n)", &code);
+        assert_eq!(of(walk("queue.includes(to)", "")), "violated");
+        assert_eq!(of(walk("[...seen].some((it) => it === to)", "seen.add(to)")), "violated");
+        assert_eq!(of(walk("new Set(queue).has(to)", "")), "violated");
+        assert_eq!(of(walk("seen.has(to)", "seen.add(to)")), "held");
     }
 }

@@ -1,6 +1,6 @@
 //! What `tsc` emits, under the settings of the project.
 
-use super::{gives, is_never_wrong, is_unknown, lint_cannot_tell, purity, runs_to};
+use super::{gives, is_unknown, lint_cannot_tell, purity, runs_to};
 use crate::support::Project;
 
 const OLD: (&str, &str) = ("tsconfig.json", r#"{ "compilerOptions": { "target": "es2019" } }"#);
