@@ -272,3 +272,18 @@ fn a_graph_search_is_measured_where_it_visits_everything() {
         assert_eq!(of(walk("seen.has(to)", "seen.add(to)")), "held");
     }
 }
+
+#[test]
+fn a_date_keeps_its_milliseconds_on_its_way_to_the_spec() {
+    for (made, condition) in [
+        ("new Date(2)", "result.getTime() === 2"),
+        ("[new Date(2)]", "+result[0] === 2"),
+        ("new (class extends Date {})(2)", "+new Date(result) === 2"),
+        ("new Date(Object.setPrototypeOf(new Date(2), null))", "+result === 2"),
+    ] {
+        let spec = format!(
+            "entry: f\nparams: {{ n: int }}\nprelude: const start = Date.parse('2020');\nconstraints: {{ A: {{ ensures: '{condition}' }} }}"
+        );
+        assert_eq!(judge(&spec, &format!("const f = (n) => {made};")).status_of("A"), "held", "{made}");
+    }
+}

@@ -126,9 +126,20 @@ export default function dates({ fallShort }, { match, mend, put }) {
     return instant([day[0], day[1] ?? 1, day[2] ?? 1], [Number(time[1]), Number(time[2]), Number(time[3] ?? 0), millis(time[4])], offset);
   }
 
+  /** By its slot, as a date of another realm is no instance of this one's.
+   * @param {unknown} value */
+  function isDate(value) {
+    try {
+      apply(getTime, value, []);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
   /** @param {any} value */
   function argumentFor(value) {
-    if (Object(value) === value && !(value instanceof Date)) {
+    if (Object(value) === value && !isDate(value)) {
       const plain = value[Symbol.toPrimitive] ? value[Symbol.toPrimitive]("default") : value.valueOf?.() ?? value;
       value = Object(plain) === plain ? `${value}` : plain;
     }
