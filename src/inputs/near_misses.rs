@@ -19,41 +19,36 @@ impl Generator<'_> {
             self.hints.patterns.iter().take(MAX_PATTERNS).map(|pattern| pattern.sample(&mut self.random, &style));
         let matches: Vec<String> = matches.collect();
         let foreign = if self.draws_foreign_text { &FOREIGN[..] } else { &[] };
-        let mut all = Vec::new();
         let constants: Vec<f64> =
             self.hints.numbers.iter().copied().filter(|it| it.fract() == 0.0).take(8).chain([10.0, 100.0]).collect();
         let records = joined(&self.hints.strings, &matches);
+        let at_edges = |own: &String| {
+            let texts = || std::iter::once(own).chain(&matches);
+            let numbers = texts().flat_map(|text| [renumbered(text, &constants), edge_dates(text)].concat());
+            texts()
+                .flat_map(|text| surrounded(text))
+                .chain(foreign.iter().map(|it| it.to_string()))
+                .chain(numbers)
+                .collect()
+        };
+        let within = |own: &String| {
+            let edits = std::iter::once(own).chain(&matches).flat_map(|text| edited(text, foreign));
+            edits.chain(reordered(own, &self.hints.strings)).chain(records.iter().cloned()).collect()
+        };
         // What gets past an anchor comes first, as it is the likeliest and there is little of it.
-        for is_surrounded in [true, false] {
-            let options = |part: &Value| {
-                let Value::String(own) = part else { return Vec::new() };
-                let texts = std::iter::once(own).chain(&matches);
-                let numbers = texts
-                    .clone()
-                    .filter(|_| is_surrounded)
-                    .flat_map(|text| [renumbered(text, &constants), edge_dates(text)].concat());
-                let changed: Vec<String> = match is_surrounded {
-                    true => {
-                        texts.flat_map(|text| surrounded(text)).chain(foreign.iter().map(|it| it.to_string())).collect()
-                    }
-                    false => texts
-                        .flat_map(|text| edited(text, foreign))
-                        .chain(reordered(own, &self.hints.strings))
-                        .collect(),
-                };
-                changed
-                    .into_iter()
-                    .chain(numbers)
-                    .chain(records.iter().filter(|_| !is_surrounded).cloned())
-                    .map(Value::String)
-                    .collect()
-            };
-            let mut found = each_argument(base, 1, &options);
-            self.thin(&mut found, (limit - all.len()) / if is_surrounded { 2 } else { 1 });
-            all.extend(found);
-        }
+        let (mut all, mut others) = (each_string(base, &at_edges), each_string(base, &within));
+        self.thin(&mut all, limit / 2);
+        self.thin(&mut others, limit - all.len());
+        all.extend(others);
         all
     }
+}
+
+fn each_string(base: &[Value], changes: &dyn Fn(&String) -> Vec<String>) -> Vec<Args> {
+    each_argument(base, 1, &|part| match part {
+        Value::String(own) => changes(own).into_iter().map(Value::String).collect(),
+        _ => Vec::new(),
+    })
 }
 
 fn surrounded(text: &str) -> Vec<String> {

@@ -157,7 +157,7 @@ pub fn finding(search: &Search, index: usize, charge: Charge, expected: Option<S
         Charge::Check(id) => Some(&target.bound.spec.constraints[id.constraint].checks[id.check]),
         _ => None,
     };
-    let last_step = || target.place_of(search.sites, run.seen.hits.first().map_or(0, |last| *last as usize));
+    let last_step = || target.place_of(search.sites, run.last_probe());
     let found = match (run.no_answer, &run.seen.other_effect, check) {
         (Some(why), ..) => divergence(search, run, why, &input),
         (None, Some((wanted, own)), Some(Check::SameEffects)) => {
@@ -211,7 +211,7 @@ fn divergence(search: &Search, run: &Run, why: NoAnswer, input: &str) -> Finding
             });
             site.map_or_else(|| target.source.place(head), |at| target.place_of(search.sites, at + 1))
         }
-        None => target.place_of(search.sites, run.seen.hits.first().map_or(0, |last| *last as usize)),
+        None => target.place_of(search.sites, run.last_probe()),
     };
     let seconds = limits.seconds.filter(|_| run.row.is_some()).unwrap_or(1.0);
     let (what, place, label) = match why {
@@ -228,11 +228,7 @@ fn divergence(search: &Search, run: &Run, why: NoAnswer, input: &str) -> Finding
         ),
         NoAnswer::TooBig => {
             let what = format!("takes more than {} MB", limits.megabytes.unwrap_or_default());
-            (
-                what,
-                target.place_of(search.sites, run.seen.hits.first().map_or(0, |last| *last as usize)),
-                "it runs out here",
-            )
+            (what, target.place_of(search.sites, run.last_probe()), "it runs out here")
         }
     };
     Finding::new("divergence", place, format!("{what} for ({input})"), label)

@@ -2,7 +2,8 @@
 
 use super::behaviour::{finding, id_of};
 use super::charges::Assessor;
-use super::search::{Run, Search};
+use super::run::Run;
+use super::search::Search;
 use super::{Charge, Target, Tracing};
 use crate::base::finding::Finding;
 use crate::spec::{BoundSpec, Spec};

@@ -1,6 +1,6 @@
 //! Says what one run counts for and against.
 
-use super::search::Run;
+use super::run::Run;
 use super::{Charge, oracle_config};
 use crate::spec::blame::{self, Cause, CheckId, GuardId, Precedence};
 use crate::spec::{Check, Expected, Spec};

@@ -71,7 +71,7 @@ fn uses_nothing(search: &Search, check: &Check) -> Evidence {
 fn keeps_input(search: &mut Search, meter: &mut Meter, params: Option<&[usize]>, is_open: bool) -> Evidence {
     let is_kept = |param: usize| params.is_none_or(|params| params.contains(&param));
     let has_driver = search.target.bound.driver.is_some();
-    let changes = |run: &super::search::Run| run.seen.changed.iter().any(|change| has_driver || is_kept(change.0));
+    let changes = |run: &super::run::Run| run.seen.changed.iter().any(|change| has_driver || is_kept(change.0));
     let changed = search.best(|_, run| changes(run));
     let name = |search: &Search, param: usize| {
         let declared =
@@ -190,7 +190,7 @@ fn stateless(search: &mut Search, is_open: bool) -> Evidence {
 
 fn fresh_result(search: &mut Search, meter: &mut Meter, is_open: bool) -> Evidence {
     let finding = |search: &Search, index: usize, message: &str| {
-        let last = search.runs[index].seen.hits.first().map_or(0, |last| *last as usize);
+        let last = search.runs[index].last_probe();
         Finding::new("shared-result", search.target.place_of(search.sites, last), message, "the call ends here")
             .help("return a copy")
     };

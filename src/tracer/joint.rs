@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::charges::Assessor;
 use super::protocol::Ending;
-use super::search::{Run, Search};
+use super::run::Run;
+use super::search::Search;
 use super::{Target, Trace, Tracing, behaviour, locate, structure};
 use crate::base::error::Result;
 use crate::base::source::{Range, Source};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::program::{self, Site, SiteKind};
 use super::protocol::Build;
-use super::search::Run;
+use super::run::Run;
 use super::{Charge, Evidence, Target, Trace};
 use crate::base::source::{Range, Source};
 

@@ -55,6 +55,11 @@ impl Run {
         self.seen.hits.get(site + 1).is_some_and(|count| *count > 0)
     }
 
+    /// The probe that it passed last, or 0.
+    pub fn last_probe(&self) -> usize {
+        self.seen.hits.first().map_or(0, |last| *last as usize)
+    }
+
     pub fn weight(&self) -> f64 {
         self.seen.shown.as_ref().map_or_else(|| inputs::weight(&self.args), |shown| shown.concat().len() as f64)
     }

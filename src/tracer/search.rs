@@ -6,7 +6,7 @@ use rustc_hash::{FxHashSet, FxHasher};
 
 use super::program::{Linked, Site};
 use super::protocol::{Effort, Ending, Observation, Probe};
-pub use super::run::Run;
+use super::run::Run;
 use super::session::Session;
 use super::unfinished::Inquest;
 use super::{Target, Tracing};

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::program::Linked;
 use super::protocol::{Build, Ending, Measurement, Mode, Probe};
-use super::search::{Run, Search};
+use super::run::Run;
+use super::search::Search;
 use super::session::{self, Session};
 use super::{Charge, Evidence, Target, Trace, Tracing, behaviour, effects, glance, growth, reads};
 use crate::base::check_result::{CheckResult, Status};

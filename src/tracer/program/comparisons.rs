@@ -154,8 +154,7 @@ impl Visit for Walk<'_> {
                 let open = format!(" {METER}[\"{}\"]({}, (", both.op, self.site(None));
                 self.wrap(both.span, open, "))", |walk| {
                     both.left.visit_with(walk);
-                    let (start, end) = (range_of(both.left.span()).end, range_of(both.right.span()).start);
-                    walk.edits.replace(Range { start, end }, "), (");
+                    walk.edits.part_operands(both);
                     both.right.visit_with(walk);
                 });
             }

@@ -1,6 +1,10 @@
 //! Changes to a text, gathered first and applied together.
 
+use swc_common::Spanned;
+use swc_ecma_ast::BinExpr;
+
 use crate::base::source::Range;
+use crate::frontend::parse::range_of;
 
 #[derive(Default)]
 pub struct Edits(Vec<(Range, String)>);
@@ -13,6 +17,12 @@ impl Edits {
 
     pub fn replace(&mut self, range: Range, text: impl Into<String>) {
         self.0.push((range, text.into()));
+    }
+
+    /// Turns `left op right` into `left), (right`, the middle of a call.
+    pub fn part_operands(&mut self, both: &BinExpr) {
+        let (start, end) = (range_of(both.left.span()).end, range_of(both.right.span()).start);
+        self.replace(Range { start, end }, "), (");
     }
 
     pub fn apply(mut self, text: &str) -> String {

@@ -314,8 +314,7 @@ impl Visit for Walk<'_> {
             Expr::Bin(both) if self.purpose.orders && may_mix_numbers(both) => {
                 self.wrap(both.span, &format!(" {ORDER}[\"{}\"]((", both.op), "))", |walk| {
                     both.left.visit_with(walk);
-                    let (start, end) = (range_of(both.left.span()).end, range_of(both.right.span()).start);
-                    walk.edits.replace(Range { start, end }, "), (");
+                    walk.edits.part_operands(both);
                     both.right.visit_with(walk);
                 })
             }
