@@ -61,6 +61,9 @@ static SHIMS: [Shim; 13] = [
     ),
 ];
 
+/// A word of each shim that mends a member of a value, of `Math` or of `RegExp`.
+const MEMBERS: &str = "then sort toString localeCompare pow $1";
+
 /// A set of shims.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Shims(u32);
@@ -75,9 +78,10 @@ impl Shims {
         }
     }
 
-    /// For code that may call a built-in by a name that it makes as it runs.
-    pub fn add_all(&mut self) {
-        self.add_for("eval");
+    /// For code that may make a name as it runs. That reaches any method of a value, and from the global object all else.
+    pub fn add_for_any_key(&mut self, text: &str) {
+        let has_globals = ["globalThis", "global", "Function"].iter().any(|word| mentions(text, word));
+        self.add_for(&format!("{text} {}", if has_globals { "eval" } else { MEMBERS }));
     }
 
     /// Whether `bigints.js` is among them.

@@ -182,6 +182,17 @@ fn a_built_in_whose_name_is_made_at_run_time_is_mended_too() {
 }
 
 #[test]
+fn a_made_name_may_come_by_any_way() {
+    assert_gives(&[
+        ("((key) => [3, 1, 2][key]((a, b) => a > b))('so' + 'rt')", "3,1,2"),
+        ("[][['so', 'rt'].join('')].call([3, 1, 2], (a, b) => a > b)", "3,1,2"),
+        ("(({ ['SORT'.toLowerCase()]: method }) => method.call([3, 1, 2], (a, b) => a > b))([])", "3,1,2"),
+        ("Reflect.get(Object(''), 'locale' + 'Compare').call('a', 'B')", "-1"),
+        ("((all) => all['structured' + 'Clone'])(globalThis)([1])", "1"),
+    ]);
+}
+
+#[test]
 fn a_message_that_depends_on_the_engine_decides_nothing() {
     let spec = "examples: [{ args: [], throws: { message: is not iterable } }]";
     assert_eq!(judge(spec, "const f = () => [...f.missing];").status_of("examples"), "unknown");

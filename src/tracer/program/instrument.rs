@@ -35,8 +35,6 @@ pub struct Site {
 pub struct Notes {
     pub sites: Vec<Site>,
     pub patches_realm: bool,
-    /// Whether it calls a method whose name it works out.
-    pub computes_callees: bool,
     /// The modules of Node that it asks for by `module.require`.
     pub required: Vec<swc_atoms::Atom>,
     /// Syntax that Node or a compiler has, and the tracer does not.
@@ -366,9 +364,6 @@ impl Visit for Walk<'_> {
 
     /// An imported function is called with no receiver.
     fn visit_callee(&mut self, callee: &Callee) {
-        let key = callee.as_expr().and_then(|it| it.as_member()?.prop.as_computed());
-        self.notes.computes_callees |=
-            key.is_some_and(|key| matches!(*key.expr, Expr::Bin(_) | Expr::Tpl(_) | Expr::Call(_)));
         match callee.as_expr().and_then(|it| it.as_ident()).filter(|name| self.imports.contains_key(&name.to_id())) {
             Some(name) => {
                 self.edits.replace(range_of(name.span), format!("{LINKS}.detach({})", self.imports[&name.to_id()]))

@@ -4,6 +4,7 @@ mod closed_loops;
 mod comparisons;
 mod edits;
 mod instrument;
+mod keys;
 mod libraries;
 mod modules;
 mod node_modules;
@@ -237,8 +238,8 @@ impl Linker<'_> {
         // A library that reaches for the global object means to read it, and compiling it for each input takes long.
         self.linked.script.patches_realm |= notes.patches_realm && role != Role::Library;
         self.linked.script.ignored.extend(notes.ignored);
-        if notes.computes_callees && role != Role::Library {
-            self.linked.script.shims.add_all();
+        if role != Role::Library && keys::are_computed(parsed) {
+            self.linked.script.shims.add_for_any_key(&source.text);
         }
 
         let indexed = &self.index[file];
