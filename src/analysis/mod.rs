@@ -9,12 +9,28 @@ pub mod proof;
 mod reasoner;
 pub mod repair;
 pub mod samples;
+pub mod summaries;
 pub mod symbolic;
 #[cfg(test)]
 mod tests;
 
-use crate::frontend::ir::{Atom, Program, UnitId, VarId};
+use crate::base::check_result::Cause;
+use crate::frontend::ir::{Atom, Program, Span, UnitId, VarId};
 use crate::frontend::parse::{Entry, EntryBinding, Method};
+
+/// What stands in the way of an answer.
+#[derive(Clone)]
+pub struct Obstacle {
+    pub span: Span,
+    pub cause: Cause,
+    pub reason: String,
+}
+
+impl Obstacle {
+    pub fn new(span: Span, cause: Cause, reason: impl Into<String>) -> Self {
+        Self { span, cause, reason: reason.into() }
+    }
+}
 
 /// How to reach an entry once its program has loaded.
 #[derive(Clone, Debug)]

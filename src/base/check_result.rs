@@ -24,12 +24,14 @@ impl Status {
 }
 
 /// Why something is unknown. Reports give these names in kebab case, and programs rely on them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Cause {
     /// A function, an import or a name whose code cannot be read.
     UnseenCode,
+    /// It holds if the functions that the caller supplies keep to it.
+    SuppliedCode,
     /// A construct, a built-in or a use of one that the analysis has no model of.
     NotModelled,
     /// The program changes a built-in, or uses `eval` or `with`.
@@ -67,6 +69,7 @@ impl Cause {
     pub(crate) fn remedy(self, is_traced: bool) -> Option<&'static str> {
         Some(match self {
             Self::UnseenCode => "declare that code in the file, an import or the spec's `prelude`",
+            Self::SuppliedCode => "give a callback a function type in `params`, or list the code under `assume`",
             Self::ChangedBuiltin => "keep that code out of the file and its imports",
             Self::AnalysisLimit => "check smaller functions, or import less",
             Self::SharedState | Self::InstanceState => "keep that state inside the call",

@@ -35,6 +35,12 @@ static METHODS: LazyLock<FxHashMap<Member, Vec<(Builtin, &Row)>>> = LazyLock::ne
     all
 });
 
+/// The prototypes in which a method of an untyped input is looked for.
+pub const USUAL_OWNERS: [Owner; 9] = {
+    use Owner::*;
+    [Array, String, Map, Set, RegExp, Number, Date, Promise, Object]
+};
+
 impl Builtin {
     pub fn row(self) -> Option<&'static Row> {
         TABLE.get(&self)
@@ -54,6 +60,18 @@ impl Builtin {
 /// The member of this name, if some prototype has a row for it.
 pub fn method_named(name: &str) -> Option<Member> {
     name.parse().ok().filter(|member| METHODS.contains_key(member))
+}
+
+/// Whether a prototype has a method of this name that has no row. It is known for those that have rows for the rest.
+pub fn lacks_row(owner: Owner, name: &str) -> bool {
+    const MARKUP: &str = "anchor big blink bold fixed fontcolor fontsize italics link small strike sub sup";
+    let is_of_all = name.starts_with("__define") || name.starts_with("__lookup") || name == "toLocaleString";
+    is_of_all
+        || match owner {
+            Owner::String => MARKUP.split(' ').any(|it| it == name),
+            Owner::Map => name.starts_with("getOrInsert"),
+            _ => name == "toString" && (owner == Owner::Function || owner.is_error()),
+        }
 }
 
 pub fn writes_to_array(method: &str) -> bool {

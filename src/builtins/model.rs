@@ -97,6 +97,11 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// Whether the language, or a built-in, may look up this name in such an object.
+    pub fn is_asked_for(self, name: &str) -> bool {
+        super::Builtin::method(self.owner(), name).is_some() || matches!(name, "constructor" | "next" | "return")
+    }
+
     /// Whose prototype has its methods.
     pub fn owner(self) -> Owner {
         match self {

@@ -9,6 +9,7 @@ use crate::solver::linear::MAX_SAFE;
 /// A global, or a module of Node's.
 #[rustfmt::skip]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, EnumString, IntoStaticStr)]
+#[strum(use_phf)]
 pub enum Owner {
     AbortController, AggregateError, Array, ArrayBuffer, Atomics, BigInt, BigInt64Array, BigUint64Array, Boolean,
     Buffer, Bun, DataView, Date, Deno, Error, EvalError, EventSource, Float16Array, Float32Array, Float64Array,
@@ -82,7 +83,7 @@ pub enum Owner {
 /// The name of a method or of a static function.
 #[rustfmt::skip]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
-#[strum(serialize_all = "camelCase")]
+#[strum(serialize_all = "camelCase", use_phf)]
 pub enum Member {
     Abs, Acos, Acosh, Add, All, AllSettled, Alloc, Any, Append, Apply, AsIntN, AsUintN, Asin, Asinh, Assert, Assign,
     At, Atan, Atan2, Atanh, Basename, Bigint, Bind, ByteLength, Call, CanParse, CaptureStackTrace, Catch, Cbrt,
@@ -148,7 +149,11 @@ pub(super) const ALIASES_OF_GLOBAL: [&str; 3] = ["window", "self", "global"];
 impl Builtin {
     /// From a path in any of its spellings.
     pub fn parse(path: &str) -> Option<Self> {
-        let path = canonical(path);
+        Self::at(&canonical(path))
+    }
+
+    /// From the one path that it has.
+    pub fn at(path: &str) -> Option<Self> {
         if let Ok(owner) = path.parse() {
             return Some(Self::Global(owner));
         }

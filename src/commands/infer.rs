@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -9,13 +10,12 @@ use serde_json::{Value, json};
 use super::output;
 use crate::base::complexity::Bound;
 use crate::base::error::{Error, Result};
-use crate::base::threads::guarded;
+use crate::base::source::Source;
 use crate::formats::text::{counted, plain};
-use crate::frontend::input::Content;
-use crate::frontend::parse;
-use crate::rules::CheckResult;
-use crate::rules::infer::{Estimate, Inferred, PassCount, infer};
-use crate::workspace::files::{self, Found};
+use crate::frontend::input::{Content, Input};
+use crate::rules::infer::{Estimate, Failure, Inferred, PassCount, infer};
+use crate::rules::{Cause, CheckResult};
+use crate::workspace::files::{self, Found, Importer};
 
 /// A longer name does not widen the table.
 const WIDEST_CELL: usize = 48;
@@ -45,12 +45,13 @@ enum Format {
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
     let files::Listing { files: found, mut errors, .. } = files::find(&arguments.paths);
+    let mut inputs = Vec::new();
+    for input in found.par_iter().map(Found::read).collect::<Vec<_>>() {
+        input.map_or_else(|error| errors.push(error), |input| inputs.push(input));
+    }
     let mut files = Vec::new();
-    for outcome in found.par_iter().with_max_len(1).map(functions_of).collect::<Vec<_>>() {
-        match outcome {
-            Ok(functions) => files.push(functions),
-            Err(error) => errors.push(error),
-        }
+    for functions in functions_of(&inputs) {
+        functions.map_or_else(|error| errors.push(error), |functions| files.push(functions));
     }
     errors.iter().for_each(output::complain);
     if errors.is_empty() || !files.is_empty() {
@@ -62,25 +63,32 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     Ok(if errors.is_empty() { 0 } else { 2 })
 }
 
-fn functions_of(found: &Found) -> Result<Vec<Inferred>> {
-    let input = found.read()?;
-    let sources = match &input.content {
-        Content::Code { source, .. } => vec![source],
-        Content::Task(task) => task.code.iter().map(|&at| &task.artifacts[at].1).collect(),
+/// The source files are analysed together, so that what they import is read once.
+fn functions_of(inputs: &[Input]) -> Vec<Result<Vec<Inferred>>> {
+    let code =
+        |input: &Input| if let Content::Code { source, .. } = &input.content { Some(source.clone()) } else { None };
+    let sources: Vec<Arc<Source>> = inputs.iter().filter_map(code).collect();
+    let mut inferred = infer(&sources, &Importer::default()).into_iter();
+    let explain = |source: &Arc<Source>, failure| match failure {
+        Failure::Syntax(error) => Error::at(source.place(error.range), error.message),
+        Failure::Internal(failure) => Error::new(format!("{}: {failure}", source.path)),
     };
-    let mut functions = Vec::new();
-    for source in sources {
-        match parse::parse(source) {
-            Ok(parsed) => functions.extend(
-                guarded(|| infer(source, &parsed, &*input.loader))
-                    .map_err(|failure| Error::new(format!("{}: {failure}", source.path)))?,
-            ),
-            // An artifact may be a fragment, or in another language.
-            Err(_) if matches!(input.content, Content::Task(_)) => {}
-            Err(error) => return Err(Error::at(source.place(error.range), error.message)),
+    let functions = |input: &Input| match &input.content {
+        Content::Code { source, .. } => inferred.next().unwrap_or(Ok(Vec::new())).map_err(|it| explain(source, it)),
+        Content::Task(task) => {
+            let mut all = Vec::new();
+            for source in task.code.iter().map(|&at| &task.artifacts[at].1) {
+                match infer(std::slice::from_ref(source), &*input.loader).remove(0) {
+                    Ok(functions) => all.extend(functions),
+                    // An artifact may be a fragment, or in another language.
+                    Err(Failure::Syntax(_)) => {}
+                    Err(failure) => return Err(explain(source, failure)),
+                }
+            }
+            Ok(all)
         }
-    }
-    Ok(functions)
+    };
+    inputs.iter().map(functions).collect()
 }
 
 fn position(function: &Inferred) -> (String, crate::base::source::Position) {
@@ -104,6 +112,9 @@ fn reasons(function: &Inferred) -> Vec<(&'static str, String)> {
         }
     }
     lines.extend(function.open_effect().map(|reason| ("effects", reason.to_owned())));
+    if !function.given.is_empty() {
+        lines.push(("runs", format!("`{}`, from its caller, as one step a call", function.given.join("`, `"))));
+    }
     let costs =
         [("passes", &function.passes.reason), ("time", &function.time.reason), ("space", &function.space.reason)];
     lines.extend(costs.map(|(topic, reason)| (topic, reason.clone())));
@@ -150,11 +161,14 @@ fn write_json(out: &mut dyn Write, files: &[Vec<Inferred>], errors: &[Error]) ->
     let estimate = |bound: Option<Value>, is_tight: bool, reason: &str| json!({ "bound": bound, "tight": is_tight, "reason": reason });
     let growth =
         |it: &Estimate<Bound>| estimate(it.value.as_ref().map(|it| it.to_string().into()), it.is_tight, &it.reason);
-    let effect = |(check, decision): &(&str, CheckResult)| {
+    let effect = |(check, decision): &(&str, CheckResult), given: &[String]| {
         let reason = decision.findings().first().map_or(decision.reason(), |finding| &finding.message);
         let mut entry = json!({ "status": decision.status(), "reason": reason });
         if let Some(cause) = decision.cause() {
             entry["cause"] = json!(cause);
+        }
+        if decision.cause() == Some(Cause::SuppliedCode) {
+            entry["given"] = json!(given);
         }
         (check.to_string(), entry)
     };
@@ -166,7 +180,7 @@ fn write_json(out: &mut dyn Write, files: &[Vec<Inferred>], errors: &[Error]) ->
         });
         json!({
             "name": function.name, "file": file, "line": start.line, "column": start.column, "n": function.main,
-            "effects": Value::Object(function.effects.iter().map(effect).collect()),
+            "effects": Value::Object(function.effects.iter().map(|it| effect(it, &function.given)).collect()),
             "passes": estimate(passes, function.passes.is_tight, &function.passes.reason),
             "time": growth(&function.time),
             "space": growth(&function.space),

@@ -5,6 +5,7 @@ use crate::analysis::effects::{Answer, Occurrence};
 use crate::analysis::flow::Obstacle;
 use crate::analysis::flow::log::{Log, Point};
 use crate::analysis::flow::value::Ref;
+use crate::analysis::summaries::{self, Deed, Verdict};
 use crate::base::source::{Place, Range};
 use crate::frontend::ir::{Program, Span, UnitId};
 
@@ -60,15 +61,38 @@ impl<'p> RuleContext<'p> {
     pub fn finding(&self, rule: &'static str, log: &Log, at: &Point, message: String, label: &str) -> Finding {
         let mut calls: Vec<Span> = log.calls(at.context).collect();
         calls.pop();
-        let own = calls.iter().position(|call| self.is_own(*call)).filter(|_| !self.is_own(at.span));
+        self.finding_through(rule, at.span, calls, message, label)
+    }
+
+    /// The same for what a summary has found.
+    pub fn finding_of(
+        &self,
+        rule: &'static str,
+        found: &summaries::Occurrence,
+        message: String,
+        label: &str,
+    ) -> Finding {
+        self.finding_through(rule, found.place(), found.at.spans().into_iter().rev().skip(1).collect(), message, label)
+    }
+
+    /// The innermost of `calls` comes first.
+    fn finding_through(
+        &self,
+        rule: &'static str,
+        at: Span,
+        mut calls: Vec<Span>,
+        message: String,
+        label: &str,
+    ) -> Finding {
+        let own = calls.iter().position(|call| self.is_own(*call)).filter(|_| !self.is_own(at));
         let mut finding = match own {
-            None if self.is_own(at.span) => Finding::new(rule, self.place(at.span), message, label),
+            None if self.is_own(at) => Finding::new(rule, self.place(at), message, label),
             _ => {
                 let call = own.map_or(self.entry, |own| calls.drain(..=own).next_back().unwrap_or(self.entry));
-                Finding::new(rule, self.place(call), message, "through this call").related(self.place(at.span), label)
+                Finding::new(rule, self.place(call), message, "through this call").related(self.place(at), label)
             }
         };
-        for call in calls.into_iter().filter(|call| !call.contains(at.span)).take(MOST_LINKS) {
+        for call in calls.into_iter().filter(|call| !call.contains(at)).take(MOST_LINKS) {
             finding = finding.related(self.place(call), "reached through this call");
         }
         finding
@@ -85,6 +109,35 @@ impl<'p> RuleContext<'p> {
             .related
             .splice(0..0, start.map(|start| (self.place(start), origin.to_owned())).into_iter().chain(steps));
         finding
+    }
+
+    /// What a summary says of a check. `word` makes a finding, whose message also says what is suspected.
+    pub fn decide_by_summary(
+        &self,
+        verdict: &Verdict,
+        given: &[String],
+        proof: &str,
+        word: impl Fn(&summaries::Occurrence) -> Finding,
+    ) -> CheckResult {
+        match verdict {
+            Verdict::Never if given.is_empty() => CheckResult::Proved(proof.into()),
+            Verdict::Never => CheckResult::Unknown(Cause::SuppliedCode, format!("{proof}, {}", if_pure(given))),
+            Verdict::Unknown(obstacle) => self.blocked(obstacle),
+            Verdict::Sure(found) => CheckResult::Violated(vec![word(found)]),
+            Verdict::Possible(found) => {
+                let (name, code) = (&found.name, self.quote(found.place()));
+                let name = if name.is_empty() { "an object".into() } else { format!("`{name}`") };
+                let (cause, doubt) = match found.what {
+                    Deed::WritesReceiver => (Cause::InstanceState, format!("{code} may leave {name} changed")),
+                    Deed::WritesInput => (Cause::UnconfirmedPath, format!("{code} may change {name}")),
+                    Deed::ReadsShared => (Cause::SharedState, format!("{code} may read {name}, which calls change")),
+                    Deed::WritesShared => (Cause::SharedState, format!("{code} may change {name}, which calls share")),
+                    Deed::Uses(_) => (Cause::UnconfirmedPath, format!("{code} may run")),
+                    Deed::Returns => (Cause::UnconfirmedPath, format!("the result may be {name}")),
+                };
+                self.unknown(found.place(), cause, &format!("{doubt}, but no call was found that shows it"))
+            }
+        }
     }
 
     pub fn decide(&self, answer: Answer, proof: &str, word: impl Fn(&Occurrence) -> Option<Finding>) -> CheckResult {
@@ -108,4 +161,21 @@ impl<'p> RuleContext<'p> {
             }
         }
     }
+}
+
+/// `` `keyOf` is ``, or `` `a`, `b` and 3 more are ``.
+pub fn subject(names: &[String]) -> String {
+    const MOST_NAMES: usize = 3;
+    let mut parts: Vec<String> = names.iter().take(MOST_NAMES).map(|name| format!("`{name}`")).collect();
+    if names.len() > MOST_NAMES {
+        parts[MOST_NAMES - 1] = format!("{} more", names.len() + 1 - MOST_NAMES);
+    }
+    match parts.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last} are", others.join(", ")),
+        _ => format!("{} is", parts.concat()),
+    }
+}
+
+fn if_pure(given: &[String]) -> String {
+    format!("if {} pure", subject(given))
 }

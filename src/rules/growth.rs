@@ -23,9 +23,14 @@ pub struct Limit<'a> {
 /// A part that costs too much, the growth that it reaches, and where.
 type Excess<'p, 'f> = (&'p Part<'f>, Bound, &'p Point);
 
+pub const CONSTANT: &str = "O(1): nothing grows with the input";
+
 /// A bound as users read it, with `n` for the main size.
 pub fn spelt(flow: &Flow, bound: &Bound) -> Bound {
-    let main = flow.main_size();
+    spelt_around(flow.main_size(), bound)
+}
+
+pub fn spelt_around(main: Option<&str>, bound: &Bound) -> Bound {
     bound.rename(|name| {
         Some(if Some(name) == main {
             "n".into()
@@ -262,7 +267,7 @@ pub fn derivation(cx: &RuleContext, flow: &Flow, parts: &[Part], choose: &dyn Fn
         }
     }
     match steps.is_empty() {
-        true => "O(1): nothing grows with the input".into(),
+        true => CONSTANT.into(),
         false => format!("{}: {}", spelt(flow, &total), steps.join(", and ")),
     }
 }

@@ -2,17 +2,21 @@
 
 use std::sync::Arc;
 
-use super::context::RuleContext;
+use rayon::prelude::*;
+
+use super::context::{RuleContext, subject};
 use super::growth::{derivation, directions, plainest};
-use super::{CheckResult, ambient, extra_pass, input_mutation, module_state, shared_result};
+use super::{Cause, CheckResult, ambient, extra_pass, input_mutation, module_state, shared_result};
 use crate::analysis::cost::passes::Passes;
 use crate::analysis::cost::{Cost, Part, Upper};
 use crate::analysis::effects::Effects;
-use crate::analysis::flow::{Callable, Flow, Module, Obstacle, Replays, Signature};
+use crate::analysis::flow::{Callable, Flow, Module, Obstacle, Replays, Signature, main_parameter_name};
+use crate::analysis::summaries::{self, Answer, Summaries, Verdict};
 use crate::base::complexity::Bound;
 use crate::base::source::{Loader, Place, Source};
-use crate::frontend::ir::{Linker, Program, Span};
-use crate::frontend::parse::Parsed;
+use crate::base::threads::guarded;
+use crate::frontend::ir::{Linker, Program, Project, Span, UnitId};
+use crate::frontend::parse::{self, SyntaxError};
 
 /// More passes than this are not counted.
 const MOST_PASSES: usize = 8;
@@ -26,9 +30,16 @@ pub struct Inferred {
     pub main: Option<String>,
     /// A decision for each check on effects, under its name in a spec.
     pub effects: [(&'static str, CheckResult); 5],
+    /// The functions of the caller's that it runs. Each call of one counts as a step.
+    pub given: Vec<String>,
     pub passes: Estimate<PassCount>,
     pub time: Estimate<Bound>,
     pub space: Estimate<Bound>,
+}
+
+pub enum Failure {
+    Syntax(SyntaxError),
+    Internal(String),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,6 +74,21 @@ impl<T> Estimate<T> {
 }
 
 impl Inferred {
+    /// Takes what a walk has decided.
+    fn refine(&mut self, walked: Self) {
+        for ((_, own), (_, other)) in self.effects.iter_mut().zip(walked.effects) {
+            if own.cause().is_some() && other.cause().is_none() {
+                *own = other;
+            }
+        }
+        if let Some(time) = &walked.time.value {
+            if self.main.is_some() || !time.is_constant() {
+                self.main = walked.main;
+            }
+            (self.passes, self.time, self.space) = (walked.passes, walked.time, walked.space);
+        }
+    }
+
     /// The checks that together make `pure`.
     fn purity(&self) -> impl Iterator<Item = &(&'static str, CheckResult)> {
         self.effects.iter().filter(|(check, _)| *check != "fresh-result")
@@ -79,6 +105,7 @@ impl Inferred {
         let broken = self.purity().filter(|(_, decision)| matches!(decision, CheckResult::Violated(_)));
         match broken.map(|(check, _)| word(*check)).collect::<Vec<_>>()[..] {
             [] if self.open_effect().is_some() => "unknown".into(),
+            [] if self.purity().any(|it| it.1.cause().is_some()) => format!("pure if {}", subject(&self.given)),
             [] => "pure".into(),
             ref words => words.join(", "),
         }
@@ -86,71 +113,158 @@ impl Inferred {
 
     /// Why purity is not fully decided.
     pub fn open_effect(&self) -> Option<&str> {
-        self.purity().find_map(
-            |(_, decision)| if let CheckResult::Unknown(_, reason) = decision { Some(&**reason) } else { None },
-        )
+        let is_open = |decision: &&CheckResult| decision.cause().is_some_and(|cause| cause != Cause::SuppliedCode);
+        self.purity().map(|(_, decision)| decision).find(is_open).map(CheckResult::reason)
     }
 }
 
-/// Every function that exists once the file has loaded, in the order of the text.
-pub fn infer(source: &Arc<Source>, parsed: &Parsed, loader: &dyn Loader) -> Vec<Inferred> {
-    infer_some(source, parsed, loader, |_, _| {})
+/// For each file, every function that exists once it has loaded, in the order of the text.
+pub fn infer(sources: &[Arc<Source>], loader: &dyn Loader) -> Vec<Result<Vec<Inferred>, Failure>> {
+    let (project, units) = Project::link(sources, loader);
+    let summaries = Summaries::of(&project, &units.iter().flatten().copied().collect::<Vec<_>>());
+    let of_file = |(unit, source): (Result<UnitId, SyntaxError>, &Arc<Source>)| {
+        let unit = unit.map_err(Failure::Syntax)?;
+        let functions = summaries.functions(unit).map_err(Failure::Internal)?;
+        guarded(|| describe_all(&project.program, source, loader, &functions)).map_err(Failure::Internal)
+    };
+    units.into_par_iter().zip(sources).with_max_len(1).map(of_file).collect()
 }
 
 /// The innermost such function around a byte offset.
-pub fn infer_at(source: &Arc<Source>, parsed: &Parsed, loader: &dyn Loader, offset: u32) -> Option<Inferred> {
-    let innermost = |program: &Program, callables: &mut Vec<Callable>| {
-        callables.retain(|callable| {
-            let code = &program[callable.function];
-            [code.span, code.name_span].iter().any(|span| (span.range.start..=span.range.end).contains(&offset))
-        });
-        callables.drain(..callables.len().saturating_sub(1));
+pub fn infer_at(source: &Arc<Source>, loader: &dyn Loader, offset: u32) -> Option<Inferred> {
+    let (project, mut units) = Project::link(std::slice::from_ref(source), loader);
+    let unit = units.pop()?.ok()?;
+    let is_around = |(_, answer): &(String, Answer)| {
+        let code = &project.program[answer.function];
+        [code.span, code.name_span].iter().any(|span| (span.range.start..=span.range.end).contains(&offset))
     };
-    infer_some(source, parsed, loader, innermost).pop()
+    let innermost = Summaries::of(&project, &[unit]).functions(unit).ok()?.into_iter().rfind(is_around)?;
+    describe_all(&project.program, source, loader, &[innermost]).pop()
 }
 
-fn infer_some(
+fn describe_all(
+    program: &Program,
     source: &Arc<Source>,
-    parsed: &Parsed,
     loader: &dyn Loader,
-    choose: impl FnOnce(&Program, &mut Vec<Callable>),
+    functions: &[(String, Answer)],
 ) -> Vec<Inferred> {
+    let mut all: Vec<Inferred> = functions.iter().map(|(name, answer)| of_summary(program, name, answer)).collect();
+    let open: Vec<usize> = (0..all.len()).filter(|at| is_worth_a_walk(&functions[*at].1)).collect();
+    let Some(Ok(parsed)) = (!open.is_empty()).then(|| parse::parse(source)) else { return all };
     let mut linker = Linker::new(loader);
-    let unit = linker.add(source, parsed);
-    let program = linker.program;
-    let module = Module::load(&program, unit).for_survey();
-    let mut callables = module.functions();
-    choose(&program, &mut callables);
-    let describe = |callable: &Callable| {
-        let cx = RuleContext::new(&program, unit, program[callable.function].name_span.range);
-        let flow = module.analyse(callable, Signature { for_cost: true, ..Signature::UNKNOWN });
-        let replays = Replays::new(&module, &flow);
-        let effects = Effects::new(&flow, &replays);
-        let cost = flow.obstacle_to_cost().map_or_else(|| Ok(Cost::new(&flow, &replays)), Err);
-        fn or_blocked<'f, T>(
-            cx: &RuleContext,
-            cost: &Result<Cost<'f>, Obstacle>,
-            estimate: impl Fn(&Cost<'f>) -> Estimate<T>,
-        ) -> Estimate<T> {
-            cost.as_ref().map_or_else(|it| Estimate::unknown(cx, it.span, &it.reason), estimate)
+    let unit = linker.add(source, &parsed);
+    let module = Module::load(&linker.program, unit).for_survey();
+    let callables = module.functions();
+    for at in open {
+        let range = program[functions[at].1.function].span.range;
+        if let Some(callable) = callables.iter().find(|it| linker.program[it.function].span.range == range) {
+            all[at].refine(of_flow(&linker.program, &module, callable));
         }
-        Inferred {
-            name: module.name_of(callable),
-            place: cx.place(cx.entry),
-            effects: [
-                ("stateless", module_state::decide_alone(&cx, &flow, &effects)),
-                ("keeps-input", input_mutation::decide(&cx, &flow, &effects, None)),
-                ("deterministic", ambient::deterministic(&cx, &flow, &effects)),
-                ("no-io", ambient::no_io(&cx, &flow, &effects)),
-                ("fresh-result", shared_result::decide(&cx, &flow, &effects)),
-            ],
-            passes: or_blocked(&cx, &cost, |cost| passes(&cx, &flow, cost)),
-            time: or_blocked(&cx, &cost, |cost| total(&cx, &flow, cost, &cost.time())),
-            space: or_blocked(&cx, &cost, |cost| total(&cx, &flow, cost, &cost.space())),
-            main: flow.main_size().map(String::from),
+    }
+    all
+}
+
+/// Whether following the function's paths may say more than its summary does.
+fn is_worth_a_walk(answer: &Answer) -> bool {
+    let verdicts = [&answer.state, &answer.input_writes, &answer.clock_or_random, &answer.io, &answer.stale_result];
+    !verdicts.into_iter().all(Verdict::is_decided) || !answer.cost.total().is_some_and(|it| it.is_constant())
+}
+
+fn of_summary(program: &Program, name: &str, answer: &Answer) -> Inferred {
+    let Span { unit, range } = program[answer.function].name_span;
+    let cx = RuleContext::new(program, unit, range);
+    let (total, main) = (answer.cost.total(), main_parameter_name(program, answer.function));
+    let sizes: Vec<&str> = total.iter().flat_map(Bound::variables).collect();
+    let main = match main {
+        Some(main) if sizes.is_empty() || sizes.contains(&&*main) => Some(main),
+        other => sizes.first().map(|it| it.to_string()).or(other),
+    };
+    let spell = |bound: &Bound| super::growth::spelt_around(main.as_deref(), bound);
+    let (time, space, passes) = match (&answer.cost, &total) {
+        (summaries::Cost::Bounded { parts, allocates }, Some(total)) => {
+            let steps =
+                parts.iter().filter(|(part, _)| parts.iter().all(|(other, _)| other == part || !part.within(other)));
+            let steps: indexmap::IndexSet<String> =
+                steps.map(|(part, at)| format!("{} takes {}", cx.quote(at.place()), spell(part))).collect();
+            let reason = match Vec::from_iter(steps).join(", and ") {
+                steps if steps.is_empty() => super::growth::CONSTANT.to_owned(),
+                steps => format!("{}: {steps}", spell(total)),
+            };
+            let time = Estimate { value: Some(spell(total)), is_tight: total.is_constant(), reason };
+            let space = match allocates {
+                true => Estimate {
+                    value: Some(spell(total)),
+                    is_tight: false,
+                    reason: "it holds no more than it has time to make".into(),
+                },
+                false => Estimate { value: Some(Bound::ONE), is_tight: true, reason: super::growth::CONSTANT.into() },
+            };
+            let passes = match total.is_constant() {
+                true => {
+                    Estimate { value: Some(PassCount::AtMost(0)), is_tight: true, reason: "it scans nothing".into() }
+                }
+                false => Estimate::unknown(&cx, cx.entry, "its scans were not counted"),
+            };
+            (time, space, passes)
+        }
+        (cost, _) => {
+            let (span, reason) =
+                if let summaries::Cost::Unbounded(it) = cost { (it.span, &*it.reason) } else { (cx.entry, "") };
+            (
+                Estimate::unknown(&cx, span, reason),
+                Estimate::unknown(&cx, span, reason),
+                Estimate::unknown(&cx, span, reason),
+            )
         }
     };
-    callables.iter().map(describe).collect()
+    Inferred {
+        name: name.to_owned(),
+        place: cx.place(cx.entry),
+        effects: [
+            ("stateless", module_state::of_summary(&cx, answer)),
+            ("keeps-input", input_mutation::of_summary(&cx, answer)),
+            ("deterministic", ambient::deterministic_of_summary(&cx, answer)),
+            ("no-io", ambient::no_io_of_summary(&cx, answer)),
+            ("fresh-result", shared_result::of_summary(&cx, answer)),
+        ],
+        given: answer.given.clone(),
+        passes,
+        time,
+        space,
+        main,
+    }
+}
+
+fn of_flow(program: &Program, module: &Module, callable: &Callable) -> Inferred {
+    let Span { unit, range } = program[callable.function].name_span;
+    let cx = RuleContext::new(program, unit, range);
+    let flow = module.analyse(callable, Signature { for_cost: true, ..Signature::UNKNOWN });
+    let replays = Replays::new(module, &flow);
+    let effects = Effects::new(&flow, &replays);
+    let cost = flow.obstacle_to_cost().map_or_else(|| Ok(Cost::new(&flow, &replays)), Err);
+    fn or_blocked<'f, T>(
+        cx: &RuleContext,
+        cost: &Result<Cost<'f>, Obstacle>,
+        estimate: impl Fn(&Cost<'f>) -> Estimate<T>,
+    ) -> Estimate<T> {
+        cost.as_ref().map_or_else(|it| Estimate::unknown(cx, it.span, &it.reason), estimate)
+    }
+    Inferred {
+        name: String::new(),
+        place: cx.place(cx.entry),
+        effects: [
+            ("stateless", module_state::decide_alone(&cx, &flow, &effects)),
+            ("keeps-input", input_mutation::decide(&cx, &flow, &effects, None)),
+            ("deterministic", ambient::deterministic(&cx, &flow, &effects)),
+            ("no-io", ambient::no_io(&cx, &flow, &effects)),
+            ("fresh-result", shared_result::decide(&cx, &flow, &effects)),
+        ],
+        given: Vec::new(),
+        passes: or_blocked(&cx, &cost, |cost| passes(&cx, &flow, cost)),
+        time: or_blocked(&cx, &cost, |cost| total(&cx, &flow, cost, &cost.time())),
+        space: or_blocked(&cx, &cost, |cost| total(&cx, &flow, cost, &cost.space())),
+        main: flow.main_size().map(String::from),
+    }
 }
 
 fn passes(cx: &RuleContext, flow: &Flow, cost: &Cost) -> Estimate<PassCount> {

@@ -5,20 +5,29 @@ use super::{CheckResult, Finding};
 use crate::analysis::effects::{Answer, Effects, Occurrence};
 use crate::analysis::flow::Flow;
 use crate::analysis::flow::log::{EventKind, ObjectKind};
+use crate::analysis::summaries;
 use crate::builtins::Shape;
 
+const PROOF: &str = "it reads nothing that an earlier call can change";
+const CHANGES_INSTANCE: &str = "a call leaves its instance changed";
+const LASTING_WRITE: &str = "this write outlives the call";
+const USE_A_LOCAL: &str = "keep what changes in a local variable, or do not ask `stateless` or `pure` of this method";
+
 pub fn decide(cx: &RuleContext, flow: &Flow, effects: &Effects) -> CheckResult {
-    cx.decide(effects.carried_state(), "it reads nothing that an earlier call can change", |found| {
-        word(cx, flow, found)
+    cx.decide(effects.carried_state(), PROOF, |found| word(cx, flow, found))
+}
+
+pub fn of_summary(cx: &RuleContext, answer: &summaries::Answer) -> CheckResult {
+    cx.decide_by_summary(&answer.state, &answer.given, PROOF, |found| {
+        cx.finding_of("module-state", found, CHANGES_INSTANCE.into(), LASTING_WRITE).help(USE_A_LOCAL)
     })
 }
 
 /// For a function on its own, whose instance is state if it is a method. A class as a whole may keep what it likes there.
 pub fn decide_alone(cx: &RuleContext, flow: &Flow, effects: &Effects) -> CheckResult {
     let word = |found: &Occurrence| {
-        let message = "a call leaves its instance changed".into();
-        let help = "keep what changes in a local variable, or do not ask `stateless` or `pure` of this method";
-        Some(cx.finding("module-state", &flow.log, &found.event.at, message, "this write outlives the call").help(help))
+        let finding = cx.finding("module-state", &flow.log, &found.event.at, CHANGES_INSTANCE.into(), LASTING_WRITE);
+        Some(finding.help(USE_A_LOCAL))
     };
     match effects.instance_writes() {
         Answer::Never => decide(cx, flow, effects),

@@ -4,9 +4,19 @@ use super::CheckResult;
 use super::context::RuleContext;
 use crate::analysis::effects::Effects;
 use crate::analysis::flow::Flow;
+use crate::analysis::summaries::Answer;
+
+const PROOF: &str = "every object that it returns is made in the call";
+
+pub fn of_summary(cx: &RuleContext, answer: &Answer) -> CheckResult {
+    // What the caller's functions give is not made in the call, so nothing rests on them.
+    cx.decide_by_summary(&answer.stale_result, &[], PROOF, |found| {
+        cx.finding_of("shared-result", found, format!("the result can be `{}`", found.name), "not a new object")
+    })
+}
 
 pub fn decide(cx: &RuleContext, flow: &Flow, effects: &Effects) -> CheckResult {
-    cx.decide(effects.stale_results(), "every object that it returns is made in the call", |found| {
+    cx.decide(effects.stale_results(), PROOF, |found| {
         let target = found.target?;
         let object = &flow.log[target.object];
         let name = if object.name.is_empty() { "an object".into() } else { format!("`{}`", object.name) };

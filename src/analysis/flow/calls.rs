@@ -6,17 +6,11 @@ use super::log::*;
 use super::state::Key;
 use super::value::{Ref, Value, kinds};
 use crate::base::check_result::Cause;
-use crate::builtins::{Builtin, Owner, Shape};
+use crate::builtins::{Builtin, Owner, Shape, USUAL_OWNERS};
 use crate::frontend::ir::{Assignment, Element, ExprId, FnId, Kind, PROTO, Span};
 use crate::solver::linear::Lin;
 
 const DEEPEST_CALL: usize = 200;
-
-/// The prototypes in which a method of an untyped input is looked for.
-pub const USUAL_OWNERS: [Owner; 9] = {
-    use Owner::*;
-    [Array, String, Map, Set, RegExp, Number, Date, Promise, Object]
-};
 
 impl Interpreter<'_> {
     /// `is_awaited` says that the caller does nothing else until the call's promise has settled.

@@ -156,7 +156,11 @@ impl Interpreter<'_> {
             self.spend(self.state.cells(object).len() / 256);
             self.state.live &= self.fuel > 0;
         }
-        self.note_store(object, &key, &value);
+        self.note_store(object, &key, &value, span);
+        let may_outlast = !matches!(key, Key::Var(var) if !self.program[var].captured);
+        if self.phase == Origin::Module && may_outlast && value.objects().any(|it| self.log[it].aliases_parameters) {
+            self.changes_variables("the program keeps `arguments`, through which calls may change a parameter", span);
+        }
         self.has_filled_untyped |= self.is_untyped(object) && value.objects().any(|it| !self.is_untyped(it));
         let is_callers = matches!(self.log[object].origin, Origin::Input(_)) && self.phase == Origin::Fresh;
         if is_callers && self.replay.is_none() && !self.stack.is_empty() {

@@ -20,8 +20,10 @@ impl Interpreter<'_> {
             self.charge_for_comparison(call.name(), subject, &call.args.get(0), *span);
         }
         let searches = call.owner() == Owner::Array && call.row.cost == Cost::Search;
+        // The methods of a list stand in for those of an argument that is annotated as a string.
+        let is_text = subject.is_untyped() && subject.long_text().is_some();
         if let Some(sought) =
-            call.args.get(0).long_text().filter(|it| searches && it.provenance & provenance::MAIN != 0)
+            call.args.get(0).long_text().filter(|it| searches && (is_text || it.provenance & provenance::MAIN != 0))
         {
             // As for `===`, each comparison may go through the whole string.
             let each = self.size(&sought, *span);

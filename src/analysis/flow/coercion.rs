@@ -122,6 +122,9 @@ impl Interpreter<'_> {
                 any.join(&self.unmodelled("an error whose name or message is no string", &[value], span))
             }
             Some(Shape::Array | Shape::Typed) => self.list_as_text(value, span),
+            _ if self.chain(object).into_iter().any(|it| self.is_list(it)) => {
+                any.join(&self.unmodelled("the text of an object that inherits from a list", &[value], span))
+            }
             Some(Shape::Date) => {
                 self.load(object, &Key::Length, span);
                 if hint == Hint::Number { Value::of(kinds::NUMBER) } else { self.text_like(Order::constant()) }

@@ -11,11 +11,11 @@ use super::log::*;
 use super::lookups::{FEW_KEYS, key_count};
 use super::operators::kinds_named;
 use super::saturation::relation;
-use super::state::State;
+use super::state::{Key, State};
 use super::value::{Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
 use crate::base::js_value::order;
-use crate::frontend::ir::{Atom, BinaryOp, ExprId, Kind, Span, UnaryOp};
+use crate::frontend::ir::{Atom, BinaryOp, ExprId, Kind, PROTO, Span, UnaryOp};
 use crate::solver::linear::Fact;
 
 pub fn is_test(op: BinaryOp) -> bool {
@@ -62,6 +62,18 @@ impl Interpreter<'_> {
         };
         if class.kinds != 0 || !class.objects().all(is_class) {
             self.may_throw();
+        }
+        // It reads the prototypes of both, which other calls may have changed.
+        for (side, name) in [(value, PROTO), (class, "prototype")] {
+            let own = side.objects().filter(|it| {
+                self.log[*it].origin == Origin::Module && !matches!(self.log[*it].kind, ObjectKind::Builtin(_))
+            });
+            for holder in own.flat_map(|it| self.chain(it)).collect::<Vec<_>>() {
+                if name == PROTO && self.log[holder].escaped && self.log[holder].locked {
+                    self.unmodelled("the prototype of an object that the program redefines", &[], span);
+                }
+                self.load(holder, &Key::Name(name.into()), span);
+            }
         }
         if let Some(is_instance) = self.exact_instance(value, class, span) {
             return self.decided(is_instance);

@@ -9,7 +9,8 @@ use super::interpreter::Interpreter;
 use super::log::*;
 use super::state::{Cell, Key};
 use super::value::{Value, kinds};
-use crate::frontend::ir::{Atom, FnId, PROTO};
+use crate::base::check_result::Cause;
+use crate::frontend::ir::{Atom, FnId, PROTO, Span};
 
 #[derive(Clone, Default)]
 pub struct Contacts {
@@ -19,6 +20,8 @@ pub struct Contacts {
     pub argument_writes: FxHashSet<Cell>,
     /// The untyped arguments that are written under a name that is not known.
     pub any_name: FxHashSet<ObjectId>,
+    /// An untyped argument may be given an accessor or a prototype.
+    pub has_definition: bool,
     /// Something of unknown origin is written to.
     pub has_blind_write: bool,
     /// The names under which an accessor of an untyped argument may have run.
@@ -60,7 +63,13 @@ impl Interpreter<'_> {
         }
     }
 
-    pub fn note_store(&mut self, object: ObjectId, key: &Key, value: &Value) {
+    pub fn note_definition(&mut self, object: ObjectId) {
+        if self.is_earlier_argument(object) {
+            Rc::make_mut(&mut self.contacts).has_definition = true;
+        }
+    }
+
+    pub fn note_store(&mut self, object: ObjectId, key: &Key, value: &Value, span: Span) {
         // An object with a prototype of unknown origin may be an instance of any class.
         if self.phase == Origin::EarlierCall
             && matches!(key, Key::Name(name) if name == PROTO)
@@ -70,6 +79,17 @@ impl Interpreter<'_> {
         }
         if self.is_earlier_argument(object) {
             Rc::make_mut(&mut self.contacts).argument_writes.insert((object, key.clone()));
+            // The argument may be an instance, whose methods are not followed with this in it.
+            let is_data = |it: &ObjectId| self.log[*it].origin == Origin::Module && !self.is_callable(*it);
+            let shared = self
+                .within(value)
+                .0
+                .into_iter()
+                .filter(is_data)
+                .fold(Value::default(), |all, it| all.join(&Value::object(it)));
+            if !shared.is_never() && self.program.functions.iter().any(|it| it.this.is_some()) {
+                self.unknown(Cause::UnseenCode, "what an argument does with shared state".into(), &[&shared], span);
+            }
         }
     }
 

@@ -154,9 +154,10 @@ impl Interpreter<'_> {
     fn as_view_of_buffer(&mut self, call: &Use, shape: Shape, made: Value) -> Value {
         let takes_buffer = matches!(call.builtin, Builtin::Global(_) | Builtin::Static(Owner::Buffer, Member::From));
         let mut buffers = call.subject.narrowed(0, true);
-        buffers
-            .refs
-            .retain(|found| self.is_untyped(found.object) && matches!(self.log[found.object].origin, Origin::Input(_)));
+        buffers.refs.retain(|found| {
+            self.is_untyped(found.object)
+                && matches!(self.log[found.object].origin, Origin::Input(_) | Origin::Instance)
+        });
         if shape == Shape::Typed && takes_buffer && !buffers.is_never() {
             self.initialise(made.refs[0].object, Key::Source, buffers, call.span);
         }

@@ -362,6 +362,12 @@ pub fn untyped_params(program: &Program, function: FnId) -> Vec<Param> {
     (0..code.params.len() + usize::from(code.rest.or(code.arguments).is_some())).map(param).collect()
 }
 
+/// The name of the parameter whose size is `n`, where no domain is declared.
+pub fn main_parameter_name(program: &Program, function: FnId) -> Option<String> {
+    let mut params = untyped_params(program, function);
+    main_parameter(&params, program, function).map(|at| params.swap_remove(at).name)
+}
+
 /// The parameter whose size is `n`: the first array or string, else the first number.
 fn main_parameter(params: &[Param], program: &Program, function: FnId) -> Option<usize> {
     fn is_sequence(domain: &Domain) -> bool {

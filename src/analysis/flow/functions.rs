@@ -215,21 +215,6 @@ impl Module<'_> {
         found
     }
 
-    /// `sum`, or `Queue.take` for a method.
-    pub fn name_of(&self, callable: &Callable) -> String {
-        let log = &self.loaded.log;
-        let holder = match &callable.receiver {
-            Receiver::Plain(holder) => {
-                holder.only_object().filter(|_| self.loaded.program[callable.function].parent.is_none())
-            }
-            _ => callable.class(),
-        };
-        let own = [&callable.name, &log[callable.closure].name].into_iter().find(|name| !name.is_empty());
-        let holder =
-            holder.map(|holder| &log[holder].name).filter(|name| !["", "exports", "module"].contains(&name.as_str()));
-        holder.map(|name| format!("{name}.")).unwrap_or_default() + own.map_or("(anonymous)", |name| name)
-    }
-
     /// What other code can call: what it is offered, and the callbacks that were handed out as the program loaded.
     pub(super) fn roots(&self) -> Vec<Callable> {
         let escaped = self.loaded.escaped_closures.iter().map(|closure| Value::object(*closure));

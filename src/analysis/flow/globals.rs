@@ -27,8 +27,6 @@ const WELL_KNOWN_SYMBOLS: [&str; 13] = [
 const URL_PARTS: [&str; 11] =
     ["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"];
 
-pub const INHERITED_WRITE: &str = "under a key such as `__proto__`, this writes to what all objects inherit";
-
 /// Members below this depth are not told apart.
 const DEEPEST_PATH: usize = 5;
 
@@ -46,23 +44,17 @@ fn unlisted() -> Value {
 }
 
 pub fn changed_builtin(at: Span) -> Obstacle {
-    Obstacle::new(at, Cause::ChangedBuiltin, "the program changes a built-in")
+    Obstacle::new(at, Cause::ChangedBuiltin, Harm::Patch.reason())
 }
 
 pub fn keyed_patch(at: Span) -> Obstacle {
-    Obstacle::new(at, Cause::ChangedBuiltin, INHERITED_WRITE)
+    Obstacle::new(at, Cause::ChangedBuiltin, Harm::KeyedPrototype.reason())
 }
 
 /// What any function of the program, called or not, may do to the built-ins that leaves nothing to be proved.
 pub fn patch_in(program: &Program) -> Option<Obstacle> {
     let (harm, at) = program.patches().harm?;
-    let reason = match harm {
-        Harm::Patch => return Some(changed_builtin(at)),
-        Harm::Evaluation => "the program may run text as code",
-        Harm::EscapedPrototype => "what may be a built-in prototype is stored or passed on, and a write may reach it",
-        Harm::KeyedPrototype => return Some(keyed_patch(at)),
-    };
-    Some(Obstacle::new(at, Cause::ChangedBuiltin, reason))
+    Some(Obstacle::new(at, Cause::ChangedBuiltin, harm.reason()))
 }
 
 impl Interpreter<'_> {

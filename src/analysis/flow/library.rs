@@ -55,7 +55,7 @@ impl Interpreter<'_> {
         }
         if let Some(Builtin::Method(_, member)) = global.known.filter(|_| receiver.is_some_and(Value::is_untyped)) {
             // It may as well be another built-in of that name.
-            let others = super::calls::USUAL_OWNERS.map(|owner| Builtin::Method(owner, member));
+            let others = builtins::USUAL_OWNERS.map(|owner| Builtin::Method(owner, member));
             others
                 .iter()
                 .filter(|it| it.row().is_some() && !self.watched.is_empty())
@@ -94,7 +94,13 @@ impl Interpreter<'_> {
         }
         let reads_clock = builtin == Builtin::Global(Owner::Date) && (receiver.is_some() || given.fixed.is_empty());
         if let Some(effect) = row.effect.or(reads_clock.then_some(Effect::Clock)) {
-            self.record(span, EventKind::Effect(effect, global.path.clone()));
+            let record = |this: &mut Self| this.record(span, EventKind::Effect(effect, global.path.clone()));
+            if builtin == Builtin::Static(Owner::Console, Member::Assert) {
+                // It prints only if its test fails.
+                self.maybe(|this| (record(this), Value::undefined()).1);
+            } else {
+                record(self);
+            }
         }
         let given = self.convert_arguments(builtin, row, given, span);
         let (subject, args) = match row.subject {
@@ -163,6 +169,14 @@ impl Interpreter<'_> {
         }
         if row.effect == Some(Effect::InputOutput) && row.rest == Some(Argument::Inspected) {
             self.charge_for_output(call);
+        }
+        if call.is(Member::Stringify) {
+            // A list of the names to keep.
+            let mut names = call.args.get(0).narrowed(0, true);
+            names.refs.retain(|found| self.is_list(found.object));
+            if !names.is_never() {
+                self.inspect(&names, span);
+            }
         }
         if let Some(result) = self.call_special(call) {
             return result;

@@ -73,6 +73,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::entry::main_parameter_name;
 pub use self::functions::Callable;
 use self::interpreter::Interpreter;
 use self::log::*;
@@ -81,10 +82,11 @@ pub use self::operators::FLATTENING;
 pub use self::replay::{Accused, Reachability, Replays, Sighting, Site};
 use self::state::Facts;
 use self::value::Value;
+pub use super::Obstacle;
 use super::reasoner::Invariants;
 use crate::base::check_result::Cause;
 use crate::base::js_value::Data;
-use crate::frontend::ir::{Atom, FnId, Program, Span, UnitId, VarId};
+use crate::frontend::ir::{Atom, FnId, Program, UnitId, VarId};
 use crate::solver::linear::{Fact, Lin, Symbol};
 use crate::spec::Param;
 
@@ -175,20 +177,6 @@ pub struct Flow {
     pub invariants: Option<Invariants>,
     /// Why nothing at all can be proved, if so.
     pub obstacle: Option<Obstacle>,
-}
-
-/// What stands in the way of an answer.
-#[derive(Clone)]
-pub struct Obstacle {
-    pub span: Span,
-    pub cause: Cause,
-    pub reason: String,
-}
-
-impl Obstacle {
-    pub fn new(span: Span, cause: Cause, reason: impl Into<String>) -> Self {
-        Self { span, cause, reason: reason.into() }
-    }
 }
 
 impl Flow {

@@ -66,6 +66,15 @@ impl Interpreter<'_> {
         self.give_up();
     }
 
+    /// `super` is taken to be the parent that a class names.
+    pub fn notice_new_parent(&mut self, object: ObjectId, span: Span) {
+        let is_class = |it: ObjectId| matches!(self.log[it].kind, ObjectKind::Closure { function, .. } if self.program[function].is_class);
+        let classes = self.state.get(object, &Key::Name("constructor".into())).into_iter().flat_map(|it| it.objects());
+        if self.state.get(object, &Key::Name(PROTO.into())).is_some() && classes.chain([object]).any(is_class) {
+            self.changes_variables("the program gives a class another parent", span);
+        }
+    }
+
     /// A typed array may be a view of a buffer among the arguments.
     fn write_through_view(&mut self, object: ObjectId, span: Span) {
         let buffers =
@@ -97,7 +106,10 @@ impl Interpreter<'_> {
             self.may_fail_unforeseen();
         }
         if target.provenance & provenance::INHERITED != 0 {
-            self.record(span, EventKind::MayLeak(Cause::ChangedBuiltin, super::globals::INHERITED_WRITE));
+            self.record(
+                span,
+                EventKind::MayLeak(Cause::ChangedBuiltin, crate::frontend::ir::Harm::KeyedPrototype.reason()),
+            );
         }
     }
 
@@ -200,7 +212,15 @@ impl Interpreter<'_> {
             (_, name) if is_list && (name.is_none() || key.constant().is_some()) => {
                 self.set_element(target, key, value, how, certain, span);
             }
+            (ObjectKind::Data(shape @ (Shape::Promise | Shape::Iterator | Shape::Date)), Some(name))
+                if shape.is_asked_for(name) =>
+            {
+                self.changes_variables("the program replaces a method of a promise, an iterator or a date", span);
+            }
             (_, Some(name)) if name == PROTO => {
+                if how != Assignment::Declares {
+                    self.notice_new_parent(object, span);
+                }
                 let is_object = value.kinds & !(kinds::NULL | kinds::FOREIGN) == 0;
                 self.put(object, Key::Name(name.clone()), value, certain && is_object, span);
             }

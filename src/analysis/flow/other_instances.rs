@@ -74,6 +74,7 @@ impl<'p> Module<'p> {
         let prototypes = used.state.get(class, &Key::Name("prototype".into())).into_iter().flat_map(|it| it.objects());
         let mut writes = OutsideWrites {
             is_unknown: used.is_state_unknown
+                || used.contacts.has_definition
                 || members.first().is_none_or(|constructor| self.unlisted_member(constructor).is_some()),
             ..OutsideWrites::default()
         };

@@ -41,6 +41,11 @@ impl Interpreter<'_> {
         for found in &value.refs {
             let promise = match self.shape(found.object) {
                 Some(Shape::Promise) => found.object,
+                // It may be a promise, and stands for what that is rejected with too.
+                _ if self.is_untyped(found.object) && self.replay.is_none() => {
+                    reason = reason.join(&value.part(found));
+                    continue;
+                }
                 _ if self.is_untyped(found.object) || self.hook(found.object, "then", span).is_empty() => continue,
                 _ => self.adopt(&value.part(found), value.refs.len() == 1 && value.kinds == 0, span),
             };

@@ -35,6 +35,10 @@ impl Interpreter<'_> {
             match call.row.writes {
                 Writes::Assigns => {}
                 Writes::Defines => {
+                    if call.is(Member::SetPrototypeOf) {
+                        this.notice_new_parent(object, span);
+                    }
+                    this.note_definition(object);
                     this.lock(object, span);
                     this.unmodelled("a property definition", &[subject, &first, &second], span);
                 }

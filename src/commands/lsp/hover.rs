@@ -28,7 +28,7 @@ pub fn at(workspace: &mut Workspace, params: HoverParams) -> Option<Hover> {
         let line = source.line_range(source.line_of(offset));
         let first_token = line.end - source.slice(line).trim_start().len() as u32;
         let name = parse::Declarations::of(&parsed.program).at(source, first_token).map(|entry| entry.range.start);
-        infer_at(source, &parsed, &loader, offset).or_else(|| infer_at(source, &parsed, &loader, name?))
+        infer_at(source, &loader, offset).or_else(|| infer_at(source, &loader, name?))
     };
     let inferred = parsed.and_then(infer).filter(|it| is_here(&it.place));
     let candidates = report.candidates.iter().filter(|it| it.entry.is_some() && is_here(&it.place));

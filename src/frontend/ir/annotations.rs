@@ -8,10 +8,12 @@ use super::Atom;
 use super::declared::{key_name, signature_name};
 
 /// A type that is not understood is [`Outline::Open`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Outline {
     #[default]
     Plain,
+    /// A primitive that is no string, or a literal.
+    Scalar,
     Text,
     List,
     /// It may have a method or an accessor by any name.
@@ -47,10 +49,14 @@ impl Outline {
     }
 
     pub(super) fn of(written: &ast::TsType) -> Self {
-        use ast::{TsFnOrConstructorType as F, TsType as T, TsUnionOrIntersectionType as U};
+        use ast::{TsFnOrConstructorType as F, TsKeywordTypeKind as K, TsType as T, TsUnionOrIntersectionType as U};
         match written {
-            T::TsKeywordType(it) if it.kind == ast::TsKeywordTypeKind::TsStringKeyword => Self::Text,
-            T::TsKeywordType(_) | T::TsLitType(_) | T::TsThisType(_) | T::TsTypePredicate(_) => Self::Plain,
+            T::TsKeywordType(it) if it.kind == K::TsStringKeyword => Self::Text,
+            T::TsKeywordType(it) if matches!(it.kind, K::TsAnyKeyword | K::TsUnknownKeyword | K::TsObjectKeyword) => {
+                Self::Plain
+            }
+            T::TsKeywordType(_) | T::TsLitType(_) => Self::Scalar,
+            T::TsThisType(_) | T::TsTypePredicate(_) => Self::Plain,
             T::TsTypeOperator(it) if it.op == ast::TsTypeOperatorOp::ReadOnly => Self::of(&it.type_ann),
             T::TsTypeOperator(_) => Self::Plain,
             T::TsFnOrConstructorType(F::TsFnType(it)) => Self::callable(&it.params),

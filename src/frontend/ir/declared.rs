@@ -1,14 +1,14 @@
 //! Signs in a program's types that an argument is not the plain data for which it would be taken.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexSet;
 use regex_automata::meta::Regex;
-use rustc_hash::{FxHashMap, FxHashSet};
 use swc_common::SyntaxContext;
 use swc_ecma_ast as ast;
 use swc_ecma_visit::{Visit, VisitWith};
 
+use super::by_file::{ByFile, Visible};
 use super::type_names::TypeNames;
 use super::{Atom, Outline, PRIVATE, SYMBOL_KEY};
 use crate::base::source::Source;
@@ -19,77 +19,125 @@ static JSDOC_TYPE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"@(param|type|typedef|property|prop|returns?)\s*\{[^}]*\}|@import\s.*").expect("a valid regex")
 });
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Declared {
-    /// The names that types refer to, and `Buffer` if the code does.
-    referred: FxHashSet<Atom>,
-    /// Types are inferred too, so in a program that has any, an argument may be of a class that none of them names.
-    has_types: bool,
-    /// A file that types may come from was not read, so an argument may have any method or accessor.
-    pub(super) is_incomplete: bool,
+    tables: Arc<Tables>,
     pub types: TypeNames,
+}
+
+#[derive(Clone, Default)]
+struct Tables {
+    /// The number of the file that is being added.
+    file: u32,
+    /// The names that types refer to, and `Buffer` if the code does.
+    referred: ByFile<Atom, ()>,
+    signs: ByFile<Sign, ()>,
     /// The members of interfaces and of object types.
-    signatures: FxHashMap<Atom, Vec<Outline>>,
-    /// For each name of a member, and of an accessor, the classes that declare it. A computed one is under `None`.
-    members: FxHashMap<Atom, Vec<Atom>>,
-    accessors: FxHashMap<Option<Atom>, Vec<Atom>>,
+    signatures: ByFile<Atom, Outline>,
+    /// For each name of a member, and of an accessor, the classes that declare it. A computed one is under `None`, and
+    /// an accessor of anything else has no class.
+    members: ByFile<Atom, Atom>,
+    accessors: ByFile<Option<Atom>, Option<Atom>>,
     /// The names that may stand for one object's class: a parent's, a child's, or one that an import gives it.
-    kin: FxHashMap<Atom, Vec<Atom>>,
+    kin: ByFile<Atom, Atom>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Sign {
+    /// Types are inferred too, so in a program that has any, an argument may be of a class that none of them names.
+    HasTypes,
+    /// A file that types may come from was not read, so an argument may have any method or accessor.
+    IsIncomplete,
 }
 
 impl Declared {
     /// Takes in a file's types, and gives the specifiers of the modules from which more may come.
-    pub(super) fn add(&mut self, source: &Source, parsed: &Parsed) -> Vec<Atom> {
+    pub(super) fn add(&mut self, file: u32, source: &Source, parsed: &Parsed) -> Vec<Atom> {
         let requests = module_syntax::items(&parsed.program).filter_map(|item| item.request());
         let mut specifiers: Vec<Atom> = requests.map(|request| request.specifier).collect();
+        let tables = Arc::make_mut(&mut self.tables);
+        tables.file = file;
         for comment in JSDOC_TYPE.find_iter(&*source.text).map(|found| &source.text[found.range()]) {
-            self.referred.extend(comment.split('.').flat_map(words).map(Atom::from));
+            comment.split('.').flat_map(words).for_each(|word| tables.refer(word.into()));
             let quoted = comment.split(['"', '\'']).skip(1).step_by(2);
             specifiers.extend(quoted.filter(|_| comment.contains("import")).map(Atom::from));
         }
-        self.types.add(&parsed.program);
-        parsed.program.visit_with(&mut Search {
-            declared: self,
-            specifiers: &mut specifiers,
-            unresolved: parsed.unresolved,
-        });
+        self.types.add(file, &parsed.program);
+        let mut search = Search { declared: tables, specifiers: &mut specifiers, unresolved: parsed.unresolved };
+        parsed.program.visit_with(&mut search);
         specifiers
     }
 
+    /// A module that this file takes types from was not read.
+    pub(super) fn leave_incomplete(&mut self, file: u32) {
+        Arc::make_mut(&mut self.tables).signs.mark(file, Sign::IsIncomplete);
+    }
+
+    /// What these files alone declare.
+    pub(super) fn within(&self, visible: Visible) -> Self {
+        let mut part = self.clone();
+        part.types.visible = visible;
+        part
+    }
+
+    fn shows(&self, sign: Sign) -> bool {
+        self.tables.signs.has(&sign, &self.types.visible)
+    }
+
     pub fn has_buffers(&self) -> bool {
-        self.referred.contains(&Atom::from("Buffer"))
+        self.tables.referred.has(&Atom::from("Buffer"), &self.types.visible)
     }
 
     /// Whether an argument may have a method of its own by this name. `makers` is the code that makes arguments.
     pub fn has_method(&self, name: &Atom, makers: &[String]) -> bool {
-        self.is_incomplete
-            || self.signatures.get(name).is_some_and(|all| all.iter().any(|it| self.types.may_be_callable(it)))
+        let (tables, visible) = (&self.tables, &self.types.visible);
+        self.shows(Sign::IsIncomplete)
+            || tables.signatures.get(name, visible).any(|it| self.types.may_be_callable(it))
             || is_made(name, makers)
-            || self.members.get(name).is_some_and(|classes| self.is_any_given(classes, makers))
+            || self.is_any_given(tables.members.get(name, visible), makers)
     }
 
     /// Whether an argument may have a getter or a setter under a name that `is_wanted`.
     pub fn has_accessor(&self, is_wanted: impl Fn(&Atom) -> bool, makers: &[String]) -> bool {
-        self.is_incomplete
-            || self.accessors.iter().any(|(name, classes)| {
-                let is_private = name.as_ref().is_some_and(|name| name.starts_with(PRIVATE));
-                name.as_ref().is_none_or(&is_wanted)
-                    && (self.has_types || is_private || self.is_any_given(classes, makers))
-            })
+        let mut names = self.tables.accessors.keys(&self.types.visible);
+        self.shows(Sign::IsIncomplete)
+            || names.any(|name| name.as_ref().is_none_or(&is_wanted) && self.gives_accessor(name, makers))
     }
 
-    fn is_any_given(&self, classes: &[Atom], makers: &[String]) -> bool {
-        let (mut family, mut at) = (IndexSet::<&Atom>::from_iter(classes), 0);
+    /// The same for one name.
+    pub fn has_accessor_named(&self, name: &Atom) -> bool {
+        let has = |name| self.tables.accessors.has(name, &self.types.visible) && self.gives_accessor(name, &[]);
+        self.shows(Sign::IsIncomplete) || has(&None) || has(&Some(name.clone()))
+    }
+
+    fn gives_accessor(&self, name: &Option<Atom>, makers: &[String]) -> bool {
+        name.as_ref().is_some_and(|name| name.starts_with(PRIVATE))
+            || self.shows(Sign::HasTypes)
+            || self.is_any_given(self.tables.accessors.get(name, &self.types.visible).flatten(), makers)
+    }
+
+    fn is_any_given<'d>(&'d self, classes: impl Iterator<Item = &'d Atom>, makers: &[String]) -> bool {
+        let (mut family, mut at, visible) = (IndexSet::<&Atom>::from_iter(classes), 0, &self.types.visible);
         while let Some(class) = family.get_index(at) {
             at += 1;
-            family.extend(self.kin.get(*class).into_iter().flatten());
+            family.extend(self.tables.kin.get(class, visible));
         }
-        family.iter().any(|class| self.referred.contains(*class) || is_made(class, makers))
+        family.iter().any(|class| self.tables.referred.has(class, visible) || is_made(class, makers))
+    }
+}
+
+impl Tables {
+    fn refer(&mut self, name: Atom) {
+        self.referred.mark(self.file, name);
     }
 
     fn relate(&mut self, one: &Atom, other: &Atom) {
-        self.kin.entry(one.clone()).or_default().push(other.clone());
-        self.kin.entry(other.clone()).or_default().push(one.clone());
+        self.kin.add(self.file, one.clone(), other.clone());
+        self.kin.add(self.file, other.clone(), one.clone());
+    }
+
+    fn add_accessor(&mut self, name: Option<Atom>, class: Option<&Atom>) {
+        self.accessors.add(self.file, name, class.cloned());
     }
 
     fn add_class(&mut self, name: &Atom, class: &ast::Class) {
@@ -103,17 +151,16 @@ impl Declared {
                 ast::ClassMember::Constructor(constructor) => {
                     for property in constructor.params.iter().filter_map(|it| it.as_ts_param_prop()) {
                         let key = property.param.as_ident().or_else(|| property.param.as_assign()?.left.as_ident());
-                        key.into_iter()
-                            .for_each(|key| self.members.entry(key.sym.clone()).or_default().push(name.clone()));
+                        key.into_iter().for_each(|key| self.members.add(self.file, key.sym.clone(), name.clone()));
                     }
                     continue;
                 }
                 _ => continue,
             };
             if is_accessor {
-                self.accessors.entry(key.clone()).or_default().push(name.clone());
+                self.add_accessor(key.clone(), Some(name));
             }
-            key.into_iter().for_each(|key| self.members.entry(key).or_default().push(name.clone()));
+            key.into_iter().for_each(|key| self.members.add(self.file, key, name.clone()));
         }
         let parent = match class.super_class.as_deref() {
             Some(ast::Expr::Member(member)) => member.prop.as_ident().map(|it| &it.sym),
@@ -154,33 +201,33 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
 }
 
 struct Search<'d> {
-    declared: &'d mut Declared,
+    declared: &'d mut Tables,
     specifiers: &'d mut Vec<Atom>,
     unresolved: SyntaxContext,
 }
 
 impl Visit for Search<'_> {
     fn visit_ident(&mut self, ident: &ast::Ident) {
-        self.declared
-            .referred
-            .extend((ident.sym == "Buffer" && ident.ctxt == self.unresolved).then(|| ident.sym.clone()));
+        if ident.sym == "Buffer" && ident.ctxt == self.unresolved {
+            self.declared.refer(ident.sym.clone());
+        }
     }
 
     fn visit_ts_entity_name(&mut self, name: &ast::TsEntityName) {
-        self.declared.referred.insert(match name {
+        self.declared.refer(match name {
             ast::TsEntityName::Ident(name) => name.sym.clone(),
             ast::TsEntityName::TsQualifiedName(name) => name.right.sym.clone(),
         });
     }
 
     fn visit_ts_type(&mut self, written: &ast::TsType) {
-        self.declared.has_types = true;
+        self.declared.signs.mark(self.declared.file, Sign::HasTypes);
         written.visit_children_with(self);
     }
 
     fn visit_prop(&mut self, property: &ast::Prop) {
         let key = property.as_getter().map(|it| &it.key).or(property.as_setter().map(|it| &it.key));
-        key.into_iter().for_each(|key| _ = self.declared.accessors.entry(key_name(key)).or_default());
+        key.into_iter().for_each(|key| self.declared.add_accessor(key_name(key), None));
         property.visit_children_with(self);
     }
 
@@ -200,7 +247,7 @@ impl Visit for Search<'_> {
                 _ => vec![None],
             };
             for name in names {
-                self.declared.accessors.entry(name).or_default().extend(holder.obj.as_ident().map(|it| it.sym.clone()));
+                self.declared.add_accessor(name, holder.obj.as_ident().map(|it| &it.sym));
             }
         }
         call.visit_children_with(self);
@@ -224,7 +271,7 @@ impl Visit for Search<'_> {
     fn visit_bin_expr(&mut self, test: &ast::BinExpr) {
         let class =
             test.right.as_ident().filter(|class| test.op == ast::BinaryOp::InstanceOf && class.ctxt != self.unresolved);
-        self.declared.referred.extend(class.map(|class| class.sym.clone()));
+        class.into_iter().for_each(|class| self.declared.refer(class.sym.clone()));
         test.visit_children_with(self);
     }
 
@@ -247,12 +294,12 @@ impl Visit for Search<'_> {
             _ => None,
         };
         if let Some((name, outline)) = signature.and_then(|(key, outline)| Some((signature_name(key)?, outline))) {
-            self.declared.signatures.entry(name).or_default().push(outline);
+            self.declared.signatures.add(self.declared.file, name, outline);
         }
         let accessor =
             element.as_ts_getter_signature().map(|it| &it.key).or(element.as_ts_setter_signature().map(|it| &it.key));
         if let Some(name) = accessor.and_then(|key| signature_name(key)) {
-            self.declared.accessors.entry(Some(name)).or_default();
+            self.declared.add_accessor(Some(name), None);
         }
         element.visit_children_with(self);
     }

@@ -100,7 +100,7 @@ impl Lowering<'_, '_> {
             ast::Expr::Assign(assignment) => return self.assignment(assignment),
             ast::Expr::Call(call) => return self.call(call),
             ast::Expr::Tpl(template) => return self.template(template),
-            ast::Expr::SuperProp(member) => return self.read_super("a read through `super`", member, span),
+            ast::Expr::SuperProp(member) => return self.read_super(super::SUPER_READ, member, span),
             ast::Expr::OptChain(_) => return self.optional_chain(expression),
             ast::Expr::Ident(name) => self.name(name),
             ast::Expr::Lit(literal) => constant(literal),

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use swc_common::SyntaxContext;
 use swc_ecma_ast as ast;
 
@@ -25,6 +25,10 @@ pub struct Linker<'a> {
     pub(super) files: Vec<LinkedFile>,
     /// Each `require` or `import()` of a file. It is opaque until the order of loading is known.
     pub(super) late_imports: FxHashMap<ExprId, LateImport>,
+    /// False for a [`Project`].
+    is_ordered: bool,
+    /// By real path, the number of each file whose types have been read.
+    typed: FxHashMap<String, u32>,
 }
 
 #[derive(Default)]
@@ -36,10 +40,10 @@ pub(super) struct LinkedFile {
     /// What is set up before any file runs: `var`s and function declarations.
     pub hoisted: Block,
     pub statements: Block,
-    /// The variables that importers need of it, beside its own.
-    pub views: FxHashMap<View, VarId>,
+    /// The variables that importers need of it, beside its own. In a [`Project`], those that it needs of other files.
+    pub views: FxHashMap<(FileId, View), VarId>,
     /// Those that have no value yet, and get one when it is next imported.
-    pub pending: Vec<(View, VarId)>,
+    pub pending: Vec<(FileId, View, VarId)>,
     pub progress: Progress,
 }
 
@@ -75,8 +79,13 @@ impl From<FileId> for UnitId {
 
 impl<'a> Linker<'a> {
     pub fn new(loader: &'a dyn Loader) -> Self {
-        let (program, prelude, files, late_imports) = Default::default();
-        Self { program, prelude, loader, index: ModuleIndex::new(Follow::Code), files, late_imports }
+        let (program, prelude, files, late_imports, typed) = Default::default();
+        let index = ModuleIndex::new(Follow::Code);
+        Self { program, prelude, loader, index, files, late_imports, is_ordered: true, typed }
+    }
+
+    pub(super) fn unordered(loader: &'a dyn Loader) -> Self {
+        Self { is_ordered: false, ..Self::new(loader) }
     }
 
     pub fn add_prelude(&mut self, source: &Arc<Source>) {
@@ -101,47 +110,65 @@ impl<'a> Linker<'a> {
         let (root, imported) = self.index.add(source, parsed, self.loader);
         let files = || [(root, parsed)].into_iter().chain(imported.iter().map(|(file, parsed)| (*file, parsed)));
         files().for_each(|(file, parsed)| self.declare_file(file, parsed));
-        let sources = files().map(|(file, parsed)| (self.index[file].source.clone(), parsed)).collect();
-        self.read_types(sources);
+        self.read_types(files().collect());
         // Most variables are then declared before they are imported.
-        for (file, parsed) in files().rev() {
-            self.program.units[file.0 as usize].may_infer_code =
-                self.program.declared.types.may_infer_code(&parsed.program);
-            Lowering::new(self, file.into(), parsed.unresolved).file(parsed, file == root);
-        }
+        files().rev().for_each(|(file, parsed)| self.lower(file, parsed, file == root));
         self.program.units[root.0 as usize].body = self.load(root);
         self.program.load_order.push(root.into());
         root.into()
     }
 
-    /// Takes in the types of these files, and of those that they import for their types alone, which never run.
-    fn read_types(&mut self, files: Vec<(Arc<Source>, &Parsed)>) {
-        let mut seen: FxHashSet<String> = self.program.units.iter().map(|unit| unit.source.path.clone()).collect();
-        let (declared, most) = (&mut self.program.declared, seen.len() + MOST_FILES);
-        let mut open: VecDeque<_> =
-            files.into_iter().map(|(source, parsed)| (declared.add(&source, parsed), source)).collect();
-        while let Some((specifiers, importer)) = open.pop_front() {
-            for specifier in &specifiers {
-                let Some(source) = self.loader.load(&importer, specifier) else {
-                    declared.types.lack(specifier);
-                    continue;
-                };
-                let Ok(source) = source else {
-                    declared.is_incomplete = true;
-                    continue;
-                };
-                if !seen.insert(source.path.clone()) {
-                    continue;
-                }
-                match (seen.len() <= most).then(|| parse::parse(&source)) {
-                    Some(Ok(parsed)) => open.push_back((declared.add(&source, &parsed), source)),
-                    _ => declared.is_incomplete = true,
-                }
-            }
-        }
+    pub(super) fn lower(&mut self, file: FileId, parsed: &Parsed, is_root: bool) {
+        self.program.units[file.0 as usize].may_infer_code =
+            self.program.declared.types.may_infer_code(&parsed.program);
+        Lowering::new(self, file.into(), parsed.unresolved).file(parsed, is_root);
     }
 
-    fn declare_file(&mut self, file: FileId, parsed: &Parsed) {
+    /// Takes in the types of these files, and of those that they import for their types alone, which never run. The
+    /// files are numbered in that order, and the result has for each the numbers of those that it imports.
+    pub(super) fn read_types(&mut self, files: Vec<(FileId, &Parsed)>) -> Vec<Vec<u32>> {
+        let (index, declared, mut open) = (&self.index, &mut self.program.declared, VecDeque::new());
+        for (number, (file, parsed)) in (0..).zip(files) {
+            let source = &index[file].source;
+            self.typed.insert(index[file].identity().to_owned(), number);
+            open.push_back((Some(file), declared.add(number, source, parsed), source.clone()));
+        }
+        let (mut edges, mut count) = (Vec::new(), open.len() as u32);
+        while let Some((file, specifiers, importer)) = open.pop_front() {
+            let (number, file) = (edges.len() as u32, file.map(|file| &index[file]));
+            let imported = file.iter().flat_map(|file| file.imported());
+            let mut next: Vec<u32> =
+                imported.filter_map(|it| self.typed.get(index[it.1].identity()).copied()).collect();
+            for specifier in specifiers.iter().filter(|it| file.is_none_or(|file| file.file(it).is_none())) {
+                let source = match self.loader.load(&importer, specifier) {
+                    Some(Ok(source)) => source,
+                    Some(Err(_)) => {
+                        declared.leave_incomplete(number);
+                        continue;
+                    }
+                    None => {
+                        declared.types.lack(number, specifier);
+                        continue;
+                    }
+                };
+                let identity = self.loader.settings(&source).real_path.unwrap_or_else(|| source.path.clone());
+                if let Some(known) = self.typed.get(&identity) {
+                    next.push(*known);
+                } else if let Some(Ok(parsed)) = (self.typed.len() < MOST_FILES).then(|| parse::parse(&source)) {
+                    self.typed.insert(identity, count);
+                    open.push_back((None, declared.add(count, &source, &parsed), source));
+                    next.push(count);
+                    count += 1;
+                } else {
+                    declared.leave_incomplete(number);
+                }
+            }
+            edges.push(next);
+        }
+        edges
+    }
+
+    pub(super) fn declare_file(&mut self, file: FileId, parsed: &Parsed) {
         let (source, span) = (self.index[file].source.clone(), whole(file));
         let (body, top_level, exports) = Default::default();
         self.program.units.push(Unit {
@@ -156,8 +183,12 @@ impl<'a> Linker<'a> {
         self.files.push(LinkedFile { top_level: parsed.top_level, ..LinkedFile::default() });
         let record = &self.index[file].record;
         let is_assigned = |origin: &Origin| matches!(origin, Origin::Assigned);
-        let has_module =
-            record.is_commonjs && (self.index[file].is_imported || record.exports.values().any(is_assigned));
+        let is_imported = if self.is_ordered {
+            self.index[file].is_imported
+        } else {
+            self.index[file].source.text.contains("exports")
+        };
+        let has_module = record.is_commonjs && (is_imported || record.exports.values().any(is_assigned));
         let own = record.exports.iter().filter_map(|(name, origin)| match origin {
             Origin::Local(local) => Some((name.clone(), Some(local.clone()))),
             Origin::Unnamed => Some((name.clone(), None)),
@@ -191,14 +222,15 @@ impl<'a> Linker<'a> {
         &mut self.files[file.0 as usize]
     }
 
-    pub(super) fn view(&mut self, file: FileId, view: View) -> VarId {
-        if let Some(var) = self.file(file).views.get(&view) {
+    pub(super) fn view(&mut self, importer: FileId, file: FileId, view: View) -> VarId {
+        let home = if self.is_ordered { file } else { importer };
+        if let Some(var) = self.file(home).views.get(&(file, view.clone())) {
             return *var;
         }
         let name = if let View::Property(name) = &view { name.clone() } else { Atom::default() };
-        let var = self.glue(file).new_var(name, VarKind::Const, None, whole(file));
-        self.file_mut(file).views.insert(view.clone(), var);
-        self.file_mut(file).pending.push((view, var));
+        let var = self.glue(home).new_var(name, VarKind::Const, None, whole(home));
+        self.file_mut(home).views.insert((file, view.clone()), var);
+        self.file_mut(home).pending.push((file, view, var));
         var
     }
 }
@@ -210,6 +242,6 @@ pub(super) fn whole(file: FileId) -> Span {
 
 /// Every module that linking a file may read, for its code or for its types.
 pub fn specifiers(source: &Source, parsed: &Parsed, settings: &FileSettings) -> indexmap::IndexSet<Atom> {
-    let for_types = super::declared::Declared::default().add(source, parsed);
+    let for_types = super::declared::Declared::default().add(0, source, parsed);
     Record::of(source, parsed, settings).specifiers().cloned().chain(for_types).collect()
 }

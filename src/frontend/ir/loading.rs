@@ -40,11 +40,9 @@ impl Linker<'_> {
         let doubtful: Vec<FileId> = files.iter().flat_map(|file| self.index.droppable(*file)).collect();
         let doubtful = Vec::from_iter(doubtful.into_iter().filter(|file| self.may_have_effects(*file)));
         let script = || files.iter().find(|file| self.index[**file].record.specifiers().any(|it| is_script_url(it)));
-        self.program.plain_harm = self
-            .program
-            .plain_harm
-            .or_else(|| Some((Harm::Patch, self.write_to_global(&doubtful)?)))
-            .or_else(|| Some((Harm::Evaluation, whole(*script()?))));
+        let patch = self.write_to_global(&doubtful).map(|at| (Harm::Patch, at));
+        let harm = patch.or_else(|| Some((Harm::Evaluation, whole(*script()?))));
+        self.program.plain_harms.extend(harm);
         let dropped = |file: &FileId| format!("{}, which some compilers do not load,", self.index[*file].source.path);
         let unread = unread.or_else(|| files.iter().find_map(|file| self.disorder(*file, root)));
         let unread = unread.or_else(|| doubtful.first().map(dropped));
@@ -69,6 +67,11 @@ impl Linker<'_> {
         if file != root && self.program.contains(&self.file(file).statements, |kind| matches!(kind, Kind::Await(_))) {
             return Some(format!("the top-level `await` in {path}"));
         }
+        self.computed_request(file)
+    }
+
+    pub(super) fn computed_request(&self, file: FileId) -> Option<String> {
+        let path = &self.index[file].source.path;
         self.index[file].record.has_computed_requests.then(|| format!("a module that {path} loads by a computed name"))
     }
 
@@ -88,7 +91,7 @@ impl Linker<'_> {
     }
 
     /// Whether loading the file only builds values of its own, so that it makes no difference when that happens.
-    fn is_inert(&self, file: FileId) -> bool {
+    pub(super) fn is_inert(&self, file: FileId) -> bool {
         let (program, linked) = (&self.program, self.file(file));
         let is_collection = |name: &Atom| matches!(&**name, "Map" | "Set" | "WeakMap" | "WeakSet");
         let matters = |kind: &Kind| match kind {
@@ -210,11 +213,13 @@ impl Loading<'_, '_> {
             self.unseen_use(what, &self.linker.index.reachable(file), span)
         } else if self.linker.index[file].record.is_commonjs {
             // The sequence keeps `module` from becoming the receiver of a call.
-            Kind::Sequence(vec![self.linker.glue(file).module_exports(span)])
+            Kind::Sequence(vec![self.linker.glue(file).module_exports(file, span)])
         } else {
-            let namespace = self
-                .linker
-                .view(file, if self.linker.index[file].has_default() { View::Marked } else { View::Namespace });
+            let namespace = self.linker.view(
+                file,
+                file,
+                if self.linker.index[file].has_default() { View::Marked } else { View::Namespace },
+            );
             self.fill_views(file);
             Kind::Var(namespace)
         };
@@ -231,7 +236,7 @@ impl Loading<'_, '_> {
     }
 
     fn fill_views(&mut self, file: FileId) {
-        while let Some((view, var)) = self.linker.file_mut(file).pending.pop() {
+        while let Some((_, view, var)) = self.linker.file_mut(file).pending.pop() {
             let value = match view {
                 View::Property(name) => self.linker.glue(file).exported_property(&name),
                 View::Namespace if self.linker.index[file].record.is_commonjs => {
@@ -288,8 +293,10 @@ impl Loading<'_, '_> {
 }
 
 impl Lowering<'_, '_> {
-    fn module_exports(&mut self, span: Span) -> ExprId {
-        let Some(module) = self.unit_mut().commonjs else { return self.opaque("a file that exports nothing", span) };
+    pub(super) fn module_exports(&mut self, file: FileId, span: Span) -> ExprId {
+        let Some(module) = self.linker.program[UnitId::from(file)].commonjs else {
+            return self.opaque("a file that exports nothing", span);
+        };
         let module = self.read(module, span);
         self.field(module, "exports", span)
     }
@@ -297,7 +304,7 @@ impl Lowering<'_, '_> {
     /// Node refuses to import a name that is not there, so that is never `undefined`.
     fn exported_property(&mut self, name: &Atom) -> ExprId {
         let span = whole(self.unit.into());
-        let (exports, mut steps) = (self.module_exports(span), Vec::new());
+        let (exports, mut steps) = (self.module_exports(self.unit.into(), span), Vec::new());
         if name == DEFAULT {
             return exports;
         }
@@ -315,7 +322,7 @@ impl Lowering<'_, '_> {
     /// Node finds the names in the text of the file, so only the plainest are sure to be there.
     fn commonjs_namespace(&mut self) -> ExprId {
         let span = whole(self.unit.into());
-        let (exports, mut properties) = (self.module_exports(span), vec![self.unlisted(span)]);
+        let (exports, mut properties) = (self.module_exports(self.unit.into(), span), vec![self.unlisted(span)]);
         for name in self.indexed().record.plain_exports.clone() {
             properties.push(Property::Value(self.string(name.clone(), span), self.field(exports, name, span)));
         }
@@ -323,18 +330,23 @@ impl Lowering<'_, '_> {
         self.namespace_object(properties, span)
     }
 
-    fn namespace_object(&mut self, mut properties: Vec<Property>, span: Span) -> ExprId {
+    pub(super) fn namespace_object(&mut self, mut properties: Vec<Property>, span: Span) -> ExprId {
         properties.push(self.constant_property(PROTO, Literal::Null, span));
-        let (object, owner) = (self.add(Kind::Object(properties), span), self.add(Kind::Global("Object".into()), span));
-        let callee = self.field(owner, "freeze", span);
-        self.add(Kind::Call { callee, args: vec![object.into()] }, span)
+        let object = self.add(Kind::Object(properties), span);
+        self.call_global("Object", "freeze", object, span)
+    }
+
+    pub(super) fn call_global(&mut self, owner: &str, name: &str, arg: ExprId, span: Span) -> ExprId {
+        let owner = self.add(Kind::Global(owner.into()), span);
+        let callee = self.field(owner, name, span);
+        self.add(Kind::Call { callee, args: vec![arg.into()] }, span)
     }
 
     fn unlisted(&mut self, span: Span) -> Property {
         self.constant_property(UNLISTED, Literal::Bool(true), span)
     }
 
-    fn constant_property(&mut self, name: &str, value: Literal, span: Span) -> Property {
+    pub(super) fn constant_property(&mut self, name: &str, value: Literal, span: Span) -> Property {
         Property::Value(self.string(name, span), self.literal(value, span))
     }
 }

@@ -274,7 +274,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
             return assignment;
         }
         let Some(var) = self.resolve(ident) else {
-            self.program().plain_harm.get_or_insert((Harm::Patch, span));
+            self.program().plain_harms.push((Harm::Patch, span));
             return value;
         };
         self.var_mut(var).assigned_in_function |= self.scope.function.is_some();

@@ -5,9 +5,11 @@
 //! [`Kind::Opaque`], which makes an analysis that reaches it answer `unknown`.
 
 mod annotations;
+mod by_file;
 mod classes;
 mod declared;
 mod expressions;
+mod extent;
 mod linker;
 mod loading;
 mod lower;
@@ -17,6 +19,7 @@ mod patterns;
 #[cfg(test)]
 mod print;
 mod private_names;
+mod project;
 mod scopes;
 mod shapes;
 mod statements;
@@ -35,9 +38,13 @@ pub use swc_atoms::Atom;
 pub use swc_ecma_ast::BinaryOp;
 
 pub use self::annotations::Outline;
+pub use self::by_file::{ByFile, Visible};
+pub use self::declared::Declared;
+pub use self::extent::Extent;
 pub use self::linker::{Linker, specifiers};
 pub use self::patches::Harm;
 pub use self::private_names::{as_declared, brand_of};
+pub use self::project::Project;
 pub use self::walk::{Node, each_statement};
 use crate::base::check_result::Cause;
 use crate::base::source::{Place, Range, Source};
@@ -68,8 +75,8 @@ pub struct Program {
     pub exprs: Vec<Expr>,
     pub functions: Vec<Function>,
     pub vars: Vec<Var>,
-    /// The first write to a built-in global, `with`, or import of a `data:` URL.
-    plain_harm: Option<(Harm, Span)>,
+    /// Each write to a built-in global, `with`, and import of a `data:` URL.
+    plain_harms: Vec<(Harm, Span)>,
     /// The opaque expressions that stand for a module of Node's, each with the module and the name that is taken from it.
     node_imports: FxHashMap<ExprId, (Atom, Option<Atom>)>,
     patches: OnceLock<patches::Patches>,
@@ -86,7 +93,7 @@ pub struct Program {
 
 pub struct Unit {
     pub source: Arc<Source>,
-    /// What runs as it loads, the files that it is the first to import included. Those have no body of their own.
+    /// What runs as it loads. Outside a [`Project`], that takes in the files that it is the first to import.
     pub body: Block,
     pub top_level: FxHashMap<Atom, VarId>,
     pub exports: Vec<(Atom, VarId)>,
@@ -345,6 +352,9 @@ pub const LINKS: [&str; 3] = [PROTO, "constructor", "prototype"];
 
 /// What the [`Kind::Opaque`] for `new.target` says.
 pub const NEW_TARGET: &str = "`new.target`";
+
+/// The opaque callee of `super.name`. Within a subclass, its arguments are `this`, the parent class and the key.
+pub const SUPER_READ: &str = "a read through `super`";
 
 /// What the [`Kind::Opaque`] for `this` at the top level says.
 const GLOBAL_THIS: &str = "`this` outside a function";

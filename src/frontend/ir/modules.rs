@@ -107,8 +107,10 @@ impl Lowering<'_, '_> {
     pub fn linked_variable(&mut self, binding: &Binding, local: &Atom) -> Option<VarId> {
         match binding {
             Binding::Own(file, name) => self.linker.file(*file).own_exports.get(name).copied(),
-            Binding::Namespace(file) => Some(self.linker.view(*file, View::Namespace)),
-            Binding::Property(file, name) => Some(self.linker.view(*file, View::Property(name.clone()))),
+            Binding::Namespace(file) => Some(self.linker.view(self.unit.into(), *file, View::Namespace)),
+            Binding::Property(file, name) => {
+                Some(self.linker.view(self.unit.into(), *file, View::Property(name.clone())))
+            }
             Binding::External { name, .. } => {
                 name.iter().chain([local]).find_map(|it| self.linker.prelude.get(it)).copied()
             }

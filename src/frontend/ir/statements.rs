@@ -94,7 +94,7 @@ impl Lowering<'_, '_> {
             ast::Stmt::Block(block) => self.statements(block.stmts.iter(), out),
             ast::Stmt::Empty(_) | ast::Stmt::Debugger(_) => {}
             ast::Stmt::With(_) => {
-                self.program().plain_harm.get_or_insert((Harm::Patch, span));
+                self.program().plain_harms.push((Harm::Patch, span));
                 out.push(Stmt::Expr(self.opaque("`with`", span)));
             }
             ast::Stmt::Return(statement) => match &statement.arg {

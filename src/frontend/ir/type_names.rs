@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use swc_ecma_ast as ast;
 use swc_ecma_visit::{Visit, VisitWith};
 
+use super::by_file::{ByFile, Visible};
 use super::declared::key_name;
 use super::{Atom, Outline};
 use crate::frontend::parse::module_syntax::{self, DEFAULT};
@@ -17,12 +18,20 @@ const VARIANTS: &str = "Partial Required Readonly Pick Omit NonNullable Exclude 
     Uppercase Lowercase Capitalize Uncapitalize";
 
 /// The types of a program, by name. Two files may use one name, which then stands for both.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TypeNames {
-    definitions: FxHashMap<Atom, Vec<Outline>>,
-    /// The names that each specifier gives.
-    imports: FxHashMap<Atom, Vec<Atom>>,
-    overloads: FxHashMap<Atom, Vec<Vec<Outline>>>,
+    tables: Arc<Tables>,
+    pub(super) visible: Visible,
+}
+
+#[derive(Clone, Default)]
+struct Tables {
+    /// The number of the file that is being added.
+    file: u32,
+    definitions: ByFile<Atom, Outline>,
+    /// The names that each specifier of each file gives.
+    imports: FxHashMap<(u32, Atom), Vec<Atom>>,
+    overloads: ByFile<Atom, Vec<Outline>>,
 }
 
 /// The names that a walk has met, and each use of one, told apart by its arguments.
@@ -33,22 +42,26 @@ struct Seen {
 }
 
 impl TypeNames {
-    pub fn add(&mut self, program: &ast::Program) {
+    pub fn add(&mut self, file: u32, program: &ast::Program) {
+        let tables = Arc::make_mut(&mut self.tables);
+        tables.file = file;
         for import in module_syntax::items(program).flat_map(|item| item.imports()) {
             let local = &import.local.sym;
             match import.name {
                 Some(name) if name == *local => {}
-                Some(name) => self.alias(local, &name),
-                None => self.define(local, Outline::Plain),
+                Some(name) => tables.alias(local, &name),
+                None => tables.define(local, Outline::Plain),
             }
-            self.imports.entry(import.specifier).or_default().push(local.clone());
+            tables.imports.entry((file, import.specifier)).or_default().push(local.clone());
         }
-        program.visit_with(self);
+        program.visit_with(tables);
     }
 
     /// This module cannot be read, so its types may be anything.
-    pub fn lack(&mut self, specifier: &Atom) {
-        self.imports.remove(specifier).iter().flatten().for_each(|name| self.define(name, Outline::Open));
+    pub fn lack(&mut self, file: u32, specifier: &Atom) {
+        let tables = Arc::make_mut(&mut self.tables);
+        let names = tables.imports.remove(&(file, specifier.clone()));
+        names.into_iter().flatten().for_each(|name| tables.definitions.add(file, name, Outline::Open));
     }
 
     /// The forms that a value of this type may take, with no name or union left at the top.
@@ -102,7 +115,7 @@ impl TypeNames {
                 }
                 Outline::Any(options) => options.to_vec(),
                 Outline::Named(name, args) => self.meanings(&name, &args, &mut seen[usize::from(is_inferred)]),
-                Outline::Plain | Outline::Text | Outline::List | Outline::Callable(_) => continue,
+                Outline::Plain | Outline::Scalar | Outline::Text | Outline::List | Outline::Callable(_) => continue,
             };
             open.extend(inner.into_iter().map(|it| (it, is_inferred)));
         }
@@ -124,13 +137,18 @@ impl TypeNames {
 
     /// What the overloads of the functions and methods of this name say of one parameter.
     pub fn overloaded(&self, name: &Atom, at: usize) -> impl Iterator<Item = Outline> {
-        self.overloads.get(name).into_iter().flatten().filter_map(move |params| params.get(at).cloned())
+        self.tables.overloads.get(name, &self.visible).filter_map(move |params| params.get(at).cloned())
     }
 
-    fn add_overload(&mut self, name: Option<Atom>, function: &ast::Function) {
-        if let Some(name) = name.filter(|_| function.body.is_none()) {
-            let params = function.params.iter().map(|it| Outline::of_pattern(&it.pat).unwrap_or_default());
-            self.overloads.entry(name).or_default().push(params.collect());
+    /// Whether a value of this type is a string, a list or a collection of the language's, if it is an object at all.
+    pub fn is_standard(&self, outline: &Outline) -> bool {
+        match outline {
+            Outline::Any(options) => !options.is_empty() && options.iter().all(|it| self.is_standard(it)),
+            Outline::Scalar | Outline::Text | Outline::List | Outline::Holds(None, _) => true,
+            Outline::Named(name, _) if !self.tables.definitions.has(name, &self.visible) => {
+                is_standard_array(name) || (HOLDERS.split(' ').any(|it| it == name.as_str()) && name != "Object")
+            }
+            _ => false,
         }
     }
 
@@ -149,15 +167,27 @@ impl TypeNames {
             _ if is_standard_array(name) => Some(given.clone().listed()),
             _ => None,
         };
-        let Some(own) = self.definitions.get(name) else { return vec![standard.unwrap_or(Outline::Open)] };
+        let mut own = self.tables.definitions.get(name, &self.visible).peekable();
+        if own.peek().is_none() {
+            return vec![standard.unwrap_or(Outline::Open)];
+        }
         // An argument may be the value itself, or lie under any name.
         let mut all = vec![given.clone(), Outline::Table(given.into())];
-        all.extend(standard.into_iter().chain(own.iter().filter(|_| is_new).cloned()));
+        all.extend(standard.into_iter().chain(own.filter(|_| is_new).cloned()));
         all
+    }
+}
+
+impl Tables {
+    fn add_overload(&mut self, name: Option<Atom>, function: &ast::Function) {
+        if let Some(name) = name.filter(|_| function.body.is_none()) {
+            let params = function.params.iter().map(|it| Outline::of_pattern(&it.pat).unwrap_or_default());
+            self.overloads.add(self.file, name, params.collect());
+        }
     }
 
     fn define(&mut self, name: &Atom, outline: Outline) {
-        self.definitions.entry(name.clone()).or_default().push(outline);
+        self.definitions.add(self.file, name.clone(), outline);
     }
 
     fn alias(&mut self, name: &Atom, original: &Atom) {
@@ -172,7 +202,7 @@ fn is_standard_array(name: &str) -> bool {
     })
 }
 
-impl Visit for TypeNames {
+impl Visit for Tables {
     fn visit_fn_decl(&mut self, declared: &ast::FnDecl) {
         self.add_overload(Some(declared.ident.sym.clone()), &declared.function);
         declared.visit_children_with(self);
@@ -242,10 +272,9 @@ impl Visit for TypeNames {
         for named in export.specifiers.iter().filter_map(|it| it.as_named()) {
             let name = named.exported.as_ref().unwrap_or(&named.orig).atom().into_owned();
             named.exported.iter().for_each(|_| self.alias(&name, &named.orig.atom()));
-            export
-                .src
-                .iter()
-                .for_each(|it| self.imports.entry(module_syntax::text_of(it)).or_default().push(name.clone()));
+            if let Some(specifier) = &export.src {
+                self.imports.entry((self.file, module_syntax::text_of(specifier))).or_default().push(name);
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ mod record;
 use std::ops::Index;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use swc_atoms::Atom;
 
@@ -15,10 +16,13 @@ pub use self::exports::Binding;
 pub use self::record::{Import, Origin, Record};
 use crate::base::source::{FileSettings, Loader, Source};
 use crate::frontend::parse::module_syntax::DEFAULT;
-use crate::frontend::parse::{self, Parsed};
+use crate::frontend::parse::{self, Parsed, SyntaxError};
 
-/// How many files are read for one file that is checked. Those nearest to it come first.
-pub const MOST_FILES: usize = 256;
+/// How many files are read for those that are checked. The nearest come first.
+pub const MOST_FILES: usize = 50_000;
+
+/// So few requests are not worth a second thread.
+const FEW: usize = 16;
 
 /// Whether a specifier holds code itself, or starts one that does.
 pub fn is_script_url(specifier: &str) -> bool {
@@ -71,6 +75,16 @@ impl Index<FileId> for ModuleIndex {
 }
 
 impl File {
+    fn new(source: &Arc<Source>, parsed: &Parsed, settings: FileSettings) -> Self {
+        let record = Record::of(source, parsed, &settings);
+        Self { source: source.clone(), settings, record, is_imported: false, targets: Default::default() }
+    }
+
+    /// The same by whatever path the file is reached.
+    pub fn identity(&self) -> &str {
+        self.settings.real_path.as_ref().unwrap_or(&self.source.path)
+    }
+
     pub fn target(&self, specifier: &Atom) -> &Target {
         self.targets.get(specifier).unwrap_or(&Target::External)
     }
@@ -120,73 +134,91 @@ impl ModuleIndex {
         parsed: &Parsed,
         loader: &dyn Loader,
     ) -> (FileId, Vec<(FileId, Parsed)>) {
-        let root = self.insert(source, parsed, loader.settings(source));
-        let (mut read, mut next) = (Vec::new(), root.0 as usize);
-        while let Some(File { source, record, .. }) = self.files.get(next) {
-            let specifiers: Vec<Atom> = match self.follow {
-                Follow::Code => record.specifiers().cloned().collect(),
-                Follow::Stars => record.stars.iter().map(|star| star.specifier.clone()).collect(),
-            };
-            let importer = source.clone();
-            for specifier in specifiers {
-                let target = self.read(loader, &importer, &specifier, &mut read);
-                if let Target::File(file) = target {
-                    self.files[file.0 as usize].is_imported = true;
+        let root = self.insert(File::new(source, parsed, loader.settings(source)));
+        (root, self.read_imports(root, loader))
+    }
+
+    /// The same for the first files of an index. Gives the id of each, and the tree of every file.
+    pub fn add_all(
+        &mut self,
+        sources: &[Arc<Source>],
+        loader: &dyn Loader,
+    ) -> (Vec<Result<FileId, SyntaxError>>, Vec<Parsed>) {
+        let (mut roots, mut trees) = (Vec::new(), Vec::new());
+        for read in sources.par_iter().map(|it| read(it, loader.settings(it))).collect::<Vec<_>>() {
+            roots.push(read.map(|(file, parsed)| match self.known.get(file.identity()) {
+                Some(known) if self[*known].source.text == file.source.text => *known,
+                _ => {
+                    trees.push(parsed);
+                    self.insert(file)
                 }
-                self.files[next].targets.insert(specifier, target);
-            }
-            next += 1;
+            }));
         }
-        (root, read)
+        trees.extend(self.read_imports(FileId(0), loader).into_iter().map(|(_, parsed)| parsed));
+        (roots, trees)
     }
 
     pub fn find(&self, source: &Source, loader: &dyn Loader) -> Option<FileId> {
         self.known.get(loader.settings(source).real_path.as_ref().unwrap_or(&source.path)).copied()
     }
 
-    fn read(
-        &mut self,
-        loader: &dyn Loader,
-        importer: &Source,
-        specifier: &str,
-        read: &mut Vec<(FileId, Parsed)>,
-    ) -> Target {
-        let Some(source) = loader.load(importer, specifier) else {
-            let has_query = specifier.starts_with('.') && specifier.contains('?');
-            return if has_query { Target::Unread(format!("the import of `{specifier}`")) } else { Target::External };
-        };
-        let source = match source {
-            Ok(source) => source,
-            Err(error) => return Target::Unread(format!("the import of `{specifier}` ({})", error.message)),
-        };
-        let settings = loader.settings(&source);
-        if let Some(known) = self.known.get(settings.real_path.as_ref().unwrap_or(&source.path)) {
-            return Target::File(*known);
-        }
-        if read.len() >= MOST_FILES {
-            return Target::Unread(format!("the import of `{specifier}`, past the limit of {MOST_FILES} files,"));
-        }
-        match parse::parse(&source) {
-            Ok(parsed) => {
-                let file = self.insert(&source, &parsed, settings);
-                read.push((file, parsed));
-                Target::File(file)
+    /// Follows the requests of the files from `first` on, a generation at a time.
+    fn read_imports(&mut self, first: FileId, loader: &dyn Loader) -> Vec<(FileId, Parsed)> {
+        let (mut trees, mut next, mut unread) = (Vec::new(), first.0 as usize, FxHashMap::default());
+        while next < self.files.len() {
+            let requests: Vec<(usize, Atom)> = (next..self.files.len())
+                .flat_map(|at| self.followed(&self.files[at].record).into_iter().map(move |it| (at, it)))
+                .collect();
+            next = self.files.len();
+            let locate = |(at, specifier): &(usize, Atom)| locate(loader, &self.files[*at].source, specifier);
+            let located: Vec<_> = requests.par_iter().with_min_len(FEW).map(locate).collect();
+            let mut new = indexmap::IndexMap::new();
+            for found in located.iter().flatten() {
+                if !self.known.contains_key(found.identity()) && self.files.len() + new.len() < MOST_FILES {
+                    new.entry(found.identity()).or_insert(found);
+                }
             }
-            Err(error) => Target::Unread(format!("{}, which does not parse ({}),", source.path, error.message)),
+            let new: Vec<&Located> = new.into_values().filter(|it| !unread.contains_key(it.identity())).collect();
+            let files: Vec<_> = new.par_iter().map(|it| read(&it.source, it.settings.clone())).collect();
+            for (found, file) in new.into_iter().zip(files) {
+                match file {
+                    Ok((file, parsed)) => trees.push((self.insert(file), parsed)),
+                    Err(error) => {
+                        let what = format!("{}, which does not parse ({}),", found.source.path, error.message);
+                        unread.insert(found.identity().to_owned(), what);
+                    }
+                }
+            }
+            for ((at, specifier), found) in requests.into_iter().zip(located) {
+                let target = found.map_or_else(|target| target, |it| self.target_of(&it, &specifier, &unread));
+                if let Target::File(file) = target {
+                    self.files[file.0 as usize].is_imported = true;
+                }
+                self.files[at].targets.insert(specifier, target);
+            }
+        }
+        trees
+    }
+
+    fn followed(&self, record: &Record) -> Vec<Atom> {
+        match self.follow {
+            Follow::Code => record.specifiers().cloned().collect(),
+            Follow::Stars => record.stars.iter().map(|star| star.specifier.clone()).collect(),
         }
     }
 
-    fn insert(&mut self, source: &Arc<Source>, parsed: &Parsed, settings: FileSettings) -> FileId {
+    fn target_of(&self, found: &Located, specifier: &str, unread: &FxHashMap<String, String>) -> Target {
+        let past_limit = || format!("the import of `{specifier}`, past the limit of {MOST_FILES} files,");
+        match self.known.get(found.identity()) {
+            Some(file) => Target::File(*file),
+            None => Target::Unread(unread.get(found.identity()).cloned().unwrap_or_else(past_limit)),
+        }
+    }
+
+    fn insert(&mut self, file: File) -> FileId {
         let id = FileId(self.files.len() as u32);
-        self.known.insert(settings.real_path.clone().unwrap_or_else(|| source.path.clone()), id);
-        let record = Record::of(source, parsed, &settings);
-        self.files.push(File {
-            source: source.clone(),
-            settings,
-            record,
-            is_imported: false,
-            targets: Default::default(),
-        });
+        self.known.insert(file.identity().to_owned(), id);
+        self.files.push(file);
         id
     }
 
@@ -199,4 +231,32 @@ impl ModuleIndex {
         }
         found.into_iter().collect()
     }
+}
+
+/// A file that a specifier leads to.
+struct Located {
+    source: Arc<Source>,
+    settings: FileSettings,
+}
+
+impl Located {
+    fn identity(&self) -> &str {
+        self.settings.real_path.as_ref().unwrap_or(&self.source.path)
+    }
+}
+
+fn locate(loader: &dyn Loader, importer: &Source, specifier: &str) -> Result<Located, Target> {
+    match loader.load(importer, specifier) {
+        Some(Ok(source)) => Ok(Located { settings: loader.settings(&source), source }),
+        Some(Err(error)) => Err(Target::Unread(format!("the import of `{specifier}` ({})", error.message))),
+        None if specifier.starts_with('.') && specifier.contains('?') => {
+            Err(Target::Unread(format!("the import of `{specifier}`")))
+        }
+        None => Err(Target::External),
+    }
+}
+
+fn read(source: &Arc<Source>, settings: FileSettings) -> Result<(File, Parsed), SyntaxError> {
+    let parsed = parse::parse(source)?;
+    Ok((File::new(source, &parsed, settings), parsed))
 }

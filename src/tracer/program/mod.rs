@@ -238,7 +238,7 @@ impl Linker<'_> {
         // A library that reaches for the global object means to read it, and compiling it for each input takes long.
         self.linked.script.patches_realm |= notes.patches_realm && role != Role::Library;
         self.linked.script.ignored.extend(notes.ignored);
-        if role != Role::Library && keys::are_computed(parsed) {
+        if keys::are_computed(parsed) {
             self.linked.script.shims.add_for_any_key(&source.text);
         }
 

@@ -25,7 +25,7 @@ fn the_table_has_a_row_for_each_function() {
         "3|pairs|pure|many|O(n^2)|O(1)",
         "4|ordered|mutates input|many|O(n log n)|O(1)",
         "5|Route.length|pure|2|O(n)|O(n)",
-        "6|visit|unknown|unknown|unknown|unknown",
+        "6|visit|pure if `each` is|unknown|≤ O(n)|O(1)",
     ] {
         assert!(rows.iter().any(|found| found == row), "{row}\n{}", run.stdout);
     }
@@ -37,7 +37,7 @@ fn reasons_name_the_derivation_or_the_obstacle() {
     let project = Project::new(&[("a.js", CODE)]);
     let why = project.run("infer a.js --why").stdout;
     assert!(
-        why.contains("`includes` at line 3 takes O(n^2)") && why.contains("the call of `each` cannot be followed"),
+        why.contains("`includes` at line 3 takes O(n^2)") && why.contains("runs: `each`, from its caller"),
         "{why}"
     );
     let report = project.run("infer a.js --format json").json();

@@ -8,6 +8,7 @@ mod infer;
 mod layers;
 mod patches;
 mod respelling;
+mod summaries;
 mod unread_types;
 mod warnings;
 

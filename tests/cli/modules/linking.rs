@@ -32,7 +32,7 @@ fn an_export_that_is_not_found_is_never_undefined() {
 }
 
 #[test]
-fn the_limit_on_files_is_named_and_spares_the_nearest() {
+fn a_long_chain_of_barrels_is_followed_to_its_end() {
     let link = |at: usize| (format!("m{at}.mjs"), format!("export * from './m{}.mjs';", at + 1));
     let mut chain: Vec<_> = (0..300).map(link).collect();
     chain.push(("m300.mjs".into(), "export const far = (list) => list.pop();".into()));
@@ -43,9 +43,7 @@ fn the_limit_on_files_is_named_and_spares_the_nearest() {
         let own = [("a.mjs", &*main), ("b.mjs", "export const near = (list) => list.length;")];
         purity(&own.into_iter().chain(chain.iter().map(|(name, text)| (&**name, &**text))).collect::<Vec<_>>())
     };
-    let (status, reason) = check("far");
-    assert_eq!(status, "unknown");
-    assert_has(&reason, "limit of 256 files");
+    assert_eq!(check("far").0, "violated");
     assert_eq!(check("near").0, "held");
 }
 

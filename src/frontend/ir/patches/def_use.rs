@@ -35,17 +35,17 @@ fn under<K: Ord + Copy, V: Copy>(pairs: &[(K, V)], key: K) -> impl Iterator<Item
 }
 
 impl DefUse {
-    pub fn of(program: &Program) -> Self {
+    pub fn of(program: &Program, extent: &Extent) -> Self {
         let mut all = Self::default();
-        for (id, expr) in (0..).map(ExprId).zip(&program.exprs) {
-            match expr.kind {
+        for id in extent.exprs() {
+            match program[id].kind {
                 Kind::Var(var) => all.reads.push((var, id)),
                 Kind::Function(function) => all.closures.entry(function).or_default().push(id),
                 _ => program.operands(id, &mut |operand| all.uses.push((operand, Use::Operand(id)))),
             }
         }
-        let functions = (0..).map(|it| Use::Returned(FnId(it))).zip(program.functions.iter().map(|it| &it.body));
-        for (returned, body) in functions.chain(program.units.iter().map(|unit| (Use::Thrown, &unit.body))) {
+        let functions = extent.functions().map(|it| (Use::Returned(it), &program[it].body));
+        for (returned, body) in functions.chain(extent.units.iter().map(|unit| (Use::Thrown, &program[*unit].body))) {
             each_statement(body, &mut |statement| match statement {
                 Stmt::Return(value, _) => all.uses.push((*value, returned)),
                 Stmt::Throw(value, _) => all.uses.push((*value, Use::Thrown)),

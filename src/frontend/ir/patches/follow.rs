@@ -27,8 +27,8 @@ pub struct Follower<'p> {
     pub escaped: FxHashSet<Referent>,
     /// The functions that have been given a built-in prototype as their own.
     pub adopted: FxHashSet<(ExprId, Referent)>,
-    /// The escapes whose harm has been worked out, each with whether it was only to packages, and whether to any.
-    pub settled: FxHashSet<(Referent, bool, bool)>,
+    /// The escapes whose harm has been worked out, each with its unit, whether it was only to packages, and whether to any.
+    pub settled: FxHashSet<(Referent, UnitId, bool, bool)>,
     /// Some `this` that may be the global object is stored or passed on.
     pub passes_sloppy_this: bool,
     pub has_computed_load: bool,
@@ -45,10 +45,11 @@ pub struct Follower<'p> {
     pub found: Patches,
 }
 
-pub fn all(program: &Program) -> Patches {
-    let graph = &DefUse::of(program);
-    let writes = LooseWrites::of(program, graph);
-    let found = Patches { harm: program.plain_harm, ..Patches::default() };
+pub fn all(program: &Program, extent: &Extent) -> Patches {
+    let graph = &DefUse::of(program, extent);
+    let writes = LooseWrites::of(program, extent, graph);
+    let plain = || program.plain_harms.iter().copied().filter(|(_, at)| extent.units.contains(&at.unit));
+    let found = Patches { harm: plain().next(), harmful: plain().map(|it| it.1.unit).collect(), ..Patches::default() };
     let mut follower = Follower {
         program,
         graph,
@@ -70,7 +71,7 @@ pub fn all(program: &Program) -> Patches {
         kept: Default::default(),
         found,
     };
-    let ids = || (0..program.exprs.len() as u32).map(ExprId);
+    let ids = || extent.exprs();
     ids().for_each(|id| follower.start_at(id));
     let revealing: Vec<ExprId> = ids().filter(|id| follower.may_reveal(*id)).collect();
     let (mut known, count) = (None, |it: &Follower| it.escaped.len() + it.adopted.len());

@@ -14,6 +14,7 @@ use crate::frontend::ir::*;
 impl Follower<'_> {
     pub fn harm(&mut self, harm: Harm, at: ExprId) {
         self.found.harm = self.found.harm.into_iter().chain([(harm, self.program[at].span)]).min();
+        self.found.harmful.insert(self.program[at].span.unit);
     }
 
     /// A write under a name, or with `None` under any.
@@ -73,7 +74,7 @@ impl Follower<'_> {
             return self.found.host.add(holder, names, self.program[at].span);
         }
         self.escaped.insert(referent);
-        if !self.settled.insert((referent, is_lent, is_handed)) {
+        if !self.settled.insert((referent, self.program[at].span.unit, is_lent, is_handed)) {
             return;
         }
         self.doubt_named_hosts(referent, at);

@@ -17,11 +17,11 @@ mod sources;
 mod spelling;
 mod writes;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::host::HostWrites;
 use self::writes::LooseWrites;
-use super::{Program, Span};
+use super::{Extent, Program, Span, UnitId};
 use crate::builtins;
 
 /// What leaves nothing to be proved of a program, the surest first.
@@ -36,9 +36,24 @@ pub enum Harm {
     KeyedPrototype,
 }
 
+impl Harm {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Patch => "the program changes a built-in",
+            Self::Evaluation => "the program may run text as code",
+            Self::EscapedPrototype => {
+                "what may be a built-in prototype is stored or passed on, and a write may reach it"
+            }
+            Self::KeyedPrototype => "under a key such as `__proto__`, this writes to what all objects inherit",
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Patches {
     pub harm: Option<(Harm, Span)>,
+    /// Every unit in which there is some.
+    pub(super) harmful: FxHashSet<UnitId>,
     /// The paths, such as `Set` or `Math.abs`, of what may have been replaced, each with the place that allows it.
     doubtful: FxHashMap<String, Span>,
     host: HostWrites,
@@ -50,20 +65,31 @@ pub struct Patches {
 impl Program {
     /// Only for a program that is fully linked.
     pub fn patches(&self) -> &Patches {
-        self.patches.get_or_init(|| follow::all(self))
+        self.patches.get_or_init(|| Patches::within(self, &self.whole_extent()))
     }
 
     /// A noun phrase for the built-in at `path`, if the program may have replaced it for the code at `used`.
     pub fn doubt_about(&self, path: &str, used: Span) -> Option<String> {
-        let Patches { doubtful, host, writes, .. } = self.patches();
         // That is how a spec's `equal` is written.
         let is_ours = self[used.unit].is_of_spec && path.starts_with("node:util");
-        if is_ours || (doubtful.is_empty() && host.is_empty()) {
+        self.patches().doubt_about(self, path).filter(|_| !is_ours)
+    }
+}
+
+impl Patches {
+    pub(super) fn within(program: &Program, extent: &Extent) -> Self {
+        follow::all(program, extent)
+    }
+
+    /// A noun phrase for the built-in at `path`, if it may have been replaced.
+    pub fn doubt_about(&self, program: &Program, path: &str) -> Option<String> {
+        let Patches { doubtful, host, writes, .. } = self;
+        if doubtful.is_empty() && host.is_empty() {
             return None;
         }
         let canonical = builtins::canonical(path);
         let at = doubtful.get(path).or(doubtful.get(&canonical)).copied();
-        let place = self.place(at.or_else(|| host.reaching(&canonical, writes))?).in_file();
+        let place = program.place(at.or_else(|| host.reaching(&canonical, writes))?).in_file();
         let (name, line) = (builtins::display(path), place.source.position(place.range.start).line);
         Some(format!("`{name}`, which may be replaced once {}:{line} has run,", place.source.path))
     }

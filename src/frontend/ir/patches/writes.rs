@@ -40,15 +40,16 @@ pub fn key_of_write<'p>(program: &'p Program, member: Option<Member>, args: &[El
 }
 
 impl LooseWrites {
-    pub(super) fn of(program: &Program, graph: &DefUse) -> Self {
+    pub(super) fn of(program: &Program, extent: &Extent, graph: &DefUse) -> Self {
         let mut all = Self::default();
-        let exports = program.units.iter().flat_map(|unit| &unit.exports).map(|(name, _)| name);
+        let exports = extent.units.iter().flat_map(|unit| &program[*unit].exports).map(|(name, _)| name);
         let is_function = |var: &&Var| var.first_value.is_some_and(|it| as_function(program, it).is_some());
-        all.spelt.extend(program.vars.iter().filter(is_function).map(|var| &var.name).chain(exports).cloned());
-        all.strings.extend(program.node_imports.values().map(|(specifier, _)| specifier.clone()));
+        let vars = extent.vars().map(|var| &program[var]);
+        all.spelt.extend(vars.filter(is_function).map(|var| &var.name).chain(exports).cloned());
         let (mut on_instances, mut calls) = (Vec::new(), Vec::new());
-        for (id, expr) in (0..).map(ExprId).zip(&program.exprs) {
+        for (id, expr) in extent.exprs().map(|id| (id, &program[id])) {
             match &expr.kind {
+                Kind::Opaque(_) => all.strings.extend(program.node_imports.get(&id).map(|it| it.0.clone())),
                 Kind::Literal(Literal::String(text)) if graph.uses(id).any(|used| is_passed_on(program, id, used)) => {
                     all.spelt.insert(text.clone());
                     if !graph.users(id).any(|user| is_key(program, id, user)) {
