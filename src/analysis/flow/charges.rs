@@ -9,7 +9,7 @@ use super::value::{Value, kinds, provenance};
 use crate::base::interval::Interval;
 use crate::base::regex::MatchTime;
 use crate::builtins::{Builtin, Cost, Member, Owner, Shape, Subject, Writes};
-use crate::frontend::ir::Span;
+use crate::frontend::ir::{Outline, Span};
 use crate::solver::linear::{Fact, Lin};
 
 impl Interpreter<'_> {
@@ -18,6 +18,18 @@ impl Interpreter<'_> {
         let Use { subject, span, .. } = call;
         if call.is(Member::Is) {
             self.charge_for_comparison(call.name(), subject, &call.args.get(0), *span);
+        }
+        let is_list = |it: ObjectId| {
+            self.log[it]
+                .outline
+                .as_ref()
+                .is_some_and(|it| self.program.declared.types.forms(it).contains(&Outline::List))
+        };
+        if call.builtin == Builtin::Method(Owner::Map, Member::Set)
+            && subject.is_untyped()
+            && (call.args.fixed.len() == 1 || subject.objects().any(is_list))
+        {
+            self.record(*span, EventKind::UnknownCost("what may be the `set` of a typed array".into()));
         }
         let searches = call.owner() == Owner::Array && call.row.cost == Cost::Search;
         // The methods of a list stand in for those of an argument that is annotated as a string.

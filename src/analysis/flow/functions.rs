@@ -100,25 +100,25 @@ impl Module<'_> {
         } else {
             Receiver::Plain(Value::undefined().into())
         };
-        let holders =
-            self.loaded.chain(closure).into_iter().filter(|it| *it == closure || !self.loaded.is_callable(*it));
-        let statics =
-            holders.flat_map(|it| self.loaded.state.cells(it)).filter(|_| code.is_class).filter_map(|(key, value)| {
-                let (Key::Name(name) | Key::Getter(name) | Key::Setter(name), Some((own, function))) =
-                    (key, self.closure(value))
-                else {
-                    return None;
-                };
-                let is_offered = !name.starts_with(PRIVATE)
-                    && name != crate::frontend::ir::PROTO
-                    && !self.loaded.program[function].is_class;
-                is_offered.then(|| Callable {
-                    closure: own,
-                    function,
-                    name: name.clone(),
-                    receiver: Receiver::Plain(Value::object(closure).into()),
-                })
-            });
+        // A static method that it inherits is called on it, too.
+        let (cells, mut seen) =
+            (self.loaded.chain(closure).into_iter().flat_map(|it| self.loaded.state.cells(it)), FxHashSet::default());
+        let statics = cells.filter(|(key, _)| code.is_class && seen.insert(key)).filter_map(|(key, value)| {
+            let (Key::Name(name) | Key::Getter(name) | Key::Setter(name), Some((own, function))) =
+                (key, self.closure(value))
+            else {
+                return None;
+            };
+            let is_offered = !name.starts_with(PRIVATE)
+                && name != crate::frontend::ir::PROTO
+                && !self.loaded.program[function].is_class;
+            is_offered.then(|| Callable {
+                closure: own,
+                function,
+                name: name.clone(),
+                receiver: Receiver::Plain(Value::object(closure).into()),
+            })
+        });
         let method = |(name, method, function)| Callable {
             closure: method,
             function,
@@ -182,11 +182,18 @@ impl Module<'_> {
         while let Some(&(object, holder)) = objects.get_index(at) {
             at += 1;
             if let Some(closure) = self.closure(&Value::object(object)) {
-                for mut callable in self.members(closure).into_iter().filter(|callable| seen.insert(callable.closure)) {
-                    if let (Receiver::Plain(receiver), Some(holder)) = (&mut callable.receiver, holder) {
-                        *receiver = Value::object(holder).into();
+                for mut callable in self.members(closure) {
+                    let mut class = None;
+                    match (&mut callable.receiver, holder) {
+                        (Receiver::Plain(_), _) if callable.closure != object => {
+                            class = interpreter.program[callable.function].this.map(|_| object)
+                        }
+                        (Receiver::Plain(receiver), Some(holder)) => *receiver = Value::object(holder).into(),
+                        _ => {}
                     }
-                    found.push(callable);
+                    let is_known = seen.contains(&(callable.closure, class));
+                    seen.extend([(callable.closure, class), (callable.closure, None)]);
+                    found.extend((!is_known).then_some(callable));
                 }
             }
             for (key, value) in interpreter.state.cells(object) {

@@ -222,7 +222,9 @@ impl Interpreter<'_> {
         let places: FxHashMap<ObjectId, &Cell> = places.filter(|(part, cell)| *part != cell.0).collect();
         for cell @ (written, key) in &self.contacts.argument_writes {
             let holds_code = self.state.get(*written, key).is_some_and(|value| self.within(value).1);
-            for (_, key) in std::iter::successors(Some(cell), |(holder, _)| places.get(holder).copied()) {
+            for (holder, key) in std::iter::successors(Some(cell), |(holder, _)| places.get(holder).copied()) {
+                // What is found under a computed key may be any field.
+                writes.is_any_field |= holder != written && !matches!(key, Key::Name(_));
                 if let Key::Name(name) = key {
                     writes.add(name, holds_code);
                     writes.is_any_field |= is_inherited(name);

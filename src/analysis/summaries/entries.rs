@@ -5,6 +5,9 @@ use super::context::World;
 use super::heap::{Node, Object, Set};
 use crate::frontend::ir::{Atom, FnId, Kind, Node as Part, PRIVATE, SYMBOL_KEY, UnitId, VarId, as_declared};
 
+/// A chain of parent classes may seem to lead back to itself.
+const MOST_PARENTS: usize = 64;
+
 /// A call from outside, or all those of the methods of one class.
 pub struct Entry {
     pub closure: Shared,
@@ -117,7 +120,12 @@ impl<'w> Loaded<'w> {
             found.extend(is_function.then_some((shared, heir)));
             // What an object inherits is called on it, wherever that comes from.
             let holder = heir.filter(|_| !is_function).unwrap_or(shared);
-            for (key, cell) in object.cells.iter().filter(|_| holder.group == self.group) {
+            let parents =
+                std::iter::successors(Some(shared), |it| self.only(*it, &Key::Prototype).filter(|_| is_function));
+            let cells = parents.take(MOST_PARENTS).flat_map(|it| {
+                self.object(it).into_iter().flat_map(move |own| own.cells.iter().map(move |cell| (it.group, cell)))
+            });
+            for (group, (key, cell)) in cells.filter(|_| holder.group == self.group) {
                 let is_link =
                     matches!(key, Key::Name(name) if name == "constructor" || (is_function && name == "prototype"));
                 if is_link
@@ -125,7 +133,7 @@ impl<'w> Loaded<'w> {
                 {
                     continue;
                 }
-                for part in cell.values().flat_map(|it| self.objects(shared.group, it)) {
+                for part in cell.values().flat_map(|it| self.objects(group, it)) {
                     let needs_holder = match self.function(part) {
                         Some(function) => !program[function].is_class && *key != Key::Prototype,
                         None => *key == Key::Prototype,
@@ -164,7 +172,7 @@ impl<'w> Loaded<'w> {
     /// The functions that the fields of a class, or of its parents, start with.
     fn fields(self, class: Shared) -> Vec<Method> {
         let (program, mut methods) = (&self.world.project.program, Vec::<Method>::new());
-        let classes = std::iter::successors(Some(class), |it| self.only(*it, &Key::Prototype)).take(64);
+        let classes = std::iter::successors(Some(class), |it| self.only(*it, &Key::Prototype)).take(MOST_PARENTS);
         for (own, code) in classes.filter_map(|it| Some((it, &program[self.function(it)?]))).filter(|it| it.1.is_class)
         {
             program.walk_block(&code.body, &mut |part| {

@@ -94,7 +94,13 @@ impl Types {
         if !self.parts.contains_key(&key) {
             let Some((outline, traits)) = self.all.get_index(whole as usize) else { return };
             let inner = match part {
-                Part::Named(name) if name == "length" && !traits.contains(Traits::MAY_BE_CUSTOM) => Outline::Scalar,
+                Part::Named(name)
+                    if name == "length"
+                        && !traits.contains(Traits::MAY_BE_CUSTOM)
+                        && traits.intersects(Traits::MAY_BE_LIST | Traits::MAY_BE_TEXT) =>
+                {
+                    Outline::Scalar
+                }
                 _ if !traits.contains(Traits::MAY_BE_OBJECT) => Outline::Plain,
                 Part::Named(name) => declared.types.part(outline, Some(name)),
                 Part::Element => declared.types.part(outline, None),

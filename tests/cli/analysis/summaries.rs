@@ -22,7 +22,11 @@ fn rows_of_f(extension: &str, programs: &[&str]) -> Vec<Value> {
 
 /// Neither proved nor said to hold if the caller's functions are pure.
 fn assert_not_cleared(check: &str, programs: &[&str]) {
-    for (code, row) in programs.iter().zip(rows_of_f("js", programs)) {
+    assert_not_cleared_in("js", check, programs);
+}
+
+fn assert_not_cleared_in(extension: &str, check: &str, programs: &[&str]) {
+    for (code, row) in programs.iter().zip(rows_of_f(extension, programs)) {
         let effect = &row["effects"][check];
         assert!(effect["status"] != "proved" && effect["given"].is_null(), "{code}\n{effect}");
     }
@@ -315,7 +319,15 @@ fn an_effect_that_no_call_shows_is_not_violated() {
 
 #[test]
 fn no_bound_on_time_is_too_low() {
-    let groups: [(&[&str], &[&str]); 4] = [
+    let groups: [(&[&str], &[&str]); 5] = [
+        (
+            &["O(b)", "O(n)", "O(cs[] n)"],
+            &[
+                "export function f(a:Uint8Array,b:Uint8Array){a.set(b)}",
+                "class L{xs=[]; add(x){this.xs.push(x)} sum(){return this.xs.slice()}} export class A{l=new L(); f(){return this.l.sum()}}",
+                "export class A{v:number|string=0; f(){return String(this.v).split('')}} export function set(a:A,x:string){a.v=x}",
+            ],
+        ),
         (
             &["O(t n)"],
             &[
@@ -368,5 +380,51 @@ fn no_bound_on_time_is_too_low() {
         for (code, row) in programs.iter().zip(rows_of_f("ts", programs)) {
             assert!(row["time"]["bound"].as_str().is_none_or(|it| allowed.contains(&it)), "{code}\n{}", row["time"]);
         }
+    }
+}
+
+#[test]
+fn a_static_method_is_called_on_each_class_that_inherits_it() {
+    assert_not_cleared(
+        "stateless",
+        &[
+            "class M{static add(){this.n++}} export class U extends M{static n=0} export function f(){return U.n}",
+            "export class M{static all=[]; static add(x){this.all.push(x)}} export class U extends M{static all=[]} export function f(){return U.all.length}",
+            "export class M{static all=[]; static add(x){this.all.push(x)}} export class U extends M{static all=[]; static f(){return this.all.length}}",
+        ],
+    );
+}
+
+#[test]
+fn a_field_may_hold_what_code_outside_its_class_stores() {
+    assert_not_cleared_in(
+        "ts",
+        "fresh-result",
+        &[
+            "class Box{v=null; set(v){this.v=v} get(){return this.v}} export class A{b=new Box(); f(){return this.b.get()}}",
+            "export class A{v:string|string[]=''; f(){return this.v}} export function set(a:A,x:string[]){a.v=x}",
+            "export class A{v:any=0; f(){return this.v}} export function set(a:A,x:string[]){a.v=x}",
+            "export class A{v:unknown=''; f(){return this.v} static of(x:object){const a=new A();a.v=x;return a}}",
+            "export class A{v:false|object=false; f(){return this.v} static of(x:object){const a=new A();a.v=x;return a}}",
+            "export class A{v=null; f(){return this.v} clone(o){return Object.assign(Object.create(Object.getPrototypeOf(this)),this,o)}}",
+        ],
+    );
+    assert_not_cleared(
+        "no-io",
+        &["export class A{o={v:false}; f(){if(this.o.v)console.log(1)}} export function loud(a,k){a[k].v=true}"],
+    );
+}
+
+#[test]
+fn the_methods_of_a_public_part_may_have_been_called() {
+    let programs = &[
+        "class E{l=[]; on(h){this.l.push(h)} emit(){this.l.forEach(h=>h())}} export class A{e=new E(); f(){this.e.emit()}}",
+        "class E{#l=[]; on(h){this.#l.push(h)} emit(){this.#l.forEach(h=>h())}} export class A{e=new E(); f(){this.e.emit()}}",
+        "class E{#l=[]; on(h){this.#l.push(h)} emit(){this.#l.forEach(h=>h())}} export class A{#e=new E(); get e(){return this.#e} f(){this.#e.emit()}}",
+        "class E{l=[]; on(h){this.l.push(h)} emit(){this.l.forEach(h=>h())}} export class A{#e=new E(); onX=this.#e.on.bind(this.#e); f(){this.#e.emit()}}",
+        "function mk(){const l=[];return{on(h){l.push(h)},emit(){l.forEach(h=>h())}}} export class A{e=mk(); f(){this.e.emit()}}",
+    ];
+    for (code, row) in programs.iter().zip(rows_of_f("js", programs)) {
+        assert_ne!(row["effects"]["no-io"]["status"], "proved", "{code}");
     }
 }

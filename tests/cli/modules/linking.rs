@@ -1,7 +1,6 @@
 //! What an imported name stands for, and when each file runs.
 
 use super::{gives, is_never_wrong, is_unknown, purity, runs_to};
-use crate::support::assert_has;
 
 const SIZE: (&str, &str) = ("a.mjs", "import { size } from './b.mjs'; export const f = (n) => size;");
 const ONE: (&str, &str) = ("c.mjs", "export const size = 1;");

@@ -78,6 +78,9 @@ impl Solver<'_, '_> {
         if self.typing(node).is_primitive() && methods.iter().any(|it| it.owner() == Owner::String) {
             methods.retain(|it| matches!(it.owner(), Owner::String | Owner::Number));
         }
+        if name == "set" && self.has_trait(node, Traits::MAY_BE_LIST) {
+            methods.extend(Builtin::method(Owner::TypedArray, name));
+        }
         if name == "slice" && self.cx.declared.has_buffers() {
             methods.extend(Builtin::method(Owner::TypedArray, "subarray"));
         }

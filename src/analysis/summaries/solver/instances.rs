@@ -111,7 +111,22 @@ impl<'p> Solver<'_, 'p> {
                 this.lose(node, Use::Lose);
             }
         })?;
-        let names = self.name_state(node).into();
+        let names: Arc<FxHashMap<_, _>> = self.name_state(node).into();
+        // The caller may call the methods of a part that is public, which its own class answers for.
+        let mut public = Vec::from_iter(names.iter().filter(|it| it.1.1 && !it.1.0.contains('#')).map(|it| *it.0));
+        public.sort_unstable();
+        for part in public {
+            let parts = if self.kind(part) == Some(&ObjectKind::Bound) {
+                self.stored(part, &Key::Inner(1))
+            } else {
+                part.into()
+            };
+            for part in parts.ids.into_iter().filter(|it| *it != node) {
+                if !self.stored(part, &Key::Prototype).ids.is_empty() {
+                    self.flag(part, Flags::HANDED);
+                }
+            }
+        }
         self.instance.iter_mut().for_each(|it| (it.is_impossible, it.names) = (made.is_empty(), Arc::clone(&names)));
         Some(())
     }
@@ -184,6 +199,7 @@ impl<'p> Solver<'_, 'p> {
                 this.finish_call(result, false);
             }
             None => {
+                this.here.owner = METHOD;
                 let functions = own
                     .iter()
                     .filter(|it| this.function(**it).is_some_and(|it| !is_method(this, it)))
@@ -321,8 +337,11 @@ impl<'p> Solver<'_, 'p> {
         }
         let (members, visible, is_instance) = (self.cx.members(), &self.cx.visible, instance.node == object);
         let is_own = self.local(object).is_some_and(|it| it.cells.contains_key(key));
-        let is_reshaped = key.is_public()
-            && if is_instance { instance.known.is_reshaped } else { self.has_flag(object, Flags::HANDED) };
+        let is_reshaped = if is_instance {
+            key.is_public() && instance.known.is_reshaped
+        } else {
+            self.has_flag(object, Flags::HANDED)
+        };
         let is_open = match key {
             // A method that is hidden under a key from data is no method of the class's.
             Key::Name(_) if is_reshaped && (is_own || !found.is_own) => true,
@@ -340,21 +359,12 @@ impl<'p> Solver<'_, 'p> {
             _ => is_reshaped,
         };
         if is_open {
-            let typing = self.typing_like(&found.data);
+            let mut typing = self.typing_of(&found.data);
+            typing.join(&self.typing_of_outline(&Outline::Plain));
             found.data.insert(self.place(object, key, &typing));
             let parts = found.data.ids.iter().copied().filter(|it| self.is_of_instance(*it) && !self.is_instance(*it));
             parts.collect::<Vec<_>>().into_iter().for_each(|it| _ = self.flag(it, Flags::GROWN));
         }
-    }
-
-    /// What other code stores in a field is taken to be a primitive, or a collection, if all that its class stores is.
-    fn typing_like(&mut self, own: &Value) -> Typing {
-        let is_typed = self.program[self.span().unit].source.is_typescript();
-        let mut typing = if is_typed { self.typing_of(own) } else { Typing::default() };
-        if !is_typed || own.ids.is_empty() && own.kinds == Kinds::NULLISH {
-            typing.join(&self.typing_of_outline(&Outline::Plain));
-        }
-        typing
     }
 }
 

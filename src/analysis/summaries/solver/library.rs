@@ -348,6 +348,10 @@ impl Solver<'_, '_> {
         let is_text = call.owner() == Some(Owner::String) && matches!(call.builtin, Some(Builtin::Method(..)));
         let mut work = match call.row.cost {
             _ if self.mode == Mode::Load => return,
+            // With one argument, it is rather that of a typed array.
+            _ if call.builtin == Some(Builtin::Method(Owner::Map, Member::Set)) && call.args.fixed.len() == 1 => {
+                Count::UNKNOWN
+            }
             Cost::Unknown => Count::Unbounded(None, "the cost of this built-in is not known"),
             Cost::Constant if is_text && call.member() != Some(Member::Concat) => self.size(receiver, Measure::Built),
             Cost::Constant => Count::One,

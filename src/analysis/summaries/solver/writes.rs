@@ -51,6 +51,12 @@ impl Solver<'_, '_> {
 
     fn set_plain(&mut self, node: u32, [exact, key]: [&Key; 2], keys: &Keys, value: &Value, how: Write, reach: &Count) {
         match &self.nodes[node as usize] {
+            _ if *key == RESHAPED
+                && self.shared(node).is_none()
+                && (self.mode != Mode::Summary || self.symbol(node).is_none()) =>
+            {
+                return;
+            }
             _ if self.is_primitive(node) => return self.is_blocked = true,
             Node::Constant(Constant::Builtin(path)) => return self.set_on_global(&path.clone(), key, value),
             Node::Constant(Constant::Unknown | Constant::Host) => {
@@ -163,9 +169,11 @@ impl Solver<'_, '_> {
             return;
         }
         let mut prototypes = self.stored(object, &Key::Prototype).without(Kinds::all());
-        prototypes
-            .ids
-            .retain(|it| self.shared(*it).is_some() || (self.mode == Mode::Load && self.local(*it).is_some()));
+        prototypes.ids.retain(|it| {
+            self.shared(*it).is_some()
+                || (self.mode == Mode::Load && self.local(*it).is_some())
+                || (self.mode == Mode::Summary && self.symbol(*it).is_some())
+        });
         for prototype in prototypes.ids {
             match (self.mode, self.shared(prototype)) {
                 (Mode::Summary, _) => drop(self.leave(Question::Set(prototype, RESHAPED, Write::Define))),
@@ -343,6 +351,9 @@ impl Solver<'_, '_> {
     /// `Object.assign(target, source)`.
     pub(super) fn assign(&mut self, target: &Value, source: &Value) {
         let size = self.length(source);
+        for node in target.ids.iter().filter(|it| self.local(**it).is_some()).collect::<Vec<_>>() {
+            self.note_reshaping(*node);
+        }
         self.repeat(&size, |this| {
             for node in source.ids.iter().copied() {
                 let is_listed = this.object(node).is_some() && this.stored(node, &Key::Spread).is_empty();
