@@ -213,6 +213,13 @@ pub struct FileSettings {
     pub is_es5: bool,
 }
 
+impl FileSettings {
+    /// A name for the file that is the same by whatever path it is reached.
+    pub fn identity<'f>(&'f self, source: &'f Source) -> &'f str {
+        self.real_path.as_ref().unwrap_or(&source.path)
+    }
+}
+
 /// What TypeScript makes of the fields of a class.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum ClassFields {

@@ -111,7 +111,7 @@ impl<'p> RuleContext<'p> {
         finding
     }
 
-    /// What a summary says of a check. `word` makes a finding, whose message also says what is suspected.
+    /// What a summary says of a check. `word` makes the finding for what is sure.
     pub fn decide_by_summary(
         &self,
         verdict: &Verdict,

@@ -7,6 +7,7 @@ use super::code::Read;
 use super::code::{Constant, Key, Kinds, ObjectKind, Root, Shared, Site, Value};
 use super::count::Count;
 use super::types::Typing;
+use crate::builtins::Shape;
 use crate::frontend::ir::{Atom, FnId, Span, VarId};
 
 pub type Map<K, V> = IndexMap<K, V, FxBuildHasher>;
@@ -35,6 +36,13 @@ pub struct Object {
     pub lost: Option<Span>,
     /// The last pass in which it was read.
     pub read: u32,
+}
+
+impl Object {
+    /// Whether it is frozen, and has no inner storage.
+    pub fn is_frozen(&self) -> bool {
+        self.flags.contains(Flags::FROZEN) && (self.kind.is_record() || self.kind.shape() == Some(Shape::Array))
+    }
 }
 
 bitflags::bitflags! {

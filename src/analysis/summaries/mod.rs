@@ -17,7 +17,9 @@ mod heap;
 mod lower;
 mod members;
 mod solver;
+mod trace;
 mod types;
+mod value;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};

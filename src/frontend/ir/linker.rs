@@ -151,7 +151,7 @@ impl<'a> Linker<'a> {
                         continue;
                     }
                 };
-                let identity = self.loader.settings(&source).real_path.unwrap_or_else(|| source.path.clone());
+                let identity = self.loader.settings(&source).identity(&source).to_owned();
                 if let Some(known) = self.typed.get(&identity) {
                     next.push(*known);
                 } else if let Some(Ok(parsed)) = (self.typed.len() < MOST_FILES).then(|| parse::parse(&source)) {

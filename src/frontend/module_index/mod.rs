@@ -80,9 +80,8 @@ impl File {
         Self { source: source.clone(), settings, record, is_imported: false, targets: Default::default() }
     }
 
-    /// The same by whatever path the file is reached.
     pub fn identity(&self) -> &str {
-        self.settings.real_path.as_ref().unwrap_or(&self.source.path)
+        self.settings.identity(&self.source)
     }
 
     pub fn target(&self, specifier: &Atom) -> &Target {
@@ -241,7 +240,7 @@ struct Located {
 
 impl Located {
     fn identity(&self) -> &str {
-        self.settings.real_path.as_ref().unwrap_or(&self.source.path)
+        self.settings.identity(&self.source)
     }
 }
 

@@ -277,9 +277,7 @@ impl Solver<'_, '_> {
             Key::Scope | Key::Inner(_) | Key::Spread => return,
             _ => self.reads.insert(shared),
         };
-        let is_fixed = object.is_some_and(|it| {
-            it.flags.contains(Flags::FROZEN) && (it.kind.is_record() || it.kind.shape() == Some(Shape::Array))
-        });
+        let is_fixed = object.is_some_and(Object::is_frozen);
         let (mut lost, mut is_lent, mut changes) = (None, false, Vec::new());
         for change in self.cx.changes_to(shared).filter(|_| !is_fixed || !key.is_public()) {
             lost = lost.or(change.lost.filter(|_| key.is_public()));
