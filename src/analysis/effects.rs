@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::flow::log::*;
-use super::flow::value::{Ref, kinds, provenance};
+use super::flow::value::{Ref, kinds, provenance, traits};
 use super::flow::{Flow, Obstacle, Reachability, Sighting, Site};
 use super::reasoner::Reasoner;
+use crate::base::assumption::Trust;
 use crate::base::check_result::Cause;
 use crate::builtins::{Effect, may_vary};
 use crate::solver::linear::{self, Fact, Lin, Model};
@@ -43,7 +44,7 @@ impl<'f> Effects<'f> {
 
     /// Reads of what an earlier call may have left behind.
     pub fn carried_state(&self) -> Answer<'f> {
-        let answer = self.occurrences(|what| matches!(what, EventKind::ReadsCarried { .. }));
+        let answer = self.events(Trust::STATELESS, |what| matches!(what, EventKind::ReadsCarried { .. }));
         let (Answer::Never, log) = (&answer, &self.flow.log) else { return answer };
         let leak = |event: &'f Event| match &event.what {
             EventKind::MayLeak(cause, reason) => Some((event, *cause, *reason)),
@@ -71,7 +72,7 @@ impl<'f> Effects<'f> {
         };
         let writes = log.events.iter().filter(|event| target(&event.what).is_some());
         let reason = "the instance is written to here, and no calls were found that show a lasting change";
-        match self.find(false, |what| target(what).into_iter().map(Some).collect()) {
+        match self.find(Trust::empty(), |what| target(what).into_iter().map(Some).collect()) {
             Answer::Unknown(_) => self.unless(writes, Cause::InstanceState, reason),
             decided => decided,
         }
@@ -81,7 +82,7 @@ impl<'f> Effects<'f> {
     pub fn input_writes(&self, params: Option<&[usize]>) -> Answer<'f> {
         let is_kept = |origin| matches!(origin, Origin::Input(at) if params.is_none_or(|params| params.contains(&at)));
         let log = &self.flow.log;
-        let answer = self.find(false, |what| match what {
+        let answer = self.find(Trust::empty(), |what| match what {
             EventKind::Writes(target) if is_kept(log[target.object].origin) => vec![Some(target)],
             _ => Vec::new(),
         });
@@ -94,7 +95,9 @@ impl<'f> Effects<'f> {
     }
 
     pub fn uses(&self, effects: &[Effect]) -> Answer<'f> {
-        let answer = self.occurrences(|what| matches!(what, EventKind::Effect(effect, _) if effects.contains(effect)));
+        let trust = if effects.contains(&Effect::InputOutput) { Trust::NO_IO } else { Trust::DETERMINISTIC };
+        let answer =
+            self.events(trust, |what| matches!(what, EventKind::Effect(effect, _) if effects.contains(effect)));
         if !matches!(answer, Answer::Never) || effects.contains(&Effect::InputOutput) {
             return answer;
         }
@@ -107,7 +110,11 @@ impl<'f> Effects<'f> {
     }
 
     pub fn occurrences(&self, is_wanted: impl Fn(&EventKind) -> bool) -> Answer<'f> {
-        self.find(true, |what| if is_wanted(what) { vec![None] } else { Vec::new() })
+        self.events(Trust::SUPPLIED, is_wanted)
+    }
+
+    fn events(&self, needed: Trust, is_wanted: impl Fn(&EventKind) -> bool) -> Answer<'f> {
+        self.find(needed, |what| if is_wanted(what) { vec![None] } else { Vec::new() })
     }
 
     /// `Never`, unless one of these events may be reached.
@@ -119,7 +126,7 @@ impl<'f> Effects<'f> {
     /// Returns of an argument itself or of a shared object.
     pub fn stale_results(&self) -> Answer<'f> {
         let log = &self.flow.log;
-        let answer = self.find(true, |what| {
+        let answer = self.find(Trust::SUPPLIED | Trust::FRESH_RESULT, |what| {
             let EventKind::Returns { value, .. } = what else { return Vec::new() };
             value.refs.iter().filter(|found| log[found.object].origin != Origin::Fresh).map(Some).collect()
         });
@@ -136,7 +143,10 @@ impl<'f> Effects<'f> {
                 |it| matches!(&it.what, EventKind::Returns { value, .. } if value.objects().any(|own| own == object)),
             )
         };
+        // The `length` or the `size` of a value of unknown type is only presumed to be a number.
+        let is_presumed = result.kinds == kinds::NUMBER && result.is_open() && result.has(traits::INEXACT);
         let is_explained = !result.may_be(kinds::FOREIGN)
+            && !is_presumed
             && result.objects().all(|it| log[it].origin == Origin::Fresh || is_logged(it));
         let is_kept = |(holder, held, _): &(ObjectId, ObjectId, bool)| {
             (log[*holder].origin.is_shared() || log[*holder].origin == Origin::Instance)
@@ -166,9 +176,9 @@ impl<'f> Effects<'f> {
             && !object.uses.contains(Uses::LIST)
     }
 
-    /// `select` gives the targets of an event that matter. Unless `unseen_counts`, unseen code matters only where it is
-    /// handed an input.
-    fn find(&self, unseen_counts: bool, select: impl Fn(&'f EventKind) -> Vec<Option<&'f Ref>>) -> Answer<'f> {
+    /// `select` gives the targets of an event that matter. Code that is not there matters unless it has some of the
+    /// `needed` trust, or with none needed, only where it is handed an input.
+    fn find(&self, needed: Trust, select: impl Fn(&'f EventKind) -> Vec<Option<&'f Ref>>) -> Answer<'f> {
         let log = &self.flow.log;
         let (mut possible, mut models, mut sites) = (Vec::new(), Vec::new(), FxHashSet::default());
         for occurrence in log
@@ -192,9 +202,14 @@ impl<'f> Effects<'f> {
             return Answer::Happens(confirmed);
         }
         let unseen = log.events.iter().find_map(|event| match &event.what {
-            EventKind::Unknown { cause, what, sees_input } if unseen_counts || *sees_input => {
+            EventKind::Unknown { cause, what, sees_input } if !needed.is_empty() || *sees_input => {
                 Some(Obstacle::new(event.at.span, *cause, format!("{what} cannot be followed")))
             }
+            EventKind::Trusts(supply) if !needed.is_empty() && !supply.trust.intersects(needed) => Some(Obstacle::new(
+                event.at.span,
+                Cause::SuppliedCode,
+                format!("this is not assumed of `{}`", supply.name),
+            )),
             _ => None,
         });
         let unconfirmed = possible.first().map(|(_, occurrence)| self.unconfirmed(occurrence));

@@ -15,7 +15,7 @@ pub mod symbolic;
 mod tests;
 
 use crate::base::check_result::Cause;
-use crate::frontend::ir::{Atom, Program, Span, UnitId, VarId};
+use crate::frontend::ir::{Atom, Expr, Kind, Program, Span, UnitId, VarId};
 use crate::frontend::parse::{Entry, EntryBinding, Method};
 
 /// What stands in the way of an answer.
@@ -43,6 +43,28 @@ pub struct Access {
 impl Access {
     pub fn var(var: VarId) -> Self {
         Self { var, fields: Vec::new(), method: None }
+    }
+
+    /// A place where a call may put another function in the entry's place.
+    pub fn replacement(&self, program: &Program) -> Option<Span> {
+        let is_exports = |id| {
+            program.owner_of(id, "exports").is_some()
+                || program.as_var(id).is_some_and(|it| program[it].name == "exports")
+        };
+        let is_write = |expr: &&Expr| match (&expr.kind, self.fields.last()) {
+            (Kind::SetVar { var, .. }, None) => *var == self.var,
+            (Kind::SetMember { object, key, .. }, Some(name)) => {
+                program.key_name(*key) == Some(name)
+                    && is_exports(*object)
+                    && expr.span.unit == program[self.var].span.unit
+            }
+            _ => false,
+        };
+        (program[self.var].assigned_in_function || !self.fields.is_empty()).then_some(())?;
+        let writes: Vec<Span> = program.exprs.iter().filter(is_write).map(|expr| expr.span).collect();
+        let is_late =
+            |write: &&Span| program.functions.iter().any(|it| it.span.contains(**write) && it.span != **write);
+        writes.iter().find(is_late).copied().filter(|_| writes.len() > 1)
     }
 
     pub fn of(program: &Program, unit: UnitId, entry: &Entry) -> Option<Self> {

@@ -68,7 +68,7 @@ impl<'t> Sampler<'t> {
                 self.value(options[at])
             }
             Sort::Tuple(parts) => Data::array(parts.iter().map(|part| self.value(*part)).collect::<Vec<_>>()),
-            Sort::Record(fields) => {
+            Sort::Record(fields, _) => {
                 let field = |(name, optional, sort): &(Text, bool, SortId)| {
                     (!optional || self.draw(4) > 0).then(|| (name.clone(), self.value(*sort)))
                 };

@@ -1,9 +1,11 @@
 //! Values and plumbing that every layer shares.
 
+pub mod assumption;
 pub mod check_result;
 pub mod complexity;
 pub mod error;
 pub mod finding;
+pub mod graph;
 pub mod interval;
 pub mod js_value;
 pub mod markdown;

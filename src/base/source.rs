@@ -207,10 +207,16 @@ pub struct FileSettings {
     /// The same by whatever links the file is reached. Without it, the file's own path stands in.
     pub real_path: Option<String>,
     pub class_fields: ClassFields,
+    pub decorators: Decorators,
     /// Whether TypeScript loads a module of which only types are used.
     pub keeps_unused_imports: bool,
     /// Whether TypeScript is told to emit ES5, in which some classes and loops behave otherwise.
     pub is_es5: bool,
+    /// Whether its `import`s run as calls of `require`, if that is known.
+    pub requires_imports: Option<bool>,
+    pub is_installed: bool,
+    pub jsx_factory: Option<String>,
+    pub jsx_import_source: Option<String>,
 }
 
 impl FileSettings {
@@ -229,6 +235,16 @@ pub enum ClassFields {
     Assigned,
     /// No `tsconfig.json` says. Every field exists, as when Node strips the types, and may read a parameter property.
     #[default]
+    Unstated,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Decorators {
+    #[default]
+    Standard,
+    /// Those of `experimentalDecorators`.
+    Experimental,
+    /// The `tsconfig.json` extends one that cannot be read, or the file is JavaScript, for which Babel has several kinds.
     Unstated,
 }
 

@@ -2,16 +2,26 @@
 
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{LazyLock, Mutex, MutexGuard};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock};
 
 use rayon::prelude::*;
 
 /// Together with the limits in `syntax`, this keeps every recursive walk of a tree safe.
 const STACK_BYTES: usize = 256 << 20;
 
+static LIMIT: OnceLock<usize> = OnceLock::new();
 static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-    rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("the system refused to start a thread")
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(LIMIT.get().copied().unwrap_or(0))
+        .stack_size(STACK_BYTES)
+        .build()
+        .expect("the system refused to start a thread")
 });
+
+/// Sets the number of threads. It has no effect once they have started.
+pub fn limit(count: usize) {
+    LIMIT.get_or_init(|| count);
+}
 
 /// Runs `job`, and the parallel iterators within it, on threads with large stacks.
 pub fn run<T: Send>(job: impl FnOnce() -> T + Send) -> T {

@@ -74,6 +74,11 @@ pub fn lacks_row(owner: Owner, name: &str) -> bool {
         }
 }
 
+/// A method that every built-in function inherits, and that none has of its own.
+pub fn of_any_function(name: &str) -> Option<Builtin> {
+    Builtin::method(Owner::Function, name).or(Builtin::method(Owner::Object, name).filter(|_| name == "hasOwnProperty"))
+}
+
 pub fn writes_to_array(method: &str) -> bool {
     Builtin::method(Owner::Array, method).and_then(Builtin::row).is_some_and(|row| row.writes != Writes::Nothing)
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{CheckJob, SpecBinding, kin};
+use super::{CheckJob, Options, SpecBinding, kin};
 use crate::base::error::Error;
 use crate::base::source::Source;
 use crate::base::threads::guarded;
 use crate::frontend::input::{self, Content, Input};
 use crate::frontend::parse::{self, Declarations, Entry, Parsed, SyntaxError};
-use crate::rules::{self, Case, Decided, Finding};
+use crate::rules::{self, Batch, Case, Decided, Finding};
 use crate::spec::{BoundSpec, Code, CodeOrigin};
 use crate::verdict::{Kin, Reading, Subject};
 
@@ -39,7 +39,8 @@ impl Examined {
 struct Unit<'a> {
     input: &'a Input,
     is_thorough: bool,
-    is_traced: bool,
+    options: &'a Options,
+    batch: Option<&'a Batch<'a>>,
     source: &'a Arc<Source>,
     /// What a lone candidate is called.
     name: &'a str,
@@ -61,9 +62,10 @@ struct Found<'a> {
 }
 
 /// `bound` holds the spec of each binding.
-pub fn examine(job: &CheckJob, bound: &[Arc<BoundSpec>], is_traced: bool) -> Examined {
+pub fn examine(job: &CheckJob, bound: &[Arc<BoundSpec>], options: &Options, batch: Option<&Batch>) -> Examined {
     let CheckJob { input, bindings, always_warns, is_thorough } = job;
-    let unit = |source, name, artifact| Unit { input, is_thorough: *is_thorough, is_traced, source, name, artifact };
+    let unit =
+        |source, name, artifact| Unit { input, is_thorough: *is_thorough, options, batch, source, name, artifact };
     let mut charges = Vec::new();
     for (binding, bound) in bindings.iter().zip(bound) {
         let patterns = binding.entry.as_ref().unwrap_or(&bound.spec.entry);
@@ -181,12 +183,18 @@ impl Unit<'_> {
             found.sort_by_key(|(it, _)| (it.entry.range, it.entry.method.as_ref().map(|method| method.name.clone())));
         }
         let names = self.names(found.iter().map(|(it, _)| &it.entry).collect());
-        let kin_of = kin::of_file(self.source, &parsed, &*self.input.loader, self.is_traced && found.len() > 1);
+        let kin_of =
+            kin::of_file(self.source, &parsed, &*self.input.loader, self.options.tracing.is_some() && found.len() > 1);
         for (name, (Found { entry, bound, binding }, decided)) in names.iter().zip(found) {
             let Kin { origin, statements, .. } = kin_of(&entry);
             let origin = origin.filter(|_| !binding.is_required);
             let kin = Kin { spec: binding.path.clone(), is_joined: false, origin, statements };
-            examined.subjects.push(subject(name, &bound, Reading::Parsed { entry, decisions: decided.results }, kin));
+            examined.subjects.push(subject(
+                name,
+                &bound,
+                Reading::Parsed { entry, decisions: decided.results, assumes: decided.assumes },
+                kin,
+            ));
             examined.findings.extend(decided.warnings);
         }
         examined.absorb(warned.unwrap_or_default());
@@ -262,8 +270,10 @@ impl Unit<'_> {
         let all: Vec<(&Entry, &BoundSpec)> = found.iter().map(|it| (&it.entry, &*it.bound)).collect();
         let is_bare =
             |bound: &BoundSpec| bound.prelude.is_empty() && bound.reference.is_none() && bound.driver.is_none();
-        let alike =
-            all.chunk_by(|first, second| std::ptr::eq(first.1, second.1) || (is_bare(first.1) && is_bare(second.1)));
+        let alike = all.chunk_by(|first, second| {
+            std::ptr::eq(first.1, second.1)
+                || (is_bare(first.1) && is_bare(second.1) && first.1.spec.assume == second.1.spec.assume)
+        });
         let groups: Vec<_> =
             alike.flat_map(|group| group.chunks(group.len().div_ceil(rayon::current_num_threads()))).collect();
         let decide = |group: &[(&Entry, &BoundSpec)]| {
@@ -278,7 +288,10 @@ impl Unit<'_> {
                 loader: &*self.input.loader,
                 is_thorough: self.is_thorough,
             });
-            rules::decide_each(&cases.collect::<Vec<_>>())
+            match self.options.uses_only_summaries {
+                true => cases.map(|case| rules::decide_by_summaries(&case)).collect(),
+                false => rules::decide_each(&cases.collect::<Vec<_>>(), self.batch),
+            }
         };
         groups.into_par_iter().with_max_len(1).flat_map_iter(decide).collect()
     }

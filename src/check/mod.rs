@@ -12,11 +12,13 @@ use confined::Confined;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::base::assumption::Assumption;
 use crate::base::error::{Error, Result};
 use crate::base::source::{Loader, NoImports, Source};
 use crate::base::threads;
 use crate::frontend::input::{Content, Input};
-use crate::spec::documented::Carrier;
+use crate::rules::{self, Batch};
+use crate::spec::signatures::Carrier;
 use crate::spec::{self, BoundSpec, schema};
 use crate::tracer::{self, Target, Trace, Tracing};
 use crate::verdict::report::{PassedOver, Report};
@@ -30,7 +32,7 @@ pub struct Spec(pub(crate) Arc<spec::Spec>);
 impl Spec {
     /// Reads a spec from a YAML or JSON file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_source(&files::read_file(path.as_ref())?, &SpecLoader(&Disk))
+        Self::from_source(&files::read_file(path.as_ref())?, &SpecLoader::new(Arc::new(Disk)))
     }
 
     /// Reads a spec held in memory. `path` is what errors call it. It can name no file.
@@ -42,6 +44,12 @@ impl Spec {
         let spec = threads::run(|| spec::read(source, loader, &schema::rule_ids()))?;
         spec.signatures.iter().try_for_each(|(_, source)| crate::signatures::Signature::read(source).map(drop))?;
         Ok(Self(Arc::new(spec)))
+    }
+
+    /// The same with further assumptions, which yield to its own.
+    pub(crate) fn assuming(self, more: &[Assumption]) -> Self {
+        let assume = self.0.assume.iter().chain(more).cloned().collect();
+        if more.is_empty() { self } else { Self(Arc::new(spec::Spec { assume, ..spec::Spec::clone(&self.0) })) }
     }
 
     /// Reads the checks in a doc tag.
@@ -108,6 +116,9 @@ pub struct Options {
     /// Leaves every check to the tracer, so that tests can hold its answers against those of static analysis.
     #[doc(hidden)]
     pub discards_static_results: bool,
+    /// Walks no path, so that tests can hold summaries against what is known of a case.
+    #[doc(hidden)]
+    pub uses_only_summaries: bool,
 }
 
 /// Checks each input against the spec. Without one, it applies the rules that need none.
@@ -121,14 +132,15 @@ pub fn check(inputs: &[Input], spec: Option<&Spec>, options: &Options) -> Report
         is_thorough: false,
     };
     let jobs = inputs.iter().map(assign).map(|job| if options.tracing.is_some() { job.confined() } else { job });
-    let mut report = check_each(&jobs.collect::<Vec<_>>(), options);
+    let mut report = check_each(&jobs.collect::<Vec<_>>(), options, None);
     if let Some(spec) = spec.filter(|_| report.candidates.is_empty() && report.errors.is_empty()) {
         report.errors.push(no_candidates(&spec.0));
     }
     report
 }
 
-pub fn check_each(inputs: &[CheckJob], options: &Options) -> Report {
+/// `common` is a loader that serves every input as its own does.
+pub fn check_each(inputs: &[CheckJob], options: &Options, common: Option<&dyn Loader>) -> Report {
     if let Some(tracing) = options.tracing.as_ref().filter(|_| inputs.iter().any(|input| !input.bindings.is_empty())) {
         tracing.prepare();
     }
@@ -138,17 +150,24 @@ pub fn check_each(inputs: &[CheckJob], options: &Options) -> Report {
         for binding in inputs.iter().flat_map(|job| &job.bindings) {
             for_files.entry(identity(binding)).or_insert_with(|| BoundSpec::new(&binding.spec.0, &[]).map(Arc::new));
         }
-        let examine = |job: &CheckJob| {
+        let examine = |job: &CheckJob, batch: Option<&Batch>| {
             let bind = |binding: &SpecBinding| match &job.input.content {
                 Content::Task(task) => BoundSpec::new(&binding.spec.0, &task.artifacts).map(Arc::new),
                 Content::Code { .. } => for_files[&identity(binding)].clone(),
             };
             match job.bindings.iter().map(bind).collect::<Result<Vec<_>>>() {
-                Ok(bound) => candidates::examine(job, &bound, options.tracing.is_some()),
+                Ok(bound) => candidates::examine(job, &bound, options, batch),
                 Err(error) => candidates::Examined { errors: vec![error], ..Default::default() },
             }
         };
-        let mut parts: Vec<_> = inputs.par_iter().map(examine).collect();
+        let code = |job: &CheckJob| match &job.input.content {
+            Content::Code { source, .. } if common.is_some() && !job.bindings.is_empty() => Some(source.clone()),
+            _ => None,
+        };
+        let sources: Vec<Arc<Source>> = inputs.iter().filter_map(code).collect();
+        let mut parts: Vec<_> = rules::with_batch(&sources, common.unwrap_or(&NoImports), |batch| {
+            inputs.par_iter().map(|job| examine(job, batch)).collect()
+        });
         kin::drop_reexports(&mut parts);
         let (mut all, mut passed_over) = (candidates::Examined::default(), Vec::new());
         for (part, job) in parts.into_iter().zip(inputs) {

@@ -41,6 +41,12 @@ const LIST_BUILTINS: &str = "__builtins";
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// How many threads to work on [default: one for each processor]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Neither read nor write the cache
+    #[arg(long, global = true)]
+    no_cache: bool,
 }
 
 #[derive(Subcommand)]
@@ -83,13 +89,14 @@ pub fn run() -> ExitCode {
         Some(word) if word == LIST_BUILTINS => return list_builtins(),
         _ => {}
     }
-    let command = Arguments::parse().command;
+    let Arguments { command, jobs, no_cache } = Arguments::parse();
+    jobs.into_iter().for_each(|count| crate::base::threads::limit(count.into()));
     let status: Result<u8> = crate::base::threads::run(|| match command {
         Command::Lint(arguments) => lint::run(&arguments),
         Command::Judge(arguments) => judge::run(&arguments),
         Command::Compare(arguments) => compare::command::run(&arguments),
         Command::Scan(arguments) => scan::command::run(&arguments),
-        Command::Infer(arguments) => infer::run(&arguments),
+        Command::Infer(arguments) => infer::run(&arguments, !no_cache),
         Command::Audit(arguments) => audit::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Rules => rules::run(),

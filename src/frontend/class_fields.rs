@@ -10,14 +10,8 @@ pub fn decorators(class: &Class) -> Vec<&Decorator> {
     fn of_function(function: &Function) -> Vec<&Decorator> {
         function.decorators.iter().chain(function.params.iter().flat_map(|param| &param.decorators)).collect()
     }
-    fn of_param(param: &ParamOrTsParamProp) -> &[Decorator] {
-        match param {
-            ParamOrTsParamProp::Param(param) => &param.decorators,
-            ParamOrTsParamProp::TsParamProp(property) => &property.decorators,
-        }
-    }
     let of_members = class.body.iter().flat_map(|member| match member {
-        ClassMember::Constructor(constructor) => constructor.params.iter().flat_map(of_param).collect(),
+        ClassMember::Constructor(constructor) => constructor.params.iter().flat_map(decorators_of_param).collect(),
         ClassMember::Method(ClassMethod { function, .. })
         | ClassMember::PrivateMethod(PrivateMethod { function, .. }) => of_function(function),
         ClassMember::ClassProp(ClassProp { decorators, .. })
@@ -26,6 +20,13 @@ pub fn decorators(class: &Class) -> Vec<&Decorator> {
         ClassMember::TsIndexSignature(_) | ClassMember::Empty(_) | ClassMember::StaticBlock(_) => Vec::new(),
     });
     class.decorators.iter().chain(of_members).collect()
+}
+
+pub fn decorators_of_param(param: &ParamOrTsParamProp) -> &[Decorator] {
+    match param {
+        ParamOrTsParamProp::Param(param) => &param.decorators,
+        ParamOrTsParamProp::TsParamProp(property) => &property.decorators,
+    }
 }
 
 pub fn needs_rewriting(class: &Class, fields: ClassFields) -> bool {

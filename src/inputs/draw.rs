@@ -8,7 +8,7 @@ use super::pumps::Pump;
 use super::random::Random;
 use super::regex_strings::{Pattern, Style};
 use super::{Args, Hints, arrange, order};
-use crate::spec::{Domain, Limits, Param, Value};
+use crate::spec::{Domain, Limits, Maker, Param, Value};
 
 const ALPHABETS: [&str; 8] =
     ["ab", "abc", "aA1", "ab ", "abcdefghijklmnopqrstuvwxyz", "aeiouyAEIOUYbZz", "0123456789", "aZ09 _-.,!/\t\né"];
@@ -35,6 +35,8 @@ pub struct Generator<'a> {
     pub ceiling: f64,
     pub draws_foreign_text: bool,
     pub draws_inherited_keys: bool,
+    /// Whether a function may be any code, which only an engine can run.
+    pub draws_code: bool,
     patterns: FxHashMap<String, Rc<Pattern>>,
     literals: FxHashMap<String, Value>,
     pub(super) mood: Mood,
@@ -75,12 +77,18 @@ impl<'a> Generator<'a> {
             ceiling,
             draws_foreign_text,
             draws_inherited_keys,
+            draws_code: true,
             patterns,
             literals,
             mood,
             pumps,
             models,
         }
+    }
+
+    /// For an analysis, which follows no more than data.
+    pub fn without_code(self) -> Self {
+        Self { draws_code: false, ..self }
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -196,7 +204,18 @@ impl<'a> Generator<'a> {
                 self.mood.strings.push(text.clone());
                 Value::String(text)
             }
-            Domain::Any | Domain::Unread => self.anything(2),
+            Domain::Any | Domain::Unread | Domain::Opaque => self.anything(2),
+            Domain::Built(Maker::Date, _) => {
+                let days = 20_000.0 + self.number(Limits::between(-20_000.0, 20_000.0), true);
+                Maker::Date.make(Value::Number(864e5 * days + [0.0, 0.0, 432e5, 864e5 - 1.0][self.random.below(4)]))
+            }
+            Domain::Built(maker, contents) => maker.make(self.value(contents)),
+            Domain::Function(callback) => self.function(callback),
+            Domain::Recursive(id, body) => {
+                let (nodes, is_thin) = (1 + self.random.below(self.mood.size), self.random.one_in(4));
+                self.tree(*id, body, nodes, is_thin)
+            }
+            Domain::Again(id) => super::trees::slot(*id),
             Domain::OneOf(values) => self.random.pick(values).map_or(Value::Undefined, |js| self.literal(js)),
             Domain::AnyOf(options) => self.random.pick(options).map_or(Value::Undefined, |option| self.value(option)),
             Domain::Tuple(items) => Value::Array(items.iter().map(|item| self.value(item)).collect()),
@@ -435,6 +454,7 @@ fn holds_list(domain: &Domain) -> bool {
     match domain {
         Domain::AnyOf(parts) | Domain::Tuple(parts) => parts.iter().any(holds_list),
         Domain::Object(fields) => fields.iter().any(|field| holds_list(&field.domain)),
+        Domain::Built(_, contents) => holds_list(contents),
         other => matches!(other, Domain::Array { .. } | Domain::String(_)),
     }
 }

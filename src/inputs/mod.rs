@@ -3,6 +3,7 @@
 //! They are built to lie in the domain. The oracle has the last word, and refuses the few that do not.
 
 mod draw;
+mod functions;
 mod hints;
 mod mutate;
 mod near_misses;
@@ -14,6 +15,7 @@ mod regex_strings;
 mod shrink;
 mod sized;
 mod small;
+mod trees;
 mod vary;
 
 use std::cmp::Ordering;

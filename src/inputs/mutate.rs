@@ -29,6 +29,7 @@ impl Generator<'_> {
                 items.iter().for_each(|item| self.remember(item));
             }
             Value::Object(fields) => fields.iter().for_each(|(_, item)| self.remember(item)),
+            Value::Built(_, contents) => self.remember(contents),
             _ => {}
         }
     }
@@ -66,6 +67,10 @@ impl Generator<'_> {
                 }
                 Value::Object(present)
             }
+            (_, Domain::Built(maker, domain)) if let Some(contents) = maker.contents(value) => {
+                maker.make(self.mutated(&contents, domain))
+            }
+            (_, Domain::Recursive(..)) if !self.random.one_in(4) => self.mutated(value, &domain.unfolded()),
             (_, Domain::AnyOf(options)) if !options.is_empty() && !self.random.one_in(3) => {
                 let option = &options[self.random.below(options.len())];
                 if matches!(option, Domain::Object(_)) { self.value(option) } else { self.mutated(value, option) }

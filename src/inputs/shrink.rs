@@ -16,6 +16,7 @@ pub fn weight(args: &[Value]) -> f64 {
         Value::Array(items) => 1.0 + weight(items),
         Value::Object(fields) => 1.0 + fields.iter().map(|(_, item)| weight(std::slice::from_ref(item))).sum::<f64>(),
         Value::Bool(true) => 1.1,
+        Value::Built(_, inner) | Value::Function(Some(inner)) => 0.5 + weight(std::slice::from_ref(inner)),
         _ => 1.0,
     };
     args.iter().map(of).sum()
@@ -87,6 +88,7 @@ fn smaller(number: f64) -> Vec<f64> {
 fn steps(value: &Value) -> Vec<Value> {
     match value {
         Value::Bool(true) => vec![Value::Bool(false)],
+        Value::Built(maker, contents) => steps(contents).into_iter().map(|it| maker.make(it)).collect(),
         Value::Number(number) => smaller(*number).into_iter().map(Value::Number).collect(),
         Value::BigInt(number) => [0, number / 2, number - number.signum()].map(Value::BigInt).into(),
         Value::String(text) => {

@@ -4,7 +4,7 @@ use super::draw::Generator;
 use super::pumps::Pump;
 use super::regex_strings::Style;
 use super::{Args, arrange};
-use crate::spec::{Domain, Limits, Param, Value};
+use crate::spec::{Domain, Limits, Maker, Param, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
@@ -55,21 +55,9 @@ impl Family {
 const MOST_PUMPS: usize = 4;
 const LONGEST_MODEL: usize = 16;
 
-fn is_collection(domain: &Domain) -> bool {
-    match domain {
-        Domain::AnyOf(options) => options.iter().any(is_collection),
-        other => matches!(other, Domain::Array { .. } | Domain::String(_) | Domain::Generate(_)),
-    }
-}
-
 /// The parameter whose size is `n`: the first list or string, else the first number.
 pub fn sized_param(params: &[Param]) -> Option<usize> {
-    let is_number =
-        |domain: &Domain| matches!(domain, Domain::Int(_) | Domain::Number(_) | Domain::Float | Domain::BigInt);
-    params
-        .iter()
-        .position(|it| is_collection(&it.domain))
-        .or_else(|| params.iter().position(|it| is_number(&it.domain)))
+    params.iter().position(|it| it.domain.is_sized()).or_else(|| params.iter().position(|it| it.domain.is_number()))
 }
 
 /// How many values the items of a list can take, if that is finite.
@@ -186,13 +174,24 @@ impl Generator<'_> {
         };
         match domain {
             Domain::Int(limits) | Domain::Number(limits) => fit(limits),
-            Domain::Float | Domain::Any | Domain::Unread => Value::Number(number),
+            Domain::Float | Domain::Any | Domain::Unread | Domain::Opaque => Value::Number(number),
+            Domain::Built(maker, contents) => maker.make(self.contents_of_size(*maker, contents, size, number, shape)),
+            Domain::Recursive(id, body) => {
+                self.change_mood();
+                self.tree(*id, body, size, matches!(shape, Shape::Rising | Shape::Falling))
+            }
+            Domain::Function(_) | Domain::Again(_) => {
+                // The same at every size, and another in most families.
+                self.random.0 = Family::ALL.iter().position(|it| it.shape == shape).unwrap_or(0) as u64;
+                self.change_mood();
+                self.value(domain)
+            }
             Domain::BigInt => Value::BigInt(number as i128),
             Domain::Boolean => Value::Bool(number % 2.0 == 1.0),
             Domain::OneOf(values) => self.literal(&values[number as usize % values.len()]),
             Domain::AnyOf(options) => {
                 let option =
-                    options.iter().find(|it| is_collection(it)).unwrap_or(&options[number as usize % options.len()]);
+                    options.iter().find(|it| it.is_sized()).unwrap_or(&options[number as usize % options.len()]);
                 self.of_size(option, size, number, shape)
             }
             Domain::Generate(code) => self.generated(code, size),
@@ -216,6 +215,25 @@ impl Generator<'_> {
                 arrange(items, *sorted, *unique)
             }
         }
+    }
+
+    /// The keys of a collection all differ, or it would be smaller than its list.
+    fn contents_of_size(&mut self, maker: Maker, contents: &Domain, size: usize, number: f64, shape: Shape) -> Value {
+        let (Maker::Map | Maker::Table | Maker::Set, Domain::Array { item, .. }) = (maker, contents) else {
+            return self.of_size(contents, size, number, shape);
+        };
+        let order = if matches!(shape, Shape::Rising | Shape::Falling) { shape } else { Shape::Shuffled };
+        let entry = |at: usize| match &**item {
+            Domain::Tuple(pair) if maker != Maker::Set => {
+                let key = match &pair[0] {
+                    Domain::String(Some(_)) => Value::String(at.to_string()),
+                    key => self.item(key, at, size, number, order),
+                };
+                Value::Array(vec![key, self.item(&pair[1], at, size, number, shape)])
+            }
+            key => self.item(key, at, size, number, order),
+        };
+        Value::Array((0..size).map(entry).collect())
     }
 
     fn item(&mut self, domain: &Domain, at: usize, count: usize, offset: f64, shape: Shape) -> Value {

@@ -26,7 +26,17 @@ impl Generator<'_> {
             }
             Domain::BigInt => [0, 1, -1, 2, 3].map(Value::BigInt).into(),
             Domain::Boolean => vec![Value::Bool(false), Value::Bool(true)],
-            Domain::Any | Domain::Unread => {
+            Domain::Built(maker, contents) => {
+                self.small(contents, limit).into_iter().map(|it| maker.make(it)).collect()
+            }
+            Domain::Function(callback) => (0..limit.min(4)).map(|_| self.function(callback)).collect(),
+            Domain::Recursive(id, body) => {
+                let mut trees = body.leaves(*id).map_or(Vec::new(), |leaves| self.small(&leaves, limit.min(3)));
+                trees.extend((0..limit.min(12)).map(|turn| self.tree(*id, body, 2 + turn / 3, turn % 3 == 0)));
+                trees
+            }
+            Domain::Again(_) => Vec::new(),
+            Domain::Any | Domain::Unread | Domain::Opaque => {
                 vec![Value::Number(0.0), Value::String(String::new()), Value::Null, Value::Undefined, Value::Bool(true)]
             }
             Domain::String(None) => {

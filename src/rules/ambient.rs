@@ -8,8 +8,8 @@ use crate::analysis::flow::log::EventKind;
 use crate::analysis::summaries::{Answer, Deed, Verdict};
 use crate::builtins::{Effect, display};
 
-const IS_DETERMINISTIC: &str = "it uses no clock and no random source";
-const DOES_NO_IO: &str = "it does no input or output";
+pub const IS_DETERMINISTIC: &str = "it uses no clock and no random source";
+pub const DOES_NO_IO: &str = "it does no input or output";
 
 pub fn deterministic(cx: &RuleContext, flow: &Flow, effects: &Effects) -> CheckResult {
     decide(cx, flow, effects, &[Effect::Clock, Effect::Random], IS_DETERMINISTIC)

@@ -179,3 +179,11 @@ pub fn subject(names: &[String]) -> String {
 fn if_pure(given: &[String]) -> String {
     format!("if {} pure", subject(given))
 }
+
+/// The reason for a proof, with what it takes on trust.
+pub fn on_trust(reason: &str, callbacks: &[String], assumed: &[String]) -> String {
+    let parts = [(callbacks, "pure"), (assumed, "as assumed")];
+    let parts: Vec<String> =
+        parts.iter().filter(|it| !it.0.is_empty()).map(|it| format!("{} {}", subject(it.0), it.1)).collect();
+    if parts.is_empty() { reason.to_owned() } else { format!("{reason}, if {}", parts.join(" and ")) }
+}

@@ -157,7 +157,10 @@ fn describe_all(
     let callables = module.functions();
     for at in open {
         let range = program[functions[at].1.function].span.range;
-        if let Some(callable) = callables.iter().find(|it| linker.program[it.function].span.range == range) {
+        let callable = callables.iter().find(|it| linker.program[it.function].span.range == range);
+        if let Some(callable) =
+            callable.filter(|it| !module.seeks_witnesses(it) || all[at].purity().any(|it| it.1.cause().is_some()))
+        {
             all[at].refine(of_flow(&linker.program, &module, callable));
         }
     }
@@ -167,7 +170,11 @@ fn describe_all(
 /// Whether following the function's paths may say more than its summary does.
 fn is_worth_a_walk(answer: &Answer) -> bool {
     let verdicts = [&answer.state, &answer.input_writes, &answer.clock_or_random, &answer.io, &answer.stale_result];
-    !verdicts.into_iter().all(Verdict::is_decided) || !answer.cost.total().is_some_and(|it| it.is_constant())
+    let is_tampered_with =
+        verdicts.iter().all(|it| matches!(it, Verdict::Unknown(it) if it.cause == Cause::ChangedBuiltin));
+    let is_settled =
+        verdicts.into_iter().all(Verdict::is_decided) && answer.cost.total().is_some_and(|it| it.is_constant());
+    !is_settled && !is_tampered_with
 }
 
 fn of_summary(program: &Program, name: &str, answer: &Answer) -> Inferred {
@@ -238,7 +245,8 @@ fn of_summary(program: &Program, name: &str, answer: &Answer) -> Inferred {
 fn of_flow(program: &Program, module: &Module, callable: &Callable) -> Inferred {
     let Span { unit, range } = program[callable.function].name_span;
     let cx = RuleContext::new(program, unit, range);
-    let flow = module.analyse(callable, Signature { for_cost: true, ..Signature::UNKNOWN });
+    let flow =
+        module.analyse(callable, Signature { for_cost: !module.seeks_witnesses(callable), ..Signature::UNKNOWN });
     let replays = Replays::new(module, &flow);
     let effects = Effects::new(&flow, &replays);
     let cost = flow.obstacle_to_cost().map_or_else(|| Ok(Cost::new(&flow, &replays)), Err);

@@ -7,7 +7,7 @@ use crate::analysis::flow::Flow;
 use crate::analysis::summaries::Answer;
 use crate::frontend::ir::Span;
 
-const PROOF: &str = "no write reaches an argument";
+pub const PROOF: &str = "no write reaches an argument";
 const LABEL: &str = "writes to the caller's object";
 
 pub fn decide(cx: &RuleContext, flow: &Flow, effects: &Effects, params: Option<&[usize]>) -> CheckResult {

@@ -8,7 +8,7 @@ use crate::analysis::flow::log::{EventKind, ObjectKind};
 use crate::analysis::summaries;
 use crate::builtins::Shape;
 
-const PROOF: &str = "it reads nothing that an earlier call can change";
+pub const PROOF: &str = "it reads nothing that an earlier call can change";
 const CHANGES_INSTANCE: &str = "a call leaves its instance changed";
 const LASTING_WRITE: &str = "this write outlives the call";
 const USE_A_LOCAL: &str = "keep what changes in a local variable, or do not ask `stateless` or `pure` of this method";

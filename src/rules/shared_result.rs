@@ -6,7 +6,7 @@ use crate::analysis::effects::Effects;
 use crate::analysis::flow::Flow;
 use crate::analysis::summaries::Answer;
 
-const PROOF: &str = "every object that it returns is made in the call";
+pub const PROOF: &str = "every object that it returns is made in the call";
 
 pub fn of_summary(cx: &RuleContext, answer: &Answer) -> CheckResult {
     // What the caller's functions give is not made in the call, so nothing rests on them.

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::context::RuleContext;
+use super::context::{RuleContext, on_trust};
 use super::{
     Cause, CheckResult, allocation, ambient, behaviour, extra_pass, forbidden_call, growth, input_mutation,
     module_state, shared_result,
@@ -76,13 +76,33 @@ impl<'a, 'p> Structural<'a, 'p> {
                     for_cost,
                     watched: &watched,
                     heeds_types: self.spec.is_tag,
+
+                    assumptions: &self.spec.assume,
                 },
             )
         })
     }
 
+    /// With the assumptions that its proofs rest on.
+    pub fn decide(&self) -> (FxHashMap<CheckId, CheckResult>, Vec<String>) {
+        let mut decisions = self.decide_for_types();
+        let trusted = || self.functions.iter().filter_map(|(_, flow)| flow.get()).flat_map(Flow::trusted);
+        let names = |is_assumed: bool| {
+            let names = trusted().filter(|it| it.is_assumed == is_assumed).map(|it| it.name.to_string());
+            Vec::from_iter(indexmap::IndexSet::<String>::from_iter(names))
+        };
+        let (callbacks, assumed, mut is_used) = (names(false), names(true), false);
+        for decision in decisions.values_mut() {
+            if let CheckResult::Proved(reason) = decision {
+                *reason = on_trust(reason, &callbacks, &assumed);
+                is_used = true;
+            }
+        }
+        (decisions, if is_used { assumed } else { Vec::new() })
+    }
+
     /// Only an input of a derived domain is a violation, but a proof has to hold for the whole of its type.
-    pub fn decide(&self) -> FxHashMap<CheckId, CheckResult> {
+    fn decide_for_types(&self) -> FxHashMap<CheckId, CheckResult> {
         let mut decisions = self.decide_within_domain();
         let is_proved = |decision: &CheckResult| matches!(decision, CheckResult::Proved(_));
         let (types, takes_more) = (self.spec.param_types.as_deref(), self.spec.takes_more);
@@ -93,8 +113,10 @@ impl<'a, 'p> Structural<'a, 'p> {
         let mut wider = Self { params: types.filter(|_| !takes_more), functions, ..*self }.decide_within_domain();
         for (id, decision) in decisions.iter_mut().filter(|(_, decision)| is_proved(decision)) {
             *decision = wider.remove(id).filter(is_proved).unwrap_or_else(|| {
-                let reason =
-                    "it holds for inputs like the examples, and is not shown for all of their types; declare `params`";
+                let reason = match self.spec.has_types {
+true => "it holds for finite numbers and objects with just the listed properties, and is not shown for all that the types allow; narrow `params`",
+false => "it holds for inputs like the examples, and is not shown for all of their types; declare `params`",
+};
                 CheckResult::unknown(Cause::IncompleteSpec, if takes_more { FURTHER_ARGUMENTS } else { reason })
             });
         }
@@ -110,17 +132,8 @@ impl<'a, 'p> Structural<'a, 'p> {
             for (id, check) in
                 checks(self.spec).flat_map(|(id, check)| meanings(check).into_iter().map(move |meant| (id, meant)))
             {
-                // A constructor has to allocate, so only the checks on effects speak of it unasked.
-                let is_effect = matches!(
-                    check,
-                    Check::Stateless | Check::Deterministic | Check::NoIo | Check::KeepsInput(_) | Check::Forbid(_)
-                );
-                let applies = match self.spec.constraints[id.constraint].method.as_deref() {
-                    Some(method) => {
-                        !is_class || if at == 0 { method == "constructor" } else { callable.name == method }
-                    }
-                    None => at > 0 || !is_class || is_effect,
-                };
+                let method = self.spec.constraints[id.constraint].method.as_deref();
+                let applies = !is_class || applies_to_member(&check, method, (at > 0).then_some(&callable.name));
                 if applies {
                     let flow = self.flow(at);
                     let is_apart = self.spec.is_tag && matches!(check, Check::Stateless);
@@ -190,6 +203,17 @@ impl<'a, 'p> Structural<'a, 'p> {
             _ => CheckResult::unknown(Cause::NotRun, "no rule decides this check"),
         }
     }
+}
+
+/// Whether a check on a class speaks of the method with this `name`, or with `None` of the constructor. `method` is
+/// what `in:` names.
+pub fn applies_to_member(check: &Check, method: Option<&str>, name: Option<&str>) -> bool {
+    // A constructor has to allocate, so only the checks on effects speak of it unasked.
+    let is_effect = matches!(
+        check,
+        Check::Stateless | Check::Deterministic | Check::NoIo | Check::KeepsInput(_) | Check::Forbid(_)
+    );
+    method.map_or(name.is_some() || is_effect, |method| method == name.unwrap_or("constructor"))
 }
 
 /// The structural checks that a check stands for. Naming the rule behind one in `rules:` asks for it too.

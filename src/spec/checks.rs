@@ -1,6 +1,7 @@
 //! Reads one constraint and its checks.
 
-use super::{Check, Constraint, Guard, Js, domains, fields};
+use super::domains::Domains;
+use super::{Check, Constraint, Domain, Guard, Js, fields};
 use crate::base::complexity::Bound;
 use crate::base::error::Result;
 use crate::base::yaml::{Meaning, Node};
@@ -41,6 +42,7 @@ pub struct Scope<'a> {
     pub constraints: &'a [(Node, Node)],
     pub rules: &'a [&'a str],
     pub has_reference: bool,
+    pub domains: Domains<'a>,
 }
 
 pub fn read(id: &Node, node: &Node, scope: &Scope) -> Result<Constraint> {
@@ -96,9 +98,7 @@ fn check(key: &str, node: &Node, what: &str, scope: &Scope) -> Result<Check> {
         },
         "covers" => Check::Covers(scope.entry_param(node)?),
         "time" | "space" => {
-            let names = [&scope.entry_params[..], &scope.params].concat();
-            let bound = Bound::parse(&fields::text(node, what)?, &names)
-                .map_err(|message| node.error(message).help("write a bound such as `O(1)`, `O(n)` or `O(n log n)`"))?;
+            let bound = growth(node, what, &[&scope.entry_params[..], &scope.params].concat())?;
             if key == "time" { Check::Time(bound) } else { Check::Space(bound) }
         }
         "forbid" => Check::Forbid(fields::names(node, what)?),
@@ -116,7 +116,12 @@ fn check(key: &str, node: &Node, what: &str, scope: &Scope) -> Result<Check> {
         },
         "result-one-of" => Check::ResultOneOf(listed()?),
         "result-never" => Check::ResultNever(listed()?),
-        "result-type" => Check::ResultType(domains::read(node)?),
+        "result-type" => match scope.domains.read(node)?.whole.closed() {
+            whole if whole.holds(&Domain::is_unread) => {
+                return Err(node.error("this type cannot be read in full").help("check the result with `ensures`"));
+            }
+            whole => Check::ResultType(whole),
+        },
         "first-index" => {
             fields::record(node, what, &["in", "where"])?;
             let param = position(fields::required(node, what, "in")?, &scope.params)?;
@@ -148,6 +153,12 @@ fn only(node: &Node, what: &str, setting: bool) -> Result<()> {
         return Ok(());
     }
     Err(node.error(format!("{what} can only be `{setting}`")).help("leave the key out to ask for nothing"))
+}
+
+/// `names` are the sizes that it may speak of, besides `n`.
+pub fn growth(node: &Node, what: &str, names: &[&str]) -> Result<Bound> {
+    Bound::parse(&fields::text(node, what)?, names)
+        .map_err(|message| node.error(message).help("write a bound such as `O(1)`, `O(n)` or `O(n log n)`"))
 }
 
 fn bound(node: &Node) -> Result<Option<Js>> {

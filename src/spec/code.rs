@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::domains::Domains;
+use super::types::Scope;
 use super::{Code, CodeOrigin, Spec};
 use crate::base::error::{Error, Result};
-use crate::base::source::Source;
+use crate::base::source::{NoImports, Source};
 use crate::frontend::parse::{self, Entry, Function, Parsed, Pattern};
 
 /// The name that a bare function or class expression is declared under.
@@ -35,10 +37,14 @@ impl Bound {
         };
         let reference = spec.reference.as_ref().map(|code| program(code, &text(code)?, &spec.entry)).transpose()?;
         let driver = spec.driver.as_ref().map(|code| program(code, &text(code)?, &[])).transpose()?;
-        let prelude = spec.prelude.iter().map(|code| selected(code, &text(code)?)).collect::<Result<_>>()?;
+        let prelude: Vec<_> = spec.prelude.iter().map(|code| selected(code, &text(code)?)).collect::<Result<_>>()?;
         let mut spec = spec.clone();
         if !spec.params_declared && spec.reference.iter().chain(&spec.driver).any(|code| code.source.is_none()) {
-            spec.derive_params(reference.as_ref(), driver.as_ref());
+            spec.derive_params(reference.as_ref(), driver.as_ref(), &NoImports);
+        }
+        if let Some(node) = spec.unbound_params.take() {
+            let types = &Scope::of_all(prelude.iter().chain(reference.iter().map(|(source, _)| source)), &NoImports);
+            spec.declare_params(&node, Domains { types, is_early: false })?;
         }
         Ok(Self { spec, prelude, reference, driver })
     }
@@ -75,7 +81,7 @@ impl Bound {
         }
         let (reference, mut spec) = (Some((source.clone(), namesake)), self.spec.clone());
         if !spec.params_declared {
-            spec.derive_params(reference.as_ref(), self.driver.as_ref());
+            spec.derive_params(reference.as_ref(), self.driver.as_ref(), &NoImports);
             // The spec's expressions use the first function's names. One that this function lacks goes by position.
             let firsts: Vec<&String> = self.spec.params.iter().flatten().map(|param| &param.name).collect();
             let own: Vec<String> = spec.params.iter().flatten().map(|param| param.name.clone()).collect();

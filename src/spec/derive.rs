@@ -3,72 +3,68 @@
 use std::sync::Arc;
 
 use swc_common::Spanned;
-use swc_ecma_ast::TsKeywordTypeKind::{TsAnyKeyword, TsUnknownKeyword};
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
-use super::documented::Signature;
+use super::signatures::{Signature, Signatures};
+use super::types::Typed;
 use super::{Domain, Example, Field, Limits, Param, Spec, Value};
-use crate::base::source::Source;
+use crate::base::source::{Loader, NoImports, Source};
 use crate::frontend::parse::{self, Declarations, Entry};
 
 /// The pattern of a string with at least one character.
 pub const NON_EMPTY: &str = r"[\s\S]+";
-/// How far named types are followed, which also ends a recursive one.
-const MAX_TYPE_DEPTH: usize = 6;
 
 type Given = (Arc<Source>, Entry);
 
-/// A parameter, and the whole type of which its domain is the likely part.
-pub type Derived = (Param, Domain);
+pub type Derived = (String, Typed);
 
 impl Spec {
     /// Takes `params` from the driver if there is one, else from the reference, and from the examples.
-    pub(super) fn derive_params(&mut self, reference: Option<&Given>, driver: Option<&Given>) {
-        let tree =
-            driver.or(reference).and_then(|(source, entry)| Some((parse::parse_unresolved(source).ok()?, entry)));
-        let signature = tree.as_ref().and_then(|(tree, entry)| signature_in(tree, entry));
+    pub(super) fn derive_params(&mut self, reference: Option<&Given>, driver: Option<&Given>, loader: &dyn Loader) {
+        let given = driver.or(reference);
+        let tree = given.and_then(|(source, entry)| Some((source, parse::parse_unresolved(source).ok()?, entry)));
+        let signature =
+            tree.as_ref().and_then(|(source, tree, entry)| Signatures::of(source, tree, loader).annotated(entry));
         // A driver's first parameter is its subject.
-        let signature: Option<Signature> = signature.map(|all| all.into_iter().skip(driver.is_some().into()).collect());
-        let is_typed = |(_, domain): &(String, Option<Domain>)| domain.as_ref().is_some_and(|it| !it.is_open());
-        self.params_annotated = signature.as_ref().is_some_and(|all| all.iter().all(is_typed));
-        self.takes_more = tree.is_some_and(|(tree, entry)| takes_more(&Declarations::of(&tree), entry));
-        self.set_derived(params(signature, &self.examples));
+        let mut signature: Option<Signature> =
+            signature.map(|all| all.into_iter().skip(driver.is_some().into()).collect());
+        for (_, typed) in signature.iter_mut().flatten() {
+            typed.take_if(|it| !it.is_complete() && !self.examples.is_empty());
+        }
+        self.note_types(signature.as_ref());
+        self.takes_more = tree.is_some_and(|(_, tree, entry)| takes_more(&Declarations::of(&tree), entry));
+        self.set_params(params(signature, &self.examples));
     }
 
-    pub(super) fn set_derived(&mut self, derived: Option<Vec<Derived>>) {
-        let is_wider = |all: &&Vec<Derived>| all.iter().any(|(param, whole)| param.domain != *whole);
-        let whole = |(param, whole): &Derived| Param { name: param.name.clone(), domain: whole.clone() };
-        self.param_types = derived.as_ref().filter(is_wider).map(|all| all.iter().map(whole).collect());
-        self.params = derived.map(|all| all.into_iter().map(|(param, _)| param).collect());
+    pub(super) fn take_signature(&mut self, signature: Signature) {
+        self.note_types(Some(&signature));
+        let typed = |(name, typed): (String, Option<Typed>)| (name, typed.unwrap_or(Domain::Any.into()));
+        self.set_params(Some(signature.into_iter().map(typed).collect()));
+    }
+
+    fn note_types(&mut self, signature: Option<&Signature>) {
+        let is_typed = |(_, typed): &(String, Option<Typed>)| typed.as_ref().is_some_and(|it| !it.likely.is_open());
+        self.params_annotated = signature.is_some_and(|all| all.iter().all(is_typed));
+        self.has_types = signature.is_some_and(|all| all.iter().any(is_typed));
+    }
+
+    pub(super) fn set_params(&mut self, params: Option<Vec<Derived>>) {
+        let is_wider = |all: &&Vec<Derived>| all.iter().any(|(_, typed)| typed.likely != typed.whole);
+        let whole = |(name, typed): &Derived| Param { name: name.clone(), domain: typed.whole.clone() };
+        self.param_types = params.as_ref().filter(is_wider).map(|all| all.iter().map(whole).collect());
+        self.params = params.map(|all| all.into_iter().map(|(name, it)| Param { name, domain: it.likely }).collect());
     }
 }
 
-/// An annotation means the whole type, so `number` takes in NaN and the infinities.
-pub fn annotated(param: Param) -> Derived {
-    let whole = widened(&param.domain, &Domain::Float);
-    (param, whole)
-}
-
-/// The domain without its signs, ranges and lengths, and with `number` for each that is not whole.
-fn widened(domain: &Domain, number: &Domain) -> Domain {
-    let all = |domains: &[Domain]| domains.iter().map(|domain| widened(domain, number)).collect();
+/// The domain without its signs, ranges and lengths.
+fn widened(domain: &Domain) -> Domain {
     match domain {
         Domain::Int(_) => Domain::Int(Limits::default()),
-        Domain::Number(_) => number.clone(),
+        Domain::Number(_) => Domain::Number(Limits::default()),
         Domain::String(_) => Domain::String(None),
-        Domain::AnyOf(options) => Domain::AnyOf(all(options)),
-        Domain::Tuple(parts) => Domain::Tuple(all(parts)),
-        Domain::Object(fields) => Domain::Object(
-            fields.iter().map(|it| Field { domain: widened(&it.domain, number), ..it.clone() }).collect(),
-        ),
-        Domain::Array { item, .. } => Domain::Array {
-            item: Box::new(widened(item, number)),
-            length: Limits::default(),
-            sorted: false,
-            unique: false,
-        },
-        other => other.clone(),
+        Domain::Array { item, .. } => Domain::list(widened(item)),
+        other => other.with_parts(&widened),
     }
 }
 
@@ -80,48 +76,18 @@ fn params(signature: Option<Signature>, examples: &[Example]) -> Option<Vec<Deri
     let count = examples.iter().map(|example| example.args.len()).chain([signature.len()]).max().unwrap_or(0);
     let param = |index: usize| {
         let (name, annotation) = signature.get(index).cloned().unwrap_or_else(|| (format!("arg{index}"), None));
-        if let Some(domain) = annotation.filter(|it| *it != Domain::Unread || examples.is_empty()) {
-            return annotated(Param { name, domain });
-        }
-        let argument = |example: &Example| example.args.get(index).map_or(Value::Undefined, |js| Value::read(js));
-        let domain = narrowest(&examples.iter().map(argument).collect::<Vec<_>>().iter().collect::<Vec<_>>());
-        let whole = widened(&domain, &Domain::Number(Limits::default()));
-        (Param { name, domain }, whole)
+        let of_examples = || {
+            let argument = |example: &Example| example.args.get(index).map_or(Value::Undefined, |js| Value::read(js));
+            let likely = narrowest(&examples.iter().map(argument).collect::<Vec<_>>().iter().collect::<Vec<_>>());
+            Typed { whole: widened(&likely), likely }
+        };
+        (name, annotation.unwrap_or_else(of_examples))
     };
     Some((0..count).map(param).collect())
 }
 
-/// The name of each parameter, and its domain if a type annotation gives one.
-pub fn signature((source, entry): &Given) -> Option<Vec<(String, Option<Domain>)>> {
-    signature_in(&parse::parse_unresolved(source).ok()?, entry)
-}
-
-pub fn signature_in(program: &Program, entry: &Entry) -> Option<Vec<(String, Option<Domain>)>> {
-    signature_of(parse::function_of(program, entry)?.0, &NamedTypes::of(program))
-}
-
-pub(super) fn signature_of(function: parse::Function, types: &NamedTypes) -> Option<Vec<(String, Option<Domain>)>> {
-    let params = function.params()?;
-    let describe = |(index, param): (usize, &&Pat)| {
-        let pattern = param.as_assign().map_or(*param, |with_default| &with_default.left);
-        let (name, annotation, optional) = match pattern {
-            Pat::Ident(name) => (Some(name.sym.to_string()), &name.type_ann, name.optional),
-            Pat::Array(array) => (None, &array.type_ann, false),
-            Pat::Object(object) => (None, &object.type_ann, false),
-            _ => (None, &None, false),
-        };
-        let or_absent = |domain| Domain::AnyOf(vec![domain, Domain::OneOf(vec!["undefined".into()])]);
-        let domain = match annotation.as_ref().map(|it| &*it.type_ann) {
-            Some(TsType::TsKeywordType(TsKeywordType { kind: TsAnyKeyword | TsUnknownKeyword, .. })) => None,
-            Some(written) => {
-                Some(types.domain(written, 0).map_or(Domain::Unread, |it| if optional { or_absent(it) } else { it }))
-            }
-            // Its type is that of its default value.
-            None => param.is_assign().then_some(Domain::Unread),
-        };
-        (name.unwrap_or_else(|| format!("arg{index}")), domain)
-    };
-    Some(params.iter().take_while(|param| !param.is_rest()).enumerate().map(describe).collect())
+pub fn signature((source, entry): &Given) -> Option<Signature> {
+    Signatures::of(source, &parse::parse_unresolved(source).ok()?, &NoImports).annotated(entry)
 }
 
 /// Whether a function has a rest parameter, or reads `arguments`.
@@ -145,85 +111,6 @@ pub fn takes_more(declarations: &Declarations, entry: &Entry) -> bool {
         }
     }
     search.0
-}
-
-#[derive(Default)]
-pub(super) struct NamedTypes(Vec<(String, TsType)>);
-
-impl Visit for NamedTypes {
-    fn visit_ts_type_alias_decl(&mut self, alias: &TsTypeAliasDecl) {
-        self.0.push((alias.id.sym.to_string(), (*alias.type_ann).clone()));
-    }
-
-    fn visit_ts_interface_decl(&mut self, interface: &TsInterfaceDecl) {
-        if interface.extends.is_empty() {
-            let literal = TsTypeLit { span: interface.span, members: interface.body.body.clone() };
-            self.0.push((interface.id.sym.to_string(), literal.into()));
-        }
-    }
-}
-
-impl NamedTypes {
-    pub(super) fn of(program: &Program) -> Self {
-        let mut types = Self::default();
-        program.visit_with(&mut types);
-        types
-    }
-
-    fn domain(&self, annotation: &TsType, depth: usize) -> Option<Domain> {
-        let inner = |annotation: &TsType| self.domain(annotation, depth);
-        let array =
-            |item| Domain::Array { item: Box::new(item), length: Limits::default(), sorted: false, unique: false };
-        let only = |value: Value| Domain::OneOf(vec![value.to_string()]);
-        Some(match annotation {
-            TsType::TsKeywordType(keyword) => match keyword.kind {
-                TsKeywordTypeKind::TsNumberKeyword => Domain::Number(Limits::default()),
-                TsKeywordTypeKind::TsStringKeyword => Domain::String(None),
-                TsKeywordTypeKind::TsBooleanKeyword => Domain::Boolean,
-                TsKeywordTypeKind::TsBigIntKeyword => Domain::BigInt,
-                TsKeywordTypeKind::TsNullKeyword => only(Value::Null),
-                TsKeywordTypeKind::TsUndefinedKeyword => only(Value::Undefined),
-                _ => return None,
-            },
-            TsType::TsLitType(literal) => only(match &literal.lit {
-                TsLit::Number(number) => Value::Number(number.value),
-                TsLit::Str(text) => Value::String(text.value.as_str()?.to_owned()),
-                TsLit::Bool(value) => Value::Bool(value.value),
-                _ => return None,
-            }),
-            TsType::TsArrayType(list) => array(inner(&list.elem_type)?),
-            TsType::TsTupleType(tuple) => {
-                Domain::Tuple(tuple.elem_types.iter().map(|it| inner(&it.ty)).collect::<Option<_>>()?)
-            }
-            TsType::TsParenthesizedType(TsParenthesizedType { type_ann, .. })
-            | TsType::TsTypeOperator(TsTypeOperator { op: TsTypeOperatorOp::ReadOnly, type_ann, .. }) => {
-                inner(type_ann)?
-            }
-            TsType::TsUnionOrIntersectionType(TsUnionOrIntersectionType::TsUnionType(union)) => {
-                Domain::AnyOf(union.types.iter().map(|option| inner(option)).collect::<Option<_>>()?)
-            }
-            TsType::TsTypeLit(object) => {
-                let field = |member: &TsTypeElement| {
-                    let property = member.as_ts_property_signature()?;
-                    let domain = inner(&property.type_ann.as_ref()?.type_ann)?;
-                    Some(Field { name: property.key.as_ident()?.sym.to_string(), optional: property.optional, domain })
-                };
-                Domain::Object(object.members.iter().map(field).collect::<Option<_>>()?)
-            }
-            TsType::TsTypeRef(named) => {
-                let argument = named.type_params.as_ref().and_then(|arguments| arguments.params.first());
-                match named.type_name.as_ident()?.sym.as_str() {
-                    "Array" | "ReadonlyArray" => array(inner(argument?)?),
-                    "Readonly" => inner(argument?)?,
-                    name if depth < MAX_TYPE_DEPTH => {
-                        self.domain(&self.0.iter().find(|it| it.0 == name)?.1, depth + 1)?
-                    }
-                    _ => return None,
-                }
-            }
-            _ => return None,
-        })
-    }
 }
 
 /// The narrowest domain that holds all the values, keeping integers integral, signs, and non-empty where all are.

@@ -2,22 +2,17 @@
 
 use std::sync::Arc;
 
-use super::documented::Carrier;
 use super::read::from_tree;
-use super::{Domain, Param, Spec, checks, fields};
+use super::signatures::Carrier;
+use super::{Spec, checks, fields};
 use crate::base::error::Result;
 use crate::base::source::{Loader, Source};
 use crate::base::yaml::{self, Kind, Node};
 
 /// The keys of a whole spec that a tag may hold beside its checks.
-pub const SETTINGS: [&str; 5] = ["params", "requires", "reference", "tolerance", "examples"];
+pub const SETTINGS: [&str; 6] = ["params", "requires", "assume", "reference", "tolerance", "examples"];
 
-pub fn read(
-    source: &Arc<Source>,
-    Carrier { signature, takes_more, needs_instance }: Carrier,
-    loader: &dyn Loader,
-    rules: &[&str],
-) -> Result<Spec> {
+pub fn read(source: &Arc<Source>, carrier: Carrier, loader: &dyn Loader, rules: &[&str]) -> Result<Spec> {
     let tag = yaml::read(source)?;
     let pairs = fields::record(&tag, "the tag", &[checks::CHECKS.as_slice(), &SETTINGS].concat())?;
     let (mut settings, checks): (Vec<_>, Vec<_>) =
@@ -25,9 +20,8 @@ pub fn read(
     let map = |pairs| Node { kind: Kind::Map(pairs), place: tag.place.clone(), tag: None };
     let constraints = checks.into_iter().map(|(key, value)| (key.clone(), map(vec![(key, value)])));
     settings.push((Node::scalar("constraints", &tag.place), map(constraints.collect())));
-    let param = |(name, domain): (String, Option<Domain>)| Param { name, domain: domain.unwrap_or(Domain::Any) };
-    let mut spec = from_tree(&map(settings), signature.map(|all| all.into_iter().map(param).collect()), loader, rules)?;
-    spec.takes_more |= takes_more && !spec.params_declared && spec.reference.is_none();
-    (spec.is_tag, spec.lacks_instance) = (true, needs_instance);
+    let mut spec = from_tree(&map(settings), Some(&carrier), loader, rules)?;
+    spec.takes_more |= carrier.takes_more && !spec.params_declared && spec.reference.is_none();
+    (spec.is_tag, spec.lacks_instance) = (true, carrier.needs_instance);
     Ok(spec)
 }

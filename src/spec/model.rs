@@ -3,9 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::Domain;
+use crate::base::assumption::Assumption;
 use crate::base::complexity::Bound;
-use crate::base::interval::Interval;
 use crate::base::source::{Place, Source};
+use crate::base::yaml::Node;
 
 /// JavaScript source text: an expression of the spec, or one of its values written as one.
 pub type Js = String;
@@ -22,7 +24,11 @@ pub struct Spec {
     pub params_declared: bool,
     /// Whether each of the derived `params` comes from a type annotation.
     pub params_annotated: bool,
-    /// The whole types of derived `params`, where they hold more. A proof has to cover them, and a violation may not
+    /// `params` as written, if they name types that only a task file's artifacts can declare.
+    pub unbound_params: Option<Node>,
+    /// Some of `params` are given by types, whose objects may have more properties than they list.
+    pub has_types: bool,
+    /// The whole types of `params`, where they hold more. A proof has to cover them, and a violation may not
     /// rest on what only they hold.
     pub param_types: Option<Vec<Param>>,
     /// Derived `params` come from a function that takes further arguments, for which they have no domain.
@@ -32,6 +38,7 @@ pub struct Spec {
     /// A tag is on a method whose class takes arguments, or on a function with a `this` parameter.
     pub lacks_instance: bool,
     pub requires: Option<Js>,
+    pub assume: Vec<Assumption>,
     pub reference: Option<Code>,
     pub prelude: Vec<Code>,
     pub driver: Option<Code>,
@@ -56,6 +63,13 @@ impl Spec {
     /// Whether someone has said what the inputs are, as opposed to giving examples of them.
     pub fn has_stated_domains(&self) -> bool {
         self.params_declared || self.params_annotated
+    }
+
+    /// The values of `param_types` that can be drawn, if `params` lack some of them.
+    pub fn further_values(&self) -> Option<Vec<Param>> {
+        let closed = |param: &Param| Param { name: param.name.clone(), domain: param.domain.closed() };
+        let all: Vec<Param> = self.param_types.as_ref()?.iter().map(closed).collect();
+        all.iter().zip(self.params.as_ref()?).any(|(wide, own)| wide.domain != own.domain).then_some(all)
     }
 
     /// Every expression that is true or false of a call.
@@ -88,7 +102,7 @@ impl Spec {
         if self.lacks_instance {
             return Some("it needs a `this` that no tag can give; make one in a spec's `driver`".into());
         }
-        let Param { name, .. } = self.params.iter().flatten().find(|param| param.domain == Domain::Unread)?;
+        let Param { name, .. } = self.params.iter().flatten().find(|param| param.domain.holds(&Domain::is_unread))?;
         Some(format!("the type of `{name}` is not read, so no input is known to be fair; declare `params`"))
     }
 }
@@ -96,60 +110,6 @@ impl Spec {
 #[derive(Clone, Debug)]
 pub struct Param {
     pub name: String,
-    pub domain: Domain,
-}
-
-/// Closed bounds, where `None` is open.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Limits {
-    pub low: Option<f64>,
-    pub high: Option<f64>,
-}
-
-impl Limits {
-    pub fn interval(self, whole: bool) -> Interval {
-        Interval { low: self.low.unwrap_or(f64::NEG_INFINITY), high: self.high.unwrap_or(f64::INFINITY), whole }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Domain {
-    Int(Limits),
-    /// Finite numbers.
-    Number(Limits),
-    /// Every double, with NaN, the infinities and -0.
-    Float,
-    BigInt,
-    /// Strings, which match the pattern as a whole if there is one.
-    String(Option<String>),
-    Boolean,
-    Any,
-    /// A parameter's type that cannot be read. A proof covers any value, and no value is known to be a fair input.
-    Unread,
-    OneOf(Vec<Js>),
-    AnyOf(Vec<Domain>),
-    Tuple(Vec<Domain>),
-    Object(Vec<Field>),
-    Array {
-        item: Box<Domain>,
-        length: Limits,
-        sorted: bool,
-        unique: bool,
-    },
-    Generate(Js),
-}
-
-impl Domain {
-    /// Whether it says nothing of its values.
-    pub fn is_open(&self) -> bool {
-        matches!(self, Self::Any | Self::Unread)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Field {
-    pub name: String,
-    pub optional: bool,
     pub domain: Domain,
 }
 

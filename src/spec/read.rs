@@ -3,18 +3,23 @@
 use std::sync::Arc;
 
 use super::checks::{self, Scope};
+use super::derive::Derived;
+use super::domains::Domains;
+use super::signatures::Carrier;
 use super::value::is_identifier;
-use super::{Check, Code, CodeOrigin, Example, Param, RowLimits, Spec, code, derive, domains, fields};
+use super::{Check, Code, CodeOrigin, Example, RowLimits, Spec, code, derive, domains, fields};
+use super::{assume, types};
 use crate::base::error::Result;
 use crate::base::source::{Loader, Source};
 use crate::base::yaml::{self, Kind, Node};
 use crate::frontend::parse::parse_expression;
 
-pub const KEYS: [&str; 12] = [
+pub const KEYS: [&str; 13] = [
     "name",
     "entry",
     "params",
     "requires",
+    "assume",
     "reference",
     "prelude",
     "driver",
@@ -38,8 +43,8 @@ pub fn read(source: &Arc<Source>, loader: &dyn Loader, rules: &[&str]) -> Result
     from_tree(&root, None, loader, rules)
 }
 
-/// `assumed` are the parameters to take if the spec declares none and has no reference to take them from.
-pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, rules: &[&str]) -> Result<Spec> {
+/// A tag takes the parameters of its `carrier` if it declares none and has no reference to take them from.
+pub fn from_tree(root: &Node, carrier: Option<&Carrier>, loader: &dyn Loader, rules: &[&str]) -> Result<Spec> {
     fields::check_tags(root)?;
     fields::record(root, "the spec", &KEYS)?;
     // The name is for people.
@@ -48,7 +53,7 @@ pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, 
     let mut spec = Spec {
         path: root.place.source.path.clone(),
         entry: root.get("entry").map(entry).transpose()?.unwrap_or_default(),
-        params: root.get("params").map(params).transpose()?,
+
         params_declared: root.get("params").is_some(),
         requires: root.get("requires").map(|node| fields::expression(node, "`requires`")).transpose()?,
         reference: root.get("reference").map(code).transpose()?,
@@ -59,8 +64,6 @@ pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, 
         limits: root.get("limits").map(limits).transpose()?.unwrap_or_default(),
         ..Spec::default()
     };
-    let rows = root.get("examples").map_or(Ok(&[][..]), |node| fields::list(node, "`examples`"))?;
-    spec.examples = rows.iter().map(|row| example(row, &spec)).collect::<Result<_>>()?;
 
     // Code that the spec holds itself is checked now. An artifact has to wait for its task file.
     for piece in &spec.prelude {
@@ -71,17 +74,24 @@ pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, 
         held.map(|(piece, source)| code::program(piece, source, patterns)).transpose()
     };
     let (reference, driver) = (program(&spec.reference, &spec.entry)?, program(&spec.driver, &[])?);
-    if !spec.params_declared {
-        match assumed.filter(|_| reference.is_none()) {
-            Some(all) => {
-                spec.params_annotated = all.iter().all(|param| !param.domain.is_open());
-                spec.set_derived(Some(all.into_iter().map(derive::annotated).collect()));
-            }
-            None => spec.derive_params(reference.as_ref(), driver.as_ref()),
-        }
+    let pieces = || spec.prelude.iter().chain(&spec.reference);
+    let declared = types::Scope::of_all(pieces().filter_map(|piece| piece.source.as_ref()), loader);
+    let types = carrier.filter(|_| spec.reference.is_none()).map_or(&declared, |carrier| carrier.types);
+    let domains = Domains { types, is_early: pieces().any(|piece| piece.source.is_none()) };
+    if let Some(node) = root.get("params") {
+        spec.declare_params(node, domains)?;
+    }
+    let rows = root.get("examples").map_or(Ok(&[][..]), |node| fields::list(node, "`examples`"))?;
+    spec.examples = rows.iter().map(|row| example(row, &spec)).collect::<Result<_>>()?;
+    match carrier.and_then(|it| it.signature.clone()).filter(|_| reference.is_none()) {
+        _ if spec.params_declared => {}
+        Some(all) => spec.take_signature(all),
+        None => spec.derive_params(reference.as_ref(), driver.as_ref(), loader),
     }
 
     let params: Vec<&str> = spec.params.iter().flatten().map(|param| param.name.as_str()).collect();
+    let roots = Some(&params[..]).filter(|_| spec.params_declared);
+    let assume = root.get("assume").map(|node| assume::read(node, roots)).transpose()?.unwrap_or_default();
     let own_params = reference.as_ref().filter(|_| spec.driver.is_some()).and_then(derive::signature);
     let scope = Scope {
         entry_params: own_params.as_ref().map_or(params.clone(), |own| own.iter().map(|it| it.0.as_str()).collect()),
@@ -89,6 +99,7 @@ pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, 
         constraints: root.get("constraints").map_or(Ok(&[][..]), |node| fields::pairs(node, "`constraints`"))?,
         rules,
         has_reference: spec.reference.is_some(),
+        domains,
     };
     if let Some((id, _)) = scope.constraints.get(MAX_CONSTRAINTS) {
         return Err(id.error(format!("a spec has at most {MAX_CONSTRAINTS} constraints")));
@@ -99,7 +110,7 @@ pub fn from_tree(root: &Node, assumed: Option<Vec<Param>>, loader: &dyn Loader, 
         scope.constraint(id)?;
     }
     let written = scope.constraints;
-    spec.constraints = constraints;
+    (spec.constraints, spec.assume) = (constraints, assume);
     let listed = written.iter().filter_map(|(_, constraint)| constraint.get("rules")).flat_map(Node::one_or_many);
     for file in listed.filter(|rule| checks::is_signature_file(rule)) {
         if spec.signatures.iter().all(|(name, _)| name != file.key()) {
@@ -132,15 +143,21 @@ fn entry(node: &Node) -> Result<Vec<String>> {
     }
 }
 
-fn params(node: &Node) -> Result<Vec<Param>> {
-    let param = |(key, value): &(Node, Node)| {
-        let name = key.key().to_owned();
-        if !is_identifier(&name) || parse_expression(&format!("({name}) => 0")).is_err() {
-            return Err(key.error(format!("`{name}` cannot be the name of a JavaScript parameter")));
-        }
-        Ok(Param { name, domain: domains::read(value)? })
-    };
-    fields::pairs(node, "`params`")?.iter().map(param).collect()
+impl Spec {
+    pub(super) fn declare_params(&mut self, node: &Node, domains: Domains) -> Result<()> {
+        let param = |(key, value): &(Node, Node)| -> Result<Derived> {
+            let name = key.key().to_owned();
+            if !is_identifier(&name) || parse_expression(&format!("({name}) => 0")).is_err() {
+                return Err(key.error(format!("`{name}` cannot be the name of a JavaScript parameter")));
+            }
+            Ok((name, domains.read(value)?))
+        };
+        let pairs = fields::pairs(node, "`params`")?;
+        self.set_params(Some(pairs.iter().map(param).collect::<Result<_>>()?));
+        self.has_types = pairs.iter().any(|(_, value)| domains::has_type(value));
+        self.unbound_params = (self.has_types && domains.is_early).then(|| node.clone());
+        Ok(())
+    }
 }
 
 fn tolerance(node: &Node) -> Result<f64> {

@@ -67,6 +67,7 @@ pub fn of_spec() -> Value {
             "entry": key(names(), "A name, a glob, `Class.method`, or a list. Each match is a candidate.", json!("total")),
             "params": key(map(named("domain")), "Each parameter's domain, in call order.", json!({ "items": { "array": "int" } })),
             "requires": key(text(), "An expression over the parameters. Other inputs are outside the spec.", json!("items.length > 0")),
+            "assume": assume(),
             "reference": key(named("code"), "Code that gives the right answer.", json!("(items) => items.length")),
             "prelude": key(one_or_many(named("code")), "Helpers and stand-ins that all code can see.", json!("const LIMIT = 10;")),
             "driver": key(named("code"), "Code that uses the entry, in place of a plain call.", json!("(subject, items) => subject(items)")),
@@ -88,6 +89,14 @@ pub fn of_spec() -> Value {
         "constraint": constraint(),
     });
     schema
+}
+
+pub fn assume() -> Value {
+    let flags = super::assume::flags().map(|key| (key, json!({ "type": "boolean" })));
+    let checks =
+        record(flags.chain(super::assume::BOUNDS.map(|key| (key, json!({ "type": "string" })))).collect(), &[]);
+    let schema = json!({ "type": "object", "additionalProperties": checks });
+    key(schema, "What to take on trust of code that cannot be read.", json!({ "some-package#clamp": { "pure": true } }))
 }
 
 fn domain() -> Value {
@@ -116,6 +125,7 @@ fn domain() -> Value {
         ),
         ("array", key(inner(), "An array of this domain.", json!("int"))),
         ("generate", key(named("text"), "`(random, size) => value`", json!("(random) => new Set([random()])"))),
+        ("type", key(named("text"), "The values of a TypeScript type.", json!("Map<string, number[]>"))),
     ];
     let option = |(form, schema): (&str, Value)| {
         let mut properties = json!({ form: schema });

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use swc_ecma_ast::{Expr, Lit, Prop, PropName, UnaryOp};
 
+use super::Maker;
 use crate::frontend::parse::parse_expression;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +17,9 @@ pub enum Value {
     String(String),
     Array(Vec<Value>),
     Object(Vec<(String, Value)>),
+    Built(Maker, Box<Value>),
+    /// A function that gives this value, or with `None` its first argument.
+    Function(Option<Box<Value>>),
     /// An expression that is not a plain literal.
     Code(String),
 }
@@ -26,7 +30,7 @@ impl Value {
         parse_expression(js).ok().as_ref().and_then(Self::of).unwrap_or_else(|| Self::Code(js.to_owned()))
     }
 
-    fn of(expression: &Expr) -> Option<Self> {
+    pub(super) fn of(expression: &Expr) -> Option<Self> {
         Some(match expression.unwrap_parens() {
             Expr::Lit(Lit::Null(_)) => Self::Null,
             Expr::Lit(Lit::Bool(literal)) => Self::Bool(literal.value),
@@ -100,6 +104,10 @@ impl fmt::Display for Value {
             Self::BigInt(number) => write!(out, "{number}n"),
             Self::String(text) => write_string(out, text),
             Self::Code(code) => out.write_str(code),
+            Self::Built(maker, contents) => write!(out, "new {}({contents})", <&str>::from(maker.class())),
+            Self::Function(None) => out.write_str("(a) => a"),
+            Self::Function(Some(result)) if matches!(**result, Self::Object(_)) => write!(out, "() => ({result})"),
+            Self::Function(Some(result)) => write!(out, "() => {result}"),
             Self::Array(items) => {
                 out.write_char('[')?;
                 for (index, item) in items.iter().enumerate() {

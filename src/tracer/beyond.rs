@@ -14,7 +14,8 @@ const SHARE: usize = 4;
 /// The warning `outside-examples`, for a candidate on which nothing failed within the domain.
 pub fn warning(target: Target, tracing: &Tracing) -> Option<Finding> {
     let BoundSpec { spec, prelude, reference, driver } = target.bound;
-    let spec = Spec { params: Some(spec.param_types.clone()?), ..spec.clone() };
+    let spec = Spec { params: Some(spec.further_values()?), ..spec.clone() };
+    spec.why_no_fair_input().is_none().then_some(())?;
     let bound = &BoundSpec { spec, prelude: prelude.clone(), reference: reference.clone(), driver: driver.clone() };
     let (target, tracing) =
         (Target { bound, ..target }, Tracing { budget: tracing.budget.div_ceil(SHARE), ..tracing.clone() });
@@ -32,7 +33,7 @@ pub fn warning(target: Target, tracing: &Tracing) -> Option<Finding> {
     }
     let (charge, expected) = charge_of(&search.runs[shown])?;
     let found = finding(&search, shown, charge, expected);
-    let basis = if bound.spec.params_annotated { "the finite numbers" } else { "the range of the examples" };
+    let basis = if bound.spec.has_stated_domains() { "the finite numbers" } else { "the range of the examples" };
     let message = format!("{} would fail outside {basis}: it {}", id_of(&bound.spec, charge), found.message);
     Some(
         Finding { rule: "outside-examples", message, ..found }

@@ -88,7 +88,13 @@ fn domain(given: &Domain) -> Json {
         Domain::Float => json!({ "kind": "float" }),
         Domain::BigInt => json!({ "kind": "bigint" }),
         Domain::Boolean => json!({ "kind": "boolean" }),
-        Domain::Any | Domain::Unread => json!({ "kind": "any" }),
+        Domain::Any | Domain::Unread | Domain::Opaque => json!({ "kind": "any" }),
+        Domain::Built(maker, contents) => {
+            json!({ "kind": "built", "class": <&str>::from(maker.class()), "contents": domain(contents) })
+        }
+        Domain::Function(_) => json!({ "kind": "function" }),
+        Domain::Recursive(id, body) => json!({ "kind": "recursive", "id": id, "body": domain(body) }),
+        Domain::Again(id) => json!({ "kind": "again", "id": id }),
         Domain::Generate(_) => json!({ "kind": "any", "generated": true }),
         Domain::String(pattern) => json!({ "kind": "string", "pattern": pattern }),
         Domain::OneOf(values) => json!({ "kind": "one-of", "values": values }),

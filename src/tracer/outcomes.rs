@@ -135,6 +135,8 @@ fn is_doubtful(domain: &Domain, value: &Value) -> bool {
             fields.iter().find(|field| field.name == *name).is_none_or(|field| is_doubtful(&field.domain, it))
         }),
         (Domain::Tuple(_) | Domain::Array { .. } | Domain::Object(_), Value::Code(_)) => true,
+        (Domain::Function(_) | Domain::Opaque, _) => true,
+        (Domain::Recursive(..), _) => is_doubtful(&domain.unfolded(), value),
         _ => false,
     }
 }

@@ -38,9 +38,10 @@ pub fn with_trace(
         }
         // The tracer's engine has other limits than Node's, and its inputs are small, so a run shows nothing of them.
         // Nor does it watch the built-ins for changes, or call a method twice on one instance.
+        // The methods that it gives an argument are stand-ins, which do nothing.
         let is_untestable = match result.cause() {
             Some(Cause::EngineDependent) => is_behavioural(check),
-            Some(Cause::ChangedBuiltin | Cause::InstanceState) => !is_behavioural(check),
+            Some(Cause::ChangedBuiltin | Cause::InstanceState | Cause::SuppliedCode) => !is_behavioural(check),
             _ => false,
         };
         match (result.status(), evidence[check], &trace.failure) {

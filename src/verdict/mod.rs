@@ -73,7 +73,7 @@ pub struct Kin {
 }
 
 pub enum Reading {
-    Parsed { entry: Entry, decisions: Vec<Vec<CheckResult>> },
+    Parsed { entry: Entry, decisions: Vec<Vec<CheckResult>>, assumes: Vec<String> },
     Unparsed(Finding),
 }
 
@@ -87,7 +87,7 @@ impl Subject {
 
     /// `None` if the code does not parse.
     pub fn target(&self) -> Option<Target<'_>> {
-        let Reading::Parsed { entry, decisions } = &self.reading else { return None };
+        let Reading::Parsed { entry, decisions, .. } = &self.reading else { return None };
         Some(Target { source: &self.source, entry, bound: &self.bound, loader: &*self.loader, decisions })
     }
 

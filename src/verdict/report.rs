@@ -78,6 +78,9 @@ pub struct Candidate {
     /// For each constraint that is unknown: the cause, as a word that programs can rely on.
     #[serde(serialize_with = "as_map")]
     pub causes: Vec<(String, Cause)>,
+    /// The names under `assume` that its proofs rest on.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assumes: Vec<String>,
     /// The id and text of each constraint that is left to a person.
     #[serde(serialize_with = "as_map", skip_serializing_if = "Vec::is_empty")]
     pub manual: Vec<(String, String)>,
@@ -342,6 +345,11 @@ impl Report {
         let manual = spec.constraints.iter().filter(|constraint| constraint.manual);
         let (run, passed) = trace.map(|trace| (trace.rows_run, trace.rows_passed)).unwrap_or_default();
         let candidate = Candidate {
+            assumes: if let super::Reading::Parsed { assumes, .. } = &subject.reading {
+                assumes.clone()
+            } else {
+                Vec::new()
+            },
             name,
             file: subject.source.path.clone(),
             artifact: subject.artifact.clone(),
@@ -418,6 +426,9 @@ impl Candidate {
         self.demands.extend(other.demands);
         self.reasons.extend(other.reasons);
         self.causes.extend(other.causes);
+        self.assumes = indexmap::IndexSet::<String>::from_iter(self.assumes.into_iter().chain(other.assumes))
+            .into_iter()
+            .collect();
         self.manual.extend(other.manual);
         self.outcomes.extend(other.outcomes);
         let (own, more) = (self.examples, other.examples);

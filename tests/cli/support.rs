@@ -86,6 +86,7 @@ pub fn assert_has(text: &str, part: &str) {
 fn command(program: &str, folder: &Path, words: &str) -> Command {
     let mut command = Command::new(program);
     command.args(words.split_whitespace()).current_dir(folder);
+    command.env("BBCHECK_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
     command.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
     command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1").env("LC_ALL", "C");
     command

@@ -2,10 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::counts::SLACK;
 use super::{Cost, Upper};
 use crate::analysis::flow::log::*;
-use crate::analysis::flow::{FEW_KEYS, MANY_KEYS, key_count};
-use crate::solver::linear::Lin;
+use crate::analysis::flow::value::Value;
+use crate::analysis::flow::{FEW_KEYS, MANY_KEYS, UNBOUNDED, key_count};
+use crate::analysis::reasoner::LARGE;
+use crate::frontend::ir::Span;
+use crate::solver::linear::{Lin, Symbol};
 
 /// The limits that a small size is rounded up to.
 const STEPS: [i128; 5] = [4, 32, 128, 1024, FEW_KEYS as i128];
@@ -66,6 +70,62 @@ impl Cost<'_> {
             }
             _ => None,
         })
+    }
+
+    /// For objects that start as copies of one another: what the first may have, and all that any of them is given.
+    pub(super) fn size_by_copies(&self, object: ObjectId, span: Span) -> Option<Upper> {
+        let sources = |event: &Event, length: &Lin| {
+            let context = self.reasoner.at(&event.at.facts);
+            self.reasoner.relevant(&context, &[length.above(0)]).1.into_iter().find_map(|symbol| {
+                let Source::LengthOf(objects) = &self.log[symbol].source else { return None };
+                let is_copy = || self.reasoner.proves(&context, &length.at_most(Lin::symbol(symbol) + SLACK));
+                (objects.contains(&object) && is_copy()).then_some(objects)
+            })
+        };
+        let is_first = |event: &Event| self.is_initial(object, event);
+        self.growth_of(object).find(|(event, length, _)| is_first(event) && sources(event, length).is_some())?;
+        self.is_copied_freely(object).then_some(())?;
+        let parts = self.growth_of(object).map(|(event, length, growth)| {
+            let (count, context) = (self.count(event.at.region), self.reasoner.at(&event.at.facts));
+            match growth {
+                Some(Growth::By(added)) => count.times(&self.magnitude(added, &context, span)),
+                Some(Growth::ByKey(_)) if !is_first(event) => count,
+                _ if let Some(objects) = sources(event, length) => {
+                    Upper::sum(objects.iter().filter(|it| **it != object).map(|it| self.size(*it, span))).plus(&count)
+                }
+                _ => self.magnitude(length, &context, span),
+            }
+        });
+        Some(Upper::sum(parts))
+    }
+
+    /// No fact ties the length of a copy to the step before, so a bound on it would be taken as reached. That is right
+    /// only where no step looks at the length, takes from the copy, starts anew, or adds keys that may be few.
+    fn is_copied_freely(&self, object: ObjectId) -> bool {
+        let measured = |symbol: Symbol| match &self.log[symbol].source {
+            Source::LengthOf(objects) if objects.contains(&object) => Some((symbol, objects)),
+            _ => None,
+        };
+        let mut lengths: Vec<_> = (0..self.log.symbols.len() as Symbol).filter_map(measured).collect();
+        // The first rounds of the walk leave lengths that are short by themselves.
+        lengths
+            .retain(|(symbol, _)| !self.reasoner.solve(&[], &[Lin::symbol(*symbol).at_least(LARGE)]).is_impossible());
+        let may_be_long = |at: &Point, length: &Lin| {
+            !self.reasoner.solve(&self.reasoner.at(&at.facts), &[length.at_least(LARGE)]).is_impossible()
+        };
+        let is_free = |at: &Point| lengths.iter().all(|(symbol, _)| may_be_long(at, &Lin::symbol(*symbol)));
+        let is_free_growth = |(event, length, growth): (&Event, &Lin, Option<&Growth>)| {
+            let has_many = |key: &Value| key.pools.contains(&UNBOUNDED) && key_count(key) > MANY_KEYS;
+            let mut edges = self.log.enclosing(event.at.region).flat_map(|region| &self.log[region].edges);
+            !matches!(growth, Some(Growth::ByKey(key)) if !has_many(key) && !self.is_initial(object, event))
+                && may_be_long(&event.at, length)
+                && is_free(&event.at)
+                && edges.all(|edge| is_free(&edge.at))
+        };
+        let mut kin = lengths.iter().flat_map(|(_, objects)| objects.iter()).filter(|it| **it != object);
+        !self.log[object].shrunk
+            && kin.all(|it| self.log[*it].region == RegionId::ROOT)
+            && self.growth_of(object).all(is_free_growth)
     }
 
     /// How often these objects are made or added to.

@@ -229,7 +229,10 @@ impl Cost<'_> {
             let after = |(event, length, growth)| self.size_after(object, event, length, growth);
             let size = match keys.reduce(f64::max).is_some_and(|most| most <= FEW_KEYS) {
                 true => first,
-                false => Upper::sum(self.growth_of(object).map(after)).plus(&first),
+                false => {
+                    let own = self.size_by_copies(object, span);
+                    own.unwrap_or_else(|| Upper::sum(self.growth_of(object).map(after))).plus(&first)
+                }
             };
             if size.is_constant() && self.are_vast_together(object) { self.stores_into(object) } else { size }
         })

@@ -1,7 +1,7 @@
 //! What TypeScript annotations add to an untyped argument: that it may carry code, or be a list or a long string.
 
 use super::inputs::DEEPEST_PART;
-use super::interpreter::Interpreter;
+use super::interpreter::{Interpreter, UNBOUNDED};
 use super::log::*;
 use super::state::Key;
 use super::value::{Value, provenance};
@@ -16,7 +16,11 @@ impl Interpreter<'_> {
             match form {
                 Outline::List => self.note_use(value, Uses::LIST),
                 // An element counts as one step.
-                Outline::Text if !self.log[object].many => value.provenance |= provenance::PARSED,
+                Outline::Text if !self.log[object].many => {
+                    value.provenance |= provenance::PARSED;
+                    // The number that a string spells is not within its length.
+                    (value.measure, value.pools) = (None, vec![UNBOUNDED]);
+                }
                 _ => {}
             }
         }
@@ -57,6 +61,16 @@ impl Interpreter<'_> {
             .declared
             .types
             .part(outline, name.map(|name| name.trim_start_matches(crate::frontend::ir::PRIVATE)))
+    }
+
+    /// Whether its annotation makes the elements of an untyped list strings or lists.
+    pub fn may_have_long_elements(&self, value: &Value) -> bool {
+        let types = &self.program.declared.types;
+        let outlines = value.objects().filter_map(|object| self.log[object].outline.as_ref());
+        let mut forms = outlines
+            .filter(|it| types.forms(it).contains(&Outline::List))
+            .flat_map(|it| types.forms(&types.part(it, None)));
+        forms.any(|form| matches!(form, Outline::Text | Outline::List))
     }
 
     /// Whether its annotation lets an untyped value have a method or an accessor by any name.

@@ -41,6 +41,12 @@ impl Interpreter<'_> {
     /// A method of an untyped value that has the name of a built-in one is taken for that, unless a type says otherwise.
     fn method(&mut self, receiver: &Value, key: &Value, span: Span) -> Value {
         self.note_inherited_method(receiver, key, span);
+        if let Some(method) =
+            self.name_of(key).filter(|_| !self.assumptions.is_empty()).and_then(|it| self.assumed_method(receiver, &it))
+        {
+            self.may_throw();
+            return method;
+        }
         let is_untyped = |object: ObjectId| self.is_untyped(object);
         let is_own = |name: &crate::frontend::ir::Atom| {
             self.may_carry_code(receiver) || self.program.declared.has_method(name, &self.makers)
@@ -133,8 +139,8 @@ impl Interpreter<'_> {
             (Some((settler, ObjectKind::Settler { rejects })), Some(_)) => {
                 self.call_settler(settler, rejects, &args.get(0), span)
             }
-            (Some((supplied, ObjectKind::Supplied)), Some(_)) => {
-                self.load(supplied, &Key::Result, span).unwrap_or_else(|| args.get(0))
+            (Some((supplied, ObjectKind::Supplied)), Some(receiver)) => {
+                self.call_supplied(supplied, receiver, args, span)
             }
             (Some((bound, ObjectKind::Bound)), Some(_)) => self.call_bound(bound, args, span),
             _ => {

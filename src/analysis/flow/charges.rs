@@ -19,17 +19,8 @@ impl Interpreter<'_> {
         if call.is(Member::Is) {
             self.charge_for_comparison(call.name(), subject, &call.args.get(0), *span);
         }
-        let is_list = |it: ObjectId| {
-            self.log[it]
-                .outline
-                .as_ref()
-                .is_some_and(|it| self.program.declared.types.forms(it).contains(&Outline::List))
-        };
-        if call.builtin == Builtin::Method(Owner::Map, Member::Set)
-            && subject.is_untyped()
-            && (call.args.fixed.len() == 1 || subject.objects().any(is_list))
-        {
-            self.record(*span, EventKind::UnknownCost("what may be the `set` of a typed array".into()));
+        if call.builtin == Builtin::Method(Owner::Map, Member::Set) && subject.is_untyped() {
+            self.charge_for_untyped_set(call);
         }
         let searches = call.owner() == Owner::Array && call.row.cost == Cost::Search;
         // The methods of a list stand in for those of an argument that is annotated as a string.
@@ -73,6 +64,21 @@ impl Interpreter<'_> {
         self.work(call.name(), subject, size, if is_part || is_window { Work::AtMost } else { kind }, *span);
     }
 
+    /// It may be the `set` of a typed array, which copies a list to an offset.
+    fn charge_for_untyped_set(&mut self, Use { subject, args, span, .. }: &Use) {
+        let types = &self.program.declared.types;
+        let outlines = || subject.objects().filter_map(|it| self.log[it].outline.as_ref());
+        let is_list = outlines().any(|it| types.forms(it).contains(&Outline::List));
+        let may_copy = outlines().next().is_none() && args.get(1).may_be(kinds::NUMBER);
+        let (untyped, typed): (Vec<_>, Vec<_>) =
+            args.get(0).objects().filter(|_| may_copy).partition(|it| self.is_untyped(*it));
+        if args.fixed.len() == 1 || is_list || typed.into_iter().any(|it| self.is_list(it)) {
+            self.record(*span, EventKind::UnknownCost("what may be the `set` of a typed array".into()));
+        } else if self.phase == Origin::Fresh {
+            untyped.into_iter().for_each(|it| _ = self.log.object_mut(it).converted_at.get_or_insert(*span));
+        }
+    }
+
     /// Making a number of a string reads all of it. It `is_pass` unless that is counted elsewhere.
     pub fn charge_for_parsing(&mut self, value: &Value, is_pass: bool, span: Span) {
         if let Some(text) = value.long_text().filter(|text| !text.range.is_finite()) {
@@ -87,7 +93,7 @@ impl Interpreter<'_> {
             let Object { is_given, uses, .. } = self.log[found.object];
             if uses.may_be_list() || (!is_given && !uses.contains(Uses::ONLY_TEXT)) {
                 let list = value.part(found);
-                let size = self.size(&list, span);
+                let size = if self.may_have_long_elements(&list) { self.any_length() } else { self.size(&list, span) };
                 self.work("toString", &list, size.clone(), Work::AtMost, span);
                 let length = self.up_to(&size);
                 self.loosen(&length);
@@ -102,7 +108,7 @@ impl Interpreter<'_> {
     pub fn charge_for_late_lists(&mut self) {
         let late = self.log.objects.iter().filter(|it| it.uses.may_be_list()).find_map(|it| it.converted_at);
         late.into_iter()
-            .for_each(|span| self.record(span, EventKind::UnknownCost("the text of what may be a list".into())));
+            .for_each(|span| self.record(span, EventKind::UnknownCost("this use of what may be a list".into())));
     }
 
     /// Two strings may be compared to their ends.

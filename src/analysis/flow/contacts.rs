@@ -20,6 +20,8 @@ pub struct Contacts {
     pub argument_writes: FxHashSet<Cell>,
     /// The untyped arguments that are written under a name that is not known.
     pub any_name: FxHashSet<ObjectId>,
+    /// The names under which what may be an instance is given a function or an object of the module's. `None` is any.
+    pub supplied_fields: FxHashSet<Option<Atom>>,
     /// An untyped argument may be given an accessor or a prototype.
     pub has_definition: bool,
     /// Something of unknown origin is written to.
@@ -39,10 +41,24 @@ impl Interpreter<'_> {
         self.is_before_the_call() && self.is_untyped(object) && self.log[object].is_given
     }
 
+    /// An object that has it may be an instance of any class.
+    fn is_unknown_prototype(&self, prototype: &Value) -> bool {
+        prototype.may_be(kinds::FOREIGN) || prototype.objects().any(|it| self.is_untyped(it))
+    }
+
     /// What the calls on the stack are called on.
     fn receivers(&self) -> impl Iterator<Item = ObjectId> {
-        let values =
-            self.stack.iter().filter_map(|it| self.state.get(it.frame, &Key::Var(self.program[it.function].this?)));
+        let values = self.stack.iter().filter_map(|it| {
+            // An arrow function in a field works on the instance that its constructor made.
+            let class = self.program[it.function].parent.filter(|parent| self.program[*parent].is_class);
+            match (self.program[it.function].this, &self.log[it.frame].kind) {
+                (Some(this), _) => self.state.get(it.frame, &Key::Var(this)),
+                (None, ObjectKind::Frame { parent, .. }) => {
+                    self.state.get((*parent)?, &Key::Var(self.program[class?].this?))
+                }
+                _ => None,
+            }
+        });
         values.flat_map(|this| this.objects())
     }
 
@@ -69,11 +85,40 @@ impl Interpreter<'_> {
         }
     }
 
+    /// A store under a computed key, or into a value of unknown origin.
+    pub fn note_assignment(&mut self, target: &Value, key: &Value, value: &Value) {
+        let name = self.name_of(key);
+        let is_computed =
+            name.is_none() && key.may_be(kinds::STRING) && target.objects().any(|it| self.is_earlier_argument(it));
+        if is_computed || (name.is_some() && target.may_be(kinds::FOREIGN)) {
+            self.note_supply(name, value);
+        }
+    }
+
+    fn note_supply(&mut self, name: Option<Atom>, value: &Value) {
+        let is_supply =
+            |it: &ObjectId| self.is_callable(*it) || (self.log[*it].origin == Origin::Module && !self.log[*it].frozen);
+        if self.is_before_the_call()
+            && !self.contacts.supplied_fields.contains(&name)
+            && self.within(value).0.iter().any(is_supply)
+        {
+            Rc::make_mut(&mut self.contacts).supplied_fields.insert(name);
+        }
+    }
+
     pub fn note_store(&mut self, object: ObjectId, key: &Key, value: &Value, span: Span) {
-        // An object with a prototype of unknown origin may be an instance of any class.
+        if let Key::Name(name) = key
+            && self.phase == Origin::EarlierCall
+            && name != PROTO
+            && (self.is_earlier_argument(object)
+                || self.state.get(object, &Key::Name(PROTO.into())).is_some_and(|it| self.is_unknown_prototype(it)))
+        {
+            self.note_supply(Some(name.clone()), value);
+        }
+
         if self.phase == Origin::EarlierCall
             && matches!(key, Key::Name(name) if name == PROTO)
-            && (value.may_be(kinds::FOREIGN) || value.objects().any(|it| self.is_untyped(it)))
+            && self.is_unknown_prototype(value)
         {
             self.note_blind_write();
         }

@@ -39,6 +39,7 @@ impl<'p> Module<'p> {
         let (start, events) = (interpreter.clone(), interpreter.log.events.len());
         let Some(first) = callables.first() else { return interpreter };
         interpreter.begin(Origin::EarlierCall);
+        last.iter().for_each(|it| interpreter.assumptions = it.assumptions.into());
         let mut given = Vec::new();
         for (at, callable) in callables.iter().enumerate() {
             let signature = last.filter(|_| at + 1 == callables.len()).unwrap_or(Signature::UNKNOWN);
@@ -46,7 +47,7 @@ impl<'p> Module<'p> {
             let holder = if let Receiver::Plain(holder) = &callable.receiver { holder.only_object() } else { None };
             interpreter.called_earlier.insert(callable.closure, holder);
         }
-        interpreter.fuel = self.allowance(if self.is_survey() { CALL_FUEL } else { EARLIER_CALLS_FUEL });
+        interpreter.fuel = if self.is_survey() { CALL_FUEL } else { EARLIER_CALLS_FUEL };
         let (span, offered) = (interpreter.program[first.function].span, self.offered_variables());
         interpreter.any_sequence(span, callables.len() + 1, &mut |interpreter, at| match callables.get(at) {
             Some(callable) => self.earlier_call(interpreter, callable, &given[at]),
@@ -58,7 +59,7 @@ impl<'p> Module<'p> {
                 });
             }
         });
-        if self.has_run_out(&interpreter) {
+        if interpreter.fuel == 0 {
             interpreter = Interpreter { is_state_unknown: true, ..start };
         }
         interpreter.log.events.truncate(events);
@@ -160,10 +161,14 @@ impl<'p> Module<'p> {
         if is_checked {
             interpreter.begin(Origin::Instance);
         }
-        let writes = if is_checked { self.outside_writes(class) } else { Rc::default() };
+        let is_used = is_checked && !interpreter.seeks_witnesses;
+        let writes = if is_used { self.outside_writes(class) } else { Rc::default() };
         let args = writes.widen(constructor.function, self.lasting_arguments(interpreter, constructor));
         let instance = self.new_instance(interpreter, class, args);
-        if is_checked {
+        if is_checked && !is_used {
+            interpreter.log.events.truncate(events);
+        }
+        if is_used {
             interpreter.instance = instance.clone();
             let (outside, span) = (interpreter.frame(), interpreter.program[constructor.function].span);
             interpreter.allow_for(&writes, &instance, span);

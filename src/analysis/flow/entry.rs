@@ -15,7 +15,7 @@ use super::value::{Value, kinds, provenance};
 use super::{Callable, Flow, Module, Obstacle, Signature, proof_obligations};
 use crate::base::check_result::Cause;
 use crate::builtins::Shape;
-use crate::frontend::ir::{Atom, FnId, Kind, Node, Outline, PROTO, Program, Span};
+use crate::frontend::ir::{Atom, FnId, Kind, Node, Outline, PRIVATE, PROTO, Program, Span};
 use crate::solver::linear::Symbol;
 use crate::spec::{Domain, Param};
 
@@ -27,6 +27,17 @@ const MOST_COST_PARTS: usize = 400;
 
 /// After this many walks whose claims fail, a last one makes none.
 const MOST_HOPEFUL_WALKS: usize = 3;
+
+/// The most expressions of a program in which a survey follows earlier calls.
+const SMALL_PROGRAM: usize = 1000;
+
+/// How far a look at every function goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Survey {
+    AllCalls,
+    /// Only a first call on a new instance is walked. That tells a replay what to try, but covers no later call.
+    FirstCalls,
+}
 
 impl<'p> Module<'p> {
     pub fn analyse(&self, callable: &Callable, signature: Signature) -> Flow {
@@ -48,12 +59,21 @@ impl<'p> Module<'p> {
     fn walk_in_use(&self, callable: &Callable, signature: Signature, refuted: Option<&FxHashSet<Span>>) -> Flow {
         let mut interpreter = self.loaded.clone();
         interpreter.refuted_claims = refuted.cloned();
-        let flow = self.walk(&mut interpreter, callable, signature);
+        let is_hasty = self.survey == Some(Survey::FirstCalls);
+        interpreter.seeks_witnesses = self.seeks_witnesses(callable);
+        let mut flow = self.walk(&mut interpreter, callable, signature);
+        if is_hasty && (interpreter.touched_shared || interpreter.seeks_witnesses) {
+            let span = interpreter.program[callable.function].name_span;
+            flow.obstacle =
+                Some(Obstacle::new(span, Cause::AnalysisLimit, "there are too many earlier calls to follow"));
+            flow.is_untrusted |= interpreter.has_hidden_load && interpreter.touched_shared;
+            return flow;
+        }
         if !interpreter.touched_shared || interpreter.fuel == 0 {
             return flow;
         }
         let in_use = self.in_use();
-        let is_its_own = |other: &Callable| other.closure == callable.closure;
+        let is_its_own = |other: &Callable| (other.closure, other.function) == (callable.closure, callable.function);
         let is_root = in_use.called_earlier.contains_key(&callable.closure);
         let may_write = in_use.writers.iter().any(|(writer, _)| is_its_own(writer)) || in_use.is_state_unknown;
         // Its own earlier calls keep to its domains, which the state that all functions share cannot allow for.
@@ -71,22 +91,19 @@ impl<'p> Module<'p> {
         self.walk(&mut interpreter, callable, signature)
     }
 
-    /// Readies it for a look at every function, in which each walk that runs out leaves less fuel to the next.
+    /// Readies it for a look at every function.
     pub fn for_survey(self) -> Self {
-        Self { exhausted: Some(Default::default()), ..self }
+        let is_small = self.loaded.program.exprs.len() <= SMALL_PROGRAM;
+        Self { survey: Some(if is_small { Survey::AllCalls } else { Survey::FirstCalls }), ..self }
+    }
+
+    /// Whether a walk of a function will prove nothing, whatever it finds.
+    pub fn seeks_witnesses(&self, callable: &Callable) -> bool {
+        self.survey == Some(Survey::FirstCalls) && matches!(callable.receiver, Receiver::Instance(_))
     }
 
     pub(super) fn is_survey(&self) -> bool {
-        self.exhausted.is_some()
-    }
-
-    pub(super) fn allowance(&self, fuel: u32) -> u32 {
-        self.exhausted.as_ref().map_or(fuel, |count| fuel >> count.get().min(5))
-    }
-
-    pub(super) fn has_run_out(&self, interpreter: &Interpreter) -> bool {
-        self.exhausted.iter().for_each(|count| count.update(|count| count + u32::from(interpreter.fuel == 0)));
-        interpreter.fuel == 0
+        self.survey.is_some()
     }
 
     pub(super) fn arguments(
@@ -107,12 +124,10 @@ impl<'p> Module<'p> {
         for (at, param) in params.iter().enumerate() {
             let is_variable = main == Some(at) || signature.variables.contains(&param.name);
             let input = Input {
-                origin: origin(at),
-                path: param.name.clone(),
-                span: spans[at],
-                many: false,
                 is_variable,
+
                 literals: signature.literals,
+                ..Input::new(origin(at), param.name.clone(), spans[at])
             };
             let mut value = interpreter.input(&param.domain, &input);
             let inferred = program[code.span.unit].may_infer_code.then_some(Outline::Open);
@@ -150,7 +165,8 @@ impl<'p> Module<'p> {
             Receiver::Instance(class) => Some(self.used_instance(interpreter, *class, is_checked)),
         };
         let instance = receiver.as_ref().filter(|_| matches!(callable.receiver, Receiver::Instance(_)));
-        let function = instance.and_then(|it| interpreter.own_method(it, &callable.name, span)).unwrap_or(function);
+        let own = instance.and_then(|it| interpreter.own_method(it, &callable.name, span));
+        let function = own.unwrap_or(if callable.is_field() { Value::foreign() } else { function });
         interpreter.is_awaited = true;
         let result = match receiver {
             Some(receiver) => interpreter.call(&function, &receiver, args, span),
@@ -169,12 +185,9 @@ impl<'p> Module<'p> {
             result.objects().filter(|_| is_earlier).filter_map(|promise| interpreter.state.get(promise, &Key::Reason));
         let rejected = rejections.fold(Value::default(), |any, reason| any.join(reason));
         let result = interpreter.settled(&result);
-        let is_own_method = |(_, value): &(Key, Rc<Value>)| {
-            value.objects().any(|held| matches!(interpreter.log[held].kind, ObjectKind::Closure { scope: Some(_), .. }))
-        };
         if is_checked
             && matches!(callable.receiver, Receiver::Constructs)
-            && result.objects().any(|instance| interpreter.state.cells(instance).iter().any(is_own_method))
+            && self.has_unlisted_method(interpreter, callable, &result)
         {
             let what = "a method that the constructor makes".into();
             interpreter.record(span, EventKind::Unknown { cause: Cause::NotModelled, what, sees_input: true });
@@ -192,6 +205,22 @@ impl<'p> Module<'p> {
         }
         args.each().filter(|_| is_seen).for_each(|arg| interpreter.hand_out(arg, span));
         result
+    }
+
+    /// Whether a constructor gives its instance a function that is not checked as a method.
+    fn has_unlisted_method(&self, interpreter: &Interpreter, constructor: &Callable, instance: &Value) -> bool {
+        let mut methods = self.instance_members(constructor.closure);
+        methods.extend(self.fields(&methods));
+        let is_unlisted = |(key, value): &(Key, Rc<Value>)| {
+            let is_checked = matches!(key, Key::Name(name) if name.starts_with(PRIVATE) || methods.iter().skip(1).any(|it| it.name == *name));
+            let is_closure = |held: ObjectId| match &interpreter.log[held].kind {
+                ObjectKind::Closure { function, .. } => !interpreter.program[*function].is_class,
+                ObjectKind::Supplied => false,
+                _ => interpreter.is_callable(held) && *key != Key::Name(PROTO.into()),
+            };
+            !is_checked && value.objects().any(is_closure)
+        };
+        instance.objects().any(|it| interpreter.state.cells(it).iter().any(is_unlisted))
     }
 
     /// The instance is the caller's, so making it is no part of the call.
@@ -213,10 +242,11 @@ impl<'p> Module<'p> {
     fn walk(&self, interpreter: &mut Interpreter<'p>, callable: &Callable, signature: Signature) -> Flow {
         let span = interpreter.program[callable.function].name_span;
         interpreter.begin(Origin::Fresh);
-        interpreter.fuel = self.allowance(CALL_FUEL);
+        interpreter.fuel = if self.survey == Some(Survey::FirstCalls) { CALL_FUEL / 10 } else { CALL_FUEL };
         interpreter.domain_limits.clear();
         interpreter.interruptions.at_entry = Some(interpreter.state.clone());
         interpreter.watch(signature.watched);
+        interpreter.assumptions = signature.assumptions.into();
         let (args, params, main) = self.arguments(interpreter, callable, signature, Origin::Input);
         if let Some(requires) = signature.requires.and_then(|var| self.value_of(var)) {
             let events = interpreter.log.events.len();
@@ -238,7 +268,7 @@ impl<'p> Module<'p> {
         let cost_parts = interpreter.log.events[first_own_event..].iter().filter(is_part).count();
         let limit = match () {
             _ if !self.complete => Some("the program's top level is too large to follow"),
-            _ if self.has_run_out(interpreter) => Some("there are too many paths and calls to follow"),
+            _ if interpreter.fuel == 0 => Some("there are too many paths and calls to follow"),
             _ if signature.for_cost && cost_parts > MOST_COST_PARTS => {
                 Some("there are too many loops and copies to follow")
             }
@@ -370,12 +400,6 @@ pub fn main_parameter_name(program: &Program, function: FnId) -> Option<String> 
 
 /// The parameter whose size is `n`: the first array or string, else the first number.
 fn main_parameter(params: &[Param], program: &Program, function: FnId) -> Option<usize> {
-    fn is_sequence(domain: &Domain) -> bool {
-        match domain {
-            Domain::AnyOf(options) => options.iter().any(is_sequence),
-            other => matches!(other, Domain::Array { .. } | Domain::String(_) | Domain::Generate(_)),
-        }
-    }
     let is_used_as_sequence = |at: usize| {
         let Some(&param) = program[function].params.get(at) else { return true };
         let is_param = |id: crate::frontend::ir::ExprId| matches!(program[id].kind, Kind::Var(var) if var == param);
@@ -397,10 +421,7 @@ fn main_parameter(params: &[Param], program: &Program, function: FnId) -> Option
         }
         found
     };
-    let is_number = |domain: &Domain| {
-        matches!(domain, Domain::Int(_) | Domain::Number(_) | Domain::Float | Domain::BigInt) || domain.is_open()
-    };
     let sequence = (0..params.len())
-        .find(|at| is_sequence(&params[*at].domain) || (params[*at].domain.is_open() && is_used_as_sequence(*at)));
-    sequence.or_else(|| params.iter().position(|param| is_number(&param.domain)))
+        .find(|at| params[*at].domain.is_sized() || (params[*at].domain.is_open() && is_used_as_sequence(*at)));
+    sequence.or_else(|| params.iter().position(|param| param.domain.is_number() || param.domain.is_open()))
 }

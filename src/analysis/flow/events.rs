@@ -57,6 +57,8 @@ pub enum EventKind {
     /// Calls what goes by one of the watched names, or reads a member of it.
     UsesObject(Atom),
     CallsFunction(FnId),
+    /// Calls a function whose code is not there, and which may do all that it is not trusted not to.
+    Trusts(Rc<super::Supply>),
     /// Something that is not followed, as a noun phrase, and whether it can reach the inputs.
     Unknown {
         cause: Cause,

@@ -81,6 +81,9 @@ impl Interpreter<'_> {
                 self.delete(&object, &key, span)
             }
             Kind::Unary(UnaryOp::Not | UnaryOp::IsNullish, _) => self.truth_value(id),
+            Kind::Unary(UnaryOp::TypeOf, operand) if self.is_absent_global(*operand) => {
+                Value::string("undefined".into())
+            }
             Kind::Unary(op, operand) => {
                 let operand = self.eval(*operand);
                 self.unary(*op, operand, span)
@@ -112,6 +115,7 @@ impl Interpreter<'_> {
             Kind::Sequence(steps) => steps.iter().fold(Value::default(), |_, step| self.eval(*step)),
             Kind::Await(promise) => self.wait_for(*promise, span),
             Kind::Yield(yielded) => self.yield_to_caller(*yielded, span),
+            Kind::Opaque(_) if let Some(assumption) = program.assumption(id) => self.assumed_import(assumption),
             Kind::Opaque(what) => {
                 if program.hides_own_code(id) {
                     self.has_hidden_load |= self.phase == Origin::Module;

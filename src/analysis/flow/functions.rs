@@ -23,6 +23,10 @@ pub struct Callable {
 }
 
 impl Callable {
+    pub(super) fn is_field(&self) -> bool {
+        self.class() == Some(self.closure)
+    }
+
     /// The class of a method.
     fn class(&self) -> Option<ObjectId> {
         if let Receiver::Instance(class) = self.receiver { Some(class) } else { None }
@@ -79,7 +83,8 @@ impl Module<'_> {
         let Some(value) = self.value_of(access.var).and_then(|root| access.fields.iter().try_fold(root, step)) else {
             return Vec::new();
         };
-        let members = self.closure(&value).map(|closure| self.members(closure)).unwrap_or_default();
+        let mut members = self.closure(&value).map(|closure| self.members(closure)).unwrap_or_default();
+        members.extend(self.fields(&members));
         let Some(Method { name, is_static }) = &access.method else { return members };
         let name = &Atom::from(name.as_str());
         let method = members.into_iter().find(|member| member.name == *name && member.class().is_some());
@@ -132,6 +137,18 @@ impl Module<'_> {
             .collect()
     }
 
+    /// The public functions that the constructor stores, other than in place of one of `members`. Each instance has
+    /// closures of its own, so the class stands in for them.
+    pub(super) fn fields(&self, members: &[Callable]) -> Vec<Callable> {
+        let Some(class) = members.first().map(|constructor| constructor.closure) else { return Vec::new() };
+        let mut seen: FxHashSet<Atom> =
+            members.iter().filter(|it| it.class().is_some()).map(|it| it.name.clone()).collect();
+        let classes = self.loaded.chain(class).into_iter().filter_map(|it| self.closure(&Value::object(it)));
+        let all = classes.flat_map(|(_, code)| self.loaded.program.field_functions(code));
+        let field = |(name, function)| Callable { closure: class, function, name, receiver: Receiver::Instance(class) };
+        all.filter(|(name, _)| !name.starts_with(PRIVATE) && seen.insert(name.clone())).map(field).collect()
+    }
+
     /// The constructor of a class, and then the methods of its instances.
     pub(super) fn instance_members(&self, class: ObjectId) -> Vec<Callable> {
         let mut members = self.closure(&Value::object(class)).map(|closure| self.members(closure)).unwrap_or_default();
@@ -142,7 +159,8 @@ impl Module<'_> {
     /// Those of them that other code may call, or none if it may not make an instance.
     pub(super) fn open_members(&self, class: ObjectId) -> Vec<Callable> {
         let is_open = |member: &Callable| !self.loaded.program[member.function].is_restricted;
-        let members = self.instance_members(class);
+        let mut members = self.instance_members(class);
+        members.extend(self.fields(&members));
         if members.first().is_some_and(is_open) { members.into_iter().filter(is_open).collect() } else { Vec::new() }
     }
 

@@ -12,7 +12,7 @@ use super::value::{Value, kinds, provenance};
 use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::{self, Builtin, Effect, Member, Owner, Shape};
-use crate::frontend::ir::{Atom, Harm, PROTO, Program, Span, VarKind};
+use crate::frontend::ir::{Atom, ExprId, Harm, PROTO, Program, Span, VarKind, callers_of};
 
 #[rustfmt::skip]
 const OF_EVERY_OBJECT: [&str; 12] = [
@@ -27,6 +27,7 @@ const WELL_KNOWN_SYMBOLS: [&str; 13] = [
 const URL_PARTS: [&str; 11] =
     ["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"];
 
+pub const GET_PROTOTYPE: &str = "Object.getPrototypeOf";
 /// Members below this depth are not told apart.
 const DEEPEST_PATH: usize = 5;
 
@@ -87,7 +88,7 @@ impl Interpreter<'_> {
             }
             _ => known.row().is_some(),
         });
-        Value::object(object).flagged(if is_sure { 0 } else { provenance::PRESUMED })
+        Value::object(object).flagged(if is_sure || path == GET_PROTOTYPE { 0 } else { provenance::PRESUMED })
     }
 
     fn add_builtin(&mut self, alias: &str) -> ObjectId {
@@ -117,7 +118,7 @@ impl Interpreter<'_> {
             .or(iterates.filter(|_| name == "＠iterator").map(|member| Builtin::Method(owner, member)));
         match (method, name) {
             (Some(method), _) => self.known(method),
-            (_, "constructor") if matches!(owner, Owner::Object | Owner::Array | Owner::String) => {
+            (_, "constructor") if matches!(owner, Owner::Object | Owner::Array | Owner::String | Owner::Date) => {
                 self.known(Builtin::Global(owner))
             }
             (_, "message" | "name" | "stack") if owner.is_error() => {
@@ -144,7 +145,11 @@ impl Interpreter<'_> {
             (ObjectKind::Data(Shape::Typed), "buffer") => {
                 self.unmodelled("a view of a buffer", &[&Value::object(object)], span)
             }
-            (ObjectKind::Data(Shape::Typed), "slice") if class.is_none_or(|class| class == Owner::Buffer) => {
+            // A `Buffer` is of the type `Uint8Array` too.
+            (ObjectKind::Data(Shape::Typed), "slice")
+                if class.is_none_or(|class| class == Owner::Buffer)
+                    || (class == Some(Owner::Uint8Array) && info.is_given && self.replay.is_none()) =>
+            {
                 self.record(span, EventKind::UsesBuiltin("TypedArray#slice".into()));
                 self.known(Builtin::Method(Owner::TypedArray, Member::Subarray))
             }
@@ -162,6 +167,9 @@ impl Interpreter<'_> {
                     return self.unmodelled("a live part of a URL", &[&Value::object(object)], span);
                 }
                 member
+            }
+            (ObjectKind::Supplied, _) if Builtin::method(Owner::Function, name).is_none() => {
+                self.unmodelled("a property of a function that is passed in", &[&Value::object(object)], span)
             }
             (_, "name") => Value::of(kinds::STRING),
             (_, "length") => Value::number_in(Interval::whole(0.0, 65_535.0)),
@@ -204,7 +212,14 @@ impl Interpreter<'_> {
             }
             Some(Builtin::Global(Owner::Reflect)) => {}
             _ if path == "node:util.inspect.custom" => return Value::symbol(INSPECTOR),
-            _ if let Some(method) = Builtin::method(Owner::Function, name) => return self.known(method),
+            _ if let Some(method) = builtins::of_any_function(name) => {
+                let doubt =
+                    self.program.doubt_about(&callers_of(&global.path), span).filter(|_| global.path.contains('#'));
+                return match doubt {
+                    Some(what) => self.unknown(Cause::NotModelled, what, &[], span),
+                    None => self.known(method),
+                };
+            }
             _ => {}
         }
         let is_modelled = Builtin::parse(&path).is_some_and(|known| known.row().is_some());
@@ -235,6 +250,18 @@ impl Interpreter<'_> {
         } else {
             Value::foreign().flagged(if self.is_undeclared(name) { provenance::UNSEEN } else { 0 })
         }
+    }
+
+    /// A replay takes Node for its host, whose globals that are not modelled start with a capital or are those of CommonJS.
+    pub fn is_absent_global(&self, id: ExprId) -> bool {
+        let Some(var) = self.program.as_var(id).map(|var| &self.program[var]) else { return false };
+        let is_of_node =
+            var.name.starts_with(|it: char| !it.is_lowercase()) || ["module", "exports"].contains(&&*var.name);
+        self.replay.is_some()
+            && var.kind == VarKind::Undeclared
+            && !is_of_node
+            && var.assignments == 0
+            && !self.program.patches().writes.written.contains(&var.name)
     }
 
     /// Any use of what the host holds, such as a copy of `process.env`, is input.

@@ -8,9 +8,9 @@ use super::value::{Ref, SMALL, Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
 use crate::base::regex::Pattern;
 use crate::builtins::Shape;
-use crate::frontend::ir::{Atom, Span};
+use crate::frontend::ir::{Atom, Outline, Span};
 use crate::solver::linear::Lin;
-use crate::spec::Domain;
+use crate::spec::{Domain, Field};
 
 /// How deep the parts of an untyped input are told apart.
 pub(super) const DEEPEST_PART: u8 = 3;
@@ -29,11 +29,18 @@ pub struct Input<'a> {
     pub many: bool,
     /// Bounds speak of its size, so its domain's upper limit does not make it a constant.
     pub is_variable: bool,
+    /// No bound can speak of its size.
+    pub is_nameless: bool,
+
     pub literals: &'a dyn Fn(&str) -> Option<crate::base::js_value::Data>,
 }
 
 impl Input<'_> {
-    fn part(&self, suffix: &str, many: bool) -> Self {
+    pub fn new(origin: Origin, path: String, span: Span) -> Self {
+        Self { origin, path, span, many: false, is_variable: false, is_nameless: false, literals: &|_| None }
+    }
+
+    pub fn part(&self, suffix: &str, many: bool) -> Self {
         Self { path: format!("{}{suffix}", self.path), many: self.many || many, is_variable: false, ..self.clone() }
     }
 }
@@ -48,7 +55,19 @@ impl Interpreter<'_> {
                 .with_traits(traits::INEXACT),
             Domain::Boolean => Value::of(kinds::BOOL),
             Domain::String(pattern) => self.input_string(pattern.as_deref(), input),
+            Domain::Function(callback) => return self.input_function(Some(callback), input),
+            _ if domain.is_open() && self.assumption(&input.path).is_some() => return self.input_function(None, input),
             Domain::Any | Domain::Unread => return self.untyped_input(input),
+            Domain::Opaque => {
+                let mut value = self.untyped_input(input);
+                self.take_as(&mut value, &Outline::Open);
+                return value;
+            }
+            Domain::Built(maker, contents) => self.input_built(*maker, contents, input),
+            Domain::Recursive(id, body) => self.input_recursive(*id, body, input),
+            Domain::Again(id) => {
+                return self.recursions.iter().rfind(|it| it.0 == *id).map_or_else(Value::foreign, |it| it.1.clone());
+            }
             Domain::Generate(code) => {
                 self.makers.push(code.to_string());
                 return self.untyped_input(input);
@@ -68,16 +87,21 @@ impl Interpreter<'_> {
                 self.input_object(Shape::Array, Value::number(parts.len() as f64), parts, input)
             }
             Domain::Object(fields) => {
+                let is_open = fields.last().is_some_and(|it| it.name == Field::UNLISTED);
+                let fields = &fields[..fields.len() - usize::from(is_open)];
+                let listed = fields.iter().map(|field| field.name.as_str().into());
                 let fields = fields.iter().map(|field| {
                     let value = self.input(&field.domain, &input.part(&format!(".{}", field.name), false));
                     (Key::Name(field.name.as_str().into()), if field.optional { value.or_undefined() } else { value })
                 });
                 let fields = fields.collect();
-                self.input_object(Shape::Record, Value::number(0.0), fields, input)
+                match is_open {
+                    true => self.open_record(listed.collect(), fields, input),
+                    false => self.input_object(Shape::Record, Value::number(0.0), fields, input),
+                }
             }
-            Domain::Array { item, length, .. } => {
-                let range = length.interval(true);
-                let length = self.input_size(Interval { low: range.low.max(0.0), ..range }, input);
+            Domain::Array { item, .. } => {
+                let length = self.input_length(domain, input);
                 let item = self.input(item, &input.part("[]", true));
                 self.input_object(Shape::Array, length, vec![(Key::Items, item)], input)
             }
@@ -86,12 +110,20 @@ impl Interpreter<'_> {
         if input.many { value } else { self.measured(value) }
     }
 
+    pub(super) fn input_length(&mut self, list: &Domain, input: &Input) -> Value {
+        let range = if let Domain::Array { length, .. } = list { length.interval(true) } else { Interval::LENGTHS };
+        self.input_size(Interval { low: range.low.max(0.0), ..range }, input)
+    }
+
     fn input_size(&mut self, mut range: Interval, input: &Input) -> Value {
         if range.low == range.high {
             return Value::number(range.low);
         }
         if !input.is_variable && range.high <= SMALL_SIZE {
             return self.measured(Value::number_in(range).with_provenance(provenance::DATA));
+        }
+        if input.is_nameless {
+            return Value { measure: Some(self.symbol(Source::Derived, range, true)), ..Value::number_in(range) };
         }
         if range.high.is_finite() && !input.is_variable {
             self.limited_sizes.push(input.path.as_str().into());
@@ -140,7 +172,13 @@ impl Interpreter<'_> {
         Value { measure: length.measure, range: length.range, ..text }
     }
 
-    fn input_object(&mut self, shape: Shape, length: Value, cells: Vec<(Key, Value)>, input: &Input) -> Value {
+    pub(super) fn input_object(
+        &mut self,
+        shape: Shape,
+        length: Value,
+        cells: Vec<(Key, Value)>,
+        input: &Input,
+    ) -> Value {
         let object = self.add_object(ObjectKind::Data(shape), input.origin, Some(input.span));
         let info = self.log.object_mut(object);
         info.is_given = true;
@@ -149,12 +187,14 @@ impl Interpreter<'_> {
             self.initialise(object, key, value, input.span);
         }
         match shape {
-            Shape::Array => Value { measure: length.measure, range: length.range, ..Value::object(object) },
+            Shape::Array | Shape::Typed => {
+                Value { measure: length.measure, range: length.range, ..Value::object(object) }
+            }
             _ => Value::object(object),
         }
     }
 
-    fn untyped_input(&mut self, input: &Input) -> Value {
+    pub(super) fn untyped_input(&mut self, input: &Input) -> Value {
         let object = self.add_object(ObjectKind::Untyped(0), input.origin, Some(input.span));
         let info = self.log.object_mut(object);
         info.is_given = true;
@@ -195,7 +235,7 @@ impl Interpreter<'_> {
         Value { refs: Value::object(object).refs, measure: None, ..source.clone() }
     }
 
-    fn untyped_value(&mut self, object: ObjectId) -> Value {
+    pub(super) fn untyped_value(&mut self, object: ObjectId) -> Value {
         let mut value =
             Value { refs: Value::object(object).refs, ..Value::of(kinds::PRIMITIVE) }.with_provenance(provenance::DATA);
         // Bounds take it for a whole number where it is used as one. No test is decided from this.
@@ -274,7 +314,7 @@ impl Interpreter<'_> {
         parts.chain(stored).fold(Value::default(), |all, value| all.join(&value.narrowed(0, true)))
     }
 
-    fn new_part(&mut self, holder: ObjectId, key: &Key) -> Value {
+    pub(super) fn new_part(&mut self, holder: ObjectId, key: &Key) -> Value {
         let Object { kind, origin, span, name, many, is_given, .. } = self.log[holder].clone();
         let depth = if let ObjectKind::Untyped(depth) = kind { depth } else { 0 };
         if *key == Key::Length {

@@ -13,6 +13,7 @@ use super::replay::{Constants, Replay};
 use super::state::{Cell, Facts, Key, State};
 use super::tasks::Footprint;
 use super::value::{Value, provenance};
+use crate::base::assumption::Assumption;
 use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::Shape;
@@ -50,6 +51,8 @@ pub struct Interpreter<'p> {
     pub overwritten: FxHashSet<ObjectId>,
     /// Whether the call has touched anything shared that could change.
     pub touched_shared: bool,
+    /// Nothing will be proved from this walk, so it may take its arguments for plain data whatever their types.
+    pub seeks_witnesses: bool,
     /// Some earlier calls could not be followed, so any shared state may have changed.
     pub is_state_unknown: bool,
     pub tampering: Option<super::Obstacle>,
@@ -80,6 +83,9 @@ pub struct Interpreter<'p> {
     pub has_filled_untyped: bool,
     /// The code with which the spec makes arguments.
     pub makers: Vec<String>,
+    pub assumptions: Rc<[Assumption]>,
+    /// While an argument is made: what stands for each recursive domain around.
+    pub recursions: Vec<(u32, Value)>,
     pub limited_sizes: Vec<Atom>,
     pub domain_limits: Vec<Fact>,
     pub shared_reads: FxHashSet<ObjectId>,
@@ -163,6 +169,7 @@ impl<'p> Interpreter<'p> {
             loaded: None,
             overwritten: FxHashSet::default(),
             touched_shared: false,
+            seeks_witnesses: false,
             is_state_unknown: false,
             tampering: None,
             inherited_write: None,
@@ -179,6 +186,8 @@ impl<'p> Interpreter<'p> {
             mutable_uses: 0,
             has_filled_untyped: false,
             makers: Vec::new(),
+            assumptions: Rc::default(),
+            recursions: Vec::new(),
             limited_sizes: Vec::new(),
             domain_limits: Vec::new(),
             shared_reads: FxHashSet::default(),
@@ -371,6 +380,8 @@ impl<'p> Interpreter<'p> {
             outline: None,
             annotated_by: Vec::new(),
             carries_code: false,
+            listed: None,
+            supply: None,
             constructor: None,
             aliases_parameters: false,
             converted_at: None,

@@ -50,6 +50,9 @@ impl Interpreter<'_> {
     /// No `receiver` means `new`.
     pub fn call_builtin(&mut self, global: &Global, receiver: Option<&Value>, given: &Arguments, span: Span) -> Value {
         self.record(span, EventKind::UsesBuiltin(global.path.clone()));
+        if global.path == super::globals::GET_PROTOTYPE && receiver.is_some() {
+            return self.member(&given.get(0), &Value::string(PROTO.into()), span);
+        }
         if !global.known.is_some_and(|builtin| lists_its_throws(builtin, receiver, given)) {
             self.may_fail_unforeseen();
         }

@@ -80,6 +80,9 @@ pub struct Object {
     pub annotated_by: Vec<crate::frontend::ir::VarId>,
     /// Its type allows a method or an accessor by any name.
     pub carries_code: bool,
+    /// Of a record whose type allows it more: the names that it lists.
+    pub listed: Option<Rc<[Atom]>>,
+    pub supply: Option<Rc<super::Supply>>,
     /// The function of the program that `new` made it with.
     pub constructor: Option<ObjectId>,
     /// An `arguments` object whose elements are the parameters, as in sloppy code.
@@ -158,7 +161,7 @@ pub enum ObjectKind {
     Settler {
         rejects: bool,
     },
-    /// In a replay: a function among the arguments. It gives one value, or else its first argument.
+    /// A function that its `supply` describes. One that is drawn for a replay gives one value, or else its first argument.
     Supplied,
     /// The variables of one call, or one variable of the top level.
     Frame {

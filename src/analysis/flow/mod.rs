@@ -61,13 +61,15 @@ mod sizes;
 pub mod state;
 mod statements;
 mod strings;
+mod supplied;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod typed_inputs;
 pub mod value;
 mod watching;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -76,14 +78,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::entry::main_parameter_name;
 pub use self::functions::Callable;
 use self::interpreter::Interpreter;
+pub use self::interpreter::UNBOUNDED;
 use self::log::*;
 pub use self::lookups::{FEW_KEYS, MANY_KEYS, key_count};
 pub use self::operators::FLATTENING;
 pub use self::replay::{Accused, Reachability, Replays, Sighting, Site};
 use self::state::Facts;
+pub use self::supplied::Supply;
 use self::value::Value;
 pub use super::Obstacle;
 use super::reasoner::Invariants;
+use crate::base::assumption::Assumption;
 use crate::base::check_result::Cause;
 use crate::base::js_value::Data;
 use crate::frontend::ir::{Atom, FnId, Program, UnitId, VarId};
@@ -104,8 +109,7 @@ pub struct Module<'p> {
     outside_writes: RefCell<FxHashMap<ObjectId, Rc<other_instances::OutsideWrites>>>,
     /// The program once more, as a replay loads it.
     for_replays: OnceCell<Interpreter<'p>>,
-    /// In a survey of every function: how many walks have run out of fuel.
-    exhausted: Option<Cell<u32>>,
+    survey: Option<entry::Survey>,
 }
 
 /// What a call is given.
@@ -124,6 +128,8 @@ pub struct Signature<'a> {
     pub watched: &'a [String],
     /// Whether the program's annotations bind its callers, as they do under a tag of its own.
     pub heeds_types: bool,
+
+    pub assumptions: &'a [Assumption],
 }
 
 impl Signature<'_> {
@@ -135,6 +141,8 @@ impl Signature<'_> {
         for_cost: false,
         watched: &[],
         heeds_types: false,
+
+        assumptions: &[],
     };
 }
 
@@ -197,6 +205,14 @@ impl Flow {
         self.obstacle.clone().or_else(first)
     }
 
+    /// The functions that it calls on trust.
+    pub fn trusted(&self) -> impl Iterator<Item = &Supply> {
+        self.log
+            .events
+            .iter()
+            .filter_map(|event| if let EventKind::Trusts(supply) = &event.what { Some(&**supply) } else { None })
+    }
+
     /// Whether what the log holds is done as it is logged, which a lower bound on cost needs.
     pub fn is_eager(&self) -> bool {
         !self.is_untrusted && !self.log.events.iter().any(|event| matches!(event.what, EventKind::RunsLazily(_)))
@@ -225,7 +241,7 @@ impl<'p> Module<'p> {
             in_use: OnceCell::new(),
             outside_writes: RefCell::default(),
             for_replays: OnceCell::new(),
-            exhausted: None,
+            survey: None,
         };
         if module.loaded.tampering.is_none() {
             module.loaded.tampering = module.patch_by_key();

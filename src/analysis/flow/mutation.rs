@@ -117,6 +117,7 @@ impl Interpreter<'_> {
         self.approach(target, span);
         let (key, mut value) = (&self.key_of(key, span), self.measured(value));
         self.unseen_accessor(target, key, Some(&value), span);
+        self.note_assignment(target, key, &value);
         let name = self.name_of(key);
         self.note_use(
             target,

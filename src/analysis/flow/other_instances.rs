@@ -78,6 +78,11 @@ impl<'p> Module<'p> {
                 || members.first().is_none_or(|constructor| self.unlisted_member(constructor).is_some()),
             ..OutsideWrites::default()
         };
+        let supplied = &used.contacts.supplied_fields;
+        let read = if supplied.is_empty() { Vec::new() } else { self.names_read_from_this(&members) };
+        read.iter()
+            .filter(|name| supplied.contains(&None) || supplied.contains(&Some((*name).clone())))
+            .for_each(|name| writes.add(name, true));
         for (function, position, object) in &used.contacts.method_arguments {
             if object.is_none_or(|object| used.changing.contains(&object)) {
                 writes.arguments.insert((*function, *position));
@@ -126,8 +131,7 @@ impl Interpreter<'_> {
             let mut fields: BTreeMap<Atom, bool> = own.collect();
             fields.extend(writes.fields.clone());
             for (name, holds_code) in fields {
-                let (path, literals) = (format!("this.{name}"), &|_: &str| None);
-                let input = Input { origin: Origin::Instance, path, span, many: false, is_variable: false, literals };
+                let input = Input::new(Origin::Instance, format!("this.{name}"), span);
                 let value = if holds_code { unseen() } else { self.input(&Domain::Any, &input) };
                 self.put(object, Key::Name(name), value, false, span);
             }

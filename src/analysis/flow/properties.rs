@@ -77,7 +77,9 @@ impl Interpreter<'_> {
         stored: Option<&Value>,
         span: Span,
     ) -> Option<Value> {
-        object.objects().find(|it| self.is_untyped(*it))?;
+        object
+            .objects()
+            .find(|it| !self.seeks_witnesses && (self.is_untyped(*it) || self.log[*it].listed.is_some()))?;
         let exact = self.name_of(key);
         let is_named = |name: &Atom| match &exact {
             Some(exact) => as_declared(exact) == name.as_str(),
@@ -328,7 +330,10 @@ impl Interpreter<'_> {
         }
         let takes_keys =
             matches!(info.kind, ObjectKind::Data(Shape::Record | Shape::Error) | ObjectKind::Closure { .. });
-        if !takes_keys || self.state.get(holder, &Key::Keys).is_some_and(|keys| !may_spell(keys, name)) {
+        if !takes_keys
+            || self.is_as_listed(holder, &name.into())
+            || self.state.get(holder, &Key::Keys).is_some_and(|keys| !may_spell(keys, name))
+        {
             return Value::default();
         }
         self.load(holder, &Key::Items, span).map(|stored| stored.with_provenance(provenance::TABLE)).unwrap_or_default()

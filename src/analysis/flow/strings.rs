@@ -242,6 +242,7 @@ impl Interpreter<'_> {
     /// The elements of an untyped list count as one step each when they are joined.
     pub fn serialised_size(&mut self, call: &Use) -> Order {
         match call.subject.is_untyped() && matches!(call.builtin, Builtin::Method(..)) {
+            true if self.may_have_long_elements(&call.subject) => self.any_length().into(),
             true => self.size(&call.subject, call.span).into(),
             false => self.deep_size(&call.subject, call.span),
         }

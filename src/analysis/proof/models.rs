@@ -224,7 +224,7 @@ impl Reader<'_> {
             Sort::Tuple(parts) => {
                 Data::array((0..).zip(parts).map(|(at, sort)| part(raw, terms.number(f64::from(at)), *sort)))
             }
-            Sort::Record(fields) => {
+            Sort::Record(fields, _) => {
                 let present =
                     fields.iter().filter(|(name, ..)| self.holds(terms.apply(Op::Has(name.clone()), &[view])));
                 Data::Record(Rc::new(

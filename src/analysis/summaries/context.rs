@@ -81,6 +81,9 @@ pub struct Context<'p> {
     pub is_unsettled: bool,
     /// The functions that have run out of fuel, each with what for. More changes only make for more work.
     pub too_costly: FxHashSet<(Span, u8)>,
+    /// The fuel that calls from outside have used in all, and that each has over the rounds of a fixpoint.
+    pub spent: u64,
+    pub spent_on: FxHashMap<(Span, u8), u64>,
     pub types: Types,
     /// Whether the program's types declare a method, and an accessor, under each key that was asked about.
     pub methods: FxHashMap<Atom, bool>,
@@ -114,6 +117,8 @@ impl<'p> Context<'p> {
             accessors,
             paths,
             too_costly,
+            spent: 0,
+            spent_on: FxHashMap::default(),
         }
     }
 

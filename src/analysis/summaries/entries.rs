@@ -3,10 +3,7 @@
 use super::code::{Constant, Key, ObjectKind, Shared, Value, Write};
 use super::context::World;
 use super::heap::{Node, Object, Set};
-use crate::frontend::ir::{Atom, FnId, Kind, Node as Part, PRIVATE, SYMBOL_KEY, UnitId, VarId, as_declared};
-
-/// A chain of parent classes may seem to lead back to itself.
-const MOST_PARENTS: usize = 64;
+use crate::frontend::ir::{Atom, FnId, PRIVATE, SYMBOL_KEY, UnitId, VarId, as_declared};
 
 /// A call from outside, or all those of the methods of one class.
 pub struct Entry {
@@ -46,7 +43,7 @@ pub struct Loaded<'w> {
 }
 
 impl<'w> Loaded<'w> {
-    fn object(self, shared: Shared) -> Option<&'w Object> {
+    pub fn object(self, shared: Shared) -> Option<&'w Object> {
         self.world.object(shared)
     }
 
@@ -120,9 +117,8 @@ impl<'w> Loaded<'w> {
             found.extend(is_function.then_some((shared, heir)));
             // What an object inherits is called on it, wherever that comes from.
             let holder = heir.filter(|_| !is_function).unwrap_or(shared);
-            let parents =
-                std::iter::successors(Some(shared), |it| self.only(*it, &Key::Prototype).filter(|_| is_function));
-            let cells = parents.take(MOST_PARENTS).flat_map(|it| {
+            let parents = if is_function { self.lineage(shared) } else { Set::from_iter([shared]) };
+            let cells = parents.into_iter().flat_map(|it| {
                 self.object(it).into_iter().flat_map(move |own| own.cells.iter().map(move |cell| (it.group, cell)))
             });
             for (group, (key, cell)) in cells.filter(|_| holder.group == self.group) {
@@ -171,27 +167,22 @@ impl<'w> Loaded<'w> {
 
     /// The functions that the fields of a class, or of its parents, start with.
     fn fields(self, class: Shared) -> Vec<Method> {
-        let (program, mut methods) = (&self.world.project.program, Vec::<Method>::new());
-        let classes = std::iter::successors(Some(class), |it| self.only(*it, &Key::Prototype)).take(MOST_PARENTS);
-        for (own, code) in classes.filter_map(|it| Some((it, &program[self.function(it)?]))).filter(|it| it.1.is_class)
-        {
-            program.walk_block(&code.body, &mut |part| {
-                if let Part::Expr(id) = part
-                    && let Kind::SetMember { object, key, value, .. } = program[id].kind
-                    && let (Some(name), &Kind::Function(function)) = (program.key_name(key), &program[value].kind)
-                    && program.as_var(object) == code.this
-                    && methods.iter().all(|it| it.name != *name)
-                {
-                    methods.push(Method {
-                        name: name.clone(),
-                        function,
-                        role: Write::Define,
-                        is_inherited: own != class,
-                    });
+        let mut methods = Vec::<Method>::new();
+        for (own, code) in self.lineage(class).into_iter().filter_map(|it| Some((it, self.function(it)?))) {
+            for (name, function) in self.world.project.program.field_functions(code) {
+                if methods.iter().all(|it| it.name != name) {
+                    methods.push(Method { name, function, role: Write::Define, is_inherited: own != class });
                 }
-            });
+            }
         }
         methods
+    }
+
+    /// A class and its parents. The chain may seem to lead back to itself.
+    fn lineage(self, class: Shared) -> Set<Shared> {
+        let mut all = Set::default();
+        std::iter::successors(Some(class), |it| self.only(*it, &Key::Prototype)).all(|it| all.insert(it));
+        all
     }
 
     /// The class whose prototype this is.

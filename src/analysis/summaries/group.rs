@@ -4,7 +4,7 @@ use super::answer::{Answer, Verdict};
 use super::code::{ObjectKind, Shared};
 use super::context::{Context, World};
 use super::entries::{Entry, Loaded, Method, Target};
-use super::heap::{BUILTINS, Changes, Map, RESHAPED, Set};
+use super::heap::{BUILTINS, Changes, Map, Set, is_mark};
 use super::solver::{self, Outcome};
 use crate::analysis::Obstacle;
 use crate::base::check_result::Cause;
@@ -203,8 +203,7 @@ impl Analysis<'_> {
             outcome.answers = functions.into_iter().map(|it| self.unsettled(it)).collect();
         }
         // No other code can call it, so nothing has allowed for what it changes.
-        let changes =
-            outcome.news.0.values().any(|it| it.lost.is_some() || it.cells.keys().any(|key| *key != RESHAPED));
+        let changes = outcome.news.0.values().any(|it| it.lost.is_some() || it.cells.keys().any(|key| !is_mark(key)));
         let is_unsettled =
             changes && (outcome.reads_deeply || outcome.news.0.keys().any(|it| outcome.reads.contains(it)));
         let unread = self.cx.world.project.groups[self.cx.group as usize].unread.as_ref();

@@ -8,7 +8,7 @@ use super::code::{Constant, Key, Kinds, ObjectKind, Root, Shared, Site, Value};
 use super::count::Count;
 use super::types::Typing;
 use crate::builtins::Shape;
-use crate::frontend::ir::{Atom, FnId, Span, VarId};
+use crate::frontend::ir::{Atom, FnId, PRIVATE, Span, VarId};
 
 pub type Map<K, V> = IndexMap<K, V, FxBuildHasher>;
 pub type Set<T> = IndexSet<T, FxBuildHasher>;
@@ -94,6 +94,8 @@ pub struct Symbol {
     pub owner: u32,
     /// It is part of the receiver.
     pub is_state: bool,
+    /// It may be an argument that an earlier call has stored there.
+    pub is_argument: bool,
     /// For a parameter: its variable.
     pub var: Option<VarId>,
     /// The typed variables that it comes to.
@@ -136,6 +138,20 @@ pub const BUILTINS: Shared = Shared { group: u32::MAX, index: 0 };
 
 /// On a prototype, a change under this key says that code outside the class may give an instance any property.
 pub const RESHAPED: Key = Key::Inner(0);
+
+/// On a function with no properties, a change under this key says that code which is not followed may give it some.
+pub const PASSED: Key = Key::Inner(1);
+
+/// On a prototype, a change under this key says what the program may put in this field of an instance.
+pub fn key_of_supply(field: &Atom) -> Key {
+    Key::Name(format!("{PRIVATE} {field}").into())
+}
+
+/// Whether a change under a key is one of these three, which leave what the object holds as it is.
+pub fn is_mark(key: &Key) -> bool {
+    [RESHAPED, PASSED].contains(key)
+        || matches!(key, Key::Name(name) if name.strip_prefix(PRIVATE).is_some_and(|it| it.starts_with(' ')))
+}
 
 /// What may become of shared objects after they were made.
 #[derive(Clone, Default)]
@@ -183,7 +199,7 @@ impl Stored {
 impl Change {
     /// Whether the object's contents differ from what they were.
     pub fn is_real(&self) -> bool {
-        self.lost.is_some() || self.cells.keys().any(|key| *key != RESHAPED)
+        self.lost.is_some() || self.cells.keys().any(|key| !is_mark(key))
     }
 }
 

@@ -17,8 +17,8 @@ pub struct Members {
     written: ByFile<Atom, Option<FnId>>,
     /// Has the empty name for each file that writes under a key which may be any name.
     blind: ByFile<Atom, ()>,
-    /// For each function, those that it uses on its `this`. The empty one stands for a write under any.
-    on_this: FxHashMap<FnId, Vec<Atom>>,
+    /// For each function, those that it uses on its `this`, and whether it writes them. The empty one stands for any.
+    on_this: FxHashMap<FnId, Vec<(Atom, bool)>>,
 }
 
 impl Members {
@@ -41,7 +41,8 @@ impl Members {
             && let Some(owner) = this_of(object)
         {
             let is_write = !matches!(program[id].kind, Kind::Member { .. });
-            self.on_this.entry(owner).or_default().extend(name_of(program, key).or(is_write.then(Atom::default)));
+            let name = name_of(program, key).or(is_write.then(Atom::default));
+            self.on_this.entry(owner).or_default().extend(name.map(|name| (name, is_write)));
         }
         match &program[id].kind {
             Kind::Member { object, key } if this_of(*object).is_none() => {
@@ -94,7 +95,7 @@ impl Members {
         self.any_accessor.mark(file, Atom::default());
     }
 
-    pub fn used_on_this(&self, function: FnId) -> &[Atom] {
+    pub fn used_on_this(&self, function: FnId) -> &[(Atom, bool)] {
         self.on_this.get(&function).map_or(&[], Vec::as_slice)
     }
 

@@ -14,6 +14,7 @@ mod count;
 mod entries;
 mod group;
 mod heap;
+mod lookup;
 mod lower;
 mod members;
 mod solver;
@@ -29,6 +30,7 @@ use self::context::World;
 use self::entries::Loaded;
 use self::group::Answers;
 use self::heap::Map;
+pub use self::lookup::Answered;
 use crate::base::threads::guarded;
 use crate::frontend::ir::{Project, UnitId};
 

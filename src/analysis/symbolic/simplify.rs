@@ -84,7 +84,9 @@ impl Terms {
         let (node, kind, zero) = (self.node(operand), self.kind(operand), self.number(0.0));
         let sort = if let Op::View(sort) = node.op { Some(self.sort(sort)) } else { None };
         let declared = |name: &Text| match sort.as_deref() {
-            Some(Sort::Record(fields)) => Some(fields.iter().find(|field| field.0 == *name).cloned()),
+            Some(Sort::Record(fields, is_open)) => {
+                Some(fields.iter().find(|field| field.0 == *name).cloned()).filter(|it| it.is_some() || !is_open)
+            }
             _ => None,
         };
         Some(match (op, &node.op) {

@@ -8,7 +8,7 @@ use crate::base::js_value::{Data, Text, is_conversion_method, order, text};
 use crate::base::regex::Pattern;
 use crate::solver::linear::MAX_SAFE;
 use crate::solver::regular_languages::Language;
-use crate::spec::Domain;
+use crate::spec::{Domain, Field};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SortId(u32);
@@ -27,7 +27,8 @@ pub enum Sort {
     Constant(Data),
     Union(Vec<SortId>),
     Tuple(Vec<SortId>),
-    Record(Vec<(Text, bool, SortId)>),
+    /// With whether it may have further properties.
+    Record(Vec<(Text, bool, SortId)>, bool),
     Array {
         item: SortId,
         length: Interval,
@@ -56,6 +57,11 @@ impl Terms {
             sorts.push(Rc::new(sort));
         }
         SortId(at as u32)
+    }
+
+    /// Whether a term is an input that may have more properties than its sort lists, and be of any class.
+    pub fn is_open_record(&self, term: Term) -> bool {
+        matches!(self.node(term).op, Op::View(sort) if matches!(*self.sort(sort), Sort::Record(_, true)))
     }
 
     /// Whether an input may hold something other than plain data, such as a symbol or a function.
@@ -97,7 +103,8 @@ impl Terms {
             }
             Domain::Number(limits) => Sort::Number(within(limits.interval(false), f64::MAX)),
             Domain::Boolean => Sort::Boolean,
-            Domain::BigInt | Domain::Generate(_) => return None,
+            Domain::BigInt | Domain::Generate(_) | Domain::Opaque => return None,
+            Domain::Built(..) | Domain::Function(_) | Domain::Recursive(..) | Domain::Again(_) => return None,
             Domain::Float => {
                 let odd = constants([f64::NAN, f64::INFINITY, f64::NEG_INFINITY].map(Data::Number).to_vec());
                 Sort::Union(odd.chain(all(&[Domain::Number(Default::default())])?).collect())
@@ -118,11 +125,14 @@ impl Terms {
             Domain::AnyOf(options) => Sort::Union(all(options)?),
             Domain::Tuple(parts) => Sort::Tuple(all(parts)?),
             Domain::Object(fields) => {
-                let field = |field: &crate::spec::Field| {
+                let field = |field: &Field| {
                     let name = Some(text(&field.name)).filter(|name| !is_conversion_method(name))?;
                     Some((name, field.optional, self.sort_up_to(&field.domain, largest, literal)?))
                 };
-                Sort::Record(fields.iter().map(field).collect::<Option<_>>()?)
+                let listed =
+                    fields.iter().filter(|it| it.name != Field::UNLISTED).map(field).collect::<Option<Vec<_>>>()?;
+                let is_open = listed.len() < fields.len();
+                Sort::Record(listed, is_open)
             }
             Domain::Array { item, length, sorted, unique } => Sort::Array {
                 item: self.sort_up_to(item, largest, literal)?,
@@ -188,7 +198,7 @@ impl Terms {
             (Sort::Tuple(parts), Data::Array(items)) => {
                 parts.len() == items.len() && all(items.iter().zip(parts.iter().copied()).collect())?
             }
-            (Sort::Record(fields), Data::Record(own)) => {
+            (Sort::Record(fields, _), Data::Record(own)) => {
                 let present: Vec<_> =
                     fields.iter().filter_map(|(name, _, sort)| Some((value.field(name)?, *sort))).collect();
                 let is_complete = fields.iter().all(|(name, optional, _)| *optional || value.field(name).is_some());
@@ -254,7 +264,7 @@ impl Terms {
             {
                 all(node.args.iter().map(|each| (*each, *item)).collect())
             }
-            (Sort::Record(fields), Op::Record(names))
+            (Sort::Record(fields, _), Op::Record(names))
                 if fields.iter().all(|(name, optional, _)| *optional || names.contains(name)) =>
             {
                 let sort_of = |name: &Text| fields.iter().find(|field| field.0 == *name).map(|field| field.2);

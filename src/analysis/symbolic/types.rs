@@ -95,7 +95,7 @@ impl Terms {
                 Sort::Boolean => Type::of(kinds::BOOL),
                 Sort::String { .. } => Type::of(kinds::STRING),
                 Sort::Array { .. } => Type::of(kinds::ARRAY),
-                Sort::Record(_) => Type::of(kinds::RECORD),
+                Sort::Record(..) => Type::of(kinds::RECORD),
                 _ => Type::of(kinds::OBJECT),
             },
             Op::Length => Type::number(self.length_range(args[0]), false),

@@ -116,7 +116,7 @@ impl Plan {
             let Found::Entry(source, entry) = found else { return None };
             let decisions =
                 obstacle.map_or_else(|| decide(source, entry, &bound, loader), |why| undecided(&bound, why));
-            let reading = Reading::Parsed { entry: entry.clone(), decisions };
+            let reading = Reading::Parsed { entry: entry.clone(), decisions, assumes: Vec::new() };
             Some(Subject {
                 artifact: None,
                 name: String::new(),

@@ -92,6 +92,7 @@ fn loosen(spec: &mut Spec) {
 fn widened(domain: &Domain) -> Domain {
     let near = match domain {
         Domain::Generate(_) | Domain::Any | Domain::Unread => return domain.clone(),
+        _ if domain.is_exotic() => return domain.clone(),
         Domain::Int(_) | Domain::Number(_) => Domain::Number(Limits::default()),
         Domain::String(_) => Domain::String(None),
         Domain::Tuple(items) => Domain::Tuple(items.iter().map(widened).collect()),

@@ -117,9 +117,9 @@ fn params(function: &Declaration) -> std::result::Result<Vec<Param>, String> {
     );
     let read = crate::check::Spec::from_source(&spec, &Only(Source::new("typed.js", text)))
         .ok()
-        .and_then(|spec| spec.0.params.clone());
-    let params = read.ok_or("the types of its parameters cannot be read")?;
-    match params.iter().find(|param| param.domain.is_open()) {
+        .and_then(|spec| Some((spec.0.params.clone()?, spec.0.further_values())));
+    let (params, types) = read.ok_or("the types of its parameters cannot be read")?;
+    match types.as_ref().unwrap_or(&params).iter().find(|param| param.domain.holds(&crate::spec::Domain::is_open)) {
         Some(open) => Err(format!("no inputs can be made from the type of `{}`; give a spec", open.name)),
         None => Ok(params),
     }

@@ -8,7 +8,7 @@ use crate::base::source::Source;
 use crate::check::{Options, Spec, check, missing_entry};
 use crate::frontend::input::{Content, Input};
 use crate::frontend::parse::{self, Entry, Parsed};
-use crate::spec::{Domain, documented};
+use crate::spec::{Domain, signatures};
 use crate::verdict::Status;
 use crate::verdict::report::Candidate;
 use crate::workspace::files::Importer;
@@ -32,14 +32,18 @@ pub fn from_code(source: &Arc<Source>, wanted: Option<&str>) -> Result<Draft> {
     let mut draft = Draft { settings: vec![Line::new("entry", yaml::text(&entry.name))], ..Draft::default() };
     let guesses = usage::guess(&parsed, &entry);
     let mut sizes = Vec::new();
-    for (index, (name, typed)) in
-        documented::Signatures::of(source, &parsed.program).get(&entry).into_iter().flatten().enumerate()
+    for (index, (name, typed)) in signatures::Signatures::of(source, &parsed.program, &crate::base::source::NoImports)
+        .get(&entry)
+        .into_iter()
+        .flatten()
+        .enumerate()
     {
-        let (domain, grounds) = match (typed.filter(|it| !it.is_open()), guesses.get(index).cloned().flatten()) {
-            (Some(domain), _) => (domain, None),
-            (None, Some(domain)) => (domain, Some("from how the function uses it")),
-            (None, None) => (Domain::Any, Some("no type that bbcheck reads")),
-        };
+        let (domain, grounds) =
+            match (typed.and_then(|it| it.as_plain().cloned()), guesses.get(index).cloned().flatten()) {
+                (Some(domain), _) => (domain, None),
+                (None, Some(domain)) => (domain, Some("from how the function uses it")),
+                (None, None) => (Domain::Any, Some("no type that bbcheck reads")),
+            };
         if matches!(domain, Domain::Array { .. } | Domain::String(_) | Domain::Number(_)) {
             sizes.push(name.clone());
         }

@@ -11,7 +11,8 @@ use crate::base::source::Source;
 use crate::base::yaml::{Kind, Node};
 use crate::frontend::input::Task;
 use crate::frontend::parse::{self, Pattern};
-use crate::spec::documented::{self, Signature};
+use crate::spec::signatures::{self, Signature};
+use crate::spec::types::Typed;
 use crate::spec::{Domain, Value};
 
 /// A code artifact that parses.
@@ -72,8 +73,8 @@ pub fn from_task(source: &Arc<Source>, wanted: Option<&str>) -> Result<Draft> {
             .extend((skipped > 0).then(|| format!("Rows of a table that did not parse, and are left out: {skipped}.")));
     }
     let argument = |index: usize| draft.rows.iter().filter_map(|row| row.args.get(index)).collect::<Vec<&Value>>();
-    let param = |(index, (name, typed)): (usize, &(String, Option<Domain>))| match (
-        typed.as_ref().filter(|it| !it.is_open()),
+    let param = |(index, (name, typed)): (usize, &(String, Option<Typed>))| match (
+        typed.as_ref().and_then(Typed::as_plain),
         argument(index),
     ) {
         (Some(domain), _) => Line::param(name, domain),
@@ -166,7 +167,7 @@ fn signature<'a>(prose: &'a str, entry: &str) -> Option<(&'a str, Signature)> {
         let is_declared = words.all(|word| ["function", "async", "export"].contains(&word.to_lowercase().as_str()));
         let list = &line[head.len() + 1..head.len() + parse::bracketed(&line[head.len()..])? - 1];
         let is_entry = index == 0 || Pattern(entry).is_mentioned(name) || head.len() > name.len();
-        let params = || documented::of_list(list, &types.join("\n")).or_else(|| documented::of_list(list, ""));
+        let params = || signatures::of_list(list, &types.join("\n")).or_else(|| signatures::of_list(list, ""));
         (is_declared && is_entry && !line.starts_with(' ')).then(params)?.map(|params| (name, params))
     };
     prose.lines().enumerate().find_map(heading)

@@ -65,7 +65,9 @@ pub fn domain(given: &Domain) -> String {
         Domain::Float => "float".into(),
         Domain::BigInt => "bigint".into(),
         Domain::Boolean => "boolean".into(),
-        Domain::Any | Domain::Unread => "any".into(),
+        // A draft has only the domains that need no type to be named.
+        Domain::Any | Domain::Unread | Domain::Opaque => "any".into(),
+        Domain::Built(..) | Domain::Function(_) | Domain::Recursive(..) | Domain::Again(_) => "any".into(),
         Domain::String(pattern) => pattern.as_ref().map_or("string".into(), |it| form("string", text(it))),
         Domain::Generate(js) => form("generate", text(js)),
         Domain::OneOf(options) => one_of(options),

@@ -3,12 +3,13 @@
 use swc_ecma_ast as ast;
 use swc_ecma_visit::{Visit, VisitWith};
 
+use super::decorators::{Decoration, Moment};
 use super::lower::{Lowering, Receiver, This};
 use super::*;
-use crate::base::source::ClassFields;
+use crate::base::source::{ClassFields, Decorators};
 
 /// A member of a class, with its key if it defines a property.
-type Member<'c> = (&'c ast::ClassMember, Option<ExprId>);
+pub(super) type Member<'c> = (&'c ast::ClassMember, Option<ExprId>);
 
 impl Lowering<'_, '_> {
     /// `binding` is the class's own name, which is set before its static members run.
@@ -16,11 +17,12 @@ impl Lowering<'_, '_> {
         self.extended_class(&name, binding, class).unwrap_or_else(|| self.plain_class(name, binding, class))
     }
 
-    /// It passes over decorators.
+    /// It passes over decorators that cannot be spelt out.
     pub fn plain_class(&mut self, name: Option<(Atom, Span)>, binding: Option<VarId>, class: &ast::Class) -> ExprId {
         let span = self.span(class);
         let (outer_mode, outer_names) = (std::mem::replace(&mut self.is_strict, true), self.private_scope.len());
-        let mut steps = Vec::new();
+        let (mut steps, mut before) = (Vec::new(), Vec::new());
+        let mut decoration = self.begin_decoration(class, &mut before);
         let receiver = class.super_class.as_ref().map(|parent| self.heritage(parent, span, &mut steps));
         let receiver = receiver.unwrap_or_default();
         // The resolver takes the class's own name in its heritage for one from further out.
@@ -37,23 +39,28 @@ impl Lowering<'_, '_> {
         let own = self.var_mut(var);
         own.may_be_uninitialised |= own.per_iteration;
         own.captured |= own.per_iteration;
-        let constructor = self.constructor(name, class, &members, receiver.clone());
-        steps.push(self.initialise(var, constructor, span));
         let itself = self.read(var, span);
-        steps.extend(self.methods(itself, &members, &receiver, span));
+        // The constructor uses what standard decorators give.
+        let decorated = (!decoration.is_empty()).then(|| self.methods(var, &members, &receiver, &mut decoration, span));
+        let constructor = self.constructor(name, class, &members, receiver.clone(), &decoration);
+        steps.push(self.initialise(var, constructor, span));
+        steps.extend(decorated.unwrap_or_else(|| self.methods(var, &members, &receiver, &mut decoration, span)));
 
         let inside = Receiver { this: This::Class(var), is_static: true, ..receiver };
         let outside = std::mem::replace(&mut self.receiver, inside);
-        steps.extend(self.fields(&members, true));
+        steps.extend(self.fields(&members, true, &decoration));
         self.receiver = outside;
+        if self.dialect_of(class) == Some(Decorators::Experimental) {
+            self.decorate_afterwards(var, class, &members, &mut steps);
+        }
         self.is_strict = outer_mode;
         self.private_scope.truncate(outer_names);
         steps.push(itself);
-        self.sequence(steps, span)
+        self.sequence([before, steps].concat(), span)
     }
 
     /// A temporary that the class's methods may read.
-    fn class_variable(&mut self, span: Span) -> VarId {
+    pub fn class_variable(&mut self, span: Span) -> VarId {
         let (id, in_loop) = (self.temporary(span), self.scope.loop_depth > 0);
         let var = self.var_mut(id);
         (var.per_iteration, var.captured) = (in_loop, in_loop);
@@ -69,8 +76,8 @@ impl Lowering<'_, '_> {
         steps.push(self.initialise(class, parent, span));
         let parent = self.read(class, span);
         // `extends null` has rules of its own.
-        let (is_null, null) = (self.add(Kind::Unary(UnaryOp::IsNullish, parent), span), "a class that extends nothing");
-        let arms = (self.opaque(null, span), self.field(parent, "prototype", span));
+        let is_null = self.add(Kind::Unary(UnaryOp::IsNullish, parent), span);
+        let arms = (self.opaque(NO_PARENT, span), self.field(parent, "prototype", span));
         let inherited = self.add(Kind::Conditional(is_null, arms.0, arms.1), span);
         steps.push(self.initialise(prototype, inherited, span));
         Receiver { parent_class: Some(class), parent_prototype: Some(prototype), ..Receiver::default() }
@@ -105,27 +112,35 @@ impl Lowering<'_, '_> {
         Some(key)
     }
 
-    fn methods(&mut self, class: ExprId, members: &[Member], receiver: &Receiver, span: Span) -> Vec<ExprId> {
-        let (mut methods, mut statics) = (Vec::new(), Vec::new());
+    fn methods(
+        &mut self,
+        var: VarId,
+        members: &[Member],
+        receiver: &Receiver,
+        decoration: &mut Decoration,
+        span: Span,
+    ) -> Vec<ExprId> {
+        let (mut methods, mut statics, mut steps, class) = (Vec::new(), Vec::new(), Vec::new(), self.read(var, span));
         if let Some((parent, prototype)) = receiver.parent_class.zip(receiver.parent_prototype) {
             let key = self.string(PROTO, span);
             methods.push(Property::Value(key, self.read(prototype, span)));
             statics.push(Property::Value(key, self.read(parent, span)));
         }
         methods.push(Property::Value(self.string("constructor", span), class));
-        for member in members {
+        for (at, member) in members.iter().enumerate() {
             let (key, function, kind, is_static) = match *member {
                 (ast::ClassMember::Method(it), Some(key)) => (key, &it.function, it.kind, it.is_static),
                 (ast::ClassMember::PrivateMethod(it), Some(key)) => (key, &it.function, it.kind, it.is_static),
                 _ => continue,
             };
-            let method = self.method(key, function, kind, Receiver { is_static, ..receiver.clone() });
-            if let Property::Value(_, value) | Property::Getter(_, value) | Property::Setter(_, value) = method
-                && let Kind::Function(id) = self.linker.program[value].kind
+            let mut method = self.method(key, function, kind, Receiver { is_static, ..receiver.clone() });
+            if let Property::Value(_, value) | Property::Getter(_, value) | Property::Setter(_, value) = &mut method
+                && let Kind::Function(id) = self.linker.program[*value].kind
             {
                 let lowered = self.function_mut(id);
                 lowered.is_restricted = member.0.as_method().is_some_and(|it| is_restricted(it.accessibility));
                 lowered.is_method = !is_static;
+                *value = self.decorate_member(at, *member, Some(*value), decoration, &mut steps).unwrap_or(*value);
             }
             if is_static { statics.push(method) } else { methods.push(method) }
         }
@@ -149,7 +164,13 @@ impl Lowering<'_, '_> {
                 None
             }
         };
-        statics.into_iter().filter_map(define).collect()
+        steps.extend(statics.into_iter().filter_map(define));
+        members
+            .iter()
+            .enumerate()
+            .for_each(|(at, field)| _ = self.decorate_member(at, *field, None, decoration, &mut steps));
+        self.decorate_class(var, decoration, &mut steps);
+        steps
     }
 
     pub fn method(
@@ -168,9 +189,9 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn fields(&mut self, members: &[Member], statics: bool) -> Vec<ExprId> {
-        let mut steps = Vec::new();
-        for &(member, key) in members {
+    fn fields(&mut self, members: &[Member], statics: bool, decoration: &Decoration) -> Vec<ExprId> {
+        let mut steps = self.initialisers(decoration, Moment { is_static: statics, is_late: false });
+        for (at, &(member, key)) in members.iter().enumerate() {
             let span = self.span(member);
             let (key, value) = match (member, key) {
                 (ast::ClassMember::ClassProp(field), Some(key)) if field.is_static == statics => (key, &field.value),
@@ -188,6 +209,7 @@ impl Lowering<'_, '_> {
                 Some(value) => self.named_value(self.key_as_name(key), value),
                 None => self.literal(Literal::Undefined, span),
             };
+            let value = self.initial_value(at, value, decoration);
             // Where TypeScript assigns a field, an inherited setter gets the value.
             let is_assigned = self.indexed().settings.class_fields == ClassFields::Assigned
                 && self.receiver.parent_class.is_some()
@@ -196,6 +218,7 @@ impl Lowering<'_, '_> {
             let object = self.this(span);
             steps.push(self.add(Kind::SetMember { object, key, value, how }, span));
         }
+        steps.extend(self.initialisers(decoration, Moment { is_static: statics, is_late: true }));
         steps
     }
 
@@ -205,6 +228,7 @@ impl Lowering<'_, '_> {
         class: &ast::Class,
         members: &[Member],
         receiver: Receiver,
+        decoration: &Decoration,
     ) -> ExprId {
         let span = self.span(class);
         let written = class.body.iter().filter_map(ast::ClassMember::as_constructor).find(|found| found.body.is_some());
@@ -212,7 +236,7 @@ impl Lowering<'_, '_> {
             let lowered = this.function_mut(id);
             (lowered.is_class, lowered.is_constructor) = (true, true);
             lowered.is_restricted = written.is_some_and(|it| is_restricted(it.accessibility));
-            let mut fields = [this.brands(class), this.fields(members, false)].concat();
+            let mut fields = [this.brands(class), this.fields(members, false, decoration)].concat();
             // In a base class the fields come before the defaults of the parameters.
             if this.receiver.parent_class.is_none() && written.is_some_and(computes_parameters) {
                 body.extend(fields.drain(..).map(Stmt::Expr));

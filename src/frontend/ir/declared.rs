@@ -84,6 +84,10 @@ impl Declared {
         self.tables.signs.has(&sign, &self.types.visible)
     }
 
+    pub fn has_types(&self) -> bool {
+        self.shows(Sign::HasTypes)
+    }
+
     pub fn has_buffers(&self) -> bool {
         self.tables.referred.has(&Atom::from("Buffer"), &self.types.visible)
     }

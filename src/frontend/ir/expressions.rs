@@ -186,7 +186,7 @@ impl Lowering<'_, '_> {
         args.iter().map(|arg| self.element(arg)).collect()
     }
 
-    fn member_key(&mut self, member: &ast::MemberExpr) -> ExprId {
+    pub fn member_key(&mut self, member: &ast::MemberExpr) -> ExprId {
         match &member.prop {
             ast::MemberProp::Ident(name) => self.string(name.sym.clone(), self.span(name)),
             ast::MemberProp::PrivateName(private) => self.private_key(private),

@@ -139,14 +139,18 @@ impl<'a> Linker<'a> {
             let imported = file.iter().flat_map(|file| file.imported());
             let mut next: Vec<u32> =
                 imported.filter_map(|it| self.typed.get(index[it.1].identity()).copied()).collect();
+            // The code of a package lacks its types.
+            let of_packages =
+                file.iter().flat_map(|file| file.imported()).filter(|it| index[it.1].settings.is_installed);
+            of_packages.for_each(|(specifier, _)| declared.types.lack(number, specifier));
             for specifier in specifiers.iter().filter(|it| file.is_none_or(|file| file.file(it).is_none())) {
                 let source = match self.loader.load(&importer, specifier) {
-                    Some(Ok(source)) => source,
+                    Some(Ok(source)) if !self.loader.settings(&source).is_installed => source,
                     Some(Err(_)) => {
                         declared.leave_incomplete(number);
                         continue;
                     }
-                    None => {
+                    _ => {
                         declared.types.lack(number, specifier);
                         continue;
                     }

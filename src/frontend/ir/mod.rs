@@ -5,11 +5,14 @@
 //! [`Kind::Opaque`], which makes an analysis that reaches it answer `unknown`.
 
 mod annotations;
+mod assumed;
 mod by_file;
 mod classes;
 mod declared;
+mod decorators;
 mod expressions;
 mod extent;
+mod jsx;
 mod linker;
 mod loading;
 mod lower;
@@ -42,10 +45,11 @@ pub use self::by_file::{ByFile, Visible};
 pub use self::declared::Declared;
 pub use self::extent::Extent;
 pub use self::linker::{Linker, specifiers};
-pub use self::patches::Harm;
+pub use self::patches::{Harm, callers_of};
 pub use self::private_names::{as_declared, brand_of};
 pub use self::project::Project;
 pub use self::walk::{Node, each_statement};
+use crate::base::assumption::Assumption;
 use crate::base::check_result::Cause;
 use crate::base::source::{Place, Range, Source};
 
@@ -77,8 +81,11 @@ pub struct Program {
     pub vars: Vec<Var>,
     /// Each write to a built-in global, `with`, and import of a `data:` URL.
     plain_harms: Vec<(Harm, Span)>,
-    /// The opaque expressions that stand for a module of Node's, each with the module and the name that is taken from it.
-    node_imports: FxHashMap<ExprId, (Atom, Option<Atom>)>,
+    /// The opaque expressions that stand for a module which is not read, each with the module and the name that is taken
+    /// from it.
+    imports: FxHashMap<ExprId, (Atom, Option<Atom>)>,
+    assumed: FxHashMap<ExprId, Assumption>,
+
     patches: OnceLock<patches::Patches>,
     pub declared: declared::Declared,
     /// The opaque expressions that stand for code in other files, and not for a construct of this one.
@@ -352,6 +359,8 @@ pub const LINKS: [&str; 3] = [PROTO, "constructor", "prototype"];
 
 /// What the [`Kind::Opaque`] for `new.target` says.
 pub const NEW_TARGET: &str = "`new.target`";
+/// What stands for the prototype of the parent in `extends null`.
+pub const NO_PARENT: &str = "a class that extends nothing";
 
 /// The opaque callee of `super.name`. Within a subclass, its arguments are `this`, the parent class and the key.
 pub const SUPER_READ: &str = "a read through `super`";

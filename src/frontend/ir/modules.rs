@@ -17,6 +17,7 @@ pub(super) struct Names {
     pub aliases: FxHashMap<ast::Id, Alias>,
     imported: FxHashSet<ast::Id>,
     pub merged: Merged,
+    pub unknown: Option<VarId>,
 }
 
 /// What each use of a name is replaced with.
@@ -127,9 +128,7 @@ impl Lowering<'_, '_> {
         };
         let Some(module) = crate::builtins::node_module(specifier) else {
             let import = self.unseen(format!("the import of `{specifier}`"), span);
-            if nodejs_built_in_modules::is_nodejs_builtin_module(specifier) {
-                self.program().node_imports.insert(import, (specifier.clone(), name.clone()));
-            }
+            self.program().imports.insert(import, (specifier.clone(), name.clone()));
             return import;
         };
         let module = self.add(Kind::Global(module.into()), span);

@@ -6,7 +6,7 @@
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
-use petgraph::graph::{DiGraph, NodeIndex};
+
 use rustc_hash::FxHashSet;
 
 use super::by_file::Visible;
@@ -15,6 +15,7 @@ use super::linker::{LateImport, Linker, View, whole};
 use super::lower::Lowering;
 use super::patches::Patches;
 use super::*;
+use crate::base::graph::{components, reaches};
 use crate::base::source::Loader;
 use crate::frontend::module_index::{FileId, is_script_url};
 use crate::frontend::parse::SyntaxError;
@@ -148,30 +149,6 @@ impl From<Extent> for Member {
     fn from(extent: Extent) -> Self {
         Self { extent, ..Self::default() }
     }
-}
-
-/// The strongly connected components of a graph, each after those that it leads to.
-fn components(edges: &[Vec<u32>]) -> Vec<Vec<u32>> {
-    let mut graph = DiGraph::<(), ()>::with_capacity(edges.len(), 0);
-    edges.iter().for_each(|_| _ = graph.add_node(()));
-    graph.extend_with_edges((0..).zip(edges).flat_map(|(from, all)| all.iter().map(move |to| (from, *to))));
-    let numbers = |component: Vec<NodeIndex>| component.into_iter().map(|node| node.index() as u32).collect();
-    petgraph::algo::kosaraju_scc(&graph).into_iter().map(numbers).collect()
-}
-
-/// For each node of a graph, those that it leads to, itself included.
-fn reaches(edges: &[Vec<u32>]) -> Vec<Arc<FixedBitSet>> {
-    let mut all = vec![Arc::<FixedBitSet>::default(); edges.len()];
-    for component in components(edges) {
-        let mut reach = FixedBitSet::with_capacity(edges.len());
-        for &node in &component {
-            reach.insert(node as usize);
-            edges[node as usize].iter().for_each(|next| reach.union_with(&all[*next as usize]));
-        }
-        let reach = Arc::new(reach);
-        component.into_iter().for_each(|node| all[node as usize] = reach.clone());
-    }
-    all
 }
 
 impl Linker<'_> {

@@ -77,8 +77,9 @@ impl Lowering<'_, '_> {
     ) -> Option<ExprId> {
         let (span, decorators) = (self.span(class), class_fields::decorators(class));
         let fields = self.linker.index[FileId::from(self.unit)].settings.class_fields;
-        let what = if !decorators.is_empty() || class.body.iter().any(ast::ClassMember::is_auto_accessor) {
-            "a decorated class"
+        let is_spelt_out = decorators.is_empty() || self.dialect_of(class).is_some();
+        let what = if !is_spelt_out || class.body.iter().any(ast::ClassMember::is_auto_accessor) {
+            "a class with this kind of decorator or accessor"
         } else if !class_fields::needs_rewriting(class, fields) {
             return None;
         } else {

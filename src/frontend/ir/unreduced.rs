@@ -12,7 +12,7 @@ use super::*;
 use crate::frontend::class_fields;
 
 impl Lowering<'_, '_> {
-    fn hiding(&mut self, what: &str, span: Span) -> ExprId {
+    pub fn hiding(&mut self, what: &str, span: Span) -> ExprId {
         let id = self.opaque(what, span);
         self.program().hiding.insert(id);
         id
@@ -98,30 +98,19 @@ impl Lowering<'_, '_> {
         self.sequence(steps, span)
     }
 
-    /// What becomes of an element is not known, but its components, attributes and children are plain expressions.
-    pub fn jsx(&mut self, element: &ast::Expr, span: Span) -> ExprId {
-        let (callee, mut parts) = (self.opaque("JSX", span), JsxParts(Vec::new()));
-        element.visit_children_with(&mut parts);
-        let args = parts.0.iter().map(|part| self.expression(part).into()).collect();
-        self.add(Kind::Call { callee, args }, span)
+    /// A value of which nothing is known, and which it is no step to get.
+    pub fn unknown_value(&mut self, span: Span) -> ExprId {
+        let var = self.names.unknown.unwrap_or_else(|| {
+            let whole = super::linker::whole(self.unit.into());
+            let (var, value) =
+                (self.new_var(Atom::default(), VarKind::Const, None, whole), self.unseen("a library", whole));
+            let statement = Stmt::Expr(self.initialise(var, value, whole));
+            self.linker.file_mut(self.unit.into()).hoisted.push(statement);
+            var
+        });
+        self.names.unknown = Some(var);
+        self.read(var, span)
     }
-}
-
-struct JsxParts(Vec<ast::Expr>);
-
-impl Visit for JsxParts {
-    noop_visit_type!();
-
-    fn visit_expr(&mut self, part: &ast::Expr) {
-        self.0.push(part.clone());
-    }
-
-    fn visit_ident(&mut self, name: &ast::Ident) {
-        // A built-in element has no variable.
-        self.0.extend((name.ctxt != SyntaxContext::empty()).then(|| name.clone().into()));
-    }
-
-    fn visit_jsx_closing_element(&mut self, _: &ast::JSXClosingElement) {}
 }
 
 #[derive(Default)]

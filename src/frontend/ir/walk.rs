@@ -11,6 +11,21 @@ pub enum Node<'p> {
 }
 
 impl Program {
+    /// The functions that the constructor of a class stores in its instance, as a field with an arrow function does.
+    pub fn field_functions(&self, class: FnId) -> Vec<(Atom, FnId)> {
+        let (code, mut found) = (&self[class], Vec::new());
+        self.walk_block(if code.is_class { &code.body } else { &[] }, &mut |node| {
+            if let Node::Expr(id) = node
+                && let Kind::SetMember { object, key, value, .. } = self[id].kind
+                && let (Some(name), &Kind::Function(function)) = (self.key_name(key), &self[value].kind)
+                && self.as_var(object) == code.this
+            {
+                found.push((name.clone(), function));
+            }
+        });
+        found
+    }
+
     /// Calls `visit` on `node` and all below it, parents first, without entering the functions that it creates.
     pub fn walk<'p>(&'p self, node: Node<'p>, visit: &mut dyn FnMut(Node<'p>)) {
         visit(node);

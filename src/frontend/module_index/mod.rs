@@ -3,6 +3,7 @@
 //! The analysis, the tracer and `compare` all ask here, so they cannot disagree on what a name means.
 
 mod exports;
+mod jsx_factory;
 mod record;
 
 use std::ops::Index;

@@ -18,7 +18,7 @@ pub struct Record {
     /// Those that every compiler loads, whatever they export.
     pub(super) sure_requests: FxHashSet<Atom>,
     /// The modules that it may load as it runs, by `require` or `import()`.
-    late_requests: IndexSet<Atom>,
+    pub late_requests: IndexSet<Atom>,
     /// The imports that are left once types are erased.
     pub imports: IndexMap<Id, Import>,
     pub exports: IndexMap<Atom, Origin>,
@@ -38,6 +38,8 @@ pub struct Record {
     pub has_computed_requests: bool,
     /// The word `import` of each `import()`.
     pub dynamic_imports: Vec<Range>,
+    /// The program's own code that JSX is compiled for, and whether the file declares that.
+    pub own_jsx_factory: Option<(Atom, bool)>,
     /// Each `import name = …` that TypeScript emits code for.
     kept_aliases: FxHashSet<Id>,
     /// Each top-level `const enum`, and each namespace that has one.
@@ -81,6 +83,7 @@ impl Record {
         items().for_each(|item| record.add_imports(item, &is_used, !elides || !item.lists_names(&source.text)));
         let with_enums = items().filter_map(Item::declaration).filter(|it| module_syntax::has_const_enum(it));
         record.const_enums = with_enums.flat_map(module_syntax::names_in).map(Ident::to_id).collect();
+        record.own_jsx_factory = super::jsx_factory::find(source, parsed, settings);
         let types = type_names(items());
         let (mut assigned, mut is_declared) = (Vec::new(), false);
         for item in items() {

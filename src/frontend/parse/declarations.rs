@@ -82,7 +82,13 @@ impl<'a> Declarations<'a> {
         // The comment may be on an overload, which comes before the declaration that has the body.
         let mut words = source.text[offset as usize..].split(|it: char| !it.is_alphanumeric() && !"_$".contains(it));
         let name = words.find(|word| !word.is_empty() && MODIFIERS.split(' ').all(|modifier| modifier != *word));
-        (*start == offset || name == Some(source.slice(entry.range))).then(|| entry.clone())
+        let decorators = match self.function_of(entry) {
+            Some((Function::Plain(function), _)) => &function.decorators[..],
+            Some((Function::Class(class), _)) => &class.decorators,
+            _ => &[],
+        };
+        let is_decorated = decorators.first().is_some_and(|it| range_of(it.span).start == offset);
+        (*start == offset || is_decorated || name == Some(source.slice(entry.range))).then(|| entry.clone())
     }
 }
 

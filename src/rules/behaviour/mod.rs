@@ -62,7 +62,9 @@ pub fn decide(cx: &RuleContext, oracle: &Oracle, terms: &Terms, access: &Access)
     let all_unknown =
         |reason: &str| checks().map(|(id, _)| (id, CheckResult::unknown(Cause::IncompleteSpec, reason))).collect();
     let sorts = |params: &[Param]| -> Option<Vec<SortId>> {
-        params.iter().map(|param| terms.sort_of(&param.domain, &|text| oracle.literal(text))).collect()
+        // Terms have no such values, so what is proved of anything is all that can be said of them.
+        let plain = |param: &Param| param.domain.replacing(&Domain::is_exotic, &Domain::Unread);
+        params.iter().map(|param| terms.sort_of(&plain(param), &|text| oracle.literal(text))).collect()
     };
     let Some(params) = oracle.spec.params.as_deref().and_then(sorts) else {
         return all_unknown("the spec gives no domain for each parameter that can be followed without running code");
@@ -71,9 +73,12 @@ pub fn decide(cx: &RuleContext, oracle: &Oracle, terms: &Terms, access: &Access)
         return all_unknown("the driver cannot be followed");
     }
     let mut decisions = Behaviour::new(cx, oracle, terms, access, &params).decide();
-    if let Some(reason) = oracle.spec.why_no_fair_input() {
+    let exotic = oracle.spec.params.iter().flatten().find(|param| param.domain.holds(&Domain::is_exotic));
+    let needs_run = exotic
+        .map(|it| (Cause::NotRun, format!("the values of `{}` cannot be followed without running code", it.name)));
+    if let Some((cause, reason)) = oracle.spec.why_no_fair_input().map(|it| (Cause::IncompleteSpec, it)).or(needs_run) {
         let unproved = decisions.values_mut().filter(|it| it.status() == Status::Violated || it.is_masked());
-        unproved.for_each(|decision| *decision = CheckResult::unknown(Cause::IncompleteSpec, &reason));
+        unproved.for_each(|decision| *decision = CheckResult::unknown(cause, &reason));
     }
     // Only an input of the derived domain is a violation, but a proof has to hold for the whole of its type.
     let is_proved = |decision: &CheckResult| decision.status() == Status::Proved;
@@ -81,12 +86,11 @@ pub fn decide(cx: &RuleContext, oracle: &Oracle, terms: &Terms, access: &Access)
         let open = CheckResult::unknown(Cause::IncompleteSpec, super::structural::FURTHER_ARGUMENTS);
         decisions.values_mut().filter(|decision| is_proved(decision)).for_each(|decision| *decision = open.clone());
     }
-    if let Some(types) =
-        oracle.spec.param_types.as_deref().and_then(sorts).filter(|_| decisions.values().any(is_proved))
-    {
-        let mut outside = Behaviour::new(cx, oracle, terms, access, &types).decide_outside_domain();
+    if let Some(types) = oracle.spec.param_types.as_deref().filter(|_| decisions.values().any(is_proved)) {
+        let decide = |types: Vec<SortId>| Behaviour::new(cx, oracle, terms, access, &types).decide_outside_domain();
+        let mut outside = sorts(types).map(decide).unwrap_or_default();
         for (id, decision) in decisions.iter_mut().filter(|(_, decision)| is_proved(decision)) {
-            *decision = outside.remove(id).unwrap_or_else(|| decision.clone());
+            *decision = outside.remove(id).unwrap_or_else(|| unknowns::outside_domain(None));
         }
     }
     decisions

@@ -46,7 +46,7 @@ impl Linked {
         let names: Vec<&str> = spec.params.iter().flatten().map(|param| &*param.name).collect();
         let names = names.join(", ");
         let (mut expressions, mut values): (Vec<&String>, Vec<&String>) = Default::default();
-        spec.params.iter().flatten().for_each(|param| listed(&param.domain, &mut values));
+        spec.params.iter().chain(&spec.param_types).flatten().for_each(|param| listed(&param.domain, &mut values));
         for check in spec.constraints.iter().flat_map(|constraint| &constraint.checks) {
             match check {
                 Check::ResultRange { low, high } => expressions.extend(low.iter().chain(high)),
@@ -111,10 +111,7 @@ impl Linked {
 fn listed<'s>(domain: &'s Domain, values: &mut Vec<&'s String>) {
     match domain {
         Domain::OneOf(options) => values.extend(options),
-        Domain::AnyOf(parts) | Domain::Tuple(parts) => parts.iter().for_each(|part| listed(part, values)),
-        Domain::Object(fields) => fields.iter().for_each(|field| listed(&field.domain, values)),
-        Domain::Array { item, .. } => listed(item, values),
-        _ => {}
+        other => other.parts().into_iter().for_each(|part| listed(part, values)),
     }
 }
 

@@ -54,6 +54,13 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, sandbox,
   /** @type {(number: number, limits: { low: number | null, high: number | null }) => boolean} */
   const within = (number, { low, high }) => number >= (low ?? -Infinity) && number <= (high ?? Infinity);
 
+  /** The recursive domains around the one that is being asked about.
+   * @type {Map<number, Domain>} */
+  const bodies = new Map();
+
+  /** @type {(value: any, kind: string) => unknown} */
+  const contentsOf = (value, kind) => (kind === "Date" ? value.getTime() : kind === "Object" ? Object.entries(value) : [...value]);
+
   /** @type {(domain: Domain, value: any) => boolean} */
   function contains(domain, value) {
     switch (domain.kind) {
@@ -63,6 +70,13 @@ export default function oracle({ enrol, compare, adopt, show, kindOf }, sandbox,
       case "bigint": return typeof value === "bigint";
       case "boolean": return typeof value === "boolean";
       case "any": return true;
+      case "function": return typeof value === "function";
+      case "built": return Object(value) === value && kindOf(value) === domain.class && contains(domain.contents, contentsOf(value, domain.class));
+      case "recursive": {
+        bodies.set(domain.id, domain.body);
+        return contains(domain.body, value);
+      }
+      case "again": return contains(bodies.get(domain.id) ?? { kind: "any" }, value);
       case "string": return typeof value === "string" && (domain.pattern === null || once(`/${domain.pattern}`, () => new RegExp(`^(?:${domain.pattern})$`)).test(value));
       case "one-of": return domain.values.some((text) => compare(once(text), value, 0, spec.tellsZeros) !== false);
       case "any-of": return domain.items.some((option) => contains(option, value));

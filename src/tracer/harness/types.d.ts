@@ -177,7 +177,10 @@ type Shim = (sandbox: Sandbox, tools: Tools) => void;
 
 type Domain =
   | { kind: "int" | "number"; low: number | null; high: number | null }
-  | { kind: "float" | "bigint" | "boolean" | "any" }
+  | { kind: "float" | "bigint" | "boolean" | "any" | "function" }
+  | { kind: "built"; class: string; contents: Domain }
+  | { kind: "recursive"; id: number; body: Domain }
+  | { kind: "again"; id: number }
   | { kind: "string"; pattern: string | null }
   | { kind: "one-of"; values: string[] }
   | { kind: "any-of" | "tuple"; items: Domain[] }

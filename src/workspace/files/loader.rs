@@ -10,10 +10,11 @@ use oxc_resolver::{
 
 use super::{Disk, Files, is_installed, normalise, relative};
 use crate::base::error::{Error, Result};
-use crate::base::source::{ClassFields, FileSettings, Loader, Source};
+use crate::base::source::{ClassFields, Decorators, FileSettings, Loader, Source};
 use crate::frontend::input::{extension, is_source};
 
-/// Node's own come first. The rest serve code that is written for a bundler.
+const ON_NODE: [&str; 3] = [".js", ".json", ".node"];
+/// For code that is written for a bundler.
 const FROM_JAVASCRIPT: [&str; 10] = [".js", ".json", ".node", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"];
 const FROM_TYPESCRIPT: [&str; 9] = [".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".json"];
 
@@ -86,15 +87,19 @@ impl Importer {
 
     /// `importer` is a real path, as the result is.
     fn resolve_for(&self, condition: &str, importer: &Path, specifier: &str, is_typescript: bool) -> Option<PathBuf> {
-        let under = |uses_tsconfig| {
+        let under = |uses_tsconfig, extensions: &[&str]| {
             let shared = self.resolver(uses_tsconfig);
-            let options =
-                ResolveOptions { tsconfig: shared.options().tsconfig.clone(), ..options(is_typescript, condition) };
+            let options = ResolveOptions {
+                tsconfig: shared.options().tsconfig.clone(),
+                ..options(extensions, is_typescript, condition)
+            };
             let found = shared.clone_with_options(options).resolve_file(importer, specifier).ok()?;
             // A query makes a module of its own on Node, and asks a bundler for something else than the code.
             (found.query().is_none() && found.fragment().is_none()).then(|| self.files.real_path(found.path()))
         };
-        under(is_typescript).or_else(|| under(!is_typescript))
+        let all: &[&str] = if is_typescript { &FROM_TYPESCRIPT } else { &FROM_JAVASCRIPT };
+        let on_node = (!is_typescript).then(|| under(false, &ON_NODE)).flatten();
+        on_node.or_else(|| under(is_typescript, all)).or_else(|| under(!is_typescript, all))
     }
 
     fn resolve(&self, importer: &Path, specifier: &str, is_typescript: bool) -> Option<PathBuf> {
@@ -109,6 +114,19 @@ impl Importer {
         }
     }
 
+    fn requires_imports(&self, file: &Path, options: Option<&CompilerOptions>) -> Option<bool> {
+        let Some(options) = options else { return Some(extension(file) == "cts") };
+        match (&*extension(file), &*options.module.as_deref()?.to_ascii_lowercase()) {
+            ("mts", _) => Some(false),
+            ("cts", _) | (_, "commonjs") => Some(true),
+            (_, module) if module.starts_with("node") => {
+                let own = self.resolver(false).resolve(file.parent()?, file.to_str()?).ok()?;
+                Some(own.package_json()?.r#type() != Some(oxc_resolver::PackageType::Module))
+            }
+            _ => Some(false),
+        }
+    }
+
     /// `target` by the way that the user's own path to its importer suggests, if that leads there.
     fn shown(&self, target: PathBuf, importer: &Source, real_importer: &Path) -> PathBuf {
         let way = relative(&target, real_importer.parent().unwrap_or(real_importer));
@@ -118,16 +136,16 @@ impl Importer {
     }
 }
 
-fn options(is_typescript: bool, condition: &str) -> ResolveOptions {
+fn options(extensions: &[&str], is_typescript: bool, condition: &str) -> ResolveOptions {
     let owned = |names: &[&str]| names.iter().map(|name| (*name).to_owned()).collect::<Vec<_>>();
     let alias = |(compiled, written): (&str, &[&str])| {
         let order: [&[&str]; 2] = if is_typescript { [written, &[compiled]] } else { [&[compiled], written] };
         (compiled.to_owned(), owned(&order.concat()))
     };
     ResolveOptions {
-        extensions: owned(if is_typescript { &FROM_TYPESCRIPT } else { &FROM_JAVASCRIPT }),
+        extensions: owned(extensions),
         extension_alias: COMPILED_FROM.map(alias).into(),
-        condition_names: owned(&["node", condition]),
+        condition_names: owned(&["node", "node-addons", condition]),
         builtin_modules: true,
         node_path: false,
         // `Files` follows links.
@@ -156,7 +174,17 @@ impl Loader for Importer {
         let is_whole = tsconfig.as_ref().is_some_and(|tsconfig| tsconfig.diagnostics().is_empty());
         FileSettings {
             real_path: Some(real.to_string_lossy().into_owned()),
+            requires_imports: self.requires_imports(&real, options),
+            is_installed: is_installed(&real),
+            jsx_factory: options.and_then(|it| it.jsx_factory.clone()),
+            jsx_import_source: options.and_then(|it| it.jsx_import_source.clone()),
             class_fields: options.map(|options| class_fields(options, is_whole)).unwrap_or_default(),
+            decorators: match options.map(|options| options.experimental_decorators) {
+                Some(Some(true)) => Decorators::Experimental,
+                Some(None) if !is_whole => Decorators::Unstated,
+                None if !file.is_typescript() => Decorators::Unstated,
+                _ => Decorators::Standard,
+            },
             keeps_unused_imports: options
                 .is_some_and(|it| it.verbatim_module_syntax.or(it.preserve_value_imports) == Some(true)),
             is_es5: options
@@ -181,12 +209,22 @@ fn class_fields(options: &CompilerOptions, is_whole: bool) -> ClassFields {
 }
 
 /// Supplies what a spec names: code, and signatures.
-pub struct SpecLoader<'a>(pub &'a dyn Files);
+pub struct SpecLoader(Importer);
 
-impl Loader for SpecLoader<'_> {
+impl SpecLoader {
+    pub fn new(files: Arc<dyn Files>) -> Self {
+        Self(Importer::new(files))
+    }
+}
+
+impl Loader for SpecLoader {
     fn load(&self, spec: &Source, specifier: &str) -> Option<Result<Arc<Source>>> {
         let path = beside(spec, Path::new(specifier))?;
-        ((is_source(&path) || extension(&path) == "json") && self.0.is_file(&path)).then(|| self.0.read(&path))
+        if (is_source(&path) || extension(&path) == "json") && self.0.files.is_file(&path) {
+            return Some(self.0.files.read(&path));
+        }
+        // That code may import types.
+        is_source(Path::new(&spec.path)).then(|| self.0.load(spec, specifier))?
     }
 
     fn settings(&self, _: &Source) -> FileSettings {

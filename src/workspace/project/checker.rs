@@ -102,18 +102,25 @@ impl Checker<'_> {
         let Folder { config, baseline, .. } = &*context.folder;
         errors.extend(config.clone().and_then(Result::err));
         errors.extend(baseline.clone().filter(|_| matches!(self.purpose, Purpose::Lint(None))).and_then(Result::err));
+        let bindings = bindings.into_iter().filter_map(|binding| binding.map_err(|error| errors.push(error)).ok());
+        let assumed = context.folder.config().map_or(&[][..], |config| &config.assume);
         let bindings =
-            bindings.into_iter().filter_map(|binding| binding.map_err(|error| errors.push(error)).ok()).collect();
+            bindings.map(|binding| SpecBinding { spec: binding.spec.assuming(assumed), ..binding }).collect();
         let is_survey = is_lint && self.spec.is_none();
         // A hook or an editor names every file, the spec's own reference too.
         let named = input.named && !is_survey && (self.spec.is_some() || errors.is_empty());
         let is_thorough = !context.ignores.is_empty() || self.concerns_baseline(&context);
         let job = CheckJob { input: Input { named, ..input }, bindings, always_warns: is_survey, is_thorough };
-        (if is_lint && self.options.tracing.is_none() { job } else { job.confined() }, context)
+        (if self.is_confined() { job.confined() } else { job }, context)
+    }
+
+    fn is_confined(&self) -> bool {
+        !self.purpose.is_lint() || self.options.tracing.is_some()
     }
 
     fn run(&self, jobs: &[CheckJob], contexts: Vec<Context>) -> Report {
-        let mut report = check::check_each(jobs, self.options);
+        let (importer, is_confined) = (Importer::new(self.project.files.clone()), self.is_confined());
+        let mut report = check::check_each(jobs, self.options, (!is_confined).then_some(&importer));
         match self.purpose {
             Purpose::Lint(_) | Purpose::Record => self.settle(&mut report, contexts),
             Purpose::Judge if self.spec.is_none() && report.errors.is_empty() => {

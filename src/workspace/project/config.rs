@@ -7,17 +7,18 @@ use ignore::gitignore::Gitignore;
 use serde_json::{Value, json};
 
 use super::sections::{self, Sections};
+use crate::base::assumption::Assumption;
 use crate::base::error::Result;
 use crate::base::pages;
 use crate::base::source::Source;
 use crate::base::yaml::{self, Meaning, Node};
-use crate::spec::{fields, schema};
+use crate::spec::{assume, fields, schema};
 use crate::verdict::SYNTAX;
 use crate::verdict::report::Severity;
 use crate::workspace::files::{self, Files};
 
 pub const NAMES: [&str; 2] = ["bbcheck.yaml", "bbcheck.yml"];
-const KEYS: [&str; 3] = ["specs", "ignore", "rules"];
+const KEYS: [&str; 4] = ["specs", "ignore", "rules", "assume"];
 const LEVELS: [&str; 3] = ["off", "warning", "error"];
 
 pub fn is_settings(path: &Path) -> bool {
@@ -29,6 +30,7 @@ pub struct Config {
     pub path: PathBuf,
     pub(super) sections: Sections,
     ignored: Gitignore,
+    pub assume: Vec<Assumption>,
     /// `None` turns the rule off.
     severities: Vec<(String, Option<Severity>)>,
 }
@@ -36,7 +38,8 @@ pub struct Config {
 impl Config {
     pub fn read(source: &Arc<Source>, path: &Path, files: &dyn Files) -> Result<Self> {
         let (sections, severities) = Default::default();
-        let mut config = Self { path: path.to_owned(), sections, ignored: Gitignore::empty(), severities };
+        let mut config =
+            Self { path: path.to_owned(), sections, ignored: Gitignore::empty(), assume: Vec::new(), severities };
         let is_set = |node: &&Node| node.meaning() != Some(Meaning::Null);
         let root = yaml::read_if_any(source)?;
         let Some(root) = root.as_ref().filter(is_set) else { return Ok(config) };
@@ -63,6 +66,7 @@ impl Config {
         }
         config.ignored = sections::matcher(get("ignore").map_or(&[][..], Node::one_or_many))?;
         config.severities = pairs("rules")?.iter().map(|(rule, level)| severity(rule, level)).collect::<Result<_>>()?;
+        config.assume = get("assume").map(|node| assume::read(node, None)).transpose()?.unwrap_or_default();
         Ok(config)
     }
 
@@ -127,6 +131,7 @@ pub fn schema() -> Value {
                 "The severity of findings that no constraint asks for.",
                 json!({ "loop-bound": "error" }),
             ),
+            "assume": or_empty(schema::assume()),
         }),
         &[],
     );

@@ -101,8 +101,8 @@ impl Project {
     }
 
     /// A file that a flag names may lie outside the git index, or outside the repository.
-    fn holder(&self, path: &Path) -> &dyn Files {
-        if self.files.is_file(path) { &*self.files } else { &Disk }
+    fn holder(&self, path: &Path) -> Arc<dyn Files> {
+        if self.files.is_file(path) { self.files.clone() } else { Arc::new(Disk) }
     }
 
     fn folder_of(&self, file: &Path) -> Arc<Folder> {
@@ -144,7 +144,7 @@ impl Project {
 
     pub fn read_spec(&self, path: &Path) -> Result<Spec> {
         let files = self.holder(path);
-        Spec::from_source(&files.read(path)?, &SpecLoader(files))
+        Spec::from_source(&files.read(path)?, &SpecLoader::new(files))
     }
 
     /// The mistake in a file, if it is a spec, settings or a baseline. Any other file has none.

@@ -12,9 +12,9 @@ use crate::base::source::{Place, Range, Source};
 use crate::check::{Claim, Spec, SpecBinding};
 use crate::frontend::parse::{self, Commented, Entry, Function, Pattern};
 use crate::spec::checks::{CHECKS, is_signature_file};
-use crate::spec::documented::Signatures;
 use crate::spec::inline::SETTINGS;
-use crate::workspace::files::SpecLoader;
+use crate::spec::signatures::Signatures;
+use crate::workspace::files::{Importer, SpecLoader};
 
 const NAME: &str = "bbcheck";
 const SPEC_ENDINGS: [&str; 3] = [".yaml", ".yml", ".json"];
@@ -166,7 +166,8 @@ impl Tag {
 
 impl Project {
     pub(super) fn tagged_bindings(&self, source: &Arc<Source>, tree: &Commented) -> Vec<Result<SpecBinding>> {
-        let (mut tagged, signatures) = (FxHashSet::default(), Signatures::of(source, &tree.program));
+        let loader = Importer::new(self.files.clone());
+        let (mut tagged, signatures) = (FxHashSet::default(), Signatures::of(source, &tree.program, &loader));
         let binding = |tag: Tag| {
             if let Some((message, help)) = &tag.flaw {
                 return Err(tag.error(message).help(*help));
@@ -199,7 +200,7 @@ impl Project {
                 Err(tag.error(format!("there is no file `{}`", source.slice(tag.body))).help(self.files.advice(&path)))
             }
             None if source.slice(tag.body).starts_with('{') => {
-                Spec::inline(&tag.inline(), signatures.carrier(entry), &SpecLoader(&*self.files))
+                Spec::inline(&tag.inline(), signatures.carrier(entry), &SpecLoader::new(self.files.clone()))
             }
             None => Err(tag.error("this tag names no spec").help("add a path, or checks such as `{ pure: true }`")),
         }

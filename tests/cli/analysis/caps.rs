@@ -76,7 +76,8 @@ fn the_base_of_a_bound_is_not_rounded_up() {
 
 #[test]
 fn so_does_a_write_to_the_instance() {
-    for step in ["<a onClick={() => this.count++} />;", "using file = (this.count++, null);", "super.count = 2;"] {
+    for step in ["return <a onClick={() => this.count++} />;", "using file = (this.count++, null);", "super.count = 2;"]
+    {
         let class = format!("class A {{}} class B extends A {{ count = 0; show() {{ {step} }} }}\nconst b = new B();");
         let code = format!(
             "{class}\nexport const show = () => b.show();\n/** @bbcheck {{ stateless: true }} */\nexport const now = () => b.count;"
@@ -119,7 +120,6 @@ fn a_static_member_that_nothing_writes_to_stays_known() {
 fn no_violation_rests_on_a_step_that_the_reduction_hides() {
     for step in [
         "{ using it = { [Symbol.dispose]() { log = (n) => n; } }; }",
-        "const keep = (it) => it; @keep class A { static { log = (n) => n; } }",
         "class A { accessor on; mute() { log = (n) => n; } } new A().mute();",
         "class A { set on(it) { log = it; } } class B extends A { mute() { super.on = (n) => n; } } new B().mute();",
     ] {

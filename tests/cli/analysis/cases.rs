@@ -20,6 +20,18 @@ fn every_case_agrees_with_its_labels_and_its_snapshot() {
 }
 
 #[test]
+fn no_summary_contradicts_a_label() {
+    let mut options = Options::default();
+    options.uses_only_summaries = true;
+    let cases: Vec<Case> = files("md").iter().flat_map(|page| read(page)).collect();
+    let reports: Vec<Report> = cases.par_iter().map(|case| case.lint(&options)).collect();
+    let errors: Vec<String> =
+        cases.iter().zip(&reports).flat_map(|(case, report)| case.contradictions(report)).collect();
+    assert!(errors.is_empty(), "\n{}", errors.join("\n"));
+    assert!(cases.iter().zip(&reports).any(|(case, report)| case.is_decided(report)));
+}
+
+#[test]
 fn every_snapshot_has_its_cases() {
     for snapshot in files("snap") {
         assert!(snapshot.with_extension("md").exists(), "delete {}", snapshot.display());
@@ -42,7 +54,7 @@ fn name_of(page: &Path) -> String {
 fn hold(page: &Path) -> Vec<String> {
     let (name, cases) = (name_of(page), read(page));
     assert!(!cases.is_empty(), "{name} holds no case");
-    let reports: Vec<Report> = cases.par_iter().map(Case::lint).collect();
+    let reports: Vec<Report> = cases.par_iter().map(|case| case.lint(&Options::default())).collect();
     let results = || cases.iter().zip(&reports);
     // A test's output shows when it fails, and with `--nocapture`.
     println!("{name}: {} of {} decided", results().filter(|(case, it)| case.is_decided(it)).count(), cases.len());
@@ -123,15 +135,22 @@ fn findings_for<'a>(report: &'a Report, id: &'a str) -> impl Iterator<Item = &'a
 }
 
 impl Case {
-    fn lint(&self) -> Report {
+    fn lint(&self, options: &Options) -> Report {
         let spec = Spec::parse("spec.yaml", &self.spec).unwrap_or_else(|error| panic!("{}: {error}", self.place));
-        let report = bbcheck::check(&[Input::code("candidate", &self.code)], Some(&spec), &Options::default());
+        let report = bbcheck::check(&[Input::code("candidate", &self.code)], Some(&spec), options);
         assert!(report.errors.is_empty() && report.candidates.len() == 1, "{}: {:?}", self.place, report.errors);
         report
     }
 
     fn is_decided(&self, report: &Report) -> bool {
         self.labels.iter().all(|(id, label)| value_of(&report.candidates[0].constraints, id) == Some(label))
+    }
+
+    /// Proofs of what is labelled as violated.
+    fn contradictions(&self, report: &Report) -> Vec<String> {
+        let is_proved = |id: &str| value_of(&report.candidates[0].constraints, id) == Some(&Status::Proved);
+        let wrong = self.labels.iter().filter(|(id, label)| *label == Status::Violated && is_proved(id));
+        wrong.map(|(id, _)| format!("{}: {id} is proved", self.place)).collect()
     }
 
     fn errors(&self, report: &Report) -> Vec<String> {

@@ -1,14 +1,18 @@
 //! What static analysis decides.
 
+mod cache;
 mod caps;
 mod cases;
+mod classes;
 mod evidence;
 mod host;
 mod infer;
 mod layers;
+mod packages;
 mod patches;
 mod respelling;
 mod summaries;
+mod types;
 mod unread_types;
 mod warnings;
 
@@ -36,4 +40,22 @@ fn findings(result: &Value) -> &[Value] {
 /// The line of each `// <- TEXT` in the code, with that text.
 fn marks(code: &str) -> impl Iterator<Item = (u64, &str)> {
     (1..).zip(code.lines()).filter_map(|(number, line)| Some((number, line.split_once("// <- ")?.1.trim())))
+}
+
+/// Lints each case, which is the checks of a tag and the code after it, below `preamble`. The first check must come out
+/// as `expected`, or with a `!` in front of that, as anything else.
+fn assert_tagged(expected: &str, preamble: &str, cases: &[(&str, &str)]) {
+    let project = Project::new(&[]);
+    for (at, (checks, code)) in cases.iter().enumerate() {
+        let export = if code.starts_with(['(', '<']) { "export function f" } else { "" };
+        project.write(&format!("{at}.tsx"), format!("{preamble}\n/** @bbcheck {{ {checks} }} */\n{export}{code}"));
+    }
+    let run = project.run("lint --format json");
+    let report = run.json();
+    for (at, (checks, code)) in cases.iter().enumerate() {
+        let candidate = report["candidates"].as_array().unwrap().iter().find(|it| it["file"] == format!("{at}.tsx"));
+        let candidate = candidate.unwrap_or_else(|| panic!("{code}\n{}", run.stderr));
+        let is_so = candidate["constraints"][checks.split(':').next().unwrap()] == expected.trim_start_matches('!');
+        assert!(is_so != expected.starts_with('!'), "not {expected}: {checks}\n{code}\n{candidate}");
+    }
 }

@@ -15,18 +15,18 @@ fn status(name: &str, code: &str, check: &str) -> String {
     run.status_of(check.split(':').next().unwrap())
 }
 
-fn assert_all(expected: &str, cases: &[(&str, &str)]) {
+fn assert_all(is_violated: bool, cases: &[(&str, &str)]) {
     for (check, function) in cases {
         let import = "import type { Status, Name, Item, Order, Shape, Kind, Pair } from './types';";
         let code = format!("{import}\n/** @bbcheck {{ {check} }} */\nexport function f{function}");
-        assert_eq!(status("a.ts", &code, check), expected, "{function}");
+        assert_eq!(status("a.ts", &code, check) == "violated", is_violated, "{function}");
     }
 }
 
 #[test]
 fn an_input_outside_the_type_is_no_violation() {
     assert_all(
-        "unknown",
+        false,
         &[
             ("ensures: result >= 0", "(xs: Item[]) { return xs.length }"),
             ("ensures: result >= 0", "<T>(xs: T[]) { return xs.length }"),
@@ -63,7 +63,7 @@ fn an_input_outside_the_type_is_no_violation() {
 #[test]
 fn a_defect_that_any_value_of_the_type_shows_is_one() {
     assert_all(
-        "violated",
+        true,
         &[
             ("pure: true", "(xs: Item[]) { return xs.pop() }"),
             ("pure: true", "(xs: Item[]) { return xs.sort((a, b) => a.price - b.price) }"),

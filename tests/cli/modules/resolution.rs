@@ -51,13 +51,12 @@ fn a_broken_manifest_stops_no_relative_import() {
 }
 
 #[test]
-fn only_the_tracer_loads_json_and_packages() {
+fn only_the_tracer_loads_json() {
     let json = [("a.cjs", &*requiring("./b")), ("b.json", r#"{ "size": 1 }"#), ("b/index.js", "exports.size = 2;")];
     let package = [("a.js", &*importing("b")), ("node_modules/b/index.js", TWO)];
-    for (value, files) in [("1", &json[..]), ("2", &package)] {
-        lint_cannot_tell(files);
-        runs_to(value, files);
-    }
+    lint_cannot_tell(&json);
+    runs_to("1", &json);
+    gives("2", &package);
     is_unknown(&[("a.cjs", &requiring("./spec.yaml"))]);
     is_unknown(&[("a.js", &importing("./b.js?raw")), ("b.js", TWO)]);
     let split = ("package.json", r##"{ "imports": { "#b": { "import": "./b.js", "require": "./c.js" } } }"##);

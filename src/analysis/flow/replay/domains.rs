@@ -6,7 +6,7 @@ use super::samples::admits;
 use super::search::Replays;
 use crate::frontend::ir::Outline;
 use crate::inputs::Args;
-use crate::spec::{Domain, Limits, Param};
+use crate::spec::{Domain, Param};
 
 impl<'f> Replays<'f, '_> {
     pub(super) fn params(&self) -> &'f [Param] {
@@ -26,8 +26,7 @@ impl<'f> Replays<'f, '_> {
                 let domain = if is_typed { &Domain::Unread } else { &param.domain };
                 return Param { name: param.name.clone(), domain: guesser.refine(domain, &param.name) };
             }
-            let list =
-                Domain::Array { item: Domain::Any.into(), length: Limits::default(), sorted: false, unique: false };
+            let list = Domain::list(Domain::Any);
             Param { name: format!("...{}", param.name), domain: guesser.refine(&list, &param.name) }
         };
         declared.unwrap_or(&untyped).iter().enumerate().map(refine).collect()
@@ -43,7 +42,7 @@ impl<'f> Replays<'f, '_> {
     /// the annotations that count.
     pub(super) fn is_unread(&self, at: usize, test: fn(&Outline) -> bool) -> bool {
         match &self.flow.declared {
-            Some(declared) => declared.get(at).is_some_and(|it| it.domain == Domain::Unread),
+            Some(declared) => declared.get(at).is_some_and(|it| it.domain.holds(&Domain::is_unread)),
             None => self.annotation(&self.flow.callable, at).is_some_and(test),
         }
     }

@@ -216,7 +216,8 @@ impl Replays<'_, '_> {
                 let others = if Some(at) == self.flow.main { Others::Alike } else { *turns };
                 let family = Family::ALL[(family + usize::from(others == Others::OfNextFamily)) % Family::ALL.len()];
                 let size = if matches!(others, Others::Halved | Others::Spoilt) { size / 2 } else { size };
-                let mut generator = Generator::new(std::slice::from_ref(param), self.flow.constants.hints(), 1);
+                let mut generator =
+                    Generator::new(std::slice::from_ref(param), self.flow.constants.hints(), 1).without_code();
                 let mut sample = match way.filter(|_| grows && runs_out(&param.domain)) {
                     Some(way) => stretch(&generator.sized(PERIOD.min(size), family).pop()?, way, size)?,
                     None => generator.sized(if grows { size } else { 4 }, family).pop()?,

@@ -7,7 +7,7 @@ use super::super::log::*;
 use super::super::value::Value;
 use crate::builtins::{Builtin, Owner};
 use crate::frontend::ir::Span;
-use crate::spec::{Domain, Field, Limits};
+use crate::spec::{Callback, Domain, Field, Limits, Maker};
 
 /// What no domain can describe is drawn as a record with one field, whose name starts with this and says what it is.
 pub const MARK: char = '\0';
@@ -74,7 +74,9 @@ impl<'l> Guesser<'l> {
         match domain {
             Domain::Any | Domain::Generate(_) => self.guess(path),
             Domain::Unread => vouched(&self.guess(path)),
-            Domain::AnyOf(options) => Domain::AnyOf(options.iter().map(|option| self.refine(option, path)).collect()),
+            Domain::Opaque => open(ANY_VALUE),
+            Domain::AnyOf(_) | Domain::Recursive(..) => domain.with_parts(&|part| self.refine(part, path)),
+            Domain::Built(..) | Domain::Function(_) => domain.with_parts(&|part| self.refine(part, "")),
             Domain::Tuple(parts) => {
                 Domain::Tuple((0..).zip(parts).map(|(at, part)| self.refine(part, &format!("{path}[{at}]"))).collect())
             }
@@ -106,8 +108,7 @@ impl<'l> Guesser<'l> {
         let item = || {
             if has_items { self.guess(&item_path) } else { Domain::AnyOf(vec![int.clone(), int.clone(), text.clone()]) }
         };
-        let list =
-            |item: Domain| Domain::Array { item: item.into(), length: Limits::default(), sorted: false, unique: false };
+        let list = Domain::list;
         let record = || {
             let named = names.iter().map(|name| field(name, self.guess(&format!("{path}.{name}")), false));
             let others = ["a", "b"].into_iter().filter(|name| (has_items || names.is_empty()) && !names.contains(name));
@@ -115,16 +116,19 @@ impl<'l> Guesser<'l> {
         };
         let is = |kind: Uses| uses.intersects(kind);
         let mut options = Vec::new();
-        options.extend(is(Uses::FUNCTION).then(|| {
-            marked("function", Domain::OneOf(["undefined", "true", "false", "1", "-1"].map(String::from).into()))
-        }));
+        let function = |result: Domain| {
+            Domain::Function(Callback { params: vec![result.clone()], result, is_method: false }.into())
+        };
         options.extend(
-            is(Uses::MAP).then(|| {
-                marked("map", list(Domain::Tuple(vec![Domain::AnyOf(vec![int.clone(), text.clone()]), item()])))
-            }),
+            is(Uses::FUNCTION).then(|| function(Domain::OneOf(["true", "false", "1", "-1"].map(String::from).into()))),
         );
-        options.extend((is(Uses::SET) || is(Uses::MAP) && !has_items).then(|| marked("set", list(item()))));
-        options.extend(is(Uses::DATE).then(|| marked("date", int.clone())));
+        options.extend(
+            is(Uses::MAP).then(|| Domain::keyed(Maker::Map, Domain::AnyOf(vec![int.clone(), text.clone()]), item())),
+        );
+        options.extend(
+            (is(Uses::SET) || is(Uses::MAP) && !has_items).then(|| Domain::Built(Maker::Set, list(item()).into())),
+        );
+        options.extend(is(Uses::DATE).then(|| Domain::Built(Maker::Date, int.clone().into())));
         options.extend(
             is(Uses::REGEX).then(|| marked("regex", Domain::OneOf(["\"g\"", "\"\""].map(String::from).into()))),
         );
@@ -160,9 +164,12 @@ fn marked(kind: &str, domain: Domain) -> Domain {
     Domain::Object(vec![field(&format!("{MARK}{kind}"), domain, false)])
 }
 
+fn open(kind: &str) -> Domain {
+    marked(kind, Domain::OneOf(vec!["undefined".into()]))
+}
+
 /// A guess with only the containers that it is sure of.
 fn vouched(guess: &Domain) -> Domain {
-    let open = |kind: &str| marked(kind, Domain::OneOf(vec!["undefined".into()]));
     let is_marked = |it: &Domain| matches!(it, Domain::Object(all) if all.iter().any(|it| it.name.starts_with(MARK)));
     match guess {
         Domain::AnyOf(options) => {
@@ -173,7 +180,7 @@ fn vouched(guess: &Domain) -> Domain {
             match kinds[..] {
                 [only] => vouched(only),
                 [list @ Domain::Array { .. }, Domain::String(_)] => vouched(list),
-                [map, set] if is_marked(map) && is_marked(set) => vouched(map),
+                [map @ Domain::Built(..), Domain::Built(..)] => vouched(map),
                 [Domain::Int(_), Domain::Number(_)] => open(ANY_NUMBER),
                 _ => open(ANY_VALUE),
             }
@@ -183,7 +190,10 @@ fn vouched(guess: &Domain) -> Domain {
             let length = Limits { low: Some(1.0), high: None };
             Domain::Array { item: vouched(item).into(), length, sorted: false, unique: false }
         }
-        Domain::Tuple(parts) => Domain::Tuple(parts.iter().map(vouched).collect()),
+        Domain::Tuple(_) | Domain::Built(..) => guess.with_parts(&vouched),
+        Domain::Function(_) => {
+            Domain::Function(Callback { params: Vec::new(), result: open(ANY_VALUE), is_method: false }.into())
+        }
         Domain::Object(fields) => {
             let parts = fields.iter().map(|it| Field { domain: vouched(&it.domain), ..it.clone() }).collect();
             if is_marked(guess) { Domain::Object(parts) } else { marked(ANY_RECORD, Domain::Object(parts)) }

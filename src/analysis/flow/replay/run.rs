@@ -205,7 +205,7 @@ impl<'p> Module<'p> {
         (interpreter.jumps.is_empty() && instance.sure_object().is_some()).then_some(())?;
         let bound = |interpreter: &mut Interpreter, method: &Callable| {
             let own = interpreter.own_method(&instance, &method.name, span);
-            let closure = own.map_or(Some(method.closure), |own| own.sure_object())?;
+            let closure = own.map_or(Some(method.closure).filter(|_| !method.is_field()), |own| own.sure_object())?;
             Some(Callable { closure, receiver: Receiver::Plain(instance.clone().into()), ..method.clone() })
         };
         for method in methods {

@@ -3,18 +3,23 @@
 use super::super::interpreter::Interpreter;
 use super::super::log::*;
 use super::super::state::Key;
+use super::super::typed_inputs::{class_of, shape_of};
 use super::super::value::{Value, kinds, provenance};
 use super::guesses::{ANY_NUMBER, ANY_RECORD, ANY_TEXT, ANY_VALUE, MARK};
 use crate::base::js_value::text;
 use crate::builtins::{Regex, Shape};
 use crate::frontend::ir::{PROTO, Span};
 use crate::inputs::arrange;
-use crate::spec::{Domain, Value as Sample};
+use crate::spec::{Domain, Maker, Value as Sample};
 
 /// Drawing aims at a domain, and may miss.
 pub fn admits(domain: &Domain, sample: &Sample) -> bool {
     match (domain, sample) {
-        (Domain::Any | Domain::Unread | Domain::Generate(_), _) | (Domain::Float, Sample::Number(_)) => true,
+        (Domain::Built(maker, contents), _) => maker.contents(sample).is_some_and(|it| admits(contents, &it)),
+        (Domain::Recursive(..), _) => admits(&domain.unfolded(), sample),
+        (Domain::Function(_), Sample::Function(_)) => true,
+        (Domain::Any | Domain::Unread | Domain::Opaque | Domain::Generate(_), _)
+        | (Domain::Float, Sample::Number(_)) => true,
         (Domain::Boolean, Sample::Bool(_))
         | (Domain::BigInt, Sample::BigInt(_))
         | (Domain::String(None), Sample::String(_)) => true,
@@ -55,6 +60,7 @@ pub fn has_open_list(sample: &Sample, is_listed: bool) -> bool {
     };
     match sample {
         Sample::Array(items) => items.iter().any(|item| has_open_list(item, true)),
+        Sample::Built(_, contents) => has_open_list(contents, is_listed),
         Sample::Object(fields) => {
             fields.iter().any(|it| (is_listed && is_open(&it.0)) || has_open_list(&it.1, is_listed))
         }
@@ -98,7 +104,7 @@ impl Interpreter<'_> {
                         self.state.set(object, Key::Rest, rest.or_undefined());
                         record
                     }
-                    _ => Value::object(self.marked_sample(kind, part, origin, path, span)?),
+                    _ => Value::object(self.regex_sample(part, origin, path, span)?),
                 }
             }
             Sample::Object(fields) => {
@@ -108,6 +114,20 @@ impl Interpreter<'_> {
                     self.state.set(record, Key::Name(name.as_str().into()), field);
                 }
                 Value::object(record)
+            }
+            Sample::Built(maker, contents) => Value::object(self.built_sample(*maker, contents, origin, path, span)?),
+            Sample::Function(result) => {
+                let function = self.sample_object(ObjectKind::Supplied, 0, origin, path, span);
+                if let Some(result) = result {
+                    // Each call gives a new object, so none stands for them all.
+                    let result = self.sample(result, origin, &format!("{path}()"), span)?;
+                    self.state.set(
+                        function,
+                        Key::Result,
+                        if result.refs.is_empty() { result } else { Value::foreign() },
+                    );
+                }
+                Value::object(function)
             }
             Sample::Code(_) => return None,
         };
@@ -121,33 +141,44 @@ impl Interpreter<'_> {
         object
     }
 
-    fn marked_sample(&mut self, kind: &str, part: &Sample, origin: Origin, path: &str, span: Span) -> Option<ObjectId> {
-        let shapes = [("map", Shape::Map), ("set", Shape::Set), ("date", Shape::Date), ("regex", Shape::Regex)];
-        let shape = shapes.into_iter().find(|(name, _)| *name == kind).map(|(_, shape)| shape);
-        let object = self.sample_object(shape.map_or(ObjectKind::Supplied, ObjectKind::Data), 0, origin, path, span);
+    fn built_sample(
+        &mut self,
+        maker: Maker,
+        contents: &Sample,
+        origin: Origin,
+        path: &str,
+        span: Span,
+    ) -> Option<ObjectId> {
         let inner = |this: &mut Self, part: &Sample| this.sample(part, origin, &format!("{path}[]"), span);
-        match (shape, part) {
-            (None, Sample::Undefined) => {}
-            (Some(Shape::Map | Shape::Set), Sample::Array(items)) => {
-                for item in items {
-                    let (key, value) = match item {
-                        Sample::Array(pair) if shape == Some(Shape::Map) => {
-                            (inner(self, pair.first()?)?, Some(inner(self, pair.get(1)?)?))
-                        }
-                        _ => (inner(self, item)?, None),
-                    };
-                    self.insert(object, &key, value, span)?;
+        let length = if let (Maker::Typed(_), Sample::Array(items)) = (maker, contents) { items.len() } else { 0 };
+        let object = self.sample_object(ObjectKind::Data(shape_of(maker)), length, origin, path, span);
+        self.log.object_mut(object).class = class_of(maker);
+        let Sample::Array(items) = contents else {
+            let time = inner(self, contents)?;
+            self.state.set(object, Key::Result, time);
+            return Some(object);
+        };
+        for (at, item) in (0..).zip(items) {
+            let (key, value) = match item {
+                Sample::Array(pair) if maker == Maker::Map => {
+                    (inner(self, pair.first()?)?, Some(inner(self, pair.get(1)?)?))
                 }
-            }
-            _ => {
-                let result = inner(self, part)?;
-                self.state.set(object, Key::Result, result);
+                _ => (inner(self, item)?, None),
+            };
+            match maker {
+                Maker::Typed(_) => self.state.cells_mut(object).push((Key::Index(at), key.into())),
+                _ => _ = self.insert(object, &key, value, span)?,
             }
         }
-        if shape == Some(Shape::Regex) {
-            self.state.set(object, Key::Source, Value::string(".".into()));
-            self.state.set(object, Key::Name("lastIndex".into()), Value::number(0.0));
-        }
+        Some(object)
+    }
+
+    fn regex_sample(&mut self, flags: &Sample, origin: Origin, path: &str, span: Span) -> Option<ObjectId> {
+        let object = self.sample_object(ObjectKind::Data(Shape::Regex), 0, origin, path, span);
+        let flags = self.sample(flags, origin, path, span)?;
+        self.state.set(object, Key::Result, flags);
+        self.state.set(object, Key::Source, Value::string(".".into()));
+        self.state.set(object, Key::Name("lastIndex".into()), Value::number(0.0));
         Some(object)
     }
 }

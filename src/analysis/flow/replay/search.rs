@@ -13,7 +13,7 @@ use super::growth::{Accused, is_growing};
 use super::run::{Call, Outcome, Plan, Run};
 use super::sites::{Sighting, Site};
 use super::stretching::{LONG_TEXTS, stretched};
-use crate::frontend::ir::{Atom, Outline, Span};
+use crate::frontend::ir::{Atom, FnId, Outline, Span};
 use crate::inputs::{Args, Generator};
 use crate::solver::linear::Model;
 use crate::spec::{Param, Value as Sample};
@@ -64,7 +64,7 @@ struct Search<'f> {
     corpus: Vec<Args>,
     recent: Vec<Call>,
     /// Calls of other functions, by their closure.
-    others: FxHashMap<ObjectId, Vec<Call>>,
+    others: FxHashMap<(ObjectId, FnId), Vec<Call>>,
     twin: Option<Callable>,
     rounds: u32,
     steps: u32,
@@ -165,7 +165,7 @@ impl<'f, 'p> Replays<'f, 'p> {
     fn search(&self) -> std::cell::RefMut<'_, Search<'f>> {
         let start = || {
             RefCell::new(Search {
-                generator: Generator::new(self.params(), self.flow.constants.hints(), 1),
+                generator: Generator::new(self.params(), self.flow.constants.hints(), 1).without_code(),
                 queue: Vec::new(),
                 corpus: Vec::new(),
                 recent: Vec::new(),
@@ -279,8 +279,15 @@ impl<'f, 'p> Replays<'f, 'p> {
             return;
         }
         let preparation = [&plan.call.preparation[..], std::slice::from_ref(plan.call)].concat();
-        for args in [plan.call.args.clone(), search.generator.draw()].into_iter().filter(|args| self.is_allowed(args)) {
-            let call = Call { args, preparation: preparation.clone(), ..plan.call.clone() };
+        // A method that resets its instance changes it again only once another has been called.
+        let others = self.preparation(search, &self.flow.callable).into_iter().skip(1);
+        let trials = [
+            (plan.call.args.clone(), Vec::new()),
+            (search.generator.draw(), Vec::new()),
+            (plan.call.args.clone(), others.collect()),
+        ];
+        for (args, between) in trials.into_iter().filter(|it| self.is_allowed(&it.0)) {
+            let call = Call { args, preparation: [&preparation[..], &between].concat(), ..plan.call.clone() };
             let Some(run) = self.module.replay(&Plan { call: &call, fuel: 2 * plan.fuel, ..*plan }) else { continue };
             search.steps += run.spent + 100;
             for (site, event, object) in instance_writes(&run.log) {
@@ -326,11 +333,11 @@ impl<'f, 'p> Replays<'f, 'p> {
     }
 
     fn calls_of<'s>(&self, search: &'s mut Search, callable: &Callable) -> &'s [Call] {
-        search.others.entry(callable.closure).or_insert_with(|| {
+        search.others.entry((callable.closure, callable.function)).or_insert_with(|| {
             let (params, twin) =
                 (self.domains(callable, None, self.has_typed_history), self.module.twin_callable(callable));
             let (names, twin) = (names_of(&params), twin.filter(|_| !self.module.is_only_held(callable.closure)));
-            let mut generator = Generator::new(&params, self.flow.constants.hints(), 2);
+            let mut generator = Generator::new(&params, self.flow.constants.hints(), 2).without_code();
             generator.ceiling = 30.0;
             let call = |callable: &Callable| Call {
                 callable: callable.clone(),

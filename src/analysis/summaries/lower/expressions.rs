@@ -5,8 +5,8 @@ use super::super::count::{Count, Measure};
 use super::{Local, Lowering, merge};
 use crate::builtins::Shape;
 use crate::frontend::ir::{
-    Assignment, Atom, BinaryOp, Element, ExprId, Kind, Literal, NEW_TARGET, Property, SUPER_READ, Span, UnaryOp,
-    VarKind,
+    Assignment, Atom, BinaryOp, Element, ExprId, Kind, Literal, NEW_TARGET, NO_PARENT, Property, SUPER_READ, Span,
+    UnaryOp, VarKind,
 };
 
 /// A constant above this is no small count of steps.
@@ -61,6 +61,10 @@ impl Lowering<'_> {
             Kind::Binary(BinaryOp::Add, ..) => self.sum(id),
             Kind::Binary(op, left, right) if op.may_short_circuit() => self.logical(*op, *left, *right),
             Kind::Binary(op, left, right) => self.binary(*op, *left, *right, span),
+            // A class with no parent inherits less than a plain one, and its `super` call throws.
+            Kind::Conditional(_, then, inherited) if matches!(&program[*then].kind, Kind::Opaque(it) if it == NO_PARENT) => {
+                self.expression(*inherited)
+            }
             Kind::Conditional(test, then, otherwise) => self.choose(*test, |this, is_taken| {
                 let local = this.expression(if is_taken { *then } else { *otherwise });
                 if is_taken && this.is_default(*test, *then, *otherwise) {
@@ -288,8 +292,17 @@ impl Lowering<'_> {
             UnaryOp::TypeOf => Kinds::WORD.into(),
             UnaryOp::Negate | UnaryOp::Plus | UnaryOp::Numeric | UnaryOp::BitNot => {
                 self.apply(Use::Convert, &operand.value, span);
+                self.parse(&operand.value, span);
                 number_within(operand.bound().clone())
             }
+        }
+    }
+
+    /// To make a number of a string is to read all of it.
+    fn parse(&mut self, value: &Value, span: Span) {
+        let length = Count::of(value, Measure::Text);
+        if !length.is_one() {
+            self.emit(Step::Work(length), span);
         }
     }
 
@@ -347,6 +360,9 @@ impl Lowering<'_> {
             && !(matches!(op, EqEq | NotEq) && (is_nullish(&first) || is_nullish(&second)))
         {
             self.apply(Use::Convert, &first.value.clone().or(second.value.clone()), span);
+        }
+        if !matches!(op, EqEq | NotEq | EqEqEq | NotEqEq | Lt | LtEq | Gt | GtEq) && self.declared.has_types() {
+            self.parse(&first.value.clone().or(second.value.clone()), span);
         }
         let by = self.program.as_number(right).filter(|by| (1.0..=SMALL).contains(by));
         match op {

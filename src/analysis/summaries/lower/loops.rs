@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 
 use super::super::count::{Count, Measure};
 use super::{Kinds, Local, Lowering, Read, Step, Value, When};
-use crate::analysis::summaries::code::Key;
+use crate::analysis::summaries::code::{Key, ObjectKind};
+use crate::builtins::Shape;
 use crate::frontend::ir::{BinaryOp, Each, ExprId, Kind, Label, Loop, Node, Program, Span, Stmt, UnaryOp, VarId};
 
 /// A variable that each trip moves in one direction.
@@ -30,6 +31,8 @@ impl Lowering<'_> {
         let source = self.expression(each.source).value;
         let item: Value = if each.keys {
             self.get(source.clone(), Key::Any, Read::Presence, each.span);
+            let names = self.allocate(ObjectKind::Data(Shape::Array), (each.span, 0));
+            self.emit(Step::Grow(names.into(), Count::of(&source, Measure::Length)), each.span);
             Kinds::KEY.into()
         } else {
             self.emit(Step::Iterate(source.clone()), each.span).into()

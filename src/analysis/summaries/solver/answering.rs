@@ -1,7 +1,7 @@
 //! Reads the answer for one call from outside out of the solver's log.
 
 use super::super::answer::{Answer, Cost, Deed, Occurrence, Verdict};
-use super::super::count::Factor;
+use super::super::count::{Factor, Measure};
 use super::naming::extended;
 use super::sizes::Expansion;
 use super::*;
@@ -45,6 +45,15 @@ impl Solver<'_, '_> {
         });
         // An earlier call may have stored an argument.
         let may_reach_input = log.exposes_input || unnamed.is_some() || !matches!(shared_state(log), Verdict::Never);
+        if let Some(at) = log.lost_input.filter(|_| unknown.is_none()) {
+            let obstacle = Obstacle::new(at, Cause::NotModelled, "what the host does with an argument is not known");
+            answer.input_writes = answer.input_writes.or(Verdict::Unknown(obstacle));
+        }
+        if let Some(write) = log.writes.iter().find(|it| it.is_state && self.is_stored_argument(it.object)) {
+            let reason = "this may change an argument that an earlier call has stored";
+            let obstacle = Obstacle::new(write.event.at.place(), Cause::SharedState, reason);
+            answer.input_writes = answer.input_writes.or(Verdict::Unknown(obstacle));
+        }
         answer.stale_result = self.stale_result(span);
         if let Some(obstacle) = unknown.or(unnamed) {
             let input_writes = answer.input_writes.clone();
@@ -132,7 +141,7 @@ impl Solver<'_, '_> {
         // What it stores in the receiver, another call may hand out too.
         let stores = self.log().writes.iter().any(|it| it.is_state)
             && result.ids.iter().any(|it| self.local(*it).is_some() && !self.is_primitive(*it));
-        if stores {
+        if stores || self.log().effects.contains_key(&Effect::Builtin(super::globals::ANY_INHERITED.into(), false)) {
             Verdict::Possible(Occurrence { at: Trace::At(span), what: Deed::Returns, name: String::new() })
         } else {
             Verdict::Never
@@ -141,8 +150,26 @@ impl Solver<'_, '_> {
 
     fn cost(&mut self) -> Cost {
         let unbounded = |at, reason: &str| Cost::Unbounded(Obstacle::new(at, Cause::NoBound, reason));
+        for (node, times, at) in std::mem::take(&mut self.log().conversions) {
+            if [Key::Index, Key::of("length")]
+                .into_iter()
+                .any(|key| self.fields.contains_key(&(node, Link::Get(key, Read::Plain))))
+            {
+                let own = std::mem::replace(&mut self.here.inner, at);
+                self.work(&times.times(&Count::factor(node, Measure::Length)));
+                (self.here.inner, self.log().allocates) = (own, true);
+            }
+        }
         if let Some((at, reason)) = self.log().unbounded {
             return unbounded(at, reason);
+        }
+        for (node, at) in self.log().possible_copies.clone() {
+            if matches!(self.shape(node), Some(Shape::Array | Shape::Typed))
+                || self.has_trait(node, super::super::types::Traits::MAY_BE_LIST)
+                || self.fields.contains_key(&(node, Link::Get(Key::of("length"), Read::Plain)))
+            {
+                return unbounded(at, "the cost of what may be the `set` of a typed array is not known");
+            }
         }
         let (mut known, mut parts) = (Expansion::default(), Vec::new());
         for (product, at) in self.log().work.clone() {

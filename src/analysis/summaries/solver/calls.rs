@@ -162,6 +162,9 @@ impl Solver<'_, '_> {
         if !prototype.is_empty() {
             self.store(instance, &Key::Prototype, &prototype);
         }
+        if self.is_coarse {
+            self.supply_blindly(instance, &args.any());
+        }
         let mut result = self.enter(class, function, scope, &instance.into(), args).without(Kinds::all());
         result.ids.retain(|it| !self.is_primitive(*it));
         result.or(instance)
@@ -228,7 +231,8 @@ impl Solver<'_, '_> {
             let result = self.unknown(Cause::AnalysisLimit, |code| {
                 format!("{}, which leads to too many other calls,", callee_in(&code))
             });
-            self.apply(Use::Lose, &args.any().or(receiver.clone()));
+            let used = if self.program[function].this.is_some() { receiver.clone() } else { Value::default() };
+            self.apply(Use::Lose, &args.any().or(used));
             self.apply(Use::Call, &closure.into());
             self.apply(Use::Throw, &result);
             return result;

@@ -46,9 +46,7 @@ impl Solver<'_, '_> {
             _ if is_symbol => self.use_input(node, how),
             Use::Annotate(_) | Use::Index => {}
             _ => match self.as_constant(node).cloned() {
-                Some(Constant::Unknown) => drop(
-                    self.unknown(Cause::UnseenCode, |code| format!("{code}, which uses a value from unseen code,")),
-                ),
+                Some(Constant::Unknown) => drop(self.use_unknown()),
                 Some(Constant::Builtin(_)) if how == Use::Replacer => self.use_object(how, node),
                 Some(Constant::Builtin(path)) if how == Use::Freeze => {
                     self.set_on_global(&path, &Key::Any, &Value::default())
@@ -134,6 +132,7 @@ impl Solver<'_, '_> {
                     || this.stored(node, &Key::Prototype).ids.iter().any(|it| this.object(*it).is_none());
             let parts = match shape {
                 Some(Shape::Array) => this.get(&object, Key::Index, Read::Own),
+                None if this.kind(node) == Some(&ObjectKind::Parsed) => this.get(&object, Key::Index, Read::Own),
                 Some(Shape::Record | Shape::Error) if inherits_error => this.branch(false, |this| {
                     this.get(&object, Key::of("message"), Read::Plain).or(this.get(
                         &object,
@@ -172,6 +171,16 @@ impl Solver<'_, '_> {
                 if !this.kind(node).is_some_and(ObjectKind::is_callable) {
                     parts.join(&this.get(&node.into(), Key::Any, Read::Own));
                     parts.join(&this.get(&node.into(), Key::Keys, Read::Stored));
+                }
+                // Node reads what an error inherits, and asks a class for its name and for its instances.
+                if !this.stored(node, &Key::Prototype).ids.is_empty() {
+                    for name in ["name", "message", "stack", "cause", "errors"] {
+                        parts.join(&this.get(&node.into(), Key::of(name), Read::Plain));
+                    }
+                    for class in this.get(&node.into(), Key::of("constructor"), Read::Plain).ids {
+                        this.get(&class.into(), Key::of("name"), Read::Plain);
+                        this.call_hooks(class, &["@hasInstance"], &Args::of([node.into()]));
+                    }
                 }
                 this.apply(Use::Inspect, &parts);
             })

@@ -23,8 +23,11 @@ impl Solver<'_, '_> {
     fn parts(&mut self, node: u32, with_private: bool) -> Value {
         self.stored(node, &Key::Spread);
         let Some(object) = self.object(node) else { return Value::default() };
+        let mut classes = object.cells.get(&Key::of("constructor")).into_iter().flat_map(|it| &it.data.ids);
+        let is_prototype = self.shared(node).is_some()
+            || classes.all(|it| self.function(*it).is_some_and(|it| self.program[it].is_constructor));
         let is_shown = |key: &Key| match key {
-            Key::Name(name) => (key.is_public() || with_private) && name != "constructor",
+            Key::Name(name) => (key.is_public() || with_private) && (name != "constructor" || !is_prototype),
             Key::Inner(_) => false,
             other => other.is_public() || *other == Key::Spread,
         };
@@ -93,6 +96,8 @@ impl Solver<'_, '_> {
         if self.symbol(node).is_some() {
             let is_input = !self.is_state(node) && !self.typing(node).is_primitive();
             self.log().exposes_input |= is_input;
+            let at = self.span();
+            self.log().lost_input = self.log().lost_input.or(is_input.then_some(at));
             let stored = self.stored_in_inputs(&Key::Any);
             return self.apply(Use::Lose, &stored);
         }
@@ -101,6 +106,9 @@ impl Solver<'_, '_> {
         let is_bare = is_callable && !object.cells.keys().any(Key::is_public);
         let shared =
             self.shared(node).or((self.mode == Mode::Load).then_some(Shared { group: self.cx.group, index: node }));
+        if self.local(node).is_some_and(|it| it.cells.contains_key(&Key::of(supplies::ANY_FIELD))) {
+            self.note_supplies(node);
+        }
         if how == Use::Lose && !is_bare {
             // It is as an object is made that other code changes how it works.
             match self.is_of_instance(node) || (self.is_instance(node) && self.is_coarse) {
@@ -116,6 +124,11 @@ impl Solver<'_, '_> {
                     self.again = true;
                 }
             }
+        }
+        if let Some(shared) =
+            shared.filter(|it| how == Use::Lose && is_bare && !self.cx.allows_for(*it, &PASSED, &Stored::default()))
+        {
+            self.news.store(shared, PASSED, &Stored::default());
         }
         self.handed.extend(shared.map(|it| (it, true)));
         let (mut parts, methods) = (self.parts(node, false), self.inherited_methods(node, true));
@@ -205,6 +218,15 @@ impl Solver<'_, '_> {
     fn lend_shared_parts(&mut self, object: u32) {
         if self.has_shared_class(object) {
             self.lend(&object.into());
+            self.note_supplies(object);
+        }
+        // What inherits from a value of the caller's may be an instance of any class.
+        if let Some(prototype) =
+            self.stored(object, &Key::Prototype).ids.into_iter().find(|it| self.symbol(*it).is_some())
+        {
+            for (key, cell) in self.local(object).map(|it| it.cells.clone()).unwrap_or_default() {
+                self.note_assignment(prototype, &key, &cell.data);
+            }
         }
     }
 
@@ -278,7 +300,7 @@ impl Solver<'_, '_> {
             };
             let is_frozen = self.is_frozen(node);
             let is_changed =
-                |it: &Change| it.lost.is_some() || it.cells.iter().any(|(key, it)| it.is_by_call && *key != RESHAPED);
+                |it: &Change| it.lost.is_some() || it.cells.iter().any(|(key, it)| it.is_by_call && !is_mark(key));
             if !is_frozen && self.cx.changes_to(shared).any(is_changed) {
                 let name = self.object(node).map(|it| it.name.clone()).unwrap_or_default();
                 return self.effect(Effect::ReadsState(name));

@@ -4,11 +4,13 @@ use super::super::count::Measure;
 use super::reads::{Keys, Search};
 use super::*;
 use crate::builtins::{self, Builtin, Member, Owner};
-use crate::frontend::ir::SYMBOL_KEY;
+use crate::frontend::ir::{SYMBOL_KEY, callers_of};
 
 /// Members of the host's objects below this depth are not told apart.
 const DEEPEST_PATH: usize = 3;
 
+/// A read under a key that is not known may give one of its members.
+pub const ANY_INHERITED: &str = "Object.prototype";
 /// Stands for any member of a built-in function.
 const ANY_MEMBER: &str = "Function#member";
 
@@ -73,6 +75,7 @@ impl Solver<'_, '_> {
             (Key::Prototype, _) => return self.known(Builtin::Prototype(owner)),
             (Key::Name(name), _) => name,
             (Key::Any, _) if kind.shape() == Some(Shape::Record) => {
+                self.effect(Effect::Builtin(ANY_INHERITED.into(), false));
                 return if keys.is_made { self.constant(Constant::Inherited).into() } else { Kinds::NULLISH.into() };
             }
             (Key::Any, _) => return self.any_member_of_list(key, keys),
@@ -199,7 +202,11 @@ impl Solver<'_, '_> {
         if let Some(member) = usual.filter(|it| it.row().is_some()) {
             return self.known(member);
         }
-        let path = builtins::canonical(&format!("{holder}.{name}"));
+        let written = format!("{holder}.{name}");
+        let path = builtins::canonical(&written);
+        if known == Some(Builtin::Global(Owner::Number)) && path != written {
+            self.effect(Effect::Builtin(written.into(), false));
+        }
         let (member, row) = (Builtin::at(&path), Builtin::at(&path).and_then(Builtin::row));
         if row.is_none() {
             let mut kept = Cell::default();
@@ -221,7 +228,12 @@ impl Solver<'_, '_> {
             }
             Some(Builtin::Global(Owner::Reflect)) => {}
             _ if name.starts_with(SYMBOL_KEY) && !is_of_world => return Kinds::NULLISH.into(),
-            _ if let Some(method) = Builtin::method(Owner::Function, name) => return self.known(method),
+            _ if let Some(method) = builtins::of_any_function(name) => {
+                if holder.contains('#') {
+                    self.effect(Effect::Builtin(callers_of(holder).into(), false));
+                }
+                return self.known(method);
+            }
             _ => {}
         }
         let is_of_host = root.is_some_and(|it| it.is_outside_world() || it.is_module());

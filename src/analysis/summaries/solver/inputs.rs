@@ -167,6 +167,10 @@ impl Solver<'_, '_> {
         if typing.traits.contains(Traits::HOLDS_CODE) {
             self.give(node, Some(Key::of("toString")));
         }
+        if how == Use::Convert {
+            let conversion = (node, self.here.times.clone(), self.trace());
+            self.log().conversions.push(conversion);
+        }
         if how == Use::Convert && self.has_trait(node, Traits::MAY_BE_LIST) {
             self.unbounded("the cost of the text of a list is not known");
         }
@@ -212,6 +216,7 @@ impl Solver<'_, '_> {
         let growth = self.growth(key, how, reach, None);
         self.grow(node, &growth);
         self.store(POOL, if *key == Key::Keys { &Key::Index } else { key }, value);
+        self.note_assignment(node, key, value);
         self.lend(value);
         self.hand_out(value, false);
     }

@@ -13,6 +13,8 @@ use crate::frontend::ir::Outline;
 /// The numbers of the calls: the constructor's, the method's, and those of the functions that it hands out.
 pub const CONSTRUCTOR: u32 = 0;
 const METHOD: u32 = 1;
+/// A method is called again whenever another changes what it reads. Past this, its calls are not followed.
+const MOST_FUEL_IN_ALL: u64 = 3 * FUEL as u64;
 
 /// What the calls of methods do to the objects that the constructor has made.
 #[derive(Clone, Default)]
@@ -29,13 +31,18 @@ struct Field {
     constants: Vec<Constant>,
     /// The type of all else, if there is more.
     rest: Option<Typing>,
+    /// That may be an argument of the call that stored it, or hold one.
+    has_argument: bool,
 }
 
 pub struct Instance {
     pub node: u32,
     members: Arc<[FnId]>,
-    /// The names that the methods which it inherits use on it. Those methods are not followed for each heir.
-    inherited: Arc<FxHashSet<Atom>>,
+    /// The names that the methods which it inherits use on it, and whether they write them. Those methods are not
+    /// followed for each heir.
+    inherited: Arc<FxHashSet<(Atom, bool)>>,
+    /// The functions that are called as its methods.
+    called: Arc<[FnId]>,
     /// It is the one that the constructor makes of no arguments, and no method has been called on it.
     is_new: bool,
     /// The constructor never returns.
@@ -95,10 +102,22 @@ impl<'p> Solver<'_, 'p> {
         let (known, reads, names) = Default::default();
         let inherited =
             methods.iter().filter(|it| it.is_inherited).flat_map(|it| self.cx.members().used_on_this(it.function));
-        let inherited: Arc<FxHashSet<Atom>> = Arc::new(inherited.cloned().collect());
-        let news = Fields { is_reshaped: is_reshaped || inherited.contains(&Atom::default()), ..Fields::default() };
-        self.instance =
-            Some(Instance { node, members, inherited, is_new, is_impossible: false, known, reads, news, names });
+        let called = methods.iter().filter(|it| !it.is_inherited).map(|it| it.function).chain([constructor]).collect();
+        let inherited: Arc<FxHashSet<_>> = Arc::new(inherited.cloned().collect());
+        let news =
+            Fields { is_reshaped: is_reshaped || inherited.contains(&(Atom::default(), true)), ..Fields::default() };
+        self.instance = Some(Instance {
+            node,
+            members,
+            inherited,
+            called,
+            is_new,
+            is_impossible: false,
+            known,
+            reads,
+            news,
+            names,
+        });
         let mut made = Value::default();
         self.fixpoint(|this| {
             this.begin(CONSTRUCTOR, constructor);
@@ -140,10 +159,13 @@ impl<'p> Solver<'_, 'p> {
             let mut news = Fields::default();
             for (method, visit) in calls.iter().zip(&mut visits).skip(at).filter(|(_, visit)| visit.is_none()) {
                 let key = (method.map_or(self.span(), |it| self.program[it.function].name_span), u8::MAX);
+                let before = self.cx.spent;
                 let done = (!self.cx.too_costly.contains(&key))
                     .then(|| self.fork(FUEL, false, known.clone()).visit(*method))
                     .flatten();
-                self.cx.too_costly.extend(done.is_none().then_some(key));
+                let spent = self.cx.spent_on.entry(key).or_default();
+                *spent += self.cx.spent - before;
+                self.cx.too_costly.extend((done.is_none() || *spent > MOST_FUEL_IN_ALL).then_some(key));
                 let done = done.or_else(|| self.fork(FUEL * COARSE_SHARE, true, known.clone()).visit(*method));
                 self.cx.is_unsettled |= done.is_none();
                 Arc::make_mut(&mut known).add(&visit.insert(done.unwrap_or_default()).news, &mut news);
@@ -157,11 +179,20 @@ impl<'p> Solver<'_, 'p> {
 
     /// A solver for one call on the instance that this one has made.
     fn fork(&mut self, fuel: u32, is_coarse: bool, known: Arc<Fields>) -> Solver<'_, 'p> {
-        let (span, later) = (self.span(), self.later.clone());
+        let (span, later, first_unknown) = (self.span(), self.later.clone(), self.first_unknown.clone());
         let instance = self.instance.as_ref().map(|it| {
             let (members, names, reads, news) =
                 (it.members.clone(), it.names.clone(), FxHashSet::default(), Fields::default());
-            Instance { members, inherited: it.inherited.clone(), names, reads, news, known: known.clone(), ..*it }
+            Instance {
+                members,
+                inherited: it.inherited.clone(),
+                called: it.called.clone(),
+                names,
+                reads,
+                news,
+                known: known.clone(),
+                ..*it
+            }
         });
         let (nodes, constants, fields, pass) =
             (self.nodes.clone(), self.constants.clone(), self.fields.clone(), self.pass);
@@ -172,6 +203,7 @@ impl<'p> Solver<'_, 'p> {
             instance,
             later,
             pass,
+            first_unknown,
             ..Solver::new(self.cx, Mode::Outside, span, fuel, is_coarse)
         };
         [THROWN, POOL].into_iter().for_each(|it| fork.local_mut(it).into_iter().for_each(|it| it.cells.clear()));
@@ -190,7 +222,7 @@ impl<'p> Solver<'_, 'p> {
             .collect();
         self.later.retain(|_| method.is_none());
         let is_method =
-            |this: &Self, function: FnId| this.instance.as_ref().is_some_and(|it| it.members.contains(&function));
+            |this: &Self, function: FnId| this.instance.as_ref().is_some_and(|it| it.called.contains(&function));
         let call = |this: &mut Self| match method {
             Some(method) => {
                 this.begin(METHOD, method.function);
@@ -264,6 +296,11 @@ impl<'p> Solver<'_, 'p> {
             field.constants.push(Constant::Unknown);
         }
         field.rest = (!others.is_empty()).then(|| self.typing_of(&others));
+        field.has_argument = self
+            .within(&others)
+            .into_iter()
+            .any(|it| self.symbol(it).is_some() && (!self.is_state(it) || self.is_stored_argument(it)));
+        self.note_assignment(object, key, value);
         self.lend(&others);
         self.hand_out(&others, false);
         let key = if *key == Key::Prototype { &Key::Any } else { key };
@@ -297,6 +334,10 @@ impl<'p> Solver<'_, 'p> {
         };
         let given = Value { kinds: Kinds::empty(), ids: cell.data.ids.iter().copied().filter(is_given).collect() };
         cell.data.ids.retain(|it| !given.ids.contains(it));
+        field.has_argument |= given.ids.iter().any(|it| self.symbol(*it).is_some());
+        if self.add_supplies(holder, key, cell) && !self.instance.as_ref().is_some_and(|it| it.is_new) {
+            field.rest.get_or_insert_default().join(&self.typing_of_outline(&Outline::Plain));
+        }
         let is_blind = key.is_public()
             && cell.data.kinds.intersects(Kinds::BOOL)
             && self.cx.members().has_blind_write(&self.cx.visible);
@@ -310,8 +351,14 @@ impl<'p> Solver<'_, 'p> {
         cell.data.kinds |= field.kinds - worked_out;
         field.constants.into_iter().for_each(|constant| _ = cell.data.insert(self.constant(constant)));
         if let Some(typing) = field.rest {
-            cell.data.insert(self.place(holder, key, &typing));
+            let place = self.place(holder, key, &typing);
+            self.symbol_mut(place).into_iter().for_each(|it| it.is_argument |= field.has_argument);
+            cell.data.insert(place);
         }
+    }
+
+    pub(super) fn is_stored_argument(&self, node: u32) -> bool {
+        self.path_to(node).any(|it| self.symbol(it).is_some_and(|it| it.is_argument))
     }
 
     /// The symbol for what a part of the instance has under a key.
@@ -350,11 +397,12 @@ impl<'p> Solver<'_, 'p> {
                     is_own && !found.data.ids.iter().all(|it| self.kind(*it).is_some_and(ObjectKind::is_callable));
                 // A subclass, or the caller, is meant to supply what the class lacks.
                 let is_absent = is_instance && !found.is_own && found.data.ids.is_empty();
-                let is_inherited = is_instance && instance.inherited.contains(name) && (is_own || !found.is_own);
+                let inherits = |is_write| is_instance && instance.inherited.contains(&(name.clone(), is_write));
                 is_absent
                     || members.is_written(name, &instance.members, visible)
                     || (is_data && members.is_read(name, visible))
-                    || (is_inherited && (is_data || !is_own))
+                    || inherits(true)
+                    || (inherits(false) && is_data)
             }
             _ => is_reshaped,
         };
@@ -371,6 +419,7 @@ impl<'p> Solver<'_, 'p> {
 impl Field {
     fn join(&mut self, other: &Self) -> bool {
         let mut is_new = !self.kinds.contains(other.kinds) || (self.rest.is_none() && other.rest.is_some());
+        is_new |= other.has_argument && !std::mem::replace(&mut self.has_argument, true);
         self.kinds |= other.kinds;
         for constant in &other.constants {
             is_new |= !self.constants.contains(constant) && (self.constants.push(constant.clone()), true).1;

@@ -118,6 +118,7 @@ impl Solver<'_, '_> {
         }
         if call.member() == Some(Member::From) && row.takes.first() == Some(&Argument::Any) {
             let is_blocked = self.is_blocked;
+            self.get(&call.subject, Key::of("length"), Read::Plain);
             call.items = self.iterate(&call.subject).or(self.get(&call.subject, Key::Index, Read::Plain));
             self.is_blocked = is_blocked;
         }
@@ -196,15 +197,16 @@ impl Solver<'_, '_> {
                 });
             }
             Calls::Replace if call.owner() == Some(Owner::Json) => {
-                // One of the program's would be given every part of the value.
-                let (mut own, mut given) = (args.get(1), args.get(1));
-                let mut names = args.get(1);
+                let (mut own, mut given, mut names) = (args.get(1), args.get(1), args.get(1));
                 names.ids.retain(|it| self.shape(*it) == Some(Shape::Array));
                 self.apply(Use::Inspect, &names);
-                own.ids.retain(|it| !names.ids.contains(it));
                 given.ids.retain(|it| self.symbol(*it).is_some());
-                self.apply(Use::Primitive, &own);
-                self.apply(Use::Replacer, &given);
+                own.ids.retain(|it| !names.ids.contains(it) && !self.is_primitive(*it));
+                if !own.ids.is_empty() && (own.ids.len() > given.ids.len() || self.mode == Mode::Summary) {
+                    self.repeat(&Count::UNKNOWN, |this| this.replace_parts(&call.subject, &own.without(Kinds::all())));
+                } else {
+                    self.apply(Use::Replacer, &given);
+                }
             }
             Calls::Replace => {
                 let count = self.length(&call.subject);
@@ -216,6 +218,20 @@ impl Solver<'_, '_> {
             }
             Calls::Later => call.results = self.at_most(When::Later, |this| this.call_later(call)),
         }
+    }
+
+    /// The replacer of `JSON.stringify` gets every part of the value, and of what it or a `toJSON` gives.
+    fn replace_parts(&mut self, value: &Value, replacer: &Value) {
+        let all = self.list(Shape::Array, value, &Count::One, 4);
+        let (parts, key) = (self.stored(all, &Key::Index), Value::from(Kinds::KEY));
+        let (objects, is_blocked) = (parts.clone().without(Kinds::all()), self.is_blocked);
+        let hooks = self.get(&objects, Key::of("toJSON"), Read::Plain).without(Kinds::all());
+        let mut more = self.call(&hooks, Some(&objects), &Args::of([key.clone()]));
+        more.join(&self.call(replacer, Some(&objects.clone().or(all)), &Args::of([key, parts.clone()])));
+        more.join(&self.get(&objects, Key::Any, Read::Own));
+        self.store(all, &Key::Index, &more);
+        self.apply(Use::Inspect, &parts);
+        self.is_blocked = is_blocked;
     }
 
     /// The helpers of an iterator call their callback as they are read.
@@ -352,6 +368,10 @@ impl Solver<'_, '_> {
             _ if call.builtin == Some(Builtin::Method(Owner::Map, Member::Set)) && call.args.fixed.len() == 1 => {
                 Count::UNKNOWN
             }
+            _ if call.builtin == Some(Builtin::Method(Owner::Map, Member::Set)) => {
+                self.note_possible_copy(call);
+                Count::One
+            }
             Cost::Unknown => Count::Unbounded(None, "the cost of this built-in is not known"),
             Cost::Constant if is_text && call.member() != Some(Member::Concat) => self.size(receiver, Measure::Built),
             Cost::Constant => Count::One,
@@ -372,6 +392,7 @@ impl Solver<'_, '_> {
             Cost::Search if is_text && call.member() == Some(Member::LastIndexOf) => {
                 self.extent(call).times(&self.length(&call.args.get(0)))
             }
+            Cost::Search if is_text => self.extent(call).times(&self.size(&call.args.get(0), Measure::Text)),
             Cost::Match
                 if self.is_quick_pattern(if is_text {
                     call.args.fixed.first().unwrap_or(receiver)
@@ -407,6 +428,18 @@ impl Solver<'_, '_> {
             );
         }
         self.work(&work.plus(&call.args.count()));
+    }
+
+    /// The `set` of a value of unknown type may be a typed array's, if it is given a list and a number.
+    fn note_possible_copy(&mut self, call: &Call) {
+        let offset = call.args.get(1);
+        let may_be_number = offset.kinds.intersects(Kinds::NUMBER | Kinds::BOOL)
+            || offset.ids.iter().any(|it| self.symbol(*it).is_some() || self.is_primitive(*it));
+        if may_be_number && call.subject.ids.iter().any(|it| self.symbol(*it).is_some() && self.typing(*it).is_partial)
+        {
+            let at = self.span();
+            self.log().possible_copies.extend(call.args.get(0).ids.into_iter().map(|it| (it, at)));
+        }
     }
 
     /// The built-ins that work on functions and prototypes.

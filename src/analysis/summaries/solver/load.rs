@@ -28,6 +28,7 @@ pub fn load(cx: &mut Context) -> Loaded {
                 solver.at_most(if *is_late { When::Later } else { When::Always }, |solver| solver.run(*activation));
             }
         })?;
+        (0..solver.nodes.len() as u32).for_each(|node| solver.note_supplies(node));
         Some(Loaded { heap: Heap { nodes: solver.nodes }, news: solver.news, handed: solver.handed })
     })
 }

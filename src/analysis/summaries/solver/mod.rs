@@ -22,6 +22,7 @@ mod residue;
 mod results;
 mod sizes;
 mod steps;
+mod supplies;
 mod typing;
 mod watches;
 mod writes;
@@ -108,6 +109,10 @@ struct Solver<'c, 'p> {
     later: Set<(u32, Option<u32>)>,
     closures: Set<FnId>,
     instance: Option<instances::Instance>,
+    /// It follows a `new` that code which is not followed may make.
+    is_made_by_unseen_code: bool,
+    /// The first step that could not be followed, in any pass.
+    first_unknown: Option<(Effect, Span)>,
     /// The sizes that the bound on cost speaks of.
     sizes: Set<String>,
 }
@@ -157,6 +162,12 @@ struct Log {
     effects: Map<Effect, Event>,
     work: Map<Product, Trace>,
     unbounded: Option<(Span, &'static str)>,
+    /// What a step copies if it is a list, which only the whole call may show.
+    possible_copies: Vec<(u32, Span)>,
+    /// The same for what is made into text, and how often.
+    conversions: Vec<(u32, Count, Trace)>,
+    /// Where code that is not followed gets an argument.
+    lost_input: Option<Span>,
     /// It makes objects in a loop, or of a size that may grow.
     allocates: bool,
     writes: Vec<writes::Written>,
@@ -259,6 +270,8 @@ impl<'c, 'p> Solver<'c, 'p> {
             closures: Set::default(),
             instance: None,
             sizes: Set::default(),
+            first_unknown: None,
+            is_made_by_unseen_code: false,
         };
         [TOP, THROWN, POOL].into_iter().for_each(|_| _ = solver.add_object(ObjectKind::Frame, (span, 0)));
         solver
@@ -271,7 +284,9 @@ impl<'c, 'p> Solver<'c, 'p> {
             self.residue.clear();
             self.visited.clear();
             self.logs.clear();
+            let fuel = self.fuel;
             pass(self);
+            self.cx.spent += if self.mode == Mode::Outside { fuel.saturating_sub(self.fuel).into() } else { 0 };
             self.renew_typings();
             self.check_watches();
             if self.fuel == 0 || (round > MOST_PASSES && !self.is_coarse) {
@@ -339,6 +354,9 @@ impl<'c, 'p> Solver<'c, 'p> {
     }
 
     fn effect(&mut self, effect: Effect) {
+        if self.first_unknown.is_none() && matches!(effect, Effect::Unknown(..)) {
+            self.first_unknown = Some((effect.clone(), self.span()));
+        }
         self.is_blocked |= matches!(effect, Effect::Unknown(cause, _) if cause != Cause::UnseenCode);
         if self.mode == Mode::Summary {
             return self.leave_effect(effect);
@@ -362,6 +380,17 @@ impl<'c, 'p> Solver<'c, 'p> {
             let what = what(self.program.quote(self.span()));
             self.effect(Effect::Unknown(cause, format!("{what} cannot be followed").into()));
         }
+        self.constant(Constant::Unknown).into()
+    }
+
+    /// A step on a value that is not known. It is the step which gave that value that a user can mend.
+    fn use_unknown(&mut self) -> Value {
+        let Some((Effect::Unknown(_, reason), at)) = self.first_unknown.clone() else {
+            return self.unknown(Cause::UnseenCode, |code| format!("{code}, which uses a value from unseen code,"));
+        };
+        let own = std::mem::replace(&mut self.here.inner, Trace::At(at));
+        self.effect(Effect::Unknown(Cause::UnseenCode, reason));
+        self.here.inner = own;
         self.constant(Constant::Unknown).into()
     }
 

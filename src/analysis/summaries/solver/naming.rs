@@ -43,6 +43,11 @@ impl Solver<'_, '_> {
             };
             return vec![(own.unwrap_or(by_position), true)];
         }
+        if within.is_empty()
+            && let Some(names) = self.roots_of_tangle(node)
+        {
+            return names;
+        }
         within.push(node);
         let (mut names, mut is_chain) = (Vec::new(), false);
         for (parent, link) in &symbol.sources {
@@ -65,12 +70,29 @@ impl Solver<'_, '_> {
         }
         within.pop();
         if is_chain || names.len() > MOST_NAMES {
-            let root = |path: &str| path.split(['.', '[', '(']).next().unwrap_or_default().to_owned() + ".…";
-            names = Set::<(String, bool)>::from_iter(names.iter().map(|(path, _)| (root(path), true)))
-                .into_iter()
-                .collect();
+            names = roots(&names);
         }
         names
+    }
+
+    /// The names of a symbol to which the paths are too many to spell out.
+    fn roots_of_tangle(&self, node: u32) -> Option<Vec<(String, bool)>> {
+        let is_kept = |node: &u32| self.instance.as_ref().is_some_and(|it| it.names.contains_key(node));
+        let (mut all, mut ends, mut forks, mut at) = (Set::from_iter([node]), Vec::new(), 0, 0);
+        while let Some(&next) = all.get_index(at) {
+            at += 1;
+            let symbol = self.symbol(next).filter(|it| it.is_state || it.owner == self.here.owner || !is_kept(&next));
+            match symbol.map(|it| &it.sources).filter(|sources| !sources.is_empty()) {
+                Some(sources) => {
+                    forks += sources.len() - 1;
+                    all.extend(sources.iter().map(|it| it.0));
+                }
+                None => ends.push(next),
+            }
+        }
+        (forks > 2 * MOST_NAMES).then_some(())?;
+        let names: Vec<_> = ends.into_iter().map(|end| self.names(end, &mut vec![node])).collect();
+        Some(if names.iter().any(Vec::is_empty) { Vec::new() } else { roots(&names.concat()) })
     }
 
     /// The size of a node in terms of named ones, which are the factors of the result.
@@ -183,4 +205,10 @@ pub fn extended(path: &str, key: &Key) -> String {
         Key::Prototype => format!("{path}.__proto__"),
         _ => format!("{path}[]"),
     }
+}
+
+/// `a.…` for anything within `a`.
+fn roots(names: &[(String, bool)]) -> Vec<(String, bool)> {
+    let root = |path: &str| path.split(['.', '[', '(']).next().unwrap_or_default().to_owned() + ".…";
+    Set::<(String, bool)>::from_iter(names.iter().map(|(path, _)| (root(path), true))).into_iter().collect()
 }

@@ -67,6 +67,7 @@ impl Solver<'_, '_> {
         let Target::Function { holders, is_lost, constructs } = &entry.target else {
             return self.call_closures(entry.function);
         };
+        self.is_made_by_unseen_code = *is_lost && *constructs;
         let callee = Value::from(self.constant(Constant::Shared(entry.closure)));
         let holders = holders.iter().fold(Value::default(), |all, it| all.or(self.constant(Constant::Shared(*it))));
         let call = |this: &mut Self| {

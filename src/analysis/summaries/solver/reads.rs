@@ -84,10 +84,7 @@ impl Solver<'_, '_> {
                     keys.symbols.kinds |= Kinds::NUMBER;
                 }
                 (Node::Symbol(_), _) if self.mode == Mode::Summary => drop(keys.symbols.insert(node)),
-                (Node::Symbol(_), _) => {
-                    all.kinds |= if self.typing(node).is_scalar() { Kinds::NUMBER } else { Kinds::KEY }
-                }
-                (Node::Constant(Constant::Host), _) => all.kinds |= Kinds::KEY,
+                (Node::Symbol(_) | Node::Constant(Constant::Host), _) => all.kinds |= Kinds::KEY,
                 _ => all.kinds |= Kinds::TEXT,
             }
         }
@@ -294,6 +291,15 @@ impl Solver<'_, '_> {
             Key::Var(var) => self.program[*var].name.clone(),
             _ => object.map(|it| it.name.clone()).unwrap_or_default(),
         };
+        let is_inherent = matches!(key, Key::Name(name) if name == "prototype" || name.starts_with(SYMBOL_KEY) || crate::builtins::of_any_function(name).is_some());
+        if key.is_public()
+            && !is_inherent
+            && matches!(search, Search::Read(_))
+            && self.cx.allows_for(shared, &PASSED, &Stored::default())
+        {
+            cell.data
+                .join(&self.unknown(Cause::UnseenCode, |_| format!("a property of `{name}`, which unseen code gets,")));
+        }
         if lost.is_some() || changes.iter().any(|it| it.is_accessor) {
             cell.data.join(&self.changed_unseen(&name, lost));
         }
@@ -353,9 +359,7 @@ impl Solver<'_, '_> {
             Node::Constant(Constant::Builtin(path)) if matches!(search, Search::Read(_)) => {
                 self.global_member(&path.clone(), key)
             }
-            Node::Constant(Constant::Unknown) => {
-                self.unknown(Cause::UnseenCode, |code| format!("{code}, which uses a value from unseen code,"))
-            }
+            Node::Constant(Constant::Unknown) => self.use_unknown(),
             Node::Constant(Constant::Host) if search != Search::Hook => holder.into(),
             Node::Constant(Constant::Inherited) if search != Search::Hook => self.member_of_inherited(key),
             _ => Value::default(),

@@ -47,11 +47,12 @@ impl Solver<'_, '_> {
             }
         }
         for node in value.ids.iter().copied() {
-            let outline = match self.kind(node) {
+            let outline = match self.kind(node).cloned() {
                 None if self.symbol(node).is_some() => {
                     all.join(&self.typing(node));
                     continue;
                 }
+                Some(ObjectKind::Primitive(Derived::Sum(false))) if self.may_join_text(node) => Outline::Text,
                 Some(ObjectKind::Primitive(Derived::Length | Derived::Sum(false))) => Outline::Scalar,
                 Some(ObjectKind::Primitive(_)) => Outline::Text,
                 Some(ObjectKind::Data(Shape::Array | Shape::Typed)) => Outline::List,
@@ -63,6 +64,25 @@ impl Solver<'_, '_> {
             all.join(&self.typing_of_outline(&outline));
         }
         all
+    }
+
+    /// Whether a sum that was taken for one of numbers has turned out to have a string among its operands.
+    fn may_join_text(&mut self, sum: u32) -> bool {
+        let (mut parts, mut at) = (Set::from_iter([sum]), 0);
+        while let Some(&part) = parts.get_index(at) {
+            at += 1;
+            let operands = if self.is_primitive(part) { self.operands_of(part) } else { Value::default() };
+            let is_object = self.symbol(part).is_none() && !self.is_primitive(part);
+            if is_object
+                || self.is_text(part)
+                || operands.kinds.intersects(Kinds::STRING)
+                || self.has_trait(part, Traits::MAY_BE_TEXT)
+            {
+                return true;
+            }
+            parts.extend(operands.ids);
+        }
+        false
     }
 
     pub(super) fn typing_of_outline(&mut self, outline: &Outline) -> Typing {
@@ -117,6 +137,7 @@ impl Solver<'_, '_> {
         let is_declared = *self.cx.accessors.entry(key.clone()).or_insert_with(|| match key {
             Key::Name(name) => declared.has_accessor_named(&as_declared(name).into()),
             Key::Any => declared.has_accessor(|name| !name.starts_with(PRIVATE), &[]),
+            Key::Index => declared.has_accessor(|name| Key::named(name) == Key::Index, &[]),
             _ => false,
         });
         let is_defined = self.is_state(node)

@@ -61,6 +61,15 @@ impl Solver<'_, '_> {
             Node::Constant(Constant::Builtin(path)) => return self.set_on_global(&path.clone(), key, value),
             Node::Constant(Constant::Unknown | Constant::Host) => {
                 self.unknown(Cause::UnseenCode, |code| format!("{code}, which writes to a value of unknown origin,"));
+                match self.mode {
+                    Mode::Outside if *key != Key::Any => self.note_assignment(node, key, value),
+                    Mode::Summary
+                        if matches!(key, Key::Name(_)) && value.ids.iter().any(|it| self.shared(*it).is_some()) =>
+                    {
+                        self.leave(Question::Set(node, key.clone(), how)).value.join(value);
+                    }
+                    _ => {}
+                }
                 return self.apply(Use::Lose, value);
             }
             Node::Constant(Constant::Inherited) => {
@@ -337,7 +346,9 @@ impl Solver<'_, '_> {
         let is_listed =
             |key: &&Key| key.may_be(&Key::Any) && !(object.kind.is_callable() && **key == Key::of("prototype"));
         let mut keys: Vec<Key> = object.cells.keys().filter(is_listed).cloned().collect();
-        let is_changed = self.shared(node).is_some_and(|it| self.cx.changes_to(it).any(Change::is_real));
+        let is_changed = self
+            .shared(node)
+            .is_some_and(|it| self.cx.changes_to(it).any(|it| it.is_real() || it.cells.contains_key(&PASSED)));
         if is_changed
             || object.flags.contains(Flags::LOST)
             || self.is_of_instance(node)

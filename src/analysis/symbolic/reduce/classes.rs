@@ -115,7 +115,7 @@ impl SymbolicExecutor<'_> {
     fn descends(&self, value: Term, wanted: Term, is_prototype: bool) -> Option<bool> {
         let is_followed = |holder: Term| match self.object(holder) {
             Some((_, found)) => found.obstacle().is_none(),
-            None => !self.terms.kind(holder).may_be(kinds::OTHER),
+            None => !self.terms.kind(holder).may_be(kinds::OTHER) && !self.terms.is_open_record(holder),
         };
         self.chain(value).all(is_followed).then_some(())?;
         match self.object(wanted)? {

@@ -91,6 +91,11 @@ impl SymbolicExecutor<'_> {
         match terms.apply(Op::Has(name.clone()), &[record]) {
             _ if is_reserved(&name) => self.unknown("this property", span),
             Term::FALSE => self.inherited(object, &name, span),
+            _ if terms.is_open_record(record)
+                && matches!(terms.node(terms.apply(Op::Field(name.clone()), &[record])).op, Op::Field(_)) =>
+            {
+                self.unknown("a property that the type does not list", span)
+            }
             is_own if is_own == Term::TRUE || (self.is_ordinary(object) && !is_among(&name, &INHERITED)) => {
                 self.own_value(record, name, span)
             }
@@ -209,7 +214,7 @@ impl SymbolicExecutor<'_> {
         let mut names: Vec<Text> = match &self.terms.node(record).op {
             Op::Record(names) => names.iter().filter(|name| !is_private(name)).cloned().collect(),
             Op::View(sort) => match &*self.terms.sort(*sort) {
-                Sort::Record(fields) => fields.iter().map(|field| field.0.clone()).collect(),
+                Sort::Record(fields, false) => fields.iter().map(|field| field.0.clone()).collect(),
                 _ => return None,
             },
             _ => return None,

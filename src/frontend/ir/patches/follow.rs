@@ -37,6 +37,7 @@ pub struct Follower<'p> {
     pub has_lost_link: bool,
     /// Text that the program may have made into `__proto__` is out of sight.
     pub has_lost_proto: bool,
+    pub harmless: FxHashSet<ExprId>,
     /// The reads of each name, and the keys, and what they lead to, that have been stored under one.
     pub fields: FxHashMap<Atom, Vec<ExprId>>,
     pub kept: FxHashSet<(Atom, Reference)>,
@@ -67,6 +68,7 @@ pub fn all(program: &Program, extent: &Extent) -> Patches {
         pieces: Default::default(),
         has_lost_link: false,
         has_lost_proto: false,
+        harmless: Default::default(),
         fields: Default::default(),
         kept: Default::default(),
         found,

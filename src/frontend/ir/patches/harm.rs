@@ -2,12 +2,12 @@
 
 use strum::IntoEnumIterator;
 
-use super::Harm;
 use super::def_use::{CALLERS, Use, as_function, is_of_package};
 use super::follow::Follower;
 use super::host::{Names, is_of_host};
 use super::reference::Referent::*;
 use super::reference::*;
+use super::{Harm, callers_of};
 use crate::builtins::{self, Builtin, Owner};
 use crate::frontend::ir::*;
 
@@ -62,7 +62,7 @@ impl Follower<'_> {
             && CALLERS.iter().any(|name| self.writes.may_write(name))
         {
             match function {
-                Builtin::Method(..) => self.harm(Harm::EscapedPrototype, at),
+                Builtin::Method(..) => self.doubt_path(callers_of(&function.to_string()), at),
                 _ => self.doubt_path(function.to_string(), at),
             }
         }

@@ -20,7 +20,8 @@ impl Follower<'_> {
             Kind::Literal(Literal::String(text)) if text == PROTO => self.flow(id, Some(Text { spells_proto: true })),
             Kind::Literal(Literal::String(text)) => self.has_lost_proto |= hides_proto(text),
             Kind::Call { callee, args } if self.may_make_text(id, *callee, args) => {
-                self.flow(id, Some(Text { spells_proto: may_spell_proto(program, id) }))
+                let spells_proto = may_spell_proto(program, id, &mut self.harmless);
+                self.flow(id, Some(Text { spells_proto }))
             }
             _ => {}
         }
@@ -55,7 +56,9 @@ impl Follower<'_> {
             return self.harm(Harm::KeyedPrototype, at);
         }
         for (key, value) in stores(program, at) {
-            let is_function = value.is_some_and(|it| holds_function(program, it)) && (is_suspect || is_in_function());
+            let has_function = value.is_some_and(|it| holds_function(program, it));
+            let is_function = has_function && (is_suspect || is_in_function());
+            self.found.is_left_to_load |= has_function && !is_function;
             match name_of(program, key) {
                 Some(name) if is_function || (is_suspect && value.is_none_or(|it| may_be_function(program, it))) => {
                     self.write(AnyConstructor.into(), Some(name), at);

@@ -98,6 +98,13 @@ fn may_give_text(program: &Program, callee: ExprId) -> bool {
     let is_other = |gives| matches!(gives, Undefined | Bool | Number | BigInt | Symbol | Position | Length | New(..));
     match (global_path(program, callee).as_deref().and_then(builtins::lookup), &program[origin(program, callee)].kind) {
         (Some(row), _) => !is_other(row.gives),
+        (None, Kind::Function(function)) => {
+            let mut may_be_text = false;
+            each_statement(&program[*function].body, &mut |statement| {
+                may_be_text |= matches!(statement, Stmt::Return(value, _) if !matches!(program[*value].kind, Kind::Object(_) | Kind::Unary(..)));
+            });
+            may_be_text
+        }
         (None, Kind::Member { key, .. }) => name_of(program, *key)
             .and_then(builtins::method_named)
             .is_none_or(|member| !builtins::methods(member).iter().all(|it| is_other(it.1.gives))),

@@ -49,6 +49,11 @@ impl Harm {
     }
 }
 
+/// The path that stands for the `call`, `apply` and `bind` of a built-in method.
+pub fn callers_of(method: &str) -> String {
+    format!("{method}.call")
+}
+
 #[derive(Default)]
 pub struct Patches {
     pub harm: Option<(Harm, Span)>,
@@ -60,6 +65,8 @@ pub struct Patches {
     pub writes: LooseWrites,
     /// A built-in prototype may be given a property by one of those writes.
     pub may_extend_prototype: bool,
+    /// Its top level stores a function under a computed key, and only a walk of the load can tell where.
+    pub is_left_to_load: bool,
 }
 
 impl Program {

@@ -15,7 +15,7 @@ impl Follower<'_> {
         match &program[id].kind {
             Kind::Global(path) => self.flow(id, Referent::at(path, Some(id))),
             Kind::Opaque(what) if what == GLOBAL_THIS => self.flow(id, Some(GLOBAL_OBJECT)),
-            Kind::Opaque(_) if let Some((specifier, name)) = program.node_imports.get(&id) => {
+            Kind::Opaque(_) if let Some((specifier, name)) = program.node_import(id) => {
                 self.start_at_import(id, specifier, name.as_deref())
             }
             Kind::Sequence(steps)

@@ -10,7 +10,7 @@ const DECODERS: [&str; 8] =
     ["atob", "Buffer", "TextDecoder", "decodeURI", "decodeURIComponent", "unescape", "fromCharCode", "fromCodePoint"];
 
 /// A call that has more, with the functions that it uses, may spell anything.
-const MOST_PARTS: usize = 500;
+const MOST_PARTS: usize = 10_000;
 
 /// Whether a literal is there to be taken apart, as a path is, or put together. With a space in it, it is a message.
 pub fn hides_proto(text: &str) -> bool {
@@ -22,11 +22,12 @@ fn has_its_letters(text: &str) -> bool {
     text.contains('_') && text.chars().all(|it| PROTO.contains(it.to_ascii_lowercase()))
 }
 
-pub fn may_spell_proto(program: &Program, call: ExprId) -> bool {
+/// `harmless` has the expressions that are known to lead to no such constant.
+pub fn may_spell_proto(program: &Program, call: ExprId, harmless: &mut FxHashSet<ExprId>) -> bool {
     let (mut open, mut seen) = (vec![call], FxHashSet::default());
     while let Some(part) = open.pop().map(|it| origin(program, it)) {
         match &program[part].kind {
-            _ if !seen.insert(part) => {}
+            _ if harmless.contains(&part) || !seen.insert(part) => {}
             _ if seen.len() > MOST_PARTS => return true,
             Kind::Literal(Literal::String(text)) if has_its_letters(text) => return true,
             Kind::Literal(Literal::String(name)) | Kind::Global(name) if DECODERS.contains(&name.as_str()) => {
@@ -36,5 +37,6 @@ pub fn may_spell_proto(program: &Program, call: ExprId) -> bool {
             _ => program.operands(part, &mut |operand| open.push(operand)),
         }
     }
+    harmless.extend(seen);
     false
 }

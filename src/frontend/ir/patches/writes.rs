@@ -49,7 +49,7 @@ impl LooseWrites {
         let (mut on_instances, mut calls) = (Vec::new(), Vec::new());
         for (id, expr) in extent.exprs().map(|id| (id, &program[id])) {
             match &expr.kind {
-                Kind::Opaque(_) => all.strings.extend(program.node_imports.get(&id).map(|it| it.0.clone())),
+                Kind::Opaque(_) => all.strings.extend(program.node_import(id).map(|it| it.0.clone())),
                 Kind::Literal(Literal::String(text)) if graph.uses(id).any(|used| is_passed_on(program, id, used)) => {
                     all.spelt.insert(text.clone());
                     if !graph.users(id).any(|user| is_key(program, id, user)) {
