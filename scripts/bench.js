@@ -11,6 +11,7 @@ import path from "node:path";
 import YAML from "yaml";
 import { batch } from "./bench/batch.js";
 import { endless } from "./bench/endless.js";
+import { infer } from "./bench/infer.js";
 import { median, sideBySide, spelt } from "./bench/measure.js";
 import { corpus, install, modules, root } from "./bench/packages.js";
 import { harness } from "./bench/rival.js";
@@ -75,29 +76,9 @@ function editor() {
   spawnSync(process.execPath, [path.join(root, "scripts/bench-editor.js"), binary], { stdio: "inherit" });
 }
 
-function infer() {
-  /** @type {Map<string, number>} */
-  const reasons = new Map();
-  for (const folder of ["eslint", "@babel", "ramda"]) {
-    const start = performance.now();
-    /** @type {{ functions: any[], errors?: string[] }} */
-    const { functions, errors = [] } = report(["infer", folder]);
-    const share = (/** @type {(it: any) => boolean} */ test) => `${((100 * functions.filter(test).length) / functions.length).toFixed(0)}%`;
-    const purity = (/** @type {any} */ it) => ["stateless", "keeps-input", "deterministic", "no-io"].map((check) => it.effects[check].status);
-    const effects = share((it) => purity(it).includes("violated") || !purity(it).includes("unknown"));
-    const decided = `effects ${effects}, time ${share((it) => it.time.bound)}, space ${share((it) => it.space.bound)}`;
-    console.log(`infer ${folder}: ${functions.length} functions in ${((performance.now() - start) / 1000).toFixed(0)} s, ${errors.length} errors; ${decided}`);
-    for (const { time } of functions.filter((it) => !it.time.bound)) {
-      const reason = time.reason.replace(/ \([^()]*line \d+\)$/, "").replace(/`.*`/, "X");
-      reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
-    }
-  }
-  for (const [reason, count] of [...reasons].toSorted((a, b) => b[1] - a[1]).slice(0, 3)) console.log(`  ${count}: ${reason}`);
-}
-
 const usual = { packages, candidate, judge, endless: () => endless(binary), editor, scaling: () => scaling(binary) };
 /** @type {Record<string, () => unknown>} */
-const parts = { ...usual, infer, batch: () => batch(binary, path.join(root, "tasks/longest-climb")) };
+const parts = { ...usual, infer: () => infer(binary, oxlint), batch: () => batch(binary, path.join(root, "tasks/longest-climb")) };
 for (const name of named.length > 0 ? named : Object.keys(usual)) {
   if (!(name in parts)) throw new Error(`there is no part "${name}"`);
   await parts[name]();

@@ -37,7 +37,7 @@ const SHAPES = [
   ["hits in a source file", 3000, "scan a.js", (count) => ({
     "a.js": lines(count, (at) => `function save${at}(log) { log("SUCCESS"); log("ERROR"); }`),
   })],
-  ["functions in a file, under infer", 200, "infer a.js", (count) => ({ "a.js": lines(count, total) })],
+  ["functions in a file, under infer", 200, "infer a.js --no-cache", (count) => ({ "a.js": lines(count, total) })],
   ["guards in a function", 20, "lint a.js --spec spec.yaml", (count) => ({
     "a.js": `export function grade(n) {\n${lines(count, (at) => `if (n < ${at * 10}) return ${at};`)}\nreturn -1; }`,
     "spec.yaml": `params: { n: int }\nconstraints:\n  Z: { otherwise: -1 }\n  G:\n    guards:\n${lines(count, (at) => `      - { when: n < ${at * 10}, returns: ${at} }`)}`,
