@@ -37,6 +37,8 @@ pub struct Generator<'a> {
     pub draws_inherited_keys: bool,
     /// Whether a function may be any code, which only an engine can run.
     pub draws_code: bool,
+    /// Whether the last sized input is smaller than was asked, since it would have been too deep.
+    pub is_cut_short: bool,
     patterns: FxHashMap<String, Rc<Pattern>>,
     literals: FxHashMap<String, Value>,
     pub(super) mood: Mood,
@@ -78,6 +80,7 @@ impl<'a> Generator<'a> {
             draws_foreign_text,
             draws_inherited_keys,
             draws_code: true,
+            is_cut_short: false,
             patterns,
             literals,
             mood,

@@ -143,6 +143,7 @@ impl Generator<'_> {
 
     /// An input whose sized argument, and every other list or string, has `size` items. A number takes it as its value.
     pub fn sized(&mut self, size: usize, family: Family) -> Args {
+        self.is_cut_short = false;
         if let Shape::Like(at) = family.shape {
             return self.like(&self.models[at], size);
         }

@@ -7,24 +7,25 @@ use crate::spec::{Domain, Limits, Value};
 const DEEPEST: usize = 600;
 
 impl Generator<'_> {
-    /// Each list of children in a tree that `is_thin` has one item, so that it is as deep as it can be.
+    /// A tree that `is_thin` is as deep as it can be: one child of each node has all the rest, on each side in turn.
     pub(super) fn tree(&mut self, id: u32, body: &Domain, nodes: usize, is_thin: bool) -> Value {
         let forms = [body.leaves(id).unwrap_or(Domain::only(Value::Undefined)), branching(body, id, is_thin)];
         let size = self.mood.size;
         self.mood.size = size.min(2);
-        let tree = self.subtree(id, &forms, nodes, 0);
+        let tree = self.subtree(id, &forms, nodes, 0, is_thin);
         self.mood.size = size;
         tree
     }
 
-    fn subtree(&mut self, id: u32, forms: &[Domain; 2], nodes: usize, depth: usize) -> Value {
+    fn subtree(&mut self, id: u32, forms: &[Domain; 2], nodes: usize, depth: usize, is_thin: bool) -> Value {
+        self.is_cut_short |= nodes > 1 && depth == DEEPEST;
         let mut node = self.value(&forms[usize::from(nodes > 1 && depth < DEEPEST)]);
         let mut slots = Vec::new();
         find_slots(&mut node, &slot(id), &mut slots);
         let (mut left, count) = (nodes.saturating_sub(1), slots.len());
         for (at, slot) in slots.into_iter().enumerate() {
-            let share = left.div_ceil(count - at);
-            (*slot, left) = (self.subtree(id, forms, share, depth + 1), left - share);
+            let share = if is_thin { left * usize::from(at == depth % count) } else { left.div_ceil(count - at) };
+            (*slot, left) = (self.subtree(id, forms, share, depth + 1, is_thin), left - share);
         }
         node
     }

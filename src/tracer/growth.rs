@@ -107,6 +107,9 @@ impl<'a> Study<'a> {
         let mut samples: Vec<Sample> = Vec::new();
         for (step, &requested) in sizes.iter().enumerate() {
             let args = search.generator.sized(requested, family);
+            if search.generator.is_cut_short {
+                break;
+            }
             let size = size_of(&args[self.main], requested);
             // A domain may keep the size from growing as it was asked to.
             let asked = requested as f64 / sizes[step.max(1) - 1] as f64;

@@ -126,6 +126,25 @@ fn a_spec_names_a_type_of_its_prelude() {
 }
 
 #[test]
+fn growth_is_measured_on_the_nodes_that_an_input_really_has() {
+    let prelude =
+        "prelude: 'type List = { v: number; next: List | null }; type Tree = { l: Tree | null; r: Tree | null }'";
+    let space = |params: &str, bound: &str, code: &str| {
+        let spec = format!("{prelude}\nparams: {{ {params} }}\nconstraints:\n  S: {{ space: {bound} }}");
+        judge(&spec, &format!("export function f{code}")).status_of("S")
+    };
+    let (list, tree) = ("a: { type: 'List | null' }", "a: { type: 'Tree | null' }");
+    let beside = "xs: { array: int }, a: { type: List }";
+    assert_eq!(space(list, "O(1)", "(a) { return a ? a.v + f(a.next) : 0 }"), "violated");
+    assert_eq!(space(beside, "O(1)", "(xs, a) { return a ? 1 + f(xs, a.next) : 0 }"), "violated");
+    assert_eq!(space(tree, "O(log n)", "(a) { return a ? 1 + f(a.l) + f(a.r) : 0 }"), "violated");
+    let copying = space(list, "O(1)", "(a) { const all = []; for (; a; a = a.next) all.push(a.v); return all.length }");
+    assert!(["violated", "unknown"].contains(&&*copying), "{copying}");
+    let walking = space(list, "O(1)", "(a) { let sum = 0; for (; a; a = a.next) sum += a.v; return sum }");
+    assert_eq!(walking, "held");
+}
+
+#[test]
 fn only_what_is_assumed_is_taken_on_trust() {
     let preamble = format!("import {{ clamp }} from 'absent'; {TYPES}");
     let (get, call) = ("(store: Store) { return store.get('a') }", "(n: number) { return clamp(0, n) }");
