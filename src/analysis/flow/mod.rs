@@ -41,6 +41,7 @@ pub mod log;
 mod lookups;
 mod mutation;
 mod numbers;
+mod objects;
 mod operand_scans;
 mod operands;
 mod operators;

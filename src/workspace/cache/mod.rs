@@ -3,6 +3,7 @@
 //! It is only ever a short cut, so a cache that cannot be read or written is no error.
 
 mod keys;
+mod remembering;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,7 +13,8 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use self::keys::{Remembering, keys};
+pub use self::keys::keys;
+pub use self::remembering::Remembering;
 use super::files;
 
 const FOLDER_VARIABLE: &str = "BBCHECK_CACHE";

@@ -5,7 +5,9 @@
 //! plain data, and the steps that were kept say what the call does to them.
 
 mod answering;
+mod callbacks;
 mod calls;
+mod charges;
 mod conversions;
 mod escapes;
 mod extract;
@@ -14,10 +16,12 @@ mod inputs;
 mod instances;
 mod library;
 mod load;
+mod mutation;
 mod naming;
 mod nodes;
 mod outside;
 mod reads;
+mod reflection;
 mod residue;
 mod results;
 mod sizes;
