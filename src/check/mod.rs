@@ -160,11 +160,8 @@ pub fn check_each(inputs: &[CheckJob], options: &Options, common: Option<&dyn Lo
                 Err(error) => candidates::Examined { errors: vec![error], ..Default::default() },
             }
         };
-        let code = |job: &CheckJob| match &job.input.content {
-            Content::Code { source, .. } if common.is_some() && !job.bindings.is_empty() => Some(source.clone()),
-            _ => None,
-        };
-        let sources: Vec<Arc<Source>> = inputs.iter().filter_map(code).collect();
+        let batched = inputs.iter().filter(|job| common.is_some() && !job.bindings.is_empty());
+        let sources: Vec<Arc<Source>> = batched.filter_map(|job| job.input.source()).cloned().collect();
         let mut parts: Vec<_> = rules::with_batch(&sources, common.unwrap_or(&NoImports), |batch| {
             inputs.par_iter().map(|job| examine(job, batch)).collect()
         });

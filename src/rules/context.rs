@@ -121,7 +121,7 @@ impl<'p> RuleContext<'p> {
     ) -> CheckResult {
         match verdict {
             Verdict::Never if given.is_empty() => CheckResult::Proved(proof.into()),
-            Verdict::Never => CheckResult::Unknown(Cause::SuppliedCode, format!("{proof}, {}", if_pure(given))),
+            Verdict::Never => CheckResult::Unknown(Cause::SuppliedCode, on_trust(proof, given, &[])),
             Verdict::Unknown(obstacle) => self.blocked(obstacle),
             Verdict::Sure(found) => CheckResult::Violated(vec![word(found)]),
             Verdict::Possible(found) => {
@@ -174,10 +174,6 @@ pub fn subject(names: &[String]) -> String {
         Some((last, others @ [_, ..])) => format!("{} and {last} are", others.join(", ")),
         _ => format!("{} is", parts.concat()),
     }
-}
-
-fn if_pure(given: &[String]) -> String {
-    format!("if {} pure", subject(given))
 }
 
 /// The reason for a proof, with what it takes on trust.

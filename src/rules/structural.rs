@@ -17,6 +17,10 @@ use crate::spec::blame::{CheckId, checks};
 use crate::spec::{Check, Param, Spec};
 use rustc_hash::FxHashMap;
 
+const NARROWER_THAN_TYPES: &str = "it holds for finite numbers and objects with just the listed properties, and is not shown for all that the types allow; narrow `params`";
+const ONLY_LIKE_EXAMPLES: &str =
+    "it holds for inputs like the examples, and is not shown for all of their types; declare `params`";
+
 pub const FURTHER_ARGUMENTS: &str =
     "it is not shown for calls with more arguments than the function names; declare `params`";
 
@@ -76,7 +80,6 @@ impl<'a, 'p> Structural<'a, 'p> {
                     for_cost,
                     watched: &watched,
                     heeds_types: self.spec.is_tag,
-
                     assumptions: &self.spec.assume,
                 },
             )
@@ -113,10 +116,7 @@ impl<'a, 'p> Structural<'a, 'p> {
         let mut wider = Self { params: types.filter(|_| !takes_more), functions, ..*self }.decide_within_domain();
         for (id, decision) in decisions.iter_mut().filter(|(_, decision)| is_proved(decision)) {
             *decision = wider.remove(id).filter(is_proved).unwrap_or_else(|| {
-                let reason = match self.spec.has_types {
-true => "it holds for finite numbers and objects with just the listed properties, and is not shown for all that the types allow; narrow `params`",
-false => "it holds for inputs like the examples, and is not shown for all of their types; declare `params`",
-};
+                let reason = if self.spec.has_types { NARROWER_THAN_TYPES } else { ONLY_LIKE_EXAMPLES };
                 CheckResult::unknown(Cause::IncompleteSpec, if takes_more { FURTHER_ARGUMENTS } else { reason })
             });
         }

@@ -68,9 +68,7 @@ pub fn run(arguments: &Arguments, uses_cache: bool) -> Result<u8> {
 
 /// The source files are analysed together, so that what they import is read once.
 fn functions_of(inputs: &[Input], uses_cache: bool) -> Vec<Result<Vec<Row>>> {
-    let code =
-        |input: &Input| if let Content::Code { source, .. } = &input.content { Some(source.clone()) } else { None };
-    let sources: Vec<Arc<Source>> = inputs.iter().filter_map(code).collect();
+    let sources: Vec<Arc<Source>> = inputs.iter().filter_map(Input::source).cloned().collect();
     let mut inferred = rows_of(&sources, uses_cache.then(Cache::open).flatten()).into_iter();
     let explain = |source: &Arc<Source>, failure| match failure {
         Failure::Syntax(error) => Error::at(source.place(error.range), error.message),

@@ -56,6 +56,11 @@ impl Input {
         }
     }
 
+    /// `None` for a task file.
+    pub(crate) fn source(&self) -> Option<&Arc<Source>> {
+        if let Content::Code { source, .. } = &self.content { Some(source) } else { None }
+    }
+
     pub(crate) fn from_source(source: &Arc<Source>, loader: Arc<dyn Loader>) -> Self {
         let stem = Path::new(&source.path).file_stem().unwrap_or_default().to_string_lossy();
         let name = stem.trim_matches(['<', '>']).to_owned();

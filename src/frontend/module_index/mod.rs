@@ -159,7 +159,7 @@ impl ModuleIndex {
     }
 
     pub fn find(&self, source: &Source, loader: &dyn Loader) -> Option<FileId> {
-        self.known.get(loader.settings(source).real_path.as_ref().unwrap_or(&source.path)).copied()
+        self.known.get(loader.settings(source).identity(source)).copied()
     }
 
     /// Follows the requests of the files from `first` on, a generation at a time.
