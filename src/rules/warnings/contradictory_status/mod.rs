@@ -7,24 +7,24 @@ mod state;
 
 use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
-use rustc_hash::FxHashMap;
+use regex_automata::meta::Regex;
 
 use self::paths::{Contradiction, Walk};
-pub use self::report::is_teller;
-use crate::frontend::ir::{Assignment, Kind, Literal, Stmt, Unit, VarId};
+use crate::base::source::Range;
+use crate::frontend::ir::{ExprId, Unit};
 use crate::rules::Finding;
 use crate::rules::context::RuleContext;
+use crate::signatures::STATUSES;
 
 const RULE: &str = "contradictory-status";
 
 /// Most files have no word of success, and this is all that they cost.
 pub fn may_report_success(text: &str) -> bool {
-    const PIECES: [&str; 8] = ["OK", "SUCCE", "MERGED", "PASS", "uccessfully", "succeeded", "success\"", "success'"];
-    static FINDERS: LazyLock<[Finder; 8]> = LazyLock::new(|| PIECES.map(Finder::new));
-    // Most texts are short names, and one pass spares them eight.
-    text.bytes().any(|byte| matches!(byte, b'K' | b'S' | b'G' | b'c'))
-        && FINDERS.iter().any(|finder| finder.find(text.as_bytes()).is_some())
+    // In source, an escape such as `\n` may stand right before the word, so only its end is a boundary.
+    static SUCCESS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r"(?:{})(?-u:\b)", STATUSES.success.join("|"))).expect("statuses are plain words")
+    });
+    SUCCESS.is_match(text)
 }
 
 pub fn find(cx: &RuleContext, unit: &Unit) -> Vec<Finding> {
@@ -32,33 +32,16 @@ pub fn find(cx: &RuleContext, unit: &Unit) -> Vec<Finding> {
     if !may_report_success(&unit.source.text) {
         return Vec::new();
     }
-    let mut successes: Vec<u32> = Vec::new();
-    let mut helpers: FxHashMap<VarId, &Stmt> = FxHashMap::default();
-    for expression in &program.exprs {
-        match &expression.kind {
-            Kind::Literal(Literal::String(text)) if report::speaks_of_success(text) => {
-                successes.push(expression.span.range.start)
-            }
-            Kind::SetVar { var, value, how: Assignment::Declares } => {
-                if let Kind::Function(function) = program[*value].kind
-                    && let [only] = &program[function].body[..]
-                {
-                    helpers.insert(*var, only);
-                }
-            }
-            _ => {}
-        }
-    }
+    let all = (0..program.exprs.len() as u32).map(ExprId);
+    let mut successes: Vec<u32> =
+        all.filter(|id| report::names_success(program, *id)).map(|id| program[id].span.range.start).collect();
     successes.sort_unstable();
-    let has_success = |range: crate::base::source::Range| {
+    let has_success = |range: Range| {
         successes.get(successes.partition_point(|at| *at < range.start)).is_some_and(|at| *at < range.end)
     };
-    helpers.retain(|_, only| {
-        only.parts().0.is_some_and(|call| report::Report::of_call(program, call, &|_| None).is_some())
-    });
-    let functions = program.functions.iter().filter(|function| !helpers.is_empty() || has_success(function.span.range));
+    let functions = program.functions.iter().filter(|function| has_success(function.span.range));
     let bodies = functions.map(|function| &function.body).chain((!successes.is_empty()).then_some(&unit.body));
-    bodies.flat_map(|body| Walk::through(program, body, &helpers)).map(|found| word(cx, &found)).collect()
+    bodies.flat_map(|body| Walk::through(program, body)).map(|found| word(cx, &found)).collect()
 }
 
 fn word(cx: &RuleContext, found: &Contradiction) -> Finding {

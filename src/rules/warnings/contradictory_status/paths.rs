@@ -1,44 +1,37 @@
 //! Follows the paths of one function, with the successes that each has reported and the flags that it has set.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::report::{self, Outcome, Report};
+use super::report::{self, Callee, Outcome, Report};
 use super::state::{Flag, Flow, Guard, MOST_KEPT, Path, Success, join};
+use crate::builtins::Member;
 use crate::frontend::ir::{
     Assignment, BinaryOp, ExprId, Kind, Label, Literal, Node, Program, Property, Span, Stmt, UnaryOp, VarId,
+    each_statement,
 };
 
-/// Calls that tidy up or hand on. Their failure is not the action's.
-const ASIDES: [&str; 14] = [
-    "close",
-    "cleanup",
-    "unlink",
-    "rm",
-    "dispose",
-    "end",
-    "exit",
-    "resolve",
-    "done",
-    "next",
-    "callback",
-    "cb",
-    "clear",
-    "stringify",
-];
+/// What becomes of an expression's value.
+#[derive(Clone, Copy)]
+struct Use {
+    is_read: bool,
+    is_awaited: bool,
+}
+
+const READ: Use = Use { is_read: true, is_awaited: false };
+const DROPPED: Use = Use { is_read: false, is_awaited: false };
 
 pub enum Contradiction {
-    Retracted { success: Report, failure: Report },
+    Retracted { success: Box<Report>, failure: Box<Report> },
     Stale { report: Span, flag: VarId, set: Span, failure: Span },
 }
 
 pub struct Walk<'p> {
     program: &'p Program,
-    helpers: &'p FxHashMap<VarId, &'p Stmt>,
     breaks: Vec<(Label, Path)>,
-    /// For each `try` around, its span and the paths on which a step within has thrown.
-    thrown: Vec<(Span, Flow)>,
-    /// Variables that hold the answer of a verification.
-    verdicts: FxHashSet<VarId>,
+    /// For each `try` around, the paths on which a step within has thrown.
+    thrown: Vec<Flow>,
+    /// What the handlers have caught.
+    caught: FxHashSet<VarId>,
     /// Each test that has a report of success on one side.
     passing: Vec<Guard>,
     retractions: Vec<(Report, Report, Option<Guard>)>,
@@ -46,19 +39,15 @@ pub struct Walk<'p> {
 }
 
 impl<'p> Walk<'p> {
-    pub fn through(
-        program: &'p Program,
-        body: &'p [Stmt],
-        helpers: &'p FxHashMap<VarId, &'p Stmt>,
-    ) -> Vec<Contradiction> {
-        let (breaks, thrown, verdicts, passing, retractions, found) = Default::default();
-        let mut walk = Self { program, helpers, breaks, thrown, verdicts, passing, retractions, found };
+    pub fn through(program: &'p Program, body: &'p [Stmt]) -> Vec<Contradiction> {
+        let (breaks, thrown, caught, passing, retractions, found) = Default::default();
+        let mut walk = Self { program, breaks, thrown, caught, passing, retractions, found };
         walk.block(body, Some(Path::default()));
         for (success, failure, guard) in walk.retractions {
             // A failure with a success on the other side of its test is one half of a verdict of its own.
             let has_twin = guard.is_some_and(|(test, holds)| walk.passing.contains(&(test, !holds)));
-            if !has_twin || success.shares_a_thing(&failure) {
-                walk.found.push(Contradiction::Retracted { success, failure });
+            if !has_twin || success.shares_things(program, &failure) {
+                walk.found.push(Contradiction::Retracted { success: success.into(), failure: failure.into() });
             }
         }
         walk.found
@@ -71,7 +60,7 @@ impl<'p> Walk<'p> {
     fn statement(&mut self, statement: &'p Stmt, path: Path) -> Flow {
         let program = self.program;
         match statement {
-            Stmt::Expr(value) => self.expression(*value, path),
+            Stmt::Expr(value) => self.expression(*value, DROPPED, path),
             Stmt::If(test, then, otherwise) => self.either(*test, path, |this, holds, path| {
                 let arm = if holds { then } else { otherwise };
                 let earlier: Vec<Span> = path.successes.iter().map(|success| success.report.span).collect();
@@ -91,23 +80,22 @@ impl<'p> Walk<'p> {
                 None
             }
             Stmt::Return(value, span) | Stmt::Throw(value, span) => {
-                let mut path = self.expression(*value, path)?;
-                if !matches!(program[*value].kind, Kind::Call { .. }) {
-                    self.told(Report::of_values(program, [*value], false, *span), &[*value], *span, &mut path);
-                }
+                let mut path = self.expression(*value, READ, path)?;
+                self.tell(*value, *span, &mut path);
                 if matches!(statement, Stmt::Throw(..)) {
-                    self.may_throw(*span, &path);
+                    self.may_throw(*span, &path, |success| is_verified(program, success, &path));
                 }
                 None
             }
-            Stmt::Try { body, handler, finalizer, span } => {
-                self.thrown.push((*span, None));
+            Stmt::Try { body, handler, finalizer, .. } => {
+                self.caught.extend(handler.as_ref().map(|(error, _)| *error));
+                self.thrown.push(None);
                 let mut finished = self.block(body, Some(path));
                 finished
                     .iter_mut()
                     .flat_map(|path| &mut path.successes)
                     .for_each(|it| it.witnesses.extend(assigned(program, body)));
-                let thrown = self.thrown.pop().and_then(|(_, thrown)| thrown);
+                let thrown = self.thrown.pop().flatten();
                 let handled = match handler {
                     Some((_, handler)) => self.block(handler, thrown),
                     None => self.block(finalizer, thrown).and(None),
@@ -118,7 +106,7 @@ impl<'p> Walk<'p> {
     }
 
     fn either(&mut self, test: ExprId, path: Path, mut arm: impl FnMut(&mut Self, bool, Path) -> Flow) -> Flow {
-        let path = self.expression(test, path)?;
+        let path = self.expression(test, READ, path)?;
         let mut take = |holds: bool| {
             let mut path = path.clone();
             path.guards.push((test, holds));
@@ -135,104 +123,87 @@ impl<'p> Walk<'p> {
 
     /// Each turn is about an item of its own, so what one reports ends with it.
     fn repeat(&mut self, label: Label, head: Option<ExprId>, body: &'p [Stmt], path: Path) -> Flow {
-        let before = head.into_iter().try_fold(path, |path, head| self.expression(head, path))?;
+        let before = head.into_iter().try_fold(path, |path, head| self.expression(head, READ, path))?;
         let turned = self.block(body, Some(before.clone()));
         let after = join(self.land(label, turned), Some(before.clone()))?;
         Some(Path { successes: before.successes, ..after })
     }
 
-    fn expression(&mut self, id: ExprId, mut path: Path) -> Flow {
-        let (program, span) = (self.program, self.program[id].span);
+    fn expression(&mut self, id: ExprId, usage: Use, mut path: Path) -> Flow {
+        let program = self.program;
         match program[id].kind {
             Kind::Conditional(test, then, otherwise) => {
                 return self.either(test, path, |this, holds, path| {
-                    this.expression(if holds { then } else { otherwise }, path)
+                    this.expression(if holds { then } else { otherwise }, usage, path)
                 });
             }
             Kind::Binary(op, left, right) if op.may_short_circuit() => {
                 let goes_on = op == BinaryOp::LogicalAnd;
                 return self.either(left, path, |this, holds, path| {
-                    if holds == goes_on { this.expression(right, path) } else { Some(path) }
+                    if holds == goes_on { this.expression(right, usage, path) } else { Some(path) }
                 });
+            }
+            Kind::Await(value) => return self.expression(value, Use { is_awaited: true, ..usage }, path),
+            Kind::Sequence(ref steps) if let Some((last, earlier)) = steps.split_last() => {
+                path = earlier.iter().try_fold(path, |path, step| self.expression(*step, DROPPED, path))?;
+                return self.expression(*last, usage, path);
             }
             _ => {}
         }
         let mut operands = Vec::new();
         program.operands(id, &mut |operand| operands.push(operand));
-        path = operands.iter().try_fold(path, |path, operand| self.expression(*operand, path))?;
-        match &program[id].kind {
-            Kind::SetVar { var, value, .. } => self.assign(*var, *value, span, &mut path),
-            Kind::Call { callee, .. } => {
-                let name = report::callee_name(program, *callee).unwrap_or_default();
-                let told = Report::of_call(program, id, &|var| self.helpers.get(&var).copied());
-                if told.is_some() || (report::is_teller(name) && name != "push" && name != "publish") {
-                    self.told(told, &operands[1..], span, &mut path);
-                } else if name == "exit" {
-                    return None;
-                } else if name == "catch" && self.swallows(&operands[1..]) {
-                    path.flags.iter_mut().filter(|flag| !flag.is_earned).for_each(|flag| flag.failure = Some(span));
-                } else if !ASIDES.iter().any(|aside| name.starts_with(aside)) {
-                    self.may_throw(span, &path);
-                    path.has_stepped = true;
-                }
-            }
+        path = operands.iter().try_fold(path, |path, operand| self.expression(*operand, READ, path))?;
+        match program[id].kind {
+            Kind::SetVar { var, value, .. } => self.assign(var, value, program[id].span, &mut path),
+            Kind::Call { callee, .. } => return self.call(id, Callee::of(program, callee), usage, path),
             _ => {}
         }
         Some(path)
     }
 
+    fn call(&mut self, id: ExprId, callee: Callee, usage: Use, mut path: Path) -> Flow {
+        let (program, span) = (self.program, self.program[id].span);
+        let is_report = callee.may_tell && !usage.is_read && self.tell(id, span, &mut path);
+        if swallows(program, id) {
+            path.fail(span);
+        } else if callee.may_fail && !is_report {
+            // Any other step after a success may only tidy up or hand on, and its failure is not the action's.
+            self.may_throw(span, &path, |success| usage.is_awaited && is_about(program, id, &success.report));
+            path.has_stepped = true;
+            // A flag may stand for this step, and not for the one that failed.
+            path.flags.retain(|flag| !usage.is_awaited || flag.failure.is_none());
+        }
+        (!callee.exits).then_some(path)
+    }
+
     fn assign(&mut self, var: VarId, value: ExprId, span: Span, path: &mut Path) {
+        let program = self.program;
         path.flags.retain(|flag| flag.var != var);
-        path.guards.retain(|(test, _)| !self.program.mentioned(Node::Expr(*test)).contains(&var));
-        let is_word = match &self.program[value].kind {
-            Kind::Literal(Literal::String(text)) if report::bare_status(text) == Some(Outcome::Success) => Some(true),
-            Kind::Literal(Literal::Bool(true)) => Some(false),
-            Kind::Literal(_) => None,
-            _ => {
-                path.successes.iter_mut().for_each(|success| success.renewed.push(var));
-                self.verdicts.extend(report::verifies(self.program, value).then_some(var));
-                None
-            }
-        };
+        path.guards.retain(|(test, _)| !program.mentioned(Node::Expr(*test)).contains(&var));
+        let renews = |success: &&mut Success| is_news(program, value, success);
+        path.successes.iter_mut().filter(renews).for_each(|success| success.renewed.push(var));
+        self.caught.extend(program.root_of(value).is_some_and(|it| self.caught.contains(&it)).then_some(var));
         // A callback may lower a variable that it shares.
-        if let Some(is_word) = is_word.filter(|_| !self.is_set_elsewhere(var) && path.flags.len() < MOST_KEPT) {
-            path.flags.push(Flag { var, set: span, is_word, is_earned: path.has_stepped, failure: None });
+        let is_set_elsewhere = program[var].captured && program[var].assigned_in_function;
+        if says_success(program, value) && !path.has_stepped && !is_set_elsewhere && path.flags.len() < MOST_KEPT {
+            let is_word = matches!(program[value].kind, Kind::Literal(Literal::String(_)));
+            path.flags.push(Flag { var, set: span, is_word, failure: None });
         }
     }
 
-    fn is_set_elsewhere(&self, var: VarId) -> bool {
-        self.program[var].captured && self.program[var].assigned_in_function
-    }
-
-    /// Whether these arguments of `.catch` are a function that lets the run go on.
-    fn swallows(&self, args: &[ExprId]) -> bool {
-        let [handler] = args else { return false };
-        let Kind::Function(function) = self.program[*handler].kind else { return false };
-        let mut ends = false;
-        self.program.walk_block(&self.program[function].body, &mut |node| {
-            ends |= matches!(node, Node::Stmt(Stmt::Throw(..)))
-                || matches!(node, Node::Expr(id) if report::callee_name(self.program, id) == Some("exit"));
-        });
-        !ends
-    }
-
-    fn may_throw(&mut self, step: Span, path: &Path) {
-        let Some((around, thrown)) = self.thrown.last_mut() else { return };
+    /// The handler hears only of the successes that the step `verifies`.
+    fn may_throw(&mut self, step: Span, path: &Path, verifies: impl Fn(&Success) -> bool) {
+        let Some(thrown) = self.thrown.last_mut() else { return };
         let mut path = path.clone();
-        // A flag that an earlier step has earned says nothing of a later `try`.
-        path.flags
-            .iter_mut()
-            .filter(|flag| !flag.is_earned || around.contains(flag.set))
-            .for_each(|flag| flag.failure = flag.failure.or(Some(step)));
+        path.fail(step);
+        path.successes.retain(verifies);
+        path.successes.iter_mut().for_each(|success| success.is_doubted = true);
         *thrown = join(thrown.take(), Some(path));
     }
 
     /// Whether the guard holds only while the flag says success.
     fn affirms(&self, (test, holds): Guard, flag: VarId) -> bool {
-        let is_success = |id: ExprId| match &self.program[id].kind {
-            Kind::Literal(Literal::String(text)) => report::bare_status(text) == Some(Outcome::Success),
-            other => matches!(other, Kind::Literal(Literal::Bool(true))),
-        };
+        let is_success = |id| says_success(self.program, id);
         match self.program[test].kind {
             Kind::Var(var) => var == flag && holds,
             Kind::Unary(UnaryOp::Not, inner) => self.affirms((inner, !holds), flag),
@@ -253,7 +224,7 @@ impl<'p> Walk<'p> {
             Kind::Var(var) => *var == flag.var && flag.is_word,
             Kind::Conditional(test, then, otherwise) => {
                 [(*then, true), (*otherwise, false)].into_iter().any(|(arm, holds)| {
-                    let told = Report::of_values(program, [arm], true, program[arm].span);
+                    let told = Report::of(program, arm, program[arm].span);
                     told.is_some_and(|it| it.outcome == Outcome::Success) && self.affirms((*test, holds), flag.var)
                 })
             }
@@ -266,74 +237,117 @@ impl<'p> Walk<'p> {
         }
     }
 
-    /// Takes in that these values are told to somebody.
-    fn told(&mut self, report: Option<Report>, values: &[ExprId], span: Span, path: &mut Path) {
+    /// Takes in that a value is told to somebody, and says whether it holds a status.
+    fn tell(&mut self, value: ExprId, span: Span, path: &mut Path) -> bool {
+        let report = Report::of(self.program, value, span);
         let is_success = report.as_ref().is_some_and(|report| report.outcome == Outcome::Success);
         let is_trusted = |flag: &Flag| {
             let is_asked = is_success && path.guards.last().is_some_and(|guard| self.affirms(*guard, flag.var));
-            is_asked || (report.is_none() && values.iter().any(|value| self.shows(*value, flag)))
+            is_asked || (report.is_none() && self.shows(value, flag))
         };
-        let stale = path.flags.iter().find_map(|flag| Some((flag, flag.failure.filter(|_| is_trusted(flag))?)));
-        self.found.extend(stale.map(|(flag, failure)| Contradiction::Stale {
-            report: span,
-            flag: flag.var,
-            set: flag.set,
-            failure,
-        }));
-        let Some(report) = report else { return };
+        let stale = path.flags.iter().find_map(|flag| {
+            let failure = flag.failure.filter(|_| is_trusted(flag))?;
+            Some(Contradiction::Stale { report: span, flag: flag.var, set: flag.set, failure })
+        });
+        self.found.extend(stale);
+        let Some(mut report) = report else { return false };
+        // An error says why an action failed, and not which.
+        report.content.things.retain(|it| self.program.root_of(*it).is_none_or(|var| !self.caught.contains(&var)));
         if is_success {
-            self.passing.extend(path.guards.last());
-            if path.successes.len() == MOST_KEPT {
-                path.successes.remove(0);
-            }
-            return path.successes.push(Success {
-                report,
-                guards: path.guards.clone(),
-                witnesses: Vec::new(),
-                renewed: Vec::new(),
-            });
+            self.succeed(report, path)
+        } else {
+            self.fail(report, path)
         }
-        path.flags
-            .iter_mut()
-            .filter(|flag| !flag.is_earned)
-            .for_each(|flag| flag.failure = flag.failure.or(Some(span)));
+        true
+    }
+
+    fn succeed(&mut self, report: Report, path: &mut Path) {
+        self.passing.extend(path.guards.last());
+        if path.successes.len() == MOST_KEPT {
+            path.successes.remove(0);
+        }
+        let (guards, witnesses, renewed) = (path.guards.clone(), Vec::new(), Vec::new());
+        path.successes.push(Success { report, guards, witnesses, renewed, is_doubted: false });
+    }
+
+    fn fail(&mut self, report: Report, path: &mut Path) {
+        let program = self.program;
+        // A status that is passed whatever happens is data, as in a table or an assertion.
+        if !path.guards.is_empty() {
+            path.fail(report.span);
+        }
         let is_retracted = |success: &&Success| {
-            let asked: Vec<ExprId> =
-                path.guards.iter().filter(|it| !success.guards.contains(it)).map(|(test, _)| *test).collect();
-            let is_verdict = asked.iter().any(|test| {
-                report::verifies(self.program, *test)
-                    || self.program.mentioned(Node::Expr(*test)).iter().any(|var| self.verdicts.contains(var))
-            });
-            success.report.is_contradicted_by(&report, is_verdict)
-                && !asked.iter().any(|test| self.may_exclude(*test, success, path))
+            success.report.is_of_same_action(program, &report)
+                && (success.is_doubted || is_verified(program, success, path))
+                && !path.tests_since(success).any(|test| may_exclude(program, test, success, path))
         };
         let success = path.successes.iter().rfind(is_retracted).map(|success| success.report.clone());
         self.retractions.extend(success.map(|success| (success, report, path.guards.last().copied())));
     }
+}
 
-    /// Whether a later test reads what decided the success, so that the two may be sides of one question.
-    fn may_exclude(&self, test: ExprId, success: &Success, path: &Path) -> bool {
-        let asked = self.questions(test);
-        let own = success
-            .guards
-            .iter()
-            .filter(|guard| !path.guards.contains(guard))
-            .flat_map(|(test, _)| self.questions(*test));
-        let mentioned = self.program.mentioned(Node::Expr(test));
-        let is_renewed = mentioned.iter().any(|var| success.renewed.contains(var));
-        mentioned.iter().any(|var| success.witnesses.contains(var))
-            || (!is_renewed && own.into_iter().any(|it| asked.contains(&it)))
+fn says_success(program: &Program, id: ExprId) -> bool {
+    match &program[id].kind {
+        Kind::Literal(Literal::String(text)) => matches!(report::status(text), Some((Outcome::Success, _))),
+        other => matches!(other, Kind::Literal(Literal::Bool(true))),
     }
+}
 
-    /// The variables, the objects of properties, and the calls that a test is made of, as text.
-    fn questions(&self, test: ExprId) -> Vec<&'p str> {
-        let mut found = Vec::new();
-        match &self.program[test].kind {
-            Kind::Var(_) | Kind::Call { .. } => found.push(self.program.text(self.program[test].span)),
-            _ => self.program.operands(test, &mut |operand| found.extend(self.questions(operand))),
+/// Whether a call is a promise's `catch`, with a function that lets the run go on.
+fn swallows(program: &Program, call: ExprId) -> bool {
+    let Some((_, name, [handler])) = program.as_method_call(call) else { return false };
+    let (Ok(Member::Catch), &Kind::Function(function)) = (name.parse(), &program[handler.value].kind) else {
+        return false;
+    };
+    let body = &program[function].body;
+    let mut throws = false;
+    each_statement(body, &mut |statement| throws |= matches!(statement, Stmt::Throw(..)));
+    !throws
+        && !program
+            .contains(body, |kind| matches!(kind, Kind::Call { callee, .. } if Callee::of(program, *callee).exits))
+}
+
+/// Whether a call is given something that the report shows.
+fn is_about(program: &Program, call: ExprId, report: &Report) -> bool {
+    let Kind::Call { args, .. } = &program[call].kind else { return false };
+    args.iter().any(|arg| report.content.things.iter().any(|thing| program.is_same(arg.value, *thing)))
+}
+
+/// Whether a value that is computed after a success depends on a call that is made after it.
+fn is_news(program: &Program, value: ExprId, success: &Success) -> bool {
+    let mut found = false;
+    program.walk(Node::Expr(value), &mut |node| {
+        let Node::Expr(id) = node else { return };
+        found |= match program[id].kind {
+            Kind::Call { callee, .. } => Callee::of(program, callee).may_tell,
+            Kind::Var(var) => success.renewed.contains(&var),
+            _ => false,
         }
-        found
+    });
+    found
+}
+
+fn is_verified(program: &Program, success: &Success, path: &Path) -> bool {
+    path.tests_since(success).any(|test| is_news(program, test, success))
+}
+
+/// Whether a later test reads what decided the success, so that the two may be sides of one question.
+fn may_exclude(program: &Program, test: ExprId, success: &Success, path: &Path) -> bool {
+    let (asked, mentioned) = (questions(program, test), program.mentioned(Node::Expr(test)));
+    let own = success.guards.iter().filter(|guard| !path.guards.contains(guard));
+    let is_asked_again = own.flat_map(|(test, _)| questions(program, *test)).any(|it| asked.contains(&it));
+    let is_renewed = mentioned.iter().any(|var| success.renewed.contains(var));
+    mentioned.iter().any(|var| success.witnesses.contains(var)) || (is_asked_again && !is_renewed)
+}
+
+/// The variables and the calls that a test is made of, each as the variables in it.
+fn questions(program: &Program, test: ExprId) -> Vec<FxHashSet<VarId>> {
+    let mut found = Vec::new();
+    match program[test].kind {
+        Kind::Var(_) | Kind::Call { .. } => found.push(program.mentioned(Node::Expr(test))),
+        _ => program.operands(test, &mut |operand| found.extend(questions(program, operand))),
     }
+    found
 }
 
 /// The variables that these statements themselves set to a constant, or count in.

@@ -4,8 +4,6 @@ use rustc_hash::FxHashSet;
 use swc_atoms::Atom;
 use swc_ecma_ast::*;
 
-use crate::rules::warnings::contradictory_status;
-
 /// Top-level variables that could be accumulators or regexes.
 pub fn shared_names(program: &Program) -> FxHashSet<Atom> {
     let declarations: Vec<&Decl> = match program {
@@ -77,10 +75,5 @@ pub fn may_be_negative(result: &Expr) -> bool {
 
 /// Whether a function that does only this could be what a status is reported through.
 pub fn may_print(action: &Expr) -> bool {
-    let name = match action.unwrap_parens().as_call().and_then(|call| call.callee.as_expr()).map(|callee| &**callee) {
-        Some(Expr::Ident(name)) => &name.sym,
-        Some(Expr::Member(MemberExpr { prop: MemberProp::Ident(name), .. })) => &name.sym,
-        callee => return callee.is_some(),
-    };
-    contradictory_status::is_teller(name)
+    action.unwrap_parens().is_call()
 }
