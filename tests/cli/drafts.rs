@@ -12,9 +12,9 @@ artifacts:
       totalFee(weights, zone: "near" | "far"): number
 
         F1  SPEED. One pass over `weights`, in O(n) time; an O(n^2) scan is too slow.
-        F2  The function must not mutate `weights`,
+        F2  The function keeps its input,
             whatever the zone.
-        F3  Memory is O(1). Disallow parseInt(...) and `Array.from`.
+        F3  Memory is O(1). Do not use parseInt(...) or `Array.from`.
         F4  A far parcel costs double. It need not be pure.
 
       F4 is the one that matters.
@@ -92,7 +92,7 @@ fn a_draft_from_a_task_has_its_clauses_rows_and_plain_checks() {
         "  zone: { one-of: [\"near\", \"far\"] }\n",
         "    time: O(n)  # guess:",
         "    passes: 1  # guess:",
-        "The function must not mutate `weights`, whatever the zone.\n    keeps-input: true  # guess:",
+        "The function keeps its input, whatever the zone.\n    keeps-input: true  # guess:",
         "    space: O(1)  # guess:",
         "    forbid: [parseInt, Array.from]  # guess:",
         "It need not be pure.\nexamples:\n",
@@ -113,4 +113,76 @@ fn a_draft_from_a_task_has_its_clauses_rows_and_plain_checks() {
         &project.run("init task.yaml -o -").stdout,
         "weights: { array: { int: [1, 30] }, sorted: true }  # guess:",
     );
+}
+
+/// The lines that are guessed from each clause.
+fn guessed(clauses: &[&str]) -> Vec<String> {
+    let numbered: String = clauses.iter().enumerate().map(|(at, text)| format!("      C{at} {text}\n")).collect();
+    let task = format!(
+        "artifacts:\n  - id: a\n    type: spec\n    content: |\n      run(items, load)\n{numbered}  \
+         - {{ id: b, type: code, content: 'function run(items, load) {{}}' }}\n"
+    );
+    let spec = Project::new(&[("task.yaml", &task)]).run("init --from task.yaml -o -").stdout;
+    let checks = |clause: &str| {
+        assert_has(clause, "text: ");
+        clause.lines().filter_map(|line| Some(line.split_once("  # guess:")?.0.trim())).collect::<Vec<_>>().join("; ")
+    };
+    spec.split("\n  C").skip(1).map(checks).collect()
+}
+
+#[test]
+fn a_clause_yields_the_checks_that_it_names() {
+    let (clauses, checks): (Vec<&str>, Vec<&str>) = [
+        ("Stateless and deterministic.", "stateless: true; deterministic: true"),
+        ("PURITY: it is `stateless`.", "pure: true"),
+        ("It is a pure function.", "pure: true"),
+        ("It never does I/O.", "no-io: true"),
+        ("Gives a fresh result, without allocating.", "fresh-result: true; allocates: false"),
+        ("At most two passes.", "passes: 2"),
+        ("A single-pass fold.", "passes: 1"),
+        ("Takes logarithmic time and constant extra memory.", "time: O(log n); space: O(1)"),
+        ("Time O(n log n), space O(n).", "time: O(n log n); space: O(n)"),
+        ("No `eval`, `sort()` or Date.now.", "forbid: [eval, \".sort\", Date.now]"),
+    ]
+    .into_iter()
+    .unzip();
+    assert_eq!(guessed(&clauses), checks);
+}
+
+#[test]
+fn a_clause_that_names_no_check_or_qualifies_it_stays_as_text() {
+    let clauses = [
+        "Reads each item exactly once, in a single linear scan, and returns a distinct object.",
+        "Written in pure JavaScript.",
+        "It is non-deterministic.",
+        "It is either stateless or deterministic.",
+        "It is pure if `load` is.",
+        "Keeps the input order.",
+        "No allocation inside the loop.",
+        "Takes at least two passes.",
+        "Takes O(1) time per item.",
+        "Must not take quadratic time.",
+        "Takes O(q) time.",
+        "Uses a constant-time comparison.",
+        "Never returns `NaN`, and has no `name`.",
+        "Must not call `Math.round` on a total.",
+        "Never calls `load()`.",
+        "Matches the reference.",
+    ];
+    assert_eq!(guessed(&clauses), clauses.map(|_| ""));
+}
+
+#[test]
+fn the_reference_and_the_rows_are_found_whatever_their_artifacts_are_called() {
+    let code = |id: &str| format!("  - {{ id: {id}, type: code, content: 'function twice(n) {{ return n * 2; }}' }}\n");
+    let notes = "  - { id: a, type: note, content: \"twice(1) -> 2\\ntwice(2) -> 4\" }\n  \
+                 - { id: b, type: note, content: \"Ann ran it.\\nShe wrote:\\ntwice(3) -> 7\\nBob doubts that.\" }\n";
+    let draft = |ids: [&str; 3]| {
+        let task = format!("artifacts:\n{notes}{}", ids.map(code).concat());
+        Project::new(&[("task.yaml", &task)]).run("init --from task.yaml -o -").stdout
+    };
+    let spec = draft(["take-1", "shipped", "take-2"]);
+    assert_has(&spec, "reference: { artifact: shipped }");
+    assert!(spec.contains("returns: 4") && !spec.contains("returns: 7"), "{spec}");
+    assert!(!draft(["red", "green", "blue"]).contains("reference"));
 }

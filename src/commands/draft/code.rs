@@ -13,7 +13,7 @@ use crate::verdict::Status;
 use crate::verdict::report::Candidate;
 use crate::workspace::files::Importer;
 
-const PURITY: [(&str, &str); 4] = [
+pub const PURITY: [(&str, &str); 4] = [
     ("stateless", "Carries nothing from one call to the next."),
     ("keeps-input", "Leaves its arguments as they were."),
     ("deterministic", "Uses no clock and no randomness."),

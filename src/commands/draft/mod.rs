@@ -3,6 +3,7 @@
 mod clauses;
 mod code;
 mod described;
+mod named;
 mod rows;
 mod task;
 mod usage;
@@ -74,6 +75,14 @@ impl Draft {
         let text = self.written();
         Spec::parse("the draft", &text).map_err(|error| Error::new(format!("cannot draft a spec: {error}")))?;
         Ok(text)
+    }
+
+    /// Whether the spec could have this check. Some need a reference, and a bound needs its parameters.
+    fn takes(&self, check: &Line) -> bool {
+        let constraints = vec![Constraint { id: "trial".into(), text: None, checks: vec![check.clone()] }];
+        Self { settings: self.settings.clone(), params: self.params.clone(), constraints, ..Self::default() }
+            .text()
+            .is_ok()
     }
 
     fn written(&self) -> String {

@@ -58,6 +58,11 @@ pub fn read(table: &str, call: &Call) -> (Vec<Row>, usize) {
     (rows, skipped)
 }
 
+/// Whether rows, read or skipped, make up a good part of a text, so that it is a table whatever it is filed as.
+pub fn fill(text: &str, read: usize, skipped: usize) -> bool {
+    read > 0 && (read + skipped) * 3 >= text.lines().filter(|line| !line.trim().is_empty()).count()
+}
+
 /// Splits at spaces, commas and bars, outside quotes and brackets. An operator keeps its operands together.
 fn cells(line: &str) -> Vec<&str> {
     let (mut cells, mut rest) = (Vec::new(), line.trim());

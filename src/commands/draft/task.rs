@@ -1,11 +1,11 @@
-//! A draft from a BridgeBench task: its entry, its clauses, its vectors, and the checks that a clause plainly states.
+//! A draft from a BridgeBench task: its entry, its clauses, its vectors, and the checks that a clause names.
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::rows::{self, Call};
-use super::{Constraint, Draft, Line, clauses, described, domain_of, yaml};
+use super::{Constraint, Draft, Line, clauses, described, domain_of, named, yaml};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::yaml::{Kind, Node};
@@ -30,7 +30,6 @@ pub fn from_task(source: &Arc<Source>, wanted: Option<&str>) -> Result<Draft> {
     let artifacts =
         if let Some(Kind::List(items)) = root.get("artifacts").map(|it| &it.kind) { &items[..] } else { &[] };
     let field = |artifact: &Node, key: &str| artifact.get(key).and_then(Node::text).unwrap_or_default().to_owned();
-    let is_called = |artifact: &Node, word: &str| field(artifact, "id").to_lowercase().contains(word);
     let contents = |test: &dyn Fn(&Node) -> bool| {
         artifacts.iter().filter(|it| test(it)).map(|it| field(it, "content")).collect::<Vec<_>>()
     };
@@ -54,19 +53,23 @@ pub fn from_task(source: &Arc<Source>, wanted: Option<&str>) -> Result<Draft> {
     };
     let guess = wanted.is_none().then(|| "the name that the code artifacts share".to_owned());
     draft.settings.push(Line { guess, ..Line::new("entry", yaml::text(&entry)) });
-    let original =
-        programs.iter().find(|it| ["original", "reference", "baseline"].iter().any(|word| it.id.contains(word)));
+    let original = original(&programs, &entry);
     draft.settings.extend(original.map(|it| {
-        Line::new("reference", format!("{{ artifact: {} }}", yaml::text(it.id))).guessed("from the artifact's id")
+        Line::new("reference", format!("{{ artifact: {} }}", yaml::text(it.id)))
+            .guessed("the other code artifacts are a series")
     }));
     draft.settings.extend(prelude(&programs, &entry, original.map(|it| it.id)));
 
     let (name, signature) = signature(&prose, &entry).unzip();
     let names: Vec<&str> = name.into_iter().chain([entry.trim_end_matches('*')]).collect();
     let params: Vec<&str> = signature.iter().flatten().map(|(name, _)| name.as_str()).collect();
-    let is_table = |it: &Node| field(it, "type") == "table" || is_called(it, "vector") || is_called(it, "example");
-    for table in contents(&is_table) {
+    for artifact in artifacts.iter().filter(|it| field(it, "type") != "code") {
+        let table = field(artifact, "content");
         let (rows, skipped) = rows::read(&table, &Call { names: &names, params: &params });
+        // A call that is quoted in a discussion may be somebody's mistake.
+        if field(artifact, "type") != "table" && !rows::fill(&table, rows.len(), skipped) {
+            continue;
+        }
         draft.rows.extend(rows);
         draft
             .notes
@@ -85,7 +88,7 @@ pub fn from_task(source: &Arc<Source>, wanted: Option<&str>) -> Result<Draft> {
         (None, shown) => Line::param(name, &domain_of(&shown)).guessed("from the example rows"),
     };
     draft.params = signature.iter().flatten().enumerate().map(param).collect();
-    draft.constraints = constraints(&prose, &params);
+    draft.constraints = constraints(&prose, &params, &|check| draft.takes(check));
     if original.is_some() {
         let checks = vec![Line::new("matches-reference", "true").guessed("the others are rewrites of it")];
         draft.constraints.push(Constraint {
@@ -134,6 +137,18 @@ fn entry(programs: &[Program], prose: &str) -> Option<String> {
     Some(if names.iter().all(|name| *name == names[0]) { names[0].to_owned() } else { format!("{stem}*") })
 }
 
+/// The one artifact with the entry that stands outside a series such as `take-a`, `take-b`.
+fn original<'p>(programs: &'p [Program], entry: &str) -> Option<&'p Program<'p>> {
+    let series = |id: &'p str| match id.rsplit_once(['-', '_']) {
+        Some((series, mark)) if mark.len() == 1 => series,
+        _ => stem(id),
+    };
+    let versions = programs.iter().filter(|it| it.functions.iter().any(|name| Pattern(entry).is_mentioned(name)));
+    let (apart, members): (Vec<_>, Vec<_>) = versions.partition(|it| series(it.id) == it.id);
+    let is_series = !members.is_empty() && members.iter().all(|it| series(it.id) == series(members[0].id));
+    if let [only] = apart[..] { is_series.then_some(only).filter(|it| it.id != series(members[0].id)) } else { None }
+}
+
 /// The helpers that one artifact declares and another uses.
 fn prelude(programs: &[Program], entry: &str, original: Option<&str>) -> Option<Line> {
     let piece = |program: &Program| {
@@ -173,16 +188,16 @@ fn signature<'a>(prose: &'a str, entry: &str) -> Option<(&'a str, Signature)> {
     prose.lines().enumerate().find_map(heading)
 }
 
-fn constraints(prose: &str, params: &[&str]) -> Vec<Constraint> {
+fn constraints(prose: &str, params: &[&str], takes: &dyn Fn(&Line) -> bool) -> Vec<Constraint> {
     let clause =
-        |(id, text): (String, String)| Constraint { id, checks: clauses::checks(&text, params), text: Some(text) };
+        |(id, text): (String, String)| Constraint { id, checks: named::checks(&text, params, takes), text: Some(text) };
     let mut all: Vec<Constraint> = clauses::numbered(prose).into_iter().map(clause).collect();
     if !all.is_empty() || prose.trim().is_empty() {
         return all;
     }
     // Prose with no numbered clauses is one constraint, beside the sentences that state a check.
     for sentence in clauses::sentences(prose) {
-        for check in clauses::checks(&sentence, params) {
+        for check in named::checks(&sentence, params, takes) {
             if all.iter().all(|known| known.id != check.key) {
                 all.push(Constraint { id: check.key.clone(), text: Some(sentence.clone()), checks: vec![check] });
             }
