@@ -13,6 +13,8 @@ use crate::verdict::report::Location;
 /// How many characters of a line are shown, and how many of them before its first label.
 const LINE_WIDTH: usize = 200;
 const LEAD_IN: usize = 60;
+/// A gap of so many lines between the context of two labels is drawn. A longer one starts a new excerpt.
+const BRIDGED: usize = 2;
 
 pub struct Drawing<'a> {
     pub code: String,
@@ -54,7 +56,7 @@ impl Excerpt {
         let mut text = String::new();
         let mut ends = vec![(0, 0); labels.len()];
         for line in first_line..=last_line {
-            if labels.iter().any(|(at, _)| at.line <= line + 1 && line <= at.end_line + 1) {
+            if labels.iter().any(|(at, _)| at.line <= line + BRIDGED && line <= at.end_line + BRIDGED) {
                 let whole = source.slice(source.line_range(line));
                 let focus = labels.iter().find(|(at, _)| at.line == line).map_or(0, |(at, _)| at.column - 1);
                 let skipped = if whole.len() > LINE_WIDTH && focus > 2 * LEAD_IN { focus - LEAD_IN } else { 0 };
@@ -103,7 +105,11 @@ impl SourceCode for Excerpt {
         let inner = self.text.read_span(span, before, after)?;
         // miette reads the primary label without context for its header, and would count bytes.
         let column = if (before, after) == (0, 0) && *span == self.spans[0] { self.column } else { inner.column() };
-        Ok(placed(&*inner, &self.name, self.first_line, column))
+        // miette joins excerpts by their length, which it counts from the start of the text. It would then draw the
+        // lines that were left out of the copy.
+        let length = inner.data().split_inclusive(|byte| *byte == b'\n').count() + BRIDGED;
+        let inner = MietteSpanContents::new(inner.data(), *inner.span(), inner.line(), column, length);
+        Ok(placed(&inner, &self.name, self.first_line, column))
     }
 }
 
