@@ -28,28 +28,24 @@ impl Behaviour<'_> {
         let is_right = |trial: &Trial| trial.failures.is_empty() && !matches!(trial.outcome, Folded::Stuck);
         let test_span = |found: Option<(ExprId, usize)>| found.map(|(test, _)| cx.program[test].span);
         // The test that stands for a guard is the one that, forced, gives its outcome most often.
-        let test_for = |id: GuardId| {
+        let test_on = |base: &Trial, id: GuardId| {
             let gives = |trial: &Trial| {
                 guard(id).and_then(|guard| self.is_expected(&trial.outcome, &guard.outcome)) == Some(true)
             };
-            let quiet = all.iter().find(|other| is_right(other) && other.matching.is_empty());
-            test_span(
-                self.deciding_test(trial, all, &gives, &gives)
-                    .filter(|_| quiet.is_none())
-                    .or_else(|| self.deciding_test(quiet?, all, &gives, &gives)),
-            )
+            self.deciding_test(base, all, &gives, &gives)
         };
+        let quiet = all.iter().find(|other| is_right(other) && other.matching.is_empty());
+        let test_for = |id: GuardId| test_span(test_on(quiet.unwrap_or(trial), id));
         match cause {
             Cause::Unlisted => self.unlisted(failure, trial, symptom, exit),
             Cause::Order { early, late } => {
-                let late_test = test_for(*late);
-                let message =
-                    format!("the check for {} comes after the one for {}: {symptom}", name(*late), name(*early));
-                let finding =
-                    Finding::new("check-order", cx.place(late_test.unwrap_or(exit)), message, "checked too late");
-                let finding = finding.help(format!("test {} before {}", name(*late), name(*early)));
-                let early_test = test_for(*early).filter(|early| Some(*early) != late_test);
-                early_test.into_iter().fold(finding, |finding, early| finding.related(cx.place(early), "decides first"))
+                // On an input that both match, to switch one test off looks just like switching the other on.
+                let is_apart = |it: &&Trial| is_right(it) && [early, late].iter().all(|id| !it.matching.contains(id));
+                let base = quiet.or_else(|| all.iter().filter(is_apart).max_by_key(|it| it.matching.first()));
+                let late_test = base.and_then(|base| test_on(base, *late));
+                let tests = [late_test, test_on(base.unwrap_or(trial), *early)].map(|it| it.map(|(test, _)| test));
+                let at = if quiet.is_some() { test_span(late_test) } else { test_for(*late) };
+                self.out_of_order([name(*late), name(*early)], tests, at.unwrap_or(exit), symptom)
             }
             _ if let Some(repair) = mend() => self.mended(
                 if matches!(cause, Cause::Otherwise) { "wrong-result" } else { "check-boundary" },
@@ -98,6 +94,29 @@ impl Behaviour<'_> {
                     .help("narrow this test to the spec's condition, or remove it")
             }
         }
+    }
+
+    /// The guard `first` should have decided, and `second` did. `tests` stand for them, in that order.
+    fn out_of_order(&self, [first, second]: [&str; 2], tests: [Option<ExprId>; 2], at: Span, symptom: &str) -> Finding {
+        let turn = |test: Option<ExprId>| self.visited.iter().position(|it| Some(*it) == test);
+        let (fault, labels, help) = match tests.map(turn) {
+            [Some(own), Some(other)] if own < other => (
+                format!("the check for {first} comes first, but the one for {second} overrides it"),
+                ["matches first, but does not decide", "decides instead"],
+                format!("stop at the first check that matches, so that {first} wins over {second}"),
+            ),
+            [own, other] => (
+                format!("the check for {first} comes after the one for {second}"),
+                [if own == other { "runs the checks in the wrong order" } else { "checked too late" }, "decides first"],
+                format!("test {first} before {second}"),
+            ),
+        };
+        let marks =
+            tests.into_iter().zip(labels).filter_map(|(test, label)| Some((self.cx.program[test?].span, label)));
+        let (here, elsewhere): (Vec<_>, Vec<_>) = marks.partition(|(span, _)| *span == at);
+        let label = here.first().map_or("the wrong outcome", |(_, label)| label);
+        let finding = Finding::new("check-order", self.cx.place(at), format!("{fault}: {symptom}"), label).help(help);
+        elsewhere.into_iter().fold(finding, |finding, (span, label)| finding.related(self.cx.place(span), label))
     }
 
     pub(super) fn unlisted(&self, failure: &Failure, trial: &Trial, symptom: &str, exit: Span) -> Finding {
