@@ -2,9 +2,10 @@
 
 use strum::IntoEnumIterator;
 
-use super::def_use::{CALLERS, Use, as_function, is_of_package};
+use super::def_use::{CALLERS, Use, as_function, is_of_package, name_of, origin};
 use super::follow::Follower;
 use super::host::{Names, is_of_host};
+use super::keyed::key_of_read;
 use super::reference::Referent::*;
 use super::reference::*;
 use super::{Harm, callers_of};
@@ -22,7 +23,9 @@ impl Follower<'_> {
         self.doubt_named_hosts(target.to, at);
         let is_patch = match (target.to, name) {
             _ if !target.is_direct() => false,
-            (AnyPrototype | Known(Builtin::Prototype(_)), _) => true,
+            (AnyPrototype, _) if self.is_under_computed_key(at) => return self.harm(Harm::KeyedPrototype, at),
+            (AnyPrototype, _) => return self.harm(Harm::AnyPrototype, at),
+            (Known(Builtin::Prototype(_)), _) => true,
             (Recovered(owner), _) => {
                 self.found.may_extend_prototype = true;
                 may_matter(owner, name)
@@ -45,6 +48,13 @@ impl Follower<'_> {
         if is_patch {
             self.harm(Harm::Patch, at);
         }
+    }
+
+    /// As in `table[key].name = …`.
+    fn is_under_computed_key(&self, write: ExprId) -> bool {
+        let program = self.program;
+        matches!(program[write].kind, Kind::SetMember { object, .. } | Kind::Delete { object, .. }
+            if key_of_read(program, origin(program, object)).is_some_and(|key| name_of(program, key).is_none()))
     }
 
     pub fn escape(&mut self, referent: Referent, at: ExprId) {

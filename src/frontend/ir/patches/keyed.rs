@@ -73,7 +73,7 @@ impl Follower<'_> {
     }
 }
 
-fn key_of_read(program: &Program, id: ExprId) -> Option<ExprId> {
+pub fn key_of_read(program: &Program, id: ExprId) -> Option<ExprId> {
     match &program[id].kind {
         Kind::Member { key, .. } => Some(*key),
         Kind::Call { callee, args } if global_path(program, *callee).is_some_and(|it| it == "Reflect.get") => {

@@ -34,6 +34,8 @@ pub enum Harm {
     EscapedPrototype,
     /// It may replace a method of what it has read under a computed key.
     KeyedPrototype,
+    /// It writes to a prototype, and whose that is cannot be told.
+    AnyPrototype,
 }
 
 impl Harm {
@@ -44,7 +46,10 @@ impl Harm {
             Self::EscapedPrototype => {
                 "what may be a built-in prototype is stored or passed on, and a write may reach it"
             }
-            Self::KeyedPrototype => "under a key such as `__proto__`, this writes to what all objects inherit",
+            Self::KeyedPrototype => {
+                "a computed key is not known to differ from `__proto__`, so this may write to what all objects inherit"
+            }
+            Self::AnyPrototype => "this writes to what may be a built-in prototype",
         }
     }
 }
