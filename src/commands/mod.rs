@@ -65,9 +65,9 @@ enum Command {
     Init(init::Arguments),
     /// Show which plausible bugs a spec's examples would let through
     Audit(audit::Arguments),
-    /// Print the page of a rule
+    /// Explain a rule, or a check of a spec such as `pure`
     Explain(explain::Arguments),
-    /// List the rules
+    /// List the rules; `explain` describes each, and the checks of a spec too
     Rules,
     /// Print the JSON Schema of a spec, or of bbcheck.yaml
     Schema(schema::Arguments),

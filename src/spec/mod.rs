@@ -10,6 +10,7 @@ mod domain;
 mod domains;
 pub mod fields;
 pub mod inline;
+pub mod manual;
 mod model;
 pub mod read;
 pub mod schema;
