@@ -44,7 +44,15 @@ impl<'p> RuleContext<'p> {
 
     /// Why a check is undecided, with the line that stands in the way.
     pub fn unknown(&self, span: Span, cause: Cause, reason: &str) -> CheckResult {
-        CheckResult::Unknown(cause, format!("{reason} ({})", self.locate(span)))
+        CheckResult::Unknown(cause, self.placed(span, reason))
+    }
+
+    /// A reason is printed with no excerpt, so one that speaks of "this" or "here" quotes the code.
+    pub fn placed(&self, span: Span, reason: &str) -> String {
+        let mut prose = reason.split('`').step_by(2).flat_map(|text| text.split([' ', ',']));
+        let (points, code) = (prose.any(|word| word == "this" || word == "here"), self.quote(span));
+        let code = if points && !reason.contains(&code) { format!(": {code}") } else { String::new() };
+        format!("{reason}{code} ({})", self.locate(span))
     }
 
     pub fn blocked(&self, obstacle: &Obstacle) -> CheckResult {

@@ -14,18 +14,25 @@ use crate::spec::Spec;
 pub struct Limit<'a> {
     cx: &'a RuleContext<'a>,
     flow: &'a Flow,
-    written: &'a Bound,
+    spec: &'a Spec,
     /// The bound in the flow's own names for sizes.
     bound: Bound,
     directions: Vec<Direction>,
 }
 
-/// A part that costs too much, the growth that it reaches, and where.
-type Excess<'p, 'f> = (&'p Part<'f>, Bound, &'p Point);
+/// A part that costs too much, the growth that it reaches, where, and as which sizes grow.
+type Excess<'p, 'f> = (&'p Part<'f>, Bound, &'p Point, Direction);
+
+/// What a bound limits.
+#[derive(Clone, Copy)]
+struct Resource {
+    key: &'static str,
+    noun: &'static str,
+}
 
 pub const CONSTANT: &str = "O(1): nothing grows with the input";
 
-/// A bound as users read it, with `n` for the main size.
+/// A bound as specs and JSON write it, with `n` for the main size.
 pub fn spelt(flow: &Flow, bound: &Bound) -> Bound {
     spelt_around(flow.main_size(), bound)
 }
@@ -68,7 +75,7 @@ pub fn directions(flow: &Flow, bound: &Bound) -> Vec<Direction> {
 }
 
 impl<'a> Limit<'a> {
-    pub fn new(cx: &'a RuleContext<'a>, flow: &'a Flow, spec: &Spec, written: &'a Bound) -> Self {
+    pub fn new(cx: &'a RuleContext<'a>, flow: &'a Flow, spec: &'a Spec, written: &Bound) -> Self {
         let own_name = |name: &str| {
             let position = spec.params.iter().flatten().position(|param| param.name == name);
             match flow.params.iter().find(|own| *own == name).or(position.and_then(|at| flow.params.get(at))) {
@@ -78,18 +85,18 @@ impl<'a> Limit<'a> {
         };
         let bound = written.rename(|name| Some(own_name(name)));
         let directions = directions(flow, &bound);
-        Self { cx, flow, written, bound, directions }
+        Self { cx, flow, spec, bound, directions }
     }
 
     pub fn time(&self, cost: &Cost) -> CheckResult {
-        self.decide(cost, cost.time(), "time")
+        self.decide(cost, cost.time(), Resource { key: "time", noun: "time" })
     }
 
     pub fn space(&self, cost: &Cost) -> CheckResult {
-        self.decide(cost, cost.space(), "working memory")
+        self.decide(cost, cost.space(), Resource { key: "space", noun: "working memory" })
     }
 
-    fn decide<'f>(&self, cost: &Cost<'f>, parts: Vec<Part<'f>>, what: &str) -> CheckResult {
+    fn decide<'f>(&self, cost: &Cost<'f>, parts: Vec<Part<'f>>, what: Resource) -> CheckResult {
         let fitting = |part: &Part| part.upper.options().iter().find(|option| option.within(&self.bound)).cloned();
         let open: Vec<&Part> = parts.iter().filter(|part| fitting(part).is_none()).collect();
         let mut worst = None::<Excess>;
@@ -105,7 +112,7 @@ impl<'a> Limit<'a> {
                 let mut inner = others.iter().chain([&worst]).filter(|other| !std::ptr::eq(other.0, *part));
                 matches!(part.kind, PartKind::Repeats(region) if inner.any(|other| holds(region, other.2)))
             };
-            let word = |(part, reached, at): &Excess| self.word(part, reached, at, what);
+            let word = |excess: &Excess| self.word(excess, what.noun);
             let further = others.iter().filter(|it| !is_around(it)).map(|it| word(it).further());
             return CheckResult::Violated([word(&worst)].into_iter().chain(further).collect());
         }
@@ -114,19 +121,57 @@ impl<'a> Limit<'a> {
             (_, Some(Part { upper: Upper::Unknown(span, reason), .. })) => {
                 self.cx.unknown(*span, Cause::NoBound, reason)
             }
-            (_, Some(part)) => {
-                let known = plainest(self.flow, &part.upper)
-                    .map_or("no bound".into(), |bound| format!("only {}", spelt(self.flow, &bound)));
-                self.cx.unknown(
-                    part.at.span,
-                    Cause::NoBound,
-                    &format!(
-                        "{known} is known for {}, and no input is known to reach that",
-                        describe(self.cx, self.flow, part)
-                    ),
-                )
-            }
+            (_, Some(part)) => self.undecided(part, &open, what),
             (None, None) => CheckResult::Proved(derivation(self.cx, self.flow, &parts, &fitting)),
+        }
+    }
+
+    /// For a part whose upper bound is too high, where no input is known to reach that.
+    fn undecided(&self, part: &Part, open: &[&Part], Resource { key, noun }: Resource) -> CheckResult {
+        let (subject, allowed) = (describe(self.cx, self.flow, part), self.flow.prose(&self.bound));
+        let most = plainest(self.flow, &part.upper).map_or("an unknown amount of".into(), |it| self.flow.prose(&it));
+        let reason = format!(
+            "{subject} takes at most {most} {noun}, and is shown neither to stay within {allowed} nor to exceed it"
+        );
+        let total =
+            open.iter().try_fold(self.bound.clone(), |sum, it| Some(sum.plus(&plainest(self.flow, &it.upper)?)));
+        let advice = total.map(|total| format!("; {}", self.advice(&total, key))).unwrap_or_default();
+        CheckResult::Unknown(Cause::NoBound, format!("{reason} ({}){advice}", self.cx.locate(part.at.span)))
+    }
+
+    /// What to write for a bound that covers `total`.
+    fn advice(&self, total: &Bound, key: &str) -> String {
+        let is_param = |name: &str| name != "n" && self.spec.params.iter().flatten().any(|param| param.name == name);
+        match total.variables().find(|name| Some(*name) != self.flow.main_size() && !is_param(name)) {
+            None => {
+                let legend =
+                    self.flow.main_size().filter(|main| *main != "n" && total.variables().any(|it| it == *main));
+                let legend = legend.map(|main| format!(", where n is `{}`", self.flow.size_in_prose(main)));
+                format!("to allow that, write `{key}: {}`{}", spelt(self.flow, total), legend.unwrap_or_default())
+            }
+            Some(name) => {
+                let size = self.flow.size_in_prose(name);
+                match self.flow.params.iter().any(|param| param == name) {
+                    true => {
+                        format!("a bound can count `{size}` once `params` declares it, under a name other than `n`")
+                    }
+                    false => format!(
+                        "a bound cannot name `{size}`, so pass that value as a parameter of its own, or \
+                         give it a small upper limit in `params`"
+                    ),
+                }
+            }
+        }
+    }
+
+    /// The growth that an excess is known to reach.
+    fn amount(&self, (part, reached, _, direction): &Excess) -> String {
+        let is_tight = part.upper.options().iter().any(|upper| upper.along(|_| true) == *reached);
+        match (plainest(self.flow, &part.upper).filter(|_| is_tight), &direction.0[..]) {
+            (Some(exact), _) => self.flow.prose(&exact),
+            _ if reached.is_exponential() => "exponential".into(),
+            (_, [size]) => format!("at least {}", reached.in_prose(|_| self.flow.size_in_prose(size))),
+            _ => format!("at least {reached} when each size in the input is n"),
         }
     }
 
@@ -135,18 +180,13 @@ impl<'a> Limit<'a> {
         self.directions.iter().find_map(|direction| {
             let ((reached, at), allowed) = (cost.lower(part, direction), self.bound.along(|name| direction.has(name)));
             let is_worse = !reached.within(&allowed) && known.is_none_or(|known| !reached.within(known));
-            (is_worse && !cost.is_belied(part, at, direction, &reached, &allowed)).then_some((part, reached, at))
+            (is_worse && !cost.is_belied(part, at, direction, &reached, &allowed))
+                .then(|| (part, reached, at, direction.clone()))
         })
     }
 
-    fn word(&self, part: &Part, reached: &Bound, at: &Point, what: &str) -> Finding {
+    fn word(&self, excess @ (part, reached, at, _): &Excess, what: &str) -> Finding {
         let (cx, log) = (self.cx, &self.flow.log);
-        let is_tight = part.upper.options().iter().any(|upper| upper.along(|_| true) == *reached);
-        let amount = match plainest(self.flow, &part.upper).filter(|_| is_tight) {
-            Some(exact) => spelt(self.flow, &exact).to_string(),
-            None if reached.is_exponential() => "exponential".into(),
-            None => format!("at least {reached}"),
-        };
         let (rule, cause, label, help) = match part.kind {
             PartKind::Repeats(region) => match log[region].kind {
                 RegionKind::Recursion { .. } => (
@@ -174,9 +214,15 @@ impl<'a> Limit<'a> {
                 "copies the string",
                 "keep what you need to look back at in a variable of its own",
             ),
+            PartKind::Builtin(_) if at.region == RegionId::ROOT => (
+                "time-bound",
+                "is linear",
+                "not constant time",
+                "read only the part that is needed, or allow for this step in the bound",
+            ),
             PartKind::Builtin(_) => (
                 "time-bound",
-                if at.region == RegionId::ROOT { "is linear" } else { "is linear and runs in every step" },
+                "is linear and runs in every step",
                 "not constant time",
                 "use `push`, an index, a `Set` or a `Map`, which take constant time",
             ),
@@ -189,20 +235,22 @@ impl<'a> Limit<'a> {
             PartKind::Holds(object) if at.region == RegionId::ROOT || is_key_list(log, object) => {
                 ("per-iteration-growth", "grows with the input", "as large as the input", "read the input in place")
             }
-            PartKind::Holds(_) => (
+            PartKind::Holds(object) => (
                 "per-iteration-growth",
-                "gains an entry in each step",
+                if log[object].kind == ObjectKind::Text { "grows in each step" } else { "gains an entry in each step" },
                 "grows here",
                 "keep only the running values that the next step needs",
             ),
         };
-        let message = format!("{} {cause}, so {what} is {amount}, not {}", describe(cx, self.flow, part), self.written);
+        let (subject, allowed) = (describe(cx, self.flow, part), self.flow.prose(&self.bound));
+        let message = format!("{subject} {cause}, so {what} is {}, not {allowed}", self.amount(excess));
         let mut finding = cx.finding(rule, log, at, message, label).help(help);
         finding.cost = Some(reached.clone());
         if let PartKind::Holds(object) = part.kind
             && let Some(created) = log[object].span.filter(|created| *created != at.span)
         {
-            finding.related.insert(0, (cx.place(created), "the collection".into()));
+            let label = if log[object].kind == ObjectKind::Text { "the string" } else { "the collection" };
+            finding.related.insert(0, (cx.place(created), label.into()));
         }
         let around = log.enclosing(at.region).filter_map(|region| Some((log[region].span?, log[region].kind)));
         around.filter(|(span, _)| *span != at.span).take(3).fold(finding, |finding, (span, kind)| {
@@ -228,11 +276,17 @@ fn describe(cx: &RuleContext, flow: &Flow, part: &Part) -> String {
             _ => "the spread".into(),
         },
         PartKind::Holds(object) if !log[object].name.is_empty() => format!("`{}`", log[object].name),
-        PartKind::Holds(object) if log[object].kind == ObjectKind::Text => "the string".into(),
+        PartKind::Holds(object) if log[object].kind == ObjectKind::Text => {
+            format!("the text from {}", cx.quote(part.at.span))
+        }
         PartKind::Holds(object) if is_key_list(log, object) => {
             format!("the list of keys for {}", cx.quote(part.at.span))
         }
+        PartKind::Holds(object) if log[object].kind == ObjectKind::Data(Shape::Array) => {
+            format!("the array from {}", cx.quote(part.at.span))
+        }
         PartKind::Holds(_) => format!("the result of {}", cx.quote(part.at.span)),
+        PartKind::Repeats(region) if log[region].kind == RegionKind::Comparisons => "the sort's comparator".into(),
         PartKind::Repeats(_) | PartKind::Stack(_) => "the loop".into(),
     }
 }
@@ -254,7 +308,7 @@ pub fn derivation(cx: &RuleContext, flow: &Flow, parts: &[Part], choose: &dyn Fn
             let repeated = if matches!(part.kind, PartKind::Builtin(_) | PartKind::Repeats(_))
                 && part.at.region != RegionId::ROOT
             {
-                " over all steps around it"
+                " over all steps of the loops around it"
             } else {
                 ""
             };
@@ -262,12 +316,12 @@ pub fn derivation(cx: &RuleContext, flow: &Flow, parts: &[Part], choose: &dyn Fn
                 "{} at {} takes {}{repeated}",
                 describe(cx, flow, part),
                 cx.locate(part.at.span),
-                spelt(flow, bound)
+                flow.prose(bound)
             ));
         }
     }
     match steps.is_empty() {
         true => CONSTANT.into(),
-        false => format!("{}: {}", spelt(flow, &total), steps.join(", and ")),
+        false => format!("{}: {}", flow.prose(&total), steps.join(", and ")),
     }
 }

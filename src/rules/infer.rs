@@ -33,8 +33,20 @@ pub struct Inferred {
     /// The functions of the caller's that it runs. Each call of one counts as a step.
     pub given: Vec<String>,
     pub passes: Estimate<PassCount>,
-    pub time: Estimate<Bound>,
-    pub space: Estimate<Bound>,
+    pub time: Estimate<Growth>,
+    pub space: Estimate<Growth>,
+}
+
+/// A bound for programs, with `n` for the main size. It is displayed as prose.
+pub struct Growth {
+    pub bound: Bound,
+    prose: String,
+}
+
+impl std::fmt::Display for Growth {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.prose)
+    }
 }
 
 pub enum Failure {
@@ -69,7 +81,7 @@ pub struct Estimate<T> {
 
 impl<T> Estimate<T> {
     fn unknown(cx: &RuleContext, span: Span, reason: &str) -> Self {
-        Self { value: None, is_tight: false, reason: format!("{reason} ({})", cx.locate(span)) }
+        Self { value: None, is_tight: false, reason: cx.placed(span, reason) }
     }
 }
 
@@ -82,7 +94,7 @@ impl Inferred {
             }
         }
         if let Some(time) = &walked.time.value {
-            if self.main.is_some() || !time.is_constant() {
+            if self.main.is_some() || !time.bound.is_constant() {
                 self.main = walked.main;
             }
             (self.passes, self.time, self.space) = (walked.passes, walked.time, walked.space);
@@ -186,7 +198,10 @@ fn of_summary(program: &Program, name: &str, answer: &Answer) -> Inferred {
         Some(main) if sizes.is_empty() || sizes.contains(&&*main) => Some(main),
         other => sizes.first().map(|it| it.to_string()).or(other),
     };
-    let spell = |bound: &Bound| super::growth::spelt_around(main.as_deref(), bound);
+    let spell = |bound: &Bound| Growth {
+        bound: super::growth::spelt_around(main.as_deref(), bound),
+        prose: answer.prose(program, bound),
+    };
     let (time, space, passes) = match (&answer.cost, &total) {
         (summaries::Cost::Bounded { parts, allocates }, Some(total)) => {
             let steps =
@@ -202,15 +217,19 @@ fn of_summary(program: &Program, name: &str, answer: &Answer) -> Inferred {
                 true => Estimate {
                     value: Some(spell(total)),
                     is_tight: false,
-                    reason: "it holds no more than it has time to make".into(),
+                    reason: "memory was not counted, but it cannot grow faster than the time".into(),
                 },
-                false => Estimate { value: Some(Bound::ONE), is_tight: true, reason: super::growth::CONSTANT.into() },
+                false => {
+                    Estimate { value: Some(spell(&Bound::ONE)), is_tight: true, reason: super::growth::CONSTANT.into() }
+                }
             };
             let passes = match total.is_constant() {
-                true => {
-                    Estimate { value: Some(PassCount::AtMost(0)), is_tight: true, reason: "it scans nothing".into() }
-                }
-                false => Estimate::unknown(&cx, cx.entry, "its scans were not counted"),
+                true => Estimate {
+                    value: Some(PassCount::AtMost(0)),
+                    is_tight: true,
+                    reason: "it traverses nothing".into(),
+                },
+                false => Estimate::unknown(&cx, cx.entry, "its traversals were not counted"),
             };
             (time, space, passes)
         }
@@ -292,11 +311,11 @@ fn passes(cx: &RuleContext, flow: &Flow, cost: &Cost) -> Estimate<PassCount> {
     Estimate { value, is_tight, reason }
 }
 
-fn total<'f>(cx: &RuleContext, flow: &Flow, cost: &Cost<'f>, parts: &[Part<'f>]) -> Estimate<Bound> {
+fn total<'f>(cx: &RuleContext, flow: &Flow, cost: &Cost<'f>, parts: &[Part<'f>]) -> Estimate<Growth> {
     if let Some(part) = parts.iter().find(|part| !part.upper.is_known()) {
         return match part.upper {
             Upper::Unknown(span, reason) => Estimate::unknown(cx, span, reason),
-            Upper::Known(_) => Estimate::unknown(cx, part.at.span, "no bound is known for this"),
+            Upper::Known(_) => Estimate::unknown(cx, part.at.span, "no bound is known for this step"),
         };
     }
     let choose = |part: &Part| plainest(flow, &part.upper);
@@ -306,5 +325,6 @@ fn total<'f>(cx: &RuleContext, flow: &Flow, cost: &Cost<'f>, parts: &[Part<'f>])
         let may_reach = |part: &&Part| choose(part).is_some_and(|own| limit.within(&own.along(|_| true)));
         limit.is_constant() || parts.iter().filter(may_reach).any(|part| limit.within(&cost.lower(part, all).0))
     });
-    Estimate { value: Some(super::growth::spelt(flow, &bound)), is_tight, reason: derivation(cx, flow, parts, &choose) }
+    let growth = Growth { bound: super::growth::spelt(flow, &bound), prose: flow.prose(&bound) };
+    Estimate { value: Some(growth), is_tight, reason: derivation(cx, flow, parts, &choose) }
 }

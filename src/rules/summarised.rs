@@ -131,9 +131,13 @@ impl<'p> Batch<'p> {
         };
         answer.given.iter().all(is_callback).then_some(())?;
         let never = |verdict: &Verdict, proof: &str| matches!(verdict, Verdict::Never).then(|| proof.to_owned());
-        let within = |cost: Bound, limit: &Bound| match cost.is_constant() {
-            true => Some(growth::CONSTANT.to_owned()),
-            false => cost.within(limit).then(|| format!("{cost}: no loop or built-in takes more")),
+        let within = |cost: Bound, limit: &Bound| {
+            if cost.is_constant() {
+                return Some(growth::CONSTANT.to_owned());
+            }
+            let main = main_parameter_name(self.program, answer.function);
+            let fits = growth::spelt_around(main.as_deref(), &cost).within(limit);
+            fits.then(|| format!("{}: no loop or built-in takes more", answer.prose(self.program, &cost)))
         };
         let reason = match check {
             Check::Stateless => never(&answer.state, module_state::PROOF),
@@ -157,8 +161,6 @@ impl<'p> Batch<'p> {
     fn time(&self, spec: &Spec, answer: &Answer) -> Option<Bound> {
         let total = answer.cost.total()?;
         let is_short = !domains(spec).flatten().any(|param| param.domain.holds(&Domain::is_sized));
-        let main = main_parameter_name(self.program, answer.function);
-        (is_short && (spec.params.is_none() || total.is_constant()))
-            .then(|| growth::spelt_around(main.as_deref(), &total))
+        (is_short && (spec.params.is_none() || total.is_constant())).then_some(total)
     }
 }

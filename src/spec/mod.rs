@@ -15,6 +15,7 @@ mod model;
 pub mod read;
 pub mod schema;
 pub mod signatures;
+mod sizes;
 pub mod types;
 mod value;
 
@@ -23,4 +24,5 @@ pub use derive::narrowest;
 pub use domain::*;
 pub use model::*;
 pub use read::read;
+pub use sizes::measure_of;
 pub use value::{Value, is_identifier};

@@ -37,12 +37,12 @@ impl Series {
     }
 
     /// The last three measurements, in words.
-    fn figures(&self, unit: &str, cost: impl Fn(&Measurement) -> f64) -> String {
+    fn figures(&self, study: &Study, unit: &str, cost: impl Fn(&Measurement) -> f64) -> String {
         let last = &self.samples[self.samples.len().saturating_sub(3)..];
         let list = |each: &dyn Fn(&Sample) -> f64| {
             last.iter().map(|it| format!("{:.0}", each(it))).collect::<Vec<_>>().join(", ")
         };
-        format!("{} {unit} at n = {}", list(&|it| cost(&it.seen)), list(&|it| it.size))
+        format!("{} {unit} at {} = {}", list(&|it| cost(&it.seen)), study.size("n"), list(&|it| it.size))
     }
 }
 
@@ -68,6 +68,11 @@ impl<'a> Study<'a> {
         let params = params?;
         let is_known = bound.variables().all(|name| name == "n" || params.iter().any(|param| param.name == name));
         Some(Self { params, main: inputs::sized_param(params).filter(|_| is_known)?, bound, powers: LIST_POWERS })
+    }
+
+    /// The size that a bound calls `name`, as code would write it.
+    fn size(&self, name: &str) -> String {
+        self.params.iter().find(|param| name != "n" && param.name == name).unwrap_or(&self.params[self.main]).size()
     }
 
     fn is_numeric(&self) -> bool {
@@ -157,7 +162,8 @@ impl<'a> Study<'a> {
         let busiest = (1..hits.len()).rev().max_by_key(|&probe| hits[probe]).unwrap_or(0);
         let on = format!(", on {}", search.generator.describe(series.family));
         let on = if self.is_numeric() { "" } else { &on };
-        let message = format!("{what} grows faster than {}: {figures}{on}", self.bound);
+        let message =
+            format!("{what} grows faster than {}: {figures}{on}", self.bound.in_prose(|name| self.size(name)));
         let place = search.target.place_of(search.sites, busiest);
         let finding = Finding::new("measured-growth", place, message, "likely here: most of the work is done here");
         Evidence::Broken(Box::new(finding.confirmed()))
@@ -165,20 +171,20 @@ impl<'a> Study<'a> {
 }
 
 /// What the trends of all families come to, when none was a violation.
-fn summary(search: &Search, meter: &Meter, trends: &[(Trend, f64)]) -> Evidence {
+fn summary(study: &Study, search: &Search, meter: &Meter, trends: &[(Trend, f64)]) -> Evidence {
     let largest = trends.iter().filter(|(trend, _)| *trend == Trend::Within).map(|(_, size)| *size).fold(0.0, f64::max);
     if trends.iter().any(|(trend, _)| !matches!(trend, Trend::Within | Trend::Unmeasured)) {
-        Evidence::Open("measured growth is too close to call".into())
+        Evidence::Open("the measured growth is too near the bound to tell".into())
     } else if let Some(obstacle) = meter.obstacle() {
         Evidence::Open(obstacle.into())
     } else if largest < 32.0 {
         Evidence::Open("growth could not be measured on large enough inputs".into())
     } else {
-        unless_obstructed(search, Evidence::Held(format!("growth measured up to n = {largest}")))
+        unless_obstructed(search, Evidence::Held(format!("growth measured up to {} = {largest}", study.size("n"))))
     }
 }
 
-const NO_SIZE: &str = "the spec's `params` give no size to measure against";
+const NO_SIZE: &str = "`params` lists no array, string or number whose size could be varied";
 
 pub fn time(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence {
     let Some(study) = Study::new(search.target.bound.spec.params.as_deref(), bound) else {
@@ -195,7 +201,7 @@ pub fn time(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence {
             if close.trend(10_000.0, |sample| (sample.seen.steps, sample.allowed + sample.size.log2()))
                 == Trend::Exceeds
             {
-                return study.violation(search, &close, "time", &close.figures("steps", |seen| seen.steps));
+                return study.violation(search, &close, "time", &close.figures(&study, "steps", |seen| seen.steps));
             }
         }
         let of = |series: &Series| series.trend(200.0, |sample| (sample.seen.steps, sample.allowed));
@@ -210,11 +216,11 @@ pub fn time(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence {
             trend => trend,
         };
         if trend == Trend::Exceeds || (trend == Trend::Creeps && study.trusts_logarithms(family)) {
-            return study.violation(search, &series, "time", &series.figures("steps", |seen| seen.steps));
+            return study.violation(search, &series, "time", &series.figures(&study, "steps", |seen| seen.steps));
         }
         trends.push((trend, series.samples.last().map_or(0.0, |sample| sample.size)));
     }
-    summary(search, meter, &trends)
+    summary(&study, search, meter, &trends)
 }
 
 /// Whether the call that was cut off took far more than the sizes before it would suggest.
@@ -257,7 +263,7 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
         let mut series = counted.unwrap_or_else(|| measure(search, Mode::Sample));
         let depth = series.trend(24.0, |sample| (sample.seen.depth, sample.allowed));
         if depth == Trend::Exceeds || (depth == Trend::Creeps && study.trusts_logarithms(family)) {
-            return study.violation(search, &series, "the stack", &series.figures("frames", |seen| seen.depth));
+            return study.violation(search, &series, "the stack", &series.figures(&study, "frames", |seen| seen.depth));
         }
         let beyond_result = |it: &Sample, bytes: f64| (bytes - 1.25 * it.seen.retained).max(0.0);
         let most =
@@ -280,7 +286,7 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
             // What a built-in sort needs is up to the engine.
             let sorts = series.samples.iter().any(|sample| sample.seen.sorts);
             if at_least(&series) == Trend::Exceeds && !sorts && !study.may_fill_up(&series) && is_confirmed(&series) {
-                return study.violation(search, &series, "working memory", &series.figures("bytes", least));
+                return study.violation(search, &series, "working memory", &series.figures(&study, "bytes", least));
             }
         }
         let largest = series.samples.last().map_or(0.0, |sample| sample.size);
@@ -289,7 +295,7 @@ pub fn space(search: &mut Search, meter: &mut Meter, bound: &Bound) -> Evidence 
             depth == Trend::Unmeasured && series.samples.last().is_some_and(|last| last.seen.steps > 1000.0);
         trends.extend([(if is_cut_short { Trend::Unclear } else { depth }, largest), (at_most, largest)]);
     }
-    summary(search, meter, &trends)
+    summary(&study, search, meter, &trends)
 }
 
 /// Taking the slack off the peak makes any growth look steeper, so the peak as it is has to outgrow the bound too.

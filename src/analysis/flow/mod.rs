@@ -39,6 +39,7 @@ mod library;
 mod loads;
 pub mod log;
 mod lookups;
+mod measures;
 mod mutation;
 mod numbers;
 mod objects;

@@ -2,9 +2,9 @@
 
 use super::code::Trace;
 use crate::analysis::Obstacle;
-use crate::base::complexity::Bound;
+use crate::base::complexity::{Bound, Measure};
 use crate::builtins::Effect;
-use crate::frontend::ir::{Atom, FnId, Span};
+use crate::frontend::ir::{Atom, FnId, Program, Span};
 
 #[derive(Clone)]
 pub struct Answer {
@@ -94,6 +94,18 @@ impl Answer {
             [(); 5].map(|()| Verdict::Unknown(obstacle.clone()));
         let (given, builtins, cost) = (Vec::new(), Vec::new(), Cost::Unbounded(obstacle));
         Self { function, state, input_writes, clock_or_random, io, stale_result, given, builtins, cost }
+    }
+
+    /// A bound on its cost, as a message spells it. A summary keeps no types, so this goes by what the code writes.
+    pub fn prose(&self, program: &Program, bound: &Bound) -> String {
+        let code = program.text(program[self.function].span);
+        let is_written = |size: &String| {
+            code.match_indices(size).any(|(at, _)| !code[..at].ends_with(|it: char| it.is_alphanumeric() || it == '.'))
+        };
+        bound.in_prose(|path| {
+            let mut sizes = [Measure::Length, Measure::Size].into_iter().map(|measure| measure.of(path));
+            sizes.find(is_written).unwrap_or_else(|| Measure::Other.of(path))
+        })
     }
 
     fn verdicts(&mut self) -> [&mut Verdict; 5] {

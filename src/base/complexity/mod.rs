@@ -1,8 +1,11 @@
 //! Orders of growth, such as `O(n log k + m^2)`: their algebra, their notation and how to read it.
 
 mod notation;
+mod prose;
 
 use std::collections::BTreeMap;
+
+pub use self::prose::Measure;
 
 const PER_UNIT: u32 = 1000;
 

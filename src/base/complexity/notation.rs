@@ -151,8 +151,13 @@ impl fmt::Display for Bound {
 }
 
 fn spell(product: &Product) -> String {
+    factors(&Vec::from_iter(product.clone().into_iter().rev())).join(" ")
+}
+
+/// The powers of these variables, and then their logarithms, exponentials and factorials.
+pub(super) fn factors(variables: &[(String, Growth)]) -> Vec<String> {
     let mut factors = Vec::new();
-    for (name, growth) in product.iter().rev() {
+    for (name, growth) in variables {
         match growth.halves {
             0 => {}
             1 => factors.push(format!("sqrt({name})")),
@@ -160,7 +165,7 @@ fn spell(product: &Product) -> String {
             halves => factors.push(format!("{name}^{}", f64::from(halves) / 2.0)),
         }
     }
-    for (name, growth) in product.iter().rev() {
+    for (name, growth) in variables {
         match growth.logs {
             0 => {}
             1 => factors.push(format!("log {name}")),
@@ -171,5 +176,5 @@ fn spell(product: &Product) -> String {
         }
         factors.extend((0..growth.factorials).map(|_| format!("{name}!")));
     }
-    factors.join(" ")
+    factors
 }

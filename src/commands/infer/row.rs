@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::base::complexity::Bound;
 use crate::formats::text::plain;
-use crate::rules::infer::{Estimate, Inferred, PassCount};
+use crate::rules::infer::{Estimate, Growth, Inferred, PassCount};
 use crate::rules::{Cause, CheckResult};
 
 pub const HEADING: [&str; 6] = ["line", "function", "effects", "passes", "time", "space"];
@@ -33,8 +32,9 @@ impl Row {
             PassCount::AtMost(count) => count.into(),
             PassCount::Unlimited => count.to_string().into(),
         });
-        let growth =
-            |it: &Estimate<Bound>| estimate(it.value.as_ref().map(|it| it.to_string().into()), it, &function.given);
+        let growth = |it: &Estimate<Growth>| {
+            estimate(it.value.as_ref().map(|it| it.bound.to_string().into()), it, &function.given)
+        };
         let json = json!({
             "name": function.name,
             "file": file,
@@ -79,7 +79,7 @@ fn cell<T: ToString>(estimate: &Estimate<T>) -> String {
 }
 
 fn reasons(function: &Inferred) -> Vec<(&'static str, String)> {
-    let mut lines: Vec<_> = function.main.iter().map(|main| ("n", format!("the size of `{main}`"))).collect();
+    let mut lines = Vec::new();
     for (_, decision) in &function.effects {
         if let CheckResult::Violated(findings) = decision {
             lines.extend(findings.first().map(|finding| ("effects", finding.message.clone())));
@@ -87,7 +87,10 @@ fn reasons(function: &Inferred) -> Vec<(&'static str, String)> {
     }
     lines.extend(function.open_effect().map(|reason| ("effects", reason.to_owned())));
     if !function.given.is_empty() {
-        lines.push(("runs", format!("`{}`, from its caller, as one step a call", function.given.join("`, `"))));
+        lines.push((
+            "runs",
+            format!("`{}`, which its caller supplies; each call counts as one step", function.given.join("`, `")),
+        ));
     }
     let costs =
         [("passes", &function.passes.reason), ("time", &function.time.reason), ("space", &function.space.reason)];

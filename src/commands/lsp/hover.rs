@@ -51,10 +51,8 @@ fn facts(inferred: &Inferred) -> String {
         }
     }
     let doubt = inferred.open_effect().map(|reason| format!("; {}", prose(reason))).unwrap_or_default();
-    let size =
-        inferred.main.as_ref().map(|name| format!(", where n is the size of {}", code(name))).unwrap_or_default();
     format!(
-        "{}{size}\n\n- effects: {}{doubt}\n- passes: {}\n- time: {}\n- space: {}",
+        "{}\n\n- effects: {}{doubt}\n- passes: {}\n- time: {}\n- space: {}",
         code(&inferred.name),
         inferred.effects_in_words(),
         bound(&inferred.passes),

@@ -22,10 +22,10 @@ fn the_table_has_a_row_for_each_function() {
     let rows = rows(&run.stdout);
     for row in [
         "2|count|keeps state|0|O(1)|O(1)",
-        "3|pairs|pure|many|O(n^2)|O(1)",
-        "4|ordered|mutates input|many|O(n log n)|O(1)",
-        "5|Route.length|pure|2|O(n)|O(n)",
-        "6|visit|pure if `each` is|unknown|≤ O(n)|O(1)",
+        "3|pairs|pure|many|O(xs.length^2)|O(1)",
+        "4|ordered|mutates input|many|O(xs.length × log xs.length)|O(1)",
+        "5|Route.length|pure|2|O(steps.length)|O(steps.length)",
+        "6|visit|pure if `each` is|unknown|≤ O(size(xs))|O(1)",
     ] {
         assert!(rows.iter().any(|found| found == row), "{row}\n{}", run.stdout);
     }
@@ -37,7 +37,8 @@ fn reasons_name_the_derivation_or_the_obstacle() {
     let project = Project::new(&[("a.js", CODE)]);
     let why = project.run("infer a.js --why").stdout;
     assert!(
-        why.contains("`includes` at line 3 takes O(n^2)") && why.contains("runs: `each`, from its caller"),
+        why.contains("`includes` at line 3 takes O(xs.length^2)")
+            && why.contains("runs: `each`, which its caller supplies"),
         "{why}"
     );
     let report = project.run("infer a.js --format json").json();
