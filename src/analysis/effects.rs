@@ -53,7 +53,7 @@ impl<'f> Effects<'f> {
                 (!is_read_back).then_some((
                     event,
                     Cause::SharedState,
-                    "shared state is written here for other code to read",
+                    "this writes to state that outlives the call, which other code may read",
                 ))
             }
             _ => None,
@@ -71,7 +71,7 @@ impl<'f> Effects<'f> {
             _ => None,
         };
         let writes = log.events.iter().filter(|event| target(&event.what).is_some());
-        let reason = "the instance is written to here, and no calls were found that show a lasting change";
+        let reason = "this writes to the instance, but no sequence of calls was found in which the change lasts";
         match self.find(Trust::empty(), |what| target(what).into_iter().map(Some).collect()) {
             Answer::Unknown(_) => self.unless(writes, Cause::InstanceState, reason),
             decided => decided,
@@ -105,7 +105,7 @@ impl<'f> Effects<'f> {
         self.unless(
             self.flow.log.events.iter().filter(is_unlisted),
             Cause::NotModelled,
-            "what the host does here is not known",
+            "what Node or the browser does here is not known",
         )
     }
 
@@ -162,7 +162,7 @@ impl<'f> Effects<'f> {
             (Answer::Never, Some(event)) if !is_explained => Answer::Unknown(Obstacle::new(
                 event.at.span,
                 Cause::UnseenCode,
-                "the origin of the result is not known",
+                "it is not known whether the result is a new object",
             )),
             (answer, _) => answer,
         }
@@ -208,7 +208,7 @@ impl<'f> Effects<'f> {
             EventKind::Trusts(supply) if !needed.is_empty() && !supply.trust.intersects(needed) => Some(Obstacle::new(
                 event.at.span,
                 Cause::SuppliedCode,
-                format!("this is not assumed of `{}`", supply.name),
+                format!("this calls `{}`, and what `assume` says of that does not cover the check", supply.name),
             )),
             _ => None,
         });
@@ -244,9 +244,11 @@ impl<'f> Effects<'f> {
             (EventKind::ReadsCarried { name, .. }, _) => Some(name),
             (_, target) => target.map(|target| &self.flow.log[target.object].name),
         };
-        let reason = name.filter(|name| !name.is_empty()).map_or("no input was found that gets here".into(), |name| {
-            format!("this may concern `{name}`, but no input was found for which it does")
-        });
+        let reason = name
+            .filter(|name| !name.is_empty())
+            .map_or("this would break the check, but no input was found that gets there".into(), |name| {
+                format!("this may break the check through `{name}`, but no input was found on which it does")
+            });
         Obstacle::new(event.at.span, Cause::UnconfirmedPath, reason)
     }
 

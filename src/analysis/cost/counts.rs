@@ -12,19 +12,23 @@ impl Cost<'_> {
     pub(super) fn count(&self, id: RegionId) -> Upper {
         let region = &self.log[id];
         let Some(span) = region.span else { return Upper::constant() };
-        self.counts.get(id, Upper::Unknown(span, "this loop's length depends on itself"), || {
-            let runs = self.runs(id);
-            let is_in_subsets = self.log[region.parent].edges.first().is_some_and(|call| call.at.region == id)
-                && self.rank(region.parent).is_some_and(|rank| self.picks_subsets(region.parent, &rank.measure));
-            match (self.rank(id), region.edges.first()) {
-                // Each step stands for a subset too, whether it recurses or not.
-                _ if is_in_subsets && self.memo(region.parent).is_none() => self.count(region.parent),
-                (Some(rank), Some(edge)) if self.is_chain(id) && rank.geometric.is_none() => {
-                    self.total(&region.entry, &edge.at.facts, region.parent, &region.fall(&rank.measure), &runs)
+        self.counts.get(
+            id,
+            Upper::Unknown(span, "the number of this loop's steps is known only in terms of itself"),
+            || {
+                let runs = self.runs(id);
+                let is_in_subsets = self.log[region.parent].edges.first().is_some_and(|call| call.at.region == id)
+                    && self.rank(region.parent).is_some_and(|rank| self.picks_subsets(region.parent, &rank.measure));
+                match (self.rank(id), region.edges.first()) {
+                    // Each step stands for a subset too, whether it recurses or not.
+                    _ if is_in_subsets && self.memo(region.parent).is_none() => self.count(region.parent),
+                    (Some(rank), Some(edge)) if self.is_chain(id) && rank.geometric.is_none() => {
+                        self.total(&region.entry, &edge.at.facts, region.parent, &region.fall(&rank.measure), &runs)
+                    }
+                    _ => self.visits(&region.entry, region.parent).times(&runs),
                 }
-                _ => self.visits(&region.entry, region.parent).times(&runs),
-            }
-        })
+            },
+        )
     }
 
     /// How often a point in a region is reached. One from which there is no way back is reached once per run.

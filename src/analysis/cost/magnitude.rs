@@ -13,7 +13,7 @@ use crate::base::complexity::Bound;
 use crate::frontend::ir::Span;
 use crate::solver::linear::{Fact, Lin, Symbol};
 
-const UNBOUNDED: &str = "no bound in terms of the input is known for this";
+const UNBOUNDED: &str = "no bound in terms of the input is known for the cost of this";
 
 const VAST: i128 = 1 << 20;
 const MODEST: i128 = 1 << 10;
@@ -31,7 +31,7 @@ impl Cost<'_> {
             sizes.map(|size| Lin::symbol(size).at_most(MODEST)).chain(context.iter().cloned()).collect();
         let is_within = |limit: i128| self.reasoner.proves(&modest, &lin.at_most(limit));
         match !is_within(VAST) && is_within(HUGE) {
-            true => Upper::Unknown(span, "only the limit of the numbers in the input bounds this"),
+            true => Upper::Unknown(span, "this is limited only by how large a number in the input can be"),
             false => upper,
         }
     }

@@ -79,9 +79,11 @@ impl<'f> Cost<'f> {
         }
         match (obstacle.or_else(|| self.further_scan_of_rows(allowed)), most.get(allowed)) {
             (Some(obstacle), _) => Passes::Unknown(obstacle),
-            (None, Some(extra)) => {
-                Passes::Unknown(Obstacle::new(extra.at.span, Cause::NoBound, "this may be a further pass"))
-            }
+            (None, Some(extra)) => Passes::Unknown(Obstacle::new(
+                extra.at.span,
+                Cause::NoBound,
+                "this may be one pass too many over the input",
+            )),
             (None, None) => Passes::AtMost(most),
         }
     }
@@ -124,7 +126,7 @@ impl<'f> Cost<'f> {
             is_sort || depth > 2 || places.len() > allowed || loops.iter().any(|id| !self.is_chain(*id))
         };
         let event = self.log.events[self.flow.first_own_event..].iter().find(is_further)?;
-        Some(Obstacle::new(event.at.span, Cause::NoBound, "this may be a further pass over the rows"))
+        Some(Obstacle::new(event.at.span, Cause::NoBound, "this may be one pass too many over the rows"))
     }
 
     /// A scan that starts where the data says may go on from where a search stopped.
@@ -144,7 +146,11 @@ impl<'f> Cost<'f> {
         let is_over_field =
             |part: &super::Part| part.upper.options().iter().any(|it| it.variables().any(|name| name.contains('.')));
         let part = self.time().into_iter().find(is_over_field)?;
-        Some(Obstacle::new(part.at.span, Cause::NotModelled, "passes over a field of an argument are not counted"))
+        Some(Obstacle::new(
+            part.at.span,
+            Cause::NotModelled,
+            "passes are counted only over an argument itself, and this list is a field of one",
+        ))
     }
 
     fn entry_of(&self, id: RegionId) -> Option<&'f Point> {
@@ -199,11 +205,16 @@ impl<'f> Cost<'f> {
                 let (root, id) = match moving.iter().filter(in_long_loop).collect::<Vec<_>>()[..] {
                     [] => return Ok(None),
                     _ if is_short => (None, innermost),
-                    [&cursor] => self
-                        .origin_of(cursor)
-                        .map(|(root, id)| (Some(root), id))
-                        .ok_or((span, "this index does not move one way"))?,
-                    _ => return Err((span, "this index does not follow one counter")),
+                    [&cursor] => self.origin_of(cursor).map(|(root, id)| (Some(root), id)).ok_or((
+                        span,
+                        "this index is not known to move in one direction only, so it may read an element twice",
+                    ))?,
+                    _ => {
+                        return Err((
+                            span,
+                            "this index does not follow a single loop counter, so it may read an element twice",
+                        ));
+                    }
                 };
                 if self.log.enclosing(event.at.region).any(|around| !self.is_chain(around)) {
                     return Err((span, "this element may be read in several branches of the recursion"));
@@ -220,7 +231,7 @@ impl<'f> Cost<'f> {
 
     fn unless_repeated(&self, sweep: Sweep<'f>, around: RegionId) -> Result<Option<Sweep<'f>>, (Span, &'static str)> {
         match self.log.enclosing(around).find(|id| !self.log[*id].edges.is_empty()) {
-            Some(_) => Err((sweep.at.span, "this scan may be repeated")),
+            Some(_) => Err((sweep.at.span, "this traversal may run more than once")),
             None => Ok(Some(sweep)),
         }
     }

@@ -30,9 +30,9 @@ impl Cost<'_> {
     pub fn trips(&self, id: RegionId) -> Upper {
         let region = &self.log[id];
         let why = if region.kind == RegionKind::Loop {
-            "no counter is known to end this loop"
+            "no counter was found that limits the steps of this loop"
         } else {
-            "no argument is known to end this recursion"
+            "no argument was found that shrinks in each call of this recursion"
         };
         match (self.rank(id), region.span) {
             (Some(rank), _) => rank.trips,

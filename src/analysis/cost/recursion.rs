@@ -58,7 +58,9 @@ impl Cost<'_> {
                 let fall = region.fall(&Lin::symbol(*key));
                 match region.tracked().any(|head| head.symbol == *key) {
                     true => self.distance(region, &fall).plus(&self.distance(region, &-fall)),
-                    false => Upper::Unknown(span, "no bound is known for the number of keys in the memo"),
+                    false => {
+                        Upper::Unknown(span, "no bound is known for the number of results that the recursion remembers")
+                    }
                 }
             };
             best = keys.iter().fold(Upper::constant(), |states, key| states.times(&range(key)));

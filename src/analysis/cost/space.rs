@@ -206,7 +206,7 @@ impl<'f> Cost<'f> {
     pub(super) fn alive(&self, object: ObjectId, at: &Point) -> Upper {
         let info = &self.log[object];
         if info.many && matches!(info.origin, Origin::Input(_)) {
-            return Upper::Unknown(at.span, "no bound is known for how many parts of the input hold this");
+            return Upper::Unknown(at.span, "this may be stored in any number of parts of the input");
         }
         let made = if info.origin == Origin::Fresh { self.count(info.region) } else { Upper::constant() };
         if self.may_be_kept_waiting(info.region) {

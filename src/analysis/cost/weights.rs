@@ -7,7 +7,7 @@ use crate::analysis::flow::state::Facts;
 use crate::frontend::ir::Span;
 use crate::solver::linear::{Lin, Symbol};
 
-const UNKNOWN: &str = "no bound is known for the elements of this collection";
+const UNKNOWN: &str = "no bound is known for the sizes of this collection's elements";
 
 impl Cost<'_> {
     /// The sum of `amount` over all visits of an event.

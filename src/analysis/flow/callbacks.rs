@@ -205,7 +205,7 @@ impl Interpreter<'_> {
             (Calls::Compare, _) => return drop(self.primitive_for_number(&result, span)),
             (Calls::Replace, _) if call.is(Member::Stringify) => {
                 self.inspect(&result, span);
-                self.record(span, EventKind::UnknownCost("a replacer".into()));
+                self.record(span, EventKind::UnknownCost("`JSON.stringify` with a replacer function".into()));
             }
             (Calls::Replace, _) => result = self.text_of(&result, span),
             (_, Gives::New(Shape::Record, Holds::Groups)) => result = self.key_of(&result, span),
@@ -219,7 +219,7 @@ impl Interpreter<'_> {
 
     /// An iterator's `map` and its kin call their callback only as the result is read.
     pub fn lazily(&mut self, call: &Use) -> Value {
-        self.record(call.span, EventKind::RunsLazily("an iterator's helper"));
+        self.record(call.span, EventKind::RunsLazily("an iterator helper such as `map` or `take`"));
         self.task(true, call.span, |this| {
             let mut made = Value::default();
             this.maybe(|this| (made = this.caught(call.span, |this| this.run(call)).0, Value::default()).1);

@@ -194,7 +194,7 @@ impl Interpreter<'_> {
     pub fn bind(&mut self, function: &Value, args: &Arguments, span: Span) -> Value {
         if args.more.is_some() {
             return self.unmodelled(
-                "binding any number of arguments",
+                "a `bind` with any number of arguments",
                 &args.each().chain([function]).collect::<Vec<_>>(),
                 span,
             );

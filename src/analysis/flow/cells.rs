@@ -55,7 +55,7 @@ impl Interpreter<'_> {
             self.touched_shared |= !is_frame || matches!(key, Key::Var(var) if self.program[*var].assigned_in_function);
             self.shared_reads.insert(object);
             if escaped && !is_frame && !self.is_inherent(object, key) {
-                let what = format!("{}, which unseen code can change,", self.describe(object));
+                let what = format!("{}, which unreadable code may change,", self.describe(object));
                 self.record(span, EventKind::Unknown { cause: Cause::UnseenCode, what, sees_input: false });
             }
         }
@@ -88,7 +88,13 @@ impl Interpreter<'_> {
         let is_parsed = |object: ObjectId| self.is_untyped(object) && self.log[object].origin == Origin::Module;
         if self.phase == Origin::Fresh && value.objects().any(is_parsed) {
             if self.changing.iter().any(|object| is_parsed(*object)) {
-                self.record(span, EventKind::MayLeak(Cause::SharedState, "calls write to this parsed data"));
+                self.record(
+                    span,
+                    EventKind::MayLeak(
+                        Cause::SharedState,
+                        "calls write to this data from `JSON.parse`, whose shape is not known",
+                    ),
+                );
             }
             self.touched_shared = true;
         }
@@ -191,7 +197,7 @@ impl Interpreter<'_> {
             && !value.refs.is_empty()
             && self.is_exposed(object, &key)
         {
-            let what = format!("{}, which unseen code holds,", self.describe(object));
+            let what = format!("{}, which has been handed to unreadable code,", self.describe(object));
             self.unknown(Cause::UnseenCode, what, &[&value], span);
         }
         if !is_strong {

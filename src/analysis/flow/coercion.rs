@@ -105,7 +105,7 @@ impl Interpreter<'_> {
     pub fn notice_unseen(&mut self, value: &Value, span: Span) {
         self.may_throw_on(value);
         if value.provenance & provenance::UNSEEN != 0 && value.may_be(kinds::FOREIGN) {
-            self.unknown(Cause::UnseenCode, "a use of a value from unseen code".into(), &[], span);
+            self.unknown(Cause::UnseenCode, "a use of a value from unreadable code".into(), &[], span);
         }
         value.objects().for_each(|object| self.notice_host(object, span));
     }
@@ -230,7 +230,10 @@ impl Interpreter<'_> {
         let mut has_run = false;
         self.in_any_order(span, &mut |this| has_run |= this.read_all(value, span));
         if has_run {
-            self.record(span, EventKind::UnknownCost("a walk through objects that have code of their own".into()));
+            self.record(
+                span,
+                EventKind::UnknownCost("printing or copying objects that have getters or methods of their own".into()),
+            );
         }
         has_run
     }

@@ -93,7 +93,7 @@ impl Interpreter<'_> {
         }
         let is_long_text = given.may_be_text() && given.provenance & provenance::MAIN != 0;
         if is_long_text || given.objects().any(|object| !self.is_untyped(object)) {
-            self.record(call.span, EventKind::UnknownCost("making numbers of these elements".into()));
+            self.record(call.span, EventKind::UnknownCost("converting these elements to numbers".into()));
         }
         self.maybe(|this| this.number_for(this.class_of(call), &given, call.span));
     }
@@ -288,7 +288,10 @@ impl Interpreter<'_> {
             .iter()
             .any(|event| matches!(event.what, EventKind::CallsFunction(_)))
         {
-            self.record(span, EventKind::UnknownCost("pairs that have code of their own".into()));
+            self.record(
+                span,
+                EventKind::UnknownCost("key-value pairs that have getters or an iterator of their own".into()),
+            );
         }
         (self.up_to(size), value, key)
     }

@@ -97,7 +97,7 @@ impl<'p> Module<'p> {
             && interpreter.state.live
         {
             let span = interpreter.program[callable.function].name_span;
-            interpreter.unknown(Cause::UnseenCode, "what unseen code does with a result".into(), &[&result], span);
+            interpreter.unknown(Cause::UnseenCode, "what unreadable code does with a result".into(), &[&result], span);
         }
         let is_alive = |closure: &&ObjectId| {
             // What unseen code got while the program loaded is among the roots already.

@@ -374,7 +374,10 @@ impl Interpreter<'_> {
             }
         }
         if holds_unseen && self.instance.objects().next().is_some() {
-            self.record(span, EventKind::MayLeak(Cause::SharedState, "this may hand out shared state"));
+            self.record(
+                span,
+                EventKind::MayLeak(Cause::SharedState, "this may return something that later calls share"),
+            );
         }
     }
 }

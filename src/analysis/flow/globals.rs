@@ -164,7 +164,11 @@ impl Interpreter<'_> {
             (ObjectKind::Data(shape), _) => {
                 let member = self.prototype_member(shape.owner(), name);
                 if matches!(shape, Shape::Host(Owner::Url)) && member.may_be(kinds::FOREIGN) {
-                    return self.unmodelled("a live part of a URL", &[&Value::object(object)], span);
+                    return self.unmodelled(
+                        "a part of a `URL` that stays linked to it, such as `searchParams`,",
+                        &[&Value::object(object)],
+                        span,
+                    );
                 }
                 member
             }
@@ -295,7 +299,10 @@ impl Interpreter<'_> {
         match name {
             _ if root.is_some_and(|root| root.is_outside_world() && !root.is_module() && root != Owner::Console) => {
                 self.record(span, EventKind::Effect(Effect::InputOutput, global.path.clone()));
-                self.record(span, EventKind::MayLeak(Cause::SharedState, "the host keeps this for later calls"));
+                self.record(
+                    span,
+                    EventKind::MayLeak(Cause::SharedState, "Node or the browser keeps this for later calls"),
+                );
                 self.unknown_if_objects(value, span);
             }
             Some(name) if global.path == "globalThis" && !builtins::is_global(name) && !self.is_undeclared(name) => {
@@ -308,7 +315,7 @@ impl Interpreter<'_> {
     /// The host may call a function that is stored on it, and keep anything else.
     fn unknown_if_objects(&mut self, value: &Value, span: Span) {
         if value.objects().any(|object| !self.is_untyped(object)) {
-            self.unknown(Cause::UnseenCode, "what the host does with this".into(), &[value], span);
+            self.unknown(Cause::UnseenCode, "what Node or the browser does with this".into(), &[value], span);
         }
     }
 

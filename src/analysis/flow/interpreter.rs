@@ -358,7 +358,7 @@ impl<'p> Interpreter<'p> {
                 self.escaped_closures.extend(matches!(info.kind, ObjectKind::Closure { .. }).then_some(object));
                 self.learn(object, |info| &mut info.escaped);
                 if self.log[object].aliases_parameters {
-                    self.changes_variables("unseen code may write to `arguments`", span);
+                    self.changes_variables("unreadable code may write to `arguments`", span);
                 }
             }
         }

@@ -44,7 +44,7 @@ impl Interpreter<'_> {
         }
         if is_custom {
             let (cause, what) = match source.may_be(kinds::FOREIGN) {
-                true => (Cause::UnseenCode, "a loop over a value from unseen code"),
+                true => (Cause::UnseenCode, "a loop over a value from unreadable code"),
                 false => (Cause::NotModelled, "a custom iterator"),
             };
             self.unknown(cause, what.into(), &[source], span);

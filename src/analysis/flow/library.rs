@@ -188,7 +188,7 @@ impl Interpreter<'_> {
             call.subject = self.array_like(&call.subject, span);
         }
         if call.subject.may_be(kinds::FOREIGN) && (row.cost != Cost::Constant || row.calls != Calls::Never) {
-            self.record(span, EventKind::UnknownCost("a value from unseen code".into()));
+            self.record(span, EventKind::UnknownCost("a value from unreadable code".into()));
         }
         for object in call.receiver.objects().chain(call.subject.objects()) {
             if matches!(self.shape(object), Some(Shape::Date | Shape::Host(_))) {

@@ -402,7 +402,10 @@ impl Interpreter<'_> {
             });
             self.leave_pending(self.settled_by(&call.subject), span);
             if is_repeated {
-                self.record(span, EventKind::UnknownCost("a callback that the host may call again and again".into()));
+                self.record(
+                    span,
+                    EventKind::UnknownCost("a callback that Node or the browser may call again and again".into()),
+                );
             }
         }
         match call.owner() {
@@ -430,7 +433,12 @@ impl Interpreter<'_> {
             reads_files && (self.shape(found.object) == Some(Shape::Typed) || self.is_untyped(found.object))
         });
         if !buffers.refs.is_empty() {
-            self.unknown(Cause::NotModelled, "what the host does with a buffer".into(), &[&buffers], call.span);
+            self.unknown(
+                Cause::NotModelled,
+                "what Node or the browser does with a buffer".into(),
+                &[&buffers],
+                call.span,
+            );
         }
         functions
     }

@@ -87,7 +87,7 @@ impl Interpreter<'_> {
         };
         (self.may_carry_code(object) || self.program.declared.has_accessor(is_named, &self.makers)).then_some(())?;
         self.note_accessor(exact);
-        let what = format!("{}, which may run an accessor,", self.program.quote(span));
+        let what = format!("{}, which may run a getter or setter,", self.program.quote(span));
         self.may_throw();
         Some(self.unknown(Cause::UnseenCode, what, &Vec::from_iter([object].into_iter().chain(stored)), span))
     }
@@ -345,7 +345,7 @@ impl Interpreter<'_> {
         let mut found = self.find(object, &name.into(), false, span);
         found.data.refs.retain(|hook| self.is_callable(hook.object) || self.may_be_given_function(hook.object));
         if found.data.provenance & provenance::UNSEEN != 0 && found.data.may_be(kinds::FOREIGN) {
-            let what = "a method that unseen code may have given this object".into();
+            let what = "a method that this object may have got from unreadable code".into();
             self.unknown(Cause::UnseenCode, what, &[&Value::object(object)], span);
         } else if found.is_empty() {
             self.log.events.truncate(events);

@@ -69,7 +69,7 @@ impl Interpreter<'_> {
             let tag =
                 self.member(&call.subject.narrowed(!kinds::NULLISH, true), &Value::symbol("toStringTag"), call.span);
             if tag.is(kinds::STRING) && !tag.range.is_finite() {
-                self.record(call.span, EventKind::UnknownCost("a tag of any length".into()));
+                self.record(call.span, EventKind::UnknownCost("a `Symbol.toStringTag` of any length".into()));
             }
         }
         let length =

@@ -102,7 +102,9 @@ impl<'t> Prover<'t> {
 
     /// The limit that some question ran into.
     pub fn limit_reached(&self) -> Option<String> {
-        self.has_given_up.get().then(|| format!("{MOST_CASES} cases a question, and {MOST_CASES_IN_ALL} in all"))
+        self.has_given_up
+            .get()
+            .then(|| format!("{MOST_CASES} cases for one step of the proof, and {MOST_CASES_IN_ALL} in all"))
     }
 
     fn check_claims(&self, mut case: Case, proved: &mut [bool]) {

@@ -10,7 +10,7 @@ use crate::frontend::ir::Span;
 const MOST_PRODUCTS: usize = 32;
 const MOST_FACTORS: usize = 4;
 
-pub const NO_SIZE: &str = "no bound in terms of the input is known for this";
+pub const NO_SIZE: &str = "no bound in terms of the input is known for the cost of this";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Count {

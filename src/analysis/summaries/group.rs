@@ -260,7 +260,7 @@ impl Analysis<'_> {
                 answer.obstruct(&unknown(format!("`{}`, which may run listeners,", builtins::display(&path)), at));
             }
             if is_called && builtins::may_vary(&path) {
-                let obstacle = Obstacle::new(at, Cause::NotModelled, "what the host does here is not known");
+                let obstacle = Obstacle::new(at, Cause::NotModelled, "what Node or the browser does here is not known");
                 answer.clock_or_random = answer.clock_or_random.clone().or(Verdict::Unknown(obstacle));
             }
         }

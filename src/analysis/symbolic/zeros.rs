@@ -20,7 +20,7 @@ impl SymbolicSummary {
             signs.known.clear();
         }
         let mut doubts = FxHashMap::default();
-        self.doubt(terms, "the sign of a zero", |outcome| match outcome {
+        self.doubt(terms, "the difference between 0 and -0", |outcome| match outcome {
             Outcome::Returns(value) => signs.may_hold(*value, &mut doubts),
             _ => Term::FALSE,
         });

@@ -30,7 +30,7 @@ impl Lowering<'_, '_> {
         if let Some(&parent) = steps.first()
             && self.mentions(Node::Expr(parent), |var| Some(&var.name) == own_name.as_ref())
         {
-            self.obscure(parent, "a class that is named in its own heritage");
+            self.obscure(parent, "a class that is named in its own `extends` clause");
         }
         self.declare_private_names(class);
         let members: Vec<Member> = class.body.iter().map(|it| (it, self.class_key(it, &mut steps))).collect();

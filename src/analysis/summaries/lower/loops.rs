@@ -51,7 +51,7 @@ impl Lowering<'_> {
         repeat.test.into_iter().for_each(|test| split_conjunction(self.program, test, &mut conjuncts));
         let found = conjuncts.into_iter().find_map(|test| self.limit(test, repeat, &assigned));
         let (trips, counters) = (self.register(), self.counters.len());
-        let mut count = Count::Unbounded(Some(span), "no counter is known to end this loop");
+        let mut count = Count::Unbounded(Some(span), "no counter was found that limits the steps of this loop");
         if let Some(Limit { var, limit, is_strict }) = found {
             let start = self.read(var, span);
             self.emit_to(trips, Step::Join(start.bound().clone()), span);

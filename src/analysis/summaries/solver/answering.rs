@@ -46,7 +46,8 @@ impl Solver<'_, '_> {
         // An earlier call may have stored an argument.
         let may_reach_input = log.exposes_input || unnamed.is_some() || !matches!(shared_state(log), Verdict::Never);
         if let Some(at) = log.lost_input.filter(|_| unknown.is_none()) {
-            let obstacle = Obstacle::new(at, Cause::NotModelled, "what the host does with an argument is not known");
+            let obstacle =
+                Obstacle::new(at, Cause::NotModelled, "what Node or the browser does with an argument is not known");
             answer.input_writes = answer.input_writes.or(Verdict::Unknown(obstacle));
         }
         if let Some(write) = log.writes.iter().find(|it| it.is_state && self.is_stored_argument(it.object)) {

@@ -126,7 +126,7 @@ impl Solver<'_, '_> {
             // The host may keep, call or fill what it is given.
             _ => {
                 self.apply(Use::Lose, &args.any());
-                self.unbounded("the cost of a call of the host's is not known");
+                self.unbounded("the cost of a call into Node or the browser is not known");
                 Value::default()
             }
         };

@@ -172,7 +172,7 @@ impl Solver<'_, '_> {
 
     pub(super) fn bind(&mut self, function: &Value, args: &Args) -> Value {
         if args.more.is_some() || args.fixed.len() > 16 {
-            return self.unmodelled("binding any number of arguments", &args.any().or(function.clone()));
+            return self.unmodelled("a `bind` with any number of arguments", &args.any().or(function.clone()));
         }
         let bound = self.allocate(ObjectKind::Bound, args.fixed.len().min(15) as u32);
         for (at, value) in (0..).zip([function, &args.get(0)].into_iter().chain(args.fixed.iter().skip(1))) {
@@ -278,7 +278,7 @@ impl Solver<'_, '_> {
         let is_skipped = is_common && own.pass == pass;
         if own.is_running || is_in_cycle {
             self.is_blocked = true;
-            self.unbounded("no argument is known to end this recursion");
+            self.unbounded("no argument was found that shrinks in each call of this recursion");
         }
         if is_skipped && !self.here.times.is_one() {
             self.unbounded("there are too many calls in loops to follow");

@@ -147,7 +147,7 @@ impl Solver<'_, '_> {
                 || inherits_error
                 || !matches!(shape, Some(Shape::Record | Shape::Date | Shape::Map | Shape::Set))
             {
-                this.unbounded("the cost of the text of an object is not known");
+                this.unbounded("the cost of converting an object to a string is not known");
             }
             this.branch(false, |this| this.apply(Use::Convert, &parts));
         })
@@ -165,7 +165,7 @@ impl Solver<'_, '_> {
                 let unknown = this.constant(Constant::Host);
                 let shown = this.call_hooks(node, &names, &Args::all(unknown.into()));
                 if shown.is_some() {
-                    this.unbounded("the cost of the text of an object is not known");
+                    this.unbounded("the cost of converting an object to a string is not known");
                 }
                 let mut parts = shown.unwrap_or_default();
                 if !this.kind(node).is_some_and(ObjectKind::is_callable) {
@@ -270,7 +270,7 @@ impl Solver<'_, '_> {
                 self.list(Shape::Array, &both, &Count::One, 1).into()
             }
             Some(Shape::Iterator) => self.advance(node),
-            Some(Shape::Host(_)) => self.unmodelled("a loop over an object of the host's", &object),
+            Some(Shape::Host(_)) => self.unmodelled("a loop over an object from Node or the browser", &object),
             _ if self.kind(node) == Some(&ObjectKind::Parsed) => self.get(&object, Key::Index, Read::Plain),
             _ => self.get(&object, Key::Index, Read::Own),
         };
@@ -295,7 +295,7 @@ impl Solver<'_, '_> {
 
     /// Follows the protocol of an iterator that the program has made.
     fn drain(&mut self, iterator: &Value) -> Value {
-        self.unbounded("the cost of an iterator of the program's own is not known");
+        self.unbounded("the cost of a custom iterator is not known");
         let step = self.invoke(iterator, &Key::of("next").into(), &Args::default());
         let step = self.resolve(&step);
         self.get(&step, Key::of("done"), Read::Plain);

@@ -100,7 +100,9 @@ impl Solver<'_, '_> {
             (Owner::RegExp, "lastIndex") => Kinds::NUMBER.into(),
             (Owner::RegExp, "source" | "flags") => Kinds::TEXT.into(),
             (Owner::TypedArray, "buffer") => self.unmodelled("a view of a buffer", &object.into()),
-            (Owner::Url, "searchParams") => self.unmodelled("a live part of a URL", &object.into()),
+            (Owner::Url, "searchParams") => {
+                self.unmodelled("a part of a `URL` that stays linked to it, such as `searchParams`,", &object.into())
+            }
             (Owner::Url | Owner::UrlSearchParams, _) if builtins::method_named(name).is_none() => self
                 .get(&object.into(), Key::Any, Read::Presence)
                 .or(Kinds::TEXT | Kinds::NUMBER)

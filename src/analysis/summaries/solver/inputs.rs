@@ -172,7 +172,7 @@ impl Solver<'_, '_> {
             self.log().conversions.push(conversion);
         }
         if how == Use::Convert && self.has_trait(node, Traits::MAY_BE_LIST) {
-            self.unbounded("the cost of the text of a list is not known");
+            self.unbounded("the cost of converting an array to a string is not known");
         }
         let mut stored = self.stored_in_inputs(if how == Use::Convert { &Key::Index } else { &Key::Any });
         stored.ids.retain(|it| self.symbol(*it).is_none());

@@ -390,7 +390,7 @@ impl<'c, 'p> Solver<'c, 'p> {
     /// A step on a value that is not known. It is the step which gave that value that a user can mend.
     fn use_unknown(&mut self) -> Value {
         let Some((Effect::Unknown(_, reason), at)) = self.first_unknown.clone() else {
-            return self.unknown(Cause::UnseenCode, |code| format!("{code}, which uses a value from unseen code,"));
+            return self.unknown(Cause::UnseenCode, |code| format!("{code}, which uses a value from unreadable code,"));
         };
         let own = std::mem::replace(&mut self.here.inner, Trace::At(at));
         self.effect(Effect::Unknown(Cause::UnseenCode, reason));

@@ -297,8 +297,9 @@ impl Solver<'_, '_> {
             && matches!(search, Search::Read(_))
             && self.cx.allows_for(shared, &PASSED, &Stored::default())
         {
-            cell.data
-                .join(&self.unknown(Cause::UnseenCode, |_| format!("a property of `{name}`, which unseen code gets,")));
+            cell.data.join(&self.unknown(Cause::UnseenCode, |_| {
+                format!("a property of `{name}`, which is handed to unreadable code,")
+            }));
         }
         if lost.is_some() || changes.iter().any(|it| it.is_accessor) {
             cell.data.join(&self.changed_unseen(&name, lost));
@@ -325,11 +326,11 @@ impl Solver<'_, '_> {
         let (program, name) = (self.program, if name.is_empty() { "an object".into() } else { format!("`{name}`") });
         self.unknown(Cause::UnseenCode, |_| match lost.map(|at| program.place(at).in_file()) {
             Some(at) => format!(
-                "{name}, which unseen code gets at {}:{},",
+                "{name}, which {}:{} hands to unreadable code,",
                 at.source.path,
                 at.source.position(at.range.start).line
             ),
-            None => format!("{name}, which a call may give an accessor,"),
+            None => format!("{name}, which a call may give a getter or setter,"),
         })
     }
 

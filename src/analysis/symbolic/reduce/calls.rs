@@ -163,7 +163,7 @@ impl SymbolicExecutor<'_> {
             Some((_, Object::Closure { function, .. })) if !self.program[function].is_class => {
                 self.enter(entry, receiver, args, span);
             }
-            _ => _ = self.unknown("an entry that is not a plain function", span),
+            _ => _ = self.unknown("a class or a value in place of a plain function", span),
         }
     }
 

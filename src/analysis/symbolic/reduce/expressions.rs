@@ -174,7 +174,7 @@ impl SymbolicExecutor<'_> {
                     BinaryOp::EqEq
                         if terms.kind(left).may_be(kinds::OBJECT) && terms.kind(right).may_be(kinds::OBJECT) =>
                     {
-                        self.unknown("the identity of objects", span)
+                        self.unknown("whether two objects are the same one", span)
                     }
                     BinaryOp::EqEq => terms.apply(Op::LooselyEqual, &[left, right]),
                     BinaryOp::Lt => terms.less(left, right),

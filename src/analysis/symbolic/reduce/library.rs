@@ -131,7 +131,7 @@ impl SymbolicExecutor<'_> {
                 this.terms.apply(Op::Call(Builtin::Static(Owner::Array, M::IsArray)), &[this.contents(value)])
             }
             Some((_, Object::Match)) => Term::TRUE,
-            Some((_, Object::Builtin(_))) => this.unknown("a built-in, as an array", span),
+            Some((_, Object::Builtin(_))) => this.unknown("a built-in that is used as an array", span),
             Some(_) => Term::FALSE,
         })
     }
@@ -168,7 +168,11 @@ impl SymbolicExecutor<'_> {
         let given = match source {
             Term::UNDEFINED | Term::NULL => terms.apply(Op::Array, &[]),
             _ => {
-                self.require(terms.not(terms.is_nullish(source)), "a collection of what may be missing", span);
+                self.require(
+                    terms.not(terms.is_nullish(source)),
+                    "a collection that is made from what may be `undefined`",
+                    span,
+                );
                 self.iterable(source, span)
             }
         };

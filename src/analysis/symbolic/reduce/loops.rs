@@ -87,7 +87,7 @@ impl<'a> SymbolicExecutor<'a> {
             && !self.attempt(|this| this.unroll(&mut *iteration))
             && !self.attempt(|this| this.generalise(span, label.is_none(), iteration))
         {
-            self.unknown("what this loop carries from step to step", span);
+            self.unknown("a value that this loop keeps from one step to the next", span);
         }
         if let Some(label) = label {
             self.join_jumps(Target::Label(label), mark, Term::UNDEFINED);

@@ -204,7 +204,7 @@ impl<'a> SymbolicExecutor<'a> {
         }
         let (function, receiver) = self.entry(access, span);
         match driver.map(|driver| self.variable(driver, span)) {
-            Some(_) if access.method.is_some() => _ = self.unknown("a method under a driver", span),
+            Some(_) if access.method.is_some() => _ = self.unknown("a method that a `driver` calls", span),
             Some(driver) => self.enter_from_outside(driver, receiver, &[&[function], args].concat(), span),
             None => self.enter_from_outside(function, receiver, args, span),
         }

@@ -122,7 +122,11 @@ impl SymbolicExecutor<'_> {
         let may_be_zero = terms.kind(number).range.has(0.0);
         self.has_divided |= may_be_zero;
         if may_be_zero && self.is_unsigned(bottom) {
-            self.require(terms.not(terms.identical(number, terms.number(0.0))), "the sign of a zero", span);
+            self.require(
+                terms.not(terms.identical(number, terms.number(0.0))),
+                "the difference between 0 and -0",
+                span,
+            );
         }
         terms.arithmetic(BinaryOp::Div, top, bottom)
     }

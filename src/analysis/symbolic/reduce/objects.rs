@@ -215,7 +215,7 @@ impl SymbolicExecutor<'_> {
                     Term::TRUE
                 }
                 (Some((_, Object::Builtin(_))), Some((_, Object::Builtin(_)))) => {
-                    this.unknown("the identity of built-ins", span)
+                    this.unknown("whether two built-ins are the same one", span)
                 }
                 (Some((first, _)), Some((second, _))) if ![first, second].iter().any(|id| this.sealed.contains(id)) => {
                     Term(u32::from(first == second))
@@ -227,7 +227,7 @@ impl SymbolicExecutor<'_> {
                 {
                     terms.identical(left, right)
                 }
-                _ => this.unknown("the identity of objects", span),
+                _ => this.unknown("whether two objects are the same one", span),
             })
         })
     }

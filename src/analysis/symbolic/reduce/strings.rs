@@ -136,7 +136,7 @@ impl SymbolicExecutor<'_> {
     /// A whole position. If it is `relative`, a negative one counts from the end.
     pub(super) fn position(&mut self, sequence: Term, index: Term, relative: bool, span: Span) -> Term {
         let terms = self.terms;
-        self.require(terms.apply(Op::IsInteger, &[index]), "a position that is not whole", span);
+        self.require(terms.apply(Op::IsInteger, &[index]), "an index that is not a whole number", span);
         if !relative {
             return index;
         }
