@@ -70,14 +70,21 @@ impl Cause {
         Some(match self {
             Self::UnseenCode => "declare that code in the file, an import or the spec's `prelude`",
             Self::SuppliedCode => "give a callback a function type in `params`, or list the code under `assume`",
-            Self::ChangedBuiltin => "keep that code out of the file and its imports",
-            Self::AnalysisLimit => "check smaller functions, or import less",
+            Self::ChangedBuiltin => {
+                "use a plain function, a literal key or a `Map` there, or keep that code out of the file \
+                 and its imports"
+            }
+            Self::AnalysisLimit if is_traced => "check smaller functions, or import less",
+            Self::AnalysisLimit => "check smaller functions, import less, or test it with `judge`",
+            Self::EngineDependent => "write that step another way, or declare smaller lengths in `params`",
             Self::SharedState | Self::InstanceState => "keep that state inside the call",
             Self::NotModelled if is_traced => "write that step another way",
             Self::NotModelled => "write that step another way, or test it with `judge`",
             Self::UnconfirmedPath | Self::NoBound | Self::NoProof if !is_traced => {
-                "narrow `params`, or test it with `judge`"
+                "allow fewer inputs in `params`, or test it with `judge`"
             }
+            Self::NotRun if !is_traced => "test it with `judge`",
+            Self::Masked => "mend that constraint first: it takes the blame wherever this one was seen to fail",
             _ => return None,
         })
     }

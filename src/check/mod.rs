@@ -169,8 +169,11 @@ pub fn check_each(inputs: &[CheckJob], options: &Options, common: Option<&dyn Lo
         let (mut all, mut passed_over) = (candidates::Examined::default(), Vec::new());
         for (part, job) in parts.into_iter().zip(inputs) {
             if part.subjects.is_empty() && part.errors.is_empty() && !part.is_spec_code && !job.always_warns {
-                let reason =
-                    if job.bindings.is_empty() { "no spec is for it" } else { "it does not declare the entry" };
+                let reason = if job.bindings.is_empty() {
+                    "no spec is for it"
+                } else {
+                    "it does not declare the function that `entry` names"
+                };
                 passed_over.push(PassedOver { file: job.input.path().to_owned(), reason: reason.into() });
             }
             all.absorb(part);

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::outcomes::{self, Row};
 use super::review;
 use super::text::{brief, passed_over_by_reason, plain, visible, witness_rows};
-use crate::base::check_result::Cause;
 use crate::verdict::report::{Candidate, Finding, Outcome, Report};
 use crate::verdict::{Status, Verdict};
 
@@ -97,11 +96,12 @@ fn by_reason(candidate: &Candidate, status: Status) -> impl Iterator<Item = (Str
     ids.into_iter().map(|(reason, ids)| (ids.join(", "), prose(reason)))
 }
 
-/// A candidate's name, and its artifact if that has another.
+/// A candidate's name, and its artifact if that has another. A file's name says less than its function's.
 fn cited(candidate: &Candidate) -> String {
-    match candidate.artifact.as_ref().filter(|id| **id != candidate.name) {
-        Some(id) => format!("{} (in {})", code(&candidate.name), code(id)),
-        None => code(&candidate.name),
+    match (candidate.artifact.as_ref().filter(|id| **id != candidate.name), candidate.function()) {
+        (Some(id), _) => format!("{} (in {})", code(&candidate.name), code(id)),
+        (_, Some(name)) if candidate.is_named_after_file() => format!("{} (in {})", code(name), code(&candidate.file)),
+        _ => code(&candidate.name),
     }
 }
 
@@ -127,16 +127,13 @@ fn write_grounds(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 fn write_open_points(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let mut open = Vec::new();
     for candidate in report.open_candidates() {
-        let point = |(ids, reason)| format!("- {}, {ids}: {reason}", code(&candidate.name));
+        let point = |(ids, reason)| format!("- {}, {ids}: {reason}", cited(candidate));
         open.extend(by_reason(candidate, Status::Unknown).map(point));
     }
     let manual = report.candidates.iter().take(1).flat_map(|candidate| &candidate.manual);
     open.extend(manual.map(|(id, text)| format!("- [ ] {}, to check by hand: {}", escaped(id), prose(text))));
     if !open.is_empty() {
         writeln!(out, "### Left open\n\n{}\n", open.join("\n"))?;
-    }
-    if report.candidates.iter().flat_map(|it| &it.causes).any(|(_, cause)| *cause == Cause::Masked) {
-        writeln!(out, "A masked constraint was seen to fail only on inputs that are blamed on the other one.\n")?;
     }
     Ok(())
 }

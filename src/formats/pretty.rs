@@ -36,7 +36,8 @@ pub fn write_open_points(out: &mut dyn Write, report: &Report, has_matrix: bool)
         report.open_candidates().filter(|it| has_matrix || it.verdict == Verdict::Inconclusive).take(MAX_DRAWN)
     {
         for id in candidate.ids_with(Status::Unknown) {
-            writeln!(out, "{}", plain(&format!("unknown[{id}] {}: {}", candidate.name, candidate.reason(id))))?;
+            let (who, reason) = (candidate.title(), candidate.reason(id));
+            writeln!(out, "{}", plain(&format!("unknown[{id}] {who} in {}: {reason}", candidate.file)))?;
         }
     }
     write_passed_over(out, report)?;

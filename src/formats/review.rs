@@ -22,7 +22,11 @@ pub fn matrix(report: &Report) -> Vec<Vec<String>> {
         report.candidates.iter().flat_map(|it| &it.constraints).map(|(id, _)| id.as_str()).collect();
     let has_rows = report.candidates.iter().any(|candidate| candidate.examples.run > 0);
     let has_artifacts = report.candidates.iter().any(|candidate| candidate.artifact.is_some());
-    let last = has_rows.then_some("rows passed").into_iter().chain(has_artifacts.then_some("artifact"));
+    // Files that solve one task are told apart by their names. Files of a project are not.
+    let mut functions = report.candidates.iter().filter(|it| it.is_named_after_file()).flat_map(|it| &it.entry);
+    let has_functions = functions.next().is_some_and(|first| functions.any(|other| other != first));
+    let last = [(has_rows, "rows passed"), (has_artifacts, "artifact"), (has_functions, "function")];
+    let last = last.into_iter().filter_map(|(is_shown, heading)| is_shown.then_some(heading));
     let heading = ["candidate", "verdict"].into_iter().chain(ids.iter().copied()).chain(last);
     let row = |candidate: &Candidate| {
         let status =
@@ -33,6 +37,7 @@ pub fn matrix(report: &Report) -> Vec<Vec<String>> {
             .chain(ids.iter().map(status))
             .chain(passed)
             .chain(has_artifacts.then(|| candidate.artifact.clone().unwrap_or("-".into())))
+            .chain(has_functions.then(|| candidate.entry.clone().unwrap_or("-".into())))
             .collect()
     };
     std::iter::once(heading.map(str::to_owned).collect()).chain(report.candidates.iter().map(row)).collect()
@@ -99,7 +104,7 @@ pub fn write_outcomes(out: &mut dyn Write, report: &Report, colour: bool) -> io:
             let row = |at: usize| fixed.iter().chain(&rest[..count]).map(|column| column[at].clone()).collect();
             write_table(out, &(0..=table.rows.len()).map(row).collect::<Vec<_>>(), colour)?;
             writeln!(out)?;
-            (fixed, rest) = (&fixed[..1], &rest[count..]);
+            (fixed, rest) = (&fixed[..2], &rest[count..]);
         }
         let notes = table.notes(&plain, &plain);
         if !notes.is_empty() {

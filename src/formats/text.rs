@@ -75,11 +75,11 @@ pub fn witness_rows(finding: &Finding) -> Vec<(&'static str, String)> {
     rows
 }
 
-/// Which constraint is broken, by whom, and what it says.
+/// Which constraint is broken, by which function, and what it asks.
 pub fn breach(finding: &Finding) -> Option<String> {
-    let (candidate, id) = (finding.candidate.as_ref()?, finding.constraint.as_ref().filter(|_| finding.is_breach())?);
-    let text = finding.constraint_text.as_ref().map(|text| format!(": {text}")).unwrap_or_default();
-    Some(format!("{candidate} breaks {id}{text}"))
+    let (who, id) = (finding.title.as_ref()?, finding.constraint.as_ref().filter(|_| finding.is_breach())?);
+    let text = finding.constraint_text.clone().or(finding.demand.as_ref().map(|demand| format!("it {demand}")));
+    Some(format!("{who} breaks {id}{}", text.map(|text| format!(": {text}")).unwrap_or_default()))
 }
 
 /// The whole of a finding in a few lines, for a reader that draws the source itself.

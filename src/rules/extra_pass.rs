@@ -35,7 +35,8 @@ pub fn word(cx: &RuleContext, flow: &Flow, passes: Passes, allowed: usize) -> Ch
         Passes::AtMost(sweeps) => {
             let names: Vec<String> =
                 sweeps.iter().map(|sweep| format!("{} at {}", name(sweep), cx.locate(sweep.at.span))).collect();
-            return CheckResult::Proved(format!("only {} traverses {input}", names.join(" and ")));
+            let verb = if names.len() == 1 { "traverses" } else { "traverse" };
+            return CheckResult::Proved(format!("only {} {verb} {input}", names.join(" and ")));
         }
         Passes::Sorts(sort) => {
             let message = format!("{} sorts {input}, which takes more than any fixed number of passes", name(&sort));

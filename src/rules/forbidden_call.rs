@@ -27,10 +27,13 @@ pub fn decide(cx: &RuleContext, flow: &Flow, effects: &Effects, names: &[String]
         return cx.unknown(
             span,
             Cause::NotModelled,
-            &format!("`.{name}` is no built-in method, so its uses are not followed"),
+            &format!(
+                "`.{name}` is no built-in method, so its uses are not followed; list the function or \
+                      the object by its own name"
+            ),
         );
     }
-    cx.decide(answer, "it uses none of them", |found| {
+    cx.decide(answer, "it uses nothing that `forbid` lists", |found| {
         let (at, name) = (&found.event.at, banned(&found.event.what)?);
         let message = format!("{} uses `{name}`, which is forbidden", cx.quote(at.span));
         Some(

@@ -18,7 +18,7 @@ pub fn find(cx: &RuleContext, spec: &Spec) -> Vec<Finding> {
         "`forbid` lists `{}`, which is neither a known built-in nor in the program",
         Vec::from_iter(unknown).join("`, `")
     );
-    let finding = Finding::new("unknown-name", cx.place(cx.entry), message, "cannot use what is not there");
+    let finding = Finding::new("unknown-name", cx.place(cx.entry), message, "nothing here can break that `forbid`");
     vec![finding.help("check the spelling in the spec")]
 }
 

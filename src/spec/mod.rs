@@ -18,6 +18,7 @@ pub mod signatures;
 mod sizes;
 pub mod types;
 mod value;
+mod wording;
 
 pub use code::Bound as BoundSpec;
 pub use derive::narrowest;

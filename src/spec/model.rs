@@ -103,7 +103,7 @@ impl Spec {
             return Some("it needs a `this` that no tag can give; make one in a spec's `driver`".into());
         }
         let Param { name, .. } = self.params.iter().flatten().find(|param| param.domain.holds(&Domain::is_unread))?;
-        Some(format!("the type of `{name}` is not read, so no input is known to be fair; declare `params`"))
+        Some(format!("the type of `{name}` cannot be read, so no input is known to be valid; declare `params`"))
     }
 }
 

@@ -121,7 +121,7 @@ pub fn why_no_outcome(run: &Run) -> String {
 pub fn obstacle_of(run: &Run) -> &str {
     match (&run.seen.limit, run.seen.ending) {
         (Some(limit), _) => limit,
-        (None, Ending::Pending) => "it runs out of the tracer's fuel",
+        (None, Ending::Pending) => "it takes more steps than the tracer allows",
         (None, _) => "it exceeds the tracer's time or memory",
     }
 }
@@ -191,10 +191,8 @@ fn complaint(run: &Run, expected: Option<&str>, check: Option<&Check>) -> String
         (Some(expected), _) if expected.starts_with("throws ") => format!("where the spec {}", quoted(expected)),
         (Some(expected), _) => format!("where {} is required", quoted(expected)),
         _ if run.seen.ending != Ending::Returned => "where a result is required".to_owned(),
-        (None, Some(Check::ResultRange { .. })) => "which is out of range".to_owned(),
-        (None, Some(Check::ResultType(_))) => "which is not of the required type".to_owned(),
-        (None, Some(Check::Ensures(condition))) => format!("of which `{}` is false", quoted(condition)),
-        (None, _) => "which the spec does not allow".to_owned(),
+        (None, Some(check)) => check.shortfall(),
+        (None, None) => "which the spec does not allow".to_owned(),
     }
 }
 

@@ -52,8 +52,9 @@ fn uses_nothing(search: &Search, check: &Check) -> Evidence {
     let (kind, rule) = if matches!(check, Check::NoIo) { ("io", "io-access") } else { ("clock", "nondeterminism") };
     let Some(index) = search.best(|_, run| run.seen.effects.contains_key(kind)) else {
         let unwritten = search.runs.iter().find_map(|run| run.seen.effects.get("memory")).filter(|_| kind == "clock");
-        let doubt =
-            |(name, _): &(String, usize)| Evidence::Open(format!("`{name}` gives old memory, which it may read"));
+        let doubt = |(name, _): &(String, usize)| {
+            Evidence::Open(format!("`{name}` gives memory that was not cleared, which the call may read"))
+        };
         return unwritten.map_or_else(|| held_on_all(search), doubt);
     };
     let (name, probe) = &search.runs[index].seen.effects[kind];

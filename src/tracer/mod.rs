@@ -44,6 +44,9 @@ use protocol::{Build, Ending, Setup};
 use search::Search;
 use session::Session;
 
+/// What follows the import that keeps a candidate from being run.
+pub const UNLOADABLE: &str = " cannot be loaded";
+
 /// How to run candidates.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -199,9 +202,7 @@ impl Target<'_> {
             return Err(Untraced { reason, load });
         }
         if linked.is_class && self.bound.driver.is_none() {
-            return Err(Untraced::because(
-                "a class can be run only through a `driver`, or with `Class.method` as the entry",
-            ));
+            return Err(Untraced::because("a class can be run only through a `driver`, or with `entry: Class.method`"));
         }
         Ok((session, linked))
     }

@@ -10,7 +10,7 @@ use super::search::Search;
 use super::unfinished::Inquest;
 use super::{Target, Trace, Tracing};
 use crate::solver::linear::MAX_SAFE;
-use crate::spec::{Domain, Js, Spec, Value};
+use crate::spec::{Check, Domain, Js, Spec, Value, blame};
 
 /// One call of a candidate. Values are JavaScript source text.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -22,7 +22,7 @@ pub struct Outcome {
     /// `None` if the call could not be followed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub actual: Option<String>,
-    /// The outcome that the spec asks for, where that is one value.
+    /// The outcome that the spec asks for, where that is one value. For a call that is not judged, the reference's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,7 +68,7 @@ pub(super) fn gather(search: &mut Search, tracing: &Tracing) -> Vec<Outcome> {
         };
         let call = observed(call, &run);
         if let Some(reason) = why_not_judged(search, &run) {
-            return Outcome { reason: Some(reason), ..call };
+            return Outcome { reason: Some(reason), expected: reference_outcome(spec, &run), ..call };
         }
         let call = judged(call, spec, &run);
         search.runs.push(run);
@@ -101,6 +101,12 @@ fn observed(call: Outcome, run: &Run) -> Outcome {
     }
 }
 
+/// It is worth seeing even where the spec asks for nothing, unless the spec holds results to it only in part.
+fn reference_outcome(spec: &Spec, run: &Run) -> Option<String> {
+    let is_model = blame::checks(spec).any(|(_, check)| matches!(check, Check::MatchesReference(None)));
+    run.seen.expected.clone().filter(|_| is_model)
+}
+
 fn why_not_judged(search: &Search, run: &Run) -> Option<String> {
     let spec = &search.target.bound.spec;
     let params = spec.params.as_deref().unwrap_or_default();
@@ -108,20 +114,20 @@ fn why_not_judged(search: &Search, run: &Run) -> Option<String> {
         (Some(obstacle), _) => obstacle,
         _ if run.args.len() > params.len() => "the spec has fewer parameters",
         _ if params.iter().zip(&run.args).any(|(param, arg)| is_doubtful(&param.domain, arg)) => {
-            "it is not known to be within the domains"
+            "`params` is not known to allow it"
         }
         _ if spec.constraints.iter().all(|constraint| constraint.checks.is_empty()) => UNCHECKED,
         _ if !run.seen.checks.is_empty() => return None,
         (_, Some(doubt)) => doubt,
         _ if spec.reference.is_some() && run.seen.expected.is_none() => "the reference gives no answer for it",
-        _ if !spec.params_declared => "it is outside the domains that were derived; declare `params`",
-        _ if spec.requires.is_some() => "it is outside the domains or `requires`",
-        _ => "it is outside the domains",
+        _ if !spec.params_declared => "it is unlike the inputs of the examples and the reference; declare `params`",
+        _ if spec.requires.is_some() => "`params` or `requires` does not allow it",
+        _ => "`params` does not allow it",
     };
     Some(reason.to_owned())
 }
 
-const UNCHECKED: &str = "no check speaks of its outcome";
+const UNCHECKED: &str = "no check says what its outcome should be";
 
 /// Whether the oracle admits a value on trust: it cannot ask a generator, and it lets through more than a proof covers.
 fn is_doubtful(domain: &Domain, value: &Value) -> bool {

@@ -110,7 +110,7 @@ impl<'a> Search<'a> {
     pub fn why_untried(&self) -> &'static str {
         self.obstacle.unwrap_or(match self.runs.iter().all(|run| run.row.is_some()) {
             true if self.misses.unanswered > 0 => "the reference gives no answer on any input that was tried",
-            true if self.misses.refused > 0 => "no input was found that is in the domains and meets `requires`",
+            true if self.misses.refused > 0 => "no input was found that `params` and `requires` allow",
             _ => "no input was found that it applies to",
         })
     }

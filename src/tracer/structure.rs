@@ -151,7 +151,7 @@ impl<'a> Meter<'a> {
         let count = |test: fn(&Measurement) -> bool| self.measured.values().filter(|seen| test(seen)).count();
         match count(|seen| seen.unpriced) {
             0 if count(|seen| seen.limited) <= count(|seen| seen.returned) => None,
-            0 => Some("the meter could not follow most calls"),
+            0 => Some("the cost of most calls could not be measured"),
             _ => Some("it runs a regex whose cost is not known"),
         }
     }

@@ -4,7 +4,7 @@ use crate::base::check_result::{Cause, CheckResult, Status};
 use crate::rules::Finding;
 use crate::spec::Constraint;
 use crate::spec::blame::CheckId;
-use crate::tracer::{Charge, Evidence, Trace};
+use crate::tracer::{Charge, Evidence, Trace, UNLOADABLE};
 
 /// A result for each check of the constraint at `position`, and one for its example rows if it has any.
 pub fn with_trace(
@@ -31,7 +31,7 @@ pub fn with_trace(
             if findings.is_empty() {
                 *result = CheckResult::unknown(
                     Cause::Contradicted,
-                    "the input that static analysis suspects passes when it is run",
+                    "static analysis found a failing input, but that input passes when it is run",
                 );
                 continue;
             }
@@ -51,7 +51,7 @@ pub fn with_trace(
             (Status::Unknown, Some(Evidence::Held(reason)), _) => *result = CheckResult::Tested(reason.clone()),
             (Status::Unknown, Some(Evidence::Open(reason)), _) | (Status::Unknown, None, Some(reason)) => {
                 if let CheckResult::Unknown(_, own) = result {
-                    *own = format!("{own}; {reason}");
+                    *own = with_traced_reason(own, reason);
                 }
             }
             (Status::Unknown | Status::Proved, Some(Evidence::Masked(id)), _) => {
@@ -115,5 +115,13 @@ pub fn examples(trace: &Trace, stands_alone: bool) -> Option<CheckResult> {
         (Some(Evidence::Held(reason)), _) => Some(CheckResult::Tested(reason.clone())),
         (Some(Evidence::Open(reason)), _) | (_, Some(reason)) => Some(CheckResult::unknown(Cause::NotRun, reason)),
         _ => None,
+    }
+}
+
+/// Both halves may stop at the same import, which is then named once.
+fn with_traced_reason(own: &str, traced: &str) -> String {
+    match traced.strip_suffix(UNLOADABLE) {
+        Some(import) if own.contains(import) => format!("{own}; nor can the tracer load it"),
+        _ => format!("{own}; {traced}"),
     }
 }

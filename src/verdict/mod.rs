@@ -12,8 +12,9 @@ use crate::base::check_result::{Cause, CheckResult};
 use crate::base::source::{Loader, Place, Source};
 use crate::frontend::parse::{Entry, EntryBinding, Statements};
 use crate::rules::Finding;
+use crate::spec::blame::CheckId;
 use crate::spec::{BoundSpec, Check, Constraint};
-use crate::tracer::{Target, Trace};
+use crate::tracer::{Charge, Evidence, Target, Trace};
 
 /// The id that a candidate breaks by not parsing.
 pub const SYNTAX: &str = "syntax";
@@ -177,7 +178,20 @@ pub fn assess_examples(trace: &Trace) -> Option<CheckResult> {
     merge::examples(trace, true)
 }
 
-const NO_CHECK: &str = "the spec gives it no check";
+/// The check of the constraint at `index` that a finding is about, unless that is about an example.
+fn broken_check<'s>(subject: &'s Subject, trace: Option<&Trace>, index: usize, finding: &Finding) -> Option<&'s Check> {
+    let Reading::Parsed { decisions, .. } = &subject.reading else { return None };
+    let is_it = |other: &Finding| (other.rule, other.place.range) == (finding.rule, finding.place.range);
+    let is_broken = |check: &usize| {
+        let traced = trace.and_then(|it| it.evidence.get(&Charge::Check(CheckId { constraint: index, check: *check })));
+        decisions[index][*check].findings().iter().any(is_it)
+            || matches!(traced, Some(Evidence::Broken(it)) if is_it(it))
+    };
+    let checks = &subject.bound.spec.constraints[index].checks;
+    (0..checks.len()).find(is_broken).map(|check| &checks[check])
+}
+
+const NO_CHECK: &str = "the spec gives it no check; add one, or `manual: true` to leave it to a person";
 
 /// A fallback answers only for inputs that break nothing else, so statically only once all else is proved.
 fn rival_of_fallback(subject: &Subject, index: usize) -> Option<CheckResult> {
@@ -192,7 +206,8 @@ fn rival_of_fallback(subject: &Subject, index: usize) -> Option<CheckResult> {
         others.find(|(other, decisions)| other.checks.iter().zip(*decisions).any(fails)).map(|(other, _)| &other.id)
     };
     rival(|decision| matches!(decision, CheckResult::Violated(_))).map(|id| CheckResult::masked(id)).or_else(|| {
-        rival(|decision| matches!(decision, CheckResult::Unknown(..)))
-            .map(|id| CheckResult::unknown(Cause::NoProof, format!("it fails, but {id} may be to blame")))
+        rival(|decision| matches!(decision, CheckResult::Unknown(..))).map(|id| {
+            CheckResult::unknown(Cause::NoProof, format!("it fails, but {id} is undecided and may be to blame"))
+        })
     })
 }

@@ -9,11 +9,12 @@ use crate::base::check_result::{Cause, CheckResult};
 use crate::base::complexity::Bound;
 use crate::base::error::Error;
 use crate::base::source::{Place, Range, Source};
+use crate::frontend::parse::module_syntax::DEFAULT;
 use crate::rules;
 use crate::spec::Check;
 use crate::tracer::Trace;
 pub use crate::tracer::outcomes::Outcome;
-use crate::verdict::{Assessment, DROPPED_CONTRACT, LOST_PROOF, SYNTAX, Status, Subject, Verdict};
+use crate::verdict::{Assessment, DROPPED_CONTRACT, LOST_PROOF, SYNTAX, Status, Subject, Verdict, broken_check};
 
 /// A finding spans this many lines at most.
 const MAX_LINES: usize = 4;
@@ -170,6 +171,12 @@ pub struct Finding {
     /// The candidate's entry.
     #[serde(skip)]
     pub(crate) entry: Option<String>,
+    /// How a sentence names the candidate.
+    #[serde(skip)]
+    pub(crate) title: Option<String>,
+    /// What the broken check asks, as in `must not change its arguments`.
+    #[serde(skip)]
+    pub(crate) demand: Option<String>,
     /// Replacements that may mend it.
     #[serde(skip)]
     pub(crate) edits: Vec<(Place, String)>,
@@ -277,6 +284,8 @@ impl Finding {
             label: finding.label.clone(),
             callee: String::new(),
             entry: None,
+            title: None,
+            demand: None,
             edits: finding.edits.clone(),
             is_further: finding.is_further,
             cost: finding.cost.clone(),
@@ -315,18 +324,6 @@ impl Report {
             .pop_if(|last| subject.kin.is_joined && (&last.file, &last.entry) == (&subject.source.path, &entry));
         let name = earlier.as_ref().map_or(&subject.name, |it| &it.name).clone();
         let shown = |id: &String| earlier.as_ref().map_or(id.clone(), |it| it.free_id(id, &subject.kin.spec));
-        for (id, result) in assessment {
-            let text = spec.constraints.iter().find(|it| it.id == *id).and_then(|it| it.text.clone());
-            self.findings.extend(result.findings().iter().map(|finding| Finding {
-                severity: Severity::Error,
-                constraint: Some(shown(id)),
-                constraint_text: text.clone(),
-                candidate: Some(name.clone()),
-                callee: callee.clone(),
-                entry: entry.clone(),
-                ..Finding::of(finding)
-            }));
-        }
         let reasoned = assessment.iter().filter(|(_, result)| !result.reason().is_empty());
         let advised = |result: &CheckResult| match result.cause().and_then(|cause| cause.remedy(trace.is_some())) {
             Some(remedy) => format!("{}. To decide it, {remedy}", result.reason()),
@@ -350,10 +347,10 @@ impl Report {
             } else {
                 Vec::new()
             },
-            name,
+            name: name.clone(),
             file: subject.source.path.clone(),
             artifact: subject.artifact.clone(),
-            entry,
+            entry: entry.clone(),
             lines: chosen_lines(&subject.source),
             verdict: Verdict::of(assessment.iter().map(|(_, result)| result.status())),
             constraints: assessment.iter().map(|(id, result)| (shown(id), result.status())).collect(),
@@ -366,6 +363,20 @@ impl Report {
             demands: assessment.iter().map(|(id, _)| demand(id)).collect(),
             place: subject.place().in_file(),
         };
+        for (id, result) in assessment {
+            let at = spec.constraints.iter().position(|it| it.id == *id);
+            self.findings.extend(result.findings().iter().map(|finding| Finding {
+                severity: Severity::Error,
+                constraint: Some(shown(id)),
+                constraint_text: at.and_then(|at| spec.constraints[at].text.clone()),
+                candidate: Some(name.clone()),
+                callee: callee.clone(),
+                entry: entry.clone(),
+                title: Some(candidate.title()),
+                demand: at.and_then(|at| broken_check(subject, trace, at, finding)).map(|check| check.demand(spec)),
+                ..Finding::of(finding)
+            }));
+        }
         self.candidates.push(earlier.into_iter().fold(candidate, |later, earlier| earlier.joined(later)));
     }
 
@@ -413,6 +424,25 @@ impl Report {
 }
 
 impl Candidate {
+    /// The name of its function, if that has one.
+    pub(crate) fn function(&self) -> Option<&str> {
+        self.entry.as_deref().filter(|name| *name != DEFAULT)
+    }
+
+    pub(crate) fn is_named_after_file(&self) -> bool {
+        let stem = std::path::Path::new(&self.file).file_stem();
+        self.artifact.is_none() && stem.is_some_and(|stem| *stem == *self.name)
+    }
+
+    /// How a sentence names it: by its function, and by its own name too if that says more than its file's does.
+    pub(crate) fn title(&self) -> String {
+        match self.function() {
+            Some(function) if function == self.name || self.is_named_after_file() => format!("`{function}`"),
+            Some(function) => format!("`{function}` ({})", self.name),
+            None => self.name.clone(),
+        }
+    }
+
     /// The id for a constraint of one more spec. Where its own is taken, the spec's name goes before it.
     fn free_id(&self, id: &str, spec: &str) -> String {
         let taken = || self.constraints.iter().map(|it| &it.0).chain(self.manual.iter().map(|it| &it.0));

@@ -35,7 +35,7 @@ fn a_github_annotation_is_one_line_whatever_users_wrote() {
     let run = Project::new(&[SPEC, CODE]).run("lint --format github");
     let start = "::error title=bbcheck K%2C1 input-mutation,file=a%2C b#.js,line=3,endLine=3,col=10,endColumn=19::";
     assert!(run.stdout.starts_with(start) && run.stdout.lines().count() == 1, "{}", run.stdout);
-    assert_has(&run.stdout, "%0Aa, b# breaks K,1: 100%25");
+    assert_has(&run.stdout, "%0A`top` breaks K,1: 100%25");
 }
 
 #[test]

@@ -94,7 +94,13 @@ constraints: { sign: { ensures: result >= 0 }, all: { matches-reference: true, f
     let run = judge(&spec, "const size = (n) => n;");
     assert_eq!(
         (run.status_of("sign"), &run.json()["candidates"][0]["reasons"]["all"]),
-        ("violated".into(), &json!("masked by sign"))
+        (
+            "violated".into(),
+            &json!(
+                "masked by sign. To decide it, mend that constraint first: it takes the blame wherever this \
+                 one was seen to fail"
+            )
+        )
     );
     assert_eq!(judge(&spec, "const size = (n) => n * n;").status_of("all"), "violated");
 }
@@ -271,7 +277,7 @@ fn growth_is_measured_on_the_pairs_of_characters_that_the_code_names() {
 #[test]
 fn a_spec_that_lets_no_input_through_is_named_as_the_cause() {
     for (fault, reason) in [
-        ("requires: xs.lenght > 0\nreference: (xs) => 0", "meets `requires`"),
+        ("requires: xs.lenght > 0\nreference: (xs) => 0", "`params` and `requires` allow"),
         ("reference: (xs) => { for (;;); }", "the reference gives no answer"),
     ] {
         let spec =

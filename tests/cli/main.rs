@@ -22,6 +22,7 @@ mod hooks;
 mod inputs;
 mod judging;
 mod libraries;
+mod messages;
 mod modules;
 mod outcomes;
 #[cfg(unix)]

@@ -50,7 +50,8 @@ fn an_input_outside_the_spec_is_answered_and_changes_no_verdict() {
         json!(actual),
         json!(["throws RangeError", "\"odd\"", "\"odd\"", "\"odd\"", "7", "diverges", "diverges"])
     );
-    assert!(chosen.iter().all(|it| it["passed"].is_null() && it["expected"].is_null() && it["reason"].is_string()));
+    assert!(chosen.iter().all(|it| it["passed"].is_null() && it["reason"].is_string()));
+    assert_eq!((&chosen[0]["expected"], &chosen[1]["expected"]), (&json!("6.5"), &json!("25.5")));
 }
 
 #[test]
@@ -155,7 +156,7 @@ fn the_review_cites_artifacts_and_gives_outcomes_and_grounds() {
         "row      input     expected  first  second\n\
          both     \"x\", \"y\"  \"x|y\"     ok     ok\n\
          blank    \"\", \"`\"   \"|`\"      ok     fails: \"`\"\n\
-         input-1  1, 2      -         \"1|2\"  \"1|2\"\n",
+         input-1  1, 2      \"1|2\"     \"1|2\"  \"1|2\"\n",
     );
 }
 

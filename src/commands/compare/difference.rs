@@ -29,7 +29,7 @@ pub fn between(case: &Case) -> Answer {
         let (red, blue) = match (evaluation.judged(RED), evaluation.judged(BLUE)) {
             (Some(red), Some(blue)) => (red, blue),
             (None, None) => continue,
-            _ => return different("only one of the two has the entry".into()),
+            _ => return different("only one of the two declares the function".into()),
         };
         if let Some(shown) = shown_by_runs(evaluation, red, blue) {
             return different(shown);

@@ -5,7 +5,7 @@
 
 use super::Behaviour;
 use super::fault_localization::{MOST_SAMPLES, Repairs, WorksAlone};
-use super::trial::{FailureKind, Trial};
+use super::trial::{Failure, FailureKind, Trial};
 use crate::analysis::repair::Repair;
 use crate::analysis::symbolic::Patch;
 use crate::analysis::symbolic::evaluate::Folded;
@@ -28,25 +28,18 @@ impl Behaviour<'_> {
         let failure = trial.failures.iter().find(|failure| failure.check == id).unwrap_or(&trial.failures[0]);
         let call = format!("({})", trial.args.iter().map(Data::to_string).collect::<Vec<_>>().join(", "));
         let call =
-            if call.len() > 70 { "the input shown".into() } else { format!("`{}{call}`", cx.program.text(cx.entry)) };
+            if call.len() > 70 { "the failing input".into() } else { format!("`{}{call}`", cx.program.text(cx.entry)) };
         let gives = match &trial.outcome {
             Folded::Returns(value) => format!("gives `{value}`"),
             Folded::Diverges => "never ends".into(),
             other => self.describe(other),
         };
-        let symptom = format!(
-            "{call} {gives}{}",
-            failure.expected.as_ref().map_or(String::new(), |expected| match expected.strip_prefix("throws ") {
-                Some(error) => format!(", where it should throw {error}"),
-                None if !matches!(trial.outcome, Folded::Returns(_)) => format!(", where it should give `{expected}`"),
-                None => format!(", not `{expected}`"),
-            })
-        );
         let exit = trial.exit.filter(|exit| cx.is_own(*exit)).unwrap_or(cx.entry);
         let mend = || self.repair(id, trial, all, works_alone, repairs);
         let check = &spec.constraints[id.constraint].checks[id.check];
         let is_sentinel = matches!(&trial.outcome, Folded::Returns(Data::Null | Data::Undefined | Data::Number(-1.0)))
             && super::forbids_sentinels(check);
+        let symptom = format!("{call} {gives}{}", contrast(check, failure, &trial.outcome));
         let mut finding = match &failure.kind {
             FailureKind::Stray(stray) => {
                 let message = format!(
@@ -117,7 +110,7 @@ impl Behaviour<'_> {
         let mut finding = match repair.patch {
             Patch::Exchange(_, second) => {
                 let message = format!(
-                    "{old} runs before {}, so one reads a value of the wrong step: {symptom}",
+                    "{old} runs before {}, so one of them reads a value from the wrong iteration: {symptom}",
                     cx.quote(program[second].span)
                 );
                 Finding::new(rule, cx.place(repair.span), message, "comes too early")
@@ -162,23 +155,34 @@ impl Behaviour<'_> {
         };
         let sampled = all.iter().filter(|trial| trial.iterations < 100).take(MOST_SAMPLES).count();
         match self.deciding_test(trial, all, &passes, &passes).filter(|(_, score)| *score == sampled) {
-            Some((test, _)) => {
-                let span = self.cx.program[test].span;
-                let message = format!("{} takes a way out that is not always right: {symptom}", self.cx.quote(span));
-                Finding::new(rule, self.cx.place(span), message, "decides too soon").help("remove this special case")
-            }
+            Some((test, _)) => self.wrong_branch(rule, self.cx.program[test].span, &symptom),
             None => match self.first_wrong_step(trial) {
                 Some(step) => {
                     let message =
-                        format!("{} is the first step to part from the reference: {symptom}", self.cx.quote(step));
+                        format!("{} is the first step that differs from the reference: {symptom}", self.cx.quote(step));
                     Finding::new(rule, self.cx.place(step), message, "first differs here")
                         .related(self.cx.place(exit), "gives this outcome")
                         .help("compare this step with the reference's")
                 }
-                None => Finding::new(rule, self.cx.place(exit), symptom, "gives this outcome")
-                    .help("compare each step with what the spec asks for"),
+                None => Finding::new(rule, self.cx.place(exit), symptom, "gives this outcome").help(self.demand(id)),
             },
         }
+    }
+
+    fn wrong_branch(&self, rule: &'static str, test: Span, symptom: &str) -> Finding {
+        let (place, code) = (self.cx.place(test), self.cx.quote(test));
+        // An object pattern has a test that nobody wrote, for `null` and `undefined`.
+        if self.cx.program.text(test).starts_with('{') {
+            let message = format!("{code} is given no object to destructure: {symptom}");
+            return Finding::new(rule, place, message, "throws here").help("pass an object, or give it a default");
+        }
+        let message = format!("{code} picks a branch that is not always right: {symptom}");
+        Finding::new(rule, place, message, "decides too soon").help("remove this special case")
+    }
+
+    fn demand(&self, id: CheckId) -> String {
+        let spec = self.oracle.spec;
+        format!("the function {}", spec.constraints[id.constraint].checks[id.check].demand(spec))
     }
 
     /// The literal in the candidate that spells a value.
@@ -206,14 +210,28 @@ impl Behaviour<'_> {
         let finding = Finding::new(
             "sentinel-return",
             self.cx.place(exit),
-            format!("{symptom}, and the contract allows no such sentinel"),
+            format!("{symptom}: the spec allows no \"not found\" value here"),
             label,
         );
         let origin = self.literal_for(value).filter(|origin| !exit.contains(*origin));
         origin
             .into_iter()
             .fold(finding.help("return the result that the spec gives for this case"), |finding, origin| {
-                finding.related(self.cx.place(origin), "the sentinel comes from here")
+                finding.related(self.cx.place(origin), "that value comes from here")
             })
+    }
+}
+
+/// What follows a wrong outcome: the right one, or else the condition that it fails.
+fn contrast(check: &Check, failure: &Failure, outcome: &Folded) -> String {
+    match (&failure.expected, outcome) {
+        (Some(expected), _) if let Some(error) = expected.strip_prefix("throws ") => {
+            format!(", where it should throw {error}")
+        }
+        (Some(expected), Folded::Returns(_)) => format!(", not `{expected}`"),
+        (Some(expected), _) => format!(", where it should give `{expected}`"),
+        (None, Folded::Returns(_)) => format!(", {}", check.shortfall()),
+        (None, Folded::Throws { .. }) => ", where it should give a result".into(),
+        (None, _) => String::new(),
     }
 }

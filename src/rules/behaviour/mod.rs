@@ -67,10 +67,13 @@ pub fn decide(cx: &RuleContext, oracle: &Oracle, terms: &Terms, access: &Access)
         params.iter().map(|param| terms.sort_of(&plain(param), &|text| oracle.literal(text))).collect()
     };
     let Some(params) = oracle.spec.params.as_deref().and_then(sorts) else {
-        return all_unknown("the spec gives no domain for each parameter that can be followed without running code");
+        return all_unknown(
+            "what the parameters can be is not known without running code; give each a type such as `int` \
+             or `{ array: string }` under `params`",
+        );
     };
     if oracle.spec.driver.is_some() && oracle.linked.driver.is_none() {
-        return all_unknown("the driver cannot be followed");
+        return all_unknown("the spec's `driver` cannot be followed without running it");
     }
     let mut decisions = Behaviour::new(cx, oracle, terms, access, &params).decide();
     let exotic = oracle.spec.params.iter().flatten().find(|param| param.domain.holds(&Domain::is_exotic));
@@ -244,7 +247,8 @@ impl<'a> Behaviour<'a> {
 
     /// `None` if no proof was found.
     fn proved(&self, id: CheckId, proofs: &Proofs) -> Option<CheckResult> {
-        const TOO_DEEP: &str = "within the declared domain this recursion may go deeper than the engine's stack allows";
+        const TOO_DEEP: &str =
+            "on inputs that `params` allows, this recursion may go deeper than the engine's stack allows";
         let reason = proofs.reasons.get(&id)?;
         Some(match proofs.overflow {
             Some(span) => self.cx.unknown(span, Cause::EngineDependent, TOO_DEEP),

@@ -36,7 +36,10 @@ impl Behaviour<'_> {
                 CheckResult::unknown(Cause::AnalysisLimit, format!("no proof was found within the limit of {limit}"))
             }
             (.., Some(span)) => cx.unknown(span, Cause::NoProof, "this loop is not known to end"),
-            _ => CheckResult::unknown(Cause::NoProof, "no proof was found, and no boundary input breaks it"),
+            _ => CheckResult::unknown(
+                Cause::NoProof,
+                "no proof was found, and none of the edge cases that were tried breaks it",
+            ),
         }
     }
 }
@@ -45,6 +48,7 @@ fn describe(Obstacle { cause, what }: &Obstacle) -> String {
     match cause {
         Cause::AnalysisLimit => format!("{what} is past a limit of the analysis"),
         Cause::EngineDependent => format!("{what} may be more than the engine allows"),
+        Cause::UnseenCode => format!("{what} cannot be followed"),
         _ => format!("{what} cannot be followed without running it"),
     }
 }
@@ -55,7 +59,9 @@ pub fn outside_domain(witness: Option<Vec<Data>>) -> CheckResult {
         Some(args) => format!("fails on ({})", args.iter().map(Data::to_string).collect::<Vec<_>>().join(", ")),
         None => "is not proved of other values of their types".into(),
     };
-    let reason =
-        format!("it holds for the domains that were derived, but {elsewhere}; declare `params` to say which count");
+    let reason = format!(
+        "it holds for inputs like those of the examples and the reference, but {elsewhere}; declare \
+         `params` to say which inputs count"
+    );
     CheckResult::unknown(Cause::IncompleteSpec, reason)
 }

@@ -204,7 +204,7 @@ impl Linker<'_> {
         role: Role,
     ) -> Result<(serde_json::Value, String), Unlinked> {
         if let Some(what) = self.index[file].unread() {
-            return Err(Unlinked::Import(format!("{what} cannot be loaded")));
+            return Err(Unlinked::Import(format!("{what}{}", super::UNLOADABLE)));
         }
         let (source, is_subject) = (self.index[file].source.clone(), role == Role::Subject);
         let mut edits = edits::Edits::default();

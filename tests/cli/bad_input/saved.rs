@@ -29,7 +29,7 @@ fn every_kind_of_file_is_read_as_windows_saves_it() {
         r#"{ "version": 1, "findings": [{ "file": "größe.js", "rule": "loop-bound", "code": "CODE", "count": 1 }] }"#;
     let code = overrun("total");
     for (name, text, words, expected) in [
-        ("it.yml", spec, "lint größe.js --spec it.yml", "größe breaks É: Is quick."),
+        ("it.yml", spec, "lint größe.js --spec it.yml", "`total` breaks É: Is quick."),
         (
             "it.json",
             "{\n\"constraints\": {\"A\": {\"time\": \"O(1)\"}}\n}\n",
@@ -39,7 +39,7 @@ fn every_kind_of_file_is_read_as_windows_saves_it() {
         ("bbcheck.yml", "rules:\n  loop-bound: error\n", "lint größe.js", "1 error"),
         ("bbcheck-baseline.json", &baseline.replace("CODE", &code), "lint größe.js", "0 warnings"),
         ("tâche.yml", TASK, "lint tâche.yml --spec given.yaml", "tâche.yml:7:"),
-        ("all.jsonl", BATCH, "lint all.jsonl --spec given.yaml", "é breaks A"),
+        ("all.jsonl", BATCH, "lint all.jsonl --spec given.yaml", "[é:1:"),
         ("it.json", "{\n\"log_regex\": \"sum \\\\+=\"\n}\n", "scan größe.js --signatures it.json", "1 hit"),
         ("a.js", "// é\nconst last = (xs) => xs.pop();\n", "infer a.js", "last"),
     ] {
