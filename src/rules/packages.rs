@@ -81,8 +81,10 @@ pub fn decide_with_their_code(cases: &[Case], decided: &mut [Decided], decide: i
     for (first, second) in open.into_iter().zip(again) {
         for (own, other) in first.results.iter_mut().flatten().zip(second.results.into_iter().flatten()) {
             if own.cause().is_some() && other.cause().is_none() {
-                if matches!(other, CheckResult::Proved(_)) && first.assumes.is_empty() {
-                    first.assumes.clone_from(&second.assumes);
+                if matches!(other, CheckResult::Proved(_)) {
+                    let more: Vec<String> =
+                        second.assumes.iter().filter(|it| !first.assumes.contains(it)).cloned().collect();
+                    first.assumes.extend(more);
                 }
                 *own = other;
             }
