@@ -1,5 +1,6 @@
 //! Finds out whether JSX is compiled for code of the program's own, as opposed to a library.
 
+use memchr::memmem;
 use swc_atoms::Atom;
 
 use crate::base::source::{FileSettings, Source};
@@ -7,9 +8,12 @@ use crate::frontend::parse::{Parsed, module_syntax};
 
 /// Its name or its module, and whether the file declares it.
 pub fn find(source: &Source, parsed: &Parsed, settings: &FileSettings) -> Option<(Atom, bool)> {
-    (source.text.contains("/>") || source.text.contains("</")).then_some(())?;
-    let pragma = |word: &str| {
-        let mut rests = source.text.split(word).skip(1).filter(|rest| rest.starts_with([' ', '\t']));
+    let after = |word: &'static str| {
+        memmem::find_iter(source.text.as_bytes(), word).map(move |at| &source.text[at + word.len()..])
+    };
+    after("/>").chain(after("</")).next()?;
+    let pragma = |word: &'static str| {
+        let mut rests = after(word).filter(|rest| rest.starts_with([' ', '\t']));
         rests.next()?.split_whitespace().next().map(|it| it.trim_end_matches("*/"))
     };
     let is_own = |specifier: &str| specifier.starts_with(['.', '#', '~', '/']) || specifier.starts_with("@/");

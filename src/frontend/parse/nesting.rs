@@ -55,10 +55,20 @@ impl Angles {
     }
 }
 
+/// The parser takes up to 5 KB of stack for a bracket, and about 1 KB for any other byte. The walk that follows it
+/// refuses what is too deep for the rest of the program.
+fn is_too_small_to_overflow(bytes: &[u8]) -> bool {
+    let openers = |chunk: &[u8]| {
+        chunk.iter().map(|it| u8::from(*it == b'(') + u8::from(*it | 32 == b'{') + u8::from(*it == b'<')).sum::<u8>()
+    };
+    bytes.len() <= 48 << 10
+        && bytes.chunks(u8::MAX.into()).map(|it| usize::from(openers(it))).sum::<usize>() <= MAX_DEPTH
+}
+
 /// Adds up what is open at each point: brackets, and the links of a chain such as `a=>a=>…` or `!!!…`.
 pub fn scan(text: &str, has_jsx: bool) -> Result<(), SyntaxError> {
     let bytes = text.as_bytes();
-    if bytes.len() * (BRACKET_WEIGHT + 1) <= MAX_WEIGHT {
+    if is_too_small_to_overflow(bytes) {
         return Ok(());
     }
     if bytes.len() > MAX_ITEMS && memchr::memchr2_iter(b';', b',', bytes).count() > MAX_ITEMS {
