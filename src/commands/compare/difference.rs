@@ -39,7 +39,7 @@ pub fn between(case: &Case) -> Answer {
         let places = [red, blue].map(|judged| located(&judged.source.place(judged.entry.range))).join(" and ");
         let means = [RED, BLUE].map(|side| means(&reach[side], &forms[side]));
         if forms[RED] == forms[BLUE] {
-            evidence.push(format!("{places} have the same normal form"));
+            evidence.push(format!("{places} are the same code, apart from spelling"));
         } else if means[RED] == means[BLUE]
             && (reduces_to(case, evaluation, red, blue) || reduces_to(case, evaluation, blue, red))
         {
@@ -52,7 +52,7 @@ pub fn between(case: &Case) -> Answer {
             } else {
                 format!(": red has {}; blue has {}", how[RED], how[BLUE])
             };
-            return different(format!("{places} have different normal forms{detail}"));
+            return different(format!("{places} differ in more than spelling{detail}"));
         }
     }
     match [RED, BLUE].into_iter().find_map(|side| Some((side, unmatched(case, side)?))) {
@@ -60,7 +60,7 @@ pub fn between(case: &Case) -> Answer {
             different(format!("only {} has this form of {} ({})", NAMES[side], own.title(), located(&own.place())))
         }
         None if evidence.is_empty() => {
-            Answer { holds: false, evidence: vec!["their declarations have the same normal forms".into()] }
+            Answer { holds: false, evidence: vec!["their declarations are the same code, apart from spelling".into()] }
         }
         None => Answer { holds: false, evidence },
     }

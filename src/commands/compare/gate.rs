@@ -150,7 +150,7 @@ fn in_scope(case: &Case) -> Answer {
         scope::trespasses(case, BLUE).with(Status::Violated).map(|fault| format!("blue {fault}")).collect();
     let reached: Vec<String> =
         case.reach[BLUE].iter().filter(|it| !it.name.is_empty()).map(|it| it.title()).take(8).collect();
-    let within = if reached.is_empty() { "the entry's reach".into() } else { reached.join(", ") };
+    let within = if reached.is_empty() { "the code that the checked function uses".into() } else { reached.join(", ") };
     let ground = match case.base() {
         Some(_) => format!("blue changes nothing in the base beyond {within}, and adds no dead code"),
         None => format!("blue has no dead code in or beside {within}"),

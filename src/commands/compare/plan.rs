@@ -153,7 +153,7 @@ fn find(trees: &[Tree], side: Side, patterns: &[String], bound: &BoundSpec, libr
         (several, _) => {
             let places: Vec<String> =
                 several.iter().map(|(_, source, entry)| located(&source.place(entry.range))).collect();
-            Err(Error::new(format!("{} has the entry more than once: {}", tree.label, places.join(", ")))
+            Err(Error::new(format!("{} has the function to check more than once: {}", tree.label, places.join(", ")))
                 .help("compare the files that are meant, or make `entry` name one function"))
         }
     }

@@ -17,7 +17,7 @@ pub fn standing(case: &Case, side: Side) -> Standing {
     for (key, declaration) in additions(case, side) {
         let what = if declaration.kind == Kind::Statement { "" } else { "the export " };
         let evidence = format!(
-            "adds {what}{}, which the entry does not reach ({})",
+            "adds {what}{}, which the checked function does not use ({})",
             declaration.title(),
             located(&declaration.place())
         );
@@ -53,7 +53,7 @@ pub fn trespasses(case: &Case, side: Side) -> Standing {
                 Some(_) => continue,
             };
             let place = located(&counterpart(before, &own).unwrap_or(before).place());
-            let evidence = format!("{verb} {}, which the entry does not reach ({place})", before.title());
+            let evidence = format!("{verb} {}, which the checked function does not use ({place})", before.title());
             standing.fault(format!("change {key} {}", before.name), evidence);
         }
         let (live, was_live) = (live(case, side, &own), live(case, BASE, &old));
@@ -154,7 +154,7 @@ fn other_files(case: &Case, side: Side, standing: &mut Standing) {
         let is_related = before.prose.is_some() || is_test(key) || is_named || (is_manifest && imports_package);
         if !is_related {
             let verb = if own.others.contains_key(key) { "changes" } else { "removes" };
-            standing.fault(format!("file {key}"), format!("{verb} {key}, which the entry does not reach"));
+            standing.fault(format!("file {key}"), format!("{verb} {key}, which the checked function does not use"));
         }
     }
     for key in base.sources.keys().filter(|key| is_test(key) && !base.is_lone() && !own.sources.contains_key(*key)) {
