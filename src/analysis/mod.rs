@@ -13,6 +13,7 @@ pub mod summaries;
 pub mod symbolic;
 #[cfg(test)]
 mod tests;
+pub mod value_graph;
 
 use crate::base::check_result::Cause;
 use crate::frontend::ir::{Atom, Expr, Kind, Program, Span, UnitId, VarId};

@@ -88,6 +88,18 @@ pub fn methods(member: Member) -> &'static [(Builtin, &'static Row)] {
     METHODS.get(&member).map_or(&[], Vec::as_slice)
 }
 
+/// The row of a method whose receiver's class is not known.
+pub fn usual_row(member: Member) -> Option<&'static Row> {
+    let of = |owner: &Owner| methods(member).iter().find(|(builtin, _)| *builtin == Builtin::Method(*owner, member));
+    USUAL_OWNERS.iter().find_map(of).map(|(_, row)| *row)
+}
+
+/// How a method of this name calls its callback for the elements of a list, if it does.
+pub fn calls_back(name: &str) -> Calls {
+    let calls = Builtin::method(Owner::Array, name).and_then(Builtin::row).map(|row| row.calls);
+    calls.filter(|calls| matches!(calls, Calls::Each | Calls::Until | Calls::Reduce)).unwrap_or(Calls::Never)
+}
+
 /// The row for a path such as `Math.max`, `Array#map` or `process.stdout.write`.
 pub fn lookup(path: &str) -> Option<&'static Row> {
     let is_host_call = || Owner::at_root_of(path).is_some_and(Owner::is_outside_world);

@@ -104,8 +104,8 @@ fn patterns_of<'a>(charges: impl IntoIterator<Item = &'a Charge<'a>>) -> Vec<Str
 }
 
 impl Unit<'_> {
-    fn warnings(self, parsed: &Parsed) -> Examined {
-        match guarded(|| rules::warnings(self.source, parsed)) {
+    fn warnings(self, find: impl FnOnce() -> Vec<Finding>) -> Examined {
+        match guarded(find) {
             Ok(findings) => Examined { findings, ..Examined::default() },
             Err(failure) => {
                 Examined { errors: vec![Error::new(format!("{}: {failure}", self.source.path))], ..Examined::default() }
@@ -144,9 +144,10 @@ impl Unit<'_> {
         if charges.is_empty() && !always_warns {
             return;
         }
-        let is_harmless = |tree| guarded(|| !rules::may_warn(self.source, tree)) == Ok(true);
-        if charges.is_empty() && parse::parse_unresolved(self.source).is_ok_and(is_harmless) {
-            return;
+        if charges.is_empty()
+            && let Ok(tree) = parse::parse_unresolved(self.source)
+        {
+            return examined.absorb(self.warnings(|| rules::warnings_of_tree(self.source, tree)));
         }
         let subject = |name: &str, bound: &Arc<BoundSpec>, reading, kin| Subject {
             name: name.to_owned(),
@@ -174,9 +175,10 @@ impl Unit<'_> {
             }
         };
         let found = self.entries(&parsed, &charges, &must_hold_entry, &mut examined.errors);
+        let warn = || self.warnings(|| rules::warnings(self.source, &parsed));
         let (decided, warned) = match found.is_empty() {
-            true => (Vec::new(), always_warns.then(|| self.warnings(&parsed))),
-            false => rayon::join(|| self.decide(&parsed, &found), || Some(self.warnings(&parsed))),
+            true => (Vec::new(), always_warns.then(warn)),
+            false => rayon::join(|| self.decide(&parsed, &found), || Some(warn())),
         };
         let mut found: Vec<(Found, Decided)> = found.into_iter().zip(decided).collect();
         if charges.len() > 1 {

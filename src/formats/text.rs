@@ -69,7 +69,7 @@ pub fn witness_rows(finding: &Finding) -> Vec<(&'static str, String)> {
     rows.insert(if witness.overlaps { 0 } else { rows.len() }, ("input", call(&witness.args)));
     rows.extend(witness.example.iter().map(|id| ("example", id.clone())));
     let [expected, actual] =
-        if finding.rule == "input-mutation" { ["before", "after"] } else { ["expected", "actual"] };
+        if finding.rule == crate::rules::input_mutation::ID { ["before", "after"] } else { ["expected", "actual"] };
     rows.extend(witness.expected.iter().map(|value| (expected, brief(value))));
     rows.extend(witness.actual.iter().map(|value| (actual, brief(value))));
     rows

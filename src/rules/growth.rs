@@ -1,7 +1,7 @@
-//! `time-bound` and `per-iteration-growth`: time or memory grows faster than a bound allows.
+//! Holds time and memory against a bound. What takes too long is `time-bound`.
 
 use super::context::RuleContext;
-use super::{Cause, CheckResult, Finding};
+use super::{Cause, CheckResult, Finding, per_iteration_growth};
 use crate::analysis::cost::{Cost, Direction, Part, PartKind, Upper};
 use crate::analysis::flow::log::{
     Event, EventKind, Log, ObjectId, ObjectKind, Point, RegionId, RegionKind, Source, Work,
@@ -226,21 +226,11 @@ impl<'a> Limit<'a> {
                 "not constant time",
                 "use `push`, an index, a `Set` or a `Map`, which take constant time",
             ),
-            PartKind::Stack(_) => (
-                "per-iteration-growth",
-                "keeps a stack frame per step",
-                "one more frame",
-                "use a loop: tail calls keep their frames too",
-            ),
+            PartKind::Stack(_) => per_iteration_growth::STACK,
             PartKind::Holds(object) if at.region == RegionId::ROOT || is_key_list(log, object) => {
-                ("per-iteration-growth", "grows with the input", "as large as the input", "read the input in place")
+                per_iteration_growth::COPY
             }
-            PartKind::Holds(object) => (
-                "per-iteration-growth",
-                if log[object].kind == ObjectKind::Text { "grows in each step" } else { "gains an entry in each step" },
-                "grows here",
-                "keep only the running values that the next step needs",
-            ),
+            PartKind::Holds(object) => per_iteration_growth::in_each_step(log[object].kind == ObjectKind::Text),
         };
         let (subject, allowed) = (describe(cx, self.flow, part), self.flow.prose(&self.bound));
         let message = format!("{subject} {cause}, so {what} is {}, not {allowed}", self.amount(excess));

@@ -3,15 +3,23 @@
 mod allocation;
 mod ambient;
 mod behaviour;
+mod boolean_comparator;
+pub mod check_order;
 mod context;
+mod contradictory_status;
+mod dead_check;
+pub mod endless_loop;
 mod extra_pass;
 mod forbidden_call;
 mod growth;
 pub mod infer;
-mod input_mutation;
-mod module_state;
+pub mod input_mutation;
+pub mod loop_bound;
+pub mod module_state;
 mod named;
 mod packages;
+mod per_iteration_growth;
+mod sentinel_return;
 mod shared_result;
 mod structural;
 mod summarised;
@@ -25,7 +33,7 @@ pub use crate::base::check_result::{Cause, CheckResult};
 pub use crate::base::finding::{Finding, Witness};
 
 pub use self::summarised::{Batch, with_batch};
-pub use self::warnings::{may_warn, warnings};
+pub use self::warnings::{warnings, warnings_of_tree};
 use rustc_hash::FxHashMap;
 
 use self::behaviour::oracle::{Linked, Oracle};
@@ -191,7 +199,13 @@ fn decide_entry(
     named::decide(case, warnings, &mut decisions);
     let mut all: CheckResults = vec![Vec::new(); case.spec.constraints.len()];
     for (id, _) in checks(case.spec) {
-        let unseen = || cx.unknown(cx.entry, Cause::UnseenCode, "the entry is not a function that can be followed");
+        let unseen = || {
+            cx.unknown(
+                cx.entry,
+                Cause::UnseenCode,
+                "the name to check does not lead to a function that can be followed",
+            )
+        };
         all[id.constraint].push(decisions.remove(&id).unwrap_or_else(unseen));
     }
     Decided { results: all, assumes, warnings: unknown_name::find(cx, case.spec) }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::behaviour::{self, asks_for_bounds};
-use super::structural::meanings;
+use super::structural::{check_behind, meanings};
 use super::{Case, Cause, CheckResult, Finding, warnings};
+use super::{behaviour, check_order, loop_bound, sentinel_return};
 use crate::base::error::Result;
 use crate::frontend::parse::{self, Entry, Pattern};
 use crate::signatures;
@@ -34,10 +34,9 @@ pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxH
                 .chain(unasked.get_or_init(|| warnings(case.source, case.parsed)).clone())
                 .collect()
         });
-        // These two have a check of their own, which looks at the entry alone.
-        let is_named = |finding: &&Finding| {
-            rules.iter().any(|rule| rule == finding.rule) && !matches!(finding.rule, "loop-bound" | "module-state")
-        };
+        // A rule that stands for a check is decided as that, which looks at the entry alone.
+        let has_check = |rule: &str| rule == loop_bound::ID || check_behind(rule).is_some();
+        let is_named = |finding: &&Finding| rules.iter().any(|rule| rule == finding.rule) && !has_check(finding.rule);
         let (mut findings, mut obstacle) = (drawn.iter().filter(is_named).cloned().collect::<Vec<_>>(), None);
         for named in rules.iter().filter_map(|rule| signatures::named(rule, case.spec)) {
             match named.and_then(|all| {
@@ -48,21 +47,35 @@ pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxH
             }
         }
         findings.retain(|finding| !belongs_to_a_rival(case, finding));
+        // Where a rule reports on a check, only a failing input breaks it.
+        let is_hint =
+            |it: &mut Finding| it.witness.is_none() && [sentinel_return::ID, check_order::ID].contains(&it.rule);
+        let hints: Vec<Finding> = findings.extract_if(.., is_hint).collect();
         let own = match obstacle {
             _ if !findings.is_empty() => CheckResult::Violated(findings),
             Some(reason) => CheckResult::Unknown(Cause::AnalysisLimit, reason),
             None => rules
                 .iter()
                 .find_map(|rule| lacks_grounds(rule, case.spec, decisions))
+                .or_else(|| hints.first().map(unconfirmed))
                 .unwrap_or_else(|| CheckResult::Proved("these rules find nothing".into())),
         };
         match decisions.remove(&id) {
             Some(earlier) => decisions.insert(id, earlier.and(own)),
             // The entry could not be followed, so the rules that look at it did not run.
-            None if own.findings().is_empty() && (asks_for_bounds(check) || !meanings(check).is_empty()) => None,
+            None if own.findings().is_empty() && (loop_bound::is_named(check) || !meanings(check).is_empty()) => None,
             None => decisions.insert(id, own),
         };
     }
+}
+
+fn unconfirmed(warning: &Finding) -> CheckResult {
+    let place = warning.place.in_file();
+    let line = place.source.line_of(place.range.start);
+    CheckResult::unknown(
+        Cause::NoProof,
+        format!("`{}` warns of line {line}, but no failing input is known", warning.rule),
+    )
 }
 
 /// The checks whose violations a rule words, if it finds nothing without them.
@@ -71,12 +84,12 @@ fn grounds(rule: &str) -> Option<fn(&Check) -> bool> {
         "time-bound" => |check| matches!(check, Check::Time(_)),
         "measured-growth" => |check| matches!(check, Check::Time(_) | Check::Space(_)),
         "forbidden-call" => |check| matches!(check, Check::Forbid(_)),
-        "check-order" => |check| matches!(check, Check::Order(_)),
+        check_order::ID => |check| matches!(check, Check::Order(_)),
         "check-boundary" | "missing-check" | "extra-check" => {
             |check| matches!(check, Check::Guards(_) | Check::Otherwise(_))
         }
         "unlisted-result" => |check| matches!(check, Check::ResultOneOf(_)),
-        "sentinel-return" => behaviour::forbids_sentinels,
+        sentinel_return::ID => behaviour::forbids_sentinels,
         "wrong-result" | "update-order" | "counterexample" | "divergence" => Check::is_behavioural,
         "load" | "outside-examples" | "unused-ignore" | "unused-spec" | "lost-proof" | "dropped-contract" => |_| false,
         _ => return None,
@@ -88,13 +101,14 @@ fn lacks_grounds(rule: &str, spec: &Spec, decisions: &FxHashMap<CheckId, CheckRe
     let is_ground = grounds(rule)?;
     let mut ids = checks(spec).filter(|(_, check)| is_ground(check)).map(|(id, _)| id).peekable();
     if ids.peek().is_none() {
-        let reason =
-            format!("`{rule}` has nothing to go on; add the kind of check that `bbcheck explain {rule}` shows");
+        let reason = format!(
+            "`{rule}` reports on a kind of check that this spec lacks; `bbcheck explain {rule}` shows what to add"
+        );
         return Some(CheckResult::unknown(Cause::IncompleteSpec, reason));
     }
     ids.find_map(|id| {
         let cause = decisions.get(&id).map_or(Some(Cause::UnseenCode), CheckResult::cause)?;
-        let reason = format!("`{rule}` goes by {}, which is undecided", spec.constraints[id.constraint].id);
+        let reason = format!("`{rule}` reports on {}, which is undecided", spec.constraints[id.constraint].id);
         Some(CheckResult::unknown(if cause == Cause::Masked { Cause::NoProof } else { cause }, reason))
     })
 }

@@ -158,7 +158,7 @@ impl<'a, 'p> Structural<'a, 'p> {
                 decisions.entry(id).or_insert_with(|| {
                     CheckResult::Unknown(
                         Cause::UnseenCode,
-                        format!("the entry has no method `{method}` that can be followed"),
+                        format!("the class has no method `{method}` that can be followed"),
                     )
                 });
             }
@@ -218,20 +218,24 @@ pub fn applies_to_member(check: &Check, method: Option<&str>, name: Option<&str>
 
 /// The structural checks that a check stands for. Naming the rule behind one in `rules:` asks for it too.
 pub fn meanings(check: &Check) -> Vec<Check> {
-    let behind = |rule: &String| match &**rule {
-        "module-state" => Some(Check::Stateless),
-        "input-mutation" => Some(Check::KeepsInput(None)),
+    match check {
+        Check::Rules(rules) => rules.iter().filter_map(|rule| check_behind(rule)).collect(),
+        _ if behaviour::concerns(check) => Vec::new(),
+        _ => vec![check.clone()],
+    }
+}
+
+/// The check that a rule reports on, if it needs no value.
+pub fn check_behind(rule: &str) -> Option<Check> {
+    match rule {
+        module_state::ID => Some(Check::Stateless),
+        input_mutation::ID => Some(Check::KeepsInput(None)),
         "nondeterminism" => Some(Check::Deterministic),
         "io-access" => Some(Check::NoIo),
         "shared-result" => Some(Check::FreshResult),
         "allocation" => Some(Check::NoAllocation),
-        "per-iteration-growth" => Some(Check::Space(crate::base::complexity::Bound::ONE)),
+        super::per_iteration_growth::ID => Some(Check::Space(crate::base::complexity::Bound::ONE)),
         "extra-pass" => Some(Check::Passes(1)),
         _ => None,
-    };
-    match check {
-        Check::Rules(rules) => rules.iter().filter_map(behind).collect(),
-        _ if behaviour::concerns(check) => Vec::new(),
-        _ => vec![check.clone()],
     }
 }

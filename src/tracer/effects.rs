@@ -6,6 +6,7 @@ use super::search::Search;
 use super::structure::Meter;
 use super::{Evidence, inputs_counted};
 use crate::base::finding::{Finding, Witness};
+use crate::rules::{input_mutation, module_state};
 use crate::spec::Check;
 
 /// How many inputs are called twice, for a check that static analysis left open and for one that it proved.
@@ -82,7 +83,7 @@ fn keeps_input(search: &mut Search, meter: &mut Meter, params: Option<&[usize]>,
     let finding = |search: &Search, param: usize, probe: usize, verb: &str| {
         let message = format!("a call {verb} {}", name(search, param));
         let label = if probe == 0 { "the write happens in this function" } else { "the first write happens here" };
-        Finding::new("input-mutation", search.target.place_of(search.sites, probe), message, label)
+        Finding::new(input_mutation::ID, search.target.place_of(search.sites, probe), message, label)
             .help("work on a copy")
     };
     if let Some(mut index) = changed.filter(|_| !has_driver) {
@@ -166,7 +167,7 @@ fn stateless(search: &mut Search, is_open: bool) -> Evidence {
             "this function carries state between calls"
         };
         let finding = Finding::new(
-            "module-state",
+            module_state::ID,
             search.target.place_of(search.sites, write.map_or(0, |(at, _)| at + 1)),
             message,
             label,

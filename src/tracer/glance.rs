@@ -7,6 +7,7 @@ use super::search::Search;
 use super::structure::Meter;
 use crate::base::complexity::Bound;
 use crate::inputs::{self, Family};
+use crate::rules::loop_bound;
 use crate::spec::Check;
 
 const SIZES: [usize; 2] = [24, 384];
@@ -32,7 +33,7 @@ pub fn agrees(search: &mut Search, meter: &mut Meter, check: &Check) -> bool {
             let is_read = |at: usize| seen.reads[*param].contains(&at);
             seen.lengths.get(*param).copied().flatten().is_none_or(|length| (0..length).all(is_read))
         }
-        Check::Rules(rules) if rules.iter().any(|rule| rule == "loop-bound") => {
+        _ if loop_bound::is_named(check) => {
             let mut strays =
                 |index: usize| meter.measure(search.runs[index].text.clone(), Mode::Watch).outside.is_some();
             !search.sample(6).into_iter().any(&mut strays)

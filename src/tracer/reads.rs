@@ -8,6 +8,7 @@ use super::structure::Meter;
 use super::{Evidence, inputs_counted};
 use crate::base::finding::Finding;
 use crate::inputs::{self, Family};
+use crate::rules::loop_bound;
 use crate::spec::Value;
 
 /// The two sizes at which passes are counted. Both are past the 256 values that a table of bytes has.
@@ -99,8 +100,7 @@ pub fn covers(search: &mut Search, meter: &mut Meter, param: usize) -> Evidence 
                 .enumerate()
                 .position(|(at, site)| site.kind == SiteKind::Turn && search.runs[gaps[0].0].hit(at));
             let place = search.target.place_of(search.sites, turn.map_or(0, |at| at + 1));
-            let finding =
-                Finding::new("loop-bound", place, format!("no traced call reads the {end} element"), "likely here");
+            let finding = loop_bound::traced_unread_end(place, end);
             return broken(finding, search.witness(gaps[0].0));
         }
     }
@@ -142,15 +142,13 @@ fn end_matters(search: &mut Search, runs: &[usize], param: usize, is_last: bool)
 }
 
 pub fn rules(search: &Search, meter: &mut Meter, rules: &[String]) -> Option<Evidence> {
-    if !rules.iter().any(|rule| rule == "loop-bound") {
+    if !rules.iter().any(|rule| rule == loop_bound::ID) {
         return None;
     }
     let watched = meter.watch(search);
     if let Some((index, (key, probe))) = watched.iter().find_map(|(index, seen)| Some((*index, seen.outside.as_ref()?)))
     {
-        let message = format!("a call reads index {key}, which is outside the array");
-        let finding =
-            Finding::new("loop-bound", search.target.place_of(search.sites, *probe), message, "the read happens here");
+        let finding = loop_bound::traced_stray_read(search.target.place_of(search.sites, *probe), key);
         return Some(broken(finding, search.witness(index)));
     }
     let is_clear = rules.len() == 1 && !watched.is_empty() && watched.iter().all(|(_, seen)| !seen.strays);

@@ -1,8 +1,9 @@
-//! Edits that a spec determines. One is kept only if the edited code is then proved to meet the constraint.
+//! Edits that a spec or a warning determines. One for a constraint is kept only if that is then proved.
 
 mod near_misses;
 mod reorder;
 mod slices;
+mod warnings;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use crate::check::Options;
 use crate::commands::compare::code::outline::{Item, Outline};
 use crate::frontend::input;
 use crate::frontend::parse;
+use crate::rules::{check_order, endless_loop, loop_bound};
 use crate::verdict::Status;
 use crate::verdict::report::{Finding, Report};
 use crate::workspace::project::Checker;
@@ -24,7 +26,7 @@ const MAX_TRIES: usize = 24;
 /// How many edits are made one after another.
 const MAX_EDITS: usize = 100;
 /// The rules whose findings may come of a comparison that is off by one.
-const BOUNDARY_RULES: [&str; 4] = ["loop-bound", "check-boundary", "wrong-result", "endless-loop"];
+const BOUNDARY_RULES: [&str; 4] = [loop_bound::ID, "check-boundary", "wrong-result", endless_loop::ID];
 
 type Edit = (Range, String);
 
@@ -54,6 +56,9 @@ impl Fix {
 /// Mends one finding of `report`, which is the report on the finding's file.
 pub fn one(checker: Checker, report: &Report, finding: &Finding) -> Option<Fix> {
     let checker = Checker { options: &Options::default(), ..checker };
+    if finding.constraint.is_none() {
+        return warnings::mend(checker, report, finding);
+    }
     let file = &finding.location.place.source;
     let (mut seen, mut open) = (FxHashSet::from_iter([file.text.clone()]), Vec::<Fix>::new());
     let symptoms = |report: &Report| {
@@ -96,7 +101,9 @@ pub fn all(checker: Checker, source: &Arc<Source>) -> Option<Fix> {
     if let Some((merged, others)) = slices::mend(checker, source, &done.report) {
         (done, left) = (merged, Some(others));
     }
-    let is_left = |it: &Finding| left.as_ref().is_none_or(|left| it.candidate.iter().any(|name| left.contains(name)));
+    let is_left = |it: &Finding| {
+        it.constraint.is_none() || left.as_ref().is_none_or(|left| it.candidate.iter().any(|name| left.contains(name)))
+    };
     Some(in_turn(checker, done, &is_left)).filter(|done| !done.steps.is_empty())
 }
 
@@ -114,8 +121,8 @@ fn in_turn(checker: Checker, mut done: Fix, is_wanted: &dyn Fn(&Finding) -> bool
 
 /// Whether there may be a fix. This is cheap, and finding out is not.
 pub fn is_proposed(finding: &Finding) -> bool {
-    let has_own = finding.rule == reorder::RULE || BOUNDARY_RULES.contains(&finding.rule);
-    finding.is_breach() && (has_own || !finding.edits.is_empty())
+    let has_own = finding.rule == check_order::ID || BOUNDARY_RULES.contains(&finding.rule);
+    !finding.edits.is_empty() || (finding.is_breach() && has_own)
 }
 
 /// Each text that the finding suggests, the likeliest first.

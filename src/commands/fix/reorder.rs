@@ -9,14 +9,15 @@ use crate::base::source::{Range, Source};
 use crate::frontend::parse::{Commented, range_of};
 use crate::verdict::report::Finding;
 
-pub const RULE: &str = "check-order";
-
 /// How many of the following checks are tried too, since it is not always plain which test stands for a guard.
 const MAX_FOLLOWING: usize = 3;
 
 /// The ways to move a check up, the likeliest first.
 pub fn edits(source: &Source, tree: &Commented, finding: &Finding) -> Vec<Vec<Edit>> {
-    let early = finding.related.first().filter(|it| finding.rule == RULE && it.location.file == finding.location.file);
+    let early = finding
+        .related
+        .first()
+        .filter(|it| finding.rule == crate::rules::check_order::ID && it.location.file == finding.location.file);
     let late = finding.location.place.range;
     let Some(early) = early.map(|it| it.location.place.range) else { return Vec::new() };
     let mut search = Search { early, late, runs: Vec::new() };

@@ -32,6 +32,13 @@ pub enum Outline {
 }
 
 impl Outline {
+    pub fn is_list(&self) -> bool {
+        match self {
+            Self::Any(all) => all.iter().any(Self::is_list) && !all.contains(&Self::Text),
+            other => *other == Self::List,
+        }
+    }
+
     pub fn of_pattern(pattern: &ast::Pat) -> Option<Self> {
         let annotation = match pattern {
             ast::Pat::Ident(it) => &it.type_ann,

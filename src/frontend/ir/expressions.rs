@@ -7,7 +7,7 @@ use super::patterns::Binds;
 use super::*;
 
 /// An expression without its parentheses and type assertions.
-pub(super) fn bare(expression: &ast::Expr) -> &ast::Expr {
+pub fn bare(expression: &ast::Expr) -> &ast::Expr {
     match expression {
         ast::Expr::Paren(ast::ParenExpr { expr, .. })
         | ast::Expr::TsAs(ast::TsAsExpr { expr, .. })

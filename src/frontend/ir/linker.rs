@@ -107,10 +107,21 @@ impl<'a> Linker<'a> {
     }
 
     pub fn add(&mut self, source: &Arc<Source>, parsed: &Parsed) -> UnitId {
+        self.link(source, parsed, true)
+    }
+
+    /// For a reader that asks nothing of the types that the file declares or imports.
+    pub fn add_untyped(&mut self, source: &Arc<Source>, parsed: &Parsed) -> UnitId {
+        self.link(source, parsed, false)
+    }
+
+    fn link(&mut self, source: &Arc<Source>, parsed: &Parsed, reads_types: bool) -> UnitId {
         let (root, imported) = self.index.add(source, parsed, self.loader);
         let files = || [(root, parsed)].into_iter().chain(imported.iter().map(|(file, parsed)| (*file, parsed)));
         files().for_each(|(file, parsed)| self.declare_file(file, parsed));
-        self.read_types(files().collect());
+        if reads_types {
+            self.read_types(files().collect());
+        }
         // Most variables are then declared before they are imported.
         files().rev().for_each(|(file, parsed)| self.lower(file, parsed, file == root));
         self.program.units[root.0 as usize].body = self.load(root);

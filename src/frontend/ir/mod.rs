@@ -43,6 +43,7 @@ pub use swc_ecma_ast::BinaryOp;
 pub use self::annotations::Outline;
 pub use self::by_file::{ByFile, Visible};
 pub use self::declared::Declared;
+pub use self::expressions::bare;
 pub use self::extent::Extent;
 pub use self::linker::{Linker, specifiers};
 pub use self::patches::{Harm, callers_of};
@@ -383,10 +384,9 @@ impl Program {
         let words: Vec<&str> = self.text(span).split_whitespace().take(LONGEST).collect();
         let line = words.join(" ");
         let line = line.trim_end_matches(';');
-        match line.char_indices().nth(LONGEST) {
-            Some((cut, _)) => format!("`{}…`", &line[..cut]),
-            None => format!("`{line}`"),
-        }
+        let shown = line.char_indices().nth(LONGEST).map_or(line.to_owned(), |(cut, _)| format!("{}…", &line[..cut]));
+        // A template has backticks of its own.
+        if shown.contains('`') { format!("`` {shown} ``") } else { format!("`{shown}`") }
     }
 
     /// Whether an expression is sure to meet a variable that is not there: one yet to be declared, or one of CommonJS

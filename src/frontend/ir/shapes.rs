@@ -15,6 +15,20 @@ impl Program {
         if let Kind::Literal(Literal::Number(number)) = self[id].kind { Some(number) } else { None }
     }
 
+    pub fn as_function(&self, id: ExprId) -> Option<FnId> {
+        if let Kind::Function(function) = self[id].kind { Some(function) } else { None }
+    }
+
+    /// The global class that a `new` makes an instance of.
+    pub fn constructed(&self, id: ExprId) -> Option<&str> {
+        let Kind::New { callee, .. } = self[id].kind else { return None };
+        if let Kind::Global(name) = &self[callee].kind { Some(name) } else { None }
+    }
+
+    pub fn is_parameter(&self, var: VarId) -> bool {
+        self[var].owner.is_some_and(|owner| self[owner].params.contains(&var))
+    }
+
     /// The receiver, name and arguments of a method call.
     pub fn as_method_call(&self, id: ExprId) -> Option<(ExprId, &str, &[Element])> {
         let Kind::Call { callee, args } = &self[id].kind else { return None };
@@ -74,6 +88,24 @@ impl Program {
             (Kind::Unary(mine, a), Kind::Unary(theirs, b)) => mine == theirs && self.is_same(*a, *b),
             _ => false,
         }
+    }
+
+    /// What a class extends: a function of the program's, a global, or an expression that is neither.
+    pub fn parent_class(&self, class: FnId) -> Option<ExprId> {
+        Some(self.defined(self.defined(self.static_field(class, PROTO)?)))
+    }
+
+    /// The value that a class declares a static member with.
+    pub fn static_field(&self, class: FnId, name: &str) -> Option<ExprId> {
+        let is_class = |object: ExprId| self.as_function(self.defined(object)) == Some(class);
+        self.exprs.iter().find_map(|it| match it.kind {
+            Kind::SetMember { object, key, value, how: Assignment::Declares }
+                if is_class(object) && self.key_name(key)? == name =>
+            {
+                Some(value)
+            }
+            _ => None,
+        })
     }
 
     /// The values that a function's own `return`s give.

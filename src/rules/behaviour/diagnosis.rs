@@ -11,7 +11,7 @@ use crate::analysis::symbolic::Patch;
 use crate::analysis::symbolic::evaluate::Folded;
 use crate::base::js_value::Data;
 use crate::frontend::ir::{ExprId, Kind, Literal, Span};
-use crate::rules::{Finding, Witness};
+use crate::rules::{Finding, Witness, endless_loop, loop_bound, sentinel_return};
 use crate::spec::Check;
 use crate::spec::blame::CheckId;
 
@@ -42,27 +42,22 @@ impl Behaviour<'_> {
         let symptom = format!("{call} {gives}{}", contrast(check, failure, &trial.outcome));
         let mut finding = match &failure.kind {
             FailureKind::Stray(stray) => {
-                let message = format!(
-                    "{} reads index {} where the length is {}, on {call}",
-                    cx.quote(stray.span),
-                    stray.index,
-                    stray.length
+                let read = loop_bound::stray_read(
+                    self.own_place(stray.span),
+                    &cx.quote(stray.span),
+                    (&stray.index, &stray.length),
+                    &call,
                 );
-                let read = Finding::new("loop-bound", self.own_place(stray.span), message.clone(), "outside the array");
                 match mend() {
                     Some(repair) if !repair.span.contains(stray.span) => {
-                        self.mended("loop-bound", repair, &message).related(read.place, read.label)
+                        self.mended(loop_bound::ID, repair, &read.message).related(read.place, read.label)
                     }
-                    _ => read.help("test the index before this read"),
+                    _ => read,
                 }
             }
             FailureKind::Skips(at, span) => {
-                let message = format!("{call} never reads element {at}");
-                let skips = || {
-                    Finding::new("loop-bound", self.own_place(*span), message.clone(), "ends without it")
-                        .help("let the loop reach both ends")
-                };
-                mend().map_or_else(skips, |repair| self.mended("loop-bound", repair, &message))
+                let skip = loop_bound::unread_element(self.own_place(*span), &call, at);
+                mend().map(|repair| self.mended(loop_bound::ID, repair, &skip.message)).unwrap_or(skip)
             }
             FailureKind::Guards(cause) => self.guard_finding(cause, failure, trial, all, &symptom, exit, &mend),
             FailureKind::Outcome
@@ -70,20 +65,21 @@ impl Behaviour<'_> {
             {
                 self.unlisted(failure, trial, &symptom, exit)
             }
-            FailureKind::Outcome if is_sentinel => self.sentinel(trial, &symptom, exit),
+            FailureKind::Outcome if let (true, Folded::Returns(value)) = (is_sentinel, &trial.outcome) => {
+                sentinel_return::returned(cx, exit, value, self.literal_for(value), &symptom)
+            }
             FailureKind::Outcome => {
                 let is_search = matches!(check, Check::FirstIndex { .. });
                 let rule = |repair: Option<&Repair>| match repair {
-                    _ if matches!(trial.outcome, Folded::Diverges) => "endless-loop",
+                    _ if matches!(trial.outcome, Folded::Diverges) => endless_loop::ID,
                     Some(Repair { patch: Patch::Exchange(..), .. }) => "update-order",
-                    _ if is_search || repair.is_some_and(|repair| repair.moves_bound) => "loop-bound",
+                    _ if is_search || repair.is_some_and(|repair| repair.moves_bound) => loop_bound::ID,
                     _ => "wrong-result",
                 };
                 match mend() {
                     Some(repair) => self.mended(rule(Some(repair)), repair, &symptom),
                     None if matches!(trial.outcome, Folded::Diverges) => {
-                        Finding::new(rule(None), cx.place(exit), symptom, "comes back to the same state")
-                            .help("make every step shrink what is left")
+                        endless_loop::same_state(cx.place(exit), symptom)
                     }
                     None => self.unmended(rule(None), id, trial, all, symptom, exit),
                 }
@@ -199,26 +195,6 @@ impl Behaviour<'_> {
     /// The literal that a trial's result is, if it is a string.
     pub(super) fn token_of(&self, trial: &Trial) -> Option<Span> {
         if let Folded::Returns(token @ Data::String(_)) = &trial.outcome { self.literal_for(token) } else { None }
-    }
-
-    fn sentinel(&self, trial: &Trial, symptom: &str, exit: Span) -> Finding {
-        let Folded::Returns(value) = &trial.outcome else {
-            return Finding::new("sentinel-return", self.cx.place(exit), symptom, "");
-        };
-        let label =
-            if self.cx.program.text(exit) == "}" { "falls off the end".into() } else { format!("gives `{value}`") };
-        let finding = Finding::new(
-            "sentinel-return",
-            self.cx.place(exit),
-            format!("{symptom}: the spec allows no \"not found\" value here"),
-            label,
-        );
-        let origin = self.literal_for(value).filter(|origin| !exit.contains(*origin));
-        origin
-            .into_iter()
-            .fold(finding.help("return the result that the spec gives for this case"), |finding, origin| {
-                finding.related(self.cx.place(origin), "that value comes from here")
-            })
     }
 }
 

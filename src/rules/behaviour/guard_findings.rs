@@ -6,7 +6,7 @@ use crate::analysis::repair::Repair;
 use crate::analysis::symbolic::evaluate::Folded;
 use crate::base::js_value::Data;
 use crate::frontend::ir::{ExprId, Span};
-use crate::rules::Finding;
+use crate::rules::{Finding, check_order};
 use crate::spec::Expected;
 use crate::spec::blame::{self, Cause, GuardId};
 
@@ -45,7 +45,14 @@ impl Behaviour<'_> {
                 let late_test = base.and_then(|base| test_on(base, *late));
                 let tests = [late_test, test_on(base.unwrap_or(trial), *early)].map(|it| it.map(|(test, _)| test));
                 let at = if quiet.is_some() { test_span(late_test) } else { test_for(*late) };
-                self.out_of_order([name(*late), name(*early)], tests, at.unwrap_or(exit), symptom)
+                check_order::out_of_order(
+                    cx,
+                    &self.visited,
+                    [name(*late), name(*early)],
+                    tests,
+                    at.unwrap_or(exit),
+                    symptom,
+                )
             }
             _ if let Some(repair) = mend() => self.mended(
                 if matches!(cause, Cause::Otherwise) { "wrong-result" } else { "check-boundary" },
@@ -94,29 +101,6 @@ impl Behaviour<'_> {
                     .help("narrow this test to the spec's condition, or remove it")
             }
         }
-    }
-
-    /// The guard `first` should have decided, and `second` did. `tests` stand for them, in that order.
-    fn out_of_order(&self, [first, second]: [&str; 2], tests: [Option<ExprId>; 2], at: Span, symptom: &str) -> Finding {
-        let turn = |test: Option<ExprId>| self.visited.iter().position(|it| Some(*it) == test);
-        let (fault, labels, help) = match tests.map(turn) {
-            [Some(own), Some(other)] if own < other => (
-                format!("the check for {first} comes first, but the one for {second} overrides it"),
-                ["matches first, but does not decide", "decides instead"],
-                format!("stop at the first check that matches, so that {first} wins over {second}"),
-            ),
-            [own, other] => (
-                format!("the check for {first} comes after the one for {second}"),
-                [if own == other { "runs the checks in the wrong order" } else { "checked too late" }, "decides first"],
-                format!("test {first} before {second}"),
-            ),
-        };
-        let marks =
-            tests.into_iter().zip(labels).filter_map(|(test, label)| Some((self.cx.program[test?].span, label)));
-        let (here, elsewhere): (Vec<_>, Vec<_>) = marks.partition(|(span, _)| *span == at);
-        let label = here.first().map_or("the wrong outcome", |(_, label)| label);
-        let finding = Finding::new("check-order", self.cx.place(at), format!("{fault}: {symptom}"), label).help(help);
-        elsewhere.into_iter().fold(finding, |finding, (span, label)| finding.related(self.cx.place(span), label))
     }
 
     pub(super) fn unlisted(&self, failure: &Failure, trial: &Trial, symptom: &str, exit: Span) -> Finding {

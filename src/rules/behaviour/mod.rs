@@ -43,17 +43,13 @@ const SAMPLES: usize = 240;
 const MOST_ITERATIONS: u32 = 30_000;
 const MOST_SHRINKS: usize = 300;
 
-pub fn asks_for_bounds(check: &Check) -> bool {
-    matches!(check, Check::Rules(rules) if rules.iter().any(|rule| rule == "loop-bound"))
-}
-
 /// Whether a result such as -1 or null that breaks the check is reported as a sentinel.
 pub fn forbids_sentinels(check: &Check) -> bool {
     matches!(check, Check::FirstIndex { .. } | Check::ResultRange { .. } | Check::ResultNever(_) | Check::ResultType(_))
 }
 
 pub fn concerns(check: &Check) -> bool {
-    check.is_behavioural() || matches!(check, Check::Covers(_)) || asks_for_bounds(check)
+    check.is_behavioural() || matches!(check, Check::Covers(_)) || crate::rules::loop_bound::is_named(check)
 }
 
 /// A decision for each check that [`concerns`] this module.

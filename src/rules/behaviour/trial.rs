@@ -269,7 +269,7 @@ impl Behaviour<'_> {
             let kind = match check {
                 Check::Covers(param) => coverage::skipped(self.terms, &subject.form, self.args[*param], &trial.args)
                     .map(|(at, span)| FailureKind::Skips(at, span)),
-                _ if super::asks_for_bounds(check) => {
+                _ if crate::rules::loop_bound::is_named(check) => {
                     coverage::stray_read(self.terms, &subject.form, &trial.args).map(FailureKind::Stray)
                 }
                 _ => None,

@@ -1,55 +1,129 @@
-//! Findings that need no spec. Each is nearly always a bug, and cheap enough to look for in every file.
+//! Runs the forms of the rules that need no spec.
+//!
+//! To resolve and reduce a file costs as much as to parse it, and few functions could draw a warning. So a [`Survey`]
+//! shows the syntax tree to each rule, which says where it wants to look. The rest of the file is cut away, and each of
+//! those functions becomes a [`Graph`].
 
-mod boolean_comparator;
-mod contradictory_status;
-mod dead_check;
-mod endless_bisection;
-mod leaked_state;
-mod read_past_end;
-mod screen;
+mod code;
+mod mentions;
+mod slice;
+mod survey;
+mod walk;
 
 use std::sync::Arc;
 
+use swc_ecma_ast as ast;
+
+pub(super) use self::code::Code;
+pub(super) use self::mentions::{Mention, Name, Path, Role};
+pub(super) use self::survey::Survey;
+pub(super) use self::walk::{Header, Method, bare};
 use super::Finding;
 use super::context::RuleContext;
-use crate::base::source::{NoImports, Source};
-use crate::frontend::ir::{Linker, Stmt, each_statement};
+use crate::analysis::value_graph::{Graph, Uses};
+use crate::base::source::{NoImports, Range, Source};
+use crate::builtins::Owner;
+use crate::frontend::ir::{FnId, Linker};
 use crate::frontend::parse::{self, Parsed};
 
-/// Whether [`warnings`] may find anything, at a fraction of its cost. Names in `tree` are not yet resolved.
-pub fn may_warn(source: &Arc<Source>, mut tree: swc_ecma_ast::Program) -> bool {
-    screen::prune(source, &mut tree) && !warnings(source, &parse::resolve(tree, false)).is_empty()
+macro_rules! rules {
+    ($($file:ident::$rule:ident),* $(,)?) => {
+        #[derive(Default)]
+        struct Rules {
+            $($file: super::$file::$rule),*
+        }
+
+        impl Rules {
+            /// Gives `visit` each rule and its bit. Once this is inlined, the methods that a rule leaves out cost nothing.
+            #[inline(always)]
+            fn each(&mut self, mut visit: impl FnMut(&mut dyn Rule, u16)) {
+                let mut bits = (0..).map(|at| 1 << at);
+                $(visit(&mut self.$file, bits.next().unwrap_or(0));)*
+            }
+        }
+    };
 }
 
+rules![
+    module_state::ModuleState,
+    per_iteration_growth::PerIterationGrowth,
+    loop_bound::LoopBound,
+    sentinel_return::SentinelReturn,
+    check_order::CheckOrder,
+    dead_check::DeadCheck,
+    endless_loop::EndlessLoop,
+    input_mutation::InputMutation,
+    boolean_comparator::BooleanComparator,
+    contradictory_status::ContradictoryStatus,
+];
+
+/// A rule, as it applies to one file. Each `on_` method is shown a construct before its parts, with names unresolved.
+#[expect(unused_variables)]
+pub(super) trait Rule {
+    /// A call of a method that some built-in has.
+    fn on_method(&mut self, call: &Method, survey: &mut Survey) {}
+    /// A call of something that has the name of a built-in function.
+    fn on_global(&mut self, owner: Owner, args: &[ast::ExprOrSpread], survey: &mut Survey) {}
+    /// `object[key]`.
+    fn on_index(&mut self, object: &ast::Expr, key: &ast::Expr, survey: &mut Survey) {}
+    /// A declaration or an assignment with `=`.
+    fn on_value(&mut self, target: Path, value: &ast::Expr, is_declared: bool, survey: &mut Survey) {}
+    /// The test of an `if`, a `?:` or a loop. `otherwise` is the code that runs only if it has failed.
+    fn on_condition(&mut self, test: &ast::Expr, otherwise: Range, survey: &mut Survey) {}
+    fn on_loop(&mut self, header: &Header, survey: &mut Survey) {}
+    fn on_return(&mut self, result: &ast::Expr, survey: &mut Survey) {}
+    fn on_class(&mut self, class: &ast::Class, survey: &mut Survey) {}
+    /// A string, a template, or the name of a property that starts with a capital, as it is written.
+    fn on_text(&mut self, text: &str, survey: &mut Survey) {}
+    /// All mentions are now known.
+    fn on_end(&mut self, survey: &mut Survey) {}
+
+    /// Is given each function that it asked to examine.
+    fn in_function(&self, code: &Code, graph: &Graph, findings: &mut Vec<Finding>) {}
+    /// Is called once, if it asked for anything.
+    fn in_file(&self, code: &Code, findings: &mut Vec<Finding>) {}
+}
+
+/// For a tree that others need too.
 pub fn warnings(source: &Arc<Source>, parsed: &Parsed) -> Vec<Finding> {
-    let mut linker = Linker::new(&NoImports);
-    let unit = linker.add(source, parsed);
-    let program = linker.program;
-    let (cx, mut findings) = (RuleContext::new(&program, unit, Default::default()), Vec::new());
-    for body in program.functions.iter().map(|function| &function.body).chain([&program[unit].body]) {
-        let mut in_block = |block: &[Stmt]| {
-            dead_check::find(&cx, block, &mut findings);
-            for (at, statement) in block.iter().enumerate() {
-                if let Stmt::Loop(repeated) = statement {
-                    findings.extend(read_past_end::find(&cx, &block[..at], repeated));
-                    findings.extend(endless_bisection::find(&cx, repeated));
-                }
-            }
-        };
-        in_block(body);
-        each_statement(body, &mut |statement| {
-            statement.parts().1.into_iter().filter(|block| !block.is_empty()).for_each(&mut in_block)
-        });
+    let (rules, survey) = walk::survey(source, &parsed.program);
+    let Parsed { is_typescript, unresolved, top_level, .. } = *parsed;
+    let program = || slice::cut(parsed.program.clone(), &survey);
+    find(source, rules, &survey, || Parsed { program: program(), is_typescript, unresolved, top_level })
+}
+
+/// For a tree whose names are not yet resolved.
+pub fn warnings_of_tree(source: &Arc<Source>, tree: ast::Program) -> Vec<Finding> {
+    let (rules, survey) = walk::survey(source, &tree);
+    find(source, rules, &survey, || parse::resolve(slice::cut(tree, &survey), source.is_typescript()))
+}
+
+fn find(source: &Arc<Source>, mut rules: Rules, survey: &Survey, slice: impl FnOnce() -> Parsed) -> Vec<Finding> {
+    if survey.asking == 0 {
+        return Vec::new();
     }
-    findings.extend(boolean_comparator::find(&cx));
-    findings.extend(leaked_state::find(&cx, &program[unit]));
-    findings.extend(contradictory_status::find(&cx, &program[unit]));
-    findings.sort_by_key(|finding| finding.place.range);
+    let mut linker = Linker::new(&NoImports);
+    let unit = linker.add_untyped(source, &slice());
+    let (program, mut findings) = (&linker.program, Vec::new());
+    let (cx, uses) = (RuleContext::new(program, unit, Default::default()), Uses::of(program, unit));
+    let code = Code { cx: &cx, program, unit: &program[unit], uses: &uses, survey };
+    let mut among = |set: u16, visit: &mut dyn FnMut(&dyn Rule)| {
+        rules.each(|rule, bit| {
+            if set & bit != 0 {
+                visit(rule)
+            }
+        })
+    };
+    for function in (0..program.functions.len() as u32).map(|id| Some(FnId(id))).chain([None]) {
+        let examiners = survey.examiners(function.map(|id| program[id].span.range));
+        if examiners != 0 {
+            let graph = Graph::of(program, &uses, unit, function);
+            among(examiners, &mut |rule| rule.in_function(&code, &graph, &mut findings));
+        }
+    }
+    among(survey.asking, &mut |rule| rule.in_file(&code, &mut findings));
+    // A helper's defect is shown once, and without a caller if it needs none.
+    findings.sort_by_key(|finding| (finding.place.range, finding.related.len()));
     findings.dedup_by_key(|finding| finding.place.range);
     findings
-}
-
-/// A loop's own statements, without the block that `continue` leaves.
-fn body_of(repeated: &crate::frontend::ir::Loop) -> &[Stmt] {
-    if let Some(Stmt::Labelled(_, body)) = repeated.body.first() { body } else { &[] }
 }

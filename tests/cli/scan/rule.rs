@@ -31,6 +31,7 @@ const STALE: &[&str] = &[
 /// Each has both statuses, or a flag, and no contradiction.
 const FINE: &[&str] = &[
     "if (has(id)) console.log('OK'); else console.log('FAIL');",
+    "const state = 'OK'; try { await put(id); } finally { try { await close(id); } catch {} } return state;",
     "if (has(id)) { console.log('OK'); return; } console.log('FAIL');",
     "if (has(id)) { console.log('OK'); process.exit(0); } console.log('FAIL');",
     "const reply = ask(); if (reply.ok) console.log('OK'); if (!reply.ok) console.log('FAIL');",

@@ -11,15 +11,36 @@ use regex_automata::meta::Regex;
 
 use self::paths::{Contradiction, Walk};
 use crate::base::source::Range;
-use crate::frontend::ir::{ExprId, Unit};
+use crate::frontend::ir::ExprId;
 use crate::rules::Finding;
 use crate::rules::context::RuleContext;
+use crate::rules::warnings::{Code, Rule, Survey};
 use crate::signatures::STATUSES;
 
-const RULE: &str = "contradictory-status";
+const ID: &str = "contradictory-status";
+
+#[derive(Default)]
+pub struct ContradictoryStatus {
+    /// Whether the file has a word of success, once that has been asked.
+    has_success: Option<bool>,
+}
+
+impl Rule for ContradictoryStatus {
+    fn on_text(&mut self, text: &str, survey: &mut Survey) {
+        if *self.has_success.get_or_insert_with(|| may_report_success(&survey.source.text)) && may_report_success(text)
+        {
+            survey.keep(survey.scope);
+            survey.examine_callers(survey.scope);
+        }
+    }
+
+    fn in_file(&self, code: &Code, findings: &mut Vec<Finding>) {
+        findings.extend(find(code));
+    }
+}
 
 /// Most files have no word of success, and this is all that they cost.
-pub fn may_report_success(text: &str) -> bool {
+fn may_report_success(text: &str) -> bool {
     // In source, an escape such as `\n` may stand right before the word, so only its end is a boundary.
     static SUCCESS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(&format!(r"(?:{})(?-u:\b)", STATUSES.success.join("|"))).expect("statuses are plain words")
@@ -27,11 +48,8 @@ pub fn may_report_success(text: &str) -> bool {
     SUCCESS.is_match(text)
 }
 
-pub fn find(cx: &RuleContext, unit: &Unit) -> Vec<Finding> {
-    let program = cx.program;
-    if !may_report_success(&unit.source.text) {
-        return Vec::new();
-    }
+fn find(code: &Code) -> Vec<Finding> {
+    let Code { cx, program, unit, survey, .. } = *code;
     let all = (0..program.exprs.len() as u32).map(ExprId);
     let mut successes: Vec<u32> =
         all.filter(|id| report::names_success(program, *id)).map(|id| program[id].span.range.start).collect();
@@ -39,8 +57,10 @@ pub fn find(cx: &RuleContext, unit: &Unit) -> Vec<Finding> {
     let has_success = |range: Range| {
         successes.get(successes.partition_point(|at| *at < range.start)).is_some_and(|at| *at < range.end)
     };
-    let functions = program.functions.iter().filter(|function| has_success(function.span.range));
-    let bodies = functions.map(|function| &function.body).chain((!successes.is_empty()).then_some(&unit.body));
+    let is_examined = |range: Range| has_success(range) && survey.is_whole(range);
+    let functions = program.functions.iter().filter(|function| is_examined(function.span.range));
+    let bodies =
+        functions.map(|function| &function.body).chain(is_examined(survey.scopes[0].range).then_some(&unit.body));
     bodies.flat_map(|body| Walk::through(program, body)).map(|found| word(cx, &found)).collect()
 }
 
@@ -49,7 +69,7 @@ fn word(cx: &RuleContext, found: &Contradiction) -> Finding {
         Contradiction::Retracted { success, failure } => {
             let message =
                 format!("one run can report `{}` and then `{}` for the same action", success.word, failure.word);
-            Finding::new(RULE, cx.place(success.span), message, "success is reported here")
+            Finding::new(ID, cx.place(success.span), message, "success is reported here")
                 .related(cx.place(failure.span), "and failure can follow here")
                 .help("report a single status, once the last check is done")
         }
@@ -58,10 +78,10 @@ fn word(cx: &RuleContext, found: &Contradiction) -> Finding {
                 "success is reported from `{}`, which was set before a step that can still fail",
                 cx.program[*flag].name
             );
-            Finding::new(RULE, cx.place(*report), message, "this trusts the flag")
+            Finding::new(ID, cx.place(*report), message, "this trusts the flag")
                 .related(cx.place(*set), "it is set here")
                 .related(cx.place(*failure), "and stays set after a failure here")
-                .help("set the flag after the step, or ask the source of truth again before reporting")
+                .help("set the flag after the step, or check that the step took effect before reporting")
         }
     }
 }

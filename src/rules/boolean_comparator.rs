@@ -1,8 +1,46 @@
 //! `boolean-comparator`: a comparator that can never give a negative number.
 
+use swc_ecma_ast as ast;
+
+use super::Finding;
+use super::context::RuleContext;
+use super::warnings::{Code, Method, Name, Rule, Survey, bare};
+use crate::builtins::Member;
 use crate::frontend::ir::{BinaryOp, ExprId, Kind, Literal, Program, UnaryOp};
-use crate::rules::Finding;
-use crate::rules::context::RuleContext;
+
+const ID: &str = "boolean-comparator";
+
+#[derive(Default)]
+pub struct BooleanComparator {
+    /// The comparators that are given by name, each with the scope that sorts.
+    named: Vec<(Name, usize)>,
+}
+
+/// Whether a comparator has a minus in it. One in a comment or a string does not count.
+fn may_be_negative(code: &str) -> bool {
+    code.contains('-') && !code.contains(['/', '"', '\''])
+}
+
+impl Rule for BooleanComparator {
+    fn on_method(&mut self, call: &Method, survey: &mut Survey) {
+        if let (Member::Sort | Member::ToSorted, [comparator]) = (call.member, call.args) {
+            match bare(&comparator.expr) {
+                ast::Expr::Ident(name) => self.named.push((Name::of(&name.sym), survey.scope)),
+                inline if !may_be_negative(survey.text(inline)) => survey.keep(survey.scope),
+                _ => {}
+            }
+        }
+    }
+
+    fn on_end(&mut self, survey: &mut Survey) {
+        let suspects = survey.helpers(|it| !self.named.is_empty() && !may_be_negative(survey.source.slice(it.range)));
+        self.named.iter().filter(|(name, _)| suspects.contains(name)).for_each(|(_, scope)| survey.keep(*scope));
+    }
+
+    fn in_file(&self, code: &Code, findings: &mut Vec<Finding>) {
+        findings.extend(find(code.cx));
+    }
+}
 
 fn is_never_negative(program: &Program, id: ExprId) -> bool {
     use BinaryOp::*;
@@ -16,7 +54,7 @@ fn is_never_negative(program: &Program, id: ExprId) -> bool {
     }
 }
 
-pub fn find(cx: &RuleContext) -> Vec<Finding> {
+fn find(cx: &RuleContext) -> Vec<Finding> {
     let program = cx.program;
     let check = |id: ExprId| {
         let (list, "sort" | "toSorted", [comparator]) = program.as_method_call(id)? else { return None };
@@ -37,7 +75,7 @@ pub fn find(cx: &RuleContext) -> Vec<Finding> {
             cx.quote(span)
         );
         Some(
-            Finding::new("boolean-comparator", cx.place(span), message, "never negative")
+            Finding::new(ID, cx.place(span), message, "never negative")
                 .help("return a negative number, zero or a positive number, as `a - b` does"),
         )
     };

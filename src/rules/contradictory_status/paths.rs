@@ -25,11 +25,15 @@ pub enum Contradiction {
     Stale { report: Span, flag: VarId, set: Span, failure: Span },
 }
 
+const MOST_FINALIZERS: usize = 3;
+
 pub struct Walk<'p> {
     program: &'p Program,
     breaks: Vec<(Label, Path)>,
     /// For each `try` around, the paths on which a step within has thrown.
     thrown: Vec<Flow>,
+    /// How many `finally` blocks are around. A step that fails in one only tidies up.
+    finalizers: usize,
     /// What the handlers have caught.
     caught: FxHashSet<VarId>,
     /// Each test that has a report of success on one side.
@@ -41,7 +45,7 @@ pub struct Walk<'p> {
 impl<'p> Walk<'p> {
     pub fn through(program: &'p Program, body: &'p [Stmt]) -> Vec<Contradiction> {
         let (breaks, thrown, caught, passing, retractions, found) = Default::default();
-        let mut walk = Self { program, breaks, thrown, caught, passing, retractions, found };
+        let mut walk = Self { program, breaks, thrown, finalizers: 0, caught, passing, retractions, found };
         walk.block(body, Some(Path::default()));
         for (success, failure, guard) in walk.retractions {
             // A failure with a success on the other side of its test is one half of a verdict of its own.
@@ -98,11 +102,19 @@ impl<'p> Walk<'p> {
                 let thrown = self.thrown.pop().flatten();
                 let handled = match handler {
                     Some((_, handler)) => self.block(handler, thrown),
-                    None => self.block(finalizer, thrown).and(None),
+                    // Each level doubles the work.
+                    None => self.finalizer(finalizer, thrown.filter(|_| self.finalizers < MOST_FINALIZERS)).and(None),
                 };
-                self.block(finalizer, join(finished, handled))
+                self.finalizer(finalizer, join(finished, handled))
             }
         }
+    }
+
+    fn finalizer(&mut self, block: &'p [Stmt], flow: Flow) -> Flow {
+        self.finalizers += 1;
+        let flow = self.block(block, flow);
+        self.finalizers -= 1;
+        flow
     }
 
     fn either(&mut self, test: ExprId, path: Path, mut arm: impl FnMut(&mut Self, bool, Path) -> Flow) -> Flow {
@@ -195,7 +207,9 @@ impl<'p> Walk<'p> {
     fn may_throw(&mut self, step: Span, path: &Path, verifies: impl Fn(&Success) -> bool) {
         let Some(thrown) = self.thrown.last_mut() else { return };
         let mut path = path.clone();
-        path.fail(step);
+        if self.finalizers == 0 {
+            path.fail(step);
+        }
         path.successes.retain(verifies);
         path.successes.iter_mut().for_each(|success| success.is_doubted = true);
         *thrown = join(thrown.take(), Some(path));

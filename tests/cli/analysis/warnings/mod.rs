@@ -1,0 +1,76 @@
+//! The warnings that need no spec, each in several spellings, beside correct code that looks like it.
+
+mod boolean_comparator;
+mod check_order;
+mod dead_check;
+mod endless_loop;
+mod input_mutation;
+mod loop_bound;
+mod module_state;
+mod per_iteration_growth;
+mod sentinel_return;
+
+use super::{findings, lint_all};
+use crate::support::Project;
+
+fn assert_warns(rule: &str, guilty: &[&str], innocent: &[&str]) {
+    let results = lint_all(guilty.iter().chain(innocent).map(|code| (None, *code)));
+    let is_wrong = |(at, (code, result)): (usize, (&&str, _))| {
+        let drawn: Vec<_> = findings(result)
+            .iter()
+            .map(|it| (it["rule"].as_str().unwrap(), it["severity"].as_str().unwrap()))
+            .collect();
+        (drawn != Vec::from_iter((at < guilty.len()).then_some((rule, "warning"))))
+            .then(|| format!("{drawn:?}: {code}"))
+    };
+    let wrong: Vec<String> = guilty.iter().chain(innocent).zip(&results).enumerate().filter_map(is_wrong).collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_warning_is_the_same_among_other_code_and_beside_a_spec() {
+    let defect = "const BASE = { tags: [] };\nconst copy = () => ({ ...BASE });\n\
+                  function f(tag) { const own = copy(); own.tags.push(tag); return own; }\n";
+    let others: String = (0..2000).map(|at| format!("function g{at}(own) {{ return own.tags[{at}]; }}\n")).collect();
+    let project = Project::new(&[("alone.js", defect), ("among.js", &format!("{defect}{others}"))]);
+    project.write("given.yaml", "entry: g1\nconstraints: { D: { deterministic: true } }");
+    for words in ["alone.js", "among.js", "among.js --spec given.yaml"] {
+        let run = project.run(&format!("lint {words} --format json"));
+        assert_eq!(
+            [run.column("findings", "rule"), run.column("findings", "line")],
+            [["module-state"], ["3"]],
+            "{words}"
+        );
+    }
+}
+
+#[test]
+fn a_certain_fix_is_made_and_no_other() {
+    for (before, after) in [
+        ("const D = /\\d/gi; export const f = (s) => D.test(s);", Some(("/gi", "/i"))),
+        ("const B = { a: 1 }; export const f = (o) => run(Object.assign(B, o));", None),
+        ("export const L = ({ xs }) => <p>{xs.sort().join()}</p>;", Some(("xs.sort", "xs.slice().sort"))),
+        ("export const L = ({ xs }) => <p>{xs?.sort().join()}</p>;", None),
+        ("export function f(xs) { const s = xs.sort(); return [s[0], xs[0]]; }", None),
+        ("export function f(xs) { for (let i = 0; i <= xs.length; i++) g(xs[i].a); }", Some(("<=", "<"))),
+        ("export const f = (xs) => xs[xs.length];", Some(("length]", "length - 1]"))),
+        ("export const D = /\\d/g; export const f = (s) => D.test(s);", None),
+        ("export function f(xs) { for (let i = 0; i <= xs.length; i++) g(xs[i].a, xs[i - 1]); }", None),
+        ("export function f(xs, x) { xs.splice(xs.indexOf(x), 1); }", None),
+    ] {
+        let project = Project::new(&[("a.js", before)]);
+        let left = project.run("lint --fix --format json").column("findings", "rule").len();
+        let wanted = after.map_or((before.to_owned(), 1), |(old, new)| (before.replace(old, new), 0));
+        assert_eq!((project.read("a.js"), left), wanted);
+    }
+}
+
+#[test]
+fn a_warning_with_no_failing_input_breaks_no_check_and_leaves_it_unproved() {
+    let spec = "params: { xs: { array: int }, x: int }\nconstraints:\n  R: { result-type: int }\n  S: { rules: [sentinel-return] }";
+    let project =
+        Project::new(&[("spec.yaml", spec), ("a.js", "export function f(xs, x) { return xs.indexOf(x) ? 1 : 0; }")]);
+    let run = project.run("lint a.js --spec spec.yaml --format json");
+    assert_eq!(run.column("findings", "severity"), ["warning"]);
+    assert!(run.stdout.contains(r#""S": "unknown""#), "{}", run.stdout);
+}
