@@ -10,6 +10,7 @@ use super::code::PURITY;
 use super::{Line, clauses, yaml};
 use crate::builtins;
 use crate::frontend::parse::bracketed;
+use crate::rules::{input_mutation, module_state};
 use crate::spec::checks::CHECKS;
 use crate::spec::{is_identifier, schema};
 
@@ -50,9 +51,11 @@ impl Form {
         }
     }
 
-    fn value(self, key: &str, phrase: &[&str]) -> Option<String> {
+    fn value(self, key: &str, phrase: &[&str], params: &[&str]) -> Option<String> {
         match self {
-            Self::Switch(setting) => is_switched(key, setting, &words(phrase)).then(|| setting.to_string()),
+            Self::Switch(setting) => (is_switched(key, setting, &words(phrase))
+                || denies_defect(key, &words(phrase), params))
+            .then(|| setting.to_string()),
             _ if words(phrase).iter().any(|word| is_among(&NEGATIONS, word) || is_among(&QUALIFIERS, word)) => None,
             Self::Count => count(key, &words(phrase)).map(|count| count.to_string()),
             Self::Bound => bound(key, phrase).map(yaml::text),
@@ -91,7 +94,7 @@ fn in_sentence(sentence: &str, params: &[&str]) -> Vec<Line> {
         let is_choice = statement.iter().any(|token| token.eq_ignore_ascii_case("or"));
         for (at, phrase) in phrases.iter().enumerate() {
             let forms = FORMS.iter().filter(|_| !is_choice || phrase.iter().any(|it| is_among(&NEGATIONS, it)));
-            found.extend(forms.filter_map(|(key, form)| Some(line(*key, form.value(key, phrase)?, phrase))));
+            found.extend(forms.filter_map(|(key, form)| Some(line(*key, form.value(key, phrase, params)?, phrase))));
             found.extend(forbidden(phrase, &phrases[at + 1..], params).map(|names| line("forbid", names, phrase)));
         }
     }
@@ -141,6 +144,16 @@ fn is_switched(key: &str, setting: bool, words: &[String]) -> bool {
     let is_named = last.iter().zip(&wanted).all(|(word, wanted)| stem(word) == stem(wanted));
     let denial = before.iter().rev().position(|word| is_among(&NEGATIONS, word));
     is_named && if setting && denials.is_empty() { denial.is_none() } else { denial.is_some_and(|gap| gap <= 1) }
+}
+
+/// Whether a phrase ends by denying what the rule behind a check is named for, as "must not mutate `items`" does.
+fn denies_defect(key: &str, words: &[String], params: &[&str]) -> bool {
+    let rule =
+        [("keeps-input", input_mutation::ID), ("stateless", module_state::ID)].into_iter().find(|it| it.0 == key);
+    let (Some((_, rule)), [before @ .., first, second]) = (rule, words) else { return false };
+    let said = [first, second].map(|word| if is_among(params, word) { "input" } else { stem(word) });
+    rule.split('-').all(|word| said.contains(&stem(word)))
+        && before.iter().rev().take(2).any(|word| is_among(&NEGATIONS, word))
 }
 
 /// A number, and the key as the noun that agrees with it.
