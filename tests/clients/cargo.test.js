@@ -1,4 +1,4 @@
-// Each install compiles bbcheck itself, in debug and in the shared target folder, so the dependencies are not built again.
+// Each install compiles bbcheck itself, unoptimised and in the shared target folder, so the dependencies are not built again.
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
@@ -22,7 +22,7 @@ beforeEach(forgetBuilds);
 after(forgetBuilds);
 
 function building(folder) {
-  Object.assign(folder.env, { CARGO_TARGET_DIR: target, CARGO_INCREMENTAL: "0" });
+  Object.assign(folder.env, { CARGO_TARGET_DIR: target, CARGO_INCREMENTAL: "0", CARGO_PROFILE_DEV_OPT_LEVEL: "0" });
   return folder;
 }
 
