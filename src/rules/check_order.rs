@@ -192,7 +192,7 @@ fn checked_too_soon(code: &Code, graph: &Graph, event: &Event, how: Normalising,
         };
         graph.as_call(test).is_some_and(|call| vets(call) && call.args.iter().any(|it| raws.contains(it)))
     });
-    let is_harmless = how == Normalising::RoundsDown
+    let is_harmless = matches!(how, Normalising::RoundsDown | Normalising::Decodes)
         && graph.after(event).any(|it| {
             it.operands().contains(&given)
                 || it.as_call().is_some_and(|it| it.member == Some(Member::Max) && it.args.contains(&clean))

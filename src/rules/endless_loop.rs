@@ -14,6 +14,8 @@ pub const ID: &str = "endless-loop";
 
 /// The narrowest ranges on which a bisection may still run.
 const RANGES: [[f64; 2]; 3] = [[4.0, 5.0], [5.0, 4.0], [4.0, 4.0]];
+/// Their middle is 15.
+const WIDE_RANGES: [[f64; 2]; 2] = [[10.0, 20.0], [20.0, 10.0]];
 const DEEPEST: usize = 12;
 
 pub fn same_state(place: Place, symptom: String) -> Finding {
@@ -138,7 +140,7 @@ impl<'g> Trial<'g> {
 
 /// Whether a value is the middle of the range between two others.
 fn is_middle(graph: &Graph, value: Value, ends: [Value; 2]) -> bool {
-    [[10.0, 20.0], [20.0, 10.0]].into_iter().any(|range| Trial::new(graph, ends, range).gives(value, 15.0))
+    WIDE_RANGES.into_iter().any(|range| Trial::new(graph, ends, range).gives(value, 15.0))
 }
 
 /// The assignment that moves one end of the range to a middle which is that end already.
@@ -150,18 +152,18 @@ fn stalled_step<'g>(graph: &'g Graph, repeated: &Loop) -> Option<&'g Event> {
     // `!==` holds of a range that is the wrong way round too, which no search gets to.
     let is_lower = |end: &Carried| {
         graph.is_constant(end.first)
-            || graph.alternatives(end.next).iter().any(|it| Trial::new(graph, heads, [10.0, 20.0]).gives(*it, 16.0))
+            || graph.alternatives(end.next).iter().any(|it| Trial::new(graph, heads, WIDE_RANGES[0]).gives(*it, 16.0))
     };
     let is_upper = |end: &Carried| {
-        graph.alternatives(end.next).iter().any(|it| Trial::new(graph, heads, [10.0, 20.0]).gives(*it, 14.0))
+        graph.alternatives(end.next).iter().any(|it| Trial::new(graph, heads, WIDE_RANGES[0]).gives(*it, 14.0))
     };
     let is_before = |lower: &Carried, upper: &Carried| match graph.number(lower.first).zip(graph.number(upper.first)) {
         Some((lower, upper)) => lower < upper,
         None => is_lower(lower) || is_upper(upper),
     };
-    let is_reached = |range: &[f64; 2]| {
-        let has_order = !Trial::new(graph, heads, [range[1], range[0]]).gives(test, 1.0) || range[0] == range[1];
-        has_order || if range[0] < range[1] { is_before(low, high) } else { is_before(high, low) }
+    let has_order = WIDE_RANGES.iter().any(|range| Trial::new(graph, heads, *range).gives(test, 0.0));
+    let is_reached = |[first, second]: &[f64; 2]| {
+        has_order || (first < second && is_before(low, high)) || (first > second && is_before(high, low))
     };
     let is_moving = |value: Value| !heads.contains(&value) && repeated.carried.iter().any(|it| it.head == value);
     graph.events_of(repeated).find(|step| {

@@ -1,5 +1,7 @@
 //! `input-mutation`: a write to an argument, or to anything that it reaches.
 
+use swc_ecma_ast as ast;
+
 use super::context::RuleContext;
 use super::warnings::{Code, Method, Path, Role, Rule, Survey, bare};
 use super::{CheckResult, Finding};
@@ -7,7 +9,7 @@ use crate::analysis::effects::Effects;
 use crate::analysis::flow::Flow;
 use crate::analysis::summaries::Answer;
 use crate::analysis::value_graph::{Action, Call, Event, Graph, Node, Value};
-use crate::builtins::{Calls, Member};
+use crate::builtins::{Calls, Gives, Member};
 use crate::frontend::ir::Span;
 
 pub const ID: &str = "input-mutation";
@@ -45,16 +47,22 @@ fn help(path: &str) -> &'static str {
 pub struct InputMutation {
     /// The scopes that reorder a list and drop the result.
     in_place: Vec<usize>,
+    /// The last variable that was given one of two values.
+    chosen: Option<Path>,
 }
 
 impl Rule for InputMutation {
+    fn on_value(&mut self, target: Path, value: &ast::Expr, _: bool, _: &mut Survey) {
+        self.chosen = bare(value).is_cond().then_some(target).or(self.chosen);
+    }
+
     fn on_method(&mut self, call: &Method, survey: &mut Survey) {
         if !matches!(call.member, Member::Sort | Member::Reverse)
             || (Path::of(call.receiver).is_none() && !bare(call.receiver).is_bin())
         {
             return;
         }
-        if call.role == Role::Discarded {
+        if call.role == Role::Discarded && Path::of(call.receiver) != self.chosen {
             return self.in_place.push(survey.scope);
         }
         survey.examine();
@@ -106,14 +114,24 @@ fn reordered_in_passing(code: &Code, graph: &Graph, event: &Event, call: &Call) 
     // A player has a `reverse` too, and a table a `sort`.
     let has_comparator = call.args.iter().any(|it| matches!(graph[*it], Node::Function(_)));
     let is_prop = (has_comparator || is_listed || is_read_again) && is_prop(code, graph, list);
-    let is_result = graph.results().flat_map(|it| graph.alternatives(it)).any(|it| it == sorted || it == list);
+    let is_result = graph
+        .results()
+        .flat_map(|it| graph.alternatives(it).into_iter().chain([it]))
+        .any(|it| it == sorted || it == list);
     let is_read =
         graph.after(event).any(|it| it.as_call().is_none_or(|it| it.row.is_some()) && needs_order(graph, it, sorted));
     let shapes_result = graph.results().any(|value| graph.depends_on(value, |it| it == sorted));
     let (name, verb) =
         (code.quote(code.object_of(event.at)), if call.member == Some(Member::Sort) { "sorts" } else { "reverses" });
+    let is_copy = |it: &Value| {
+        graph.as_call(*it).and_then(|call| call.row).is_some_and(|row| matches!(row.gives, Gives::Like(_)))
+    };
+    let is_copy_otherwise = graph.arms(list).is_some_and(|(_, arms)| arms.iter().any(is_copy) && !is_result);
     let harm = match stale {
         Some(_) => "and it is then read as if it had its old order",
+        None if is_given && is_copy_otherwise && code.is_public(graph) => {
+            "and where it is no copy, the caller's list changes too"
+        }
         None if is_prop => "and it is a prop, which belongs to the parent component",
         None if is_used && is_listed && is_given && is_read && shapes_result && !is_result && code.is_public(graph) => {
             "so the caller's list changes too"

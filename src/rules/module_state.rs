@@ -12,7 +12,7 @@ use crate::analysis::flow::log::{EventKind, ObjectKind};
 use crate::analysis::summaries;
 use crate::analysis::value_graph::{Action, Call, Event, Graph, Loop, Node, Value};
 use crate::builtins::{Member, Shape, Writes};
-use crate::frontend::ir::{Atom, BinaryOp, ExprId, Kind, Program, VarId};
+use crate::frontend::ir::{Atom, BinaryOp, ExprId, Kind, Program, Property, VarId};
 
 pub const ID: &str = "module-state";
 pub const PROOF: &str = "it reads nothing that an earlier call can change";
@@ -154,7 +154,9 @@ impl Rule for ModuleState {
             let (id, scope) = (mention.scope as usize, &survey.scopes[mention.scope as usize]);
             let is_outer = || survey.mentions_in(id).iter().all(|it| it.role != Role::Declared || it.path.name != name);
             let is_object = |is_deep: &bool| {
-                mention.path.depth == 0 || mention.role != Role::Handed || (*is_deep && !mention.path.is_computed())
+                mention.path.depth == 0
+                    || mention.role != Role::Handed
+                    || (*is_deep && (mention.path.depth == 1 || !mention.path.is_computed()))
             };
             match mention.role {
                 Role::Called(Some(Member::Test | Member::Exec)) if self.regexes.contains(&name) => {
@@ -224,6 +226,9 @@ fn holds_flagged_regex(value: &ast::Expr) -> bool {
             .iter()
             .filter_map(|it| it.as_prop()?.as_key_value())
             .any(|it| !it.value.is_object() && holds_flagged_regex(&it.value)),
+        ast::Expr::Call(call) if call.callee.as_expr().is_some_and(|it| it.is_ident_ref_to("RegExp")) => {
+            call.args.len() == 2
+        }
         ast::Expr::Call(call) => first(&call.args),
         _ => false,
     }
@@ -236,7 +241,7 @@ fn keeps_position(flags: &str) -> bool {
 fn flags_of(program: &Program, regex: ExprId) -> Option<&str> {
     match &program[regex].kind {
         Kind::Regex { flags, .. } => Some(flags),
-        Kind::New { args, .. } if program.constructed(regex) == Some("RegExp") => {
+        Kind::New { args, .. } | Kind::Call { args, .. } if program.constructed(regex) == Some("RegExp") => {
             program.key_name(args.get(1)?.value).map(|flags| flags.as_str())
         }
         _ => None,
@@ -354,7 +359,10 @@ enum Route {
 fn shared_default(code: &Code, graph: &Graph, event: &Event) -> Option<Finding> {
     let (target, program) = (event.target()?, code.program);
     let (shared, route) = route_to(graph, event, target)?;
-    let Node::Shared(site, Some(var)) = graph[shared] else { return None };
+    let (site, var) = match graph[shared] {
+        Node::Shared(site, holder) => (site, holder?),
+        _ => preset(graph, shared)?,
+    };
     let is_data = matches!(program[site].kind, Kind::Object(_) | Kind::Array(_))
         || matches!(program.constructed(site), Some("Map" | "Set"));
     let is_it = |value: Value| value == target || graph.alternatives(value).contains(&shared);
@@ -415,6 +423,7 @@ fn route_to(graph: &Graph, event: &Event, target: Value) -> Option<(Value, Route
     match graph[target] {
         Node::Item(id) => return copy_of_shared(graph[id].source?),
         Node::Load { object, key } if graph.number(key).is_some() => return copy_of_shared(object),
+        Node::Load { .. } if preset(graph, target).is_some() => return Some((target, Route::Name)),
         _ => {}
     }
     graph.alternatives(target).iter().find(|it| graph.is_shared(**it))?;
@@ -432,6 +441,14 @@ fn route_to(graph: &Graph, event: &Event, target: Value) -> Option<(Value, Route
     let has_other =
         alternatives.iter().any(|it| !graph.is_shared(*it) && !graph.is_constant(*it) && !graph.is_object(*it));
     Some((shared, copy.map_or(if has_other { Route::Fallback } else { Route::Name }, |it| it.1)))
+}
+
+/// For an object that is picked from a shared table of literals, one of those and the table's variable.
+fn preset(graph: &Graph, value: Value) -> Option<(ExprId, VarId)> {
+    let Node::Load { object, key } = graph[value] else { return None };
+    let (Node::Shared(_, holder), Kind::Object(rows)) = (&graph[object], graph.site(object)?) else { return None };
+    let Property::Value(_, first) = *rows.first().filter(|_| !graph.is_constant(key))? else { return None };
+    Some((first, (*holder)?)).filter(|_| matches!(graph.program[first].kind, Kind::Object(_)))
 }
 
 /// Whether a write gives a missing property the same value in every call.
@@ -608,7 +625,7 @@ fn across_await(code: &Code, graph: &Graph, store: &Event) -> Option<Finding> {
     let is_own = |value: Value| {
         graph.depends_on_parameter(value)
             || matches!(graph[value], Node::Made { .. })
-            || graph.as_call(value).is_some_and(|it| it.row.is_some_and(|row| row.effect.is_some()))
+            || graph.as_call(value).is_some_and(|it| it.row.is_none_or(|row| row.effect.is_some()))
     };
     let wait = graph.after(store).find(is_wait).filter(|_| place.is_none_or(|it| is_own(it.1)))?;
     let is_renewed = |late: &Event| {

@@ -389,7 +389,9 @@ fn feeds_itself(code: &Code, graph: &Graph, repeated: &Loop) -> Option<Finding> 
             && it.target().is_some_and(|it| graph.alike(it, list))
             && it.as_call().is_none_or(|it| it.writes() != Writes::Appends)
     });
-    let is_left = !repeated.exits.is_empty()
+    let yields = graph.function.is_some_and(|it| program[it].is_generator);
+    let is_left = yields
+        || !repeated.exits.is_empty()
         || repeated.end.is_none_or(|end| graph.guards_since(repeated.start, end).next().is_some());
     (is_single && is_chased && !may_shrink && !is_left).then(|| {
         let message = format!(

@@ -251,6 +251,7 @@ impl Builder<'_, '_> {
                 let key = self.value(Node::Constant(Literal::String("length".into())));
                 self.load(list, key)
             }
+            Kind::Call { .. } if program.constructed(id).is_some() => self.value(Node::Shared(id, holder)),
             // What a frozen object holds is not frozen.
             Kind::Call { .. } if let Some((_, "freeze", [only])) = program.as_method_call(id) => {
                 self.outer_value(only.value, holder, hops)?

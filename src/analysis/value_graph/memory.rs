@@ -91,6 +91,9 @@ impl Builder<'_, '_> {
         if let Some(sure) = if is_spread { self.initial(value, key, depth) } else { Some(value) } {
             return Some(sure);
         }
+        if last == 0 {
+            return Some(self.unread(value, key));
+        }
         let earlier = self.among(&parts[..last], key, depth)?;
         let (has_it, own) = (self.unknown(), self.unread(value, key));
         Some(self.choice(has_it, own, earlier))

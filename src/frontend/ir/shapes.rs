@@ -21,8 +21,10 @@ impl Program {
 
     /// The global class that a `new` makes an instance of.
     pub fn constructed(&self, id: ExprId) -> Option<&str> {
-        let Kind::New { callee, .. } = self[id].kind else { return None };
-        if let Kind::Global(name) = &self[callee].kind { Some(name) } else { None }
+        let (Kind::New { callee, .. } | Kind::Call { callee, .. }) = self[id].kind else { return None };
+        let Kind::Global(name) = &self[callee].kind else { return None };
+        // `RegExp` needs no `new`.
+        (matches!(self[id].kind, Kind::New { .. }) || name == "RegExp").then_some(name)
     }
 
     pub fn is_parameter(&self, var: VarId) -> bool {

@@ -31,6 +31,7 @@ fn normalising_that_lets_nothing_through() {
             r"export function f(s) { if (s === '' || /^\s+$/.test(s)) throw new Error('s'); g(s.trim()); }",
             "export function f(n) { if (n <= 0) throw new Error('n'); return Math.max(1, Math.floor(n)); }",
             "export function f(n) { if (n <= 0) throw new Error('n'); show(Math.round(n)); return 1 / n; }",
+            "export function f(p) { if (p.includes('..')) throw new Error('p'); show(decodeURIComponent(p)); return read(p); }",
             "export function f(s) { if (s.length === 0) return 0; return s.trim().length; }",
             "export function f(name) { if (name === 'utf-8') return 'UTF-8'; return name.toUpperCase(); }",
         ],

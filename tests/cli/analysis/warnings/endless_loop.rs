@@ -66,6 +66,7 @@ fn a_step_that_cannot_be_taken_on_the_narrowest_range() {
         &[],
         &[
             "export function f(xs, a, b) { while (a < b) { const m = (a + b) >> 1; if (xs[m] > xs[a]) a = m; else b = m; } }",
+            "export function f(xs) { let a = 0, b = xs.length; while (b - a !== 1) { const m = (a + b) >> 1; if (xs[m]) a = m; else b = m; } }",
             "export function f(xs, a, b) { while (xs[a] > xs[b]) { const m = (a + b) >> 1; if (b - a === 1) return b; if (xs[m] >= xs[a]) a = m; else b = m; } }",
             "export function f(xs, a, b) { while (a < b) { let m = (a + b) >> 1; if (m === a) m++; if (xs[m]) a = m; else b = m - 1; } }",
         ],

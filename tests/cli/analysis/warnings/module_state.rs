@@ -68,6 +68,7 @@ fn shared_defaults_that_a_call_writes_into() {
             "const BASE = { depth: 1 }; const mix = (to, from) => { for (const k in from) to[k] = from[k]; return to; }; export const f = (given) => run(mix(BASE, given));",
             "const BASE = { tags: ['a'] }; export function f(tag) { const own = { ...BASE }; own.tags.push(tag); return own; }",
             "const BASE = { css: { gap: 1 } }; export function f(given) { const own = Object.assign({}, BASE, given); own.css.gap += 1; return own; }",
+            "const SIZES = { s: { w: 1, h: 1 }, l: { w: 9, h: 9 } }; export function f(k, w) { const own = SIZES[k]; if (w) own.w = w; return own; }",
             "const NONE = []; export function f(x, into = NONE) { into.push(x); return into; }",
             "const BASE = { a: 1, b: 2 }; export function f(a) { const own = BASE; if (a) own.a = a; return own; }",
             "const BASE = { css: { gap: 1 } }; export class C { constructor(o) { this.o = { ...BASE, ...o }; } set(gap) { this.o.css.gap = gap; } }",
@@ -79,6 +80,7 @@ fn shared_defaults_that_a_call_writes_into() {
             "const BASE = { tags: ['a'] }; export function f(tag) { const own = { ...BASE, tags: [...BASE.tags] }; own.tags.push(tag); return own; }",
             "const BASE = { tags: ['a'] }; export function f(tag) { const own = structuredClone(BASE); own.tags.push(tag); return own; }",
             "const MEMO = {}; export function f(n, memo = MEMO) { if (memo[n]) return memo[n]; memo[n] = slow(n); return memo[n]; }",
+            "const HITS = { s: { n: 0, at: 0 } }; export function hit(k) { const own = HITS[k]; own.n += 1; }",
             "const OUT = [0, 0]; export function f(x, y, into = OUT) { into[0] = x; into[1] = y; return into; }",
             "const ALL = []; export function add(x, list = ALL) { list.push(x); } export const each = (g) => ALL.forEach(g);",
             "const NONE = []; export function f(x, list = NONE) { const own = x ? list.slice() : list; if (x) own.push(x); return own; }",
@@ -93,6 +95,7 @@ fn a_shared_regex_through_tables_fields_and_helpers() {
         &[
             r"const RE = { id: /^\d+$/g }; export const f = (s) => RE.id.test(s);",
             r"const ID = /(\d+)/g; const first = (re, s) => re.exec(s); export const f = (s) => first(ID, s);",
+            "const RE = RegExp('a', 'g'); export const f = (s) => RE.test(s);",
             "export class C { re = /a/g; has(s) { return this.re.test(s); } }",
             r"const W = /\w+/g; export function f(s) { let m; while ((m = W.exec(s))) if (m[0] === 'x') return true; return false; }",
             "export function f(lines) { const re = /a/g; return lines.filter((line) => re.test(line)); }",
@@ -116,6 +119,7 @@ fn state_that_is_set_before_an_await_and_read_after_it() {
             "let who; export function f(call) { who = call.user; return load().then(() => greet(who)); }",
             "const out = []; export async function f(ids) { out.length = 0; for (const id of ids) out.push(await load(id)); return out; }",
             "export function make() { let who; return async (call) => { who = call.user; await load(); return greet(who); }; }",
+            "let link; export async function f(sql) { link = await open(); await link.run(sql); link.close(); }",
             "let sum = 0; export async function f(id) { sum += await load(id); }",
         ],
         &[

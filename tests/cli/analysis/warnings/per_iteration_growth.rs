@@ -57,6 +57,7 @@ fn growth_that_is_needed_or_undone() {
         &[
             "export class S { #all = []; add(x) { this.#all.push(x); } undo() { this.#all.length--; } top() { return this.#all.at(-1); } }",
             "export class S { private all: number[] = []; add(x: number) { this.all.push(x); } save() { return JSON.stringify(this); } }",
+            "export function* f() { const all = [1]; for (const n of all) { yield n; all.push(n * 2); } }",
             "export function* f(xs) { let p = []; for (const x of xs) { p = [...p, x]; yield p; } }",
             "export function f(xs) { const o = []; let p = []; for (const x of xs) { p = [...p, x]; o.push(p); } return o; }",
             "export function f(xs) { let r = [[]]; for (const x of xs) r = [...r, ...r.map((s) => [...s, x])]; return r; }",
