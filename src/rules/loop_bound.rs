@@ -317,7 +317,7 @@ impl<'a> Sweep<'a> {
         let (rises, first, last) = match (graph.carried(counter), repeated.test) {
             (Some((_, carried)), Some(test)) => {
                 let (own, symbol) = (linear.term(counter), linear.symbol(counter));
-                let step = (linear.term(carried.next) - &own).as_constant().filter(|step| step.abs() == 1)?;
+                let step = linear.step(counter).filter(|step| step.abs() == 1)?;
                 let slack = graph.conjuncts(test, true).into_iter().find_map(|(test, holds)| {
                     match linear.fact(test, holds)? {
                         Fact::NonNegative(slack) if slack.coefficient(symbol) == -step => Some(slack),

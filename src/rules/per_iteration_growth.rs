@@ -377,9 +377,7 @@ fn feeds_itself(code: &Code, graph: &Graph, repeated: &Loop) -> Option<Finding> 
         Some(&Node::Binary(BinaryOp::Lt | BinaryOp::LtEq, counter, limit)) => {
             let is_fresh =
                 graph.events_of(repeated).any(|it| matches!(it.action, Action::Read { value, .. } if value == limit));
-            let mut linear = Linear::of_counts(graph);
-            let step =
-                graph.carried(counter).and_then(|(_, it)| (linear.term(it.next) - linear.term(it.head)).as_constant());
+            let step = Linear::of_counts(graph).step(counter);
             is_fresh && step == Some(1) && graph.is_length(limit, list)
         }
         _ => false,

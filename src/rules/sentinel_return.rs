@@ -193,9 +193,7 @@ impl<'g> Search<'g> {
             return None;
         }
         let is_counter = |it: Value| {
-            let mut linear = Linear::of_counts(graph);
-            let step =
-                graph.carried(it).and_then(|(_, it)| (linear.term(it.next) - linear.term(it.head)).as_constant());
+            let step = Linear::of_counts(graph).step(it);
             matches!(graph[it], Node::Position(_)) || step.is_some_and(|step| step != 0)
         };
         let kept = |it: Value| {

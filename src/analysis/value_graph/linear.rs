@@ -26,6 +26,12 @@ impl<'g> Linear<'g> {
         Self { graph, known: Vec::new(), symbols: Vec::new(), is_counting: false }
     }
 
+    /// What each turn of its loop adds to a counter, if that is a constant.
+    pub fn step(&mut self, counter: Value) -> Option<i128> {
+        let (_, carried) = self.graph.carried(counter)?;
+        (self.term(carried.next) - self.term(carried.head)).as_constant()
+    }
+
     pub fn symbol(&mut self, value: Value) -> Symbol {
         let known =
             self.symbols.iter().position(|it| *it == value || (self.is_counting && self.graph.alike(*it, value)));
