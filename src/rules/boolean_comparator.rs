@@ -8,7 +8,7 @@ use super::warnings::{Code, Method, Name, Rule, Survey, bare};
 use crate::builtins::Member;
 use crate::frontend::ir::{BinaryOp, ExprId, Kind, Literal, Program, UnaryOp};
 
-const ID: &str = "boolean-comparator";
+pub const ID: &str = "boolean-comparator";
 
 #[derive(Default)]
 pub struct BooleanComparator {
@@ -33,8 +33,15 @@ impl Rule for BooleanComparator {
     }
 
     fn on_end(&mut self, survey: &mut Survey) {
-        let suspects = survey.helpers(|it| !self.named.is_empty() && !may_be_negative(survey.source.slice(it.range)));
-        self.named.iter().filter(|(name, _)| suspects.contains(name)).for_each(|(_, scope)| survey.keep(*scope));
+        for &(name, sorter) in &self.named {
+            for at in 0..survey.scopes.len() {
+                let scope = &survey.scopes[at];
+                if scope.name == Some(name) && !may_be_negative(survey.source.slice(scope.range)) {
+                    survey.keep(at);
+                    survey.keep(sorter);
+                }
+            }
+        }
     }
 
     fn in_file(&self, code: &Code, findings: &mut Vec<Finding>) {

@@ -12,7 +12,7 @@ use crate::builtins::{Builtin, Member, Owner};
 use crate::frontend::ir::{BinaryOp, ExprId, Kind, Literal, UnaryOp};
 use crate::frontend::parse::range_of;
 
-const ID: &str = "dead-check";
+pub const ID: &str = "dead-check";
 
 /// How many earlier conditions are held against one, and how many mentions back an access is looked for.
 const MOST_CONDITIONS: usize = 12;

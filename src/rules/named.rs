@@ -58,6 +58,7 @@ pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxH
                 .iter()
                 .find_map(|rule| lacks_grounds(rule, case.spec, decisions))
                 .or_else(|| hints.first().map(unconfirmed))
+                .or_else(|| rules.iter().filter(|rule| !has_check(rule)).find_map(|rule| unexamined(rule, case)))
                 .unwrap_or_else(|| CheckResult::Proved("these rules find nothing".into())),
         };
         match decisions.remove(&id) {
@@ -76,6 +77,12 @@ fn unconfirmed(warning: &Finding) -> CheckResult {
         Cause::NoProof,
         format!("`{}` warns of line {line}, but no failing input is known", warning.rule),
     )
+}
+
+fn unexamined(rule: &str, case: &Case) -> Option<CheckResult> {
+    let line = case.source.line_of(warnings::skipped_by(rule, case.source, case.parsed)?.start);
+    let reason = format!("the code that starts on line {line} is too long for `{rule}` to examine");
+    Some(CheckResult::unknown(Cause::AnalysisLimit, reason))
 }
 
 /// The checks whose violations a rule words, if it finds nothing without them.

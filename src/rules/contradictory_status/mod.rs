@@ -17,7 +17,7 @@ use crate::rules::context::RuleContext;
 use crate::rules::warnings::{Code, Rule, Survey};
 use crate::signatures::STATUSES;
 
-const ID: &str = "contradictory-status";
+pub const ID: &str = "contradictory-status";
 
 #[derive(Default)]
 pub struct ContradictoryStatus {

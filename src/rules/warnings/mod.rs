@@ -34,6 +34,9 @@ macro_rules! rules {
         }
 
         impl Rules {
+            /// In the order of their bits.
+            const IDS: &[&str] = &[$(super::$file::ID),*];
+
             /// Gives `visit` each rule and its bit. Once this is inlined, the methods that a rule leaves out cost nothing.
             #[inline(always)]
             fn each(&mut self, mut visit: impl FnMut(&mut dyn Rule, u16)) {
@@ -96,6 +99,13 @@ pub fn warnings(source: &Arc<Source>, parsed: &Parsed) -> Vec<Finding> {
 pub fn warnings_of_tree(source: &Arc<Source>, tree: ast::Program) -> Vec<Finding> {
     let (rules, survey) = walk::survey(source, &tree);
     find(source, rules, &survey, || parse::resolve(slice::cut(tree, &survey), source.is_typescript()))
+}
+
+/// A part of the file that this rule would look at, were it shorter.
+pub(super) fn skipped_by(rule: &str, source: &Source, parsed: &Parsed) -> Option<Range> {
+    let bit = 1 << Rules::IDS.iter().position(|id| *id == rule)?;
+    let (_, survey) = walk::survey(source, &parsed.program);
+    survey.skipped.iter().find(|(_, rules)| rules & bit != 0).map(|(range, _)| *range)
 }
 
 fn find(source: &Arc<Source>, mut rules: Rules, survey: &Survey, slice: impl FnOnce() -> Parsed) -> Vec<Finding> {

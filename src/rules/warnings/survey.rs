@@ -59,6 +59,8 @@ pub struct Survey<'s> {
     /// The bit of the rule that is being shown something, and those of all that have asked for anything.
     pub(super) rule: u16,
     pub(super) asking: u16,
+    /// What was too long to look at, with the rules that asked to.
+    pub(super) skipped: Vec<(Range, u16)>,
     /// With the rules that examine its users, and how many of those there may be.
     watched: FxHashMap<Name, (u16, usize)>,
     /// The names whose declarations are kept, and the offsets whose statements are.
@@ -83,6 +85,7 @@ impl<'s> Survey<'s> {
             is_assigning: false,
             rule: 0,
             asking: 0,
+            skipped: Vec::new(),
             watched,
             needed,
             pins,
@@ -110,23 +113,26 @@ impl<'s> Survey<'s> {
     pub fn mentions_in(&self, scope: usize) -> &[Mention] {
         &self.mentions[self.scopes[scope].mentions.clone()]
     }
+
     pub fn examine(&mut self) {
         self.examine_scope(self.scope);
     }
+
     pub fn examine_scope(&mut self, scope: usize) {
         if self.scopes[scope].is_examinable() {
             self.scopes[scope].examiners |= self.rule;
-            self.keep(scope);
         }
+        self.keep(scope);
     }
 
     /// Examines a class and its methods.
     pub fn examine_class(&mut self, class: usize) {
         let range = self.scopes[class].range;
+        if range.end - range.start > LONGEST_CLASS {
+            return self.skipped.push((range, self.rule));
+        }
         let count = self.scopes[class..].iter().take_while(|it| range.contains(it.range)).count();
-        (class..class + count)
-            .take_while(|_| range.end - range.start <= LONGEST_CLASS)
-            .for_each(|scope| self.examine_scope(scope));
+        (class..class + count).for_each(|scope| self.examine_scope(scope));
     }
 
     /// Keeps a scope whole for [`Rule::in_file`](super::Rule::in_file).
@@ -134,6 +140,8 @@ impl<'s> Survey<'s> {
         if self.scopes[scope].is_examinable() {
             self.scopes[scope].is_kept = true;
             self.asking |= self.rule;
+        } else {
+            self.skipped.push((self.scopes[scope].range, self.rule));
         }
     }
 

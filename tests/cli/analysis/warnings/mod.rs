@@ -74,3 +74,28 @@ fn a_warning_with_no_failing_input_breaks_no_check_and_leaves_it_unproved() {
     assert_eq!(run.column("findings", "severity"), ["warning"]);
     assert!(run.stdout.contains(r#""S": "unknown""#), "{}", run.stdout);
 }
+
+#[test]
+fn length_never_proves_a_constraint_that_names_a_rule() {
+    let verdict = |rule: &str, code: &str, length: usize| {
+        let spec = format!("entry: f\nconstraints: {{ S: {{ rules: [{rule}] }} }}");
+        let code = code.replace("PAD", &"0;".repeat(length / 2));
+        let run =
+            Project::new(&[("spec.yaml", &spec), ("a.js", &code)]).run("lint a.js --spec spec.yaml --format json");
+        ["proved", "violated", "unknown"].into_iter().find(|it| run.stdout.contains(&format!(r#""S": "{it}""#)))
+    };
+    let named = "function by(a, b) { PAD return a > b; }\nexport function f(xs) { return [...xs].sort(by); }";
+    for (rule, code) in [
+        ("dead-check", "export function f(n) { PAD if (n < 0) return 1; if (n < -5) return 2; return 3; }"),
+        (
+            "endless-loop",
+            "export function f(ok, a, b) { PAD while (a < b) { const m = (a + b) >> 1; if (ok(m)) a = m; else b = m; } }",
+        ),
+        ("boolean-comparator", "export function f(xs) { PAD return [...xs].sort((a, b) => a > b); }"),
+        ("boolean-comparator", named),
+    ] {
+        let verdicts = [1000, 70_000].map(|length| verdict(rule, code, length));
+        assert_eq!(verdicts, [Some("violated"), Some("unknown")], "{code}");
+    }
+    assert_eq!(verdict("dead-check", named, 70_000), Some("proved"));
+}
