@@ -35,5 +35,7 @@ pub use frontend::input::Input;
 pub use tracer::Tracing;
 #[doc(hidden)]
 pub use tracer::worker::pow;
-pub use verdict::report::{Candidate, Examples, Finding, Location, Outcome, Related, Report, Severity, Witness};
+pub use verdict::report::{
+    Candidate, Examples, Finding, Location, Outcome, Related, Report, Severity, Undecided, Witness,
+};
 pub use verdict::{Status, Verdict};

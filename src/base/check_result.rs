@@ -84,7 +84,7 @@ impl Cause {
                 "allow fewer inputs in `params`, or test it with `judge`"
             }
             Self::NotRun if !is_traced => "test it with `judge`",
-            Self::Masked => "mend that constraint first: it takes the blame wherever this one was seen to fail",
+            Self::Masked => "fix that constraint first: it takes the blame wherever this one was seen to fail",
             _ => return None,
         })
     }

@@ -12,6 +12,8 @@ pub struct Finding {
     pub label: String,
     pub help: Option<String>,
     pub related: Vec<(Place, String)>,
+    /// The construct to blame, if it lies in another file and `place` is the call that leads there.
+    pub culprit: Option<Place>,
     pub witness: Option<Witness>,
     /// Replacements that together may mend the defect. They are checked before they are applied.
     pub edits: Vec<(Place, String)>,
@@ -32,6 +34,7 @@ impl Finding {
             label: label.into(),
             help: None,
             related: Vec::new(),
+            culprit: None,
             witness: None,
             edits: Vec::new(),
             is_further: false,

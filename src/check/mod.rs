@@ -21,7 +21,7 @@ use crate::rules::{self, Batch};
 use crate::spec::signatures::Carrier;
 use crate::spec::{self, BoundSpec, schema};
 use crate::tracer::{self, Target, Trace, Tracing};
-use crate::verdict::report::{PassedOver, Report};
+use crate::verdict::report::{PassedOver, Report, Undecided};
 use crate::verdict::{self, Subject};
 use crate::workspace::files::{self, Disk, SpecLoader};
 
@@ -80,6 +80,10 @@ pub enum Claim {
 }
 
 impl SpecBinding {
+    pub fn tagged(spec: Spec, entry: Vec<String>) -> Self {
+        Self { spec, entry: Some(entry), is_required: true, claim: Claim::Tag, path: String::new() }
+    }
+
     pub fn given(spec: &Spec, input: &Input) -> Self {
         let is_required = input.named || matches!(input.content, Content::Task(_));
         Self { spec: spec.clone(), entry: None, is_required, claim: Claim::Given, path: String::new() }
@@ -113,6 +117,8 @@ impl CheckJob {
 pub struct Options {
     /// Runs each candidate too, in the sealed tracer.
     pub tracing: Option<Tracing>,
+    /// Which constraints go into [`Candidate::undecided`](crate::Candidate::undecided).
+    pub undecided: Undecided,
     /// Leaves every check to the tracer, so that tests can hold its answers against those of static analysis.
     #[doc(hidden)]
     pub discards_static_results: bool,
@@ -197,6 +203,7 @@ pub fn check_each(inputs: &[CheckJob], options: &Options, common: Option<&dyn Lo
         }
         report.errors.dedup_by_key(|error| error.to_string());
         report.add_unasked(&all.findings);
+        report.list_undecided(options.undecided);
         report
     })
 }

@@ -12,8 +12,8 @@ use super::output::{self, Sink};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::commands::fix::{self, Fix, Step};
-use crate::formats::Totals;
 use crate::formats::text::{counted, plain, visible};
+use crate::formats::{Strictness, Totals};
 use crate::frontend::input;
 use crate::verdict::report::Report;
 use crate::workspace::files::{self, Disk, Files};
@@ -46,24 +46,28 @@ pub fn fix(checker: Checker, selection: &Selection) -> Result<Report> {
     Ok(report)
 }
 
-pub fn diff(checker: Checker, selection: &Selection, sink: Sink, strict: bool) -> Result<u8> {
+pub fn diff(checker: Checker, selection: &Selection, sink: Sink, strictness: Strictness) -> Result<u8> {
     if !selection.batches.is_empty() {
         return Err(Error::new("`--diff` cannot edit the records of a batch"));
     }
     let report = selection.check(checker);
     let fixes = fixes(checker, &report);
-    let is_shown = !sink.is_file() && io::stdout().is_terminal();
-    let mut patch: String = fixes.iter().map(|(source, fix)| patch(source, &fix.text)).collect();
-    if is_shown {
-        patch = patch.lines().flat_map(|line| line.chars().map(visible).chain(['\n'])).collect();
-    }
-    sink.print(|out| out.write_all(patch.as_bytes()))?;
+    print_patch(sink, fixes.iter().map(|(source, fix)| (&**source, fix.text.as_str())))?;
     report.errors.iter().for_each(output::complain);
     let edits = fixes.iter().map(|(_, fix)| fix.steps.len()).sum();
     output::remark(&format!("`--fix` would make {} in {}", counted(edits, "edit"), counted(fixes.len(), "file")));
     let mut totals = Totals::default();
     totals.add(&report);
-    Ok(totals.exit_status(strict))
+    Ok(totals.exit_status(strictness))
+}
+
+/// Prints how each file would change, for `git apply`.
+pub fn print_patch<'a>(sink: Sink, edits: impl Iterator<Item = (&'a Source, &'a str)>) -> Result<()> {
+    let mut patch: String = edits.filter(|(old, new)| old.text != *new).map(|(old, new)| patch(old, new)).collect();
+    if !sink.is_file() && io::stdout().is_terminal() {
+        patch = patch.lines().flat_map(|line| line.chars().map(visible).chain(['\n'])).collect();
+    }
+    sink.print(|out| out.write_all(patch.as_bytes()))
 }
 
 fn patch(source: &Source, new: &str) -> String {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
 
-use super::output;
+use super::{output, tagging};
 use crate::base::error::{Error, Result};
 use crate::commands::draft;
 use crate::formats::text::plain;
@@ -17,11 +17,16 @@ use crate::workspace::project::SPEC_NAMES;
 const HOOK_COMMAND: &str = "bbcheck lint --staged";
 
 #[derive(clap::Args)]
-#[command(arg_required_else_help = true, group(ArgGroup::new("draft").args(["file", "from"])))]
+#[command(arg_required_else_help = true, group(ArgGroup::new("draft").args(["paths", "from"])))]
 pub struct Arguments {
-    /// A trusted implementation to draft a spec from
-    #[arg(required_unless_present_any = ["from", "hook"])]
-    file: Option<PathBuf>,
+    /// A trusted implementation to draft a spec from; with `--tags`, the files and folders to tag [default: .]
+    #[arg(value_name = "PATH", required_unless_present_any = ["from", "hook", "tags"])]
+    paths: Vec<PathBuf>,
+    /// Write what is proved of each exported function into its doc comment, unless it has a contract
+    #[arg(long, conflicts_with_all = ["from", "entry", "output"])]
+    tags: bool,
+    #[command(flatten)]
+    tagging: tagging::Flags,
     /// A BridgeBench task file to draft a spec from
     #[arg(long, value_name = "TASK")]
     from: Option<PathBuf>,
@@ -37,8 +42,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
-    if let Some(path) = arguments.file.as_ref().or(arguments.from.as_ref()) {
-        write_draft(path, arguments)?;
+    let mut status = 0;
+    match (&arguments.paths[..], &arguments.from) {
+        ([], _) if arguments.tags => status = tagging::run(&[".".into()], &arguments.tagging)?,
+        (paths, _) if arguments.tags => status = tagging::run(paths, &arguments.tagging)?,
+        ([], None) => {}
+        ([], Some(path)) | ([path], _) if !path.is_dir() => write_draft(path, arguments)?,
+        _ => {
+            let help = "to give many functions a contract each, use `bbcheck init --tags PATH…`";
+            return Err(Error::new("a spec is drafted from one file").help(help));
+        }
     }
     if arguments.hook {
         let folder = Repository::find()?.hooks_folder()?;
@@ -49,7 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
             install_hook(merge)?;
         }
     }
-    Ok(0)
+    Ok(status)
 }
 
 fn write_draft(path: &Path, arguments: &Arguments) -> Result<()> {

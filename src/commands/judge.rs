@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::checking::{self, Flags};
 use crate::base::error::Result;
 use crate::base::threads;
+use crate::formats::Strictness;
 use crate::spec;
+use crate::verdict::report::Undecided;
 use crate::workspace::files::Disk;
 use crate::workspace::project::{Project, Purpose, Selection};
 
@@ -32,9 +34,12 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         let read = |text: &String| spec::arguments::read("--input", text);
         tracing.inputs = threads::run(|| arguments.inputs.iter().map(read).collect::<Result<_>>())?;
     }
-    let mut printer = arguments.flags.destination.printer(true)?;
+    if arguments.flags.destination.format.is_for_ci() {
+        job.options.undecided = Undecided::Unmasked;
+    }
+    let mut printer = arguments.flags.destination.printer(true, Strictness { undecided: true, warnings: false })?;
     let checker = job.checker(&project, Purpose::Judge);
     let selection = Selection::of(&arguments.paths, checker);
     checking::print(&selection, &selection.check(checker), checker, &mut printer);
-    printer.finish(true)
+    printer.finish()
 }

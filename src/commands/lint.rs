@@ -6,9 +6,11 @@ use std::sync::Arc;
 use super::checking::{self, Flags};
 use super::{fixing, output};
 use crate::base::error::{Error, Result};
+use crate::formats::Strictness;
 use crate::formats::text::{counted, plain};
 use crate::frontend::input;
 use crate::frontend::parse::MAX_SOURCE_BYTES;
+use crate::verdict::report::Undecided;
 use crate::verdict::{DROPPED_CONTRACT, LOST_PROOF, SYNTAX};
 use crate::workspace::files::{self, Disk};
 use crate::workspace::git::{Repository, Snapshot};
@@ -22,12 +24,15 @@ pub struct Arguments {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     flags: Flags,
-    /// Also run each candidate, in the sealed tracer
+    /// Also run each candidate, in a sandbox
     #[arg(long)]
     trace: bool,
-    /// Exit with status 3 if a constraint is left undecided
+    /// List each constraint that is left undecided, and exit with status 3 if there is one
     #[arg(long)]
     strict: bool,
+    /// Exit with status 1 if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
     /// Check what the next commit changes, as it stands in the git index
     #[arg(long, conflicts_with_all = ["fix", "write_baseline"])]
     staged: bool,
@@ -37,13 +42,13 @@ pub struct Arguments {
     /// Check what has changed since the merge base with this revision, such as `origin/main`
     #[arg(long, value_name = "REV", conflicts_with_all = ["staged", "changed"])]
     since: Option<String>,
-    /// Make the edits that are proved to mend a constraint
+    /// Make the edits that are proved to fix a constraint
     #[arg(long)]
     fix: bool,
     /// Print those edits as a patch, and change nothing
     #[arg(long, conflicts_with_all = ["fix", "format", "write_baseline"])]
     diff: bool,
-    /// Pass over the findings that this file lists [default: the nearest bbcheck-baseline.json]
+    /// Leave out the findings that this file lists [default: the nearest bbcheck-baseline.json]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Report the findings that a baseline lists too
@@ -58,7 +63,9 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     let repository = arguments.staged.then(Repository::find).transpose()?;
     let index = repository.as_ref().map(Snapshot::staged).transpose()?.map(Arc::new);
     let project = Project::here(index.clone().map_or(Arc::new(Disk), |index| index))?;
-    let job = arguments.flags.job(arguments.trace, &project)?;
+    let mut job = arguments.flags.job(arguments.trace, &project)?;
+    job.options.undecided = if arguments.strict { Undecided::All } else { Undecided::None };
+    let strictness = Strictness { undecided: arguments.strict, warnings: arguments.deny_warnings };
     let baseline = match &arguments.baseline {
         _ if arguments.no_baseline || arguments.write_baseline.is_some() => Some(Baseline::empty(PathBuf::new())),
         path => path.as_ref().map(|path| project.baseline(path)).transpose()?,
@@ -70,9 +77,9 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         return write_baseline(job.checker(&project, Purpose::Record), &selection, &path);
     }
     if arguments.diff {
-        return fixing::diff(checker, &selection, arguments.flags.destination.sink()?, arguments.strict);
+        return fixing::diff(checker, &selection, arguments.flags.destination.sink()?, strictness);
     }
-    let mut printer = arguments.flags.destination.printer(false)?;
+    let mut printer = arguments.flags.destination.printer(false, strictness)?;
     let report = if arguments.fix { fixing::fix(checker, &selection)? } else { selection.check(checker) };
     if let Some(task) = selection.files.iter().find(|file| input::is_yaml(&file.path))
         && report.candidates.is_empty()
@@ -85,7 +92,17 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         output::remark(&plain(&format!("note: {} is not in the git index, so it was not used", path.display())));
     }
     checking::print(&selection, &report, checker, &mut printer);
-    printer.finish(arguments.strict)
+    let is_of_change = arguments.staged || arguments.changed || arguments.since.is_some();
+    let is_of_project = selection.are_all_files() && !selection.files.iter().any(|file| input::is_yaml(&file.path));
+    let needs_advice = printer.totals.lacks_contracts() && is_of_project && !is_of_change;
+    let status = printer.finish()?;
+    if needs_advice {
+        output::remark(&plain(&format!(
+            "help: no function here has a contract yet. `bbcheck init --tags {}` writes one on each export, from what is proved of it",
+            output::shell_words(&arguments.paths)
+        )));
+    }
+    Ok(status)
 }
 
 impl Arguments {
@@ -131,7 +148,7 @@ fn write_baseline(checker: Checker, selection: &Selection, path: &Path) -> Resul
     output::remark(&plain(&format!("recorded {} in {}", counted(shown, "finding"), path.display())));
     for at in unparsed.iter().map(|finding| &finding.location) {
         output::remark(&plain(&format!(
-            "{}:{}: a syntax error cannot be recorded; mend it, or ignore the file",
+            "{}:{}: a syntax error cannot be recorded; fix it, or ignore the file",
             at.file, at.line
         )));
     }

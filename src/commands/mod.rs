@@ -9,16 +9,20 @@ mod draft;
 mod explain;
 mod fix;
 mod fixing;
+mod help;
 mod infer;
 mod init;
 mod judge;
 mod lint;
 mod lsp;
 mod output;
+mod pin;
 mod printer;
+mod proved;
 mod rules;
 mod scan;
 mod schema;
+mod tagging;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -29,15 +33,12 @@ use crate::base::error::Result;
 use crate::builtins::Builtin;
 use crate::tracer::worker;
 
-const EXIT_STATUSES: &str = "Exit status: 0 nothing violated, 1 something violated, 2 a wrong call, spec or path, \
-                             3 nothing violated but something undecided.";
-
 /// For `scripts/check-builtins.js`. Clap does not know it, as it would offer even a hidden command in completions.
 const LIST_BUILTINS: &str = "__builtins";
 
-/// Checks JavaScript and TypeScript against the numbered constraints of a spec.
+/// Checks JavaScript and TypeScript against contracts, such as `pure` or `time: O(n)`, without running it.
 #[derive(Parser)]
-#[command(version, after_help = EXIT_STATUSES)]
+#[command(version, after_help = help::MAIN)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -52,28 +53,38 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Report which constraints each candidate breaks, and where, without running it
+    #[command(after_help = help::LINT)]
     Lint(lint::Arguments),
     /// Give each candidate a verdict, and each violator the input that shows it
+    #[command(after_help = help::JUDGE)]
     Judge(judge::Arguments),
     /// Choose between two solutions, on evidence
+    #[command(after_help = help::COMPARE)]
     Compare(compare::command::Arguments),
     /// Look for text signatures in logs and sources
+    #[command(after_help = help::SCAN)]
     Scan(scan::command::Arguments),
     /// Print each function's effects, passes, time and space, with no spec
+    #[command(after_help = help::INFER)]
     Infer(infer::Arguments),
-    /// Draft a spec from a trusted implementation or a task file, or install the git hook
+    /// Tag functions with what is proved of them, draft a spec, or install the git hook
+    #[command(after_help = help::INIT)]
     Init(init::Arguments),
     /// Show which plausible bugs a spec's examples would let through
+    #[command(after_help = help::AUDIT)]
     Audit(audit::Arguments),
     /// Explain a rule, or a check of a spec such as `pure`
+    #[command(after_help = help::EXPLAIN)]
     Explain(explain::Arguments),
     /// List the rules; `explain` describes each, and the checks of a spec too
     Rules,
     /// Print the JSON Schema of a spec, or of bbcheck.yaml
+    #[command(after_help = help::SCHEMA)]
     Schema(schema::Arguments),
     /// Serve an editor, over standard input and output
     Lsp(lsp::command::Arguments),
     /// Print a shell's completion script
+    #[command(after_help = help::COMPLETIONS)]
     Completions(completions::Arguments),
 }
 

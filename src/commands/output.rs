@@ -96,3 +96,9 @@ pub fn remark(text: &str) {
 pub fn complain(error: &Error) {
     remark(pretty::error(error, wants_colour(&io::stderr())).trim_end());
 }
+
+/// Paths as a command that is suggested to the user would have them. None is the current folder.
+pub fn shell_words(paths: &[PathBuf]) -> String {
+    let quoted = |path: &PathBuf| shlex::try_quote(&path.to_string_lossy()).map(String::from).unwrap_or_default();
+    if paths.is_empty() { ".".into() } else { paths.iter().map(quoted).collect::<Vec<_>>().join(" ") }
+}

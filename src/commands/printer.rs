@@ -7,8 +7,10 @@ use clap::ValueEnum;
 
 use super::output::{self, Sink};
 use crate::base::error::Result;
-use crate::formats::text::{passed_over, plain};
-use crate::formats::{Totals, github, json, jsonl, markdown, outcomes, pretty, review, sarif, short};
+use crate::formats::text::{counted, passed_over, plain};
+use crate::formats::{
+    Strictness, Totals, github, gitlab, json, jsonl, junit, markdown, outcomes, pretty, review, sarif, short,
+};
 use crate::verdict::report::Report;
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -26,8 +28,19 @@ pub enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+    /// A Code Quality report for GitLab
+    Gitlab,
+    /// JUnit XML, with a test case for each constraint
+    Junit,
     /// A review that is ready to post
     Markdown,
+}
+
+impl Format {
+    /// Whether a CI service shows it, and so nothing else of the run may be read.
+    pub fn is_for_ci(self) -> bool {
+        matches!(self, Self::Sarif | Self::Github | Self::Gitlab | Self::Junit)
+    }
 }
 
 /// The flags that say how and where a report is printed.
@@ -47,8 +60,8 @@ impl Destination {
     }
 
     /// `is_review` shows verdicts as well as findings.
-    pub fn printer(&self, is_review: bool) -> Result<Printer> {
-        Ok(Printer::new(self.format, is_review, self.sink()?))
+    pub fn printer(&self, is_review: bool, strictness: Strictness) -> Result<Printer> {
+        Ok(Printer::new(self.format, is_review, strictness, self.sink()?))
     }
 }
 
@@ -56,11 +69,14 @@ pub struct Printer {
     format: Format,
     /// Whether verdicts are shown as well as findings.
     is_review: bool,
+    strictness: Strictness,
     colour: bool,
     out: BufWriter<Sink>,
     document: json::Document,
     log: sarif::Log,
-    totals: Totals,
+    code_quality: gitlab::CodeQuality,
+    suites: junit::Suites,
+    pub totals: Totals,
     /// Whether anything was checked. If not, the errors are all there is to say.
     has_results: bool,
     failure: Option<io::Error>,
@@ -68,18 +84,22 @@ pub struct Printer {
 }
 
 impl Printer {
-    fn new(format: Format, is_review: bool, sink: Sink) -> Self {
+    fn new(format: Format, is_review: bool, strictness: Strictness, sink: Sink) -> Self {
         let (colour, out) = (sink.wants_colour(), BufWriter::new(sink));
         let (document, log, totals) = (json::Document::new(), sarif::Log::default(), Totals::default());
         Self {
             format,
             is_review,
+            strictness,
             colour,
             out,
             document,
             log,
+            code_quality: gitlab::CodeQuality::default(),
+            suites: junit::Suites::new(),
             totals,
-            has_results: false,
+            // These are read by a service, to which a missing report would say nothing.
+            has_results: matches!(format, Format::Gitlab | Format::Junit),
             failure: None,
             is_cut_short: false,
         }
@@ -116,6 +136,8 @@ impl Printer {
             Format::Jsonl => jsonl::write(&mut this.out, report),
             Format::Sarif => this.log.add(&mut this.out, report),
             Format::Github => github::write(&mut this.out, report),
+            Format::Gitlab => this.code_quality.add(&mut this.out, report),
+            Format::Junit => this.suites.add(report, this.strictness),
             Format::Markdown if !this.has_results => Ok(()),
             Format::Markdown => markdown::write(&mut this.out, report, this.is_review)
                 .and_then(|()| markdown::write_unchecked(&mut this.out, report)),
@@ -153,14 +175,16 @@ impl Printer {
         }
     }
 
-    /// Says what was left open, and gives the exit status. `strict` makes an undecided constraint count.
-    pub fn finish(mut self, strict: bool) -> Result<u8> {
+    /// Says what was left open, and gives the exit status.
+    pub fn finish(mut self) -> Result<u8> {
         let closing = self.totals.closing_line();
         if self.has_results {
             self.print(&Report::default(), |this| match this.format {
                 Format::Pretty | Format::Markdown => writeln!(this.out, "{closing}"),
                 Format::Json => this.document.finish(&mut this.out),
                 Format::Sarif => this.log.finish(&mut this.out),
+                Format::Gitlab => this.code_quality.finish(&mut this.out),
+                Format::Junit => this.suites.finish(&mut this.out),
                 Format::Short | Format::Jsonl | Format::Github => Ok(()),
             });
             if !matches!(self.format, Format::Pretty | Format::Markdown) || self.out.get_ref().is_file() {
@@ -168,7 +192,13 @@ impl Printer {
             }
             self.out.into_parts().0.close(self.failure.map_or(Ok(()), Err))?;
         }
-        Ok(match self.totals.exit_status(strict) {
+        if self.strictness.warnings && self.totals.warnings() > 0 {
+            output::remark(&format!(
+                "error: {}, and `--deny-warnings` allows none",
+                counted(self.totals.warnings(), "warning")
+            ));
+        }
+        Ok(match self.totals.exit_status(self.strictness) {
             0 if self.is_cut_short => 3,
             status => status,
         })

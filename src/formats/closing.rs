@@ -4,6 +4,13 @@ use super::text::counted;
 use crate::verdict::report::{Report, Severity};
 use crate::verdict::{Status, Verdict};
 
+/// What fails a run, besides a violation and an input that could not be checked.
+#[derive(Clone, Copy, Default)]
+pub struct Strictness {
+    pub undecided: bool,
+    pub warnings: bool,
+}
+
 #[derive(Default)]
 pub struct Totals {
     files: usize,
@@ -42,14 +49,23 @@ impl Totals {
         self.traced |= report.traced;
     }
 
-    /// `strict` makes an undecided constraint count.
-    pub fn exit_status(&self, strict: bool) -> u8 {
+    pub fn exit_status(&self, strictness: Strictness) -> u8 {
         match self {
             Self { errors: 1.., .. } => 2,
             Self { violations: 1.., .. } => 1,
-            Self { undecided: 1.., .. } if strict => 3,
+            Self { warnings: 1.., .. } if strictness.warnings => 1,
+            Self { undecided: 1.., .. } if strictness.undecided => 3,
             _ => 0,
         }
+    }
+
+    /// Whether files were checked without a mistake, and none of them had a contract.
+    pub fn lacks_contracts(&self) -> bool {
+        self.files > 0 && self.errors == 0 && self.verdicts == [0; 3]
+    }
+
+    pub fn warnings(&self) -> usize {
+        self.warnings
     }
 
     /// What was found, and what was left open.
@@ -57,7 +73,7 @@ impl Totals {
         let asides = [
             (self.ignored, "finding", "ignored"),
             (self.baselined, "finding", "in the baseline"),
-            (self.passed_over, "file", "passed over"),
+            (self.passed_over, "file", "skipped"),
             (self.errors, "input", "not checked"),
         ];
         let aside = |&(count, noun, fate): &(usize, &str, &str)| format!("; {} {fate}", counted(count, noun));

@@ -6,12 +6,12 @@ use super::text::{passed_over, plain, summary};
 use crate::verdict::report::{Location, Report};
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    for finding in &report.findings {
+    for finding in report.entries() {
         let title = ["bbcheck", finding.constraint.as_deref().unwrap_or_default(), finding.rule];
         let title = title.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ");
-        let Location { file, line, column, .. } = &finding.location;
+
         // The log shows the message alone, so it repeats the place.
-        let message = format!("{}:{line}:{column}: {}", plain(file), summary(finding));
+        let message = format!("{}: {}", plain(&finding.location.to_string()), summary(finding));
         let (level, place) = (finding.severity.word(), properties(&finding.location));
         writeln!(out, "::{level} title={}{place}::{}", property(&title), data(&message))?;
     }

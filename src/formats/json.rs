@@ -8,7 +8,7 @@ use tempfile::SpooledTempFile;
 use crate::verdict::report::Report;
 
 /// Findings come after all candidates, so they wait: in memory up to this many bytes, and then on disk.
-const MAX_HELD: usize = 8 << 20;
+pub(super) const MAX_HELD: usize = 8 << 20;
 
 pub struct Document {
     findings: SpooledTempFile,

@@ -127,7 +127,9 @@ fn write_grounds(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 fn write_open_points(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let mut open = Vec::new();
     for candidate in report.open_candidates() {
-        let point = |(ids, reason)| format!("- {}, {ids}: {reason}", cited(candidate));
+        let place = candidate.undecided.first().map(|it| format!(" at {}", code(&it.location.to_string())));
+        let point =
+            |(ids, reason)| format!("- {}{}, {ids}: {reason}", cited(candidate), place.as_deref().unwrap_or(""));
         open.extend(by_reason(candidate, Status::Unknown).map(point));
     }
     let manual = report.candidates.iter().take(1).flat_map(|candidate| &candidate.manual);

@@ -3,8 +3,10 @@
 mod closing;
 pub mod excerpt;
 pub mod github;
+pub mod gitlab;
 pub mod json;
 pub mod jsonl;
+pub mod junit;
 pub mod markdown;
 pub mod outcomes;
 pub mod pretty;
@@ -14,5 +16,5 @@ pub mod sarif;
 pub mod short;
 pub mod text;
 
-pub use closing::Totals;
+pub use closing::{Strictness, Totals};
 pub use recognise::is_report;

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::excerpt::Drawing;
+use super::short;
 use super::text::{breach, counted, passed_over_by_reason, plain, witness_rows};
 use crate::base::error::Error;
 use crate::verdict::report::{Finding, Location, Report, Severity};
@@ -32,9 +33,10 @@ pub fn write_open_points(out: &mut dyn Write, report: &Report, has_matrix: bool)
     for candidate in report.candidates.iter().filter(|it| !it.lines.is_empty()).take(MAX_DRAWN) {
         writeln!(out, "{}", plain(&format!("note {}: {}", candidate.name, chosen(&candidate.lines))))?;
     }
-    for candidate in
-        report.open_candidates().filter(|it| has_matrix || it.verdict == Verdict::Inconclusive).take(MAX_DRAWN)
-    {
+    let mut listed = report.candidates.iter().flat_map(|it| &it.undecided);
+    listed.try_for_each(|entry| writeln!(out, "{}", short::line(entry)))?;
+    let unlisted = report.open_candidates().filter(|it| it.undecided.is_empty());
+    for candidate in unlisted.filter(|it| has_matrix || it.verdict == Verdict::Inconclusive).take(MAX_DRAWN) {
         for id in candidate.ids_with(Status::Unknown) {
             let (who, reason) = (candidate.title(), candidate.reason(id));
             writeln!(out, "{}", plain(&format!("unknown[{id}] {who} in {}: {reason}", candidate.file)))?;
@@ -74,8 +76,7 @@ fn diagnostic(finding: &Finding, colour: bool) -> String {
     }
     .render(colour);
     for related in far {
-        let Location { file, line, column, .. } = &related.location;
-        out += &format!("  note: {}\n", plain(&format!("{file}:{line}:{column}: {}", related.message)));
+        out += &format!("  note: {}\n", plain(&format!("{}: {}", related.location, related.message)));
     }
     for (label, value) in witness_rows(finding) {
         out += &format!("  {:<9} {}\n", format!("{label}:"), plain(&value));

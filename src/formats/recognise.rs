@@ -7,8 +7,10 @@ use regex_automata::meta::Regex;
 
 const MAX_BYTES: u64 = 64 << 20;
 
-/// JSON, SARIF, the formats with a line for each finding, and those with a closing line.
-const SHAPES: [&str; 4] = [
+/// JUnit, GitLab, JSON, SARIF, the formats with a line for each finding, and those with a closing line.
+const SHAPES: [&str; 6] = [
+    r#"\A<\?xml .*\n<testsuites name="bbcheck""#,
+    r#"\A\[\n(\{"engine_name":"bbcheck"|\]\n\z)"#,
     r#"\A\{\s*"version": 1,\s*"candidates": \["#,
     r#"(?s)\A\{"\$schema":.*"driver":\{"name":"bbcheck""#,
     r#"\A((\{"(findings|error|passed_over)":|\{.*"verdict":.*"findings":|::[a-z]+ title=bbcheck|.+:[0-9]+:[0-9]+: (error|warning)(\[.+\])? [^ :]+: ).*\n)*\z"#,

@@ -56,7 +56,7 @@ pub fn conclusions(report: &Report, name: &dyn Fn(&str) -> String) -> Vec<String
         let names: Vec<String> = easiest.iter().map(|candidate| name(&candidate.name)).collect();
         let verb = if names.len() == 1 { "passes" } else { "each pass" };
         let rows = counted(first.examples.total, "example");
-        lines.push(format!("Easiest to wave through: {}, which {verb} {most} of {rows}.", names.join(", ")));
+        lines.push(format!("Easiest to miss: {}, which {verb} {most} of {rows}.", names.join(", ")));
         lines.extend(easiest.iter().take(MAX_DISPROVED).filter_map(|candidate| disproof(candidate, report, name)));
     }
     lines

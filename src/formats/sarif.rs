@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::text::{passed_over, plain, summary};
 use crate::base::pages::PAGES;
+use crate::verdict::identity::Fingerprints;
 use crate::verdict::report::{Finding, Location, Report};
 use crate::workspace::files::uri;
 
@@ -19,13 +20,16 @@ pub struct Log {
     /// The rules that have a result so far.
     rules: IndexSet<&'static str>,
     notifications: Vec<Value>,
+    fingerprints: Fingerprints,
 }
 
 impl Log {
     pub fn add(&mut self, out: &mut dyn Write, report: &Report) -> io::Result<()> {
-        for finding in &report.findings {
+        for finding in report.entries() {
             let before = if self.rules.is_empty() { OPENING } else { "," };
-            write!(out, "{before}\n{}", result(finding, self.rules.insert_full(finding.rule).0))?;
+            let mut result = result(finding, self.rules.insert_full(finding.rule).0);
+            result["partialFingerprints"] = json!({ "bbcheckFinding/v1": self.fingerprints.of(finding) });
+            write!(out, "{before}\n{result}")?;
         }
         self.notifications.extend(report.errors.iter().map(|error| {
             let places: Vec<Value> = error.place.iter().map(|place| location(&Location::of(place))).collect();
@@ -51,7 +55,9 @@ impl Log {
 }
 
 fn rule(id: &str) -> Value {
-    let Some(page) = PAGES.iter().find(|page| page.id == id) else { return json!({ "id": id }) };
+    let Some(page) = PAGES.iter().find(|page| page.id == id) else {
+        return json!({ "id": id, "shortDescription": message("A constraint is neither proved nor violated.") });
+    };
     let summary = message(&page.summary());
     json!({
         "id": id,

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use super::text::plain;
-use crate::verdict::report::{Location, Report};
+use crate::verdict::report::{Finding, Report};
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    report.findings.iter().try_for_each(|finding| {
-        let Location { file, line, column, .. } = &finding.location;
-        let (heading, rule, message) = (finding.heading(), finding.rule, &finding.message);
-        writeln!(out, "{}", plain(&format!("{file}:{line}:{column}: {heading} {rule}: {message}")))
-    })
+    report.entries().try_for_each(|finding| writeln!(out, "{}", line(finding)))
+}
+
+pub fn line(finding: &Finding) -> String {
+    plain(&format!("{}: {} {}: {}", finding.location, finding.heading(), finding.rule, finding.message))
 }

@@ -33,7 +33,7 @@ pub fn painted(text: &str, style: anstyle::Style, has_colour: bool) -> String {
 }
 
 pub fn passed_over(PassedOver { file, reason }: &PassedOver) -> String {
-    plain(&format!("passed over {file}: {reason}"))
+    plain(&format!("skipped {file}: {reason}"))
 }
 
 /// The files that were passed over for each reason, as far as a person would read. `name` prints a file's name.
@@ -44,7 +44,7 @@ pub fn passed_over_by_reason(report: &Report, name: &dyn Fn(&str) -> String) -> 
         let names: Vec<String> = files.iter().take(MAX_PASSED_OVER).map(|file| name(file)).collect();
         let rest =
             if files.len() > names.len() { format!(" and {} more", files.len() - names.len()) } else { String::new() };
-        format!("Passed over ({reason}): {}{rest}.", names.join(", "))
+        format!("Skipped ({reason}): {}{rest}.", names.join(", "))
     };
     by_reason.into_iter().map(sentence).collect()
 }

@@ -16,9 +16,10 @@ pub struct BooleanComparator {
     named: Vec<(Name, usize)>,
 }
 
-/// Whether a comparator has a minus in it. One in a comment or a string does not count.
-fn may_be_negative(code: &str) -> bool {
-    code.contains('-') && !code.contains(['/', '"', '\''])
+/// Whether a comparator is written as `(a, b) => … - …`, as most are.
+fn is_difference(comparator: &ast::Expr) -> bool {
+    let result = comparator.as_arrow().and_then(|arrow| arrow.body.as_expr());
+    result.and_then(|it| bare(it).as_bin()).is_some_and(|it| it.op == BinaryOp::Sub)
 }
 
 impl Rule for BooleanComparator {
@@ -26,7 +27,7 @@ impl Rule for BooleanComparator {
         if let (Member::Sort | Member::ToSorted, [comparator]) = (call.member, call.args) {
             match bare(&comparator.expr) {
                 ast::Expr::Ident(name) => self.named.push((Name::of(&name.sym), survey.scope)),
-                inline if !may_be_negative(survey.text(inline)) => survey.keep(survey.scope),
+                inline if !is_difference(inline) => survey.keep(survey.scope),
                 _ => {}
             }
         }
@@ -35,8 +36,7 @@ impl Rule for BooleanComparator {
     fn on_end(&mut self, survey: &mut Survey) {
         for &(name, sorter) in &self.named {
             for at in 0..survey.scopes.len() {
-                let scope = &survey.scopes[at];
-                if scope.name == Some(name) && !may_be_negative(survey.source.slice(scope.range)) {
+                if survey.scopes[at].name == Some(name) {
                     survey.keep(at);
                     survey.keep(sorter);
                 }

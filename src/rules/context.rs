@@ -97,7 +97,8 @@ impl<'p> RuleContext<'p> {
             None if self.is_own(at) => Finding::new(rule, self.place(at), message, label),
             _ => {
                 let call = own.map_or(self.entry, |own| calls.drain(..=own).next_back().unwrap_or(self.entry));
-                Finding::new(rule, self.place(call), message, "through this call").related(self.place(at), label)
+                let finding = Finding::new(rule, self.place(call), message, "through this call");
+                Finding { culprit: Some(self.place(at)), ..finding.related(self.place(at), label) }
             }
         };
         for call in calls.into_iter().filter(|call| !call.contains(at)).take(MOST_LINKS) {

@@ -334,6 +334,7 @@ fn shadowed(code: &Code, graph: &Graph, event: &Event, test: Value) -> Option<Fi
     {
         return None;
     }
+    graph.is_cut_short.update(|was| was || graph.guards(event.point).nth(MOST_CONDITIONS).is_some());
     let failed =
         graph.guards(event.point).take(MOST_CONDITIONS).filter(|it| !it.holds).filter_map(|it| Some((it.test, it.at?)));
     let (_, earlier) = failed

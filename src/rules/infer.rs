@@ -13,9 +13,9 @@ use crate::analysis::effects::Effects;
 use crate::analysis::flow::{Callable, Flow, Module, Obstacle, Replays, Signature, main_parameter_name};
 use crate::analysis::summaries::{self, Answer, Summaries, Verdict};
 use crate::base::complexity::Bound;
-use crate::base::source::{Loader, Place, Source};
+use crate::base::source::{Loader, Place, Range, Source};
 use crate::base::threads::guarded;
-use crate::frontend::ir::{Linker, Program, Project, Span, UnitId};
+use crate::frontend::ir::{Callee, Linker, Program, Project, Span, UnitId};
 use crate::frontend::parse::{self, SyntaxError};
 
 /// More passes than this are not counted.
@@ -61,6 +61,12 @@ pub enum PassCount {
     Unlimited,
 }
 
+impl PassCount {
+    pub fn count(self) -> Option<usize> {
+        if let Self::AtMost(count) = self { Some(count) } else { None }
+    }
+}
+
 impl std::fmt::Display for PassCount {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
@@ -99,6 +105,16 @@ impl Inferred {
             }
             (self.passes, self.time, self.space) = (walked.passes, walked.time, walked.space);
         }
+    }
+
+    /// Whether this part of its file is its name.
+    pub fn is_named_at(&self, name: Range) -> bool {
+        self.place.range.start < name.end && name.start < self.place.range.end
+    }
+
+    /// Whether some call is known to have an effect.
+    pub fn is_impure(&self) -> bool {
+        self.purity().any(|(_, decision)| matches!(decision, CheckResult::Violated(_)))
     }
 
     /// The checks that together make `pure`.
@@ -152,6 +168,24 @@ pub fn infer_at(source: &Arc<Source>, loader: &dyn Loader, offset: u32) -> Optio
     };
     let innermost = Summaries::of(&project, &[unit]).functions(unit).ok()?.into_iter().rfind(is_around)?;
     describe_all(&project.program, source, loader, &[innermost]).pop()
+}
+
+/// The function that a call at a byte offset names, in whichever file it is, and where the call names it.
+pub fn infer_callee(source: &Arc<Source>, loader: &dyn Loader, offset: u32) -> Option<(Inferred, Range)> {
+    let (project, mut units) = Project::link(std::slice::from_ref(source), loader);
+    let program = &project.program;
+    let (callee, name) = program.callee_at(units.pop()?.ok()?, offset)?;
+    let unit = program[callee.function()].span.unit;
+    let mut functions = Summaries::of(&project, &[unit]).functions(unit).ok()?;
+    let found = match callee {
+        Callee::Function(function) => functions.iter().position(|(_, it)| it.function == function)?,
+        Callee::Member(function, key) => {
+            let holder = functions.iter().find(|(_, it)| it.function == function).map(|(name, _)| name.as_str());
+            let holder = holder.unwrap_or(&program[function].name).split('.').next()?;
+            functions.iter().position(|(name, _)| *name == format!("{holder}.{key}"))?
+        }
+    };
+    Some((describe_all(program, &program[unit].source, loader, &[functions.swap_remove(found)]).pop()?, name))
 }
 
 fn describe_all(

@@ -558,7 +558,7 @@ impl<'a> Sweep<'a> {
             && (is_sum || is_search || is_reversal || is_validation))
             .then(|| {
                 let message = format!(
-                    "the loop passes over the {which} element of {}, and nothing else reads it",
+                    "the loop skips the {which} element of {}, and nothing else reads it",
                     code.quote(code.object_of(read.at))
                 );
                 let finding =

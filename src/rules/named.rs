@@ -6,8 +6,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::structural::{check_behind, meanings};
+use super::warnings::Doubt;
 use super::{Case, Cause, CheckResult, Finding, warnings};
-use super::{behaviour, check_order, loop_bound, sentinel_return};
+use super::{behaviour, check_order, endless_loop, loop_bound, sentinel_return};
 use crate::base::error::Result;
 use crate::frontend::parse::{self, Entry, Pattern};
 use crate::signatures;
@@ -79,10 +80,17 @@ fn unconfirmed(warning: &Finding) -> CheckResult {
     )
 }
 
+/// Warnings look only where a quick survey leads them, which is too little for a proof.
 fn unexamined(rule: &str, case: &Case) -> Option<CheckResult> {
-    let line = case.source.line_of(warnings::skipped_by(rule, case.source, case.parsed)?.start);
-    let reason = format!("the code that starts on line {line} is too long for `{rule}` to examine");
-    Some(CheckResult::unknown(Cause::AnalysisLimit, reason))
+    Some(match warnings::doubt(rule, case.source, case.parsed, |it| !belongs_to_a_rival(case, it))? {
+        Doubt::Finding(finding) => unconfirmed(&finding),
+        Doubt::CutShort(range) => {
+            let line = case.source.line_of(range.start);
+            let reason =
+                format!("the code that starts on line {line} is too long or intricate for `{rule}` to examine");
+            CheckResult::unknown(Cause::AnalysisLimit, reason)
+        }
+    })
 }
 
 /// The checks whose violations a rule words, if it finds nothing without them.
@@ -98,7 +106,10 @@ fn grounds(rule: &str) -> Option<fn(&Check) -> bool> {
         "unlisted-result" => |check| matches!(check, Check::ResultOneOf(_)),
         sentinel_return::ID => behaviour::forbids_sentinels,
         "wrong-result" | "update-order" | "counterexample" | "divergence" => Check::is_behavioural,
-        "load" | "outside-examples" | "unused-ignore" | "unused-spec" | "lost-proof" | "dropped-contract" => |_| false,
+        // A loop may run for ever in ways that the warning does not know.
+        endless_loop::ID => |check| check.is_behavioural() || matches!(check, Check::Time(_)),
+        "load" | "unknown-name" | "outside-examples" | "unused-ignore" | "unused-spec" | "lost-proof"
+        | "dropped-contract" => |_| false,
         _ => return None,
     })
 }

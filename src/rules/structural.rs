@@ -115,10 +115,15 @@ impl<'a, 'p> Structural<'a, 'p> {
         let functions = self.functions.iter().map(|(callable, _)| (callable.clone(), OnceCell::new())).collect();
         let mut wider = Self { params: types.filter(|_| !takes_more), functions, ..*self }.decide_within_domain();
         for (id, decision) in decisions.iter_mut().filter(|(_, decision)| is_proved(decision)) {
-            *decision = wider.remove(id).filter(is_proved).unwrap_or_else(|| {
-                let reason = if self.spec.has_types { NARROWER_THAN_TYPES } else { ONLY_LIKE_EXAMPLES };
-                CheckResult::unknown(Cause::IncompleteSpec, if takes_more { FURTHER_ARGUMENTS } else { reason })
-            });
+            let reason = if self.spec.has_types { NARROWER_THAN_TYPES } else { ONLY_LIKE_EXAMPLES };
+            let reason = if takes_more { FURTHER_ARGUMENTS } else { reason };
+            *decision = match wider.remove(id) {
+                Some(proof @ CheckResult::Proved(_)) => proof,
+                Some(CheckResult::Unknown(_, obstacle)) if self.spec.is_tag => {
+                    CheckResult::Unknown(Cause::IncompleteSpec, format!("{reason}. Beyond those, {obstacle}"))
+                }
+                _ => CheckResult::unknown(Cause::IncompleteSpec, reason),
+            };
         }
         decisions
     }

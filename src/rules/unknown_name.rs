@@ -15,8 +15,9 @@ pub fn find(cx: &RuleContext, spec: &Spec) -> Vec<Finding> {
         return Vec::new();
     }
     let message = format!(
-        "`forbid` lists `{}`, which is neither a known built-in nor in the program",
-        Vec::from_iter(unknown).join("`, `")
+        "`forbid` lists `{}`, which {} neither a known built-in nor in the program",
+        Vec::from_iter(unknown.iter().copied()).join("`, `"),
+        if unknown.len() == 1 { "is" } else { "are each" }
     );
     let finding = Finding::new("unknown-name", cx.place(cx.entry), message, "nothing here can break that `forbid`");
     vec![finding.help("check the spelling in the spec")]

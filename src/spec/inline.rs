@@ -20,7 +20,12 @@ pub fn read(source: &Arc<Source>, carrier: Carrier, loader: &dyn Loader, rules: 
     let map = |pairs| Node { kind: Kind::Map(pairs), place: tag.place.clone(), tag: None };
     let constraints = checks.into_iter().map(|(key, value)| (key.clone(), map(vec![(key, value)])));
     settings.push((Node::scalar("constraints", &tag.place), map(constraints.collect())));
-    let mut spec = from_tree(&map(settings), Some(&carrier), loader, rules)?;
+    read_whole(&map(settings), carrier, loader, rules)
+}
+
+/// A whole spec, as if a tag held it.
+pub fn read_whole(tree: &Node, carrier: Carrier, loader: &dyn Loader, rules: &[&str]) -> Result<Spec> {
+    let mut spec = from_tree(tree, Some(&carrier), loader, rules)?;
     spec.takes_more |= carrier.takes_more && !spec.params_declared && spec.reference.is_none();
     (spec.is_tag, spec.lacks_instance) = (true, carrier.needs_instance);
     Ok(spec)

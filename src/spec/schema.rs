@@ -69,7 +69,7 @@ pub fn of_spec() -> Value {
             "requires": key(text(), "An expression over the parameters. Other inputs are outside the spec.", json!("items.length > 0")),
             "assume": assume(),
             "reference": key(named("code"), "Code that gives the right answer.", json!("(items) => items.length")),
-            "prelude": key(one_or_many(named("code")), "Helpers and stand-ins that all code can see.", json!("const LIMIT = 10;")),
+            "prelude": key(one_or_many(named("code")), "Helpers and stubs that all code can see.", json!("const LIMIT = 10;")),
             "driver": key(named("code"), "Code that uses the entry, in place of a plain call.", json!("(subject, items) => subject(items)")),
             "tolerance": key(json!({ "type": "number", "minimum": 0 }), "How far equal numbers may differ.", json!(1e-9)),
             "signed-zero": key(json!({ "type": "boolean" }), "Results tell 0 from -0.", json!(true)),

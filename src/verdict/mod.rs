@@ -1,5 +1,6 @@
 //! From decisions on checks to one status per constraint.
 
+pub mod identity;
 mod merge;
 pub mod report;
 
@@ -25,6 +26,8 @@ const LOAD: &str = "load";
 /// The rules that hold a candidate against what it was before a change.
 pub const LOST_PROOF: &str = "lost-proof";
 pub const DROPPED_CONTRACT: &str = "dropped-contract";
+/// What stands for the rule where an unknown constraint is listed among findings.
+pub const UNDECIDED: &str = "undecided";
 
 /// What is known of a candidate as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -14,7 +14,9 @@ use crate::rules;
 use crate::spec::Check;
 use crate::tracer::Trace;
 pub use crate::tracer::outcomes::Outcome;
-use crate::verdict::{Assessment, DROPPED_CONTRACT, LOST_PROOF, SYNTAX, Status, Subject, Verdict, broken_check};
+use crate::verdict::{
+    Assessment, DROPPED_CONTRACT, LOST_PROOF, SYNTAX, Status, Subject, UNDECIDED, Verdict, broken_check,
+};
 
 /// A finding spans this many lines at most.
 const MAX_LINES: usize = 4;
@@ -89,6 +91,9 @@ pub struct Candidate {
     /// What it gives on each example and each chosen input, if it was traced.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outcomes: Vec<Outcome>,
+    /// Each constraint that is unknown, at the entry's name and with its reason, if the options ask for that.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub undecided: Vec<Finding>,
     /// The constraint of each finding that a comment or the baseline keeps out of the report.
     #[serde(serialize_with = "as_set", skip_serializing_if = "Vec::is_empty")]
     pub(crate) silenced: Vec<String>,
@@ -116,6 +121,16 @@ pub struct Examples {
     pub total: usize,
     pub run: usize,
     pub passed: usize,
+}
+
+/// Which unknown constraints a report lists at their places.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Undecided {
+    #[default]
+    None,
+    /// Not those that only the violation of another keeps undecided.
+    Unmasked,
+    All,
 }
 
 /// An error breaks a constraint. A warning changes no verdict.
@@ -165,6 +180,9 @@ pub struct Finding {
     /// A few words to show under the location.
     #[serde(skip)]
     pub label: String,
+    /// The construct to blame, if that lies in another file.
+    #[serde(skip)]
+    pub(crate) culprit: Option<Place>,
     /// How to write a call to the entry.
     #[serde(skip)]
     pub(crate) callee: String,
@@ -248,6 +266,12 @@ impl Severity {
     }
 }
 
+impl std::fmt::Display for Location {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
 impl Location {
     pub(crate) fn of(place: &Place) -> Self {
         let place = place.in_file().clipped(MAX_LINES);
@@ -282,6 +306,7 @@ impl Finding {
             }),
             confirmed: finding.is_confirmed,
             label: finding.label.clone(),
+            culprit: finding.culprit.as_ref().map(Place::in_file),
             callee: String::new(),
             entry: None,
             title: None,
@@ -293,9 +318,9 @@ impl Finding {
         }
     }
 
-    /// Whether it says that its constraint is broken, and not that a change has cost it its proof or its place.
+    /// Whether it says that its constraint is broken, and not that it is undecided or has gone.
     pub(crate) fn is_breach(&self) -> bool {
-        self.constraint.is_some() && ![LOST_PROOF, DROPPED_CONTRACT].contains(&self.rule)
+        self.constraint.is_some() && ![LOST_PROOF, DROPPED_CONTRACT, UNDECIDED].contains(&self.rule)
     }
 
     /// The places that it involves in other files.
@@ -359,6 +384,7 @@ impl Report {
             manual: manual.map(|it| (shown(&it.id), it.text.clone().unwrap_or_default())).collect(),
             examples: Examples { total: spec.examples.len(), run, passed },
             outcomes: trace.map(|trace| trace.outcomes.clone()).unwrap_or_default(),
+            undecided: Vec::new(),
             silenced: Vec::new(),
             demands: assessment.iter().map(|(id, _)| demand(id)).collect(),
             place: subject.place().in_file(),
@@ -402,6 +428,30 @@ impl Report {
         let key = |it: &Finding| (it.rule, it.location.file.clone(), it.location.place.range);
         let mut seen: rustc_hash::FxHashSet<_> = self.findings.iter().map(key).collect();
         self.findings.extend(findings.iter().map(Finding::of).filter(|finding| seen.insert(key(finding))));
+    }
+
+    /// Gives each unknown constraint a place. Code that does not parse has its syntax error already.
+    pub(crate) fn list_undecided(&mut self, which: Undecided) {
+        for candidate in self.candidates.iter_mut().filter(|it| which != Undecided::None && it.entry.is_some()) {
+            let entry = |id: &str| {
+                let message = format!("{id} is undecided for {}: {}", candidate.title(), candidate.reason(id));
+                Finding {
+                    severity: Severity::Error,
+                    constraint: Some(id.to_owned()),
+                    candidate: Some(candidate.name.clone()),
+                    entry: candidate.entry.clone(),
+                    ..Finding::of(&rules::Finding::new(UNDECIDED, candidate.place.clone(), message, "undecided"))
+                }
+            };
+            let listed =
+                candidate.causes.iter().filter(|(_, cause)| which == Undecided::All || *cause != Cause::Masked);
+            candidate.undecided = listed.map(|(id, _)| entry(id)).collect();
+        }
+    }
+
+    /// The findings, and then the undecided constraints that are listed.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(self.candidates.iter().flat_map(|it| &it.undecided))
     }
 
     /// The candidates that parse and have an unknown constraint.

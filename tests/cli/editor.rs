@@ -40,7 +40,8 @@ impl Editor {
         });
         let mut editor = Self { project, server, inbox, version: 0 };
         assert_eq!(
-            editor.ask("initialize", json!({ "capabilities": capabilities }))["result"]["capabilities"]["hoverProvider"],
+            editor.ask("initialize", json!({ "capabilities": capabilities, "rootUri": editor.uri("") }))["result"]["capabilities"]
+                ["hoverProvider"],
             true
         );
         editor.tell("initialized", json!({}));
@@ -100,6 +101,16 @@ impl Editor {
         let edit = &action["edit"]["changes"][self.uri(name)][0];
         self.edit(name, json!({ "range": edit["range"], "text": edit["newText"] }));
         self.diagnostics(name)
+    }
+
+    /// `|` marks the cursor.
+    fn complete(&mut self, text: &str) -> Vec<Value> {
+        let before = text.split('|').next().unwrap();
+        let position =
+            json!({ "line": before.matches('\n').count(), "character": before.rsplit('\n').next().unwrap().len() });
+        self.open("a.ts", &text.replace('|', ""));
+        let params = json!({ "textDocument": { "uri": self.uri("a.ts") }, "position": position });
+        self.ask("textDocument/completion", params)["result"].as_array().cloned().unwrap_or_default()
     }
 
     fn hover(&mut self, name: &str, line: u32, character: u32) -> Value {
@@ -234,4 +245,103 @@ fn a_document_is_checked_under_its_own_path_whatever_that_holds() {
     editor.open("run", "export const now = () => 1;");
     let user = "import { now } from './run.js';\n/** @bbcheck { pure: true } */\nexport const age = (t) => now() - t;";
     assert_eq!(editor.open("b.js", user)[0]["code"], "pure");
+}
+
+#[test]
+fn an_action_pins_what_is_proved_of_the_function_on_its_line() {
+    let mut editor = Editor::start(&[]);
+    editor
+        .open("a.ts", "const one = () => 1;\nfunction has(list: number[]): boolean {\n  return list.includes(1);\n}\n");
+    assert_eq!(editor.actions("a.ts", 2, Value::Null), json!([]));
+    assert_eq!(editor.actions("a.ts", 1, json!(["quickfix"])), json!([]));
+    let action = editor.actions("a.ts", 1, Value::Null)[0].clone();
+    let edit = &action["edit"]["changes"][editor.uri("a.ts")][0];
+    assert_eq!(action["title"], "Pin what is proved");
+    assert_eq!(edit["newText"], "/** @bbcheck { pure: true, time: O(n), space: O(1) } */\n");
+    assert!(editor.apply("a.ts", &action).is_empty());
+    assert_eq!(editor.actions("a.ts", 2, Value::Null), json!([]));
+}
+
+#[test]
+fn a_tag_completes_and_its_mistakes_are_marked() {
+    let mut editor = Editor::start(&[]);
+    let code = "\nexport function f(rows: number[], k: number) {}\n";
+    for (comment, wanted, unwanted) in [
+        ("/** @bb| */", "@bbcheck", "pure: true"),
+        ("/** @bbcheck {| */", " pure: true", "order: "),
+        ("// @bbcheck { pure: true, ti| }", "time: ", "pure: true"),
+        ("/**\n * @bbcheck { forbid: [a, b],\n *   al| }\n */", "allocates: false", "forbid: "),
+        ("/** @bbcheck { time: O(n| } */", "O(n + k)", "true"),
+        ("/** @bbcheck { covers:| } */", " rows", "O(n)"),
+        ("/** @bbcheck { rules: [dead-check, | */", "loop-bound", "pure: true"),
+    ] {
+        let offers = editor.complete(&format!("{comment}{code}"));
+        let has = |text| offers.iter().any(|it| it["textEdit"]["newText"] == text);
+        assert!(has(wanted) && !has(unwanted), "{comment}: {offers:?}");
+    }
+    for elsewhere in ["/** @bbcheck { pure: true } | */", "const s = '@bbcheck { |';", "/* @bbcheck { */ let a = {|};"]
+    {
+        assert_eq!(editor.complete(&format!("{elsewhere}{code}")), Vec::<Value>::new());
+    }
+    let mistake = &editor.open("b.ts", &format!("/** @bbcheck {{ pur: true }} */{code}"))[0];
+    assert_eq!(mistake["range"]["start"], json!({ "line": 0, "character": 15 }));
+    assert_has(mistake["message"].as_str().unwrap(), "did you mean `pure`?");
+}
+
+#[test]
+fn hover_on_a_call_shows_the_callee_in_whichever_file() {
+    let library = "export const order = (all: number[]) => all.sort();\nexport class Bag { size() { return 1; } static now() { return Date.now(); } }";
+    let mut editor = Editor::start(&[("lib.ts", library), ("index.ts", "export * from './lib';")]);
+    let lines = [
+        "import { order as sorted, Bag } from './index';",
+        "import * as lib from './lib';",
+        "sorted([]);",
+        "lib.order([]);",
+        "const bag = new Bag(); bag.size();",
+        "Bag.now();",
+        "class Own { a() { return 1; } b() { return this.a(); } }",
+        "function shadow(sorted: () => void) {",
+        "sorted(); }",
+    ];
+    editor.open("a.ts", &lines.join("\n"));
+    for (line, character, part) in [
+        (2, 1, "`order`\n\n- effects: mutates input"),
+        (3, 5, "`order`"),
+        (4, 28, "`Bag.size`"),
+        (5, 5, "`Bag.now`\n\n- effects: clock or random"),
+        (6, 48, "`Own.a`"),
+    ] {
+        assert_has(editor.hover("a.ts", line, character)["contents"]["value"].as_str().unwrap_or("none"), part);
+    }
+    assert_eq!(editor.hover("a.ts", 8, 1), Value::Null);
+}
+
+#[test]
+fn an_undecided_contract_is_a_hint() {
+    let code = "import { send } from 'absent';\n/** @bbcheck { no-io: true } */\nexport const tell = (it) => send(it);";
+    let hint = &Editor::start(&[]).open("a.js", code)[0];
+    assert_eq!(
+        (&hint["severity"], &hint["code"], &hint["range"]["start"]["line"]),
+        (&json!(4), &json!("no-io"), &json!(2))
+    );
+    assert_has(hint["message"].as_str().unwrap(), "no-io is undecided for `tell`");
+}
+
+#[test]
+fn a_helper_is_marked_where_it_breaks_the_contract_of_a_closed_file() {
+    let helper = "export const order = (all) => [...all].sort();\n";
+    let user = "import { order } from './lib/order.js';\n/** @bbcheck { pure: true } */\nexport const least = (all) => order(all)[0];";
+    let mut editor = Editor::start(&[("lib/order.js", helper), ("least.js", user)]);
+    let name = "lib/order.js";
+    editor.open(name, &helper.replace("[...all]", "all"));
+    let is_mark = |it: &Value| it["code"] == "pure";
+    let mark = std::iter::repeat_with(|| editor.diagnostics(name)).flatten().find(is_mark).unwrap();
+    assert_eq!(mark["range"]["start"], json!({ "line": 0, "character": 30 }));
+    assert_has(mark["message"].as_str().unwrap(), "`least` breaks pure");
+    assert_eq!(mark["relatedInformation"][0]["location"]["uri"], editor.uri("least.js"));
+    editor.edit(name, json!({ "text": helper }));
+    assert!(editor.diagnostics(name).is_empty());
+    assert!(editor.open("least.js", user).is_empty());
+    editor.edit(name, json!({ "text": helper.replace("[...all]", "all") }));
+    while !editor.diagnostics(name).iter().any(is_mark) {}
 }

@@ -32,7 +32,7 @@ fn the_review_names_the_conformers_and_the_easiest_miss() {
     let project = Project::new(&[("spec.yaml", MODE), ("right.js", RIGHT), ("wrong.js", WRONG)]);
     let pretty = project.run("judge . --spec spec.yaml").stdout;
     assert!(
-        pretty.contains("Conforming: right.") && pretty.contains("wave through: wrong, which passes 1 of 1"),
+        pretty.contains("Conforming: right.") && pretty.contains("to miss: wrong, which passes 1 of 1"),
         "{pretty}"
     );
     let markdown = project.run("judge . --spec spec.yaml --format markdown").stdout;
@@ -97,7 +97,7 @@ constraints: { sign: { ensures: result >= 0 }, all: { matches-reference: true, f
         (
             "violated".into(),
             &json!(
-                "masked by sign. To decide it, mend that constraint first: it takes the blame wherever this \
+                "masked by sign. To decide it, fix that constraint first: it takes the blame wherever this \
                  one was seen to fail"
             )
         )

@@ -73,11 +73,7 @@ fn judge_may_replace_its_own_earlier_report_and_nothing_that_it_passes_over() {
     let project = Project::new(&[("spec.yaml", SPEC), ("a.js", BAD), ("more.jsonl", "{\"code\": \"\"}\n")]);
     for (format, name) in [("markdown", "review.md"), ("jsonl", "out.jsonl"), ("short", "out.txt")].repeat(2) {
         let run = project.run(&format!("judge . --static --format {format} --output {name}"));
-        assert!(
-            run.status == 1 && run.stderr.contains("1 candidate: 1 violates; 1 file passed over"),
-            "{}",
-            run.stderr
-        );
+        assert!(run.status == 1 && run.stderr.contains("1 candidate: 1 violates; 1 file skipped"), "{}", run.stderr);
     }
     project.run("lint --write-baseline known.json");
     for name in ["more.jsonl", "known.json"] {

@@ -69,3 +69,26 @@ test("pre-commit runs the bbcheck on the PATH, on all files too", () => {
   assert.match(folder.sh("pre-commit run --all-files", 1).stdout, /error\[A\]/);
   assert.match(folder.sh("git rm -q admit.js && pre-commit run --verbose").all, /dropped-contract/);
 });
+
+test("the wheel installs with pip and with pre-commit, where there is no Rust", () => {
+  const built = building(new Folder());
+  built.sh(`cd '${clone.path}/packages/python' && maturin build --profile dev --out '${built.path}'`);
+  const wheel = path.join(built.path, fs.readdirSync(built.path)[0]);
+  assert.match(wheel, /bbcheck-[\d.]+-py3-none-.*\.whl$/);
+
+  const withoutRust = (folder) => {
+    const folders = folder.env.PATH.split(path.delimiter);
+    folder.env.PATH = folders.filter((it) => !fs.existsSync(path.join(it, "cargo"))).join(path.delimiter);
+    folder.sh("command -v cargo", 1);
+    return folder;
+  };
+  const user = withoutRust(new Folder({ "spec.yaml": SPEC, "admit.js": BAD }));
+  user.sh(`python3 -m venv .venv && .venv/bin/pip install --quiet --no-index '${wheel}'`);
+  assert.match(user.sh(".venv/bin/bbcheck judge admit.js --budget 50", 1).stdout, /error\[A\] check-boundary/);
+
+  const config = documented("hooks.md", "pre-commit")[1].replace("WHEEL", wheel);
+  const hooked = withoutRust(new Folder({ ".pre-commit-config.yaml": config }));
+  hooked.env.PRE_COMMIT_HOME = new Folder().path;
+  hooked.sh("git init -q && git add . && pre-commit install --install-hooks");
+  assertGuardsCommits(hooked, `'${user.path}/.venv/bin/bbcheck' lint --fix`);
+});

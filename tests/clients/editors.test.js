@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BAD, Folder, GOOD, SPEC, documented, project } from "./support.js";
+import { Folder, GOOD, SPEC, documented, project } from "./support.js";
 
 test("Neovim shows findings as one types, hovers, and applies code actions", () => {
   const folder = project({ "init.lua": documented("editor.md", "Neovim")[0], "spec.yaml": SPEC, "admit.js": GOOD });
@@ -19,18 +19,17 @@ test("Neovim shows findings as one types, hovers, and applies code actions", () 
   assert.equal(folder.sh("cat admit.js").stdout, GOOD);
 });
 
-test("the problem matcher for VS Code reads errors and warnings", () => {
-  const [{ command, problemMatcher }] = JSON.parse(documented("editor.md", "VS Code")[0]).tasks;
-  const { regexp, ...groups } = problemMatcher.pattern;
-  const folder = project({ "spec.yaml": SPEC, "admit.js": BAD, "my lib/rank.js": "[].sort((a, b) => a > b);" });
-  const problems = folder.sh(command, 1).stdout.trimEnd().split("\n").map((line) => new RegExp(regexp).exec(line));
-  assert.deepEqual(
-    problems.map((match) => ["file", "line", "severity", "code"].map((field) => match[groups[field]])),
-    [["admit.js", "2", "error", "A"], ["my lib/rank.js", "1", "warning", undefined]],
-  );
-});
-
 test("bash completes a flag", () => {
   const ask = 'COMP_WORDS=(bbcheck lint --sta); COMP_CWORD=2; _bbcheck bbcheck --sta lint; echo "${COMPREPLY[@]}"';
   assert.equal(project().sh(`eval "$(bbcheck completions bash)"; ${ask}`).stdout, "--staged\n");
+});
+
+test("the documented hook for a coding agent sends its findings back", () => {
+  const [{ command }] = JSON.parse(documented("agents.md", "After each turn")[0]).hooks.Stop[0].hooks;
+  const folder = project({ "spec.yaml": SPEC, "admit.js": GOOD });
+  folder.sh(`git init -q && git add . && git commit -qm start && ${command}`);
+  folder.write("admit.js", GOOD.replace("<", "<="));
+  const { stdout, all } = folder.sh(command, 2);
+  assert.equal(stdout, "");
+  assert.match(all, /^admit\.js:2:\d+: error\[A\] check-boundary/);
 });

@@ -3,7 +3,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { BAD, Folder, SPEC, assertGuardsCommits, binary, documented, modules } from "./support.js";
 
-const pack = (binaries) => new Folder().sh(`node "$ROOT/npm/pack.js" --out . ${binaries}`).stdout.trim();
+const pack = (binaries) => new Folder().sh(`node "$ROOT/packages/npm/pack.js" --out . ${binaries}`).stdout.trim();
 const packed = pack(`'${binary}'`);
 const FIX = "npx --no bbcheck lint --fix";
 

@@ -6,7 +6,7 @@ import Ajv from "ajv";
 import Ajv04 from "ajv-draft-04";
 import addFormats from "ajv-formats";
 import YAML from "yaml";
-import { GOOD, SPEC, documented, modules, project, root } from "./support.js";
+import { BAD, GOOD, SPEC, documented, modules, project, root } from "./support.js";
 
 const read = (...parts) => fs.readFileSync(path.join(...parts), "utf8");
 const parse = (text) => YAML.parse(text, { customTags: [{ tag: "!js", resolve: (code) => code }] });
@@ -49,4 +49,13 @@ test("the schema of the settings takes the documented ones", () => {
   const validate = new Ajv().compile(JSON.parse(project().sh("bbcheck schema config").stdout));
   assertValid(validate, parse(documented("project.md", "bbcheck.yaml")[0]));
   assert.ok(!validate({ rules: { "loop-bounds": "off" } }));
+});
+
+test("JUnit XML is read by a parser, whatever a file is called", () => {
+  const folder = project({ "spec.yaml": SPEC, '<a & "b">\u001b\uffff.js': BAD, "c.js": "[].sort((a, b) => a > b);" });
+  folder.sh("bbcheck lint --format junit --output report.xml", 1);
+  const script = `import json, xml.etree.ElementTree as xml
+root = xml.parse("report.xml").getroot()
+print(json.dumps([root.get("tests"), root.get("failures"), [it.get("type") for it in root.iter("failure")], root[0].get("name")]))`;
+  assert.deepEqual(JSON.parse(folder.sh(`python3 -c '${script}'`).stdout), ["4", "1", ["check-boundary"], '<a & "b">\ufffd\ufffd.js']);
 });

@@ -87,10 +87,20 @@ impl<'p, 'u> Builder<'p, 'u> {
         let length = function.map_or(0, |it| program[it].span.range.end - program[it].span.range.start) as usize;
         let (nodes, shapes, events) =
             (Vec::with_capacity(length / 12), Vec::with_capacity(length / 12), Vec::with_capacity(length / 12));
-        let (loops, entered) = Default::default();
+        let (loops, entered, is_cut_short) = Default::default();
         let guards = vec![Guard { parent: ALWAYS, depth: 0, test: UNDEFINED, holds: false, at: None }];
-        let graph =
-            Graph { program, function, nodes, shapes, events, guards, loops, predecessors: vec![[0; 2]], entered };
+        let graph = Graph {
+            program,
+            function,
+            nodes,
+            shapes,
+            events,
+            guards,
+            loops,
+            predecessors: vec![[0; 2]],
+            entered,
+            is_cut_short,
+        };
         let point = Point { guard: ALWAYS, block: 0 };
         let mut builder = Self {
             graph,
@@ -204,6 +214,7 @@ impl<'p, 'u> Builder<'p, 'u> {
     fn condition_since(&mut self, start: GuardId, mut end: GuardId) -> Value {
         const MOST_CONDITIONS: usize = 8;
         if self.graph[end].depth - self.graph[start].depth > MOST_CONDITIONS as u32 {
+            self.graph.is_cut_short.set(true);
             return self.unknown();
         }
         let mut all = None;

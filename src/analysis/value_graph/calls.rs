@@ -88,7 +88,10 @@ impl Builder<'_, '_> {
             && self.graph.events.len() < MOST_EVENTS;
         // A body that was cut away is empty.
         let is_plain = !function.body.is_empty() && !function.is_generator && !function.is_class;
-        (is_plain && !self.stack.contains(&id) && (is_small || self.program[call].span.contains(span))).then_some(id)
+        let (is_new, fits) =
+            (is_plain && !self.stack.contains(&id), is_small || self.program[call].span.contains(span));
+        self.graph.is_cut_short.update(|was| was || (is_new && !fits));
+        (is_new && fits).then_some(id)
     }
 
     pub fn call(&mut self, at: ExprId, callee: ExprId, elements: &[Element]) -> Value {

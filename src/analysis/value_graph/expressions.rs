@@ -226,6 +226,7 @@ impl Builder<'_, '_> {
             VarKind::Const | VarKind::Temporary => true,
         };
         let definition = self.program.definition(var).filter(|_| is_constant);
+        self.graph.is_cut_short.update(|was| was || (definition.is_some() && hops == 0));
         let known = definition.and_then(|it| self.outer_value(it, Some(var), hops.checked_sub(1)?));
         is_constant.then(|| known.unwrap_or_else(|| self.value(Node::Variable(var))))
     }

@@ -29,6 +29,7 @@ impl Builder<'_, '_> {
     pub fn remember(&mut self, cell: Cell) {
         let Some(state) = &mut self.state else { return };
         if state.memory.len() >= MOST_CELLS {
+            self.graph.is_cut_short.set(true);
             state.memory.remove(state.memory.iter().position(|it| !it.is_stored).unwrap_or(0));
         }
         state.memory.push(cell);

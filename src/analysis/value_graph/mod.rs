@@ -16,6 +16,7 @@ mod queries;
 mod statements;
 mod uses;
 
+use std::cell::Cell;
 use std::ops::{Index, Range};
 
 use smallvec::{SmallVec, smallvec};
@@ -59,6 +60,8 @@ pub struct Graph<'p> {
     predecessors: Vec<[u32; 2]>,
     /// The helpers and callbacks that were walked.
     pub entered: Vec<FnId>,
+    /// Whether a cap has kept something out of it, or out of an answer.
+    pub is_cut_short: Cell<bool>,
 }
 
 #[derive(Clone)]

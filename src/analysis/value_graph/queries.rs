@@ -293,6 +293,7 @@ impl Graph<'_> {
                 }
             }
         }
+        self.is_cut_short.update(|was| was || found.len() == MOST_VISITED);
         found
     }
 
@@ -340,7 +341,11 @@ impl Graph<'_> {
     /// What follows from a condition's coming out one way, with no `!` left: `a && !b` gives `a`, and not `b`.
     pub fn conjuncts(&self, test: Value, holds: bool) -> SmallVec<[(Value, bool); 4]> {
         let (mut open, mut found): (SmallVec<[_; 4]>, SmallVec<_>) = (smallvec![(test, holds)], SmallVec::new());
-        while let Some((test, holds)) = open.pop().filter(|_| found.len() < MOST_VISITED) {
+        while let Some((test, holds)) = open.pop() {
+            if found.len() == MOST_VISITED {
+                self.is_cut_short.set(true);
+                break;
+            }
             match (&self[test], holds) {
                 (Node::Unary(UnaryOp::Not, operand), _) => open.push((*operand, !holds)),
                 (Node::Binary(BinaryOp::LogicalAnd, left, right), true)

@@ -50,7 +50,7 @@ pub struct Flags {
     /// The seed of the tracer's inputs
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
-    /// How many inputs the tracer draws for each program, beyond the examples
+    /// How many inputs to generate for each program, beyond the examples
     #[arg(long, default_value_t = Tracing::DEFAULT_BUDGET as u32, value_name = "N")]
     budget: u32,
 }
@@ -79,7 +79,7 @@ impl Flags {
 pub fn run(Arguments { red, blue, base, spec, flags }: &Arguments) -> Result<u8> {
     if spec.is_none() && base.is_none() {
         let help = "give `--spec`, or give `--base` to ask whether the two keep its behaviour";
-        return Err(Error::new("there is nothing to hold the two against").help(help));
+        return Err(Error::new("there is nothing to check the two against").help(help));
     }
     let sides: Vec<&Path> = [red, blue].into_iter().chain(base).map(PathBuf::as_path).collect();
     let sink = flags.sink()?;

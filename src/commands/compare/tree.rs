@@ -72,16 +72,6 @@ impl Loader for Store {
     }
 }
 
-/// Whether the file's name or folder marks it as a test, or as something that only tests use.
-pub fn is_test(key: &str) -> bool {
-    let (folders, name) = key.rsplit_once('/').unwrap_or(("", key));
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    folders.split('/').any(|folder| ["test", "tests", "__tests__", "fixtures"].contains(&folder))
-        || [".test", ".spec", "-test", "_test"].iter().any(|suffix| stem.ends_with(suffix))
-        || stem == "test"
-        || stem.starts_with("test-")
-}
-
 /// The files below a folder on the disk.
 fn files_below(root: &Path) -> Result<Vec<PathBuf>> {
     let mut walk = ignore::WalkBuilder::new(root);
@@ -135,7 +125,7 @@ impl Tree {
 
     /// The sources that are not tests.
     pub fn code(&self) -> impl Iterator<Item = (&String, &Arc<Source>)> {
-        self.sources.iter().filter(|(key, _)| !is_test(key))
+        self.sources.iter().filter(|(key, _)| !input::is_test(key))
     }
 
     pub fn key_of(&self, source: &Source) -> Option<&str> {

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use super::code::PURITY;
 use super::{Line, clauses, yaml};
 use crate::builtins;
+use crate::commands::proved::PURITY;
 use crate::frontend::parse::bracketed;
 use crate::rules::{input_mutation, module_state};
 use crate::spec::checks::CHECKS;
@@ -77,7 +77,7 @@ pub fn checks(text: &str, params: &[&str], takes: &dyn Fn(&Line) -> bool) -> Vec
         }
     }
     let is_pure = found.iter().any(|line| line.key == "pure");
-    found.retain(|line| !is_pure || PURITY.iter().all(|(part, _)| *part != line.key));
+    found.retain(|line| !is_pure || !PURITY.contains(&line.key.as_str()));
     found
 }
 

@@ -26,8 +26,20 @@ const WIDEST_CELL: usize = 48;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Source files, folders, task files, or `-` for standard input
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(default_value = ".", value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Include the tests that lie in the folders
+    #[arg(long)]
+    tests: bool,
+    /// Show only the functions of this name or glob, such as `sum`, `Queue.take` or `parse*`. It may be repeated
+    #[arg(long = "function", value_name = "NAME", value_parser = globset::Glob::new)]
+    functions: Vec<globset::Glob>,
+    /// Show only the functions that are known to have an effect
+    #[arg(long)]
+    impure: bool,
+    /// Show only the functions whose bound on time is worse than linear. With `--impure`, either will do
+    #[arg(long)]
+    superlinear: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -47,7 +59,8 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments, uses_cache: bool) -> Result<u8> {
-    let files::Listing { files: found, mut errors, .. } = files::find(&arguments.paths);
+    let files::Listing { files: mut found, mut errors, .. } = files::find(&arguments.paths);
+    let tests = found.extract_if(.., |it| !arguments.tests && files::is_unasked_test(it, &arguments.paths)).count();
     let mut inputs = Vec::new();
     for input in found.par_iter().map(Found::read).collect::<Vec<_>>() {
         input.map_or_else(|error| errors.push(error), |input| inputs.push(input));
@@ -56,14 +69,46 @@ pub fn run(arguments: &Arguments, uses_cache: bool) -> Result<u8> {
     for functions in functions_of(&inputs, uses_cache) {
         functions.map_or_else(|error| errors.push(error), |functions| files.push(functions));
     }
+    let mut closing = closing_line(&files);
+    let (unmatched, shown) = arguments.narrow(&mut files);
+    errors.extend(unmatched);
+    closing.extend(shown.map(|shown| format!("{shown} shown")));
+    closing.extend((tests > 0).then(|| format!("{} left out, which `--tests` includes", counted(tests, "test file"))));
+    closing
+        .extend((!arguments.why && files.iter().any(|it| !it.is_empty())).then(|| "`--why` gives the reasons".into()));
     errors.iter().for_each(output::complain);
     if errors.is_empty() || !files.is_empty() {
         output::print(|out| match arguments.format {
-            Format::Pretty => write_tables(out, &files, arguments.why),
+            Format::Pretty => {
+                write_tables(out, &files, arguments.why).and_then(|()| writeln!(out, "{}", closing.join("; ")))
+            }
             Format::Json => write_json(out, &files, &errors),
         })?;
     }
     Ok(if errors.is_empty() { 0 } else { 2 })
+}
+
+impl Arguments {
+    /// Keeps the rows that were asked for. It gives an error for each name that matches none, and how many are left
+    /// unless all were asked for.
+    fn narrow(&self, files: &mut [Vec<Row>]) -> (Vec<Error>, Option<usize>) {
+        let globs: Vec<_> = self.functions.iter().map(globset::Glob::compile_matcher).collect();
+        // A method goes by its own name, and by its class's, too.
+        let matches = |glob: &globset::GlobMatcher, row: &Row| {
+            row.name().split('.').chain([row.name()]).any(|it| glob.is_match(it))
+        };
+        let unmatched = globs.iter().filter(|glob| !files.iter().flatten().any(|row| matches(glob, row))).map(|glob| {
+            let (name, known) = (glob.glob().glob(), files.iter().flatten().map(Row::name));
+            Error::new(format!("no function matches `{name}`")).suggest(name, known)
+        });
+        let (errors, by_trait) = (unmatched.collect(), self.impure || self.superlinear);
+        let is_wanted = |row: &Row| {
+            (globs.is_empty() || globs.iter().any(|glob| matches(glob, row)))
+                && (!by_trait || (self.impure && row.is_impure) || (self.superlinear && row.is_superlinear))
+        };
+        files.iter_mut().for_each(|rows| rows.retain(is_wanted));
+        (errors, (by_trait || !globs.is_empty()).then(|| files.iter().flatten().count()))
+    }
 }
 
 /// The source files are analysed together, so that what they import is read once.
@@ -127,16 +172,14 @@ fn write_tables(out: &mut dyn Write, files: &[Vec<Row>], why: bool) -> io::Resul
         }
         writeln!(out)?;
     }
-    let count = files.iter().flatten().count();
+    Ok(())
+}
+
+fn closing_line(files: &[Vec<Row>]) -> Vec<String> {
     let [effects, time, space] =
         [2, 4, 5].map(|at| files.iter().flatten().filter(|it| it.cells[at] != UNKNOWN).count());
-    writeln!(
-        out,
-        "{} in {}: effects decided for {effects}, time for {time}, space for {space}{}",
-        counted(count, "function"),
-        counted(files.len(), "file"),
-        if why || count == 0 { "" } else { "; `--why` gives the reasons" }
-    )
+    let (functions, files) = (counted(files.iter().flatten().count(), "function"), counted(files.len(), "file"));
+    vec![format!("{functions} in {files}: effects decided for {effects}, time for {time}, space for {space}")]
 }
 
 fn write_json(out: &mut dyn Write, files: &[Vec<Row>], errors: &[Error]) -> io::Result<()> {

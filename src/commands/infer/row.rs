@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::base::complexity::Bound;
 use crate::formats::text::plain;
 use crate::rules::infer::{Estimate, Growth, Inferred, PassCount};
 use crate::rules::{Cause, CheckResult};
@@ -17,6 +18,8 @@ pub struct Row {
     /// What `--why` adds.
     pub reasons: Vec<String>,
     pub json: Value,
+    pub is_impure: bool,
+    pub is_superlinear: bool,
 }
 
 impl Row {
@@ -46,7 +49,13 @@ impl Row {
             "time": growth(&function.time),
             "space": growth(&function.space),
         });
-        Self { file, cells, reasons, json }
+        let is_superlinear =
+            function.time.value.as_ref().is_some_and(|it| !it.bound.along(|_| true).within(&Bound::variable("n")));
+        Self { file, cells, reasons, json, is_impure: function.is_impure(), is_superlinear }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.cells[1]
     }
 }
 

@@ -1,4 +1,4 @@
-//! Code actions: the edits of `lint --fix`, and a comment that ignores a finding.
+//! Code actions: the edits of `lint --fix` and `init --tags`, and a comment that ignores a finding.
 
 use lsp_types::{CodeAction, CodeActionKind, CodeActionOrCommand, CodeActionParams, Command, WorkspaceEdit};
 
@@ -6,14 +6,17 @@ use super::client::Client;
 use super::workspace::{Document, Workspace};
 use super::{diagnostics, positions};
 use crate::base::source::Source;
-use crate::commands::fix;
+use crate::commands::{fix, pin};
 use crate::formats::text::plain;
 use crate::frontend::parse;
+use crate::rules::infer::infer;
 use crate::verdict::SYNTAX;
 use crate::verdict::report::Finding;
+use crate::workspace::files::Importer;
 use crate::workspace::project::{Checker, ignores};
 
 pub const FIX_ALL: &str = "source.fixAll.bbcheck";
+pub const PIN: &str = "refactor.rewrite.bbcheck.pin";
 pub const APPLY: &str = "bbcheck.applyEdit";
 
 pub fn at(workspace: &mut Workspace, params: CodeActionParams) -> Option<Vec<CodeActionOrCommand>> {
@@ -24,6 +27,9 @@ pub fn at(workspace: &mut Workspace, params: CodeActionParams) -> Option<Vec<Cod
         let mut actions = Vec::new();
         if params.context.only.is_none() || is_asked("quickfix") {
             actions.extend(quick_fixes(checker, document, params.range));
+        }
+        if (params.context.only.is_none() || is_asked(PIN)) && checker.spec.is_none() {
+            actions.extend(pin(checker, document, params.range));
         }
         if is_asked(FIX_ALL) {
             let all = fix::all(checker, &document.source);
@@ -70,6 +76,17 @@ fn quick_fixes(checker: Checker, document: &Document, range: lsp_types::Range) -
         }
     }
     [fixes, comments].concat()
+}
+
+/// For the functions without a contract that are named on the lines of `range`.
+fn pin(checker: Checker, document: &Document, range: lsp_types::Range) -> Option<CodeAction> {
+    let (source, lines) = (&document.source, range.start.line as usize + 1..=range.end.line as usize + 1);
+    let is_wanted = |it: &parse::Definition| lines.contains(&source.line_of(it.entry.range.start));
+    let loader = Importer::new(checker.project.files.clone());
+    let inferred = || infer(std::slice::from_ref(source), &loader).remove(0).unwrap_or_default();
+    let is_checked = !checker.project.is_ignored(document.path());
+    let pinned = is_checked.then(|| pin::pin(checker, source, is_wanted, inferred).ok())??;
+    (pinned.text != source.text).then(|| action(document, PIN, "Pin what is proved", &pinned.text))
 }
 
 /// `None` where a comment would not be one, as in a template literal.

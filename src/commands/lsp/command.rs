@@ -9,7 +9,7 @@ pub struct Arguments {
     /// The spec to check every file against, in place of those that would be found
     #[arg(long, value_name = "FILE")]
     spec: Option<PathBuf>,
-    /// Pass over the findings that this file lists [default: the nearest bbcheck-baseline.json]
+    /// Leave out the findings that this file lists [default: the nearest bbcheck-baseline.json]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Changes nothing. Some clients pass it to every server.

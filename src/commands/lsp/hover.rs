@@ -1,4 +1,4 @@
-//! What is known of the function that a line declares: its effects and cost, and each constraint's status.
+//! What is known of the function that a call names or a line declares: its effects and cost, and each constraint's status.
 
 use std::fmt::Display;
 
@@ -10,7 +10,7 @@ use crate::base::markdown;
 use crate::base::source::Place;
 use crate::formats::markdown::{code, escaped, prose};
 use crate::frontend::parse;
-use crate::rules::infer::{Estimate, Inferred, infer_at};
+use crate::rules::infer::{Estimate, Inferred, infer_at, infer_callee};
 use crate::verdict::report::{Candidate, Report};
 use crate::workspace::files::Importer;
 
@@ -23,6 +23,19 @@ pub fn at(workspace: &mut Workspace, params: HoverParams) -> Option<Hover> {
     let is_here = |place: &Place| source.line_of(place.range.start) == source.line_of(offset);
     let parsed = document.is_code.then(|| parse::parse(source).ok()).flatten();
     let loader = Importer::new(workspace.project.files.clone());
+    let hover = |place: &Place, text: String| {
+        let (kind, value) = match workspace.client.takes_markdown {
+            true => (MarkupKind::Markdown, text),
+            false => (MarkupKind::PlainText, markdown::as_plain_text(&text)),
+        };
+        Hover {
+            contents: HoverContents::Markup(MarkupContent { kind, value }),
+            range: Some(document.shift(positions::range(place))),
+        }
+    };
+    if let Some((callee, name)) = parsed.as_ref().and_then(|_| infer_callee(source, &loader, offset)) {
+        return Some(hover(&source.place(name), facts(&callee)));
+    }
     let infer = |parsed: parse::Parsed| {
         // The cursor may be on `export` or `const`, which are outside the function.
         let line = source.line_range(source.line_of(offset));
@@ -33,13 +46,9 @@ pub fn at(workspace: &mut Workspace, params: HoverParams) -> Option<Hover> {
     let inferred = parsed.and_then(infer).filter(|it| is_here(&it.place));
     let candidates = report.candidates.iter().filter(|it| it.entry.is_some() && is_here(&it.place));
     let mut places = inferred.iter().map(|it| &it.place).chain(candidates.clone().map(|it| &it.place));
-    let range = document.shift(positions::range(places.next()?));
+    let place = places.next()?;
     let sections: Vec<String> = inferred.iter().map(facts).chain(candidates.map(|it| statuses(it, report))).collect();
-    let (kind, value) = match (workspace.client.takes_markdown, sections.join("\n\n")) {
-        (true, text) => (MarkupKind::Markdown, text),
-        (false, text) => (MarkupKind::PlainText, markdown::as_plain_text(&text)),
-    };
-    Some(Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(range) })
+    Some(hover(place, sections.join("\n\n")))
 }
 
 fn facts(inferred: &Inferred) -> String {

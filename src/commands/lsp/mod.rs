@@ -4,6 +4,8 @@ mod actions;
 mod buffers;
 mod client;
 pub mod command;
+mod completion;
+mod dependents;
 mod diagnostics;
 mod hover;
 mod positions;
@@ -19,7 +21,8 @@ use lsp_types::notification::{
     ShowMessage,
 };
 use lsp_types::request::{
-    ApplyWorkspaceEdit, CodeActionRequest, ExecuteCommand, HoverRequest, Initialize, Request as Question, Shutdown,
+    ApplyWorkspaceEdit, CodeActionRequest, Completion, ExecuteCommand, HoverRequest, Initialize, Request as Question,
+    Shutdown,
 };
 use lsp_types::{
     DidCloseTextDocumentParams, DidOpenTextDocumentParams, MessageType, PublishDiagnosticsParams, TextDocumentSyncKind,
@@ -28,12 +31,16 @@ use lsp_types::{
 use serde_json::{from_value, json};
 
 use self::client::Client;
+use self::dependents::Dependents;
 use self::workspace::Workspace;
 use crate::base::error::{Error, Result};
 use crate::base::threads::guarded;
 
 /// Few clients watch files for a server, so it looks at those that it depends on this often.
 const POLL: Duration = Duration::from_millis(500);
+
+/// Closed files are checked only after this long without a message, so that they do not hold up typing.
+const QUIET: Duration = Duration::from_millis(300);
 
 struct Server {
     connection: Connection,
@@ -60,12 +67,13 @@ pub fn serve(spec: Option<&Path>, baseline: Option<&Path>) -> Result<u8> {
 }
 
 fn capabilities(client: Client) -> serde_json::Value {
-    let kinds = json!({ "codeActionKinds": ["quickfix", actions::FIX_ALL] });
+    let kinds = json!({ "codeActionKinds": ["quickfix", actions::PIN, actions::FIX_ALL] });
     json!({
         "capabilities": {
             "positionEncoding": "utf-16",
             "textDocumentSync": { "openClose": true, "change": TextDocumentSyncKind::INCREMENTAL, "save": true },
             "hoverProvider": true,
+            "completionProvider": { "triggerCharacters": completion::TRIGGERS },
             "codeActionProvider": if client.takes_action_literals { kinds } else { json!(client.applies_edits) },
             "executeCommandProvider": { "commands": Vec::from_iter((!client.takes_action_literals).then_some(actions::APPLY)) },
         },
@@ -76,10 +84,16 @@ fn capabilities(client: Client) -> serde_json::Value {
 impl Server {
     /// Messages come before checks, so a text that was edited again while it waited is never checked.
     fn run(mut self) -> bool {
-        let mut polled = Instant::now();
+        let (mut polled, mut heard) = (Instant::now(), Instant::now());
         loop {
-            let patience = if self.workspace.has_news() { Duration::ZERO } else { POLL };
-            match self.connection.receiver.recv_timeout(patience) {
+            let patience = match self.workspace.has_news() {
+                true => Duration::ZERO,
+                false if self.workspace.has_closed_work() => QUIET.saturating_sub(heard.elapsed()),
+                false => POLL,
+            };
+            let received = self.connection.receiver.recv_timeout(patience);
+            heard = if received.is_ok() { Instant::now() } else { heard };
+            match received {
                 Ok(Message::Notification(notice)) if notice.method == Exit::METHOD => {
                     return self.stage == Stage::ShutDown;
                 }
@@ -91,7 +105,8 @@ impl Server {
                     self.workspace.look_at_disk();
                     polled = Instant::now();
                 }
-                Err(_) => self.publish_next(),
+                Err(_) if self.workspace.has_news() => self.publish_next(),
+                Err(_) => self.workspace.check_next_closed(),
             }
         }
     }
@@ -130,7 +145,7 @@ impl Server {
                 self.publish(closed.text_document.uri, None, Vec::new());
             }),
             // Such as a save, or news of watched files.
-            _ => return self.workspace.look_at_disk(),
+            _ => return self.workspace.note_save(),
         };
         // A notification has no answer, and a file that goes unchecked must not look clean.
         if let Err(error) = heeded {
@@ -147,6 +162,7 @@ impl Server {
         let response = match request.method.as_str() {
             Initialize::METHOD if self.stage == Stage::New => {
                 (self.stage, self.workspace.client) = (Stage::Running, Client::of(&request.params));
+                self.workspace.dependents = Dependents::within(&request.params);
                 Response::new_ok(request.id, capabilities(self.workspace.client))
             }
             _ if self.stage == Stage::New => refusal(ErrorCode::ServerNotInitialized, "`initialize` comes first"),
@@ -163,6 +179,7 @@ impl Server {
                 Response::new_ok(request.id, ())
             }
             HoverRequest::METHOD => self.respond::<HoverRequest>(request, hover::at),
+            Completion::METHOD => self.respond::<Completion>(request, completion::at),
             CodeActionRequest::METHOD => self.respond::<CodeActionRequest>(request, actions::at),
             other => refusal(ErrorCode::MethodNotFound, &format!("unknown method `{other}`")),
         };

@@ -3,18 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
+use lsp_types::{Diagnostic, DidChangeTextDocumentParams, TextDocumentItem, Url};
 
 use super::buffers::Buffers;
 use super::client::Client;
-use super::positions;
+use super::dependents::Dependents;
+use super::{diagnostics, positions};
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
 use crate::base::threads::guarded;
 use crate::check::{Options, Spec};
 use crate::frontend::input;
-use crate::verdict::report::Report;
-use crate::workspace::files::{self, uri};
+use crate::verdict::report::{Report, Undecided};
+use crate::workspace::files::{self, Found, uri};
 use crate::workspace::project::baseline::Baseline;
 use crate::workspace::project::{Checker, Project, Purpose, recognise};
 
@@ -29,6 +30,8 @@ pub struct Document {
     has_mark: bool,
     /// `None` until it is checked.
     pub report: Option<Report>,
+    /// On the constructs that break a contract of another file.
+    pub marks: Vec<Diagnostic>,
     is_published: bool,
 }
 
@@ -38,6 +41,7 @@ pub struct Workspace {
     buffers: Arc<Buffers>,
     pub project: Project,
     pub client: Client,
+    pub dependents: Dependents,
     spec: Option<PathBuf>,
     baseline: Option<PathBuf>,
     /// Those two, as they were read.
@@ -84,6 +88,7 @@ impl Workspace {
             buffers,
             project,
             client: Client::default(),
+            dependents: Dependents::default(),
             spec,
             baseline,
             given: OnceLock::new(),
@@ -105,8 +110,17 @@ impl Workspace {
         // A script may have no extension.
         let is_code = input::is_source(&path) || (extension.is_some() && path.extension().is_none());
         let (uri, version, source) = (item.uri, item.version, Source::new(path.to_string_lossy(), ""));
-        let mut document =
-            Document { uri, version, source, is_code, is_file, has_mark: false, report: None, is_published: false };
+        let mut document = Document {
+            uri,
+            version,
+            source,
+            is_code,
+            is_file,
+            has_mark: false,
+            report: None,
+            marks: Vec::new(),
+            is_published: false,
+        };
         document.set_text(&item.text);
         self.take(&document.uri);
         self.put(document);
@@ -130,6 +144,14 @@ impl Workspace {
         if self.take(uri).is_some_and(|document| document.is_file && self.buffers.set(document.path(), None)) {
             self.start_afresh();
         }
+        self.dependents.forget_importers();
+        self.mark_culprits();
+    }
+
+    /// A file may have gained a contract or an import.
+    pub fn note_save(&mut self) {
+        self.dependents.forget_importers();
+        self.look_at_disk();
     }
 
     fn take(&mut self, uri: &Url) -> Option<Document> {
@@ -152,12 +174,55 @@ impl Workspace {
     /// A spec, the settings, a baseline or an import has changed.
     fn start_afresh(&mut self) {
         self.buffers.forget_consulted();
+        self.dependents.reports.clear();
         (self.project, self.given) = (Project::anywhere(self.buffers.clone()), OnceLock::new());
         self.documents.iter_mut().for_each(|document| (document.report, document.is_published) = (None, false));
     }
 
     pub fn has_news(&self) -> bool {
         self.documents.iter().any(|document| !document.is_published)
+    }
+
+    /// The open files of which it is not known what imports them.
+    fn unexplored(&self) -> impl Iterator<Item = &Document> {
+        self.documents
+            .iter()
+            .filter(|it| it.is_code && it.is_file && self.spec.is_none() && !self.dependents.is_known(it.path()))
+    }
+
+    fn next_closed(&self) -> Option<&PathBuf> {
+        self.dependents.unchecked().find(|file| self.documents.iter().all(|open| open.path() != *file))
+    }
+
+    pub fn has_closed_work(&self) -> bool {
+        self.unexplored().next().is_some() || self.next_closed().is_some()
+    }
+
+    /// Takes one step in checking the closed files whose contracts rest on the open ones.
+    pub fn check_next_closed(&mut self) {
+        let unexplored: Vec<Arc<Source>> = self.unexplored().map(|it| it.source.clone()).collect();
+        if !unexplored.is_empty() {
+            self.dependents.find(&Vec::from_iter(unexplored.iter().map(|it| Path::new(&it.path))));
+        } else if let Some(path) = self.next_closed().cloned() {
+            let check =
+                || self.with_checker(|checker| checker.check_files(&[Found { path: path.clone(), named: false }]));
+            // Its mistakes are shown when it is opened.
+            let report = guarded(check).ok().and_then(Result::ok).unwrap_or_default();
+            self.dependents.reports.insert(path, report);
+            self.mark_culprits();
+        }
+    }
+
+    fn mark_culprits(&mut self) {
+        let is_closed = |(path, _): &(&PathBuf, &Report)| self.documents.iter().all(|open| open.path() != *path);
+        let closed = self.dependents.reports.iter().filter(is_closed).map(|(_, report)| report);
+        let reports = self.documents.iter().flat_map(|it| &it.report).chain(closed);
+        let blaming: Vec<_> = reports.flat_map(|it| &it.findings).filter(|it| it.culprit.is_some()).collect();
+        let all: Vec<_> = self.documents.iter().map(|document| diagnostics::of_culprits(document, &blaming)).collect();
+        for (document, marks) in self.documents.iter_mut().zip(all).filter(|(document, marks)| document.marks != *marks)
+        {
+            (document.marks, document.is_published) = (marks, false);
+        }
     }
 
     /// Code comes first, because checking it shows which of the other files are specs.
@@ -177,6 +242,7 @@ impl Workspace {
         let Some(at) = self.documents.iter().position(|it| it.uri == *uri && it.report.is_none()) else { return };
         let report = guarded(|| self.report_on(&self.documents[at])).unwrap_or_else(|bug| Err(Error::new(bug)));
         self.documents[at].report = Some(report.unwrap_or_else(Report::of_error));
+        self.mark_culprits();
     }
 
     pub fn document(&self, uri: &Url) -> Option<&Document> {
@@ -202,6 +268,7 @@ impl Workspace {
         };
         let (spec, baseline) = self.given.get_or_init(read).as_ref().map_err(Error::clone)?;
         let purpose = Purpose::Lint(baseline.as_ref());
-        Ok(job(Checker { project: &self.project, spec: spec.as_ref(), options: &Options::default(), purpose }))
+        let options = &Options { undecided: Undecided::Unmasked, ..Options::default() };
+        Ok(job(Checker { project: &self.project, spec: spec.as_ref(), options, purpose }))
     }
 }

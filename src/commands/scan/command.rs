@@ -161,7 +161,7 @@ impl Output {
                 is_markdown: format == Format::Markdown,
                 written: Ok(()),
             },
-            _ => Target::Printer(Box::new(destination.printer(false)?), Report::default()),
+            _ => Target::Printer(Box::new(destination.printer(false, Default::default())?), Report::default()),
         };
         Ok(Self { target, files: 0, hits: 0, excluded: 0, reported: 0, errors: 0, passed_over: Vec::new() })
     }
@@ -206,7 +206,7 @@ impl Output {
         let (mut out, written) = match self.target {
             Target::Printer(mut printer, _) => {
                 printer.report(&last);
-                return printer.finish(false);
+                return printer.finish();
             }
             Target::Drawn { mut out, written, is_markdown } => {
                 let write = if is_markdown { markdown::write_unchecked } else { pretty::write_passed_over };

@@ -93,3 +93,15 @@ pub fn is_yaml(path: &Path) -> bool {
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
+
+/// Whether a relative path, with `/` between its parts, is that of a test or of what only tests use.
+pub fn is_test(path: &str) -> bool {
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    folders
+        .split('/')
+        .any(|folder| ["test", "tests", "__tests__", "__mocks__", "__fixtures__", "fixtures"].contains(&folder))
+        || [".test", ".spec", "-test", "_test"].iter().any(|suffix| stem.ends_with(suffix))
+        || stem == "test"
+        || stem.starts_with("test-")
+}

@@ -7,6 +7,7 @@
 mod annotations;
 mod assumed;
 mod by_file;
+mod callees;
 mod classes;
 mod declared;
 mod decorators;
@@ -42,6 +43,7 @@ pub use swc_ecma_ast::BinaryOp;
 
 pub use self::annotations::Outline;
 pub use self::by_file::{ByFile, Visible};
+pub use self::callees::Callee;
 pub use self::declared::Declared;
 pub use self::expressions::bare;
 pub use self::extent::Extent;

@@ -102,8 +102,10 @@ impl Lowering<'_, '_> {
     pub fn unknown_value(&mut self, span: Span) -> ExprId {
         let var = self.names.unknown.unwrap_or_else(|| {
             let whole = super::linker::whole(self.unit.into());
-            let (var, value) =
-                (self.new_var(Atom::default(), VarKind::Const, None, whole), self.unseen("a library", whole));
+            let (var, value) = (
+                self.new_var(Atom::default(), VarKind::Const, None, whole),
+                self.unseen("the library behind JSX or a decorator", whole),
+            );
             let statement = Stmt::Expr(self.initialise(var, value, whole));
             self.linker.file_mut(self.unit.into()).hoisted.push(statement);
             var

@@ -25,6 +25,21 @@ pub fn parse_commented(source: &Source) -> Result<Commented, SyntaxError> {
 }
 
 impl Commented {
+    /// The comments between a token and the code before it, without those that end that code's line.
+    pub fn leading(&self, source: &Source, token: u32) -> &[Range] {
+        let end = self.comments.partition_point(|comment| comment.start < token);
+        let (mut first, mut next) = (end, token);
+        while first > 0 && source.slice(Range { start: self.comments[first - 1].end, end: next }).trim().is_empty() {
+            first -= 1;
+            next = self.comments[first].start;
+        }
+        let code = source.text[..next as usize].trim_end();
+        let line =
+            Some(source.line_of(code.len() as u32)).filter(|it| !code.is_empty() && *it != source.line_of(token));
+        let trailing = self.comments[first..end].iter().take_while(|it| Some(source.line_of(it.start)) == line).count();
+        &self.comments[first + trailing..end]
+    }
+
     /// Where the first token at or after `offset` starts.
     pub fn next_token(&self, source: &Source, mut offset: u32) -> u32 {
         loop {

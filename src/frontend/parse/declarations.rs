@@ -6,12 +6,26 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use swc_ecma_ast::Program;
 
 use super::entry::{WILDCARDS, matcher};
-use super::top_level::{Item, TopLevel};
-use super::{Entry, EntryBinding, Function, Method, Pattern, range_of};
+use super::top_level::{Item, Member, TopLevel};
+use super::{Entry, EntryBinding, Function, Method, Pattern, module_syntax, range_of};
 use crate::base::source::{Range, Source};
 
 /// What may stand between a doc comment and the name that it documents.
 const MODIFIERS: &str = "export default async function const let var static public private protected readonly override";
+
+/// A function or a method that a tag could go on.
+pub struct Definition<'a> {
+    pub entry: Entry,
+    pub function: Function<'a>,
+    /// Where a comment on it would end.
+    pub start: u32,
+    /// The same for each of its overloads.
+    pub overloads: Vec<u32>,
+    /// The name of its class.
+    pub class: Option<Range>,
+    /// Whether it is exported, or is a public method of a class that is.
+    pub is_public: bool,
+}
 
 pub struct Declarations<'a> {
     pub program: &'a Program,
@@ -66,13 +80,46 @@ impl<'a> Declarations<'a> {
         Some((function, item.extent))
     }
 
+    /// Each top-level function, and each method of a top-level class.
+    pub fn definitions(&self, source: &Source) -> Vec<Definition<'a>> {
+        let mut overloads = FxHashMap::<&str, Vec<u32>>::default();
+        for item in module_syntax::items(self.program) {
+            if let Some(named) =
+                item.declaration().and_then(|it| it.as_fn_decl()).filter(|it| it.function.body.is_none())
+            {
+                overloads.entry(&named.ident.sym).or_default().push(range_of(item.span()).start);
+            }
+        }
+        let mut all = Vec::new();
+        for item in &self.items {
+            let (entry, is_public) = (item.entry(&item.name), !item.exported_as.is_empty());
+            for member in item.function.methods() {
+                let Member { function, start, .. } = member;
+                let (is_public, class) = (is_public && member.is_public, Some(entry.range));
+                let entry = item.member_entry(&item.name, member);
+                all.push(Definition { entry, function, start, overloads: Vec::new(), class, is_public });
+            }
+            // One statement may declare several, and then a later one starts on its own line, or at its name.
+            let line = source.line_range(source.line_of(entry.range.start));
+            let starts =
+                [item.extent.start, line.end - source.slice(line).trim_start().len() as u32, entry.range.start];
+            let is_own = |start: &u32| self.at(source, *start).is_some_and(|it| it.range == entry.range);
+            let start = starts.into_iter().filter(|it| *it >= item.extent.start).find(is_own);
+            if let Some(start) = start.filter(|_| !matches!(item.function, Function::Class(_))) {
+                let overloads = overloads.remove(item.name.as_str()).unwrap_or_default();
+                all.push(Definition { entry, function: item.function, start, overloads, class: None, is_public });
+            }
+        }
+        all
+    }
+
     /// The entry whose declaration starts at `offset`.
     pub fn at(&self, source: &Source, offset: u32) -> Option<Entry> {
         let all = self.by_place.get_or_init(|| {
             let mut all = Vec::new();
             for item in &self.items {
                 all.push((item.entry(&item.name), item.extent.start));
-                let members = item.function.methods().into_iter().map(|it| (range_of(it.span).start, it));
+                let members = item.function.methods().into_iter().map(|it| (it.start, it));
                 all.extend(members.map(|(start, member)| (item.member_entry(&item.name, member), start)));
             }
             all.sort_by_key(|(entry, _)| entry.range.start);

@@ -24,7 +24,7 @@ use swc_ecma_visit::VisitMutWith;
 
 pub use banner::banners;
 pub use comments::{Commented, parse_commented};
-pub use declarations::Declarations;
+pub use declarations::{Declarations, Definition};
 pub use early_errors::each_binding;
 pub use entry::{Pattern, declarations, default_entry, find_entries, function_names, function_of, top_level_names};
 pub use fence::reads_fence_as_templates;
@@ -224,7 +224,8 @@ fn attempt(source: &Source, syntax: Syntax, comments: Option<&dyn Comments>) -> 
     let text = &source.text;
     let input = StringInput::new(text, BytePos(1), BytePos(1 + text.len() as u32));
     let mut parser = Parser::new_from(Lexer::new(syntax, EsVersion::latest(), input, comments));
-    let result = parser.parse_program();
+    let result =
+        if source.path.ends_with(".mjs") { parser.parse_module().map(Program::Module) } else { parser.parse_program() };
     // Node runs a CommonJS file as the body of a function.
     let may_return =
         matches!(result, Ok(Program::Script(_))) && [".js", ".cjs"].iter().any(|it| source.path.ends_with(it));

@@ -43,13 +43,29 @@ impl<'a> Function<'a> {
         }
     }
 
+    /// Whether its annotation says that it returns no object.
+    pub fn returns_primitive(self) -> bool {
+        use TsKeywordTypeKind::{TsAnyKeyword, TsObjectKeyword, TsUnknownKeyword};
+        let annotation = match self {
+            Self::Plain(function) => function.return_type.as_ref(),
+            Self::Arrow(arrow) => arrow.return_type.as_ref(),
+            Self::Class(_) | Self::Computed => None,
+        };
+        match annotation.map(|it| &*it.type_ann) {
+            Some(TsType::TsKeywordType(it)) => !matches!(it.kind, TsAnyKeyword | TsObjectKeyword | TsUnknownKeyword),
+            other => matches!(other, Some(TsType::TsTypePredicate(_))),
+        }
+    }
+
     pub fn methods(self) -> Vec<Member<'a>> {
         let Self::Class(class) = self else { return Vec::new() };
         let method = |member: &'a ClassMember| match member {
             ClassMember::Method(method) if method.function.body.is_some() && method.kind != MethodKind::Setter => {
-                Member::new(&method.key, method.is_static, Self::Plain(&method.function))
+                Member::new(member, &method.key, method.is_static, method.accessibility, Self::Plain(&method.function))
             }
-            ClassMember::ClassProp(field) => Member::new(&field.key, field.is_static, Self::of(field.value.as_ref()?)?),
+            ClassMember::ClassProp(field) => {
+                Member::new(member, &field.key, field.is_static, field.accessibility, Self::of(field.value.as_ref()?)?)
+            }
             _ => None,
         };
         let mut members: Vec<Member> = class.body.iter().filter_map(method).collect();
@@ -68,14 +84,24 @@ pub struct Member<'a> {
     /// Its name in patterns and reports, which is `static name` if instances have one of that name too.
     pub label: String,
     pub is_static: bool,
+    pub is_public: bool,
+    /// Where its declaration starts, with any decorators and modifiers.
+    pub start: u32,
     pub span: Span,
     pub function: Function<'a>,
 }
 
 impl<'a> Member<'a> {
-    fn new(key: &PropName, is_static: bool, function: Function<'a>) -> Option<Self> {
+    fn new(
+        member: &ClassMember,
+        key: &PropName,
+        is_static: bool,
+        access: Option<Accessibility>,
+        function: Function<'a>,
+    ) -> Option<Self> {
         let name = key_name(key)?;
-        Some(Self { label: name.clone(), name, is_static, span: key.span(), function })
+        let (is_public, start) = (access.is_none_or(|it| it == Accessibility::Public), range_of(member.span()).start);
+        Some(Self { label: name.clone(), name, is_static, is_public, start, span: key.span(), function })
     }
 }
 

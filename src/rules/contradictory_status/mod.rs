@@ -59,9 +59,14 @@ fn find(code: &Code) -> Vec<Finding> {
     };
     let is_examined = |range: Range| has_success(range) && survey.is_whole(range);
     let functions = program.functions.iter().filter(|function| is_examined(function.span.range));
-    let bodies =
-        functions.map(|function| &function.body).chain(is_examined(survey.scopes[0].range).then_some(&unit.body));
-    bodies.flat_map(|body| Walk::through(program, body)).map(|found| word(cx, &found)).collect()
+    let (whole, mut findings) = (survey.scopes[0].range, Vec::new());
+    let bodies = functions.map(|function| (&function.body, function.span.range));
+    for (body, range) in bodies.chain(is_examined(whole).then_some((&unit.body, whole))) {
+        let (found, is_cut_short) = Walk::through(program, body);
+        findings.extend(found.iter().map(|found| word(cx, found)));
+        code.cut_short.update(|first| first.or(is_cut_short.then_some(range)));
+    }
+    findings
 }
 
 fn word(cx: &RuleContext, found: &Contradiction) -> Finding {

@@ -40,12 +40,16 @@ pub struct Walk<'p> {
     passing: Vec<Guard>,
     retractions: Vec<(Report, Report, Option<Guard>)>,
     found: Vec<Contradiction>,
+    /// Whether a cap has dropped a success, a flag or a path.
+    is_cut_short: bool,
 }
 
 impl<'p> Walk<'p> {
-    pub fn through(program: &'p Program, body: &'p [Stmt]) -> Vec<Contradiction> {
-        let (breaks, thrown, caught, passing, retractions, found) = Default::default();
-        let mut walk = Self { program, breaks, thrown, finalizers: 0, caught, passing, retractions, found };
+    /// What it finds, and whether a cap may have hidden more.
+    pub fn through(program: &'p Program, body: &'p [Stmt]) -> (Vec<Contradiction>, bool) {
+        let (breaks, thrown, caught, passing, retractions, found, is_cut_short) = Default::default();
+        let mut walk =
+            Self { program, breaks, thrown, finalizers: 0, caught, passing, retractions, found, is_cut_short };
         walk.block(body, Some(Path::default()));
         for (success, failure, guard) in walk.retractions {
             // A failure with a success on the other side of its test is one half of a verdict of its own.
@@ -54,11 +58,15 @@ impl<'p> Walk<'p> {
                 walk.found.push(Contradiction::Retracted { success: success.into(), failure: failure.into() });
             }
         }
-        walk.found
+        (walk.found, walk.is_cut_short)
     }
 
     fn block(&mut self, block: &'p [Stmt], flow: Flow) -> Flow {
-        block.iter().try_fold(flow?, |path, statement| self.statement(statement, path))
+        block.iter().try_fold(flow?, |path, statement| {
+            let most = path.successes.len().max(path.flags.len());
+            self.is_cut_short |= most >= MOST_KEPT || self.finalizers >= MOST_FINALIZERS;
+            self.statement(statement, path)
+        })
     }
 
     fn statement(&mut self, statement: &'p Stmt, path: Path) -> Flow {

@@ -1,8 +1,10 @@
 //! What is left of a file for the rules to look at, and how they point into it.
 
+use std::cell::Cell;
+
 use super::{Name, Survey};
 use crate::analysis::value_graph::{Event, Graph, Parent, Uses};
-use crate::base::source::Place;
+use crate::base::source::{Place, Range};
 use crate::frontend::ir::{ExprId, FnId, Kind, Program, Unit, VarId};
 use crate::rules::Finding;
 use crate::rules::context::RuleContext;
@@ -13,6 +15,8 @@ pub struct Code<'a> {
     pub unit: &'a Unit,
     pub uses: &'a Uses<'a>,
     pub survey: &'a Survey<'a>,
+    /// The first function in which a cap may have hidden a finding.
+    pub cut_short: &'a Cell<Option<Range>>,
 }
 
 impl Code<'_> {

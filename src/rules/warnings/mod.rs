@@ -10,6 +10,8 @@ mod slice;
 mod survey;
 mod walk;
 
+use std::borrow::Borrow;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use swc_ecma_ast as ast;
@@ -87,36 +89,63 @@ pub(super) trait Rule {
     fn in_file(&self, code: &Code, findings: &mut Vec<Finding>) {}
 }
 
+/// Why a rule's silence on a file does not show that there is nothing to find.
+pub(super) enum Doubt {
+    /// It finds this where it had not asked to look.
+    Finding(Box<Finding>),
+    /// This code is too long or too intricate for it.
+    CutShort(Range),
+}
+
 /// For a tree that others need too.
 pub fn warnings(source: &Arc<Source>, parsed: &Parsed) -> Vec<Finding> {
-    let (rules, survey) = walk::survey(source, &parsed.program);
+    let (rules, survey) = walk::survey(source, &parsed.program, 0);
     let Parsed { is_typescript, unresolved, top_level, .. } = *parsed;
     let program = || slice::cut(parsed.program.clone(), &survey);
-    find(source, rules, &survey, || Parsed { program: program(), is_typescript, unresolved, top_level })
+    find(source, rules, &survey, &Cell::default(), || Parsed {
+        program: program(),
+        is_typescript,
+        unresolved,
+        top_level,
+    })
 }
 
 /// For a tree whose names are not yet resolved.
 pub fn warnings_of_tree(source: &Arc<Source>, tree: ast::Program) -> Vec<Finding> {
-    let (rules, survey) = walk::survey(source, &tree);
-    find(source, rules, &survey, || parse::resolve(slice::cut(tree, &survey), source.is_typescript()))
+    let (rules, survey) = walk::survey(source, &tree, 0);
+    find(source, rules, &survey, &Cell::default(), || parse::resolve(slice::cut(tree, &survey), source.is_typescript()))
 }
 
-/// A part of the file that this rule would look at, were it shorter.
-pub(super) fn skipped_by(rule: &str, source: &Source, parsed: &Parsed) -> Option<Range> {
+/// Runs a rule on every function of the uncut tree. `counts` says which findings matter.
+pub(super) fn doubt(
+    rule: &str,
+    source: &Arc<Source>,
+    parsed: &Parsed,
+    counts: impl Fn(&Finding) -> bool,
+) -> Option<Doubt> {
     let bit = 1 << Rules::IDS.iter().position(|id| *id == rule)?;
-    let (_, survey) = walk::survey(source, &parsed.program);
-    survey.skipped.iter().find(|(_, rules)| rules & bit != 0).map(|(range, _)| *range)
+    let (rules, survey) = walk::survey(source, &parsed.program, bit);
+    let cut_short = Cell::new(survey.skipped.iter().find(|(_, rules)| rules & bit != 0).map(|(range, _)| *range));
+    let findings = find(source, rules, &survey, &cut_short, || parsed);
+    let finding = findings.into_iter().find(|it| it.rule == rule && counts(it));
+    finding.map(|it| Doubt::Finding(it.into())).or(cut_short.get().map(Doubt::CutShort))
 }
 
-fn find(source: &Arc<Source>, mut rules: Rules, survey: &Survey, slice: impl FnOnce() -> Parsed) -> Vec<Finding> {
+fn find<P: Borrow<Parsed>>(
+    source: &Arc<Source>,
+    mut rules: Rules,
+    survey: &Survey,
+    cut_short: &Cell<Option<Range>>,
+    slice: impl FnOnce() -> P,
+) -> Vec<Finding> {
     if survey.asking == 0 {
         return Vec::new();
     }
     let mut linker = Linker::new(&NoImports);
-    let unit = linker.add_untyped(source, &slice());
+    let unit = linker.add_untyped(source, slice().borrow());
     let (program, mut findings) = (&linker.program, Vec::new());
     let (cx, uses) = (RuleContext::new(program, unit, Default::default()), Uses::of(program, unit));
-    let code = Code { cx: &cx, program, unit: &program[unit], uses: &uses, survey };
+    let code = Code { cx: &cx, program, unit: &program[unit], uses: &uses, survey, cut_short };
     let mut among = |set: u16, visit: &mut dyn FnMut(&dyn Rule)| {
         rules.each(|rule, bit| {
             if set & bit != 0 {
@@ -125,10 +154,13 @@ fn find(source: &Arc<Source>, mut rules: Rules, survey: &Survey, slice: impl FnO
         })
     };
     for function in (0..program.functions.len() as u32).map(|id| Some(FnId(id))).chain([None]) {
-        let examiners = survey.examiners(function.map(|id| program[id].span.range));
+        let range = function.map(|id| program[id].span.range);
+        let examiners = survey.examiners(range);
         if examiners != 0 {
             let graph = Graph::of(program, &uses, unit, function);
             among(examiners, &mut |rule| rule.in_function(&code, &graph, &mut findings));
+            let range = range.unwrap_or(survey.scopes[0].range);
+            cut_short.update(|first| first.or(graph.is_cut_short.get().then_some(range)));
         }
     }
     among(survey.asking, &mut |rule| rule.in_file(&code, &mut findings));

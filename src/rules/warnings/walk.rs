@@ -33,13 +33,18 @@ pub struct Header<'a> {
     pub end: u32,
 }
 
-pub(super) fn survey<'s>(source: &'s Source, tree: &Program) -> (Rules, Survey<'s>) {
+/// `everywhere` are the rules that examine all the code, whether they ask to or not.
+pub(super) fn survey<'s>(source: &'s Source, tree: &Program, everywhere: u16) -> (Rules, Survey<'s>) {
     let rules = Rules::default();
     let mut walk =
         Walk { rules, survey: Survey::new(source), name: None, binding: Role::Declared, block_end: u32::MAX };
     tree.visit_with(&mut walk);
     walk.survey.scopes[0].mentions.end = walk.survey.mentions.len();
     walk.show(|rule, survey| rule.on_end(survey));
+    if everywhere != 0 {
+        walk.survey.rule = everywhere;
+        (0..walk.survey.scopes.len()).for_each(|scope| walk.survey.examine_scope(scope));
+    }
     walk.survey.close();
     (walk.rules, walk.survey)
 }

@@ -130,6 +130,11 @@ impl Reader<'_> {
         if self.is_whole { Domain::Unread } else { example }
     }
 
+    /// No symbol is drawn as an input, so one beside other primitives is like a type that the caller picks.
+    fn or_symbol(&self, others: Domain) -> Domain {
+        if others.is_primitive() { self.any_like(others) } else { Domain::Opaque }
+    }
+
     fn generic(&mut self, constraint: Option<&TsType>, at: &Place) -> Domain {
         match constraint.map_or(Domain::Any, |it| self.read(it, at)) {
             Domain::Any => self.any_like(Domain::Int(Limits::default())),
@@ -162,7 +167,10 @@ impl Reader<'_> {
             }
             TsType::TsUnionOrIntersectionType(TsUnionType(union)) => {
                 let options = union.types.iter().filter(|it| !is_keyword(it, Keyword::TsNeverKeyword));
-                standard::union(options.map(|option| self.read(option, at)))
+                let (symbols, others): (Vec<_>, Vec<_>) =
+                    options.partition(|it| is_keyword(it, Keyword::TsSymbolKeyword));
+                let others = standard::union(others.into_iter().map(|option| self.read(option, at)));
+                if symbols.is_empty() { others } else { self.or_symbol(others) }
             }
             TsType::TsUnionOrIntersectionType(TsIntersectionType(all)) => {
                 let mut parts = all.types.iter().map(|part| self.read(part, at));
@@ -278,7 +286,9 @@ impl Reader<'_> {
         let mut inner = at.clone();
         inner.bound.extend(generics.iter().flat_map(|it| &it.params).map(|it| (it.name.sym.clone(), Domain::Opaque)));
         let params = params.iter().filter(|it| !it.is_rest() && it.as_ident().is_none_or(|name| name.sym != "this"));
-        let params = params.map(|param| self.param(param, &inner)).collect();
+        // The function is given whatever the code passes, so a type that is not read takes nothing away.
+        let or_any = |domain: Domain| if domain.holds(&|part| *part == Domain::Opaque) { Domain::Any } else { domain };
+        let params = params.map(|param| or_any(self.param(param, &inner))).collect();
         Some(Domain::Function(Callback { params, result: self.annotation(result, &inner), is_method: false }.into()))
     }
 
@@ -311,7 +321,9 @@ impl Reader<'_> {
         if let Some(found) = self.scope.find(at.file.as_ref(), root) {
             return self.found(found, path, args);
         }
-        let domain = standard::apply(root, &args).filter(|_| path.is_empty());
+        let key = || self.or_symbol(standard::union([Domain::String(None), Domain::Number(Limits::default())]));
+        let domain =
+            if root == "PropertyKey" { Some(key()) } else { standard::apply(root, &args) }.filter(|_| path.is_empty());
         if domain.is_none() && at.file.is_none() && !standard::is_known(root) {
             self.missing.get_or_insert(root.clone());
         }

@@ -5,7 +5,7 @@ use crate::spec::{Domain, Field, Limits, Maker, Value};
 
 /// Those that are known by name, and whose values no domain describes.
 const UNDESCRIBED: &str = "Iterable Iterator IterableIterator AsyncIterable AsyncIterator AsyncIterableIterator Generator \
-    AsyncGenerator ArrayLike PromiseLike PropertyKey Awaited Parameters ReturnType InstanceType Uppercase Lowercase";
+    AsyncGenerator ArrayLike PromiseLike  Awaited Parameters ReturnType InstanceType Uppercase Lowercase";
 /// The year 2100, in milliseconds.
 const LATEST: f64 = 4_102_444_800_000.0;
 /// A record over more keys than this is not read.

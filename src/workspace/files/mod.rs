@@ -20,7 +20,7 @@ pub use paths::{MAX_LINKS, current_folder, is_installed, normalise, relative, wo
 pub use save::{Replacement, create, save, unwritable};
 pub use store::{Disk, Files};
 pub use text::{has_utf8_mark, read_file, read_standard_input, refuse_foreign, rewrite, stream, unreadable};
-pub use walk::{Found, Listing, find, find_all, is_hidden, may_hold_code, walker};
+pub use walk::{Found, Listing, find, find_all, is_hidden, is_unasked_test, may_hold_code, walker};
 
 use crate::base::error::Result;
 use crate::frontend::input::Input;

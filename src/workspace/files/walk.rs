@@ -84,6 +84,14 @@ pub fn is_hidden(path: &Path, folder: &Path) -> bool {
     path.strip_prefix(folder).unwrap_or(path).iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
+/// Whether a file was found among the tests within one of these paths. One that is named does not count.
+pub fn is_unasked_test(file: &Found, paths: &[PathBuf]) -> bool {
+    let path = super::normalise(&file.path);
+    let below = paths.iter().filter_map(|folder| path.strip_prefix(super::normalise(folder)).ok());
+    let shortest = below.min_by_key(|it| it.as_os_str().len()).unwrap_or(&path);
+    !file.named && input::is_test(&shortest.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
 /// Walks a folder without `node_modules`. Of ignore files it heeds git's alone, and as git does: none above the
 /// repository. Outside a repository, that is none above the current folder.
 pub fn walker(folder: &Path, heeds_gitignore: bool) -> WalkBuilder {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::digest::unformatted;
 use crate::base::error::{Error, Result};
 use crate::base::source::Source;
+use crate::verdict::identity::{self, shortened};
 use crate::verdict::report::Finding;
 use crate::workspace::files;
 
@@ -16,8 +17,6 @@ pub const NAME: &str = "bbcheck-baseline.json";
 
 /// Users keep these files, so every version ever written has to stay readable.
 const VERSION: u64 = 1;
-/// How many characters of a line are kept, spaces apart.
-const MAX_CODE: usize = 200;
 
 pub struct Baseline {
     /// Absolute. The paths within start from its folder.
@@ -55,8 +54,7 @@ pub struct Known {
 
 impl Known {
     fn of(file: String, finding: &Finding) -> Self {
-        let source = &finding.location.place.source;
-        let code = shortened(source.slice(source.line_range(finding.location.line)));
+        let code = identity::first_line(finding);
         let through = finding.elsewhere().map(|it| shortened(it.place.source.slice(it.place.range))).collect();
         let (entry, constraint) = (finding.entry.clone(), finding.constraint.clone());
         let (cost, digest) = (finding.cost.as_ref().map(ToString::to_string), finding.digest.clone());
@@ -67,7 +65,7 @@ impl Known {
     /// does when a formatter changes spaces, quotes or semicolons.
     fn identity(&self) -> Identity {
         let cause = self.constraint.clone().ok_or_else(|| self.rule.clone());
-        (self.entry.clone(), cause, self.code.replace([' ', ';'], "").replace('\'', "\""))
+        (self.entry.clone(), cause, identity::without_layout(&self.code))
     }
 
     fn is_on_same_way(&self, met: &Self) -> bool {
@@ -90,19 +88,6 @@ impl Known {
 /// Whether two findings involve the same constructs in other files.
 pub(super) fn is_on_same_way(old: &Finding, new: &Finding) -> bool {
     Known::of(String::new(), old).is_on_same_way(&Known::of(String::new(), new))
-}
-
-fn shortened(line: &str) -> String {
-    // A minified line is long, and has many findings, so it is read no further than it is kept.
-    let mut last = ' ';
-    let spaced = line.trim().chars().map(|it| if it.is_whitespace() { ' ' } else { it });
-    let spaced = spaced.filter(|it| (std::mem::replace(&mut last, *it), *it) != (' ', ' '));
-    let mut kept = 0;
-    let is_kept = |character: &char| {
-        kept += usize::from(*character != ' ');
-        kept <= MAX_CODE
-    };
-    spaced.take_while(is_kept).collect()
 }
 
 /// The entry, the constraint or else the rule, and the code.

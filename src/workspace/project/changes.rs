@@ -250,6 +250,12 @@ fn is_data(path: &Path) -> bool {
 }
 
 impl Checker<'_> {
+    /// The source files below a folder that a tag or a spec may be for.
+    pub fn files_with_contracts(&self, folder: &Path) -> Vec<PathBuf> {
+        let sources = self.project.sources_on_disk(folder).into_par_iter();
+        sources.filter(|path| !self.project.is_ignored(path) && self.has_contract(path)).collect()
+    }
+
     /// Whether a tag or a spec may be for something in this file.
     pub(super) fn has_contract(&self, path: &Path) -> bool {
         let file = self.project.absolute(path);

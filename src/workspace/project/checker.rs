@@ -9,6 +9,7 @@ use super::baseline::Baseline;
 use super::silencing::Context;
 use super::{Folder, Project, ignores, tags};
 use crate::base::error::{Error, Result};
+use crate::base::source::Source;
 use crate::base::threads;
 use crate::check::{self, CheckJob, Options, Spec, SpecBinding};
 use crate::frontend::input::{Content, Input};
@@ -133,9 +134,19 @@ impl Checker<'_> {
         report
     }
 
+    /// Holds functions against specs as if each had its own in a tag. Nothing is silenced.
+    pub fn check_as_tagged(&self, source: &Arc<Source>, specs: Vec<(String, Spec)>) -> Report {
+        let folder = self.project.folder_of(&self.project.absolute(&source.path));
+        let assumed = folder.config().map_or(&[][..], |config| &config.assume);
+        let bindings =
+            specs.into_iter().map(|(entry, spec)| SpecBinding::tagged(spec.assuming(assumed), vec![entry])).collect();
+        let input = Input::from_source(source, Arc::new(Importer::new(self.project.files.clone())));
+        check::check_each(&[CheckJob { input, bindings, always_warns: false, is_thorough: false }], self.options, None)
+    }
+
     /// Checks other text in place of a file's, as a fix or an editor proposes it.
     pub fn check_text(&self, path: &Path, text: &str) -> Report {
-        let source = crate::base::source::Source::new(path.to_string_lossy(), text);
+        let source = Source::new(path.to_string_lossy(), text);
         match Input::of_file(&source, Arc::new(Importer::new(self.project.files.clone()))) {
             Ok(input) => self.finish(vec![self.start(Input { named: false, ..input })]),
             Err(error) => Report::of_error(error),

@@ -125,7 +125,7 @@ pub fn schema() -> Value {
     let mut root = schema::record(
         json!({
             "specs": schema::key(or_empty(map(texts())), "The spec, or specs, for each glob.", json!({ "src/**": "spec.yaml" })),
-            "ignore": schema::key(or_empty(texts()), "Globs of files to pass over.", json!(["dist"])),
+            "ignore": schema::key(or_empty(texts()), "Globs of files to skip.", json!(["dist"])),
             "rules": schema::key(
                 or_empty(schema::record(rules.collect(), &[])),
                 "The severity of findings that no constraint asks for.",

@@ -54,3 +54,12 @@ pub fn reaching(
     }
     reaching
 }
+
+impl Project {
+    /// Those of some files that import another, directly or not. All paths are absolute.
+    pub fn importers_among(&self, files: &[PathBuf], imported: &Path) -> Vec<PathBuf> {
+        let real = self.files.real_path(imported);
+        let reaching = reaching(self, None, files.iter().cloned(), &|path| path == imported || path == real);
+        files.iter().filter(|file| *file != imported && reaching.contains(*file)).cloned().collect()
+    }
+}

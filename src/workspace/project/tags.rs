@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::Project;
 use crate::base::error::{Error, Result};
 use crate::base::source::{Place, Range, Source};
-use crate::check::{Claim, Spec, SpecBinding};
+use crate::check::{Spec, SpecBinding};
 use crate::frontend::parse::{self, Commented, Entry, Function, Pattern};
 use crate::spec::checks::{CHECKS, is_signature_file};
 use crate::spec::inline::SETTINGS;
@@ -187,7 +187,7 @@ impl Project {
             let mut patterns: Vec<String> =
                 methods.filter_map(|it| Some(format!("{}.{}", entry.name, Pattern(it).method()?))).collect();
             patterns.extend(patterns.is_empty().then_some(entry.name));
-            Ok(SpecBinding { spec, entry: Some(patterns), is_required: true, claim: Claim::Tag, path: String::new() })
+            Ok(SpecBinding::tagged(spec, patterns))
         };
         find(source, tree).into_iter().map(binding).collect()
     }

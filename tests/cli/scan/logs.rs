@@ -95,7 +95,7 @@ fn a_folder_gives_its_logs_though_git_ignores_them() {
     ]);
     project.write("f.bin", format!("BIN\0\0\n{PAIR}"));
     assert_eq!(project.run("scan . --format json").column("passed_over", "file"), ["f.bin"]);
-    crate::support::assert_has(&project.run("scan .").stdout, "Passed over (not text): f.bin.");
+    crate::support::assert_has(&project.run("scan .").stdout, "Skipped (not text): f.bin.");
     assert_eq!(project.run("scan . c.txt --format json").column("findings", "file"), ["a/b.log.1", "c.txt"]);
     assert_eq!(lines(&project.run("scan f.bin --format json")), "2");
 }

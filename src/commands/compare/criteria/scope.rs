@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::Standing;
 use crate::commands::compare::code::outline::Kind;
 use crate::commands::compare::code::{Declaration, Reach};
-use crate::commands::compare::tree::is_test;
 use crate::commands::compare::{BASE, Case, Side, located};
+use crate::frontend::input::is_test;
 
 /// Code of fewer tokens than these is too small to be worth sharing.
 const SMALLEST_FUNCTION: usize = 24;

@@ -97,5 +97,23 @@ fn length_never_proves_a_constraint_that_names_a_rule() {
         let verdicts = [1000, 70_000].map(|length| verdict(rule, code, length));
         assert_eq!(verdicts, [Some("violated"), Some("unknown")], "{code}");
     }
-    assert_eq!(verdict("dead-check", named, 70_000), Some("proved"));
+    assert_eq!([100, 70_000].map(|length| verdict("dead-check", named, length)), [Some("proved"), Some("unknown")]);
+
+    let tests: String = (1..15).map(|at| format!("if (s === 'k{at}') return {at};")).collect();
+    for (rule, code) in [
+        ("dead-check", format!("export function f(s) {{ {tests} if (s === 'k1') return 0; }}")),
+        (
+            "dead-check",
+            "function len(s) { PAD return s.length; }\nexport function f(s) { const n = len(s); return s ? n : 0; }"
+                .into(),
+        ),
+        ("endless-loop", "export function f() { while (true) {} }".into()),
+        ("unknown-name", "export function f() {}".into()),
+    ] {
+        assert_ne!(verdict(rule, &code, 1000), Some("proved"), "{code}");
+    }
+    for comparison in ["a.at(-1) > b.at(-1)", "a.x - b.x > 0", "a[a.length - 1] >= b[b.length - 1]"] {
+        let code = format!("export const f = (xs) => [...xs].sort((a, b) => {comparison});");
+        assert_eq!(verdict("boolean-comparator", &code, 0), Some("violated"), "{code}");
+    }
 }

@@ -1,6 +1,6 @@
 // Makes the npm package, which wraps one binary for each platform, and prints its path.
 //
-//     node npm/pack.js [--out FOLDER] [PLATFORM=]BINARY...
+//     node packages/npm/pack.js [--out FOLDER] [PLATFORM=]BINARY...
 //
 // PLATFORM is Node's `platform-arch`, such as `darwin-arm64`. The default is this machine's.
 
@@ -11,7 +11,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
+const root = fileURLToPath(new URL("../..", import.meta.url));
 const { values, positionals } = parseArgs({ options: { out: { type: "string" } }, allowPositionals: true });
 const binaries = positionals.map((word) => {
   const [, platform = `${process.platform}-${process.arch}`, file] = /^(?:(\w+-\w+)=)?(.*)$/s.exec(word) ?? [];
@@ -38,7 +38,7 @@ const manifest = {
 const stage = fs.mkdtempSync(path.join(os.tmpdir(), "bbcheck-npm-"));
 try {
   fs.writeFileSync(path.join(stage, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
-  for (const name of ["npm/bin", "README.md", "LICENSE", "docs", "rules"]) {
+  for (const name of ["packages/npm/bin", "README.md", "LICENSE", "docs", "rules"]) {
     fs.cpSync(path.join(root, name), path.join(stage, path.basename(name)), { recursive: true });
   }
   for (const { platform, file } of binaries) {
