@@ -217,6 +217,7 @@ impl Unit<'_> {
                 [] => parse::default_entry(parsed).into_iter().collect(),
                 patterns => declarations.find(patterns),
             };
+            entries.retain(|entry| binding.declaration.as_ref().is_none_or(|it| *it == entry.binding));
             entries.retain(|entry| !self.is_claimed(bound, entry.name.split('.').next()));
             if entries.is_empty() && must_hold_entry(charge) {
                 errors.push(missing_entry(self.source, parsed, patterns, "name it with `entry` in the spec"));

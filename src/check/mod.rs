@@ -17,6 +17,7 @@ use crate::base::error::{Error, Result};
 use crate::base::source::{Loader, NoImports, Source};
 use crate::base::threads;
 use crate::frontend::input::{Content, Input};
+use crate::frontend::parse::EntryBinding;
 use crate::rules::{self, Batch};
 use crate::spec::signatures::Carrier;
 use crate::spec::{self, BoundSpec, schema};
@@ -63,6 +64,8 @@ pub struct SpecBinding {
     pub spec: Spec,
     /// The functions that it is for, in place of the spec's own `entry`.
     pub entry: Option<Vec<String>>,
+    /// The one declaration that those names are for, since an export may have the name of another function.
+    pub declaration: Option<EntryBinding>,
     /// Whether it is an error if the input holds none of them.
     pub is_required: bool,
     pub claim: Claim,
@@ -80,13 +83,27 @@ pub enum Claim {
 }
 
 impl SpecBinding {
-    pub fn tagged(spec: Spec, entry: Vec<String>) -> Self {
-        Self { spec, entry: Some(entry), is_required: true, claim: Claim::Tag, path: String::new() }
+    pub fn tagged(spec: Spec, entry: Vec<String>, declaration: EntryBinding) -> Self {
+        Self {
+            spec,
+            entry: Some(entry),
+            declaration: Some(declaration),
+            is_required: true,
+            claim: Claim::Tag,
+            path: String::new(),
+        }
     }
 
     pub fn given(spec: &Spec, input: &Input) -> Self {
         let is_required = input.named || matches!(input.content, Content::Task(_));
-        Self { spec: spec.clone(), entry: None, is_required, claim: Claim::Given, path: String::new() }
+        Self {
+            spec: spec.clone(),
+            entry: None,
+            declaration: None,
+            is_required,
+            claim: Claim::Given,
+            path: String::new(),
+        }
     }
 }
 

@@ -99,7 +99,7 @@ impl Printer {
             suites: junit::Suites::new(),
             totals,
             // These are read by a service, to which a missing report would say nothing.
-            has_results: matches!(format, Format::Gitlab | Format::Junit),
+            has_results: matches!(format, Format::Sarif | Format::Gitlab | Format::Junit),
             failure: None,
             is_cut_short: false,
         }
@@ -120,7 +120,7 @@ impl Printer {
             || !report.candidates.is_empty()
             || !report.findings.is_empty()
             || !report.passed_over.is_empty()
-            || report.files > report.errors.len();
+            || report.files > report.errors.len().saturating_sub(report.unread);
         self.print(report, |this| match this.format {
             Format::Pretty if this.is_review && !report.candidates.is_empty() => {
                 pretty::write_findings(&mut this.out, report, this.colour)?;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::fixing;
 use super::output::{self, Sink};
@@ -16,7 +17,8 @@ use crate::base::threads::guarded;
 use crate::check::Options;
 use crate::formats::text::{counted, plain};
 use crate::frontend::input;
-use crate::rules::infer::infer;
+use crate::frontend::parse::{self, Declarations};
+use crate::rules::infer::{Inferred, infer};
 use crate::workspace::files::{self, Disk, Found, Importer};
 use crate::workspace::project::{Checker, Project, Purpose};
 
@@ -40,6 +42,10 @@ pub fn run(paths: &[PathBuf], flags: &Flags) -> Result<u8> {
         let error = Error::new(format!("found no source file to tag in {}", output::shell_words(paths)));
         return Err(error.help("tests are left out unless they are named, as is all that bbcheck.yaml ignores"));
     }
+    // A file that has two names is tagged once, under the one that is no link.
+    found.sort_by_key(|file| file.path.is_symlink());
+    let mut seen = FxHashSet::default();
+    found.retain(|file| seen.insert(file.path.canonicalize().unwrap_or_else(|_| file.path.clone())));
     let mut sources = Vec::new();
     for source in found.par_iter().map(read).collect::<Vec<_>>() {
         source.map_or_else(|error| errors.push(error), |source| sources.push(source));
@@ -49,7 +55,8 @@ pub fn run(paths: &[PathBuf], flags: &Flags) -> Result<u8> {
     progress.tick();
     let inferred = infer(&sources, &Importer::default());
     let pin = |(source, inferred): (&Arc<Source>, &std::result::Result<Vec<_>, _>)| {
-        let pin = || pin::pin(checker, source, |it| it.is_public, || inferred.as_deref().unwrap_or_default());
+        let inferred = inferred.as_deref().unwrap_or_default();
+        let pin = || pin::pin(checker, source, |it| it.is_public, || inferred);
         let pinned = guarded(pin).unwrap_or_else(|failure| Err(Error::new(format!("{}: {failure}", source.path))));
         progress.inc(1);
         pinned
@@ -71,8 +78,13 @@ pub fn run(paths: &[PathBuf], flags: &Flags) -> Result<u8> {
     for (source, pinned) in &done {
         pinned.functions.iter().for_each(|function| explain(source, function, flags.why));
     }
+    let beyond: usize = sources
+        .iter()
+        .zip(&inferred)
+        .map(|(source, all)| note_unreachable(source, all.as_deref().unwrap_or_default()))
+        .sum();
     errors.iter().for_each(output::complain);
-    summarise(&done, paths, flags);
+    summarise(&done, beyond, paths, flags);
     Ok(if errors.is_empty() { 0 } else { 2 })
 }
 
@@ -95,7 +107,25 @@ fn explain(source: &Source, Pin { name, line, checks, gaps }: &Pin, says_all: bo
     }
 }
 
-fn summarise(done: &[(&Arc<Source>, Pinned)], paths: &[PathBuf], flags: &Flags) {
+/// Names and counts the exported functions that no tag can stand on.
+fn note_unreachable(source: &Source, inferred: &[Inferred]) -> usize {
+    let Ok(program) = parse::parse_unresolved(source) else { return 0 };
+    let declarations = Declarations::of(&program);
+    let definitions = declarations.definitions(source);
+    let is_defined =
+        |it: &Inferred| definitions.iter().any(|own| it.is_named_at(own.entry.range) || own.entry.name == it.name);
+    let left =
+        inferred.iter().filter(|it| !is_defined(it) && declarations.is_exported_within(&it.name, it.place.range));
+    let note = |it: &Inferred| {
+        let (path, line, name) = (&source.path, source.line_of(it.place.range.start), &it.name);
+        output::remark(&plain(&format!(
+            "{path}:{line}: `{name}` has no tag: one goes only on a top-level function, or a method of a top-level class"
+        )));
+    };
+    left.map(note).count()
+}
+
+fn summarise(done: &[(&Arc<Source>, Pinned)], beyond: usize, paths: &[PathBuf], flags: &Flags) {
     let functions = || done.iter().flat_map(|(_, pinned)| &pinned.functions);
     let with = |key: &str| functions().filter(|it| it.checks.iter().any(|check| check.key == key)).count();
     let tagged = functions().filter(|it| !it.checks.is_empty()).count();
@@ -108,7 +138,8 @@ fn summarise(done: &[(&Arc<Source>, Pinned)], paths: &[PathBuf], flags: &Flags) 
     let (earlier, open) = (done.iter().map(|(_, it)| it.with_contract).sum::<usize>(), functions().count() - tagged);
     parts.extend((earlier > 0).then(|| format!("{earlier} had a contract already")));
     parts.extend((open > 0).then(|| format!("nothing is proved of {open}")));
-    parts.extend((tagged + earlier + open == 0).then(|| "no function is exported".into()));
+    parts.extend((beyond > 0).then(|| format!("{beyond} cannot have a tag")));
+    parts.extend((tagged + earlier + open + beyond == 0).then(|| "no function is exported".into()));
     output::remark(&parts.join("; "));
     if tagged > 0 && !flags.diff {
         let paths = output::shell_words(paths);

@@ -1,13 +1,13 @@
 //! A Code Quality report, which GitLab shows on a merge request. It is written as its parts arrive.
 
 use std::io::{self, Write};
-use std::path::MAIN_SEPARATOR;
 
 use serde_json::json;
 
 use super::text::{passed_over, plain, summary};
 use crate::verdict::identity::Fingerprints;
 use crate::verdict::report::{Location, Report, Severity};
+use crate::workspace::files::portable;
 
 #[derive(Default)]
 pub struct CodeQuality {
@@ -37,7 +37,7 @@ impl CodeQuality {
             let (place, description) = (error.place.as_ref().map(Location::of), plain(&error.to_string()));
             // The format has no issue without a place.
             let (file, lines) = place.as_ref().map_or((".", (1, 1)), |at| (&at.file, (at.line, at.end_line)));
-            let fingerprint = self.fingerprints.of_parts(&[file, &error.message]);
+            let fingerprint = self.fingerprints.of_parts(&[&portable(file), &error.message]);
             self.write(
                 out,
                 Issue { check: "not-checked", severity: "blocker", description, fingerprint, file, lines },
@@ -45,13 +45,13 @@ impl CodeQuality {
         }
         report.passed_over.iter().try_for_each(|it| {
             let (file, description) = (&it.file, passed_over(it));
-            let fingerprint = self.fingerprints.of_parts(&[file, &it.reason]);
+            let fingerprint = self.fingerprints.of_parts(&[&portable(file), &it.reason]);
             self.write(out, Issue { check: "skipped", severity: "info", description, fingerprint, file, lines: (1, 1) })
         })
     }
 
     fn write(&mut self, out: &mut dyn Write, issue: Issue) -> io::Result<()> {
-        let (path, (begin, end)) = (issue.file.replace(MAIN_SEPARATOR, "/"), issue.lines);
+        let (path, (begin, end)) = (portable(issue.file), issue.lines);
         let issue = json!({
             "engine_name": "bbcheck",
             "check_name": issue.check,

@@ -1,10 +1,12 @@
 //! `boolean-comparator`: a comparator that can never give a negative number.
 
+use rustc_hash::FxHashSet;
 use swc_ecma_ast as ast;
 
 use super::Finding;
 use super::context::RuleContext;
 use super::warnings::{Code, Method, Name, Rule, Survey, bare};
+use crate::base::source::Range;
 use crate::builtins::Member;
 use crate::frontend::ir::{BinaryOp, ExprId, Kind, Literal, Program, UnaryOp};
 
@@ -46,6 +48,7 @@ impl Rule for BooleanComparator {
 
     fn in_file(&self, code: &Code, findings: &mut Vec<Finding>) {
         findings.extend(find(code.cx));
+        code.cut_short.update(|first| first.or_else(|| unclear_sort(code.program)));
     }
 }
 
@@ -53,12 +56,44 @@ fn is_never_negative(program: &Program, id: ExprId) -> bool {
     use BinaryOp::*;
     let all = |parts: [ExprId; 2]| parts.into_iter().all(|part| is_never_negative(program, part));
     match &program[id].kind {
+        Kind::Unary(UnaryOp::Plus, operand) => is_never_negative(program, *operand),
+        Kind::Call { callee, args } if let (Kind::Global(name), [only]) = (&program[*callee].kind, &args[..]) => {
+            name == "Boolean" || (name == "Number" && is_never_negative(program, only.value))
+        }
         Kind::Literal(Literal::Bool(_)) | Kind::Unary(UnaryOp::Not, _) => true,
         Kind::Literal(Literal::Number(number)) => *number >= 0.0,
         Kind::Binary(LogicalAnd | LogicalOr, left, right) | Kind::Conditional(_, left, right) => all([*left, *right]),
         Kind::Binary(op, ..) => matches!(op, Lt | Gt | LtEq | GtEq | EqEq | EqEqEq | NotEq | NotEqEq),
         _ => false,
     }
+}
+
+fn has_a_sign(program: &Program, id: ExprId) -> bool {
+    use BinaryOp::*;
+    match &program[id].kind {
+        Kind::Literal(Literal::Number(number)) => *number < 0.0,
+        Kind::Binary(Sub, ..) | Kind::Unary(UnaryOp::Negate, _) => true,
+        Kind::Binary(LogicalAnd | LogicalOr | Mul, left, right) | Kind::Conditional(_, left, right) => {
+            has_a_sign(program, *left) || has_a_sign(program, *right)
+        }
+        _ => matches!(program.as_method_call(id), Some((_, "localeCompare", _))),
+    }
+}
+
+/// A use of `sort` whose comparator is not seen to give a negative number.
+fn unclear_sort(program: &Program) -> Option<Range> {
+    let all = || (0..program.exprs.len() as u32).map(ExprId);
+    let is_sound = |comparator: ExprId| {
+        let results = program.as_function(program.defined(comparator)).map(|it| program.results(it));
+        results.into_iter().flatten().any(|it| has_a_sign(program, program.defined(it)))
+    };
+    let cleared = all().filter_map(|id| match &program[id].kind {
+        Kind::Call { callee, args } if args.first().is_none_or(|it| is_sound(it.value)) => Some(*callee),
+        _ => None,
+    });
+    let cleared: FxHashSet<ExprId> = cleared.collect();
+    let sorts = |id: &ExprId| ["sort", "toSorted"].iter().any(|name| program.owner_of(*id, name).is_some());
+    all().filter(sorts).find(|id| !cleared.contains(id)).map(|id| program[id].span.range)
 }
 
 fn find(cx: &RuleContext) -> Vec<Finding> {
@@ -75,7 +110,7 @@ fn find(cx: &RuleContext) -> Vec<Finding> {
         let compares = |value: &&ExprId| program.as_number(**value) != Some(0.0);
         let is_wrong = !is_own_class
             && program[function].params.len() == 2
-            && results.iter().all(|value| is_never_negative(program, *value));
+            && results.iter().all(|value| is_never_negative(program, program.defined(*value)));
         let span = program[*results.iter().find(compares).filter(|_| is_wrong)?].span;
         let message = format!(
             "the comparator gives {} and never a negative number, so it cannot say that an element comes first",

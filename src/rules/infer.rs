@@ -174,7 +174,8 @@ pub fn infer_at(source: &Arc<Source>, loader: &dyn Loader, offset: u32) -> Optio
 pub fn infer_callee(source: &Arc<Source>, loader: &dyn Loader, offset: u32) -> Option<(Inferred, Range)> {
     let (project, mut units) = Project::link(std::slice::from_ref(source), loader);
     let program = &project.program;
-    let (callee, name) = program.callee_at(units.pop()?.ok()?, offset)?;
+    let caller = units.pop()?.ok()?;
+    let (callee, name) = program.callee_at(caller, offset)?;
     let unit = program[callee.function()].span.unit;
     let mut functions = Summaries::of(&project, &[unit]).functions(unit).ok()?;
     let found = match callee {
@@ -182,9 +183,13 @@ pub fn infer_callee(source: &Arc<Source>, loader: &dyn Loader, offset: u32) -> O
         Callee::Member(function, key) => {
             let holder = functions.iter().find(|(_, it)| it.function == function).map(|(name, _)| name.as_str());
             let holder = holder.unwrap_or(&program[function].name).split('.').next()?;
-            functions.iter().position(|(name, _)| *name == format!("{holder}.{key}"))?
+            let mut namesakes = (0..functions.len()).filter(|at| functions[*at].0 == format!("{holder}.{key}"));
+            namesakes.next().filter(|_| namesakes.next().is_none())?
         }
     };
+    if program.may_call_another(caller, name, functions[found].1.function) {
+        return None;
+    }
     Some((describe_all(program, &program[unit].source, loader, &[functions.swap_remove(found)]).pop()?, name))
 }
 

@@ -60,7 +60,7 @@ pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxH
                 .find_map(|rule| lacks_grounds(rule, case.spec, decisions))
                 .or_else(|| hints.first().map(unconfirmed))
                 .or_else(|| rules.iter().filter(|rule| !has_check(rule)).find_map(|rule| unexamined(rule, case)))
-                .unwrap_or_else(|| CheckResult::Proved("these rules find nothing".into())),
+                .unwrap_or_else(|| CheckResult::Proved("these rules find none of the mistakes that they know".into())),
         };
         match decisions.remove(&id) {
             Some(earlier) => decisions.insert(id, earlier.and(own)),
@@ -106,12 +106,18 @@ fn grounds(rule: &str) -> Option<fn(&Check) -> bool> {
         "unlisted-result" => |check| matches!(check, Check::ResultOneOf(_)),
         sentinel_return::ID => behaviour::forbids_sentinels,
         "wrong-result" | "update-order" | "counterexample" | "divergence" => Check::is_behavioural,
-        // A loop may run for ever in ways that the warning does not know.
-        endless_loop::ID => |check| check.is_behavioural() || matches!(check, Check::Time(_)),
+        endless_loop::ID => implies_an_end,
         "load" | "unknown-name" | "outside-examples" | "unused-ignore" | "unused-spec" | "lost-proof"
         | "dropped-contract" => |_| false,
         _ => return None,
     })
+}
+
+/// Whether only a function that ends on every input meets a check.
+fn implies_an_end(check: &Check) -> bool {
+    use Check::*;
+    matches!(check, Time(_) | Ensures(_) | FirstIndex { .. } | MatchesReference(None))
+        || matches!(check, ResultRange { .. } | ResultOneOf(_) | ResultNever(_) | ResultType(_))
 }
 
 /// Why the silence of a rule shows nothing: no check puts it to work, or one that does is undecided.
@@ -123,6 +129,12 @@ fn lacks_grounds(rule: &str, spec: &Spec, decisions: &FxHashMap<CheckId, CheckRe
             "`{rule}` reports on a kind of check that this spec lacks; `bbcheck explain {rule}` shows what to add"
         );
         return Some(CheckResult::unknown(Cause::IncompleteSpec, reason));
+    }
+    // A loop may run for ever in ways that the warning does not know.
+    if rule == endless_loop::ID {
+        let is_shown = ids.any(|id| matches!(decisions.get(&id), Some(CheckResult::Proved(_))));
+        let reason = "no bound on time and no check on every result is proved, so a loop may not end";
+        return (!is_shown).then(|| CheckResult::unknown(Cause::NoProof, reason));
     }
     ids.find_map(|id| {
         let cause = decisions.get(&id).map_or(Some(Cause::UnseenCode), CheckResult::cause)?;

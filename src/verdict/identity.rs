@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::report::Finding;
+use crate::workspace::files::portable;
 
 /// How many characters of a line are kept, spaces apart.
 const MAX_CODE: usize = 200;
@@ -39,7 +40,13 @@ impl Fingerprints {
         let [entry, constraint] = [&finding.entry, &finding.constraint].map(|it| it.as_deref().unwrap_or_default());
         // A broken constraint stays the same finding when a later release explains it by another rule.
         let rule = if finding.is_breach() { "" } else { finding.rule };
-        self.of_parts(&[&finding.location.file, entry, constraint, rule, &without_layout(&first_line(finding))])
+        self.of_parts(&[
+            &portable(&finding.location.file),
+            entry,
+            constraint,
+            rule,
+            &without_layout(&first_line(finding)),
+        ])
     }
 
     pub fn of_parts(&mut self, parts: &[&str]) -> String {

@@ -30,6 +30,8 @@ pub struct Report {
     /// What could not be checked.
     pub errors: Vec<Error>,
     pub(crate) files: usize,
+    /// How many of the errors are for paths that are not among those files.
+    pub(crate) unread: usize,
     /// The files that might have been meant, and were not checked.
     pub(crate) passed_over: Vec<PassedOver>,
     pub(crate) traced: bool,
@@ -337,7 +339,7 @@ impl Finding {
 
 impl Report {
     pub(crate) fn of_error(error: Error) -> Self {
-        Self { errors: vec![error], ..Self::default() }
+        Self { errors: vec![error], unread: 1, ..Self::default() }
     }
 
     pub(crate) fn add_candidate(&mut self, subject: &Subject, assessment: &Assessment, trace: Option<&Trace>) {
@@ -464,6 +466,7 @@ impl Report {
         self.findings.extend(other.findings);
         self.errors.extend(other.errors);
         self.files += other.files;
+        self.unread += other.unread;
         self.passed_over.extend(other.passed_over);
         self.traced |= other.traced;
         self.ignored += other.ignored;

@@ -79,3 +79,14 @@ fn fingerprints_are_unique_and_survive_a_move_but_not_an_edit() {
     assert_eq!(project.run("lint absent.js --format gitlab").json()[0]["severity"], "blocker");
     assert_eq!(Project::new(&[("a.js", "")]).run("lint --format gitlab").json(), json!([]));
 }
+
+#[test]
+fn a_report_does_not_depend_on_how_a_path_is_written_or_on_a_missing_one() {
+    let project = Project::new(&[("a.js", BROKEN), ("clean.js", "")]);
+    let whole = project.path().canonicalize().unwrap().join("a.js");
+    let issues = |path: &str| project.run_with("lint --format gitlab", &[path]).json();
+    assert_eq!([issues("./a.js"), issues(whole.to_str().unwrap())], [issues("a.js"), issues("a.js")]);
+    assert_eq!(project.run("lint absent.js clean.js --format json").json()["findings"], json!([]));
+    let log = project.run("lint absent.js --format sarif").json();
+    assert_eq!(log["runs"][0]["invocations"][0]["executionSuccessful"], false);
+}

@@ -314,6 +314,15 @@ fn hover_on_a_call_shows_the_callee_in_whichever_file() {
         assert_has(editor.hover("a.ts", line, character)["contents"]["value"].as_str().unwrap_or("none"), part);
     }
     assert_eq!(editor.hover("a.ts", 8, 1), Value::Null);
+    for code in [
+        "class A { static f() { return Date.now(); } f() {} }\nnew A().f();",
+        "const owner = { f() {} }; owner.f = () => Date.now();\nowner.  f();",
+        "class A { f() {} } A.prototype.f = () => Date.now();\nnew A().f();",
+    ] {
+        let mut editor = Editor::start(&[]);
+        editor.open("a.js", code);
+        assert_eq!(editor.hover("a.js", 1, 8), Value::Null, "{code}");
+    }
 }
 
 #[test]

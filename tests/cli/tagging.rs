@@ -19,6 +19,12 @@ fn a_tag_goes_into_the_comment_that_is_there_and_a_second_run_changes_nothing() 
         ("// Adds one.\nF", "// Adds one.\n// T\nF"),
         ("// eslint-disable-next-line x\nF", "/** T */\n// eslint-disable-next-line x\nF"),
         ("/** Adds. */\n/* @__NO_SIDE_EFFECTS__ */\nF", "/**\n * Adds.\n * T\n */\n/* @__NO_SIDE_EFFECTS__ */\nF"),
+        ("// nosemgrep\nF", "/** T */\n// nosemgrep\nF"),
+        ("// tslint:disable-next-line:no-any\nF", "/** T */\n// tslint:disable-next-line:no-any\nF"),
+        ("let a;\n/* global b */\nF", "let a;\n/** T */\n/* global b */\nF"),
+        ("/* eslint-env node */\nF", "/* eslint-env node */\n/** T */\nF"),
+        ("/**\n * Adds.\n * @ts-ignore */\nF", "/**\n * Adds.\n * T\n * @ts-ignore */\nF"),
+        ("/**\n * @typedef {1} One\n * @param n\n */\nF", "/**\n * @typedef {1} One\n * @param n\n * T\n */\nF"),
         ("/** @license MIT */\nF", "/** @license MIT */\n/** T */\nF"),
         ("/** Sums. */\n\nF", "/** Sums. */\n\n/** T */\nF"),
         ("#!/usr/bin/env node\nF", "#!/usr/bin/env node\n/** T */\nF"),
@@ -50,7 +56,7 @@ fn a_tag_goes_into_the_comment_that_is_there_and_a_second_run_changes_nothing() 
     for saved in [("", "\n"), ("\u{feff}", "\r\n")] {
         let project = Project::new(&[]);
         cases.iter().enumerate().for_each(|(at, (before, _))| project.write(&format!("{at}.ts"), file(before, saved)));
-        for summary in ["tagged 16 functions in 16 files", "tagged 0 functions in 0 files; 16 had a contract already"] {
+        for summary in ["tagged 22 functions in 22 files", "tagged 0 functions in 0 files; 22 had a contract already"] {
             assert_has(&project.run("init --tags").stderr, summary);
             for (at, (_, after)) in cases.iter().enumerate() {
                 assert_eq!(project.read(&format!("{at}.ts")), file(after, saved));
@@ -146,4 +152,66 @@ fn infer_starts_here_leaves_out_tests_and_can_be_narrowed() {
     assert_has(&project.run("infer --impure").stdout, "1 shown; 1 test file left out, which `--tests` includes");
     let run = project.run("infer --function leest");
     assert!(run.status == 2 && run.stderr.contains("`least`"), "{}", run.stderr);
+}
+
+#[test]
+fn a_tag_is_for_the_function_below_it_whatever_else_has_its_name() {
+    let (loud, quiet) = ("{ console.log(1); }", "{ return 1; }");
+    let layouts = [
+        "TAG function a() ONE\nfunction b() TWO\nexport { a as b, b as a };",
+        "function b() TWO\nTAG function a() ONE\nexport { b as a };",
+        "function a() TWO\nTAG exports.a = function () ONE;",
+        "function a() TWO\nmodule.exports = {\nTAG a() ONE };",
+        "function a() TWO\nTAG module.exports = function () ONE;",
+        "export class A {\nset v(x) TWO\nTAG get v() ONE }",
+        "export class A {\nTAG get v() ONE\nset v(x) TWO }",
+        "export class A {\nf() TWO\nTAG f = () => ONE; }",
+        "export class A {\nTAG f = () => ONE;\nf() TWO }",
+        "export class A {\nf(x) TWO\nTAG f() ONE }",
+    ];
+    for layout in layouts {
+        for (own, other, verdict) in [(loud, quiet, "violates"), (quiet, loud, "conforms")] {
+            let code =
+                layout.replace("TAG", "/** @bbcheck { no-io: true } */").replace("ONE", own).replace("TWO", other);
+            let run = Project::new(&[("a.js", &code)]).run("lint --format json");
+            assert_eq!(run.column("candidates", "verdict"), [verdict], "{code}");
+        }
+        let project = Project::new(&[("a.js", &layout.replace("TAG ", "").replace("ONE", loud).replace("TWO", quiet))]);
+        assert_eq!((project.run("init --tags").status, project.run("lint --strict").status), (0, 0), "{layout}");
+    }
+}
+
+#[test]
+fn an_exported_function_that_cannot_have_a_tag_is_named() {
+    let code = "export const api = { get() {} };\nconst own = { set() {} };\nexport default { put() {} };\n\
+                export function Old() {}\nOld.prototype.run = function () {};\nexport class A { #hidden() {} }";
+    let said = Project::new(&[("a.js", code)]).run("init --tags").stderr;
+    for part in
+        ["a.js:1: `api.get` has no tag", "a.js:3: `put` has no", "a.js:5: `Old.run` has no", "3 cannot have a tag"]
+    {
+        assert_has(&said, part);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_with_two_names_is_in_the_patch_once() {
+    let project = Project::new(&[("b.ts", CODE)]);
+    std::os::unix::fs::symlink("b.ts", project.path().join("a.ts")).unwrap();
+    project.commit().write("patch", project.run("init --tags --diff a.ts b.ts").stdout);
+    assert_eq!(project.git("apply patch").status, 0);
+}
+
+#[test]
+fn a_getter_is_read_and_not_called_when_it_is_run() {
+    for (member, verdict) in [
+        ("get v() { return 1; }", "conforms"),
+        ("static get v() { return 1; }", "conforms"),
+        ("get v() { return this.n; } n = 1; set v(n) { this.n = n; }", "conforms"),
+        ("get v() { return 2; }", "violates"),
+    ] {
+        let code = format!("export class A {{\n/** @bbcheck {{ ensures: result === 1 }} */\n{member} }}");
+        let run = Project::new(&[("a.js", &code)]).run("lint --trace --format json");
+        assert_eq!(run.column("candidates", "verdict"), [verdict], "{member}");
+    }
 }

@@ -66,7 +66,9 @@ impl Module<'_> {
         let chain = first.into_iter().flat_map(|first| self.loaded.chain(first));
         let mut seen = FxHashSet::default();
         let cells = chain.flat_map(|prototype| self.loaded.state.cells(prototype)).filter(|(key, _)| seen.insert(key));
-        let methods = cells.filter_map(|(key, value)| match key {
+        // An entry that names a pair of accessors is the getter.
+        let (setters, others): (Vec<_>, Vec<_>) = cells.partition(|(key, _)| matches!(key, Key::Setter(_)));
+        let methods = others.into_iter().chain(setters).filter_map(|(key, value)| match key {
             Key::Name(name) | Key::Getter(name) | Key::Setter(name)
                 if name != "constructor" && !name.starts_with(PRIVATE) =>
             {

@@ -204,8 +204,8 @@ impl Workspace {
         if !unexplored.is_empty() {
             self.dependents.find(&Vec::from_iter(unexplored.iter().map(|it| Path::new(&it.path))));
         } else if let Some(path) = self.next_closed().cloned() {
-            let check =
-                || self.with_checker(|checker| checker.check_files(&[Found { path: path.clone(), named: false }]));
+            let file = (!self.project.is_ignored(&path)).then(|| Found { path: path.clone(), named: false });
+            let check = || self.with_checker(|checker| checker.check_files(file.as_slice()));
             // Its mistakes are shown when it is opened.
             let report = guarded(check).ok().and_then(Result::ok).unwrap_or_default();
             self.dependents.reports.insert(path, report);

@@ -36,12 +36,41 @@ pub fn edit(source: &Source, tree: &Commented, definition: &Definition, tag: &st
         (next, above) = (last.start, rest);
     }
     let Some(indent) = indent(source, next) else { return insert(start, format!("/** {tag} */ ")) };
-    let prose = above.last().filter(|it| touches(source, **it, next)).map(|it| (*it, source.slice(*it)));
-    match prose.filter(|(range, text)| !is_of_something_else(text) && !is_header(source, *range)) {
-        Some((_, text)) if text.starts_with("//") => insert(next, format!("// {tag}{end_of_line}{indent}")),
-        Some((block, _)) => within(source, block, tag, end_of_line),
-        None => insert(next, format!("/** {tag} */{end_of_line}{indent}")),
+    // Plain comments may be for any tool, so a tag joins them only after a sentence, and else goes above them all.
+    let is_line = |it: &Range| source.slice(*it).starts_with("//");
+    if above.last().is_some_and(|it| touches(source, *it, next) && is_line(it) && is_prose(source.slice(*it))) {
+        return insert(next, format!("// {tag}{end_of_line}{indent}"));
     }
+    while let [rest @ .., last] = above
+        && touches(source, *last, next)
+        && self::indent(source, last.start).is_some()
+        && !is_of_something_else(source.slice(*last))
+        && !source.slice(*last).starts_with("/**")
+        && !(opens_file(source, *last) && is_for_the_file(source.slice(*last)))
+    {
+        (next, above) = (last.start, rest);
+    }
+    let indent = self::indent(source, next).unwrap_or(indent);
+    insert(next, format!("/** {tag} */{end_of_line}{indent}"))
+}
+
+/// Words, as opposed to a setting such as `nosemgrep` or `lgtm [js/xss]`.
+fn is_prose(comment: &str) -> bool {
+    let words: Vec<&str> = comment.trim_start_matches('/').split_whitespace().collect();
+    let is_word = |word: &&str| word.trim_end_matches(['.', ',']).chars().all(char::is_alphabetic);
+    let is_shouted = |word: &&str| word.len() > 1 && word.chars().all(char::is_uppercase);
+    let opens = words.first().is_some_and(|it| is_word(it) && !is_shouted(it));
+    let is_sentence = (opens && words.iter().copied().filter(is_word).count() > 1) || comment.trim_end().ends_with('.');
+    is_sentence && !is_of_something_else(comment)
+}
+
+/// Of a comment that opens the file: a block is a licence or a setting, and a pragma may have to come first.
+fn is_for_the_file(comment: &str) -> bool {
+    comment.starts_with("/*") || comment.starts_with("///") || comment.contains('@')
+}
+
+fn opens_file(source: &Source, comment: Range) -> bool {
+    source.text[..comment.start as usize].trim().is_empty()
 }
 
 fn doc_comment(source: &Source, tree: &Commented, start: u32) -> Option<Range> {
@@ -50,7 +79,9 @@ fn doc_comment(source: &Source, tree: &Commented, start: u32) -> Option<Range> {
     let text = source.slice(doc);
     let next = source.text.len() - source.text[doc.end as usize..].trim_start().len();
     let is_apart = is_header(source, doc) && !touches(source, doc, next as u32);
-    let is_typed = has_tag(text, &OF_A_FUNCTION) && !has_tag(text, &["@typedef", "@callback"]);
+    let is_typed = has_tag(text, &OF_A_FUNCTION)
+        && !has_tag(text, &["@callback"])
+        && (!has_tag(text, &["@typedef"]) || has_tag(text, &["@param", "@returns", "@return"]));
     (is_typed || !(is_apart || is_of_something_else(text))).then_some(doc)
 }
 
@@ -64,14 +95,16 @@ fn is_of_something_else(comment: &str) -> bool {
 
 /// Whether a block comment opens the file, where it is more often a licence than a description.
 fn is_header(source: &Source, comment: Range) -> bool {
-    source.slice(comment).starts_with("/*") && source.text[..comment.start as usize].trim().is_empty()
+    source.slice(comment).starts_with("/*") && opens_file(source, comment)
 }
 
 /// Such as `eslint-disable-next-line`, `@ts-expect-error`, `c8 ignore next` and `@__NO_SIDE_EFFECTS__`.
 fn is_directive(comment: &str) -> bool {
     let mut words = comment.trim_matches(['/', '*']).split_whitespace();
     let is_mark = |word: &str| {
-        ["-ignore", "-disable", "-expect-error", "__", "noinspection", "$Flow"].iter().any(|it| word.contains(it))
+        ["-ignore", "-disable", ":ignore", ":disable", "-expect-error", "__", "noinspection", "$Flow"]
+            .iter()
+            .any(|it| word.contains(it))
     };
     words.next().is_some_and(is_mark) || words.next() == Some("ignore")
 }
@@ -98,18 +131,24 @@ fn line_ending(source: &Source, at: u32) -> &'static str {
     }
 }
 
-/// Adds the tag as the last line of a block comment.
+/// Adds the tag as the last line of a doc comment, but for a line that TypeScript heeds only there.
 fn within(source: &Source, comment: Range, tag: &str, end_of_line: &str) -> (Range, String) {
     let text = source.slice(comment);
-    let opening = if text.starts_with("/**") && text.len() > "/**/".len() { "/**" } else { "/*" };
+    let opening = "/**";
     let inner = &text[opening.len()..text.len() - "*/".len()];
-    let body = inner.trim_end_matches('*').trim_end();
+    let mut body = inner.trim_end_matches('*').trim_end();
+    if let Some((above, last)) = body.rsplit_once(['\n', '\r'])
+        && last.trim_start_matches([' ', '\t', '*']).starts_with("@ts-")
+    {
+        body = above.trim_end();
+    }
     let end = comment.start + (opening.len() + body.len()) as u32;
     let is_alone =
         source.text[comment.end as usize..].split(['\n', '\r']).next().is_some_and(|rest| rest.trim().is_empty());
     let margin = match (inner.contains(['\n', '\r']), indent(source, comment.start)) {
         (true, indent) => {
-            let mut lines = body.split(['\n', '\r']).skip(1).filter(|line| !line.trim().is_empty());
+            let mut lines =
+                inner.trim_end_matches('*').split(['\n', '\r']).skip(1).filter(|line| !line.trim().is_empty());
             let margin = |line: &str| {
                 let (space, rest) = line.split_at(line.len() - line.trim_start().len());
                 format!("{space}{}", if rest.starts_with('*') { "* " } else { "" })

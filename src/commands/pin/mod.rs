@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::proved::{Check, Gap, Probes, Proved};
 use crate::base::error::{Error, Result};
-use crate::base::source::Source;
+use crate::base::source::{Range, Source};
 use crate::frontend::parse::{self, Commented, Definition, Function};
 use crate::rules::infer::Inferred;
 use crate::spec::signatures::Signatures;
@@ -85,15 +85,16 @@ pub fn pin<I: AsRef<[Inferred]>>(
         let params = carrier.signature.iter().flatten();
         let params: Vec<_> = params.map(|(name, typed)| (name.as_str(), typed.as_ref().map(|it| &it.likely))).collect();
         let own = Probes::new(&params, inferred_of(definition), false);
-        specs.push((definition.entry.name.clone(), own.as_tag(carrier)?));
+        specs.push((definition.entry.clone(), own.as_tag(carrier)?));
         probes.push(own);
     }
     let report = checker.check_as_tagged(source, specs);
-    let candidates = by_entry(&report);
+    let candidates = by_start(&report);
     let pin = |(definition, probes): (&Definition, &Probes)| {
         let name = definition.entry.name.clone();
         let missing = || report.errors.first().cloned().unwrap_or_else(|| Error::new(format!("cannot check `{name}`")));
-        let Proved { mut checks, gaps } = probes.read(candidates.get(&*name).ok_or_else(missing)?, &report);
+        let Proved { mut checks, gaps } =
+            probes.read(candidates.get(&definition.entry.range.start).ok_or_else(missing)?, &report);
         // A tag holds what callers rely on, so that a harmless rewrite keeps it.
         checks.retain(|it| {
             it.key != "allocates" && (it.key != "fresh-result" || !definition.function.returns_primitive())
@@ -102,10 +103,16 @@ pub fn pin<I: AsRef<[Inferred]>>(
     };
     let mut functions = wanted.iter().zip(&probes).map(pin).collect::<Result<Vec<_>>>()?;
 
-    let report = checked(checker, source, &tagged(source, &tree, &wanted, &functions))?;
-    let candidates = by_entry(&report);
-    functions.iter_mut().for_each(|pin| pin.confirm(candidates.get(&*pin.name).copied()));
-    Ok(Pinned { text: tagged(source, &tree, &wanted, &functions), functions, with_contract })
+    let trial = edits(source, &tree, &wanted, &functions);
+    let report = checked(checker, source, &edited(source, &trial))?;
+    let candidates = by_start(&report);
+    for (pin, definition) in functions.iter_mut().zip(&wanted) {
+        let start = definition.entry.range.start;
+        let above = trial.iter().take_while(|(range, _)| range.end <= start);
+        let moved = above.fold(start, |at, (range, new)| at + new.len() as u32 - (range.end - range.start));
+        pin.confirm(candidates.get(&moved).copied());
+    }
+    Ok(Pinned { text: edited(source, &edits(source, &tree, &wanted, &functions)), functions, with_contract })
 }
 
 fn checked(checker: Checker, source: &Source, text: &str) -> Result<Report> {
@@ -113,17 +120,22 @@ fn checked(checker: Checker, source: &Source, text: &str) -> Result<Report> {
     report.errors.first().cloned().map_or(Ok(report), Err)
 }
 
-fn by_entry(report: &Report) -> FxHashMap<&str, &Candidate> {
-    report.candidates.iter().filter_map(|it| Some((it.entry.as_deref()?, it))).collect()
+/// By where each is named, as two may have one name.
+fn by_start(report: &Report) -> FxHashMap<u32, &Candidate> {
+    report.candidates.iter().map(|it| (it.place.range.start, it)).collect()
 }
 
-fn tagged(source: &Source, tree: &Commented, definitions: &[Definition], pins: &[Pin]) -> String {
+fn edits(source: &Source, tree: &Commented, definitions: &[Definition], pins: &[Pin]) -> Vec<(Range, String)> {
     let pinned = definitions.iter().zip(pins).filter(|(_, pin)| !pin.checks.is_empty());
     let mut edits: Vec<_> =
         pinned.map(|(definition, pin)| comment::edit(source, tree, definition, &pin.tag())).collect();
     edits.sort_by_key(|(range, _)| *range);
+    edits
+}
+
+fn edited(source: &Source, edits: &[(Range, String)]) -> String {
     let (mut text, mut done) = (String::new(), 0);
-    for (range, new) in &edits {
+    for (range, new) in edits {
         text.extend([&source.text[done..range.start as usize], new]);
         done = range.end as usize;
     }

@@ -34,6 +34,19 @@ impl Program {
         })
     }
 
+    /// Whether a call is of a property to which the program assigns something other than this function.
+    pub fn may_call_another(&self, unit: UnitId, name: Range, function: FnId) -> bool {
+        let source = &self[unit].source;
+        let replaces = |kind: &Kind| match *kind {
+            Kind::SetMember { key, value, .. } => {
+                self.key_name(key).is_some_and(|it| it == source.slice(name))
+                    && self.as_function(self.origin(value, MOST_ALIASES)) != Some(function)
+            }
+            _ => false,
+        };
+        source.text[..name.start as usize].trim_end().ends_with('.') && self.exprs.iter().any(|it| replaces(&it.kind))
+    }
+
     fn callee(&self, id: ExprId) -> Option<Callee> {
         let (object, key) = match self[self.origin(id, MOST_ALIASES)].kind {
             Kind::Function(function) => return Some(Callee::Function(function)),

@@ -316,8 +316,11 @@ impl Lowering<'_, '_> {
                 .push(Property::Value(self.string(name.clone(), span), self.opaque(format!("`module.{name}`"), span)));
         }
         let values = [Kind::Object(Vec::new()), Kind::Var(first), Kind::Object(properties)];
-        for (var, value) in [first, exports, module].into_iter().zip(values) {
-            let value = self.add(value, span);
+        // An analysis tells objects apart by where they are made.
+        let end = self.unit_mut().source.text.len() as u32;
+        let sites = [span, span, Span { range: Range { start: end, end }, ..span }];
+        for ((var, value), site) in [first, exports, module].into_iter().zip(values).zip(sites) {
+            let value = self.add(value, site);
             let statement = Stmt::Expr(self.initialise(var, value, span));
             self.linker.file_mut(self.unit.into()).hoisted.push(statement);
         }

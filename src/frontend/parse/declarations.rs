@@ -113,6 +113,21 @@ impl<'a> Declarations<'a> {
         all
     }
 
+    /// Whether a function is exported in some way that leaves no place for a tag, as a property of an object is.
+    /// `name` is the path to it, such as `api.get`.
+    pub fn is_exported_within(&self, name: &str, place: Range) -> bool {
+        let is_own = |item: &Item| !matches!(item.function, Function::Computed) && item.extent.contains(place);
+        let head = Pattern(name).head().to_owned();
+        let offers = |export: &module_syntax::Export| {
+            range_of(export.span).contains(place) || export.local().is_some_and(|it| it.sym == *head && head != name)
+        };
+        !self.items.iter().any(is_own)
+            && module_syntax::items(self.program)
+                .flat_map(|it| it.exports())
+                .flatten()
+                .any(|it| !it.is_type && offers(&it))
+    }
+
     /// The entry whose declaration starts at `offset`.
     pub fn at(&self, source: &Source, offset: u32) -> Option<Entry> {
         let all = self.by_place.get_or_init(|| {

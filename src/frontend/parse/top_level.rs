@@ -68,7 +68,16 @@ impl<'a> Function<'a> {
             }
             _ => None,
         };
-        let mut members: Vec<Member> = class.body.iter().filter_map(method).collect();
+        // Of namesakes, the last field is what a caller gets, or else the last method.
+        let slot = |(at, member): (usize, &'a ClassMember)| match member {
+            ClassMember::ClassProp(it) if it.value.is_some() => Some(((key_name(&it.key)?, it.is_static), (true, at))),
+            _ => method(member).map(|it| ((it.name, it.is_static), (false, at))),
+        };
+        let mut slots: Vec<_> = class.body.iter().enumerate().filter_map(slot).collect();
+        slots.sort_by_key(|(_, rank)| *rank);
+        let mut kept: Vec<usize> = FxHashMap::from_iter(slots).into_values().map(|(_, at)| at).collect();
+        kept.sort_unstable();
+        let mut members: Vec<Member> = kept.into_iter().filter_map(|at| method(&class.body[at])).collect();
         let of_instances: FxHashSet<String> =
             members.iter().filter(|member| !member.is_static).map(|member| member.name.clone()).collect();
         for member in members.iter_mut().filter(|member| member.is_static && of_instances.contains(&member.name)) {
@@ -138,8 +147,8 @@ impl Item<'_> {
 pub struct TopLevel<'a> {
     /// `None` where a later declaration of the same name has replaced one.
     items: Vec<Option<Item<'a>>>,
-    /// The position of each local name's item.
-    locals: FxHashMap<&'a str, usize>,
+    /// The position of each binding's item.
+    positions: FxHashMap<EntryBinding, usize>,
     /// Exports of a local name: that name, and the name it is exported as.
     aliases: Vec<(String, String)>,
     extent: Range,
@@ -150,7 +159,7 @@ impl<'a> TopLevel<'a> {
         let mut top = Self::default();
         module_syntax::items(program).for_each(|item| top.item(item));
         for (local, exported) in top.aliases {
-            if let Some(item) = top.locals.get(local.as_str()).and_then(|&at| top.items[at].as_mut()) {
+            if let Some(item) = top.positions.get(&EntryBinding::Local(local)).and_then(|&at| top.items[at].as_mut()) {
                 item.exported_as.push(exported);
             }
         }
@@ -159,23 +168,28 @@ impl<'a> TopLevel<'a> {
 
     fn local(&mut self, name: &'a Ident, function: Function<'a>) {
         let binding = EntryBinding::Local(name.sym.to_string());
-        if let Some(earlier) = self.locals.insert(&name.sym, self.items.len()) {
-            self.items[earlier] = None;
-        }
+
         let (span, extent) = (name.span, self.extent);
         let name = name.sym.to_string();
-        self.items.push(Some(Item { name, binding, function, span, extent, exported_as: Vec::new() }));
+        self.add(Item { name, binding, function, span, extent, exported_as: Vec::new() });
+    }
+
+    fn add(&mut self, item: Item<'a>) {
+        if let Some(earlier) = self.positions.insert(item.binding.clone(), self.items.len()) {
+            self.items[earlier] = None;
+        }
+        self.items.push(Some(item));
     }
 
     fn anonymous(&mut self, exported: &str, own_name: Option<&Ident>, span: Span, function: Function<'a>) {
-        self.items.push(Some(Item {
+        self.add(Item {
             name: own_name.filter(|_| exported == DEFAULT).map_or(exported, |name| &name.sym).to_owned(),
             binding: EntryBinding::Export(exported.to_owned()),
             function,
             span: own_name.map_or(span, |name| name.span),
             extent: self.extent,
             exported_as: vec![exported.to_owned()],
-        }));
+        });
     }
 
     fn item(&mut self, item: module_syntax::Item<'a>) {

@@ -15,7 +15,7 @@ pub struct Code<'a> {
     pub unit: &'a Unit,
     pub uses: &'a Uses<'a>,
     pub survey: &'a Survey<'a>,
-    /// The first function in which a cap may have hidden a finding.
+    /// The first code in which a cap, or a form that the rule cannot read, may have hidden a finding.
     pub cut_short: &'a Cell<Option<Range>>,
 }
 

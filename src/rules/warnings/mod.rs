@@ -102,7 +102,7 @@ pub fn warnings(source: &Arc<Source>, parsed: &Parsed) -> Vec<Finding> {
     let (rules, survey) = walk::survey(source, &parsed.program, 0);
     let Parsed { is_typescript, unresolved, top_level, .. } = *parsed;
     let program = || slice::cut(parsed.program.clone(), &survey);
-    find(source, rules, &survey, &Cell::default(), || Parsed {
+    find(source, rules, u16::MAX, &survey, &Cell::default(), || Parsed {
         program: program(),
         is_typescript,
         unresolved,
@@ -113,7 +113,9 @@ pub fn warnings(source: &Arc<Source>, parsed: &Parsed) -> Vec<Finding> {
 /// For a tree whose names are not yet resolved.
 pub fn warnings_of_tree(source: &Arc<Source>, tree: ast::Program) -> Vec<Finding> {
     let (rules, survey) = walk::survey(source, &tree, 0);
-    find(source, rules, &survey, &Cell::default(), || parse::resolve(slice::cut(tree, &survey), source.is_typescript()))
+    find(source, rules, u16::MAX, &survey, &Cell::default(), || {
+        parse::resolve(slice::cut(tree, &survey), source.is_typescript())
+    })
 }
 
 /// Runs a rule on every function of the uncut tree. `counts` says which findings matter.
@@ -126,19 +128,21 @@ pub(super) fn doubt(
     let bit = 1 << Rules::IDS.iter().position(|id| *id == rule)?;
     let (rules, survey) = walk::survey(source, &parsed.program, bit);
     let cut_short = Cell::new(survey.skipped.iter().find(|(_, rules)| rules & bit != 0).map(|(range, _)| *range));
-    let findings = find(source, rules, &survey, &cut_short, || parsed);
-    let finding = findings.into_iter().find(|it| it.rule == rule && counts(it));
+    let findings = find(source, rules, bit, &survey, &cut_short, || parsed);
+    let finding = findings.into_iter().find(counts);
     finding.map(|it| Doubt::Finding(it.into())).or(cut_short.get().map(Doubt::CutShort))
 }
 
+/// `wanted` has the bit of each rule to run.
 fn find<P: Borrow<Parsed>>(
     source: &Arc<Source>,
     mut rules: Rules,
+    wanted: u16,
     survey: &Survey,
     cut_short: &Cell<Option<Range>>,
     slice: impl FnOnce() -> P,
 ) -> Vec<Finding> {
-    if survey.asking == 0 {
+    if survey.asking & wanted == 0 {
         return Vec::new();
     }
     let mut linker = Linker::new(&NoImports);
@@ -155,7 +159,7 @@ fn find<P: Borrow<Parsed>>(
     };
     for function in (0..program.functions.len() as u32).map(|id| Some(FnId(id))).chain([None]) {
         let range = function.map(|id| program[id].span.range);
-        let examiners = survey.examiners(range);
+        let examiners = survey.examiners(range) & wanted;
         if examiners != 0 {
             let graph = Graph::of(program, &uses, unit, function);
             among(examiners, &mut |rule| rule.in_function(&code, &graph, &mut findings));
@@ -163,7 +167,7 @@ fn find<P: Borrow<Parsed>>(
             cut_short.update(|first| first.or(graph.is_cut_short.get().then_some(range)));
         }
     }
-    among(survey.asking, &mut |rule| rule.in_file(&code, &mut findings));
+    among(survey.asking & wanted, &mut |rule| rule.in_file(&code, &mut findings));
     // A helper's defect is shown once, and without a caller if it needs none.
     findings.sort_by_key(|finding| (finding.place.range, finding.related.len()));
     findings.dedup_by_key(|finding| finding.place.range);

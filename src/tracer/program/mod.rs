@@ -171,7 +171,9 @@ impl Linker<'_> {
             };
             // Calls on one load share an instance, so that `stateless` sees what a call leaves in it. A driver's do not.
             let keep = if has_driver { "=" } else { "??=" };
-            value = format!("((Type, own) => (...args) => (own {keep} {owner})[{method}](...args))({value})");
+            let is_getter = format!("(own {keep} {owner}, args.length === 0 && own.__lookupGetter__?.({method}))");
+            value =
+                format!("((Type, own) => (...args) => {is_getter} ? own[{method}] : own[{method}](...args))({value})");
         }
         let (file, parsed) = self.add(source)?;
         if role == Role::Subject {

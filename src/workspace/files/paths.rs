@@ -41,3 +41,10 @@ pub fn is_installed(path: &Path) -> bool {
 pub fn work_tree_around(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
+
+/// How a CI service names a file: from the current folder if it is below that, and with `/`.
+pub fn portable(path: &str) -> String {
+    let (path, here) = (normalise(Path::new(path)), current_folder().unwrap_or_default());
+    let below = path.strip_prefix(here).unwrap_or(&path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    if below.is_empty() { ".".into() } else { below }
+}

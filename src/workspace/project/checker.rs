@@ -13,7 +13,7 @@ use crate::base::source::Source;
 use crate::base::threads;
 use crate::check::{self, CheckJob, Options, Spec, SpecBinding};
 use crate::frontend::input::{Content, Input};
-use crate::frontend::parse;
+use crate::frontend::parse::{self, Entry};
 use crate::verdict::report::Report;
 use crate::workspace::files::{Found, Importer};
 
@@ -135,11 +135,12 @@ impl Checker<'_> {
     }
 
     /// Holds functions against specs as if each had its own in a tag. Nothing is silenced.
-    pub fn check_as_tagged(&self, source: &Arc<Source>, specs: Vec<(String, Spec)>) -> Report {
+    pub fn check_as_tagged(&self, source: &Arc<Source>, specs: Vec<(Entry, Spec)>) -> Report {
         let folder = self.project.folder_of(&self.project.absolute(&source.path));
         let assumed = folder.config().map_or(&[][..], |config| &config.assume);
-        let bindings =
-            specs.into_iter().map(|(entry, spec)| SpecBinding::tagged(spec.assuming(assumed), vec![entry])).collect();
+        let bind =
+            |(entry, spec): (Entry, Spec)| SpecBinding::tagged(spec.assuming(assumed), vec![entry.name], entry.binding);
+        let bindings = specs.into_iter().map(bind).collect();
         let input = Input::from_source(source, Arc::new(Importer::new(self.project.files.clone())));
         check::check_each(&[CheckJob { input, bindings, always_warns: false, is_thorough: false }], self.options, None)
     }

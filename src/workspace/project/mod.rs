@@ -182,7 +182,14 @@ impl Project {
     fn bindings(&self, file: &Path) -> impl Iterator<Item = Result<SpecBinding>> {
         self.mappings(file).into_iter().map(|Mapping { spec, is_exact, claim }| {
             let path = self.shown(&spec).to_string_lossy().into_owned();
-            Ok(SpecBinding { spec: self.spec(&spec)?, entry: None, is_required: is_exact, claim, path })
+            Ok(SpecBinding {
+                spec: self.spec(&spec)?,
+                entry: None,
+                declaration: None,
+                is_required: is_exact,
+                claim,
+                path,
+            })
         })
     }
 

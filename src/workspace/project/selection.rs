@@ -81,6 +81,7 @@ impl Selection {
         let mut seen = FxHashSet::default();
         report.errors.splice(0..0, self.errors.iter().chain(&self.audit.errors).cloned());
         report.errors.retain(|error| seen.insert(error.to_string()));
+        report.unread += self.errors.len();
         report.findings.extend(self.audit.findings());
         report.passed_over.extend(self.passed_over.iter().cloned());
         if let Some(before) = &self.before {

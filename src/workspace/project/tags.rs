@@ -187,7 +187,7 @@ impl Project {
             let mut patterns: Vec<String> =
                 methods.filter_map(|it| Some(format!("{}.{}", entry.name, Pattern(it).method()?))).collect();
             patterns.extend(patterns.is_empty().then_some(entry.name));
-            Ok(SpecBinding::tagged(spec, patterns))
+            Ok(SpecBinding::tagged(spec, patterns, entry.binding))
         };
         find(source, tree).into_iter().map(binding).collect()
     }

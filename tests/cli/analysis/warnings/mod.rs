@@ -109,11 +109,38 @@ fn length_never_proves_a_constraint_that_names_a_rule() {
         ),
         ("endless-loop", "export function f() { while (true) {} }".into()),
         ("unknown-name", "export function f() {}".into()),
+        ("boolean-comparator", "export const f = (xs) => [].sort.call([...xs], (a, b) => a > b);".into()),
+        ("boolean-comparator", "export const f = (xs) => [...xs].sort((a, b) => a.includes(b));".into()),
+        (
+            "boolean-comparator",
+            "const by = { up: (a, b) => a > b }; export const f = (xs) => [...xs].sort(by.up);".into(),
+        ),
     ] {
         assert_ne!(verdict(rule, &code, 1000), Some("proved"), "{code}");
     }
-    for comparison in ["a.at(-1) > b.at(-1)", "a.x - b.x > 0", "a[a.length - 1] >= b[b.length - 1]"] {
+    for comparison in [
+        "a.at(-1) > b.at(-1)",
+        "a.x - b.x > 0",
+        "+(a > b)",
+        "Number(a > b)",
+        "{ const later = a > b; return later; }",
+        "a[a.length - 1] >= b[b.length - 1]",
+    ] {
         let code = format!("export const f = (xs) => [...xs].sort((a, b) => {comparison});");
         assert_eq!(verdict("boolean-comparator", &code, 0), Some("violated"), "{code}");
+    }
+}
+
+#[test]
+fn no_endless_loop_is_proved_only_of_a_function_that_is_shown_to_end() {
+    let status = |check: &str, body: &str| {
+        let spec = format!("params: {{ n: int }}\nconstraints: {{ S: {{ rules: [endless-loop] }}, T: {{ {check} }} }}");
+        let project = Project::new(&[("spec.yaml", &spec), ("a.js", &format!("export function f(n) {{ {body} }}"))]);
+        project.run("lint a.js --spec spec.yaml --format json").status_of("S")
+    };
+    assert_eq!(status("time: O(1)", "return 1;"), "held");
+    let hangs = "if (n < 0) return 0; for (let i = 0; i < n; i++); for (let i = 1n; n > 5; i++); return 1;";
+    for check in ["time: O(1)", "ensures: result > 0", "guards: [{ when: n < 0, returns: 0 }]"] {
+        assert_ne!(status(check, hangs), "held", "{check}");
     }
 }
