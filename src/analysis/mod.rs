@@ -80,6 +80,9 @@ impl Access {
                     Self { fields, ..Self::var(unit.commonjs?) }
                 }
             },
+            EntryBinding::DefaultProperty => {
+                Self { fields: vec!["exports".into(), "default".into()], ..Self::var(unit.commonjs?) }
+            }
         };
         Some(Self { method: entry.method.clone(), ..access })
     }

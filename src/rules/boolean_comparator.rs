@@ -8,9 +8,11 @@ use super::context::RuleContext;
 use super::warnings::{Code, Method, Name, Rule, Survey, bare};
 use crate::base::source::Range;
 use crate::builtins::Member;
-use crate::frontend::ir::{BinaryOp, ExprId, Kind, Literal, Program, UnaryOp};
+use crate::frontend::ir::{BinaryOp, ExprId, Kind, Literal, Program, Property, UnaryOp};
 
 pub const ID: &str = "boolean-comparator";
+
+const SORTS: [&str; 2] = ["sort", "toSorted"];
 
 #[derive(Default)]
 pub struct BooleanComparator {
@@ -80,20 +82,47 @@ fn has_a_sign(program: &Program, id: ExprId) -> bool {
     }
 }
 
-/// A use of `sort` whose comparator is not seen to give a negative number.
+fn is_number(program: &Program, id: ExprId) -> bool {
+    use BinaryOp::*;
+    match &program[id].kind {
+        Kind::Literal(Literal::Number(_)) | Kind::Binary(Sub, ..) | Kind::Unary(UnaryOp::Negate, _) => true,
+        Kind::Binary(Mul, ..) => has_a_sign(program, id),
+        Kind::Binary(LogicalAnd | LogicalOr, left, right) | Kind::Conditional(_, left, right) => {
+            is_number(program, *left) && is_number(program, *right)
+        }
+        _ => matches!(program.as_method_call(id), Some((_, "localeCompare", _))),
+    }
+}
+
+/// Whether the program gives some object or class a `sort` of its own, which may want a predicate.
+pub fn has_own_sort(program: &Program) -> bool {
+    let is_sort = |key: ExprId| program.key_name(program.defined(key)).is_some_and(|it| SORTS.contains(&it.as_str()));
+    program.exprs.iter().any(|expr| match &expr.kind {
+        Kind::Object(all) => all.iter().any(|it| matches!(it, Property::Value(key, _) if is_sort(*key))),
+        other => matches!(other, Kind::SetMember { key, .. } if is_sort(*key)),
+    })
+}
+
+/// A use of `sort`, or a call by a computed name, whose comparator is not seen to give numbers of either sign.
 fn unclear_sort(program: &Program) -> Option<Range> {
     let all = || (0..program.exprs.len() as u32).map(ExprId);
     let is_sound = |comparator: ExprId| {
         let results = program.as_function(program.defined(comparator)).map(|it| program.results(it));
-        results.into_iter().flatten().any(|it| has_a_sign(program, program.defined(it)))
+        let results: Vec<ExprId> = results.into_iter().flatten().map(|it| program.defined(it)).collect();
+        results.iter().any(|it| has_a_sign(program, *it)) && results.iter().all(|it| is_number(program, *it))
     };
     let cleared = all().filter_map(|id| match &program[id].kind {
         Kind::Call { callee, args } if args.first().is_none_or(|it| is_sound(it.value)) => Some(*callee),
         _ => None,
     });
     let cleared: FxHashSet<ExprId> = cleared.collect();
-    let sorts = |id: &ExprId| ["sort", "toSorted"].iter().any(|name| program.owner_of(*id, name).is_some());
-    all().filter(sorts).find(|id| !cleared.contains(id)).map(|id| program[id].span.range)
+    let is_computed =
+        |id: ExprId| matches!(program[id].kind, Kind::Member { key, .. } if program.key_name(key).is_none());
+    let sort = |id: ExprId| match program[id].kind {
+        Kind::Call { callee, .. } => is_computed(callee).then_some(callee),
+        _ => SORTS.iter().any(|name| program.owner_of(id, name).is_some()).then_some(id),
+    };
+    all().filter_map(sort).find(|id| !cleared.contains(id)).map(|id| program[id].span.range)
 }
 
 fn find(cx: &RuleContext) -> Vec<Finding> {

@@ -45,7 +45,7 @@ use crate::analysis::flow::Module;
 use crate::analysis::symbolic::term::Terms;
 use crate::base::source::{Loader, Source};
 use crate::base::threads::guarded;
-use crate::frontend::ir::Linker;
+use crate::frontend::ir::{Linker, Span};
 use crate::frontend::parse::{Entry, Parsed};
 use crate::spec::Spec;
 use crate::spec::blame::{CheckId, checks};
@@ -195,8 +195,13 @@ fn decide_entry(
                 decisions.insert(id, both);
             }
         }
+        if is_displaced(case, cx, module, &access) {
+            let reason = "once the file has loaded, this name holds another function than the one written here";
+            let proofs = decisions.values_mut().filter(|it| matches!(it, CheckResult::Proved(_)));
+            proofs.for_each(|it| *it = cx.unknown(cx.entry, Cause::NotModelled, reason));
+        }
     }
-    named::decide(case, warnings, &mut decisions);
+    named::decide(case, cx, warnings, &mut decisions);
     let mut all: CheckResults = vec![Vec::new(); case.spec.constraints.len()];
     for (id, _) in checks(case.spec) {
         let unseen = || {
@@ -209,6 +214,13 @@ fn decide_entry(
         all[id.constraint].push(decisions.remove(&id).unwrap_or_else(unseen));
     }
     Decided { results: all, assumes, warnings: unknown_name::find(cx, case.spec) }
+}
+
+/// Whether the entry's name has passed to another function, while a tag or an export still speaks of the first.
+fn is_displaced(case: &Case, cx: &RuleContext, module: &Module, access: &Access) -> bool {
+    let Some(code) = case.entry.code.map(|range| Span { range, ..cx.entry }) else { return false };
+    module.callables(access).first().is_some_and(|it| !cx.program[it.function].is_written_at(code))
+        && (case.spec.is_tag || module.offers(code))
 }
 
 /// Where the walk has run out, and so has seen nothing that speaks against a check, summaries may prove it.

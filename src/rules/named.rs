@@ -5,18 +5,25 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::context::RuleContext;
 use super::structural::{check_behind, meanings};
 use super::warnings::Doubt;
 use super::{Case, Cause, CheckResult, Finding, warnings};
-use super::{behaviour, check_order, endless_loop, loop_bound, sentinel_return};
+use super::{behaviour, boolean_comparator, check_order, endless_loop, loop_bound, sentinel_return};
 use crate::base::error::Result;
-use crate::frontend::parse::{self, Entry, Pattern};
+use crate::base::source::Source;
+use crate::frontend::parse::{self, Entry, Parsed, Pattern};
 use crate::signatures;
 use crate::spec::blame::{CheckId, checks};
 use crate::spec::{Check, Spec};
 
 /// Adds the findings that the named rules make for other constraints, or with no spec at all.
-pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxHashMap<CheckId, CheckResult>) {
+pub fn decide(
+    case: &Case,
+    cx: &RuleContext,
+    unasked: &OnceCell<Vec<Finding>>,
+    decisions: &mut FxHashMap<CheckId, CheckResult>,
+) {
     let drawn = OnceCell::new();
     for (id, check) in checks(case.spec) {
         let Check::Rules(rules) = check else { continue };
@@ -49,8 +56,11 @@ pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxH
         }
         findings.retain(|finding| !belongs_to_a_rival(case, finding));
         // Where a rule reports on a check, only a failing input breaks it.
-        let is_hint =
-            |it: &mut Finding| it.witness.is_none() && [sentinel_return::ID, check_order::ID].contains(&it.rule);
+        let is_hint = |it: &mut Finding| match it.rule {
+            sentinel_return::ID | check_order::ID => it.witness.is_none(),
+            boolean_comparator::ID => boolean_comparator::has_own_sort(cx.program),
+            _ => false,
+        };
         let hints: Vec<Finding> = findings.extract_if(.., is_hint).collect();
         let own = match obstacle {
             _ if !findings.is_empty() => CheckResult::Violated(findings),
@@ -59,7 +69,7 @@ pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxH
                 .iter()
                 .find_map(|rule| lacks_grounds(rule, case.spec, decisions))
                 .or_else(|| hints.first().map(unconfirmed))
-                .or_else(|| rules.iter().filter(|rule| !has_check(rule)).find_map(|rule| unexamined(rule, case)))
+                .or_else(|| rules.iter().filter(|rule| !has_check(rule)).find_map(|rule| unexamined(rule, case, cx)))
                 .unwrap_or_else(|| CheckResult::Proved("these rules find none of the mistakes that they know".into())),
         };
         match decisions.remove(&id) {
@@ -73,24 +83,27 @@ pub fn decide(case: &Case, unasked: &OnceCell<Vec<Finding>>, decisions: &mut FxH
 
 fn unconfirmed(warning: &Finding) -> CheckResult {
     let place = warning.place.in_file();
-    let line = place.source.line_of(place.range.start);
-    CheckResult::unknown(
-        Cause::NoProof,
-        format!("`{}` warns of line {line}, but no failing input is known", warning.rule),
-    )
+    let (path, line) = (&place.source.path, place.source.line_of(place.range.start));
+    let reason = format!("`{}` warns of {path}:{line}, but no failing input is known", warning.rule);
+    CheckResult::unknown(Cause::NoProof, reason)
 }
 
-/// Warnings look only where a quick survey leads them, which is too little for a proof.
-fn unexamined(rule: &str, case: &Case) -> Option<CheckResult> {
-    Some(match warnings::doubt(rule, case.source, case.parsed, |it| !belongs_to_a_rival(case, it))? {
-        Doubt::Finding(finding) => unconfirmed(&finding),
-        Doubt::CutShort(range) => {
-            let line = case.source.line_of(range.start);
-            let reason =
-                format!("the code that starts on line {line} is too long or intricate for `{rule}` to examine");
-            CheckResult::unknown(Cause::AnalysisLimit, reason)
-        }
-    })
+/// Warnings look at one file, and only where a quick survey leads them, which is too little for a proof.
+fn unexamined(rule: &str, case: &Case, cx: &RuleContext) -> Option<CheckResult> {
+    let within = |source: &Arc<Source>, parsed: &Parsed| {
+        Some(match warnings::doubt(rule, source, parsed, |it| !belongs_to_a_rival(case, it))? {
+            Doubt::Finding(finding) => unconfirmed(&finding),
+            Doubt::CutShort(range) => {
+                let place = source.place(range).in_file();
+                let (path, line) = (&place.source.path, place.source.line_of(place.range.start));
+                let reason = format!("the code at {path}:{line} is too long or intricate for `{rule}` to examine");
+                CheckResult::unknown(Cause::AnalysisLimit, reason)
+            }
+        })
+    };
+    // A file's imports are linked straight after it.
+    let mut imported = cx.program.units.iter().skip(cx.entry.unit.0 as usize + 1).map(|unit| &unit.source);
+    within(case.source, case.parsed).or_else(|| imported.find_map(|it| within(it, &parse::parse(it).ok()?)))
 }
 
 /// The checks whose violations a rule words, if it finds nothing without them.
@@ -113,10 +126,11 @@ fn grounds(rule: &str) -> Option<fn(&Check) -> bool> {
     })
 }
 
-/// Whether only a function that ends on every input meets a check.
+/// Whether only a function that ends on every input meets a check. A bound on time does not show that, since it counts
+/// steps as if no counter were rounded, and nor does a reference, which may not end either.
 fn implies_an_end(check: &Check) -> bool {
     use Check::*;
-    matches!(check, Time(_) | Ensures(_) | FirstIndex { .. } | MatchesReference(None))
+    matches!(check, Ensures(_) | FirstIndex { .. })
         || matches!(check, ResultRange { .. } | ResultOneOf(_) | ResultNever(_) | ResultType(_))
 }
 
@@ -132,8 +146,9 @@ fn lacks_grounds(rule: &str, spec: &Spec, decisions: &FxHashMap<CheckId, CheckRe
     }
     // A loop may run for ever in ways that the warning does not know.
     if rule == endless_loop::ID {
-        let is_shown = ids.any(|id| matches!(decisions.get(&id), Some(CheckResult::Proved(_))));
-        let reason = "no bound on time and no check on every result is proved, so a loop may not end";
+        let is_shown =
+            spec.driver.is_none() && ids.any(|id| matches!(decisions.get(&id), Some(CheckResult::Proved(_))));
+        let reason = "no check on every result of the entry is proved, so a loop may not end";
         return (!is_shown).then(|| CheckResult::unknown(Cause::NoProof, reason));
     }
     ids.find_map(|id| {

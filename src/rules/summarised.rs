@@ -15,7 +15,7 @@ use crate::analysis::summaries::{Answer, Answered, Cost, Summaries, Verdict};
 use crate::base::complexity::Bound;
 use crate::base::source::{Loader, Source};
 use crate::builtins::Owner;
-use crate::frontend::ir::{Program, Project, UnitId};
+use crate::frontend::ir::{Program, Project, Span, UnitId};
 use crate::spec::blame::{CheckId, checks};
 use crate::spec::{Check, Domain, Param, Spec};
 
@@ -98,11 +98,12 @@ impl<'p> Batch<'p> {
     }
 
     pub fn prove(&self, case: &Case) -> Proofs {
-        let answered = self
-            .units
-            .get(&address(case.source))
-            .filter(|_| may_cover(case))
-            .and_then(|unit| self.summaries.entry(*unit, &Access::of(self.program, *unit, case.entry)?));
+        let answered = self.units.get(&address(case.source)).filter(|_| may_cover(case)).and_then(|&unit| {
+            let found = self.summaries.entry(unit, &Access::of(self.program, unit, case.entry)?)?;
+            let (Answered::Function(answer) | Answered::Class(answer, _)) = &found;
+            let is_own = |range| self.program[answer.function].is_written_at(Span { unit, range });
+            case.entry.code.is_none_or(is_own).then_some(found)
+        });
         let prove = |(id, check): (CheckId, &Check)| {
             let method = case.spec.constraints[id.constraint].method.as_deref();
             let proof = match answered.as_ref()? {

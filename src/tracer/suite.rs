@@ -48,8 +48,7 @@ pub fn run(
     tracing: &Tracing,
 ) -> Result<Vec<TestResult>, String> {
     let source = Source::new("runner.js", format!("require('{FILE}'); const run = require('node:test').runAll;"));
-    let entry =
-        Entry { name: "run".into(), binding: EntryBinding::Local("run".into()), method: None, range: Range::default() };
+    let entry = Entry::named("run", EntryBinding::Local("run".into()), Range::default());
     let loader = WithFile(file, loader);
     let target = Target { source: &source, entry: &entry, bound, loader: &loader, decisions: &[] };
     let (mut session, _) = target.open(tracing, Build::Plain, tracing.time_per_program()).map_err(|it| it.reason)?;

@@ -13,6 +13,7 @@ mod discovery;
 mod drafts;
 mod editor;
 mod endings;
+mod entries;
 mod equality;
 mod finer_outcomes;
 mod fixes;

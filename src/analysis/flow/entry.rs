@@ -161,6 +161,9 @@ impl<'p> Module<'p> {
         let mark = interpreter.jumps.len();
         let receiver = match &callable.receiver {
             Receiver::Constructs => None,
+            Receiver::Plain(usual) if is_checked && interpreter.replay.is_none() => {
+                Some(self.any_receiver(interpreter, callable, usual))
+            }
             Receiver::Plain(receiver) => Some(Value::clone(receiver)),
             Receiver::Instance(class) => Some(self.used_instance(interpreter, *class, is_checked)),
         };

@@ -6,11 +6,12 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::Module;
+use super::interpreter::Interpreter;
 use super::log::*;
 use super::state::Key;
-use super::value::{Value, kinds};
+use super::value::{Value, kinds, provenance};
 use crate::analysis::Access;
-use crate::frontend::ir::{Atom, FnId, Kind, Node, PRIVATE, VarId};
+use crate::frontend::ir::{Atom, FnId, Kind, Node, PRIVATE, Span, VarId};
 use crate::frontend::parse::Method;
 
 /// A function to call, and what to call it on.
@@ -40,6 +41,17 @@ pub(super) enum Receiver {
     Constructs,
     /// An instance of this class, after any calls of its methods.
     Instance(ObjectId),
+}
+
+impl Interpreter<'_> {
+    /// Whether a function may be called as a method of an object.
+    fn holds(&self, object: ObjectId, function: ObjectId) -> bool {
+        let is_method = |key: &Key| match key {
+            Key::Name(name) => name != "constructor",
+            other => *other == Key::Items,
+        };
+        self.state.cells(object).iter().any(|(key, value)| is_method(key) && value.objects().any(|it| it == function))
+    }
 }
 
 impl Module<'_> {
@@ -79,6 +91,32 @@ impl Module<'_> {
         methods.collect()
     }
 
+    fn commonjs_exports(&self) -> Option<ObjectId> {
+        let module = self.value_of(self.loaded.program[self.unit].commonjs?)?;
+        self.stored(module.only_object()?, "exports")?.only_object()
+    }
+
+    /// All that `this` may be in a function that belongs to no class: any object that holds the function. The namespace
+    /// of an ES module is one, and is not modelled.
+    pub(super) fn any_receiver(&self, interpreter: &Interpreter, callable: &Callable, usual: &Value) -> Value {
+        let (program, closure) = (interpreter.program, callable.closure);
+        let is_class = |it| self.closure(&Value::object(it)).is_some_and(|(_, code)| program[code].is_class);
+        if program[callable.function].this.is_none() || usual.objects().any(is_class) {
+            return usual.clone();
+        }
+        let objects = (0..interpreter.log.objects.len() as u32).map(ObjectId);
+        let holders = objects.filter(|it| interpreter.holds(*it, closure)).map(Value::object);
+        let mut exported = program.units.iter().flat_map(|it| &it.exports).filter_map(|(_, var)| self.value_of(*var));
+        let is_exported = exported.any(|it| it.objects().any(|it| it == closure));
+        let namespace = is_exported.then(|| Value::foreign().flagged(provenance::UNSEEN));
+        holders.chain(namespace).fold(usual.clone(), |any, holder| any.join(&holder))
+    }
+
+    /// Whether other code can call a function that is written within `code`.
+    pub fn offers(&self, code: Span) -> bool {
+        self.roots().iter().any(|it| self.loaded.program[it.function].is_written_at(code))
+    }
+
     /// The functions that an entry stands for: itself, one method, or a class's constructor and every method.
     pub fn callables(&self, access: &Access) -> Vec<Callable> {
         let step = |value: Value, name: &Atom| self.stored(value.only_object()?, name);
@@ -87,7 +125,15 @@ impl Module<'_> {
         };
         let mut members = self.closure(&value).map(|closure| self.members(closure)).unwrap_or_default();
         members.extend(self.fields(&members));
-        let Some(Method { name, is_static }) = &access.method else { return members };
+        let Some(Method { name, is_static }) = &access.method else {
+            if let [Callable { closure, function, receiver: Receiver::Plain(receiver), .. }] = &mut members[..]
+                && self.loaded.program[*function].this.is_some()
+                && let Some(exports) = self.commonjs_exports().filter(|it| self.loaded.holds(*it, *closure))
+            {
+                *receiver = Value::object(exports).into();
+            }
+            return members;
+        };
         let name = &Atom::from(name.as_str());
         let method = members.into_iter().find(|member| member.name == *name && member.class().is_some());
         let own = step(value.clone(), name).and_then(|own| self.closure(&own));

@@ -91,6 +91,12 @@ impl<'w> Loaded<'w> {
             .collect()
     }
 
+    /// The objects in the namespace of an ES module.
+    pub fn exported(self, unit: UnitId) -> impl Iterator<Item = Shared> {
+        let vars = self.world.project.program[unit].exports.iter().map(|it| it.1);
+        vars.flat_map(move |var| self.stored(self.frame_of(var), &Key::Var(var)))
+    }
+
     /// The functions that were given a name, wherever they are kept.
     pub fn named_closures(self) -> impl Iterator<Item = Shared> {
         let (program, count) =

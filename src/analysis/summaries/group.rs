@@ -164,6 +164,7 @@ impl Analysis<'_> {
                 answers.classes.insert(class, all.into_iter().filter(|it| !it.is_inherited).zip(outcome).collect());
             }
         }
+        let exported: Set<Shared> = units.iter().flat_map(|unit| loaded.exported(*unit)).collect();
         // One that needs a receiver is called on the object that has it, if there is one.
         found.sort_by_key(|(closure, holder)| {
             holder.is_none() && loaded.function(*closure).is_some_and(|it| program[it].this.is_some())
@@ -182,6 +183,11 @@ impl Analysis<'_> {
                 call,
                 Entry { closure, function, target: Target::Function { holders, is_lost: false, constructs } },
             );
+            if program[function].this.is_some() && !constructs && exported.contains(&closure) {
+                let reason = "`this` may be the namespace of its module, which is not modelled";
+                let obstacle = Obstacle::new(program[function].name_span, Cause::NotModelled, reason);
+                outcome.iter_mut().for_each(|answer| answer.obstruct(&obstacle));
+            }
             answers.functions.extend(outcome.pop().map(|answer| (closure, (holder, answer))));
         }
         answers

@@ -85,12 +85,8 @@ fn seat(tree: &Tree, key: &str, old: &Outline, name: &str, library: &Library) ->
         other => return Ok((other.and_then(|failed| failed.err()).unwrap_or_else(absent), Vec::new())),
     };
     let Some(origin) = library.successor(old, &file, name) else { return Ok((absent(), Vec::new())) };
-    let entry = origin.entry().unwrap_or_else(|| Entry {
-        name: name.to_owned(),
-        binding: EntryBinding::Export(name.to_owned()),
-        method: None,
-        range: origin.range,
-    });
+    let entry =
+        origin.entry().unwrap_or_else(|| Entry::named(name, EntryBinding::Export(name.to_owned()), origin.range));
     Ok((Found::Entry(origin.file.source.clone(), entry), vec![origin]))
 }
 

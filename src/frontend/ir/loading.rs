@@ -127,6 +127,9 @@ impl Loading<'_, '_> {
                 self.fill_views(other);
             }
             self.hoist(file);
+            if file == self.root {
+                self.expose_root();
+            }
             std::mem::take(&mut self.linker.file_mut(file).statements)
                 .into_iter()
                 .for_each(|it| self.statement(file, it));
@@ -144,6 +147,16 @@ impl Loading<'_, '_> {
                     self.hoist(other);
                 }
             }
+        }
+    }
+
+    /// What is loaded by a computed name may be the root itself, whose `exports` can then be written to.
+    fn expose_root(&mut self) {
+        let (root, linker) = (self.root, &mut *self.linker);
+        let what = linker.index.reachable(root).into_iter().find_map(|file| linker.computed_request(file));
+        if let Some(what) = what.filter(|_| linker.program[UnitId::from(root)].commonjs.is_some()) {
+            let kind = self.unseen_use(what, &[root], whole(root));
+            self.out.push(Stmt::Expr(self.linker.glue(root).add(kind, whole(root))));
         }
     }
 

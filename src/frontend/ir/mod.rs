@@ -191,6 +191,13 @@ pub struct Function {
     pub has_closures: bool,
 }
 
+impl Function {
+    /// Its own place may take in its name and modifiers, or be a part of its class, so any overlap counts.
+    pub fn is_written_at(&self, code: Span) -> bool {
+        self.span.unit == code.unit && self.span.range.start < code.range.end && code.range.start < self.span.range.end
+    }
+}
+
 pub type Block = Vec<Stmt>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -34,7 +34,7 @@ pub struct Record {
     pub used_whole: FxHashSet<Id>,
     /// Whether it names `__esModule`, with which compiled code says that its `default` is a default export.
     pub may_be_marked: bool,
-    /// Whether it may load a module whose name is not fixed text, or change what `require` has loaded.
+    /// Whether it may load a module whose name is not fixed text, or reach in another way what has been loaded.
     pub has_computed_requests: bool,
     /// The word `import` of each `import()`.
     pub dynamic_imports: Vec<Range>,
@@ -195,6 +195,15 @@ struct Uses {
 }
 
 impl Uses {
+    /// To ask whether there is a `module.parent` reaches no module.
+    fn visit_test(&mut self, test: &Expr) {
+        let before = self.record.has_computed_requests;
+        test.visit_with(self);
+        if test.as_member().is_some_and(|it| it.obj.is_ident_ref_to("module") && it.prop.is_ident()) {
+            self.record.has_computed_requests = before;
+        }
+    }
+
     fn note(&mut self, name: &Ident) {
         self.has_module |= name.ctxt == self.unresolved && matches!(&*name.sym, "module" | "exports");
         // At the top level, `arguments` holds `require` and the other variables of CommonJS.
@@ -246,7 +255,8 @@ impl Visit for Uses {
         let name = member.prop.as_ident().map(|name| &name.sym);
         if member.obj.is_ident_ref_to("module") {
             self.record.module_properties.extend(name.filter(|name| *name != "exports").cloned());
-            self.record.has_computed_requests |= member.prop.is_ident_with("require");
+            self.record.has_computed_requests |=
+                name.is_some_and(|it| matches!(&**it, "require" | "parent" | "children"));
         }
         match (member.obj.as_ident(), name.map(|name| &**name)) {
             (Some(object), Some("main" | "resolve")) if object.sym == "require" => {}
@@ -259,9 +269,17 @@ impl Visit for Uses {
     }
 
     fn visit_unary_expr(&mut self, unary: &UnaryExpr) {
-        if unary.op != UnaryOp::TypeOf || !unary.arg.is_ident_ref_to("require") {
+        if unary.op == UnaryOp::Bang {
+            self.visit_test(&unary.arg);
+        } else if unary.op != UnaryOp::TypeOf || !unary.arg.is_ident_ref_to("require") {
             unary.visit_children_with(self);
         }
+    }
+
+    fn visit_if_stmt(&mut self, statement: &IfStmt) {
+        self.visit_test(&statement.test);
+        statement.cons.visit_with(self);
+        statement.alt.visit_with(self);
     }
 
     fn visit_ts_import_equals_decl(&mut self, alias: &TsImportEqualsDecl) {

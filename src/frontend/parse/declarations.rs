@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use swc_ecma_ast::Program;
+use swc_ecma_ast::{ClassMember, Decl, Program};
 
 use super::entry::{WILDCARDS, matcher};
 use super::top_level::{Item, Member, TopLevel};
@@ -34,6 +34,8 @@ pub struct Declarations<'a> {
     by_binding: FxHashMap<EntryBinding, usize>,
     /// Every function, class and method, in the order of their names, each with where its declaration starts.
     by_place: OnceCell<Vec<(Entry, u32)>>,
+    /// Where each signature that has no body starts.
+    overloads: OnceCell<FxHashSet<u32>>,
 }
 
 impl<'a> Declarations<'a> {
@@ -43,7 +45,7 @@ impl<'a> Declarations<'a> {
             by_binding.entry(item.binding.clone()).or_insert(at);
             item.names().for_each(|name| by_name.entry(name.clone()).or_insert_with(Vec::new).push(at));
         }
-        Self { program, items, by_name, by_binding, by_place: OnceCell::new() }
+        Self { program, items, by_name, by_binding, by_place: OnceCell::new(), overloads: OnceCell::new() }
     }
 
     /// Every match of the patterns, in the order of the file.
@@ -101,10 +103,9 @@ impl<'a> Declarations<'a> {
             }
             // One statement may declare several, and then a later one starts on its own line, or at its name.
             let line = source.line_range(source.line_of(entry.range.start));
-            let starts =
-                [item.extent.start, line.end - source.slice(line).trim_start().len() as u32, entry.range.start];
+            let starts = [item.start, line.end - source.slice(line).trim_start().len() as u32, entry.range.start];
             let is_own = |start: &u32| self.at(source, *start).is_some_and(|it| it.range == entry.range);
-            let start = starts.into_iter().filter(|it| *it >= item.extent.start).find(is_own);
+            let start = starts.into_iter().filter(|it| *it >= item.start).find(is_own);
             if let Some(start) = start.filter(|_| !matches!(item.function, Function::Class(_))) {
                 let overloads = overloads.remove(item.name.as_str()).unwrap_or_default();
                 all.push(Definition { entry, function: item.function, start, overloads, class: None, is_public });
@@ -133,7 +134,7 @@ impl<'a> Declarations<'a> {
         let all = self.by_place.get_or_init(|| {
             let mut all = Vec::new();
             for item in &self.items {
-                all.push((item.entry(&item.name), item.extent.start));
+                all.push((item.entry(&item.name), item.start));
                 let members = item.function.methods().into_iter().map(|it| (it.start, it));
                 all.extend(members.map(|(start, member)| (item.member_entry(&item.name, member), start)));
             }
@@ -141,16 +142,34 @@ impl<'a> Declarations<'a> {
             all
         });
         let (entry, start) = all.get(all.partition_point(|(entry, _)| entry.range.start < offset))?;
-        // The comment may be on an overload, which comes before the declaration that has the body.
-        let mut words = source.text[offset as usize..].split(|it: char| !it.is_alphanumeric() && !"_$".contains(it));
-        let name = words.find(|word| !word.is_empty() && MODIFIERS.split(' ').all(|modifier| modifier != *word));
+        let words = |text| str::split(text, |it: char| !it.is_alphanumeric() && !"_$".contains(it));
+        let is_name = |word: &&str| !word.is_empty() && MODIFIERS.split(' ').all(|modifier| modifier != *word);
+        let is_next = !words(&source.text[offset as usize..entry.range.start as usize]).any(|it| is_name(&it));
+        let is_overload = || {
+            words(&source.text[offset as usize..]).find(is_name) == Some(source.slice(entry.range))
+                && self.overloads.get_or_init(|| self.find_overloads()).contains(&offset)
+        };
         let decorators = match self.function_of(entry) {
             Some((Function::Plain(function), _)) => &function.decorators[..],
             Some((Function::Class(class), _)) => &class.decorators,
             _ => &[],
         };
         let is_decorated = decorators.first().is_some_and(|it| range_of(it.span).start == offset);
-        (*start == offset || is_decorated || name == Some(source.slice(entry.range))).then(|| entry.clone())
+        (*start == offset || is_decorated || is_next || is_overload()).then(|| entry.clone())
+    }
+
+    fn find_overloads(&self) -> FxHashSet<u32> {
+        let has_no_body = |item: &module_syntax::Item| match (item.declaration(), item.named_default()) {
+            (Some(Decl::Fn(named)), _) => named.function.body.is_none(),
+            (_, named) => matches!(named, Some((_, Function::Plain(function))) if function.body.is_none()),
+        };
+        let members = self.items.iter().flat_map(|item| match item.function {
+            Function::Class(class) => &class.body[..],
+            _ => &[],
+        });
+        let methods = members.filter_map(ClassMember::as_method).filter(|it| it.function.body.is_none());
+        let functions = module_syntax::items(self.program).filter(has_no_body).map(|item| item.span());
+        functions.chain(methods.map(|it| it.span)).map(|span| range_of(span).start).collect()
     }
 }
 
@@ -160,7 +179,11 @@ fn methods(item: &Item, name: &str, wanted: &str) -> Vec<Entry> {
     // The method may be inherited, or set on the prototype.
     let is_open = !matches!(item.function, Function::Class(class) if class.super_class.is_none());
     if methods.is_empty() && is_open && !wanted.contains(['*', '?']) {
-        return vec![Entry { method: Some(Method::undeclared(wanted)), ..item.entry(&format!("{name}.{wanted}")) }];
+        return vec![Entry {
+            method: Some(Method::undeclared(wanted)),
+            code: None,
+            ..item.entry(&format!("{name}.{wanted}"))
+        }];
     }
     methods.into_iter().map(|member| item.member_entry(name, member)).collect()
 }

@@ -63,6 +63,8 @@ pub struct Entry {
     pub method: Option<Method>,
     /// The name where it is declared.
     pub range: Range,
+    /// The function or class that is written there, if one is.
+    pub code: Option<Range>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -73,6 +75,16 @@ pub struct Method {
 }
 
 impl Entry {
+    /// For an entry that is known by its name alone.
+    pub fn named(name: &str, binding: EntryBinding, range: Range) -> Self {
+        Self { name: name.to_owned(), binding, method: None, range, code: None }
+    }
+
+    /// The pattern that matches its name and no other.
+    pub fn pattern(&self) -> String {
+        globset::escape(&self.name)
+    }
+
     /// What tells it from the other entries of its file, by whatever name it was found.
     pub fn identity(&self) -> (Range, Option<Method>) {
         (self.range, self.method.clone())
@@ -91,6 +103,8 @@ pub enum EntryBinding {
     Local(String),
     /// An export with no declaration of its own. `default` also stands for `module.exports`.
     Export(String),
+    /// `module.exports.default`.
+    DefaultProperty,
 }
 
 /// swc reserves position 0, so the text starts at 1.

@@ -38,6 +38,8 @@ pub struct Export<'a> {
     pub span: Span,
     /// Whether it is a property of `module.exports = { … }`.
     pub is_property: bool,
+    /// Whether it is `exports.name = value`.
+    pub is_member: bool,
     /// Whether Node's lexer is sure to find it. In a literal, it stops at the first value that is more than a name.
     pub is_plain: bool,
 }
@@ -211,7 +213,8 @@ impl<'a> Item<'a> {
 
 impl<'a> Export<'a> {
     fn new(name: &str, value: Exported<'a>, span: Span) -> Self {
-        Self { name: name.into(), value, is_type: false, name_span: span, span, is_property: false, is_plain: true }
+        let (is_type, is_property, is_member) = Default::default();
+        Self { name: name.into(), value, is_type, name_span: span, span, is_property, is_member, is_plain: true }
     }
 
     /// The name whose value it exports, if it is written as no more than that.
@@ -254,9 +257,11 @@ pub fn assignments(statement: &Stmt) -> Vec<(Span, &AssignExpr)> {
 
 fn assigned_exports(span: Span, assignment: &AssignExpr) -> Option<Vec<Export<'_>>> {
     let target = assignment.left.as_simple()?.as_member()?;
-    let whole =
-        |name, name_span| vec![Export { name_span, ..Export::new(name, Exported::Value(&assignment.right), span) }];
-    if !is_module_exports(target) {
+    let is_member = !is_module_exports(target);
+    let whole = |name, name_span| {
+        vec![Export { name_span, is_member, ..Export::new(name, Exported::Value(&assignment.right), span) }]
+    };
+    if is_member {
         return exported_member(target).map(|name| whole(&name.sym, name.span));
     }
     Some(match assignment.right.unwrap_parens() {

@@ -34,6 +34,15 @@ impl<'a> Function<'a> {
         }
     }
 
+    fn range(self) -> Option<Range> {
+        Some(range_of(match self {
+            Self::Plain(function) => function.span,
+            Self::Arrow(arrow) => arrow.span,
+            Self::Class(class) => class.span,
+            Self::Computed => return None,
+        }))
+    }
+
     /// The parameters of a function. A class has none that a spec could name.
     pub fn params(self) -> Option<Vec<&'a Pat>> {
         match self {
@@ -121,6 +130,8 @@ pub struct Item<'a> {
     pub span: Span,
     /// The whole declaration.
     pub extent: Range,
+    /// Where a comment on it would end, which in `module.exports = { … }` is at its property.
+    pub start: u32,
     pub exported_as: Vec<String>,
 }
 
@@ -130,7 +141,7 @@ impl Item<'_> {
     }
 
     pub fn entry(&self, name: &str) -> Entry {
-        Entry { name: name.to_owned(), binding: self.binding.clone(), method: None, range: range_of(self.span) }
+        Entry { code: self.function.range(), ..Entry::named(name, self.binding.clone(), range_of(self.span)) }
     }
 
     pub fn member_entry(&self, name: &str, member: Member) -> Entry {
@@ -138,6 +149,7 @@ impl Item<'_> {
             name: format!("{name}.{}", member.label),
             method: Some(Method { name: member.name, is_static: Some(member.is_static) }),
             range: range_of(member.span),
+            code: member.function.range(),
             ..self.entry(name)
         }
     }
@@ -168,10 +180,9 @@ impl<'a> TopLevel<'a> {
 
     fn local(&mut self, name: &'a Ident, function: Function<'a>) {
         let binding = EntryBinding::Local(name.sym.to_string());
-
         let (span, extent) = (name.span, self.extent);
         let name = name.sym.to_string();
-        self.add(Item { name, binding, function, span, extent, exported_as: Vec::new() });
+        self.add(Item { name, binding, function, span, extent, start: extent.start, exported_as: Vec::new() });
     }
 
     fn add(&mut self, item: Item<'a>) {
@@ -181,14 +192,19 @@ impl<'a> TopLevel<'a> {
         self.items.push(Some(item));
     }
 
-    fn anonymous(&mut self, exported: &str, own_name: Option<&Ident>, span: Span, function: Function<'a>) {
+    fn anonymous(&mut self, export: &Export, own_name: Option<&Ident>, function: Function<'a>) {
+        let (exported, is_default) = (export.name.to_string(), export.name == DEFAULT);
         self.add(Item {
-            name: own_name.filter(|_| exported == DEFAULT).map_or(exported, |name| &name.sym).to_owned(),
-            binding: EntryBinding::Export(exported.to_owned()),
+            name: own_name.filter(|_| is_default).map_or(&export.name, |name| &name.sym).to_string(),
+            binding: match is_default && (export.is_member || export.is_property) {
+                true => EntryBinding::DefaultProperty,
+                false => EntryBinding::Export(exported.clone()),
+            },
             function,
-            span: own_name.map_or(span, |name| name.span),
+            span: own_name.map_or(export.name_span, |name| name.span),
             extent: self.extent,
-            exported_as: vec![exported.to_owned()],
+            start: if export.is_property { range_of(export.span).start } else { self.extent.start },
+            exported_as: vec![exported],
         });
     }
 
@@ -219,10 +235,10 @@ impl<'a> TopLevel<'a> {
                 _ => (None, Function::of(value)),
             },
             Exported::Unnamed(function) => (None, Some(function)),
-            Exported::From { name, .. } => (None, name.map(|_| Function::Computed)),
+            Exported::From { ref name, .. } => (None, name.as_ref().map(|_| Function::Computed)),
             Exported::Local(_) | Exported::Interface => return,
         };
-        function.into_iter().for_each(|function| self.anonymous(&export.name, own_name, export.name_span, function));
+        function.into_iter().for_each(|function| self.anonymous(&export, own_name, function));
     }
 
     fn declaration(&mut self, declaration: &'a Decl) {

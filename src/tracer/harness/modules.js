@@ -8,7 +8,8 @@
 export default function modules(sandbox, prelude) {
   const { lack, effect } = sandbox;
   const { create, defineProperty, keys, setPrototypeOf } = Object;
-  const { ownKeys, getOwnPropertyDescriptor } = Reflect;
+  const { apply, ownKeys, getOwnPropertyDescriptor } = Reflect;
+  const Wrapper = Proxy;
 
   /** @typedef {{ facts?: FileFacts, unit?: Unit, module?: { exports: any }, namespace?: any, live?: any, whole?: any, required?: any, isCopied?: boolean }} File */
   /** @type {File[]} */
@@ -264,6 +265,20 @@ export default function modules(sandbox, prelude) {
       exported(name) {
         if (!facts.isCommonjs && name in namespaceOf(file)) return namespaceOf(file)[name];
         return name === "default" && !module.exports.__esModule ? module.exports : module.exports[name];
+      },
+      exportsObject: () => module.exports,
+      /** A function that is a property of `module.exports` is called on that.
+       * @param {Function} entry */
+      asMethod(entry) {
+        const holder = module.exports;
+        const isObject = typeof holder === "function" || (typeof holder === "object" && holder !== null);
+        if (typeof entry !== "function" || !facts.isCommonjs || !isObject || standIns.has(holder)) return entry;
+        const names = ownKeys(holder);
+        for (let at = 0; at < names.length; at++) {
+          if (getOwnPropertyDescriptor(holder, names[at])?.value !== entry) continue;
+          return new Wrapper(entry, { apply: (_, receiver, args) => apply(entry, receiver ?? holder, args) });
+        }
+        return entry;
       },
     };
     defineProperty(module, "require", { value: require, writable: true });

@@ -162,7 +162,11 @@ impl Linker<'_> {
         let mut value = match &entry.binding {
             EntryBinding::Local(name) => name.clone(),
             EntryBinding::Export(name) => format!("{LINKS}.exported({})", quoted(name)),
+            EntryBinding::DefaultProperty => format!("{LINKS}.exportsObject().default"),
         };
+        if entry.method.is_none() && source.text.contains("this") {
+            value = format!("{LINKS}.asMethod({value})");
+        }
         if let Some((method, is_static)) = entry.method.as_ref().map(|it| (quoted(&it.name), it.is_static)) {
             let owner = match is_static {
                 Some(true) => "Type".into(),

@@ -138,8 +138,9 @@ impl Checker<'_> {
     pub fn check_as_tagged(&self, source: &Arc<Source>, specs: Vec<(Entry, Spec)>) -> Report {
         let folder = self.project.folder_of(&self.project.absolute(&source.path));
         let assumed = folder.config().map_or(&[][..], |config| &config.assume);
-        let bind =
-            |(entry, spec): (Entry, Spec)| SpecBinding::tagged(spec.assuming(assumed), vec![entry.name], entry.binding);
+        let bind = |(entry, spec): (Entry, Spec)| {
+            SpecBinding::tagged(spec.assuming(assumed), vec![entry.pattern()], entry.binding)
+        };
         let bindings = specs.into_iter().map(bind).collect();
         let input = Input::from_source(source, Arc::new(Importer::new(self.project.files.clone())));
         check::check_each(&[CheckJob { input, bindings, always_warns: false, is_thorough: false }], self.options, None)

@@ -185,8 +185,8 @@ impl Project {
             let is_class = matches!(signatures.declarations.function_of(&entry), Some((Function::Class(_), _)));
             let methods = spec.0.entry.iter().filter(|_| is_class);
             let mut patterns: Vec<String> =
-                methods.filter_map(|it| Some(format!("{}.{}", entry.name, Pattern(it).method()?))).collect();
-            patterns.extend(patterns.is_empty().then_some(entry.name));
+                methods.filter_map(|it| Some(format!("{}.{}", entry.pattern(), Pattern(it).method()?))).collect();
+            patterns.extend(patterns.is_empty().then(|| entry.pattern()));
             Ok(SpecBinding::tagged(spec, patterns, entry.binding))
         };
         find(source, tree).into_iter().map(binding).collect()

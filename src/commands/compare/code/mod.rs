@@ -201,6 +201,7 @@ impl<'a> Library<'a> {
                 .filter(|found| !found.is_empty())
                 .unwrap_or_else(|| Declaration::all(file).filter(|it| it.range.contains(entry.range)).collect()),
             EntryBinding::Export(name) => self.exported(file, Some(name)),
+            EntryBinding::DefaultProperty => self.exported(file, Some(crate::frontend::parse::module_syntax::DEFAULT)),
         }
     }
 

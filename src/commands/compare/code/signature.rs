@@ -35,8 +35,10 @@ impl Declaration {
         let exported = self.name.strip_prefix("exports.");
         let binding =
             exported.map_or(EntryBinding::Local(self.name.clone()), |name| EntryBinding::Export(name.to_owned()));
-        let entry = Entry { name: exported.unwrap_or(&self.name).to_owned(), binding, method: None, range: self.range };
-        parse::function_of(&self.file.parsed.program, &entry).map(|_| entry)
+        let property = (exported == Some(parse::module_syntax::DEFAULT)).then_some(EntryBinding::DefaultProperty);
+        let entry = |binding| Entry::named(exported.unwrap_or(&self.name), binding, self.range);
+        let mut entries = [binding].into_iter().chain(property).map(entry);
+        entries.find(|entry| parse::function_of(&self.file.parsed.program, entry).is_some())
     }
 
     pub fn signature(&self) -> Option<Signature> {

@@ -138,9 +138,46 @@ fn no_endless_loop_is_proved_only_of_a_function_that_is_shown_to_end() {
         let project = Project::new(&[("spec.yaml", &spec), ("a.js", &format!("export function f(n) {{ {body} }}"))]);
         project.run("lint a.js --spec spec.yaml --format json").status_of("S")
     };
-    assert_eq!(status("time: O(1)", "return 1;"), "held");
+    assert_eq!(status("ensures: result > 0", "return 1;"), "held");
     let hangs = "if (n < 0) return 0; for (let i = 0; i < n; i++); for (let i = 1n; n > 5; i++); return 1;";
     for check in ["time: O(1)", "ensures: result > 0", "guards: [{ when: n < 0, returns: 0 }]"] {
         assert_ne!(status(check, hangs), "held", "{check}");
+    }
+    for stands_still in [
+        "for (let i = 2 ** 53; i < 2 ** 53 + 4; i++); return 1;",
+        "let i = 1e17; while (i <= 1e17 + 64) i += 1; return 1;",
+        "for (let i = -1e16; i >= -1e16 - 8; i--); return 1;",
+    ] {
+        for check in ["time: O(1)", "result-type: int", "ensures: result === 1"] {
+            assert_ne!(status(check, stands_still), "held", "{check}: {stands_still}");
+        }
+    }
+}
+
+#[test]
+fn a_comparator_is_cleared_only_if_it_is_seen_to_give_numbers() {
+    let status = |code: &str| {
+        let helper = "export const up = (xs) => [...xs].sort((a, b) => a > b);";
+        let spec = "entry: f\nconstraints: { S: { rules: [boolean-comparator] } }";
+        let project = Project::new(&[("spec.yaml", spec), ("a.js", code), ("b.js", helper)]);
+        project.run("lint a.js --spec spec.yaml --format json").status_of("S")
+    };
+    let sorted_by = |comparator| format!("export const f = (xs) => [...xs].sort((a, b) => {comparator});");
+    for sound in ["a - b", "a.x - b.x || a.y - b.y", "a < b ? -1 : a > b ? 1 : 0"] {
+        assert_eq!(status(&sorted_by(sound)), "held", "{sound}");
+    }
+    for mixed in
+        ["a.x - b.x || a.y > b.y", "a.x === b.x ? a.y > b.y : a.x - b.x", "{ if (!a) return -1; return a > b; }"]
+    {
+        assert_ne!(status(&sorted_by(mixed)), "held", "{mixed}");
+    }
+    for code in [
+        "import { up } from './b.js'; export const f = (xs) => up(xs);",
+        "import * as all from './b.js'; export const f = (xs) => all.up(xs);",
+        "export const f = (xs) => [...xs]['so' + 'rt']((a, b) => a > b);",
+        "const own = { sort: (is) => is(1, 2) }; export const f = () => own.sort((a, b) => a > b);",
+        "class Own { sort(is) { return is(1, 2); } } export const f = () => new Own().sort((a, b) => a > b);",
+    ] {
+        assert_eq!(status(code), "unknown", "{code}");
     }
 }

@@ -1,0 +1,107 @@
+//! Which function a tag speaks of, and what that is called on.
+
+use crate::support::{Project, assert_has, judge};
+
+/// The verdicts of a file, in which `TAG` stands for a tag with these checks.
+fn verdicts(name: &str, checks: &str, code: &str) -> Vec<String> {
+    let code = code.replace("TAG", &format!("/** @bbcheck {{ {checks} }} */"));
+    Project::new(&[(name, &code)]).run("lint --format json").column("candidates", "verdict")
+}
+
+#[test]
+fn state_that_is_read_through_this_is_shared() {
+    for (name, code) in [
+        ("a.js", "module.exports = { n: 0,\nTAG f() { return this.n; }, bump() { this.n++; } };"),
+        ("a.js", "exports.n = 0;\nTAG exports.f = function () { return this.n; };\nexports.bump = () => exports.n++;"),
+        ("a.js", "TAG function f() { return this?.n; }\nmodule.exports = { f, n: 0, bump() { this.n++; } };"),
+        ("a.mjs", "export let n = 0;\nTAG export function f() { return this?.n; }\nexport const bump = () => n++;"),
+        ("a.mjs", "TAG function f() { return this?.n; }\nexport const box = { f, n: 0, bump() { this.n++; } };"),
+    ] {
+        let found = verdicts(name, "pure: true", code);
+        assert!(found.len() == 1 && found[0] != "conforms", "{found:?}: {code}");
+        let project = Project::new(&[(name, &code.replace("TAG ", ""))]);
+        let impure = project.run("infer --impure --function f --function *.f --format json");
+        assert_eq!(impure.column("functions", "name").len(), 1, "{code}");
+    }
+}
+
+#[test]
+fn a_function_on_the_exports_is_called_on_them() {
+    let spec = "entry: twice\nparams: { x: int }\nconstraints: { A: { ensures: result === x + x } }";
+    for code in [
+        "module.exports = { twice(x) { return this.add(x, x); }, add: (a, b) => a + b };",
+        "exports.add = (a, b) => a + b;\nexports.twice = function (x) { return this.add(x, x); };",
+        "function twice(x) { return this.add(x, x); }\nmodule.exports = { twice, add(a, b) { return a + b; } };",
+    ] {
+        assert_eq!(judge(spec, code).status_of("A"), "held", "{code}");
+        assert_eq!(judge(spec, &code.replace("a + b", "a * b")).status_of("A"), "violated", "{code}");
+    }
+}
+
+#[test]
+fn a_tag_that_is_on_no_function_is_an_error_and_passes_to_no_other() {
+    for code in [
+        "TAG module.exports = {\n  a() { return 1; },\n  b() { console.log(1); },\n};",
+        "TAG f();\nfunction f() { return 1; }",
+        "TAG f.count = 0;\nfunction f() { return 1; }",
+        "export class A {\nTAG set v(x) { console.log(x); }\nget v() { return 1; } }",
+        "const o = {\nTAG f() { console.log(1); } };\nexport function f() { return 1; }",
+        "export function g() {\nTAG function f() { console.log(1); } }\nexport function f() { return 1; }",
+    ] {
+        let project = Project::new(&[("a.js", &code.replace("TAG", "/** @bbcheck { no-io: true } */"))]);
+        let run = project.run("lint");
+        assert_eq!(run.status, 2, "{code}");
+        assert_has(&run.stderr, "a.js");
+    }
+}
+
+#[test]
+fn a_property_is_the_entry_whatever_its_name() {
+    for layout in [
+        "module.exports = function () TWO;\nTAG module.exports.default = function () ONE;",
+        "TAG exports.default = () => ONE;",
+        "module.exports = { other() TWO,\nTAG default() ONE };",
+        "module.exports = { fa() TWO,\nTAG 'f*'() ONE };",
+        "module.exports = { a() TWO,\nTAG '[a]'() ONE };",
+    ] {
+        let (loud, quiet) = ("{ console.log(1); }", "{ return 1; }");
+        for (own, other, verdict) in [(loud, quiet, "violates"), (quiet, loud, "conforms")] {
+            let code = layout.replace("ONE", own).replace("TWO", other);
+            assert_eq!(verdicts("a.js", "no-io: true", &code), [verdict], "{code}");
+        }
+    }
+}
+
+#[test]
+fn a_tag_is_not_proved_of_the_function_that_takes_its_name() {
+    for code in [
+        "TAG function f() { console.log(1); }\nexports.f = f;\nf = () => 1;",
+        "TAG let f = () => { console.log(1); };\nexport default f;\nf = () => 1;",
+        "TAG exports.f = function () { console.log(1); };\nexports.g = exports.f;\nexports['f'] = () => 1;",
+        "export class A {\nTAG m() { console.log(1); } }\nexport const old = A.prototype.m;\nA.prototype.m = () => 1;",
+    ] {
+        let found = verdicts("a.js", "no-io: true", code);
+        assert!(found.len() == 1 && found[0] != "conforms", "{found:?}: {code}");
+    }
+}
+
+#[test]
+fn the_exports_may_be_written_to_by_way_of_the_module_cache() {
+    let code =
+        |write: &str| format!("exports.n = 0;\nTAG exports.f = () => exports.n;\nexports.bump = () => {{ {write} }};");
+    assert_eq!(verdicts("a.js", "pure: true", &code("if (!module.parent) return 1;")), ["conforms"]);
+    for write in [
+        "require.cache[__filename].exports.n++;",
+        "require(__filename).n++;",
+        "module.parent.children[0].exports.n++;",
+        "require('./' + 'a.js').n++;",
+    ] {
+        assert_eq!(verdicts("a.js", "pure: true", &code(write)), ["undecided"], "{write}");
+        let project = Project::new(&[("a.js", &code(write).replace("TAG ", ""))]);
+        assert_eq!(
+            project.run("infer --impure --function f --format json").column("functions", "name"),
+            ["f"],
+            "{write}"
+        );
+    }
+}
