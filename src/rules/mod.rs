@@ -219,7 +219,7 @@ fn decide_entry(
 /// Whether the entry's name has passed to another function, while a tag or an export still speaks of the first.
 fn is_displaced(case: &Case, cx: &RuleContext, module: &Module, access: &Access) -> bool {
     let Some(code) = case.entry.code.map(|range| Span { range, ..cx.entry }) else { return false };
-    module.callables(access).first().is_some_and(|it| !cx.program[it.function].is_written_at(code))
+    module.callables(access).first().is_some_and(|it| !module.is_written_at(it, code))
         && (case.spec.is_tag || module.offers(code))
 }
 

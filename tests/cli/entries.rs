@@ -8,6 +8,12 @@ fn verdicts(name: &str, checks: &str, code: &str) -> Vec<String> {
     Project::new(&[(name, &code)]).run("lint --format json").column("candidates", "verdict")
 }
 
+/// What `infer` says of whether the function `f` keeps state.
+fn inferred_state(name: &str, code: &str) -> String {
+    let run = Project::new(&[(name, &code.replace("TAG ", ""))]).run("infer --function f --format json");
+    run.json()["functions"][0]["effects"]["stateless"]["status"].as_str().unwrap().to_owned()
+}
+
 #[test]
 fn state_that_is_read_through_this_is_shared() {
     for (name, code) in [
@@ -19,9 +25,7 @@ fn state_that_is_read_through_this_is_shared() {
     ] {
         let found = verdicts(name, "pure: true", code);
         assert!(found.len() == 1 && found[0] != "conforms", "{found:?}: {code}");
-        let project = Project::new(&[(name, &code.replace("TAG ", ""))]);
-        let impure = project.run("infer --impure --function f --function *.f --format json");
-        assert_eq!(impure.column("functions", "name").len(), 1, "{code}");
+        assert_ne!(inferred_state(name, code), "proved", "{code}");
     }
 }
 
@@ -75,8 +79,8 @@ fn a_property_is_the_entry_whatever_its_name() {
 #[test]
 fn a_tag_is_not_proved_of_the_function_that_takes_its_name() {
     for code in [
-        "TAG function f() { console.log(1); }\nexports.f = f;\nf = () => 1;",
-        "TAG let f = () => { console.log(1); };\nexport default f;\nf = () => 1;",
+        "TAG function f() { console.log(1); }\nexports.f = f;\n[f] = [() => 1];",
+        "TAG let f = () => { console.log(1); };\nexport default f;\nconst quiet = () => 1;\nf = quiet;",
         "TAG exports.f = function () { console.log(1); };\nexports.g = exports.f;\nexports['f'] = () => 1;",
         "export class A {\nTAG m() { console.log(1); } }\nexport const old = A.prototype.m;\nA.prototype.m = () => 1;",
     ] {
@@ -96,12 +100,7 @@ fn the_exports_may_be_written_to_by_way_of_the_module_cache() {
         "module.parent.children[0].exports.n++;",
         "require('./' + 'a.js').n++;",
     ] {
-        assert_eq!(verdicts("a.js", "pure: true", &code(write)), ["undecided"], "{write}");
-        let project = Project::new(&[("a.js", &code(write).replace("TAG ", ""))]);
-        assert_eq!(
-            project.run("infer --impure --function f --format json").column("functions", "name"),
-            ["f"],
-            "{write}"
-        );
+        assert_eq!(verdicts("a.js", "pure: true", &code(write)), ["inconclusive"], "{write}");
+        assert_eq!(inferred_state("a.js", &code(write)), "unknown", "{write}");
     }
 }

@@ -112,6 +112,15 @@ impl Module<'_> {
         holders.chain(namespace).fold(usual.clone(), |any, holder| any.join(&holder))
     }
 
+    /// Whether a callable, or the field that hides it on each instance, is written within `code`.
+    pub fn is_written_at(&self, callable: &Callable, code: Span) -> bool {
+        let program = self.loaded.program;
+        let class = callable.class().and_then(|it| self.closure(&Value::object(it)));
+        let fields = class.into_iter().flat_map(|(_, class)| program.field_functions(class));
+        let hiding = fields.filter(|(name, _)| *name == callable.name).map(|(_, function)| function);
+        hiding.chain([callable.function]).any(|it| program[it].is_written_at(code))
+    }
+
     /// Whether other code can call a function that is written within `code`.
     pub fn offers(&self, code: Span) -> bool {
         self.roots().iter().any(|it| self.loaded.program[it.function].is_written_at(code))

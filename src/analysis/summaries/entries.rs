@@ -97,6 +97,14 @@ impl<'w> Loaded<'w> {
         vars.flat_map(move |var| self.stored(self.frame_of(var), &Key::Var(var)))
     }
 
+    /// What any code that can call `require` may get hold of.
+    pub fn in_module_cache(self) -> Set<Shared> {
+        let (project, mut seen) = (self.world.project, Set::default());
+        let modules = project.groups[self.group as usize].units.iter().filter_map(|it| project.program[*it].commonjs);
+        self.functions(modules.flat_map(|var| self.stored(self.frame_of(var), &Key::Var(var))).collect(), &mut seen);
+        seen.into_iter().map(|(object, _)| object).collect()
+    }
+
     /// The functions that were given a name, wherever they are kept.
     pub fn named_closures(self) -> impl Iterator<Item = Shared> {
         let (program, count) =

@@ -1,5 +1,7 @@
 //! Analyses one group of files: loads it, finds what calls can change, and answers for each of its functions.
 
+use std::cell::OnceCell;
+
 use super::answer::{Answer, Verdict};
 use super::code::{ObjectKind, Shared};
 use super::context::{Context, World};
@@ -40,6 +42,7 @@ struct Analysis<'p> {
     writers: Map<Call, Slot>,
     /// The objects that it has, as far as they have been walked, and those that code which is not followed has.
     seen: [Set<(Shared, Option<Shared>)>; 2],
+    in_module_cache: OnceCell<Set<Shared>>,
 }
 
 pub fn analyse<'p>(world: &'p World<'p>, group: u32, is_wanted: bool) -> Answers {
@@ -49,7 +52,8 @@ pub fn analyse<'p>(world: &'p World<'p>, group: u32, is_wanted: bool) -> Answers
     cx.learn(&news);
     let units = &world.project.groups[group as usize].units;
     handed.extend(units.iter().flat_map(|unit| loaded.roots(*unit, false)).map(|it| (it, false)));
-    let mut analysis = Analysis { cx, loaded, writers: Map::default(), seen: Default::default() };
+    let (writers, seen, in_module_cache) = Default::default();
+    let mut analysis = Analysis { cx, loaded, writers, seen, in_module_cache };
     analysis.settle(handed);
     let answers = if is_wanted { analysis.answers() } else { Answers::default() };
     world.finished[group as usize].get_or_init(|| analysis.cx.finish());
@@ -214,7 +218,9 @@ impl Analysis<'_> {
             changes && (outcome.reads_deeply || outcome.news.0.keys().any(|it| outcome.reads.contains(it)));
         let unread = self.cx.world.project.groups[self.cx.group as usize].unread.as_ref();
         let exposed = unread.filter(|_| {
-            outcome.reads.iter().any(|it| it.group != self.cx.group && self.cx.world.object(*it).is_some())
+            let is_imported = |it: &Shared| it.group != self.cx.group && self.cx.world.object(*it).is_some();
+            let own = self.in_module_cache.get_or_init(|| self.loaded.in_module_cache());
+            outcome.reads.iter().any(|it| is_imported(it) || own.contains(it))
         });
         for answer in &mut outcome.answers {
             let span = self.cx.program[answer.function].name_span;
