@@ -93,12 +93,20 @@ fn a_tag_is_not_proved_of_the_function_that_takes_its_name() {
 fn the_exports_may_be_written_to_by_way_of_the_module_cache() {
     let code =
         |write: &str| format!("exports.n = 0;\nTAG exports.f = () => exports.n;\nexports.bump = () => {{ {write} }};");
-    assert_eq!(verdicts("a.js", "pure: true", &code("if (!module.parent) return 1;")), ["conforms"]);
+    for test in ["!module.parent", "require.main === module", "module && module.id", "require.main?.filename"] {
+        assert_eq!(verdicts("a.js", "pure: true", &code(&format!("if ({test}) return 1;"))), ["conforms"], "{test}");
+    }
     for write in [
         "require.cache[__filename].exports.n++;",
         "require(__filename).n++;",
         "module.parent.children[0].exports.n++;",
         "require('./' + 'a.js').n++;",
+        "require.main.children[0].exports.n++;",
+        "process.mainModule.children[0].exports.n++;",
+        "require('node:module')._cache[__filename].exports.n++;",
+        "module.constructor._cache[__filename].exports.n++;",
+        "const { parent } = module; parent.children[0].exports.n++;",
+        "const main = require.main || module; main.children[0].exports.n++;",
     ] {
         assert_eq!(verdicts("a.js", "pure: true", &code(write)), ["inconclusive"], "{write}");
         assert_eq!(inferred_state("a.js", &code(write)), "unknown", "{write}");

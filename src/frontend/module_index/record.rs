@@ -84,6 +84,8 @@ impl Record {
         let with_enums = items().filter_map(Item::declaration).filter(|it| module_syntax::has_const_enum(it));
         record.const_enums = with_enums.flat_map(module_syntax::names_in).map(Ident::to_id).collect();
         record.own_jsx_factory = super::jsx_factory::find(source, parsed, settings);
+        let has_loader = record.specifiers().any(|it| it.trim_start_matches("node:") == "module");
+        record.has_computed_requests |= has_loader;
         let types = type_names(items());
         let (mut assigned, mut is_declared) = (Vec::new(), false);
         for item in items() {
@@ -182,6 +184,20 @@ fn type_names<'a>(items: impl Iterator<Item = Item<'a>>) -> FxHashSet<&'a Atom> 
     &types - &values
 }
 
+/// The properties of a module's object that lead to other modules.
+const LINKS: [&str; 5] = ["require", "parent", "children", "constructor", "__proto__"];
+
+/// Whether it is the `module` of this file or of another.
+fn is_module_object(expr: &Expr) -> bool {
+    let member = expr.as_member().or_else(|| expr.as_opt_chain()?.base.as_member());
+    expr.is_ident_ref_to("module") || member.is_some_and(names_module_object)
+}
+
+fn names_module_object(member: &MemberExpr) -> bool {
+    let is = |object, name| member.obj.is_ident_ref_to(object) && member.prop.is_ident_with(name);
+    is("module", "parent") || is("require", "main") || member.prop.is_ident_with("mainModule")
+}
+
 /// Looks through all the code that runs.
 struct Uses {
     record: Record,
@@ -195,12 +211,19 @@ struct Uses {
 }
 
 impl Uses {
-    /// To ask whether there is a `module.parent` reaches no module.
+    /// Visits a value that goes no further. To test or compare a module's object reaches no other module.
     fn visit_test(&mut self, test: &Expr) {
-        let before = self.record.has_computed_requests;
-        test.visit_with(self);
-        if test.as_member().is_some_and(|it| it.obj.is_ident_ref_to("module") && it.prop.is_ident()) {
-            self.record.has_computed_requests = before;
+        match test.unwrap_parens() {
+            Expr::Bin(both) if both.op.may_short_circuit() => {
+                self.visit_test(&both.left);
+                self.visit_test(&both.right);
+            }
+            test if is_module_object(test) => {
+                let before = self.record.has_computed_requests;
+                test.visit_with(self);
+                self.record.has_computed_requests = before;
+            }
+            test => test.visit_with(self),
         }
     }
 
@@ -216,6 +239,7 @@ impl Uses {
 impl Visit for Uses {
     fn visit_ident(&mut self, name: &Ident) {
         self.note(name);
+        self.record.has_computed_requests |= name.ctxt == self.unresolved && name.sym == "module";
         self.record.used_whole.extend(self.values.is_some().then(|| name.to_id()));
     }
 
@@ -253,27 +277,52 @@ impl Visit for Uses {
 
     fn visit_member_expr(&mut self, member: &MemberExpr) {
         let name = member.prop.as_ident().map(|name| &name.sym);
-        if member.obj.is_ident_ref_to("module") {
+        let is_own = member.obj.is_ident_ref_to("module");
+        if is_own {
             self.record.module_properties.extend(name.filter(|name| *name != "exports").cloned());
-            self.record.has_computed_requests |=
-                name.is_some_and(|it| matches!(&**it, "require" | "parent" | "children"));
         }
+        let key = member.prop.as_computed().and_then(|key| key.expr.as_lit()?.as_str());
+        let spells_exports = key.is_some_and(|key| key.value == "exports");
+        let leads_on = |name: &Atom| LINKS.contains(&name.as_str()) || (!is_own && name == "exports");
+        self.record.has_computed_requests |=
+            names_module_object(member) || (is_module_object(&member.obj) && name.is_some_and(leads_on));
         match (member.obj.as_ident(), name.map(|name| &**name)) {
             (Some(object), Some("main" | "resolve")) if object.sym == "require" => {}
             (Some(object), Some(name)) if name != DEFAULT => {
                 self.note(object);
                 member.prop.visit_with(self);
             }
+            (_, name) if is_module_object(&member.obj) && (name.is_some() || (is_own && spells_exports)) => {
+                self.visit_test(&member.obj)
+            }
             _ => member.visit_children_with(self),
         }
     }
 
     fn visit_unary_expr(&mut self, unary: &UnaryExpr) {
-        if unary.op == UnaryOp::Bang {
+        if unary.op != UnaryOp::TypeOf || !unary.arg.is_ident_ref_to("require") {
             self.visit_test(&unary.arg);
-        } else if unary.op != UnaryOp::TypeOf || !unary.arg.is_ident_ref_to("require") {
-            unary.visit_children_with(self);
         }
+    }
+
+    fn visit_bin_expr(&mut self, binary: &BinExpr) {
+        match binary.op {
+            op!("==") | op!("!=") | op!("===") | op!("!==") => {
+                self.visit_test(&binary.left);
+                self.visit_test(&binary.right);
+            }
+            op!("&&") => {
+                self.visit_test(&binary.left);
+                binary.right.visit_with(self);
+            }
+            _ => binary.visit_children_with(self),
+        }
+    }
+
+    fn visit_cond_expr(&mut self, choice: &CondExpr) {
+        self.visit_test(&choice.test);
+        choice.cons.visit_with(self);
+        choice.alt.visit_with(self);
     }
 
     fn visit_if_stmt(&mut self, statement: &IfStmt) {
