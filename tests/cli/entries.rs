@@ -90,6 +90,17 @@ fn a_tag_is_not_proved_of_the_function_that_takes_its_name() {
 }
 
 #[test]
+fn a_tag_on_a_decorated_method_is_of_what_the_decorator_gives() {
+    for member in ["@wrap m() { return 1; }", "@wrap static m() { return 1; }", "@wrap @wrap m() { return 1; }"] {
+        for (step, verdict) in [("", "conforms"), ("console.log(1);", "violates")] {
+            let wrap = format!("const wrap = (m: any) => function (this: any) {{ {step} return m.call(this); }};");
+            let code = format!("{wrap}\nexport class A {{\nTAG {member} }}");
+            assert_eq!(verdicts("a.ts", "no-io: true", &code), [verdict], "{code}");
+        }
+    }
+}
+
+#[test]
 fn the_exports_may_be_written_to_by_way_of_the_module_cache() {
     let code =
         |write: &str| format!("exports.n = 0;\nTAG exports.f = () => exports.n;\nexports.bump = () => {{ {write} }};");

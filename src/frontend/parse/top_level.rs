@@ -34,12 +34,13 @@ impl<'a> Function<'a> {
         }
     }
 
+    /// A decorated declaration stands for what its decorators give, wherever that is written.
     fn range(self) -> Option<Range> {
         Some(range_of(match self {
-            Self::Plain(function) => function.span,
+            Self::Plain(function) if function.decorators.is_empty() => function.span,
+            Self::Class(class) if class.decorators.is_empty() => class.span,
             Self::Arrow(arrow) => arrow.span,
-            Self::Class(class) => class.span,
-            Self::Computed => return None,
+            _ => return None,
         }))
     }
 
