@@ -43,6 +43,20 @@ fn a_function_on_the_exports_is_called_on_them() {
 }
 
 #[test]
+fn so_is_one_that_comes_from_another_file() {
+    let spec = "entry: twice\nparams: { x: int }\nconstraints: { A: { ensures: result === x + x } }";
+    for code in [
+        "exports.twice = require('./b.js').twice;\nexports.add = (a, b) => a + b;",
+        "const b = require('./b.js');\nmodule.exports = { twice: b.twice, add: (x, y) => x + y };",
+        "const twice = require('./b.js').twice;\nmodule.exports = { twice, add: (a, b) => a + b };",
+    ] {
+        let helper = "exports.twice = function (x) { return this.add(x, x); };";
+        let project = Project::new(&[("spec.yaml", spec), ("a.js", code), ("b.js", helper)]);
+        assert_eq!(project.run("judge a.js --spec spec.yaml --format json").status_of("A"), "held", "{code}");
+    }
+}
+
+#[test]
 fn a_tag_that_is_on_no_function_is_an_error_and_passes_to_no_other() {
     for code in [
         "TAG module.exports = {\n  a() { return 1; },\n  b() { console.log(1); },\n};",
@@ -107,6 +121,9 @@ fn the_exports_may_be_written_to_by_way_of_the_module_cache() {
     for test in ["!module.parent", "require.main === module", "module && module.id", "require.main?.filename"] {
         assert_eq!(verdicts("a.js", "pure: true", &code(&format!("if ({test}) return 1;"))), ["conforms"], "{test}");
     }
+    for own in ["const module = { parent: 1 }; return module.parent;", "return module['exports'].f();"] {
+        assert_eq!(verdicts("a.js", "pure: true", &code(own)), ["conforms"], "{own}");
+    }
     for write in [
         "require.cache[__filename].exports.n++;",
         "require(__filename).n++;",
@@ -116,6 +133,9 @@ fn the_exports_may_be_written_to_by_way_of_the_module_cache() {
         "process.mainModule.children[0].exports.n++;",
         "require('node:module')._cache[__filename].exports.n++;",
         "module.constructor._cache[__filename].exports.n++;",
+        "module.valueOf().parent.children[0].exports.n++;",
+        "const { mainModule } = process; mainModule.children[0].exports.n++;",
+        "process['mainModule'].children[0].exports.n++;",
         "const { parent } = module; parent.children[0].exports.n++;",
         "const main = require.main || module; main.children[0].exports.n++;",
     ] {

@@ -184,19 +184,10 @@ fn type_names<'a>(items: impl Iterator<Item = Item<'a>>) -> FxHashSet<&'a Atom> 
     &types - &values
 }
 
-/// The properties of a module's object that lead to other modules.
-const LINKS: [&str; 5] = ["require", "parent", "children", "constructor", "__proto__"];
-
-/// Whether it is the `module` of this file or of another.
-fn is_module_object(expr: &Expr) -> bool {
-    let member = expr.as_member().or_else(|| expr.as_opt_chain()?.base.as_member());
-    expr.is_ident_ref_to("module") || member.is_some_and(names_module_object)
-}
-
-fn names_module_object(member: &MemberExpr) -> bool {
-    let is = |object, name| member.obj.is_ident_ref_to(object) && member.prop.is_ident_with(name);
-    is("module", "parent") || is("require", "main") || member.prop.is_ident_with("mainModule")
-}
+/// The properties of a module's object that are known to lead to no other module. `hot` is a bundler's.
+const LEAVES: [&str; 6] = ["id", "filename", "path", "paths", "loaded", "hot"];
+/// The property of `process` that is `require.main`.
+const MAIN_MODULE: &str = "mainModule";
 
 /// Looks through all the code that runs.
 struct Uses {
@@ -211,6 +202,21 @@ struct Uses {
 }
 
 impl Uses {
+    fn is_global(&self, expr: &Expr, name: &str) -> bool {
+        expr.as_ident().is_some_and(|it| it.sym == name && it.ctxt == self.unresolved)
+    }
+
+    /// Whether it is the `module` of this file or of another.
+    fn is_module_object(&self, expr: &Expr) -> bool {
+        let member = expr.as_member().or_else(|| expr.as_opt_chain()?.base.as_member());
+        self.is_global(expr, "module") || member.is_some_and(|it| self.names_module_object(it))
+    }
+
+    fn names_module_object(&self, member: &MemberExpr) -> bool {
+        let is = |object, name| self.is_global(&member.obj, object) && member.prop.is_ident_with(name);
+        is("module", "parent") || is("require", "main") || member.prop.is_ident_with(MAIN_MODULE)
+    }
+
     /// Visits a value that goes no further. To test or compare a module's object reaches no other module.
     fn visit_test(&mut self, test: &Expr) {
         match test.unwrap_parens() {
@@ -218,7 +224,7 @@ impl Uses {
                 self.visit_test(&both.left);
                 self.visit_test(&both.right);
             }
-            test if is_module_object(test) => {
+            test if self.is_module_object(test) => {
                 let before = self.record.has_computed_requests;
                 test.visit_with(self);
                 self.record.has_computed_requests = before;
@@ -257,10 +263,12 @@ impl Visit for Uses {
 
     fn visit_ident_name(&mut self, name: &IdentName) {
         self.record.may_be_marked |= name.sym == MARK;
+        self.record.has_computed_requests |= name.sym == MAIN_MODULE;
     }
 
     fn visit_str(&mut self, text: &Str) {
         self.record.may_be_marked |= text.value == MARK;
+        self.record.has_computed_requests |= text.value == MAIN_MODULE;
     }
 
     fn visit_call_expr(&mut self, call: &CallExpr) {
@@ -277,26 +285,30 @@ impl Visit for Uses {
 
     fn visit_member_expr(&mut self, member: &MemberExpr) {
         let name = member.prop.as_ident().map(|name| &name.sym);
-        let is_own = member.obj.is_ident_ref_to("module");
-        if is_own {
+        if member.obj.is_ident_ref_to("module") {
             self.record.module_properties.extend(name.filter(|name| *name != "exports").cloned());
         }
-        let key = member.prop.as_computed().and_then(|key| key.expr.as_lit()?.as_str());
-        let spells_exports = key.is_some_and(|key| key.value == "exports");
-        let leads_on = |name: &Atom| LINKS.contains(&name.as_str()) || (!is_own && name == "exports");
-        self.record.has_computed_requests |=
-            names_module_object(member) || (is_module_object(&member.obj) && name.is_some_and(leads_on));
+        if self.is_module_object(&member.obj) {
+            let spelt = || member.prop.as_computed()?.expr.as_lit()?.as_str()?.value.as_str();
+            let is_leaf = |key| LEAVES.contains(&key) || (key == "exports" && self.is_global(&member.obj, "module"));
+            self.record.has_computed_requests |= !name.map(|it| it.as_str()).or_else(spelt).is_some_and(is_leaf);
+            self.visit_test(&member.obj);
+            return member.prop.visit_with(self);
+        }
+        self.record.has_computed_requests |= self.names_module_object(member);
         match (member.obj.as_ident(), name.map(|name| &**name)) {
             (Some(object), Some("main" | "resolve")) if object.sym == "require" => {}
             (Some(object), Some(name)) if name != DEFAULT => {
                 self.note(object);
                 member.prop.visit_with(self);
             }
-            (_, name) if is_module_object(&member.obj) && (name.is_some() || (is_own && spells_exports)) => {
-                self.visit_test(&member.obj)
-            }
             _ => member.visit_children_with(self),
         }
+    }
+
+    fn visit_assign_pat_prop(&mut self, property: &AssignPatProp) {
+        self.record.has_computed_requests |= property.key.sym == MAIN_MODULE;
+        property.visit_children_with(self);
     }
 
     fn visit_unary_expr(&mut self, unary: &UnaryExpr) {

@@ -164,7 +164,7 @@ impl Linker<'_> {
             EntryBinding::Export(name) => format!("{LINKS}.exported({})", quoted(name)),
             EntryBinding::DefaultProperty => format!("{LINKS}.exportsObject().default"),
         };
-        if entry.method.is_none() && source.text.contains("this") {
+        if entry.method.is_none() {
             value = format!("{LINKS}.asMethod({value})");
         }
         if let Some((method, is_static)) = entry.method.as_ref().map(|it| (quoted(&it.name), it.is_static)) {
