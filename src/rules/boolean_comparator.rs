@@ -128,7 +128,8 @@ fn unclear_sort(program: &Program) -> Option<Range> {
 fn find(cx: &RuleContext) -> Vec<Finding> {
     let program = cx.program;
     let check = |id: ExprId| {
-        let (list, "sort" | "toSorted", [comparator]) = program.as_method_call(id)? else { return None };
+        let call = program.as_method_call(id).filter(|(_, name, _)| SORTS.contains(name));
+        let (list, _, [comparator]) = call? else { return None };
         let Kind::Function(function) = program[program.defined(comparator.value)].kind else { return None };
         let results = program.results(function);
         // Another class may have a `sort` that wants a predicate, and a comparator that is always 0 is no slip.

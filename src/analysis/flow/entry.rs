@@ -159,11 +159,10 @@ impl<'p> Module<'p> {
     ) -> Value {
         let (function, span) = (Value::object(callable.closure), interpreter.program[callable.function].name_span);
         let mark = interpreter.jumps.len();
+        let is_seen = is_checked && interpreter.replay.is_none();
         let receiver = match &callable.receiver {
             Receiver::Constructs => None,
-            Receiver::Plain(usual) if is_checked && interpreter.replay.is_none() => {
-                Some(self.any_receiver(interpreter, callable, usual))
-            }
+            Receiver::Plain(usual) if is_seen => Some(self.any_receiver(interpreter, callable, usual)),
             Receiver::Plain(receiver) => Some(Value::clone(receiver)),
             Receiver::Instance(class) => Some(self.used_instance(interpreter, *class, is_checked)),
         };
@@ -176,7 +175,6 @@ impl<'p> Module<'p> {
             None => interpreter.construct(&function, args, span),
         };
         interpreter.is_awaited = false;
-        let is_seen = is_checked && interpreter.replay.is_none();
         if is_seen {
             interpreter.hand_out(&result, span);
             let mut promises = interpreter.reachable(&interpreter.state, result.objects());

@@ -85,23 +85,24 @@ impl<'w> Loaded<'w> {
             vars.extend(own.top_level.values());
         }
         vars.sort_by_key(|var| (program[*var].span, *var));
-        vars.into_iter()
-            .flat_map(|var| self.stored(self.frame_of(var), &Key::Var(var)))
-            .filter(|it| it.group == self.group)
-            .collect()
+        vars.into_iter().flat_map(|var| self.held_in(var)).filter(|it| it.group == self.group).collect()
+    }
+
+    fn held_in(self, var: VarId) -> Vec<Shared> {
+        self.stored(self.frame_of(var), &Key::Var(var))
     }
 
     /// The objects in the namespace of an ES module.
     pub fn exported(self, unit: UnitId) -> impl Iterator<Item = Shared> {
         let vars = self.world.project.program[unit].exports.iter().map(|it| it.1);
-        vars.flat_map(move |var| self.stored(self.frame_of(var), &Key::Var(var)))
+        vars.flat_map(move |var| self.held_in(var))
     }
 
     /// What any code that can call `require` may get hold of.
     pub fn in_module_cache(self) -> Set<Shared> {
         let (project, mut seen) = (self.world.project, Set::default());
         let modules = project.groups[self.group as usize].units.iter().filter_map(|it| project.program[*it].commonjs);
-        self.functions(modules.flat_map(|var| self.stored(self.frame_of(var), &Key::Var(var))).collect(), &mut seen);
+        self.functions(modules.flat_map(|var| self.held_in(var)).collect(), &mut seen);
         seen.into_iter().map(|(object, _)| object).collect()
     }
 

@@ -153,8 +153,9 @@ impl Loading<'_, '_> {
     /// What is loaded by a computed name may be the root itself, whose `exports` can then be written to.
     fn expose_root(&mut self) {
         let (root, linker) = (self.root, &mut *self.linker);
-        let what = linker.index.reachable(root).into_iter().find_map(|file| linker.computed_request(file));
-        if let Some(what) = what.filter(|_| linker.program[UnitId::from(root)].commonjs.is_some()) {
+        if linker.program[UnitId::from(root)].commonjs.is_some()
+            && let Some(what) = linker.index.reachable(root).into_iter().find_map(|file| linker.computed_request(file))
+        {
             let kind = self.unseen_use(what, &[root], whole(root));
             self.out.push(Stmt::Expr(self.linker.glue(root).add(kind, whole(root))));
         }

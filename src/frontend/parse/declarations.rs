@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use swc_ecma_ast::{ClassMember, Decl, Program};
+use swc_ecma_ast::{ClassMember, FnDecl, Program};
 
 use super::entry::{WILDCARDS, matcher};
 use super::top_level::{Item, Member, TopLevel};
@@ -86,9 +86,7 @@ impl<'a> Declarations<'a> {
     pub fn definitions(&self, source: &Source) -> Vec<Definition<'a>> {
         let mut overloads = FxHashMap::<&str, Vec<u32>>::default();
         for item in module_syntax::items(self.program) {
-            if let Some(named) =
-                item.declaration().and_then(|it| it.as_fn_decl()).filter(|it| it.function.body.is_none())
-            {
+            if let Some(named) = overload(item) {
                 overloads.entry(&named.ident.sym).or_default().push(range_of(item.span()).start);
             }
         }
@@ -159,9 +157,9 @@ impl<'a> Declarations<'a> {
     }
 
     fn find_overloads(&self) -> FxHashSet<u32> {
-        let has_no_body = |item: &module_syntax::Item| match (item.declaration(), item.named_default()) {
-            (Some(Decl::Fn(named)), _) => named.function.body.is_none(),
-            (_, named) => matches!(named, Some((_, Function::Plain(function))) if function.body.is_none()),
+        let has_no_body = |item: &module_syntax::Item| {
+            overload(*item).is_some()
+                || matches!(item.named_default(), Some((_, Function::Plain(function))) if function.body.is_none())
         };
         let members = self.items.iter().flat_map(|item| match item.function {
             Function::Class(class) => &class.body[..],
@@ -186,4 +184,8 @@ fn methods(item: &Item, name: &str, wanted: &str) -> Vec<Entry> {
         }];
     }
     methods.into_iter().map(|member| item.member_entry(name, member)).collect()
+}
+
+fn overload(item: module_syntax::Item<'_>) -> Option<&FnDecl> {
+    item.declaration()?.as_fn_decl().filter(|it| it.function.body.is_none())
 }
