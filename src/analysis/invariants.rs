@@ -1,8 +1,8 @@
 //! Facts that hold at the start of every iteration. Likely ones are guessed for all regions at once, and those that
 //! do not follow from the rest are dropped until the rest support each other.
 
-use crate::analysis::flow::log::{Edge, LoopVariable, Region, RegionId};
-use crate::analysis::flow::state::PathCondition;
+use crate::analysis::flow::log::{Claim, Edge, EventKind, LoopVariable, Region, RegionId, Role, Source};
+use crate::analysis::flow::state::{Key, PathCondition};
 use crate::analysis::reasoner::Reasoner;
 use crate::solver::linear::{Fact, Lin};
 
@@ -21,7 +21,9 @@ impl Region {
     /// The heads whose first and next values are known.
     pub fn tracked(&self) -> impl Iterator<Item = &LoopVariable> {
         let is_tracked = |(at, head): &(usize, &LoopVariable)| {
-            head.entry.is_some() && self.edges.iter().all(|edge| edge.next[*at].is_some())
+            head.role != Role::Identity
+                && head.entry.is_some()
+                && self.edges.iter().all(|edge| edge.next[*at].is_some())
         };
         self.heads.iter().enumerate().filter(is_tracked).map(|(_, head)| head)
     }
@@ -117,19 +119,27 @@ fn guess(reasoner: &Reasoner, id: RegionId, regions: &[RegionId]) -> Vec<Lin> {
             }
         }
     }
+    let divides = reasoner.log.symbols.iter().any(|it| matches!(it.source, Source::Cofactor));
     for head in region.tracked() {
         let own = Lin::symbol(head.symbol);
+        guesses.extend(divides.then(|| &own - 1));
+        // A store one past the end grows a list once, however often it is made.
+        guesses.extend((head.cell.1 == Key::Length && region.parent != RegionId::ROOT).then(|| -moved(head) + 1));
         let constants = region.edges.iter().filter_map(|edge| region.after(edge, &own).as_constant());
         guesses.extend(constants.flat_map(|constant| [-&own + constant, &own - constant]));
         guesses.extend(reasoner.log[head.symbol].facts.is_empty().then_some(own));
     }
-    let Some(first_head) = region.heads.first().map(|head| head.symbol) else { return guesses };
+    let Some(first_head) = region.heads.iter().map(|head| head.symbol).min() else { return guesses };
     let is_head = |symbol| region.tracked().any(|head| head.symbol == symbol);
-    for lin in tests_within(reasoner, id, regions) {
+    let claimed = reasoner.log.events.iter().filter_map(|event| match &event.what {
+        EventKind::Claims { room, claim: Claim::Always } | EventKind::Suggests(room) => Some((room.clone(), 0)),
+        _ => None,
+    });
+    for (lin, most_slack) in tests_within(reasoner, id, regions).into_iter().map(|lin| (lin, 2)).chain(claimed) {
         if lin.symbols().any(is_head)
             && lin.symbols().all(|symbol| symbol < first_head || is_head(symbol) || reasoner.is_size(symbol))
         {
-            guesses.extend([0, 1, 2].map(|slack| &lin + slack));
+            guesses.extend((0..=most_slack).map(|slack| &lin + slack));
         }
     }
     let mut seen = rustc_hash::FxHashSet::default();

@@ -10,8 +10,10 @@ use super::flow::state::{Facts, PathCondition};
 use super::flow::value::{Value, kinds};
 use crate::solver::linear::{Aim, Answer, Fact, Lin, Solver, Symbol};
 
-/// After this many questions about one function, every answer is `TooHard`.
-const MOST_QUESTIONS: u32 = 8000;
+/// After this many different questions about one function, or this many in all, every new answer is `TooHard`.
+const MOST_QUESTIONS: usize = 8000;
+const MOST_ASKED: u32 = 40_000;
+const MOST_PRODUCTS: usize = 3;
 const MOST_WORK: u64 = 3_000_000;
 
 /// Whatever is bounded while the sizes stay below `LARGE` stays below `HUGE`.
@@ -28,6 +30,7 @@ pub struct Reasoner<'f> {
     /// Whether facts that ignore rounding are left out.
     pub is_exact: bool,
     asked: Cell<u32>,
+    answers: RefCell<FxHashMap<Vec<Fact>, Answer>>,
     solver: Solver,
 }
 
@@ -41,6 +44,7 @@ impl<'f> Reasoner<'f> {
             detailed: Vec::new(),
             is_exact: false,
             asked: Cell::new(0),
+            answers: RefCell::default(),
             solver: Solver::new(MOST_WORK),
         }
     }
@@ -147,10 +151,18 @@ impl<'f> Reasoner<'f> {
     /// Whether `goal` can hold along with the part of `context` that bears on it.
     pub fn solve(&self, context: &[Fact], goal: &[Fact]) -> Answer {
         self.asked.set(self.asked.get() + 1);
-        if self.asked.get() > MOST_QUESTIONS || self.solver.is_spent() {
+        if self.asked.get() > MOST_ASKED {
             return Answer::TooHard;
         }
-        self.solver.solve(self.relevant(context, goal).0, &|symbol| self.log[symbol].whole, Aim::Small)
+        let facts = self.relevant(context, goal).0;
+        // Bounds that depend on each other ask the same things many times.
+        let question: Vec<Fact> = facts.iter().copied().cloned().collect();
+        let mut answers = self.answers.borrow_mut();
+        if !answers.contains_key(&question) && (answers.len() >= MOST_QUESTIONS || self.solver.is_spent()) {
+            return Answer::TooHard;
+        }
+        let solve = || self.solver.solve(facts, &|symbol| self.log[symbol].whole, Aim::Small);
+        answers.entry(question).or_insert_with(solve).clone()
     }
 
     /// Whether the tests on a path leave a whole number fewer values than `count`, around zero.
@@ -164,6 +176,28 @@ impl<'f> Reasoner<'f> {
                 .into_iter()
                 .all(|far| self.solve(&[], &[&path[..], &[far]].concat()).is_impossible())
         })
+    }
+
+    /// What linear facts do not say of the products that bear on a goal: with one factor in common, they are in the order
+    /// of the others.
+    pub fn product_lemmas(&self, context: &[Fact], goal: &Fact) -> Vec<Fact> {
+        let factors = |symbol: Symbol| match &self.log[symbol].source {
+            Source::Product(left, right) if self.log[symbol].whole => Some((Lin::symbol(symbol), left, right)),
+            _ => None,
+        };
+        let related = self.relevant(context, std::slice::from_ref(goal)).1;
+        let products = related.into_iter().filter_map(factors).take(MOST_PRODUCTS);
+        let products: Vec<_> =
+            products.flat_map(|(own, left, right)| [(own.clone(), left, right), (own, right, left)]).collect();
+        let mut lemmas = Vec::new();
+        for (first, shared, low) in &products {
+            lemmas.push(Fact::any([first.at_least(0), shared.below(0), low.below(0)]));
+            for (second, _, high) in products.iter().filter(|it| it.0 != *first && it.1 == *shared) {
+                lemmas.push(Fact::any([first.at_most(second), shared.below(0), low.above(*high)]));
+                lemmas.push(Fact::any([(first + *shared).at_most(second), shared.below(0), (*low + 1).above(*high)]));
+            }
+        }
+        lemmas
     }
 
     pub fn proves(&self, context: &[Fact], claim: &Fact) -> bool {

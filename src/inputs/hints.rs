@@ -31,10 +31,16 @@ impl Hints {
     pub fn of<'t>(
         numbers: impl Iterator<Item = f64>,
         strings: impl Iterator<Item = &'t str>,
-        patterns: impl Iterator<Item = &'t str>,
+        regexes: Vec<(String, String)>,
     ) -> Self {
-        let (strings, patterns) = (strings.map(String::from).collect(), patterns.map(Pattern::new).collect());
-        Self { numbers: numbers.collect(), strings, patterns, ..Self::default() }
+        let patterns = regexes.iter().map(|(source, _)| Pattern::new(source)).collect();
+        Self {
+            numbers: numbers.collect(),
+            strings: strings.map(String::from).collect(),
+            patterns,
+            regexes,
+            ..Self::default()
+        }
     }
 
     /// `sources` are the candidates that are to face the inputs.

@@ -21,7 +21,11 @@ pub struct Pump {
 impl Pump {
     /// With about `length` characters.
     pub fn text(&self, length: usize) -> String {
-        self.repeated((length / self.part.chars().count()).max(1))
+        self.repeated((length / self.period()).max(1))
+    }
+
+    pub fn period(&self) -> usize {
+        self.part.chars().count()
     }
 
     fn repeated(&self, count: usize) -> String {

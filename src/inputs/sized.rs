@@ -84,6 +84,11 @@ impl Generator<'_> {
         (0..pumps.len()).map(|at| Family { shape: Shape::Pumped(at), others: 0.0 }).collect()
     }
 
+    /// By how much the size must grow for an input to have one more of its parts.
+    pub fn period(&self, family: Family) -> usize {
+        if let (Shape::Pumped(at), Some(pumps)) = (family.shape, &self.pumps) { pumps[at].period() } else { 1 }
+    }
+
     /// The family that makes a graph search visit everything, if the sized argument has rows of integers.
     pub fn linked_family(&self) -> Option<Family> {
         let Domain::Array { item: row, .. } = &self.params[sized_param(self.params)?].domain else { return None };
@@ -122,7 +127,10 @@ impl Generator<'_> {
     }
 
     pub fn describe(&self, family: Family) -> String {
+        let is_tree = sized_param(self.params)
+            .is_some_and(|at| self.params[at].domain.holds(&|it| matches!(it, Domain::Recursive(..))));
         let values = match family.shape {
+            Shape::Rising | Shape::Falling if is_tree => "nodes in one long chain",
             Shape::Scattered => "scattered values",
             Shape::Rising => "rising values",
             Shape::Falling => "falling values",
@@ -266,6 +274,7 @@ impl Generator<'_> {
                 arrange(self.links(std::iter::repeat_n(&**item, width), at, count), *sorted, *unique)
             }
             Domain::Tuple(items) if shape == Shape::Linked => Value::Array(self.links(items.iter(), at, count)),
+            Domain::String(_) if shape == Shape::Signed => self.of_size(domain, 3, offset, shape),
             // Rows stay short, since only the outer list is `n`.
             Domain::Array { .. } if shape != Shape::Constant => self.of_size(domain, 3, offset, Shape::Few),
             _ => self.of_size(domain, 3, key as f64, if shape == Shape::Constant { shape } else { Shape::Scattered }),

@@ -2,7 +2,7 @@
 
 use super::context::RuleContext;
 use super::{Cause, CheckResult, Finding, per_iteration_growth};
-use crate::analysis::cost::{Cost, Direction, Part, PartKind, Upper};
+use crate::analysis::cost::{Argument, Cost, Credit, Direction, Part, PartKind, Upper};
 use crate::analysis::flow::log::{
     Event, EventKind, Log, ObjectId, ObjectKind, Point, RegionId, RegionKind, Source, Work,
 };
@@ -76,11 +76,12 @@ pub fn directions(flow: &Flow, bound: &Bound) -> Vec<Direction> {
 
 impl<'a> Limit<'a> {
     pub fn new(cx: &'a RuleContext<'a>, flow: &'a Flow, spec: &'a Spec, written: &Bound) -> Self {
-        let own_name = |name: &str| {
+        let own_name = |path: &str| {
+            let (name, rest) = path.split_at(path.find('[').unwrap_or(path.len()));
             let position = spec.params.iter().flatten().position(|param| param.name == name);
             match flow.params.iter().find(|own| *own == name).or(position.and_then(|at| flow.params.get(at))) {
                 _ if name == "n" => flow.main_size().unwrap_or(name).to_owned(),
-                own => own.map_or(name.to_owned(), ToString::to_string),
+                own => format!("{}{rest}", own.map_or(name, |own| own.as_str())),
             }
         };
         let bound = written.rename(|name| Some(own_name(name)));
@@ -116,14 +117,40 @@ impl<'a> Limit<'a> {
             let further = others.iter().filter(|it| !is_around(it)).map(|it| word(it).further());
             return CheckResult::Violated([word(&worst)].into_iter().chain(further).collect());
         }
+        if let Some(finding) = self.shown(cost, &open, what.noun) {
+            return CheckResult::Violated(vec![finding]);
+        }
         match (self.flow.obstacle_to_cost(), open.first()) {
             (Some(obstacle), _) => self.cx.blocked(&obstacle),
             (_, Some(Part { upper: Upper::Unknown(span, reason), .. })) => {
                 self.cx.unknown(*span, Cause::NoBound, reason)
             }
+            (_, Some(part)) if !part.upper.is_known() => self.cx.unknown(
+                part.at.span,
+                Cause::NoBound,
+                "no bound in terms of the input is known for the cost of this",
+            ),
             (_, Some(part)) => self.undecided(part, &open, what),
-            (None, None) => CheckResult::Proved(derivation(self.cx, self.flow, &parts, &fitting)),
+            (None, None) => CheckResult::Proved(derivation(self.cx, self.flow, cost, &parts, &fitting)),
         }
+    }
+
+    /// An excess that has no formula, and that replays of growing inputs show.
+    fn shown<'f>(&self, cost: &Cost<'f>, open: &[&Part<'f>], what: &str) -> Option<Finding> {
+        let direction = self.directions.iter().find(|it| self.flow.main_size().is_some_and(|main| it.has(main)))?;
+        let (part, fit) = cost.outgrown(open, direction, &self.bound.along(|name| direction.has(name)))?;
+        let size = Bound::variable("n");
+        let reached =
+            fit.degree.map_or(size.exponential(1.1), |it| Some((0..it).fold(Bound::ONE, |all, _| all.times(&size))))?;
+        let at = match part.kind {
+            PartKind::Stack(id) => self.flow.log[id].edges.first().map_or(part.at, |edge| &edge.at),
+            PartKind::Holds(object) => cost.last_growth(object).unwrap_or(part.at),
+            _ => part.at,
+        };
+        let mut finding = self.word(&(part, reached, at, direction.clone()), what);
+        let [(small, few), (large, many)] = fit.counts;
+        finding.message += &format!(": on {}, it counts {few} at size {small} and {many} at size {large}", fit.family);
+        Some(finding)
     }
 
     /// For a part whose upper bound is too high, where no input is known to reach that.
@@ -141,7 +168,9 @@ impl<'a> Limit<'a> {
 
     /// What to write for a bound that covers `total`.
     fn advice(&self, total: &Bound, key: &str) -> String {
-        let is_param = |name: &str| name != "n" && self.spec.params.iter().flatten().any(|param| param.name == name);
+        let is_param = |name: &str| {
+            name != "n" && self.spec.params.iter().flatten().any(|param| param.name == name.trim_end_matches("[]"))
+        };
         match total.variables().find(|name| Some(*name) != self.flow.main_size() && !is_param(name)) {
             None => {
                 let legend =
@@ -208,6 +237,12 @@ impl<'a> Limit<'a> {
             PartKind::Builtin(Event { what: EventKind::Work { kind: Work::Sort, .. }, .. }) => {
                 ("time-bound", "orders the whole sequence", "sorts", "keep running values, counts or a heap instead")
             }
+            PartKind::Builtin(Event { what: EventKind::Work { kind: Work::Backtracking, .. }, .. }) => (
+                "time-bound",
+                "has a regex that backtracks",
+                "tries the same text again and again",
+                "write it so that each character can be matched in one way only, and anchor it at the start",
+            ),
             PartKind::Builtin(Event { what: EventKind::Work { name, .. }, .. }) if name == FLATTENING => (
                 "time-bound",
                 "copies all of it",
@@ -286,8 +321,39 @@ fn is_key_list(log: &Log, object: ObjectId) -> bool {
     log[object].kind == ObjectKind::Data(Shape::Array) && log[object].view.is_some()
 }
 
+fn in_words(flow: &Flow, argument: Argument) -> String {
+    let name = |object: ObjectId, otherwise: &str| match flow.log[object].name.trim_end_matches("[]") {
+        "" => otherwise.to_owned(),
+        name => format!("`{name}`"),
+    };
+    match argument {
+        Argument::Scales => "each step changes its range by a factor".into(),
+        Argument::Splits => "its calls share out their range".into(),
+        Argument::Subsets => "each step stands for another subset".into(),
+        Argument::Arrangements => "each step stands for another arrangement".into(),
+        Argument::Harmonic => "each run has another stride, which makes a harmonic sum".into(),
+        Argument::LateDoublings => "each run doubles from another start, and most start near the end".into(),
+        Argument::SharedHalvings => "each run goes on dividing what the last one left".into(),
+        Argument::Climbs(table) => format!("{} is a forest in which it climbs to a root", name(table, "its table")),
+        Argument::Rows => "no list comes to it more often than that allows, so their lengths add up".into(),
+        Argument::Spends(Credit::Node) => "each step goes on to another node".into(),
+        Argument::Spends(Credit::Element(list)) => {
+            format!("each step takes off {} what was put on it", name(list, "a list"))
+        }
+        Argument::Spends(Credit::Key(table)) => {
+            format!("each key gets past the test of {} once", name(table, "its table"))
+        }
+    }
+}
+
 /// How a total comes about: its largest parts, each with the bound that `choose` picks for it.
-pub fn derivation(cx: &RuleContext, flow: &Flow, parts: &[Part], choose: &dyn Fn(&Part) -> Option<Bound>) -> String {
+pub fn derivation(
+    cx: &RuleContext,
+    flow: &Flow,
+    cost: &Cost,
+    parts: &[Part],
+    choose: &dyn Fn(&Part) -> Option<Bound>,
+) -> String {
     let bounded: Vec<(&Part, Bound)> = parts.iter().filter_map(|part| Some((part, choose(part)?))).collect();
     let total = bounded.iter().fold(Bound::ONE, |total, (_, bound)| total.plus(bound));
     let (mut explained, mut steps) = (Bound::ONE, Vec::new());
@@ -302,8 +368,10 @@ pub fn derivation(cx: &RuleContext, flow: &Flow, parts: &[Part], choose: &dyn Fn
             } else {
                 ""
             };
+            let because =
+                cost.argument(part, bound).map(|it| format!(", as {}", in_words(flow, it))).unwrap_or_default();
             steps.push(format!(
-                "{} at {} takes {}{repeated}",
+                "{} at {} takes {}{repeated}{because}",
                 describe(cx, flow, part),
                 cx.locate(part.at.span),
                 flow.prose(bound)

@@ -365,5 +365,5 @@ fn total<'f>(cx: &RuleContext, flow: &Flow, cost: &Cost<'f>, parts: &[Part<'f>])
         limit.is_constant() || parts.iter().filter(may_reach).any(|part| limit.within(&cost.lower(part, all).0))
     });
     let growth = Growth { bound: super::growth::spelt(flow, &bound), prose: flow.prose(&bound) };
-    Estimate { value: Some(growth), is_tight, reason: derivation(cx, flow, parts, &choose) }
+    Estimate { value: Some(growth), is_tight, reason: derivation(cx, flow, cost, parts, &choose) }
 }

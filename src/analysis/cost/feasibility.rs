@@ -136,6 +136,35 @@ impl Cost<'_> {
         })
     }
 
+    /// Whether a step goes on only while a budget or a tolerance lasts: a variable that starts from a constant, moves
+    /// by itself in a way that no invariant follows, and is held against nothing of the input's.
+    pub(super) fn may_run_out(&self, edge: &Edge, id: RegionId) -> bool {
+        let region = &self.log[id];
+        let behind = |lin: &Lin| self.reasoner.relevant(&[], &[lin.at_least(0)]).1;
+        let is_budget = |test: &Test| {
+            let symbols: Symbols = test.reads.iter().flat_map(|it| behind(&Lin::symbol(*it))).collect();
+            let is_closed = |symbol: &Symbol| match self.head(*symbol) {
+                Some((own, head)) => own == id && head.entry.as_ref().is_some_and(|it| it.as_constant().is_some()),
+                None => !matches!(
+                    self.log[*symbol].source,
+                    Source::Size(_) | Source::Data | Source::Drawn(_) | Source::LengthOf(_)
+                ),
+            };
+            let drifts = |symbol: &Symbol| {
+                let Some((_, at)) = self.log.head_of(*symbol) else { return false };
+                let (own, nexts) = (Lin::symbol(*symbol), || region.edges.iter().map(|edge| edge.next[at].as_ref()));
+                let is_steady = nexts().all(|next| next.is_some_and(|next| (next - &own).as_constant().is_some()));
+                !(is_steady && test.is_linear)
+                    && nexts().flatten().any(|next| *next != own && behind(next).contains(symbol))
+            };
+            symbols.iter().all(is_closed) && symbols.iter().any(drifts)
+        };
+        edge.at
+            .facts
+            .tests()
+            .any(|(test, _)| matches!(&self.log[test].source, Source::Test(test, _) if is_budget(test)))
+    }
+
     pub(super) fn needs_data(&self, facts: &Facts, id: RegionId) -> bool {
         let is_on_data = |symbol: Symbol| matches!(&self.log[symbol].source, Source::Test(test, region) if test.on_data && *region == id);
         let is_memo = |symbol| self.probe(symbol, id).is_some() && self.memo(id).is_some();

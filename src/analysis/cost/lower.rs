@@ -96,7 +96,9 @@ impl<'f> Cost<'f> {
     pub(super) fn work(&self, event: &Event, direction: &Direction) -> Bound {
         let EventKind::Work { size, kind, .. } = &event.what else { return Bound::ONE };
         let size = size.growth();
-        let Some(each) = self.reaches(size, &event.at, direction).filter(|_| *kind != Work::AtMost) else {
+        let Some(each) =
+            self.reaches(size, &event.at, direction).filter(|_| !matches!(kind, Work::AtMost | Work::Backtracking))
+        else {
             return Bound::ONE;
         };
         let each = if *kind == Work::Sort { each.times(&each.log()) } else { each };
@@ -244,7 +246,8 @@ impl<'f> Cost<'f> {
         };
         let deep = self.underway(id, direction).or(rank.geometric.as_ref().map(|scale| scale.at_least(FAR)))?;
         let forks = self.pairs(id).into_iter().any(|(first, second, _)| {
-            let is_open = !self.is_blocked(&first.at.facts, id) && !self.is_blocked(&second.at.facts, id);
+            let is_open =
+                [first, second].iter().all(|it| !self.is_blocked(&it.at.facts, id) && !self.may_run_out(it, id));
             is_open
                 && self.can(
                     &[&first.at.facts, &second.at.facts],
@@ -296,6 +299,13 @@ impl<'f> Cost<'f> {
     fn chain(&self, id: RegionId, visit: &Visit, outer: &[Fact], direction: &Direction) -> Option<Bound> {
         let (region, rank) = (&self.log[id], self.rank(id)?);
         let limit = direction.limit(&rank.trips).filter(|limit| !limit.is_constant())?;
+        // A run that doubles from where an outer loop has got to may be short for most of them.
+        let starts_late = |scale: &Lin| {
+            *scale != rank.measure && region.at_entry(scale).symbols().any(|it| self.log[it].region != RegionId::ROOT)
+        };
+        if rank.geometric.as_ref().is_some_and(starts_late) || rank.measure.as_constant().is_some() {
+            return None;
+        }
         let feeding = self.feeding(&visit.needs);
         let is_remainder = |symbol: Symbol| matches!(self.log[symbol].source, Source::Remainder(..));
         if rank.geometric.is_none()
@@ -343,7 +353,7 @@ impl<'f> Cost<'f> {
                 needs.retain(|need| visit.needs.contains(need) || outer.contains(need));
                 needs.push(region.fall(&rank.measure).at_least(FAR));
             }
-            !self.is_blocked(&edge.at.facts, id) && self.can(&points, &needs, direction)
+            !self.is_blocked(&edge.at.facts, id) && !self.may_run_out(edge, id) && self.can(&points, &needs, direction)
         };
         let trips = if rank.geometric.is_some() { linear().log() } else { linear() };
         (!self.is_blocked(visit.facts, id) && region.edges.iter().any(sustains)).then(|| smaller(trips, limit))

@@ -3,13 +3,18 @@
 //! Under linear facts, an expression is `O(a + b)` exactly if keeping `a` and `b` bounded keeps it bounded. So the
 //! question put to the solver is whether it can be huge while they are merely large.
 
+use indexmap::IndexSet;
+
 use super::counts::SLACK;
 use super::{Cost, Upper};
+use crate::analysis::flow::lineage::Lineage;
 use crate::analysis::flow::log::*;
 use crate::analysis::flow::state::Key;
+use crate::analysis::flow::value::{Value, kinds};
 use crate::analysis::flow::{FEW_KEYS, key_count};
 use crate::analysis::reasoner::{HUGE, LARGE};
 use crate::base::complexity::Bound;
+use crate::builtins::Shape;
 use crate::frontend::ir::Span;
 use crate::solver::linear::{Fact, Lin, Symbol};
 
@@ -109,16 +114,22 @@ impl Cost<'_> {
     }
 
     fn is_atom(&self, symbol: Symbol) -> bool {
-        !matches!(
-            self.log[symbol].source,
-            Source::Data | Source::Derived | Source::Defined | Source::Remainder(..) | Source::Test(..)
-        )
+        match self.log[symbol].source {
+            _ if self.log[symbol].is_identity => false,
+            Source::Data | Source::Derived => self.log.lineages.contains_key(&symbol),
+            Source::Defined
+            | Source::Remainder(..)
+            | Source::Cofactor
+            | Source::LowestBitCleared(_)
+            | Source::Test(..) => false,
+            _ => true,
+        }
     }
 
     fn may_be_tighter(&self, symbol: Symbol) -> bool {
         match self.log[symbol].source {
             Source::LoopVariable(_) => self.container_of(symbol).is_some(),
-            _ => !matches!(self.log[symbol].source, Source::Product(..)),
+            _ => !matches!(self.log[symbol].source, Source::Product(..) | Source::Data | Source::Derived),
         }
     }
 
@@ -138,7 +149,7 @@ impl Cost<'_> {
         let compute = || {
             let of = |lin: &Lin| self.magnitude(lin, context, span);
             let absolute = |lin: &Lin| of(lin).plus(&of(&-lin));
-            match &self.log[symbol].source {
+            let own = match &self.log[symbol].source {
                 Source::Size(name) => Bound::variable(name).into(),
                 Source::Product(left, right) => absolute(left).times(&absolute(right)).and(&self.weighed(symbol, span)),
                 Source::Grows(order) => of(order.growth()),
@@ -150,7 +161,15 @@ impl Cost<'_> {
                     Some(container) => self.size(container, span),
                     None => self.accumulated(*region, symbol, span),
                 },
+                Source::ExtentOf(objects) => self.extent(objects, span),
                 _ => unknown.clone(),
+            };
+            match self.log.lineages.get(&symbol) {
+                _ if own.is_known() => own,
+                Some(Lineage::Length(_, objects)) => {
+                    own.and(&Upper::sum(objects.iter().map(|it| self.longest(*it, span))))
+                }
+                _ => own.and(&self.copied_magnitude(symbol, span)),
             }
         };
         let upper = self.atoms.get(symbol, unknown.clone(), compute);
@@ -178,7 +197,8 @@ impl Cost<'_> {
                     let is_more = [lin.above(Lin::symbol(earlier) + SLACK), lin.above(SLACK)];
                     self.reasoner.solve(&context, &is_more).is_impossible()
                 });
-                Some(if is_tally { self.count(event.at.region) } else { self.magnitude(lin, &context, span) })
+                let own = if is_tally { self.count(event.at.region) } else { self.magnitude(lin, &context, span) };
+                Some(if own.is_known() { own } else { own.and(&self.gathered(lin, &event.at)) })
             }
             _ => None,
         });
@@ -209,6 +229,56 @@ impl Cost<'_> {
         })
     }
 
+    /// The greatest length of an array that may have gaps.
+    fn extent(&self, objects: &[ObjectId], span: Span) -> Upper {
+        let (mut objects, mut at, mut all) =
+            (IndexSet::<ObjectId>::from_iter(objects.iter().copied()), 0, Upper::constant());
+        while let Some(&object) = objects.get_index(at) {
+            at += 1;
+            all = all.plus(&match self.log[object].origin {
+                Origin::Fresh => Upper::constant(),
+                _ => self.size(object, span),
+            });
+            for event in &self.log.events {
+                let bound = |length: &Lin| self.magnitude(length, &self.reasoner.at(&event.at.facts), span);
+                all = all.plus(&match &event.what {
+                    EventKind::Puts { object: own, key: Key::Keys, value, .. } if *own == object => {
+                        value.measure.as_ref().filter(|_| value.is(kinds::NUMBER)).map_or(Upper::NONE, bound)
+                    }
+                    // A copy is as long as its source.
+                    EventKind::Creates { object: own, length } if *own == object => {
+                        match length.as_symbol().map(|it| &self.log[it].source) {
+                            Some(Source::ExtentOf(sources) | Source::LengthOf(sources)) => {
+                                objects.extend(sources);
+                                continue;
+                            }
+                            _ => bound(length),
+                        }
+                    }
+                    EventKind::Grows { object: own, length, growth } if *own == object => match growth {
+                        Growth::By(added) => self.summed(event, added),
+                        Growth::AtIndex => bound(length),
+                        Growth::ByKey(_) if self.is_initial(object, event) => bound(length),
+                        Growth::ByKey(_) if self.log[object].kind != ObjectKind::Data(Shape::Array) => Upper::NONE,
+                        Growth::ByKey(_) => Upper::constant(),
+                    },
+                    _ => continue,
+                });
+            }
+        }
+        if objects.iter().all(|it| matches!(self.log[*it].kind, ObjectKind::Data(_))) { all } else { Upper::NONE }
+    }
+
+    /// The same as [`Self::size`], where the lengths within a tree have no names of their own.
+    fn longest(&self, object: ObjectId, span: Span) -> Upper {
+        let info = &self.log[object];
+        match info.tree.filter(|_| !info.resized) {
+            Some(tree) => self.magnitude(&Lin::symbol(tree), &[], span),
+            None if info.origin == Origin::Fresh && matches!(info.kind, ObjectKind::Data(_)) => self.size(object, span),
+            None => Upper::NONE,
+        }
+    }
+
     /// The most elements that one object ever holds.
     pub(super) fn size(&self, object: ObjectId, span: Span) -> Upper {
         let unknown = Upper::Unknown(span, "no bound is known for the size of this collection");
@@ -217,20 +287,29 @@ impl Cost<'_> {
             let first = match info.origin {
                 Origin::Fresh | Origin::Module => Upper::constant(),
                 Origin::Input(_) => Bound::variable(&info.name).into(),
-                _ => return unknown,
+                _ => return unknown.clone(),
             };
             if info.origin == Origin::Module && self.flow.changing.contains(&object) {
-                return unknown;
+                return unknown.clone();
             }
             let keys = self.growth_of(object).filter_map(|(.., growth)| growth).map(|growth| match growth {
                 Growth::ByKey(key) => key_count(key),
                 _ => f64::INFINITY,
             });
-            let after = |(event, length, growth)| self.size_after(object, event, length, growth);
+            // A collection that gets its keys as it is made has as many as that write allows.
+            let is_keyed = |it: (&Event, _, Option<&Growth>)| {
+                self.is_initial(object, it.0) && matches!(it.2, Some(Growth::ByKey(_)))
+            };
+            let is_keyed_at_once =
+                self.growth_of(object).any(is_keyed) && matches!(info.kind, ObjectKind::Data(Shape::Set | Shape::Map));
+            let after = |(event, length, growth): (_, _, Option<&Growth>)| match growth {
+                None if is_keyed_at_once => Upper::constant(),
+                _ => self.size_after(object, event, length, growth),
+            };
             let size = match keys.reduce(f64::max).is_some_and(|most| most <= FEW_KEYS) {
                 true => first,
                 false => {
-                    let own = self.size_by_copies(object, span);
+                    let own = self.size_by_copies(object, span).filter(Upper::is_known);
                     own.unwrap_or_else(|| Upper::sum(self.growth_of(object).map(after))).plus(&first)
                 }
             };
@@ -241,9 +320,16 @@ impl Cost<'_> {
     fn size_after(&self, object: ObjectId, event: &Event, length: &Lin, growth: Option<&Growth>) -> Upper {
         let (context, span) = (self.reasoner.at(&event.at.facts), event.at.span);
         let mut size = self.magnitude(length, &context, span);
+        if let Some(Growth::ByKey(key)) = growth.filter(|_| !size.is_known() && self.runs_in_order) {
+            let own = key.measure.clone().filter(|_| key.is(kinds::NUMBER)).or(key.identity.map(Lin::symbol));
+            size = own.map_or(size.clone(), |own| size.and(&self.variety(&own, &event.at.facts, RegionId::ROOT, span)));
+        }
         let added = match growth {
             Some(Growth::By(added)) => added.clone(),
             Some(Growth::ByKey(_)) if !self.is_initial(object, event) => Lin::from(1),
+            Some(Growth::AtIndex) if !size.is_known() => {
+                return size.and(&self.as_long_as_another(object, length, &context, span));
+            }
             _ => return size,
         };
         if let Some(Growth::ByKey(key)) = growth {
@@ -257,27 +343,27 @@ impl Cost<'_> {
         size.and(&per_object).and(&self.total(&event.at.facts, &event.at.facts, event.at.region, &added, &each))
     }
 
+    /// A row that grows to no more than the length of one of its like makes none of them the longest.
+    fn as_long_as_another(&self, object: ObjectId, length: &Lin, context: &[Fact], span: Span) -> Upper {
+        let others = self.reasoner.relevant(context, &[length.above(0)]).1.into_iter().find_map(|symbol| {
+            let Source::LengthOf(objects) = &self.log[symbol].source else { return None };
+            (objects.contains(&object) && self.reasoner.proves(context, &length.at_most(Lin::symbol(symbol))))
+                .then_some(objects)
+        });
+        others.map_or(Upper::NONE, |all| {
+            Upper::sum(all.iter().filter(|it| **it != object).map(|it| self.size(*it, span)))
+        })
+    }
+
     /// `new Set(items)` gets all its keys at once.
     pub(super) fn is_initial(&self, object: ObjectId, event: &Event) -> bool {
         self.log[object].span == Some(event.at.span)
     }
 
-    fn distinct_keys(&self, key: &crate::analysis::flow::value::Value, context: &[Fact], span: Span) -> Upper {
+    fn distinct_keys(&self, key: &Value, context: &[Fact], span: Span) -> Upper {
         let spread = |lin: &Lin| self.by_any_limit(lin, context, span).plus(&self.by_any_limit(&-lin, context, span));
         match (&key.measure, &key.determined_by) {
-            (Some(number), _) if key.is(crate::analysis::flow::value::kinds::NUMBER) && key.range.whole => {
-                let is_few = |low: i128| {
-                    self.reasoner.proves(context, &number.at_least(low))
-                        && self.reasoner.proves(context, &number.at_most(low + FEW_KEYS as i128))
-                };
-                let range = spread(number);
-                // A range that is constant but vast is no limit that anyone means.
-                if range.is_constant() && !is_few(-(FEW_KEYS as i128) / 2) && !is_few(0) {
-                    Upper::Unknown(span, UNBOUNDED)
-                } else {
-                    range
-                }
-            }
+            (Some(number), _) if key.is(kinds::NUMBER) && key.range.whole => self.spread(number, context, span),
             (_, Some(symbols))
                 if symbols.iter().all(|symbol| self.log[*symbol].whole && self.head(*symbol).is_some()) =>
             {

@@ -1,39 +1,30 @@
 //! Answers that are worked out once, where questions may depend on each other in a circle.
+//!
+//! A question that comes up while it is being answered gets a stand-in, which is safe but weak. The outermost question is
+//! then asked again, with the answers of the last round for stand-ins, until none of them changes.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-/// After this many circles, answers are kept even if they were worked out within one.
-const MOST_CIRCLES: u32 = 300;
+const MOST_ROUNDS: usize = 4;
 
-enum Entry<V> {
-    Underway {
-        depth: u32,
-    },
-    /// It rests on a stand-in for the question at `depth`, so it lasts only until the next circle is closed.
-    Provisional {
-        value: V,
-        depth: u32,
-        circles: u32,
-    },
-    Done(V),
+struct Entry<V> {
+    value: V,
+    /// The round that gave it, unless it rests on no stand-in.
+    round: Option<usize>,
+    is_underway: bool,
 }
 
 /// The questions that are underway, in all the tables that ask each other.
 #[derive(Default)]
 pub struct Inquiry {
     depth: Cell<u32>,
-    /// The outermost question whose stand-in the current answer rests on.
-    rests_on: Cell<Option<u32>>,
-    circles: Cell<u32>,
-}
-
-impl Inquiry {
-    fn rest_on(&self, depth: u32) {
-        self.rests_on.set(Some(self.rests_on.get().map_or(depth, |known| known.min(depth))));
-    }
+    /// For each round that has ended, whether its answers were kept.
+    rounds: RefCell<Vec<bool>>,
+    rests_on_stand_in: Cell<bool>,
+    has_news: Cell<bool>,
 }
 
 pub struct Memo<K, V> {
@@ -41,41 +32,47 @@ pub struct Memo<K, V> {
     inquiry: Rc<Inquiry>,
 }
 
-impl<K: Clone + Eq + std::hash::Hash, V: Clone> Memo<K, V> {
+impl<K: Clone + Eq + std::hash::Hash, V: Clone + PartialEq> Memo<K, V> {
     pub fn new(inquiry: &Rc<Inquiry>) -> Self {
         Self { entries: RefCell::default(), inquiry: inquiry.clone() }
     }
 
-    /// While `compute` runs, asking for the same key gives `stand_in`.
-    pub fn get(&self, key: K, stand_in: V, compute: impl FnOnce() -> V) -> V {
+    /// While `compute` first runs, asking for the same key gives `stand_in`.
+    pub fn get(&self, key: K, stand_in: V, compute: impl Fn() -> V) -> V {
         let inquiry = &self.inquiry;
-        match self.entries.borrow().get(&key) {
-            Some(Entry::Done(known)) => return known.clone(),
-            Some(Entry::Underway { depth }) => {
-                inquiry.rest_on(*depth);
-                return stand_in;
+        for tries in 1.. {
+            let value = self.in_this_round(&key, &stand_in, &compute);
+            if inquiry.depth.get() > 0 || !inquiry.rests_on_stand_in.take() {
+                return value;
             }
-            Some(Entry::Provisional { value, depth, circles }) if *circles == inquiry.circles.get() => {
-                inquiry.rest_on(*depth);
-                return value.clone();
+            let is_settled = !inquiry.has_news.take() || tries == MOST_ROUNDS;
+            inquiry.rounds.borrow_mut().push(is_settled);
+            if is_settled {
+                return value;
             }
-            _ => {}
         }
-        let (own, outer) = (inquiry.depth.replace(inquiry.depth.get() + 1), inquiry.rests_on.take());
-        self.entries.borrow_mut().insert(key.clone(), Entry::Underway { depth: own });
-        let value = compute();
-        inquiry.depth.set(own);
-        let entry = match inquiry.rests_on.replace(outer) {
-            Some(depth) if depth < own && inquiry.circles.get() < MOST_CIRCLES => {
-                inquiry.rest_on(depth);
-                Entry::Provisional { value: value.clone(), depth, circles: inquiry.circles.get() }
+        stand_in
+    }
+
+    fn in_this_round(&self, key: &K, stand_in: &V, compute: &dyn Fn() -> V) -> V {
+        let (inquiry, round) = (&self.inquiry, self.inquiry.rounds.borrow().len());
+        let earlier = match self.entries.borrow().get(key) {
+            Some(known) if known.is_underway || known.round == Some(round) => {
+                inquiry.rests_on_stand_in.set(true);
+                return known.value.clone();
             }
-            closed => {
-                inquiry.circles.set(inquiry.circles.get() + u32::from(closed.is_some()));
-                Entry::Done(value.clone())
-            }
+            Some(known) if known.round.is_none_or(|own| inquiry.rounds.borrow()[own]) => return known.value.clone(),
+            known => known.map_or(stand_in, |known| &known.value).clone(),
         };
-        self.entries.borrow_mut().insert(key, entry);
+        self.entries.borrow_mut().insert(key.clone(), Entry { value: earlier.clone(), round: None, is_underway: true });
+        let outer = inquiry.rests_on_stand_in.take();
+        inquiry.depth.set(inquiry.depth.get() + 1);
+        let value = compute();
+        inquiry.depth.set(inquiry.depth.get() - 1);
+        let is_provisional = inquiry.rests_on_stand_in.replace(outer || inquiry.rests_on_stand_in.get());
+        inquiry.has_news.set(inquiry.has_news.get() || (is_provisional && value != earlier));
+        let entry = Entry { value: value.clone(), round: is_provisional.then_some(round), is_underway: false };
+        self.entries.borrow_mut().insert(key.clone(), entry);
         value
     }
 

@@ -3,9 +3,15 @@
 //! A cost is a sum of parts, one per loop, built-in, container or recursion. Each part has an upper bound, which
 //! holds for every input, and on demand a lower bound, which some input reaches.
 
+mod arguments;
+mod backtracking;
 mod capacity;
+mod copies;
 mod counts;
+mod credits;
 mod feasibility;
+mod forests;
+mod gates;
 mod lower;
 mod magnitude;
 mod memo;
@@ -13,14 +19,21 @@ pub mod passes;
 mod ranks;
 mod recursion;
 mod refutation;
+mod repeats;
+mod results;
+mod series;
 mod space;
 #[cfg(test)]
 mod tests;
+mod trees;
 mod upper;
 mod weights;
 
 use std::rc::Rc;
 
+pub use self::arguments::Argument;
+pub use self::credits::Credit;
+use self::gates::Gate;
 pub use self::lower::Direction;
 use self::memo::Memo;
 use self::ranks::Rank;
@@ -37,6 +50,8 @@ pub struct Cost<'f> {
     reasoner: Reasoner<'f>,
     replays: &'f dyn Reachability,
     is_eager: bool,
+    /// No code waits while other code runs.
+    runs_in_order: bool,
     ranks: Memo<RegionId, Option<Rank>>,
     counts: Memo<RegionId, Upper>,
     sizes: Memo<ObjectId, Upper>,
@@ -44,6 +59,9 @@ pub struct Cost<'f> {
     atoms: Memo<Symbol, Upper>,
     instances: Memo<ObjectId, Upper>,
     can_be_large: Memo<(Symbol, Direction), bool>,
+    bindings: Memo<Symbol, Upper>,
+    gates_by_store: Memo<Symbol, Vec<Gate>>,
+    credits: Memo<([usize; 2], RegionId), Vec<(Credit, Upper)>>,
 }
 
 pub struct Part<'f> {
@@ -68,7 +86,7 @@ impl<'f> Cost<'f> {
         for _ in 0..2 {
             let has_details = |id: &RegionId| flow.log[*id].edges.iter().any(|edge| edge.at.facts.has_elements_in(*id));
             let regions = flow.log.entered().map(|(_, id)| id).filter(|id| !cost.is_detailed(*id)).filter(has_details);
-            let open: Vec<RegionId> = regions.filter(|id| !cost.trips(*id).is_known()).collect();
+            let open: Vec<RegionId> = regions.filter(|id| !cost.counted_trips(*id).is_known()).collect();
             if !open.is_empty() {
                 cost = Self::with_details(flow, replays, [open, cost.reasoner.detailed].concat());
             }
@@ -90,6 +108,7 @@ impl<'f> Cost<'f> {
             reasoner,
             replays,
             is_eager: flow.is_eager(),
+            runs_in_order: !flow.log.overlaps,
             ranks: Memo::new(&inquiry),
             counts: Memo::new(&inquiry),
             sizes: Memo::new(&inquiry),
@@ -97,6 +116,9 @@ impl<'f> Cost<'f> {
             atoms: Memo::new(&inquiry),
             instances: Memo::new(&inquiry),
             can_be_large: Memo::new(&inquiry),
+            bindings: Memo::new(&inquiry),
+            gates_by_store: Memo::new(&inquiry),
+            credits: Memo::new(&inquiry),
         }
     }
 

@@ -189,7 +189,7 @@ impl<'f> Cost<'f> {
                     .log
                     .enclosing(innermost)
                     .filter(is_long)
-                    .filter_map(|id| self.log[id].heads.first())
+                    .filter_map(|id| self.log[id].heads.iter().find(|head| head.role == Role::Measure))
                     .map(|head| head.symbol)
                     .min();
                 let moving: Vec<Symbol> = index

@@ -9,7 +9,7 @@ use crate::solver::linear::{Fact, Lin, Symbol};
 /// Heads beyond this many are not combined.
 const MOST_COMBINED: usize = 6;
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Rank {
     /// Falls at every step.
     pub measure: Lin,
@@ -28,6 +28,12 @@ impl Region {
 impl Cost<'_> {
     /// The most iterations of one run of a loop, or the greatest depth of a recursion.
     pub fn trips(&self, id: RegionId) -> Upper {
+        let trips = self.counted_trips(id);
+        if trips.is_known() { trips } else { trips.and(&self.count(id)) }
+    }
+
+    /// The same, as far as its own variables tell.
+    pub(super) fn counted_trips(&self, id: RegionId) -> Upper {
         let region = &self.log[id];
         let why = if region.kind == RegionKind::Loop {
             "no counter was found that limits the steps of this loop"
@@ -43,6 +49,20 @@ impl Cost<'_> {
 
     pub(super) fn rank(&self, id: RegionId) -> Option<Rank> {
         self.ranks.get(id, None, || self.find_rank(&self.log[id]))
+    }
+
+    /// Whether these variables alone tell a region's steps apart, as a sum of them falls in each.
+    pub(super) fn falls_with(&self, id: RegionId, variables: &[Symbol]) -> bool {
+        let region = &self.log[id];
+        let own = region.tracked().filter(|head| variables.contains(&head.symbol)).map(|head| Lin::symbol(head.symbol));
+        let signed: Vec<Lin> = own.flat_map(|own| [-&own, own]).collect();
+        let steady: Vec<&Lin> =
+            signed.iter().filter(|it| self.every_step(region, it, |now, next| next.at_most(now))).collect();
+        let falls = |lin: &Lin| self.every_step(region, lin, |now, next| next.below(now));
+        falls(&steady.into_iter().fold(Lin::default(), |sum, it| sum + it))
+            || self
+                .rank(id)
+                .is_some_and(|rank| rank.measure.symbols().all(|it| variables.contains(&it)) && falls(&rank.measure))
     }
 
     /// Whether `claim` holds of the value of `lin` before and after every step.
@@ -79,7 +99,7 @@ impl Cost<'_> {
 
     fn find_rank(&self, region: &Region) -> Option<Rank> {
         let span = region.span.filter(|_| !region.edges.is_empty())?;
-        if let Some(rank) = self.euclid(region, span) {
+        if let Some(rank) = self.euclid(region, span).or_else(|| self.set_bits(region, span)) {
             return Some(rank);
         }
         let signed: Vec<Lin> =
@@ -135,6 +155,19 @@ impl Cost<'_> {
                 let [first, second] =
                     [top, bottom].map(|side| region.at_entry(side)).map(|side| size(&side).plus(&size(&-side)));
                 Rank { measure: own.clone(), geometric: Some(own.clone()), trips: first.and(&second).map(Bound::log) }
+            })
+        })
+    }
+
+    /// `x &= x - 1` takes a step for each bit of `x` that is set, of which there are 32 at most.
+    fn set_bits(&self, region: &Region, span: Span) -> Option<Rank> {
+        let [edge] = &region.edges[..] else { return None };
+        region.tracked().find_map(|head| {
+            let own = Lin::symbol(head.symbol);
+            let clears = matches!(&self.log[region.after(edge, &own).as_symbol()?].source, Source::LowestBitCleared(it) if *it == own);
+            (clears && self.reasoner.proves(&self.reasoner.at(&edge.at.facts), &own.equals(0).negated())).then(|| {
+                let bits = self.by_any_limit(&region.at_entry(&own), &self.reasoner.at(&region.entry), span).map(Bound::log);
+                Rank { measure: Lin::default(), geometric: None, trips: if bits.is_known() { bits } else { Upper::constant() } }
             })
         })
     }

@@ -1,13 +1,13 @@
-//! What a replay must be asked, to take back a lower bound.
+//! What a replay must be asked, to take back a lower bound or to show one.
 
 use super::lower::linear;
 use super::{Cost, Direction, Part, PartKind};
 use crate::analysis::flow::log::*;
-use crate::analysis::flow::{Accused, FLATTENING};
+use crate::analysis::flow::{Accused, FLATTENING, Fit};
 use crate::base::complexity::Bound;
 use crate::solver::linear::Symbol;
 
-impl Cost<'_> {
+impl<'f> Cost<'f> {
     /// Whether replays of growing inputs show a part to stay nearer to `allowed` than to `reached`.
     pub fn is_belied(&self, part: &Part, at: &Point, direction: &Direction, reached: &Bound, allowed: &Bound) -> bool {
         let accused = match part.kind {
@@ -34,6 +34,39 @@ impl Cost<'_> {
                     .any(|list| self.filled(list, direction).is_some_and(|(size, at)| stops_growing((list, size, at)))),
                 _ => false,
             }
+    }
+
+    /// One of these parts that replays show to outgrow a bound.
+    pub fn outgrown<'p>(
+        &self,
+        parts: &[&'p Part<'f>],
+        direction: &Direction,
+        allowed: &Bound,
+    ) -> Option<(&'p Part<'f>, Fit)> {
+        let accuse = |part: &&'p Part<'f>| {
+            let accused = match part.kind {
+                _ if direction.limit(&part.upper).is_some_and(|limit| limit.within(allowed)) => return None,
+                PartKind::Repeats(id) if self.log[id].kind != RegionKind::Comparisons => Accused::Steps(part.at.span),
+                PartKind::Builtin(Event { what: EventKind::Work { kind, name, .. }, .. })
+                    if *kind != Work::AtMost && name != FLATTENING =>
+                {
+                    Accused::Steps(part.at.span)
+                }
+                PartKind::Stack(_) => Accused::Depth(part.at.span),
+                PartKind::Holds(object) if self.is_scratch(object) => self.memory_of(object, part.at),
+                _ => return None,
+            };
+            Some((*part, accused))
+        };
+        let (parts, accused): (Vec<&Part>, Vec<Accused>) = parts.iter().filter_map(accuse).unzip();
+        let degree = allowed.degree().filter(|_| self.is_eager && !accused.is_empty() && self.runs_in_order)?;
+        self.replays.outgrows(&accused, &direction.0, degree).map(|fit| (parts[fit.accused], fit))
+    }
+
+    /// Whether all that one place makes is the call's own, and none of it is returned.
+    fn is_scratch(&self, object: ObjectId) -> bool {
+        let span = self.log[object].span;
+        self.log[object].origin == Origin::Fresh && !self.flow.returned.iter().any(|it| self.log[*it].span == span)
     }
 
     /// The containers with whose lengths a region starts, if it shrinks its range by a factor in each step.

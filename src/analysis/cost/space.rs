@@ -198,7 +198,7 @@ impl<'f> Cost<'f> {
         if is_proportional && is_only_in_variables && !self.may_be_kept_waiting(id) {
             self.frames(self.log[id].parent).times(size)
         } else {
-            Upper::Known(Vec::new())
+            Upper::NONE
         }
     }
 
@@ -257,6 +257,11 @@ impl<'f> Cost<'f> {
         self.holders(object).filter(keeps).filter_map(|(holder, _)| {
             self.filled(holder, direction).filter(|(size, _)| !size.is_constant()).map(|(size, at)| (holder, size, at))
         })
+    }
+
+    /// The last point that makes one of these objects or adds to it.
+    pub fn last_growth(&self, object: ObjectId) -> Option<&'f Point> {
+        self.events_of(object).last().map(|event| &event.at)
     }
 
     fn events_of(&self, target: ObjectId) -> impl Iterator<Item = &'f Event> {
@@ -400,7 +405,7 @@ impl<'f> Cost<'f> {
     fn trims(&self, object: ObjectId) -> bool {
         let finds_key = |known: &PathCondition| {
             let PathCondition::Test(symbol, outcome) = known else { return false };
-            matches!(&self.log[*symbol].source, Source::Test(Test { probe: Some(probe), .. }, _) if probe.lookup.presence && probe.on_miss != *outcome)
+            matches!(&self.log[*symbol].source, Source::Test(Test { probe: Some(probe), .. }, _) if probe.lookup.presence && probe.on_miss == Some(!*outcome))
         };
         let mut deletions =
             self.log.events.iter().filter(|event| matches!(event.what, EventKind::Shrinks(found) if found == object));

@@ -5,9 +5,9 @@ use crate::frontend::ir::Span;
 
 const MOST_OPTIONS: usize = 6;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Upper {
-    /// Each of these holds. Never empty.
+    /// Each of these holds.
     Known(Vec<Bound>),
     Unknown(Span, &'static str),
 }
@@ -19,6 +19,9 @@ impl From<Bound> for Upper {
 }
 
 impl Upper {
+    /// No bound, for a reason that another argument will give.
+    pub const NONE: Self = Self::Known(Vec::new());
+
     pub fn constant() -> Self {
         Bound::ONE.into()
     }

@@ -75,7 +75,19 @@ impl Cost<'_> {
         if self.log[object].origin != Origin::Fresh {
             return Upper::Unknown(span, UNKNOWN);
         }
-        Upper::sum(self.growth_of(object).map(|(event, length, growth)| match growth {
+        Upper::sum(
+            self.growth_of(object)
+                .filter(|it| it.2.is_none())
+                .map(|(made, ..)| self.visits(&made.at.facts, made.at.region)),
+        )
+        .plus(&self.ever_added(object, &|_| false))
+    }
+
+    /// The same, where an object that stays empty counts for nothing.
+    pub(super) fn ever_added(&self, object: ObjectId, is_left_out: &dyn Fn(&Event) -> bool) -> Upper {
+        let growth =
+            self.growth_of(object).filter(|(_, length, growth)| growth.is_some() || length.as_constant() != Some(0));
+        Upper::sum(growth.filter(|it| !is_left_out(it.0)).map(|(event, length, growth)| match growth {
             Some(Growth::By(added)) => self.summed(event, added),
             Some(Growth::ByKey(_)) if !self.is_initial(object, event) => self.summed(event, &Lin::from(1)),
             _ => self.summed(event, length),

@@ -4,6 +4,7 @@
 
 use super::interpreter::Interpreter;
 use super::log::*;
+use super::state::PathCondition;
 use super::value::{SMALL, Value, kinds, provenance, traits};
 use crate::analysis::reasoner::Reasoner;
 use crate::base::interval::Interval;
@@ -50,6 +51,11 @@ impl Interpreter<'_> {
             BinaryOp::Exp if right.constant() == Some(2.0) => self.multiple(left, left),
             BinaryOp::Exp if right.constant() == Some(0.5) => self.root(left),
             BinaryOp::Exp => {
+                // It is not folded, as engines round it in different ways, but it may be a cap all the same.
+                left.constant()
+                    .zip(right.constant())
+                    .into_iter()
+                    .for_each(|(a, b)| self.constants.add(&Value::number(a.powf(b).round())));
                 let range = if left.range.low > 0.0 { NOT_NEGATIVE } else { Interval::ALL };
                 let own =
                     (left.traits | right.traits) & traits::NAN | nan_if(left.range.low < 0.0 && !right.range.whole);
@@ -97,6 +103,9 @@ impl Interpreter<'_> {
 
     fn quotient(&mut self, left: &Value, right: &Value) -> Value {
         let range = left.range.over(right.range);
+        if let Some(exact) = self.cofactor(left, right, range) {
+            return exact;
+        }
         let measure =
             left.measure.as_ref().zip(right.measure.as_ref()).map(|(top, bottom)| match bottom.as_constant() {
                 Some(divisor) if divisor != 0 && divisor.abs() < 1 << 32 => {
@@ -115,6 +124,22 @@ impl Interpreter<'_> {
         let own =
             left.traits | right.traits & traits::NAN | nan_if(is_nan) | if by_zero { traits::INFINITE } else { 0 };
         computed(range, measure, own, false)
+    }
+
+    /// A quotient of whole numbers that a test has shown to leave no remainder.
+    fn cofactor(&mut self, left: &Value, right: &Value, range: Interval) -> Option<Value> {
+        let (top, bottom) = (left.measure.as_ref()?, right.measure.as_ref()?);
+        let divides = |known: &PathCondition| {
+            let Some(Fact::Zero(rest)) = known.fact() else { return false };
+            rest.as_symbol()
+                .is_some_and(|it| matches!(&self.log[it].source, Source::Remainder(a, b) if a == top && b == bottom))
+        };
+        let is_plain = left.range.whole && right.range.whole && left.range.low >= 0.0 && right.range.low >= 2.0;
+        (is_plain && self.state.facts.iter().take(16).any(divides)).then_some(())?;
+        let range = Interval { whole: true, ..range.rounded() };
+        let own = self.symbol(Source::Cofactor, range, true);
+        self.define(&own, vec![(&own * 2).at_most(top), Fact::any([own.at_least(1), top.at_most(0)])]);
+        Some(computed(range, Some(own), left.traits | right.traits, false))
     }
 
     fn remainder(&mut self, left: &Value, right: &Value) -> Value {
@@ -194,7 +219,20 @@ impl Interpreter<'_> {
         let is_linear = is_shift && (shifts_right || op == BinaryOp::LShift || (op == BinaryOp::BitOr && shift == 0.0));
         let is_big = left.kinds == kinds::BIGINT;
         if !is_linear {
-            return rough_bits(op, left, right, is_big);
+            let bits = rough_bits(op, left, right, is_big);
+            let sides = left
+                .measure
+                .as_ref()
+                .zip(right.measure.as_ref())
+                .filter(|_| op == BinaryOp::BitAnd && bits.range.count() > 2.0);
+            let whole = sides.and_then(|(a, b)| {
+                [(a, b), (b, a)].into_iter().find(|(own, less)| (*own - *less).as_constant() == Some(1))
+            });
+            let is_count = [left, right].iter().all(|it| it.range.whole) && !is_big;
+            let measure = whole
+                .filter(|_| is_count)
+                .map(|(own, _)| self.symbol(Source::LowestBitCleared(own.clone()), bits.range, true));
+            return Value { measure, ..bits };
         }
         let whole = self.rounded(left, Rounding::Trunc);
         let operand = if op == BinaryOp::LShift { self.multiple(&whole, &scale) } else { whole };

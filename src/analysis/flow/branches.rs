@@ -3,6 +3,7 @@
 use super::comparisons::is_test;
 use super::interpreter::Interpreter;
 use super::log::*;
+use super::marks::Question;
 use super::state::{Key, PathCondition, State};
 use super::value::{Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
@@ -94,6 +95,7 @@ impl Interpreter<'_> {
     pub fn split_on(&mut self, Outcomes { holds, fails, is_exact }: Outcomes, test: Test) -> State {
         self.symbol(Source::Test(test, self.region), Interval::INTEGERS, false);
         let symbol = self.log.symbols.len() as Symbol - 1;
+        self.await_answer(symbol);
         let mut failed = self.state.clone();
         for (state, outcome, fact) in [(&mut self.state, true, holds), (&mut failed, false, fails)] {
             state.facts.push(PathCondition::Test(symbol, outcome));
@@ -138,21 +140,27 @@ impl Interpreter<'_> {
         !is_element(value) && value.measure.as_ref().is_some_and(|measure| measure.symbols().all(is_tight))
     }
 
-    /// `miss` is the outcome that means "no entry", with the numbers that would be taken for none.
-    pub fn test_of(&self, value: &Value, miss: Option<(bool, Interval)>) -> Test {
+    pub fn test_of(&self, value: &Value, probe: Option<Probe>) -> Test {
         let latched = value.latch.is_some_and(|region| self.log.enclosing(self.region).any(|found| found == region));
-        let probe = value.lookup.clone().zip(miss).map(|(lookup, (on_miss, sentinels))| Probe {
-            sentinels: if lookup.presence { Interval::EMPTY } else { sentinels },
-            lookup,
-            on_miss,
-        });
         let unsteered = value.provenance & (provenance::LOOSE | provenance::DATA) == provenance::LOOSE;
         Test {
             doubtful: latched || unsteered || value.provenance & provenance::TABLE != 0,
             on_data: is_element(value),
+            is_timeless: self.is_timeless(value),
+            reads: numbers_behind(&[value]),
             probe,
             ..Test::default()
         }
+    }
+
+    pub fn is_timeless(&self, value: &Value) -> bool {
+        let is_given = |symbol: Symbol| matches!(self.log[symbol].source, Source::Size(_) | Source::Data);
+        let is_datum = value.provenance & provenance::DATA != 0 && value.is(kinds::STRING) && value.texts.is_empty();
+        value.is_constant()
+            || is_datum
+            || !value.may_be(!kinds::NULLISH)
+            || value.lookup.as_ref().is_some_and(|it| it.presence)
+            || (value.is(kinds::NUMBER) && value.measure.as_ref().is_some_and(|own| own.symbols().all(is_given)))
     }
 
     pub fn falsy_part(&self, value: &Value) -> Value {
@@ -179,9 +187,10 @@ impl Interpreter<'_> {
         let is_plain = (!value.may_be(kinds::NULLISH) || value.is_untyped()) && !value.has(traits::NAN);
         let fails = measure.filter(|_| is_plain).map(|lin| lin.equals(0));
         let is_linear = fails.is_some() && self.is_measured_tightly(value);
-        let test = Test { is_linear, ..self.test_of(value, Some((false, Interval::point(0.0)))) };
+        let test = Test { is_linear, ..self.test_of(value, self.probe(value, Question::IsTruthy, Some(false))) };
         let is_exact = self.is_measured_exactly(value) && !value.may_be(kinds::SYMBOL);
-        let failed = self.split_on(Outcomes { holds, fails, is_exact }, test);
+        let mut failed = self.split_on(Outcomes { holds, fails, is_exact }, test);
+        self.note_nullness(value, false, &mut failed);
         self.is_present(value);
         let failed = self.narrow_both(source, truthy, value.narrowed(falsy.kinds, false), failed);
         self.after_miss(value, failed, source)
@@ -193,7 +202,14 @@ impl Interpreter<'_> {
         if inside.is_never() || outside.is_never() {
             return self.decided_for(&[value], outside.is_never());
         }
-        let failed = self.fork(self.test_of(value, Some((true, Interval::EMPTY))));
+        let test = self.test_of(value, self.probe(value, Question::IsOfKinds(kinds), Some(true)));
+        let mut failed = self.fork(Test {
+            is_timeless: test.is_timeless || value.lookup.as_ref().is_some_and(|it| self.log[it.table].is_altered),
+            ..test
+        });
+        if !outside.may_be(kinds::NULLISH) {
+            self.note_nullness(value, true, &mut failed);
+        }
         let failed = self.narrow_both(source, inside, outside, failed);
         let passed = self.flip(failed);
         if kinds & value.kinds & kinds::UNDEFINED != 0 {
@@ -255,4 +271,20 @@ fn constant_truth(fact: &Fact) -> Option<bool> {
     let mut is_constant = true;
     fact.each_symbol(&mut |_| is_constant = false);
     is_constant.then(|| Model::default().satisfies(fact))
+}
+
+/// The symbols of some values and of the places that they were read from, or none if one is a datum.
+pub fn numbers_behind(values: &[&Value]) -> Vec<Symbol> {
+    let mut symbols = Vec::new();
+    if values.iter().all(|value| value.provenance & provenance::DATA == 0) {
+        for value in values {
+            symbols.extend(value.measure.iter().flat_map(|it| it.symbols()));
+            value
+                .if_present
+                .iter()
+                .flat_map(|it| it.iter())
+                .for_each(|it| it.each_symbol(&mut |own| symbols.push(own)));
+        }
+    }
+    symbols
 }

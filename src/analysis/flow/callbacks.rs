@@ -5,6 +5,7 @@ use super::expressions::Arguments;
 use super::interpreter::{Interpreter, Target};
 use super::iteration::{BUILT_IN_LOOP, Traversal};
 use super::library::Use;
+use super::lineage::Place;
 use super::log::*;
 use super::state::Key;
 use super::value::{Value, kinds, provenance};
@@ -58,6 +59,7 @@ impl Interpreter<'_> {
         self.state.set(frame, slot.clone(), start);
         let traversal = self.traversal_by(call, count);
         self.traverse(traversal, &mut |this, position| {
+            let first = this.log.symbols.len();
             let (given, may_skip) = this.callback_arguments(call, position, count);
             let step = |this: &mut Self| (this.take_step(call, &callback, given.clone(), results), Value::default()).1;
             match may_skip {
@@ -65,9 +67,14 @@ impl Interpreter<'_> {
                 true => this.maybe(step),
                 false => step(this),
             };
+            if call.is(Member::Every) {
+                this.note_accepted(span, first);
+            }
         });
         let accumulator = self.load(frame, &slot, span).unwrap_or_default();
-        let kept = self.load(results, &Key::Items, span).unwrap_or_default();
+        let (kept, first) = (self.load(results, &Key::Items, span).unwrap_or_default(), self.log.symbols.len());
+        let kept = if self.is_tracing() && kept.is(kinds::NUMBER) { self.measured(kept) } else { kept };
+        let kept = self.as_read(kept, &Value::object(results), Place::Each, first, span);
         self.state.remove(frame, &slot);
         self.state.forget(results);
         self.log.holdings.retain(|(holder, ..)| *holder != results);
@@ -214,7 +221,7 @@ impl Interpreter<'_> {
             _ => return,
         }
         self.loads(results, &result, span);
-        self.put(results, Key::Items, result, true, span);
+        self.put_one(results, Key::Items, result, true, span);
     }
 
     /// An iterator's `map` and its kin call their callback only as the result is read.

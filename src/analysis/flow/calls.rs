@@ -229,7 +229,7 @@ impl Interpreter<'_> {
         let is_awaited = std::mem::take(&mut self.is_awaited);
         self.record(span, EventKind::CallsFunction(function));
         self.note_method_arguments(function, receiver, args);
-        self.count_steps(self.program[function].name_span, Some(1.0));
+        self.count_call(function);
         let callbacks: Vec<ObjectId> =
             args.each().flat_map(Value::objects).filter(|object| self.is_callable(*object)).collect();
         let is_earlier =
@@ -239,6 +239,7 @@ impl Interpreter<'_> {
             earlier.iter().rfind(|at| self.stack[**at].closure == closure && self.stack[**at].callbacks == callbacks);
         if let Some(&depth) = same {
             self.give_up();
+            self.log.overlaps |= self.program[function].is_async && !is_awaited;
             return self.call_again(depth, receiver, args, span);
         }
         if earlier.len() > 2 || self.stack.len() > DEEPEST_CALL {
@@ -258,12 +259,14 @@ impl Interpreter<'_> {
         self.log.holdings.extend(parent.map(|parent| (frame, parent, false)));
         self.stack.push(Activation { closure, function, frame, context, callbacks, recursion: None, yields: None });
         self.bind_parameters(function, receiver, args, span);
+        let writing = self.writing.take();
         let result = self.surely(|this| match (code.is_generator, code.is_async) {
             (true, _) => this.generator(span, |this| this.body()),
             (_, true) => this.async_call(is_awaited, span, |this| this.body()),
             _ => this.body(),
         });
         self.stack.pop();
+        self.writing = writing;
         if !code.has_closures {
             self.state.forget(frame);
             self.state.forget_in_tasks(frame);
@@ -331,12 +334,14 @@ impl Interpreter<'_> {
     /// A recursive call of the activation at `depth`.
     fn call_again(&mut self, depth: usize, receiver: &Value, args: &Arguments, span: Span) -> Value {
         let activation = Activation { recursion: None, ..self.stack[depth].clone() };
-        let Some(summary) = self.stack[depth].recursion.as_ref().map(|recursion| recursion.summary.clone()) else {
+        let Some((summary, region)) = self.stack[depth].recursion.as_ref().map(|it| (it.summary.clone(), it.region))
+        else {
             self.recursive.insert(activation.context);
             self.state.live = false;
             return Value::default();
         };
         let caller = self.state.clone();
+        self.report_unanswered(&caller, region, EventKind::Reenters, span);
         self.state.cells_mut(activation.frame).clear();
         self.stack.push(activation.clone());
         self.bind_parameters(activation.function, receiver, args, span);
@@ -347,8 +352,8 @@ impl Interpreter<'_> {
             recursion.calls.push(call);
             recursion.is_guarded |= self.attempt.is_some();
         }
-        (self.state.calls, self.state.unsaved) = (self.state.calls + 1, true);
-        let result = self.after_call(&summary, true);
+        (self.state.calls, self.recursive_calls) = (self.state.calls + 1, self.recursive_calls + 1);
+        let result = self.after_call(&summary, region, true);
         match (activation.yields, self.program[activation.function].is_async) {
             (Some(sink), _) => Value::object(sink),
             (None, true) => self.promise(&result, &Value::default(), span),

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::interpreter::{Interpreter, UNBOUNDED};
+use super::lineage::Filling;
 use super::log::*;
 use super::state::{Cell, Key};
 use super::value::{Carried, Ref, Table, Trail, Value, kinds, provenance};
@@ -25,7 +26,7 @@ impl Interpreter<'_> {
         if !self.state.pending.is_empty() || self.is_delayed() {
             let stored = value.clone().unwrap_or_else(|| self.absent(object, key));
             let seen = self.read_among_tasks((object, key.clone()), stored);
-            value = value.map(|_| seen);
+            value = value.map(|_| Value { identity: None, ..seen });
         }
         value
     }
@@ -62,7 +63,7 @@ impl Interpreter<'_> {
         let is_constant = matches!(key, Key::Var(var) if self.lazy_constants.contains(var));
         self.mutable_uses += u32::from(self.changing.contains(&object) && !is_constant);
         let mut value = match self.state.get(object, key) {
-            Some(value) => (**value).clone(),
+            Some(value) => (**value).clone().or_unset(),
             None => self.defaults.get(&(object, key.clone()))?.clone(),
         };
         self.spend(value.refs.len() / 2);
@@ -152,8 +153,25 @@ impl Interpreter<'_> {
         self.put(object, key, value, true, span);
     }
 
+    /// The same for a value that goes into one place.
+    pub fn initialise_one(&mut self, object: ObjectId, key: Key, value: Value, span: Span) {
+        self.put_one(object, key, value, true, span);
+    }
+
     /// Stores without noting a write. Unless it is `certain` to happen, the old value may survive.
-    pub fn put(&mut self, object: ObjectId, key: Key, mut value: Value, mut certain: bool, span: Span) {
+    pub fn put(&mut self, object: ObjectId, key: Key, value: Value, certain: bool, span: Span) {
+        self.note_put(object, &key, &value, Filling::Any, span);
+        self.put_back(object, key, value, certain, span);
+    }
+
+    /// The same for a value that goes into one place, or for elements of a list that each do.
+    pub fn put_one(&mut self, object: ObjectId, key: Key, value: Value, certain: bool, span: Span) {
+        self.note_put(object, &key, &value, Filling::One, span);
+        self.put_back(object, key, value, certain, span);
+    }
+
+    /// The same for what the object holds already, and will not hold more often for it.
+    pub fn put_back(&mut self, object: ObjectId, key: Key, mut value: Value, mut certain: bool, span: Span) {
         if !self.state.live {
             return;
         }
@@ -163,6 +181,7 @@ impl Interpreter<'_> {
             self.state.live &= self.fuel > 0;
         }
         self.note_store(object, &key, &value, span);
+        self.note_relink(object, &key, &value, span);
         let may_outlast = !matches!(key, Key::Var(var) if !self.program[var].captured);
         if self.phase == Origin::Module && may_outlast && value.objects().any(|it| self.log[it].aliases_parameters) {
             self.changes_variables("the program keeps `arguments`, through which calls may change a parameter", span);
@@ -204,7 +223,10 @@ impl Interpreter<'_> {
             value = self.pooled(object, key.clone(), value, span);
         }
         if !is_strong || !certain {
-            let fresh = self.log[object].many && certain && !self.has_defaults(object);
+            let sets_newest = certain && self.writes_older != Some(object);
+            let is_alone = !matches!(key, Key::Name(_)) || (sets_newest && self.first_made.contains(&object));
+            let fresh = self.log[object].many && certain && !self.has_defaults(object) && is_alone;
+            let old = old.map(|old| Value { may_be_unset: old.may_be_unset && !sets_newest, ..old });
             value =
                 old.unwrap_or_else(|| if fresh { Value::default() } else { self.absent(object, &key) }).join(&value);
         }
@@ -297,6 +319,7 @@ impl Interpreter<'_> {
         if self.is_arguments(target.object) {
             self.changes_variables("the program writes to `arguments`", span);
         }
+        self.note_alteration(target.object, span);
         let info = &self.log[target.object];
         let involves = |value: &Rc<Value>| {
             std::iter::successors(value.slot.as_ref(), |slot| slot.row.as_ref())

@@ -217,6 +217,7 @@ impl Interpreter<'_> {
         for regex in regexes {
             let resumes = call.row.writes == Writes::Advances
                 && regex.as_ref().is_some_and(|(_, flags)| flags.contains(['g', 'y']));
+            let written = regex.clone();
             let time = regex.map_or(MatchTime::Unknown, |(source, flags)| match call.is(Member::Split) {
                 // It tries every position, whatever the flags say.
                 true => MatchTime::of(&source, &format!("{}g", flags.replace('g', ""))),
@@ -226,7 +227,20 @@ impl Interpreter<'_> {
                 MatchTime::Linear if !resumes => {}
                 MatchTime::Linear | MatchTime::Constant => kind = Work::AtMost,
                 MatchTime::Unknown => {
-                    self.record(call.span, EventKind::UnknownCost("a regex that may backtrack".into()))
+                    // A search makes one attempt at each position.
+                    let is_quadratic = written.is_some_and(|(source, flags)| {
+                        MatchTime::of(&source, &format!("{}y", flags.replace(['g', 'y'], ""))) != MatchTime::Unknown
+                    });
+                    let size = self.size(&call.subject, call.span);
+                    let steps = if is_quadratic {
+                        self.times(size.clone().into(), size.into())
+                    } else {
+                        self.any_length().into()
+                    };
+                    self.work(call.name(), &Value::default(), steps, Work::Backtracking, call.span);
+                    if !is_quadratic {
+                        self.record(call.span, EventKind::UnknownCost("a regex that may backtrack".into()));
+                    }
                 }
             }
         }

@@ -197,7 +197,8 @@ impl Interpreter<'_> {
         self.work("toString", list, size.clone(), Work::Scan, span);
         self.notice_scans_below("toString", list, span);
         let provenance = list.objects().fold(0, |all, object| all | self.contents(object, span).provenance);
-        let text = Value { determined_by: self.determiners(list), form: self.form_of(list), ..self.text_like(size) };
+        let text =
+            Value { determined_by: self.determiners(list), form: self.form_of_text(list, ','), ..self.text_like(size) };
         self.built(text, span).with_provenance(provenance)
     }
 
@@ -369,7 +370,7 @@ impl Interpreter<'_> {
         let mut text = Value {
             texts: value.texts.clone(),
             determined_by: self.determiners(&value),
-            form: self.form_of(&value).map(super::lookups::fingerprint),
+            form: self.form_of(&value).and_then(|own| super::marks::composed(&[&own], "text")),
             ..Value::of(kinds::STRING)
         };
         if value.is_untyped() {

@@ -28,13 +28,13 @@ impl Interpreter<'_> {
         let size = length.measure.clone().unwrap_or_default();
         if value.objects().any(|object| self.log[object].sparse) {
             // Only its number of keys is known, and a walk over it visits the gaps too.
-            return Value::length(self.any_length());
+            return Value::length(self.symbol(Source::ExtentOf(value.objects().collect()), Interval::LENGTHS, true));
         }
         if value.objects().any(is_partial) { Value::length(self.up_to(&size)) } else { length }
     }
 
     pub fn stored_length(&mut self, value: &Value, span: Span) -> Value {
-        let mut lengths = Vec::new();
+        let (mut lengths, first) = (Vec::new(), self.log.symbols.len());
         for object in value.objects() {
             lengths.push(match (&self.log[object].kind, self.log[object].view) {
                 (ObjectKind::Untyped(_), _) => self.untyped_part(object, Key::Length, span),
@@ -72,7 +72,11 @@ impl Interpreter<'_> {
             };
             self.takes(value, length.measure.as_ref(), span);
         }
-        self.measured(length)
+        let length = self.measured(length);
+        if value.objects().any(|object| self.log[object].many) {
+            self.note_length(value, length.measure.clone(), first);
+        }
+        length
     }
 
     /// An untyped value that a test has shown to be a string is measured as a number, which its size limits.
@@ -137,6 +141,12 @@ impl Interpreter<'_> {
             self.peek(object, &Key::Length, span);
             any = any.join(&match self.shape(object) {
                 Some(Shape::Map | Shape::Set) => self.entry_keys(object, span),
+                Some(Shape::Array) if self.is_tracing() && table.refs.len() == 1 => {
+                    let size = self.size_quietly(table, span);
+                    let index = self.up_to(&size);
+                    self.loosen(&index);
+                    Value::length(index)
+                }
                 Some(_) => Value::number_in(Interval::LENGTHS),
                 None => self.untyped_part(object, Key::Items, span),
             });

@@ -3,17 +3,17 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use super::branches::{Outcomes, is_element};
+use super::branches::{Outcomes, is_element, numbers_behind};
 use super::coercion::Hint;
 use super::expressions::Arguments;
 use super::interpreter::Interpreter;
 use super::log::*;
 use super::lookups::{FEW_KEYS, key_count};
+use super::marks::Question;
 use super::operators::kinds_named;
 use super::saturation::relation;
 use super::state::{Key, State};
 use super::value::{Value, kinds, provenance, traits};
-use crate::base::interval::Interval;
 use crate::base::js_value::order;
 use crate::frontend::ir::{Atom, BinaryOp, ExprId, Kind, PROTO, Span, UnaryOp};
 use crate::solver::linear::Fact;
@@ -133,8 +133,11 @@ impl Interpreter<'_> {
         }
         let latch = left.latch.filter(|_| right.is_constant());
         let both = Value { lookup: left.lookup.clone(), latch, ..left.join(&right) };
-        let mut test = self.test_of(&both, right.is_constant().then_some((true, right.range)));
+        let probe = self.probe(&left, Question::Equals(right.clone().into()), right.is_constant().then_some(true));
+        let mut test = self.test_of(&both, probe);
         test.on_data = is_element(&left) || is_element(&right);
+        test.is_timeless = self.is_timeless(&left) && self.is_timeless(&right);
+        test.reads = numbers_behind(&[&left, &right]);
         if !left.refs.is_empty() && !right.refs.is_empty() && !left.is_untyped() && !right.is_untyped() {
             return self.branch_on_identity(source, &left, &right, test);
         }
@@ -218,7 +221,9 @@ impl Interpreter<'_> {
         if others.len() == options.len() || (others.is_empty() && value.kinds == kinds::STRING) {
             return self.decided_for(&[&value], others.len() < options.len());
         }
-        let failed = self.fork(self.test_of(&value, None));
+        let probe = self.probe(&value, Question::Equals(Value::string(text.clone()).into()), None);
+        let failed = self.fork(self.test_of(&value, probe));
+        self.is_present(&value);
         self.narrow_both(source, value.clone(), Value { options: Some(others), ..value }, failed)
     }
 
@@ -229,6 +234,7 @@ impl Interpreter<'_> {
             .find(|kind| sides.iter().all(|side| side.is(*kind) || (side.is_untyped() && *kind == kinds::NUMBER)));
         let measures = left.measure.as_ref().zip(right.measure.as_ref()).filter(|_| comparable.is_some());
         let same = measures.map(|(first, second)| first.equals(second));
+        test.equates = measures.filter(|_| comparable == Some(kinds::NUMBER)).map(|(a, b)| (a.clone(), b.clone()));
         let is_whole_story = (comparable != Some(kinds::STRING) || right.text.as_deref() == Some(""))
             && sides.iter().all(|side| !side.may_be(kinds::NULLISH));
         let from = left.provenance | right.provenance;
@@ -321,7 +327,13 @@ impl Interpreter<'_> {
             limits_size: (is_size(&left) && right.range.is_finite()) || (is_size(&right) && left.range.is_finite()),
             doubtful: from & provenance::DATA == 0 && from & (provenance::TABLE | provenance::LOOSE) != 0,
             on_data: is_element(&left) || is_element(&right),
-            probe: self.test_of(&left, limit.map(|high| (is_low, Interval { high, ..left.range }))).probe,
+            is_timeless: self.is_timeless(&left) && self.is_timeless(&right),
+            reads: numbers_behind(&[&left, &right]),
+            probe: right.constant().and_then(|number| {
+                let order = if is_low { Ordering::Less } else { Ordering::Greater };
+                let question = Question::Compares(number, [order, if on_tie { Ordering::Equal } else { order }]);
+                self.probe(&left, question, limit.map(|_| is_low))
+            }),
             on_tie: (key_count(&left).max(key_count(&right)) <= FEW_KEYS).then_some(on_tie),
             ..Test::default()
         };
@@ -344,10 +356,21 @@ impl Interpreter<'_> {
         }
         let failed = self.split_on(outcomes, test);
         [&left, &right].into_iter().for_each(|side| self.is_present(side));
-        let can_narrow = !left.may_be(kinds::NULL) && !left.range.above(limit.unwrap_or(f64::INFINITY)).is_empty();
+        let is_exact = !left.has(traits::INEXACT) && !left.is_open();
+        let can_narrow =
+            !left.may_be(kinds::NULL) && (is_exact || !left.range.above(limit.unwrap_or(f64::INFINITY)).is_empty());
         match limit.filter(|_| can_narrow).map(|limit| left.with_range(left.range.above(limit))) {
+            Some(high) if !is_low && high.range.is_empty() => {
+                self.state.live = false;
+                failed
+            }
+            Some(high) if high.range.is_empty() => failed,
             Some(high) if is_low => self.narrow_both(source, left, high, failed),
-            Some(high) => self.narrow_both(source, high, left, failed),
+            Some(high) => {
+                // Only a number is above another.
+                let kinds = if high.may_be(kinds::NUMBER) { high.kinds & !kinds::UNDEFINED } else { high.kinds };
+                self.narrow_both(source, Value { kinds, ..high }.without(traits::NAN), left, failed)
+            }
             None => failed,
         }
     }

@@ -7,6 +7,7 @@ use super::callbacks::RESULTS;
 use super::expressions::Arguments;
 use super::interpreter::Interpreter;
 use super::library::Use;
+use super::lineage::Place;
 use super::log::*;
 use super::lookups::{FEW_KEYS, key_count};
 use super::mutation::any_element;
@@ -129,7 +130,14 @@ impl Interpreter<'_> {
         for (key, value) in
             [(Key::Items, &items), (Key::Keys, &keys)].into_iter().filter(|(_, value)| !value.is_never())
         {
-            self.initialise(object, key, value.clone(), span);
+            let own = value.identity.or(value.measure.as_ref().and_then(Lin::as_symbol));
+            let is_copy =
+                own.and_then(|it| self.log.read_of(it)).is_some_and(|it| it.place == Place::Each && it.at.span == span);
+            if is_copy {
+                self.initialise_one(object, key, value.clone(), span)
+            } else {
+                self.initialise(object, key, value.clone(), span)
+            }
         }
         if !keys.is_never() {
             self.notice_new_key(object, &keys);
@@ -169,7 +177,7 @@ impl Interpreter<'_> {
 
     /// The elements of the subject, for a container that holds them all at once.
     fn yielded(&mut self, source: &Value, span: Span) -> Value {
-        self.many_of(span, |this| this.elements(&source.narrowed(!kinds::NULLISH, true), span))
+        self.each_element(&source.narrowed(!kinds::NULLISH, true), span)
     }
 
     /// `Array.from` sees what its callback adds to its source.
@@ -426,12 +434,12 @@ impl Interpreter<'_> {
         }
         let size = self.size(&arrays, span);
         let count = if others.is_never() { size } else { self.up_to(&(size + 1)) };
-        (count, self.elements(&arrays, span).join(&if others.is_never() { Value::default() } else { others }))
+        (count, self.each_element(&arrays, span).join(&if others.is_never() { Value::default() } else { others }))
     }
 
     /// `structuredClone`, which keeps neither prototypes nor accessors.
     pub fn deep_copy(&mut self, value: &Value, span: Span, copies: &mut FxHashMap<ObjectId, ObjectId>) -> Value {
-        let mut copy = Value { refs: Vec::new(), ..value.clone() };
+        let mut copy = Value { refs: Vec::new(), identity: None, form: None, ..value.clone() };
         for found in &value.refs {
             let source = found.object;
             if let Some(known) = copies.get(&source) {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::interpreter::Interpreter;
 use super::log::{Origin, Source};
+use super::marks::Form;
 use super::state::{PathCondition, State};
 use super::value::{Slot, Table, Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
@@ -25,6 +26,14 @@ impl State {
     pub fn refine(&mut self, value: &Value) {
         if self.recent.iter().any(|known| known.slot == value.slot && known.measure == value.measure) {
             self.remember(value);
+        }
+        let path = value.lookup.as_ref().filter(|it| !it.presence && !it.is_type).and_then(|it| it.path.clone());
+        let is_current = |path: &Form| {
+            let is_it = |known: &Value| known.lookup == value.lookup && known.measure == value.measure;
+            self.entries.iter().any(|(own, known)| own == path && is_it(known))
+        };
+        if let Some(path) = path.filter(is_current) {
+            self.note_entry(path, value);
         }
     }
 }

@@ -129,7 +129,12 @@ impl<'p> Module<'p> {
                 literals: signature.literals,
                 ..Input::new(origin(at), param.name.clone(), spans[at])
             };
-            let mut value = interpreter.input(&param.domain, &input);
+            let first = interpreter.log.objects.len();
+            let value = interpreter.input(&param.domain, &input);
+            if value.is_untyped() && interpreter.log.objects.len() == first + 1 {
+                interpreter.plant_tree(first, &param.name);
+            }
+            let mut value = interpreter.as_new(value);
             let inferred = program[code.span.unit].may_infer_code.then_some(Outline::Open);
             if let Some(outline) = own(at).and_then(|param| param.outline.clone()).or(inferred) {
                 interpreter.take_as(&mut value, &outline);
@@ -245,14 +250,17 @@ impl<'p> Module<'p> {
         interpreter.begin(Origin::Fresh);
         interpreter.fuel = if self.survey == Some(Survey::FirstCalls) { CALL_FUEL / 10 } else { CALL_FUEL };
         interpreter.domain_limits.clear();
+        interpreter.traces = signature.for_cost;
         interpreter.interruptions.at_entry = Some(interpreter.state.clone());
         interpreter.watch(signature.watched);
         interpreter.assumptions = signature.assumptions.into();
         let (args, params, main) = self.arguments(interpreter, callable, signature, Origin::Input);
         if let Some(requires) = signature.requires.and_then(|var| self.value_of(var)) {
             let events = interpreter.log.events.len();
+            interpreter.expect_precondition(&requires);
             let holds = interpreter.call(&requires, &Value::undefined(), &args, span);
             interpreter.branch_on_truth(&holds, None);
+            interpreter.preconditions.clear();
             interpreter.state.pending.clear();
             interpreter.jumps.clear();
             interpreter.log.events.truncate(events);
@@ -261,6 +269,8 @@ impl<'p> Module<'p> {
             (interpreter.log.symbols.len() as Symbol, interpreter.log.events.len());
         let result = self.call(interpreter, callable, &args, true);
         interpreter.charge_for_late_lists();
+        interpreter.settle_hopes();
+        interpreter.name_trees();
         let returned = interpreter.reachable(&interpreter.state, result.held());
         let is_part = |event: &&Event| match &event.what {
             EventKind::Creates { length, .. } => length.as_constant().is_none(),

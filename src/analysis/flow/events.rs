@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use super::lineage::Filling;
+use super::links::Hope;
 use super::log::{ContextId, ObjectId, PoolId, RegionId};
+use super::marks::Store;
 use super::sizes::Order;
 use super::state::{Facts, Key};
-use super::value::{Lookup, Ref, Value};
+use super::value::{Ref, Value};
 use crate::base::check_result::Cause;
-use crate::base::interval::Interval;
 use crate::builtins::Effect;
 use crate::frontend::ir::{Atom, FnId, Span};
 use crate::solver::linear::{Lin, Symbol};
@@ -103,13 +105,32 @@ pub enum EventKind {
         room: Lin,
         claim: Claim,
     },
-    /// Stores under a key that numbers determine, as a memo does.
-    Saves {
-        lookup: Lookup,
-        range: Interval,
-        /// The value is null or undefined.
-        erases: bool,
+    /// A number that may well never be negative, as it is near a claim that has failed.
+    Suggests(Lin),
+    /// Stores under a key, in a loop or a recursion.
+    Saves(Rc<Store>),
+    /// Writes to an object in any way, in a loop or a recursion. It has the identity of the one that is written to.
+    Alters(ObjectId, Option<Symbol>),
+    /// Writes to a node of a tree among the arguments.
+    Relinks {
+        node: Option<Symbol>,
+        key: Key,
     },
+    Hopes(Rc<Hope>),
+    /// The measure of what a recursion returns.
+    Gives(Lin),
+    /// A step ends, and has not stored the entry that this test read.
+    LeavesUnanswered(Symbol),
+    /// A recursive call may come to this test again before its entry is stored.
+    Reenters(Symbol),
+    Puts {
+        object: ObjectId,
+        key: Key,
+        value: Rc<Value>,
+        filling: Filling,
+    },
+    /// Moves the elements of a list to other positions.
+    Reorders(ObjectId),
     Pools(PoolId, Lin),
     /// Adds to the lengths of all the strings in a container, taken together.
     Loads(ObjectId, Load),
@@ -174,6 +195,8 @@ pub enum Work {
     Sort,
     /// Costs at most this much, and often less: a comparison of strings.
     AtMost,
+    /// A regex that may backtrack. Only a replay can show that it does.
+    Backtracking,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,6 +1,7 @@
 //! Expressions.
 
 use super::interpreter::Interpreter;
+use super::lineage::Filling;
 use super::log::*;
 use super::lookups::{MANY_KEYS, key_count};
 use super::saturation::marked_if_few;
@@ -60,7 +61,9 @@ impl Interpreter<'_> {
             Kind::Object(properties) => self.record_literal(properties, span),
             Kind::Member { object, key } => {
                 let (object, key) = (self.eval(*object), self.eval_key(*key));
-                self.member(&object, &key, span)
+                let member = self.member(&object, &key, span);
+                self.note_opening(&object);
+                member
             }
             Kind::Item { source, position } => {
                 let source = self.eval(*source);
@@ -204,6 +207,7 @@ impl Interpreter<'_> {
 
     pub fn spread(&mut self, source: &Value, into: &mut Arguments, span: Span) {
         if let Some(all) = self.exact_elements(source, span) {
+            self.count_surely(span, all.len() as f64);
             return all.into_iter().for_each(|element| into.push(element));
         }
         let count = self.open(source, span);
@@ -216,7 +220,10 @@ impl Interpreter<'_> {
         self.work("...", source, count.clone(), Work::Scan, span);
         into.spread_from = source.only_object().filter(|_| into.more.is_none());
         let (earlier, earlier_count) = into.more.take().unwrap_or_default();
-        let elements = self.many_of(span, |this| this.elements(source, span));
+        let elements = self.each_element(source, span);
+        if earlier.is_never() || !into.parts.is_empty() {
+            into.parts.push(elements.clone());
+        }
         into.more = Some((earlier.join(&elements), earlier_count + count));
         into.provenance |= source.provenance & provenance::COPIED;
         self.finish_tasks(source);
@@ -228,7 +235,9 @@ impl Interpreter<'_> {
         if !source.may_be(!kinds::NULLISH)
             && source.objects().all(|object| self.is_list(object) && !has_own_iterator(self, object))
         {
-            return self.member(source, &Value::number(position.into()), span);
+            let element = self.member(source, &Value::number(position.into()), span);
+            self.note_opening(source);
+            return element;
         }
         if let Some(element) = self.exact_item(source, position as usize, span) {
             return element;
@@ -251,14 +260,27 @@ impl Interpreter<'_> {
         let separate = elements.more.is_none() && (elements.fixed.len() <= MOST_SEPARATE || self.is_unrolling());
         for object in array.objects() {
             self.loads_all(object, elements, span);
-            for (at, element) in
-                (0..).zip(elements.fixed.iter().chain(elements.more.iter().map(|(element, _)| element)))
-            {
-                self.initialise(object, if separate { Key::Index(at) } else { Key::Items }, element.clone(), span);
+            if !separate {
+                self.put_all(object, elements, span);
+                continue;
+            }
+            for (at, element) in (0..).zip(&elements.fixed) {
+                self.initialise_one(object, Key::Index(at), element.clone(), span);
             }
         }
         array.provenance |= elements.provenance;
         array
+    }
+
+    /// Adds values to a list, at positions that are not told apart.
+    pub fn put_all(&mut self, list: ObjectId, values: &Arguments, span: Span) {
+        let Some((any, _)) = values.more.as_ref().filter(|_| !values.parts.is_empty()) else {
+            values.fixed.iter().for_each(|value| self.put_one(list, Key::Items, value.clone(), true, span));
+            return values.more.iter().for_each(|(any, _)| self.put(list, Key::Items, any.clone(), true, span));
+        };
+        values.fixed.iter().for_each(|value| self.put_one(list, Key::Items, value.clone(), true, span));
+        values.parts.iter().for_each(|part| self.note_put(list, &Key::Items, part, Filling::One, span));
+        self.put_back(list, Key::Items, any.clone(), true, span);
     }
 
     fn record_literal(&mut self, properties: &[Property], span: Span) -> Value {
@@ -331,7 +353,7 @@ impl Interpreter<'_> {
         for key in replaced.iter().filter(|_| !self.log[object].many).collect::<Vec<_>>() {
             self.state.remove(object, key);
         }
-        self.initialise(object, own, value, span);
+        self.initialise_one(object, own, value, span);
         None
     }
 
@@ -365,6 +387,8 @@ pub struct Arguments {
     pub more: Option<(Value, Lin)>,
     /// The container that `more` is a copy of, if there is just one.
     pub spread_from: Option<ObjectId>,
+    /// The spreads and the single values that make up `more`, if they are known.
+    pub parts: Vec<Value>,
     pub provenance: u16,
 }
 
@@ -375,7 +399,10 @@ impl Arguments {
 
     pub fn push(&mut self, value: Value) {
         match &mut self.more {
-            Some((any, count)) => (*any, *count, self.spread_from) = (any.join(&value), &*count + 1, None),
+            Some((any, count)) => {
+                (*any, *count, self.spread_from) = (any.join(&value), &*count + 1, None);
+                self.parts.extend((!self.parts.is_empty()).then_some(value));
+            }
             None => self.fixed.push(value),
         }
     }

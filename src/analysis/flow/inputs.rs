@@ -182,7 +182,7 @@ impl Interpreter<'_> {
         let object = self.add_object(ObjectKind::Data(shape), input.origin, Some(input.span));
         let info = self.log.object_mut(object);
         info.is_given = true;
-        (info.name, info.many) = (input.path.as_str().into(), input.many);
+        (info.name, info.many, info.given_length) = (input.path.as_str().into(), input.many, length.measure.clone());
         for (key, value) in cells.into_iter().chain([(Key::Length, length.clone())]) {
             self.initialise(object, key, value, input.span);
         }
@@ -232,7 +232,7 @@ impl Interpreter<'_> {
         self.defaults.insert((object, Key::Items), Value::default());
         self.initialise(object, Key::Length, length, span);
         self.initialise(object, Key::Items, items, span);
-        Value { refs: Value::object(object).refs, measure: None, ..source.clone() }
+        Value { refs: Value::object(object).refs, measure: None, identity: None, ..source.clone() }
     }
 
     pub(super) fn untyped_value(&mut self, object: ObjectId) -> Value {
@@ -315,7 +315,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn new_part(&mut self, holder: ObjectId, key: &Key) -> Value {
-        let Object { kind, origin, span, name, many, is_given, .. } = self.log[holder].clone();
+        let Object { kind, origin, span, name, many, is_given, tree, .. } = self.log[holder].clone();
         let depth = if let ObjectKind::Untyped(depth) = kind { depth } else { 0 };
         if *key == Key::Length {
             let is_named = matches!(origin, Origin::Input(_)) && depth < DEEPEST_PART;
@@ -329,7 +329,7 @@ impl Interpreter<'_> {
         }
         let part = self.add_object(ObjectKind::Untyped(DEEPEST_PART.min(depth + 1)), origin, span);
         let info = self.log.object_mut(part);
-        info.is_given = is_given;
+        (info.is_given, info.tree) = (is_given, tree);
         info.region = RegionId::ROOT;
         info.many = many || !is_given || *key == Key::Items || depth + 1 >= DEEPEST_PART;
         info.name = if let Key::Name(field) = key { format!("{name}.{field}") } else { format!("{name}[]") }.into();

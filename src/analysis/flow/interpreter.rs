@@ -92,6 +92,21 @@ pub struct Interpreter<'p> {
     pub changing: FxHashSet<ObjectId>,
     /// The claims that earlier walks could not uphold, or `None` if none may be made.
     pub refuted_claims: Option<FxHashSet<Span>>,
+    /// Whether to note where values are copied from and which marks are set, as only bounds on cost need.
+    pub traces: bool,
+    /// The first object and the size of each tree among the arguments.
+    pub trees: Vec<(ObjectId, Symbol)>,
+    /// While a precondition is walked: the calls of `every` that it needs to be true.
+    pub preconditions: Vec<Span>,
+    pub recursive_calls: u32,
+    /// The identity of what is being written to.
+    pub writing: Option<Symbol>,
+    /// The object that is being written to, unless it is the newest from its place.
+    pub writes_older: Option<ObjectId>,
+    /// The objects of which no earlier one was alive when they were last made.
+    pub first_made: FxHashSet<ObjectId>,
+    /// The store that is being made is of an entry that exists.
+    pub replaces_entry: bool,
     pub fuel: u32,
     /// Counts changes to what is known of objects, each of which calls for another round of a fixpoint.
     pub revisions: u32,
@@ -192,6 +207,14 @@ impl<'p> Interpreter<'p> {
             shared_reads: FxHashSet::default(),
             changing: FxHashSet::default(),
             refuted_claims: None,
+            traces: false,
+            trees: Vec::new(),
+            preconditions: Vec::new(),
+            recursive_calls: 0,
+            writing: None,
+            writes_older: None,
+            first_made: FxHashSet::default(),
+            replaces_entry: false,
             fuel: 0,
             revisions: 0,
             templates: FxHashMap::default(),
@@ -285,7 +308,10 @@ impl<'p> Interpreter<'p> {
         let facts = low.into_iter().chain(Lin::exact(range.high.ceil()).map(|high| symbol.at_most(high))).collect();
         self.log.symbols.push(SymbolInfo {
             source,
+            region: self.region,
             whole: range.whole,
+            is_identity: false,
+            is_node: false,
             loose,
             is_presumed: false,
             facts,
@@ -350,7 +376,7 @@ impl<'p> Interpreter<'p> {
     /// Notes that something cannot be followed, and that it has been handed `values`.
     pub fn unknown(&mut self, cause: Cause, what: String, values: &[&Value], span: Span) -> Value {
         let mut sees_input = false;
-        self.state.recent.clear();
+        self.state.forget_elements();
         for object in self.reachable(&self.state, values.iter().flat_map(|value| value.objects())) {
             let info = &self.log[object];
             sees_input |= matches!(info.origin, Origin::Input(_));

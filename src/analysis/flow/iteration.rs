@@ -2,6 +2,7 @@
 
 use super::branches::Outcomes;
 use super::interpreter::{Interpreter, Target};
+use super::lineage::Lineage;
 use super::log::*;
 use super::state::Key;
 use super::value::{Ref, Value, kinds, provenance};
@@ -9,7 +10,7 @@ use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::{Part, Shape};
 use crate::frontend::ir::{Label, Span};
-use crate::solver::linear::Lin;
+use crate::solver::linear::{Lin, Symbol};
 
 /// The label by which a built-in's loop is left. Written labels count from 1.
 pub const BUILT_IN_LOOP: Label = Label(0);
@@ -197,7 +198,14 @@ impl Interpreter<'_> {
             }
             _ => false,
         };
-        if self.log.events[first_event.min(self.log.events.len())..].iter().any(grows) {
+        let events = &self.log.events[first_event.min(self.log.events.len())..];
+        // What was made after the source got its value is another object.
+        let is_newer = |own: Symbol| {
+            source.identity.is_some_and(|it| it < own) && matches!(self.log.lineages.get(&own), Some(Lineage::New))
+        };
+        let may_be_source = |event: &Event| matches!(event.what, EventKind::Alters(object, own) if read.contains(&object) && !own.is_some_and(is_newer));
+        let is_untouched = self.is_tracing() && read.len() == source.refs.len() && !events.iter().any(may_be_source);
+        if events.iter().any(grows) && !is_untouched {
             self.record(span, EventKind::UnknownCost("a loop that adds to the collection that it reads".into()));
         }
     }

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::interpreter::{Interpreter, Target};
-use super::log::{ObjectId, Source, Test};
-use super::state::{Key, PathCondition, State};
-use super::value::{Value, provenance};
+use super::lineage::Lineage;
+use super::log::{ObjectId, RegionId, Source, Test};
+use super::state::{Facts, Key, PathCondition, State};
+use super::value::{Value, kinds, provenance};
 use crate::base::interval::Interval;
 use crate::frontend::ir::VarKind;
 use crate::solver::linear::{Lin, Symbol};
@@ -13,6 +14,8 @@ use crate::solver::linear::{Lin, Symbol};
 /// What each of two paths knows beyond what they share.
 struct JoinPoint {
     arms: [Vec<PathCondition>; 2],
+    /// All that each knows.
+    sides: [Facts; 2],
     /// 0 on the first path and 1 on the second.
     selector: Option<Symbol>,
     /// The tests that parted the paths read the input, so whatever differs between them does too.
@@ -33,7 +36,8 @@ impl Interpreter<'_> {
         }
         let (shared, arms) = self.state.facts.split(&other.facts);
         let unplaced = self.state.unplaced.iter().filter(|it| other.unplaced.contains(it)).copied().collect();
-        let mut join_point = JoinPoint { provenance: self.steering(&arms), unplaced, arms, selector: None };
+        let sides = [self.state.facts.clone(), other.facts.clone()];
+        let mut join_point = JoinPoint { provenance: self.steering(&arms), unplaced, arms, sides, selector: None };
         let before = join_point.arms[0].len() + join_point.arms[1].len();
         self.join_heaps(&other, |this, left, right| this.join_values(left, right, &mut join_point));
         let value = self.join_values(&mine, &theirs, &mut join_point);
@@ -76,13 +80,14 @@ impl Interpreter<'_> {
 
     /// Joins without relating the two paths, for states that may lie far apart.
     pub fn weak_join(&mut self, other: &State) {
-        self.state.facts = self.state.facts.split(&other.facts).0;
         self.join_heaps(other, |_, left, right| left.join(right).with_provenance(provenance::LOOSE));
+        self.state.facts = self.state.facts.split(&other.facts).0;
     }
 
     fn join_heaps(&mut self, other: &State, mut join: impl FnMut(&mut Self, &Value, &Value) -> Value) {
         self.state.calls = self.state.calls.max(other.calls);
-        self.state.unsaved |= other.unsaved;
+        self.state.join_marks(other);
+        self.state.join_links(other);
         self.state.unplaced = super::value::union(&self.state.unplaced, &other.unplaced);
         self.state.certain = false;
         self.state.join_tasks(other);
@@ -147,10 +152,25 @@ impl Interpreter<'_> {
             let either = self.derived(value.range, &[first, second], |_| Vec::new());
             join_point.arms[0].push(PathCondition::Linear(either.equals(first)));
             join_point.arms[1].push(PathCondition::Linear(either.equals(second)));
+            if let Some(either) = either.as_symbol().filter(|_| self.is_tracing()) {
+                let [mine, theirs] = join_point.sides.clone();
+                let sides = [(Some(first.clone()), mine), (Some(second.clone()), theirs)];
+                self.log.lineages.insert(either, Lineage::Either(Rc::new(sides)));
+            }
             value.measure = Some(either);
             value.pools.clear();
         }
-        let is_flag = value.is(super::value::kinds::BOOL) || left.kinds != right.kinds;
+        if value.identity.is_none() {
+            value.identity =
+                self.either_identity(&value, [(left, &join_point.sides[0]), (right, &join_point.sides[1])]);
+            let node = value.identity.filter(|it| self.log[*it].is_node && self.region != RegionId::ROOT);
+            for (arm, side) in join_point.arms.iter_mut().zip([left, right]) {
+                let own = side.identity_or_zero().filter(|it| it.symbols().all(|it| self.log[it].is_node));
+                let same = node.zip(own).map(|(node, own)| Lin::symbol(node).equals(own));
+                arm.extend(same.map(PathCondition::Idealised));
+            }
+        }
+        let is_flag = value.is(kinds::BOOL) || left.kinds != right.kinds;
         if is_flag {
             // No fact ties a later test of it to the size that chose it.
             let is_untied = value.measure.is_none() && self.tests_in(&join_point.arms).any(|test| test.limits_size);

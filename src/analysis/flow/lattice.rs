@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::value::{Carried, Ref, Value, kinds, provenance, traits, union};
+use super::value::{Carried, Lookup, Ref, Value, kinds, provenance, traits, union};
 use crate::base::interval::Interval;
 use crate::frontend::ir::Atom;
 
@@ -23,6 +23,7 @@ impl Value {
                 refs: nan.refs.clone(),
                 provenance: nan.provenance,
                 carried: nan.carried,
+                may_be_unset: nan.may_be_unset,
                 ..Value::default()
             };
             return Value { slot: None, if_present: None, ..number.join(&rest.with_traits(traits::NAN)) };
@@ -69,10 +70,18 @@ impl Value {
             latch: self.latch.or(other.latch),
             determined_by: agreed((present(self), present(other)), &self.determined_by, &other.determined_by),
             form: agreed((present(self), present(other)), &self.form, &other.form),
-            lookup: agreed((present(self), present(other)), &self.lookup, &other.lookup),
+            identity: agreed((true, true), &self.identity, &other.identity),
+            lookup: agreed((present(self), present(other)), &self.lookup, &other.lookup).map(|lookup| {
+                if self.lookup == other.lookup {
+                    lookup
+                } else {
+                    Rc::new(Lookup { may_be_other: true, ..(*lookup).clone() })
+                }
+            }),
             slot: agreed((true, true), &self.slot, &other.slot),
-            if_present: agreed((true, true), &self.if_present, &other.if_present),
+            if_present: agreed((!self.is_undefined(), !other.is_undefined()), &self.if_present, &other.if_present),
             carried: Carried::join(self.carried, other.carried),
+            may_be_unset: self.may_be_unset || other.may_be_unset,
         }
     }
 
@@ -120,6 +129,7 @@ impl Value {
             && other.texts.iter().all(|text| self.texts.contains(text))
             && other.pools.iter().all(|pool| self.pools.contains(pool))
             && (self.carried.is_some() || other.carried.is_none())
+            && (self.may_be_unset || !other.may_be_unset)
     }
 }
 

@@ -3,6 +3,7 @@
 
 use super::expressions::Arguments;
 use super::interpreter::Interpreter;
+use super::lineage::Place;
 use super::log::*;
 use super::value::{Table, Value, kinds};
 use crate::frontend::ir::Span;
@@ -51,9 +52,20 @@ impl Interpreter<'_> {
         }
     }
 
+    /// What stands for all the elements of `source`, in a container that takes them at once.
+    pub fn each_element(&mut self, source: &Value, span: Span) -> Value {
+        let first = self.log.symbols.len();
+        let elements = Value { identity: None, ..self.many_of(span, |this| this.elements(source, span)) };
+        self.as_read(elements, source, Place::Each, first, span)
+    }
+
     /// The element that a loop over `source` has reached.
     pub fn element_at(&mut self, source: &Value, position: &Value, span: Span) -> Value {
+        let first = self.log.symbols.len();
         let element = Value { slot: self.slot(source, position), ..self.elements(source, span) };
+        let place = position.measure.clone().map_or(Place::At(None), Place::Next);
+        self.note_opening(source);
+        let element = self.as_read(element, source, place, first, span);
         if element.is(kinds::STRING) {
             self.takes(&element, element.measure.as_ref(), span);
         }

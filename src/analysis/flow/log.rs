@@ -3,15 +3,16 @@
 use std::ops::Index;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use super::events::*;
+use super::lineage::Lineage;
+use super::marks::{Form, Question};
 use super::saturation::Saturation;
 use super::shared_list::SharedList;
 use super::sizes::Order;
-use super::state::{Cell, Facts};
+use super::state::{Cell, Facts, Key, PathCondition};
 use super::value::Lookup;
-use crate::base::interval::Interval;
 use crate::builtins::{Builtin, Owner, Part, Shape};
 use crate::frontend::ir::{Atom, FnId, Span};
 use crate::solver::linear::{Fact, Lin, Symbol};
@@ -46,6 +47,18 @@ pub struct Log {
     /// Holder, held, and whether the holder may keep many of them.
     pub holdings: FxHashSet<(ObjectId, ObjectId, bool)>,
     pub saturation: Saturation,
+    pub lineages: FxHashMap<Symbol, Lineage>,
+    pub accepted: Vec<Accepted>,
+    /// Some code may wait while other code runs.
+    pub overlaps: bool,
+}
+
+/// What a precondition says of each number in one field of some objects, or with no key of each of their elements.
+#[derive(Clone)]
+pub struct Accepted {
+    pub cell: (ObjectId, Option<Key>),
+    pub number: Symbol,
+    pub facts: Facts,
 }
 
 /// All the objects that one place creates under one chain of calls.
@@ -110,6 +123,12 @@ pub struct Object {
     pub uses: Uses,
     /// Code that cannot be seen has been handed it.
     pub escaped: bool,
+    /// The call writes to it in a loop or a recursion.
+    pub is_altered: bool,
+    /// Of a part of an argument: how many elements it came with.
+    pub given_length: Option<Lin>,
+    /// Of a node of a tree among the arguments: the size of that tree.
+    pub tree: Option<Symbol>,
 }
 
 bitflags::bitflags! {
@@ -194,7 +213,12 @@ impl Origin {
 #[derive(Clone, Debug)]
 pub struct SymbolInfo {
     pub source: Source,
+    /// Each run of this region's body gives it a value of its own.
+    pub region: RegionId,
     pub whole: bool,
+    /// It names a value that is no number, and perhaps a node of a tree.
+    pub is_identity: bool,
+    pub is_node: bool,
     /// Its facts allow values that no execution gives.
     pub loose: bool,
     /// It is the size that an untyped value is meant to have, or follows from an inexact number.
@@ -221,10 +245,16 @@ pub enum Source {
     LoopVariable(RegionId),
     Product(Lin, Lin),
     Remainder(Lin, Lin),
+    /// What is left of a number when a factor is divided out.
+    Cofactor,
+    /// `x & (x - 1)`.
+    LowestBitCleared(Lin),
     Root(Lin),
     Logarithm(Lin),
     Drawn(Vec<PoolId>),
     LengthOf(Vec<ObjectId>),
+    /// The length of an array that has gaps, which is that of its highest index.
+    ExtentOf(Vec<ObjectId>),
     /// A length of which only the order of growth is known. No fact ties it down, so it decides no test.
     Grows(Order),
 }
@@ -246,16 +276,23 @@ pub struct Test {
     /// The outcome that two counters give when they meet, which they seldom do again.
     pub rare: Option<bool>,
     pub probe: Option<Probe>,
+    /// It reads only the input, constants and whether a key is new, so no longer run can change how it comes out.
+    pub is_timeless: bool,
+    /// The numbers that decide it, where the contents of the input have no part in that.
+    pub reads: Vec<Symbol>,
+    /// The two numbers that it holds for if they are equal.
+    pub equates: Option<(Lin, Lin)>,
 }
 
-/// A test of whether a table has an entry yet.
+/// A test of one entry of a table.
 #[derive(Clone, Debug)]
 pub struct Probe {
     pub lookup: Rc<Lookup>,
-    /// The test's outcome when there is no entry.
-    pub on_miss: bool,
-    /// The stored numbers that would be taken for no entry.
-    pub sentinels: Interval,
+    pub question: Question,
+    /// The outcome that as a rule means that there is no entry yet.
+    pub on_miss: Option<bool>,
+    /// The way to the entry, if the test is sure to see what it holds now.
+    pub path: Option<Form>,
 }
 
 /// Code that repeats: the body of a loop, a callback run for each element, or a recursive function.
@@ -279,8 +316,6 @@ pub enum RegionKind {
     Recursion {
         /// The most recursive calls on one path.
         branching: u32,
-        /// Whether each path that recurses then stores under a key.
-        saves: bool,
     },
 }
 
@@ -291,6 +326,16 @@ pub struct LoopVariable {
     pub entry: Option<Lin>,
     /// The measure is the length of a string or container.
     pub is_length: bool,
+    pub role: Role,
+}
+
+/// What a variable's symbol stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Measure,
+    Identity,
+    /// The identity of a node that moves down its tree, which counts as a number too.
+    Cursor,
 }
 
 #[derive(Clone)]
@@ -340,6 +385,32 @@ impl Log {
     pub fn enclosing(&self, region: RegionId) -> impl Iterator<Item = RegionId> + '_ {
         std::iter::successors(Some(region), |inner| Some(self[*inner].parent))
             .take_while(|found| *found != RegionId::ROOT)
+    }
+
+    /// Whether a region is `outer`, or lies in it.
+    pub fn is_within(&self, region: RegionId, outer: RegionId) -> bool {
+        outer == RegionId::ROOT || self.enclosing(region).any(|found| found == outer)
+    }
+
+    /// Whether two paths differ on a test that is made once in each run of a region's body.
+    pub fn exclude_each_other(&self, first: &Facts, second: &Facts, region: RegionId) -> bool {
+        fn denies<'k>(tests: &[(Symbol, bool)], known: &mut dyn Iterator<Item = &'k PathCondition>) -> bool {
+            for known in known {
+                let is_denied = match known {
+                    PathCondition::Test(test, outcome) => tests.contains(&(*test, !outcome)),
+                    PathCondition::Either(arms) => arms.iter().all(|arm| denies(tests, &mut arm.iter())),
+                    _ => false,
+                };
+                if is_denied {
+                    return true;
+                }
+            }
+            false
+        }
+        [(first, second), (second, first)].into_iter().any(|(own, other)| {
+            let tests: Vec<_> = own.tests().filter(|(test, _)| self.is_within(region, self[*test].region)).collect();
+            denies(&tests, &mut other.iter())
+        })
     }
 
     /// The calls that led to a point, innermost first.

@@ -21,7 +21,14 @@ pub const MANY_KEYS: f64 = (1 << 21) as f64;
 
 impl Interpreter<'_> {
     /// Marks a value as the answer of `table` for `key`.
-    pub fn looked_up(&mut self, mut value: Value, table: &Value, key: &Value, presence: bool) -> Value {
+    pub fn looked_up(
+        &mut self,
+        mut value: Value,
+        table: &Value,
+        key: &Value,
+        presence: bool,
+        by_method: bool,
+    ) -> Value {
         let row = table.determined_by.clone().unwrap_or_else(|| Rc::new([]));
         let key_symbols: Option<Rc<[_]>> = self.determiners(key).map(|own| union(&row, &own).into());
         value = value.with_provenance(key.provenance);
@@ -51,46 +58,15 @@ impl Interpreter<'_> {
                 value.provenance | provenance::TABLE
             };
         }
-        let row_form = if row.is_empty() { Some(0) } else { table.form };
-        let form = row_form.zip(self.form_of(key)).map(fingerprint);
-        value.form = form.filter(|_| !value.refs.is_empty());
+        let path = self.path_to(table, key, by_method);
+        value.form = path.as_ref().filter(|_| !value.refs.is_empty()).and_then(|path| self.form_of_row(path));
         value.determined_by = key_symbols.clone().filter(|_| !value.refs.is_empty());
-        value.lookup =
-            table.only_object().map(|table| Rc::new(Lookup { table, key: key_symbols, form, presence, key_kinds: 0 }));
+        let read_in = (self.region, self.recursive_calls);
+        let lookup = |table| {
+            Rc::new(Lookup { table, key: key_symbols, path, read_in, presence, is_type: false, may_be_other: false })
+        };
+        value.lookup = table.only_object().map(lookup);
         value
-    }
-
-    /// The same for two keys that are made in the same way from the same numbers.
-    pub fn form_of(&self, key: &Value) -> Option<u64> {
-        if let Some(number) = self.numeric(key) {
-            return Some(fingerprint((key.kinds & !kinds::NULLISH, self.form_of_number(&number))));
-        }
-        let Some(list) = key.only_object().filter(|object| self.is_list(*object)) else {
-            return key.text.as_ref().filter(|_| key.is_constant()).map(|text| fingerprint(text.as_str())).or(key.form);
-        };
-        let parts =
-            self.state.cells(list).iter().map(|(_, part)| self.numeric(part).map(|it| self.form_of_number(&it)));
-        parts.collect::<Option<Vec<u64>>>().map(fingerprint)
-    }
-
-    /// Each evaluation of a product has a symbol of its own.
-    fn form_of_number(&self, number: &crate::solver::linear::Lin) -> u64 {
-        let term = |&(symbol, factor): &(crate::solver::linear::Symbol, i128)| match &self.log[symbol].source {
-            Source::Product(left, right) => {
-                fingerprint((self.form_of_number(left), self.form_of_number(right), factor))
-            }
-            _ => fingerprint((symbol, factor)),
-        };
-        fingerprint((number.terms().iter().map(term).collect::<Vec<_>>(), number.constant))
-    }
-
-    /// The same, where the search is by a method of a `Map` or a `Set`.
-    pub fn by_method(&self, mut found: Value, key: &Value) -> Value {
-        let is_keyed = |lookup: &&mut Rc<Lookup>| matches!(self.shape(lookup.table), Some(Shape::Map | Shape::Set));
-        if let Some(lookup) = found.lookup.as_mut().filter(is_keyed) {
-            Rc::make_mut(lookup).key_kinds = if key.is(kinds::STRING) { kinds::STRING } else { kinds::NUMBER };
-        }
-        found
     }
 
     /// `key in object`, or the same for own properties alone.
@@ -115,10 +91,10 @@ impl Interpreter<'_> {
             cells.iter().for_each(|cell| self.read_presence(object, cell, span));
             self.notice_names(object);
         }
-        self.has_key(object, &key, span)
+        self.has_key(object, &key, false, span)
     }
 
-    pub fn has_key(&mut self, table: &Value, key: &Value, span: Span) -> Value {
+    pub fn has_key(&mut self, table: &Value, key: &Value, by_method: bool, span: Span) -> Value {
         self.flatten(key, span);
         let mut present = Value::of(kinds::BOOL).with_provenance(table.provenance);
         for object in table.objects() {
@@ -135,7 +111,7 @@ impl Interpreter<'_> {
                 if matches!(self.log[object].origin, Origin::Input(_)) { provenance::DATA } else { 0 };
         }
         let present = self.measured(present.with_provenance(provenance::DATA & key.provenance));
-        self.looked_up(present, table, key, true)
+        self.looked_up(present, table, key, true, by_method)
     }
 }
 

@@ -6,7 +6,7 @@ use super::log::*;
 use super::lookups::may_spell;
 use super::properties::may_be_a_word;
 use super::state::Key;
-use super::value::{Lookup, Ref, Value, kinds, provenance};
+use super::value::{Ref, Value, kinds, provenance};
 use crate::base::check_result::Cause;
 use crate::base::interval::Interval;
 use crate::builtins::{Owner, Shape};
@@ -37,6 +37,7 @@ impl Interpreter<'_> {
             self.may_throw_on(target);
         }
         let is_alone = target.refs.len() == 1 && !target.may_be(kinds::FOREIGN);
+        let outer = std::mem::replace(&mut self.writing, target.identity);
         for found in &target.refs {
             let Object { frozen, locked, has_windows, .. } = self.log[found.object];
             if (frozen || locked) && self.state.get(found.object, &Key::Name(UNLISTED.into())).is_some() {
@@ -52,12 +53,15 @@ impl Interpreter<'_> {
             self.writes(found, span);
             self.state.certain = was_certain;
             self.write_through_view(found.object, span);
+            let older = std::mem::replace(&mut self.writes_older, (!found.is_newest).then_some(found.object));
             write(self, found, is_alone && !locked && !has_windows);
+            self.writes_older = older;
             if locked {
                 self.peek(found.object, &Key::Lock, span);
                 self.may_throw();
             }
         }
+        self.writing = outer;
     }
 
     /// A write to an object whose properties stand for variables leaves nothing known of the code that reads those.
@@ -143,11 +147,13 @@ impl Interpreter<'_> {
             // Freezing an object leaves its private members open.
             plain.objects().for_each(|object| self.thaw(object));
         }
-        self.saves(target, key, &value, false, span);
+        self.saves(target, key, Some(&value), false, span);
+        self.replaces_entry = self.has_found(target, key);
         let is_alone = plain.refs.len() == target.refs.len();
         self.each_written(&plain, &[&value], span, |this, found, certain| {
             this.store(&plain.part(found), key, value.clone(), how, certain && is_alone, span);
         });
+        self.replaces_entry = false;
         let keeps = |object: ObjectId| {
             let info = &self.log[object];
             !info.frozen
@@ -159,6 +165,7 @@ impl Interpreter<'_> {
             // A typed array drops what is stored outside it.
             let is_typed = plain.objects().any(|object| self.shape(object) == Some(Shape::Typed));
             let value = if is_typed { value.or_undefined() } else { value };
+            self.note_stored(&plain, key, &value, false);
             self.state.remember(&Value { slot: self.slot(&plain, key), ..value });
         }
     }
@@ -262,44 +269,13 @@ impl Interpreter<'_> {
             }
         }
         let is_new_to_many = self.log[object].many && self.state.get(object, &Key::Name(name.clone())).is_none();
-        self.put(object, Key::Name(name.clone()), value, certain && !is_new_to_many, span);
-    }
-
-    pub fn saves(&mut self, table: &Value, key: &Value, value: &Value, by_method: bool, span: Span) {
-        let may_be_lost = |object: ObjectId| {
-            let info = &self.log[object];
-            let is_closed = (info.frozen || info.locked || self.has_accessors(object)) && !by_method;
-            is_closed || (self.shape(object) == Some(Shape::Typed) && !fits(value, info.class))
-        };
-        if table.objects().any(may_be_lost) {
-            return;
-        }
-        if table.objects().any(|object| self.shape(object) == Some(Shape::Typed))
-            && self.stack.iter().any(|it| it.recursion.is_some())
-        {
-            // A typed array drops what is stored outside it.
-            let length = self.size_quietly(table, span);
-            let is_inside = |at: crate::solver::linear::Lin| {
-                self.claim(&length - &at - 1, Claim::Always, span) && self.claim(at, Claim::Always, span)
-            };
-            if !key.measure.clone().is_some_and(is_inside) {
-                return;
-            }
-        }
-        let found = self.looked_up(Value::default(), table, key, false);
-        let found = if by_method { self.by_method(found, key) } else { found }.lookup;
-        if let Some(lookup) = found.filter(|lookup| lookup.key.as_ref().is_some_and(|key| !key.is_empty())) {
-            self.state.unsaved = false;
-            let range = if value.refs.is_empty() { value.range } else { Interval::EMPTY };
-            let erases = value.refs.is_empty() && value.kinds != 0 && value.kinds & !kinds::NULLISH == 0;
-            self.record(span, EventKind::Saves { lookup: Lookup::clone(&lookup), range, erases });
-        }
+        self.put_one(object, Key::Name(name.clone()), value, certain && !is_new_to_many, span);
     }
 
     /// What a typed array holds once `value` is stored in it.
     pub fn as_element(&mut self, class: Option<Owner>, value: &Value, span: Span) -> Value {
         let number = self.number_for(class, value, span);
-        if fits(&number, class) { number } else { any_element(class).with_provenance(value.provenance) }
+        as_held(&number, class).with_provenance(value.provenance)
     }
 
     /// An array of BigInts takes no number, and any other takes no BigInt.
@@ -318,15 +294,15 @@ impl Interpreter<'_> {
             value = self.as_element(self.log[object].class, &value, span);
         }
         if let Some(exact) = self.placed(object, key) {
-            return self.put(object, exact, value, certain, span);
+            return self.put_one(object, exact, value, certain, span);
         }
         self.forget_positions(object, span);
         self.displace(object, key, &value, span);
         if self.phase == Origin::Fresh && (how != Assignment::Updates || !self.log[object].origin.is_shared()) {
             self.revisions += u32::from(self.overwritten.insert(object));
         }
-        self.put(object, Key::Items, value, true, span);
-        if !is_typed {
+        self.put_one(object, Key::Items, value, true, span);
+        if !is_typed && !self.replaces_entry {
             self.note_non_index(object, key);
             self.make_room(list, key, certain, span);
         }
@@ -335,7 +311,7 @@ impl Interpreter<'_> {
     pub fn put_by_key(&mut self, object: ObjectId, key: &Value, value: Value, span: Span) {
         self.displace(object, key, &value, span);
         self.put_under_any_name(object, key, &value, span);
-        self.put(object, Key::Items, value, true, span);
+        self.put_one(object, Key::Items, value, true, span);
         self.add_key(object, key, true, span);
     }
 
@@ -345,7 +321,7 @@ impl Interpreter<'_> {
         let named: Vec<Key> = self.state.cells(object).iter().map(|(cell, _)| cell.clone()).filter(is_named).collect();
         self.spend(named.len());
         for name in named {
-            self.put(object, name, value.clone().detached().with_provenance(provenance::TABLE), false, span);
+            self.put_back(object, name, value.clone().detached().with_provenance(provenance::TABLE), false, span);
         }
     }
 
@@ -389,6 +365,11 @@ impl Interpreter<'_> {
         });
         Value::of(kinds::BOOL)
     }
+}
+
+/// What a typed array of this class holds once a value is stored in it.
+pub fn as_held(value: &Value, class: Option<Owner>) -> Value {
+    if fits(value, class) { value.clone() } else { any_element(class) }
 }
 
 /// Whether a typed array of this class holds a value unchanged.

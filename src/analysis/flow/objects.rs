@@ -49,6 +49,9 @@ impl Interpreter<'_> {
             sparse: false,
             repeated: false,
             escaped: false,
+            is_altered: false,
+            given_length: None,
+            tree: None,
         };
         self.log.objects.push(object);
         ObjectId(self.log.objects.len() as u32 - 1)
@@ -69,7 +72,13 @@ impl Interpreter<'_> {
         if self.state.has(object) {
             // An earlier one is still alive, as after a recursive call or a second use of one callback.
             self.make_many(object);
+            self.first_made.remove(&object);
+            for (key, value) in self.state.cells(object).to_vec().into_iter().filter(|it| matches!(it.0, Key::Name(_)))
+            {
+                self.state.set(object, key, Value { may_be_unset: true, ..Value::clone(&value).or_unset() });
+            }
         } else {
+            self.first_made.insert(object);
             self.state.forget_in_tasks(object);
         }
         self.state.cells_mut(object);
@@ -88,6 +97,7 @@ impl Interpreter<'_> {
         self.initialise(object, Key::Length, length.clone(), span);
         let mut made = Value::object(object);
         made.refs[0].is_newest = true;
+        let made = self.as_new(made);
         match shape {
             Shape::Array | Shape::Typed => Value { measure: length.measure, range: length.range, ..made },
             _ => made,

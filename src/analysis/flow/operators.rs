@@ -5,8 +5,9 @@ use super::coercion::Hint;
 use super::interpreter::Interpreter;
 use super::log::*;
 use super::lookups::FEW_KEYS;
+use super::marks::composed;
 use super::saturation::relation;
-use super::value::{Value, kinds, provenance, traits, union};
+use super::value::{Lookup, Value, kinds, provenance, traits, union};
 use crate::base::interval::Interval;
 use crate::base::js_value::arithmetic;
 use crate::frontend::ir::{BinaryOp, Span, UnaryOp};
@@ -74,7 +75,8 @@ impl Interpreter<'_> {
         let any = names
             .chain(is_any.then_some(&"function"))
             .fold(Value::default(), |any, name| any.join(&Value::string((*name).into())));
-        Value { lookup: operand.lookup.clone(), ..any }.with_provenance(operand.provenance)
+        let lookup = operand.lookup.as_ref().map(|it| Lookup { is_type: true, ..(**it).clone() }.into());
+        Value { lookup, ..any }.with_provenance(operand.provenance)
     }
 
     pub fn binary(&mut self, op: BinaryOp, left: Value, right: Value, span: Span) -> Value {
@@ -167,7 +169,10 @@ impl Interpreter<'_> {
         let is_rope = !built.range.is_finite();
         Value {
             alphabet: first.alphabet.join(second.alphabet),
-            form: self.form_of(&first).zip(self.form_of(&second)).map(super::lookups::fingerprint),
+            form: self
+                .form_of(&first)
+                .zip(self.form_of(&second))
+                .and_then(|(start, end)| composed(&[&start, &end], '+')),
             texts: union(&union(&first.texts, &second.texts), &built.texts),
             determined_by: first.determined_by.zip(second.determined_by).map(|(a, b)| union(&a, &b).into()),
             ..built

@@ -49,13 +49,14 @@ impl Interpreter<'_> {
             return;
         }
         self.replace(&old, value);
-        let form = self.looked_up(Value::default(), &Value::object(holder), key, false).lookup.and_then(|it| it.form);
+        let path = self.path_to(&Value::object(holder), key, self.is_collection(holder));
         let is_miss = |known: &PathCondition| {
             let PathCondition::Test(symbol, outcome) = known else { return false };
             matches!(&self.log[*symbol].source, Source::Test(Test { probe: Some(probe), .. }, _)
-                if probe.lookup.table == holder && probe.on_miss == *outcome && probe.lookup.form == form)
+                if probe.on_miss == Some(*outcome) && !probe.lookup.may_be_other
+                    && probe.lookup.path.as_ref().zip(path.as_ref()).is_some_and(|(own, path)| self.log.is_same_form(own, path)))
         };
-        if form.is_none() || !self.state.facts.iter().any(is_miss) {
+        if !self.state.facts.iter().any(is_miss) {
             let index = self.numeric(key);
             old.held().for_each(|object| self.record(span, EventKind::MayOverwrite { object, index: index.clone() }));
         }

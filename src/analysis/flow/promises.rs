@@ -195,7 +195,7 @@ impl Interpreter<'_> {
         }
         if !shared.is_empty() {
             self.weak_join(&reset);
-            self.state.recent.clear();
+            self.state.forget_elements();
         }
     }
 
@@ -203,6 +203,7 @@ impl Interpreter<'_> {
     pub fn leave_pending(&mut self, settles: Option<ObjectId>, span: Span) {
         if self.region != RegionId::ROOT {
             let task = self.allocate(ObjectKind::Data(Shape::Promise), span, 14);
+            self.log.overlaps |= self.phase == Origin::Fresh;
             self.record(span, EventKind::Pends { task, settles });
         }
     }

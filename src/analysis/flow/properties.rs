@@ -56,6 +56,7 @@ impl Interpreter<'_> {
         if object.may_be(kinds::UNDEFINED) {
             self.is_present(object);
         }
+        let first = self.log.symbols.len();
         let result = match self.name_of(key).filter(|_| key.constant().is_none()) {
             Some(name) => {
                 let member = self.named_member(object, &name, span);
@@ -66,6 +67,9 @@ impl Interpreter<'_> {
         };
         // Only a getter that always throws gives nothing.
         let result = if result.is_never() && self.state.live { Value::foreign() } else { self.measured(result) };
+        let is_size =
+            self.name_of(key).is_some_and(|name| name == "length" || name == "size") && result.refs.is_empty();
+        let result = if is_size { result } else { self.as_read(result, object, self.place_of(key), first, span) };
         if self.may_be_prototype(object, key, &result) { result.flagged(provenance::INHERITED) } else { result }
     }
 
@@ -176,8 +180,13 @@ impl Interpreter<'_> {
         if object.refs.is_empty() && may_be_a_word(key) {
             result = result.join(&Value::foreign());
         }
-        result = Value { if_present, ..self.looked_up(result, object, key, false) };
+        let if_present = match (if_present, &object.if_present) {
+            (Some(own), Some(outer)) if outer.len() <= 4 => Some([&*own, outer].concat().into()),
+            (own, _) => own,
+        };
+        result = Value { if_present, ..self.looked_up(result, object, key, false, false) };
         result = self.recalled(object, key, result);
+        result = self.as_last_seen(result, key);
         if result.is(kinds::STRING) {
             self.takes(&result, result.measure.as_ref(), span);
         }

@@ -142,7 +142,16 @@ impl Interpreter<'_> {
                 } else {
                     self.maybe(step)
                 };
-                let lookup = Lookup { table: found.object, key: Some(mark), form: None, presence: true, key_kinds: 0 };
+                let (table, read_in) = (found.object, (self.region, self.recursive_calls));
+                let lookup = Lookup {
+                    table,
+                    key: Some(mark),
+                    path: None,
+                    read_in,
+                    presence: true,
+                    is_type: false,
+                    may_be_other: false,
+                };
                 result.lookup = (is_sure && !call.is(Member::Replace)).then(|| lookup.into());
             } else if global && !reads {
                 self.put(

@@ -4,10 +4,13 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::interpreter::{Interpreter, Target};
+use super::lineage::Lineage;
+use super::links::{Relink, inherit};
 use super::log::*;
 use super::state::{Cell, Facts, Key, PathCondition, State};
 use super::value::{Value, kinds, provenance, traits};
 use crate::frontend::ir::{Span, VarKind};
+use crate::solver::linear::Lin;
 
 const MOST_ROUNDS: usize = 24;
 const DEEPEST_NEST: usize = 24;
@@ -16,13 +19,14 @@ const DEEPEST_NEST: usize = 24;
 pub type Template = IndexMap<Cell, Value>;
 
 /// A recursive function while it is being walked.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Recursion {
     /// The state in which each recursive call starts.
     pub calls: Vec<(State, Point)>,
     pub summary: Summary,
     /// A call may throw into a handler.
     pub is_guarded: bool,
+    pub region: RegionId,
 }
 
 /// What a recursive call does, as far as is known so far.
@@ -33,6 +37,7 @@ pub struct Summary {
     /// `None` until some path is seen to return.
     gives: Option<Value>,
     throws: Value,
+    relinked: Vec<Relink>,
 }
 
 /// How far the log and the pending jumps had got, so that a walk can be taken back.
@@ -57,6 +62,7 @@ impl Interpreter<'_> {
         self.fixpoint(kind, span, &mut |this, _| {
             body(this);
             let back = (this.state.clone(), this.point(span));
+            this.report_unanswered(&back.0, this.region, EventKind::LeavesUnanswered, span);
             (if back.0.live { vec![back] } else { Vec::new() }, false)
         });
         self.state.live = false;
@@ -70,8 +76,10 @@ impl Interpreter<'_> {
         let (entry, mut summary) = (self.state.clone(), Summary::default());
         let (mut kind, mut is_guarded) = (RegionKind::Once, false);
         let region = self.fixpoint(kind, span, &mut |this, head| {
-            this.stack[depth].recursion = Some(Recursion { summary: summary.clone(), ..Recursion::default() });
-            (this.state.calls, this.state.unsaved) = (0, false);
+            let region = this.region;
+            this.stack[depth].recursion =
+                Some(Recursion { summary: summary.clone(), region, calls: Vec::new(), is_guarded: false });
+            this.state.calls = 0;
             let mark = this.jumps.len();
             // A handler around an inner call sees every state that the call passes through.
             let outer = is_guarded.then(|| this.attempt.replace(head.clone()));
@@ -79,12 +87,10 @@ impl Interpreter<'_> {
             let interrupted = outer.and_then(|outer| std::mem::replace(&mut this.attempt, outer));
             let was_guarded = is_guarded;
             is_guarded |= this.stack[depth].recursion.as_ref().is_some_and(|it| it.is_guarded);
-            kind = RegionKind::Recursion {
-                branching: this.state.calls,
-                saves: !this.state.unsaved
-                    && (!is_guarded || summary.throws.is_never())
-                    && !this.program[this.stack[depth].function].is_async,
-            };
+            // A path that ends in a throw has made its calls too.
+            let made = this.stack[depth].recursion.iter().flat_map(|it| &it.calls).map(|(state, _)| state.calls + 1);
+            kind = RegionKind::Recursion { branching: made.fold(this.state.calls, Ord::max) };
+            this.report_unanswered(&this.state.clone(), region, EventKind::LeavesUnanswered, span);
             let (mut changed, mut exits) =
                 (is_guarded != was_guarded, Vec::from_iter(interrupted.map(|state| (state, Value::default()))));
             for jump in this.jumps[mark..].iter().filter(|jump| jump.target == Target::Throw) {
@@ -95,12 +101,16 @@ impl Interpreter<'_> {
             if this.state.live {
                 this.claim_balance(head, span);
                 exits.push((this.state.clone(), result.clone()));
-                changed |= summary.gives.as_ref().is_none_or(|gives| !gives.covers(&result));
+                if let Some(measure) = result.measure.clone().filter(|_| this.is_tracing()) {
+                    this.record(span, EventKind::Gives(measure));
+                }
                 let result = if result.is_untyped() { result } else { this.pooled(frame, Key::Items, result, span) };
+                changed |= summary.gives.as_ref().is_none_or(|gives| !gives.covers(&result));
                 let gives = summary.gives.take().unwrap_or_default();
                 summary.gives = Some(widened(&gives, &result, gives.is_never()));
             }
             for (mut exit, value) in exits {
+                changed |= inherit(&mut summary.relinked, &exit.relinked);
                 exit.adopt(frame, head);
                 this.collect(&mut exit, head, &value);
                 changed |= this.absorb(&mut summary.effects, head, &exit);
@@ -109,7 +119,7 @@ impl Interpreter<'_> {
         });
         self.log.regions[region.0 as usize].kind = kind;
         self.state = entry;
-        self.after_call(&summary, false)
+        self.after_call(&summary, region, false)
     }
 
     /// A search that backtracks takes off its path what it put on, so a call leaves the length as it found it.
@@ -134,10 +144,16 @@ impl Interpreter<'_> {
     }
 
     /// Applies what a recursive function may have done. The throws of the outermost call are on their way already.
-    pub fn after_call(&mut self, Summary { effects, gives, throws }: &Summary, is_inner: bool) -> Value {
-        self.state.recent.clear();
+    pub fn after_call(
+        &mut self,
+        Summary { effects, gives, throws, relinked }: &Summary,
+        region: RegionId,
+        is_inner: bool,
+    ) -> Value {
+        inherit(&mut self.state.relinked, relinked);
+        self.state.forget_elements();
         for ((object, key), changed) in effects {
-            let mut value = self.current(*object, key).join(changed).detached();
+            let mut value = self.current(*object, key).join(&changed.clone().or_unset()).detached();
             value.measure = None;
             if *key == Key::Length && self.is_strong(*object, key) {
                 value.measure = Some(self.symbol(Source::LengthOf(vec![*object]), value.range, false));
@@ -151,7 +167,11 @@ impl Interpreter<'_> {
             self.state = going_on;
         }
         self.state.live &= gives.is_some();
-        self.measured(gives.clone().unwrap_or_default().with_provenance(provenance::DATA))
+        let result = self.measured(gives.clone().unwrap_or_default().with_provenance(provenance::DATA));
+        if let Some(own) = result.measure.as_ref().and_then(Lin::as_symbol).filter(|_| self.is_tracing()) {
+            self.log.lineages.insert(own, Lineage::Result(region));
+        }
+        result
     }
 
     /// `walk` gets the state at the start, and gives the ways back and whether it has learnt anything itself.
@@ -196,12 +216,12 @@ impl Interpreter<'_> {
                 self.collect(&mut back, &head, &Value::default());
                 changed |= self.absorb(&mut template, &head, &back);
                 changed |= entry.inherit_tasks(&back);
+                changed |= inherit(&mut entry.relinked, &back.relinked);
                 self.note_last_step(&heads, &head, &back, &mut at.facts);
-                if kind == RegionKind::Loop && back.unsaved {
-                    changed |= !std::mem::replace(&mut entry.unsaved, true);
-                }
-                let next =
-                    |head: &LoopVariable| back.get(head.cell.0, &head.cell.1).and_then(|value| value.measure.clone());
+                let next = |head: &LoopVariable| {
+                    let value = back.get(head.cell.0, &head.cell.1)?;
+                    if head.role == Role::Measure { value.measure.clone() } else { value.identity_or_zero() }
+                };
                 edges.push(Edge { at, next: heads.iter().map(next).collect() });
             }
             self.log.regions[region.0 as usize] = Region { heads, edges, ..blank.clone() };
@@ -215,6 +235,7 @@ impl Interpreter<'_> {
             }
         }
         self.mark_loose_heads(region);
+        self.log.find_cursors(region);
         self.templates.insert(region, template);
         self.region = parent;
         region
@@ -224,7 +245,7 @@ impl Interpreter<'_> {
     /// every step but the last has its element.
     fn note_last_step(&self, heads: &[LoopVariable], start: &State, back: &State, facts: &mut Facts) {
         let own = facts.split(&start.facts).1[0].clone();
-        for LoopVariable { cell: (object, key), symbol, .. } in heads {
+        for LoopVariable { cell: (object, key), symbol, .. } in heads.iter().filter(|it| it.role == Role::Measure) {
             let Some(if_present) = back.get(*object, key).and_then(|value| value.if_present.as_ref()) else { continue };
             // Only a test that holds gives a fact about a number that may be NaN.
             let mut is_tested = false;
@@ -250,8 +271,9 @@ impl Interpreter<'_> {
     /// Turns the state at the entry into one that holds at the start of any iteration.
     fn widen(&mut self, template: &Template, region: RegionId) -> Vec<LoopVariable> {
         let entries: Vec<Value> = template.keys().map(|(object, key)| self.current(*object, key)).collect();
-        let mut heads = Vec::new();
-        self.state.recent.clear();
+        let (mut heads, mut named) = (Vec::new(), Vec::new());
+        self.state.links.clear();
+        self.state.forget_elements();
         for ((cell, later), entry) in template.iter().zip(entries) {
             let mut value = Value { measure: None, ..entry.join(later).detached() };
             if self.is_strong(cell.0, &cell.1) {
@@ -270,13 +292,27 @@ impl Interpreter<'_> {
                         symbol,
                         entry: entry.clone(),
                         is_length,
+                        role: Role::Measure,
                     }));
                     value.measure = Some(symbol);
+                }
+                if self.is_tracing() && value.can_have_identity() {
+                    let symbol = self.identity_for(&value, Source::LoopVariable(region), true);
+                    let entry = entry.identity_or_zero();
+                    named.push(LoopVariable {
+                        cell: cell.clone(),
+                        symbol,
+                        entry,
+                        is_length: false,
+                        role: Role::Identity,
+                    });
+                    value.identity = Some(symbol);
                 }
             }
             self.state.set(cell.0, cell.1.clone(), value);
         }
         self.state.facts.push(PathCondition::Invariants(region));
+        heads.extend(named);
         heads
     }
 
@@ -285,7 +321,7 @@ impl Interpreter<'_> {
             let Region { heads, edges, .. } = &self.log[region];
             let vague = |lin: &Option<_>| lin.as_ref().is_none_or(|lin| self.is_loose(lin));
             let (symbol, loose) = (heads[at].symbol, edges.iter().any(|edge| vague(&edge.next[at])));
-            self.log.symbols[symbol as usize].loose = loose;
+            self.log.symbols[symbol as usize].loose = loose || self.log[symbol].is_identity;
         }
     }
 
@@ -344,6 +380,9 @@ impl Interpreter<'_> {
                     Some(known) => before.join(known).covers(&after),
                     None => {
                         before.covers(&after)
+                            && (before.identity.is_none() || before.identity == after.identity)
+                            && (before.form.is_none() || before.form == after.form)
+                            && (before.lookup.is_none() || before.lookup == after.lookup)
                             && (same_measure || (!self.is_strong(object, key) && after.measure.is_none()))
                     }
                 };
@@ -353,7 +392,9 @@ impl Interpreter<'_> {
                         (new - old).as_constant().is_some() && self.is_strong(object, key) && !after.is(kinds::BOOL)
                     });
                     let known = template.get(&cell).cloned();
-                    let mut later = widened(&before, &after, known.is_none() && !counts);
+                    // What a recursive call makes is not there at its start.
+                    let so_far = known.as_ref().filter(|_| before.is_never()).unwrap_or(&before);
+                    let mut later = widened(so_far, &after, known.is_none() && !counts);
                     (later.refs, later.kinds) = (after.clone().detached().refs, after.kinds);
                     template.insert(cell, known.map_or(later.clone(), |known| known.join(&later)));
                     changed = true;

@@ -2,6 +2,7 @@
 
 use super::interpreter::Interpreter;
 use super::library::Use;
+use super::lineage::Filling;
 use super::log::*;
 use super::mutation::any_element;
 use super::state::Key;
@@ -23,8 +24,9 @@ impl Interpreter<'_> {
             Writes::Freezes => return self.freeze(subject, call.is(Member::Freeze), span),
             // The mark that a compiler leaves on the exports of a module.
             Writes::Defines if first.text.as_deref() == Some("__esModule") => return,
-            Writes::SetsKey => self.saves(subject, &first, &second, true, span),
-            Writes::AddsKey => self.saves(subject, &first, &Value::default(), true, span),
+            Writes::SetsKey => self.saves(subject, &first, Some(&second), true, span),
+            Writes::AddsKey => self.saves(subject, &first, Some(&Value::default()), true, span),
+            Writes::RemovesKey => self.saves(subject, &first, None, true, span),
             _ => {}
         }
         self.each_written(subject, &args.each().collect::<Vec<_>>(), span, |this, found, certain| {
@@ -48,7 +50,7 @@ impl Interpreter<'_> {
                     if call.row.writes == Writes::SetsKey {
                         this.loads(object, &second, span);
                         this.displace(object, &first, &second, span);
-                        this.put(object, Key::Items, second.clone(), true, span);
+                        this.put_one(object, Key::Items, second.clone(), true, span);
                     }
                     this.add_key(object, &first, certain, span);
                 }
@@ -58,10 +60,18 @@ impl Interpreter<'_> {
                     this.truncate(object, &first, certain, span)
                 }
                 Writes::Fills => this.fill(call, object, certain),
+                Writes::InPlace if call.is(Member::CopyWithin) => {
+                    this.rearrange(object, span);
+                    let copies = this.contents(object, span);
+                    this.note_put(object, &Key::Items, &copies, Filling::Any, span);
+                }
                 Writes::InPlace => this.rearrange(object, span),
                 _ => this.splice(call, object, certain),
             }
         });
+        if call.row.writes == Writes::SetsKey {
+            self.note_stored(subject, &first, &second, true);
+        }
         if call.row.writes == Writes::Assigns {
             self.assign_all(call);
         }
@@ -165,9 +175,9 @@ impl Interpreter<'_> {
         let carried =
             self.state.cells(object).iter().filter(|(key, _)| is_placed(key)).find_map(|(_, value)| value.carried);
         self.state.cells_mut(object).retain(|(key, _)| !is_placed(key));
-        self.put(object, Key::Items, Value { carried, ..any }, true, span);
+        self.put_back(object, Key::Items, Value { carried, ..any }, true, span);
         if !keys.is_never() {
-            self.put(object, Key::Keys, keys, true, span);
+            self.put_back(object, Key::Keys, keys, true, span);
         }
     }
 
@@ -200,7 +210,7 @@ impl Interpreter<'_> {
             span,
             EventKind::Grows { object, length: length.clone(), growth: Growth::ByKey(key.clone().into()) },
         );
-        self.put(object, Key::Keys, key.clone(), true, span);
+        self.put_one(object, Key::Keys, key.clone(), true, span);
         self.set_length(object, Value::length(length), certain, span);
     }
 
@@ -240,7 +250,14 @@ impl Interpreter<'_> {
         self.state.remove(object, &Key::Result);
         let key = if self.is_list(object) { Key::Items } else { Key::Length };
         let same = self.load(object, &key, span).unwrap_or_default();
-        self.put(object, key, same, false, span);
+        self.note_reordering(object, span);
+        self.put_back(object, key, same, false, span);
+    }
+
+    fn note_reordering(&mut self, object: ObjectId, span: Span) {
+        if self.is_tracing() {
+            self.record(span, EventKind::Reorders(object));
+        }
     }
 
     /// How many elements `splice` takes from a list of this length.
@@ -280,7 +297,10 @@ impl Interpreter<'_> {
             self.record(span, EventKind::Grows { object, length: length.clone(), growth: Growth::By(added.count()) });
         }
         self.loads_all(object, &added, span);
-        added.each().for_each(|value| self.put(object, Key::Items, value.clone(), true, span));
+        if !call.is(Member::Push) && !call.is(Member::Pop) {
+            self.note_reordering(object, span);
+        }
+        self.put_all(object, &added, span);
         let length = if length.is_small() {
             length
         } else {

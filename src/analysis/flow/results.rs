@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::interpreter::Interpreter;
 use super::library::Use;
+use super::lineage::Place;
 use super::log::*;
 use super::lookups::{FEW_KEYS, key_count};
 use super::saturation::relation;
@@ -68,15 +69,21 @@ impl Interpreter<'_> {
                     let last = Value::length(self.size_quietly(subject, span) - 1);
                     self.reads_element(subject, &last, span);
                 }
-                self.elements(subject, span).or_undefined()
+                let length = (call.row.writes == Writes::RemovesOne).then(|| self.size_quietly(subject, span));
+                let first = self.log.symbols.len();
+                let element = self.elements(subject, span).or_undefined();
+                self.as_read(element, subject, length.map_or(Place::At(None), Place::Removed), first, span)
             }
             Gives::Lookup if call.owner() == Owner::Reflect => self.member(subject, &args.get(0), span),
             Gives::Lookup => {
                 subject.objects().for_each(|table| self.notice_keys(table));
                 self.flatten(&args.get(0), span);
+                let (first, key) = (self.log.symbols.len(), args.get(0));
                 let value = self.values(subject, span).or_undefined();
-                let value = self.looked_up(value, subject, &args.get(0), false);
-                self.by_method(value, &args.get(0))
+                let value = self.looked_up(value, subject, &key, false, true);
+                let place = Place::At(self.numeric(&key).or(key.identity.map(Lin::symbol)));
+                let value = self.as_last_seen(value, &key);
+                self.as_read(value, subject, place, first, span)
             }
             Gives::Character => self.character_result(call).with_provenance(from),
             Gives::ShortText => self.short_text(call).with_provenance(from),
@@ -87,7 +94,8 @@ impl Interpreter<'_> {
             Gives::Window => {
                 subject.objects().for_each(|object| self.learn(object, |info| &mut info.has_windows));
                 self.create(Shape::Host(Owner::TypedArray), Lin::default(), span, 13);
-                Value { measure: None, range: Interval::EMPTY, ..subject.clone() }.with_provenance(provenance::LOOSE)
+                Value { measure: None, range: Interval::EMPTY, identity: None, ..subject.clone() }
+                    .with_provenance(provenance::LOOSE)
             }
             Gives::New(shape, holds) => self.container(call, shape, holds, count, results),
             Gives::Like(holds) => {
@@ -136,12 +144,8 @@ impl Interpreter<'_> {
         let (key, span) = (args.get(0), *span);
         let known = match call.builtin {
             Builtin::Method(Owner::Map | Owner::Set, Member::Has | Member::Delete) => {
-                let present = self.has_key(subject, &key, span);
-                return if call.is(Member::Has) {
-                    self.by_method(present, &key)
-                } else {
-                    Value { lookup: None, ..present }
-                };
+                let present = self.has_key(subject, &key, true, span);
+                return if call.is(Member::Has) { present } else { Value { lookup: None, ..present } };
             }
             Builtin::Static(Owner::Reflect, Member::Has) => return self.has_property(subject, &key, false, span),
             _ if call.is(Member::HasOwn) || call.is(Member::HasOwnProperty) => {
@@ -153,7 +157,7 @@ impl Interpreter<'_> {
             }
             Builtin::Method(_, Member::Includes) => {
                 subject.objects().for_each(|list| self.notice_keys(list));
-                let found = self.looked_up(Value::of(kinds::BOOL), subject, &key, true);
+                let found = self.looked_up(Value::of(kinds::BOOL), subject, &key, true, true);
                 return Value { lookup: None, ..found }.with_provenance(from);
             }
             Builtin::Static(_, Member::IsFrozen | Member::IsSealed | Member::IsExtensible) => {
@@ -205,7 +209,7 @@ impl Interpreter<'_> {
             return result;
         }
         self.charge_search(call, &position, size);
-        Value { lookup: None, ..self.looked_up(result, &call.subject, &call.args.get(0), true) }
+        Value { lookup: None, ..self.looked_up(result, &call.subject, &call.args.get(0), true, true) }
     }
 
     fn view(&mut self, call: &Use, part: crate::builtins::Part) -> Value {

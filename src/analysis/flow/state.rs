@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
+use super::links::Relink;
 use super::log::{ObjectId, RegionId};
+use super::marks::{Form, Unanswered};
+use super::passed::Passed;
 use super::tasks::Task;
 use super::value::Value;
 use crate::frontend::ir::{Atom, Span, VarId};
-use crate::solver::linear::{Fact, Symbol};
+use crate::solver::linear::{Fact, Lin, Symbol};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -60,8 +63,12 @@ pub struct State {
     pub pending: Vec<Rc<Task>>,
     /// The most recursive calls made so far by the current activation.
     pub calls: u32,
-    /// A recursive call has been made since the last store under a key.
-    pub unsaved: bool,
+    pub unanswered: Vec<Unanswered>,
+    pub relinked: Vec<Relink>,
+    /// What every path has stored in this step under a link of a node.
+    pub links: Vec<(Symbol, Key, Lin)>,
+    /// The entries of tables that were last read or stored, each with the way to it.
+    pub entries: Vec<(Form, Rc<Value>)>,
     /// The elements last read or stored, each with its slot.
     pub recent: Vec<Rc<Value>>,
     /// The objects that the call has made, and that some path has not yet put in a container.
@@ -133,6 +140,12 @@ impl State {
         objects
     }
 
+    /// For where any element may have changed.
+    pub fn forget_elements(&mut self) {
+        self.recent.clear();
+        self.entries.clear();
+    }
+
     pub fn assume(&mut self, fact: Fact) {
         self.facts.push(PathCondition::Linear(fact));
     }
@@ -161,20 +174,39 @@ impl PathCondition {
 
 /// A list that paths share up to where they part.
 #[derive(Clone, Default)]
-pub struct Facts(Option<Rc<(PathCondition, Facts, usize)>>);
+pub struct Facts {
+    latest: Option<Rc<(PathCondition, Facts, usize)>>,
+    pub passed: Passed,
+}
 
 impl Facts {
     pub fn push(&mut self, known: PathCondition) {
-        *self = Facts(Some(Rc::new((known, self.clone(), self.len() + 1))));
+        self.latest = Some(Rc::new((known, self.clone(), self.len() + 1)));
     }
 
     pub fn len(&self) -> usize {
-        self.0.as_ref().map_or(0, |link| link.2)
+        self.latest.as_ref().map_or(0, |link| link.2)
     }
 
     /// The latest first.
     pub fn iter(&self) -> impl Iterator<Item = &PathCondition> {
-        std::iter::successors(self.0.as_deref(), |link| link.1.0.as_deref()).map(|link| &link.0)
+        std::iter::successors(self.latest.as_deref(), |link| link.1.latest.as_deref()).map(|link| &link.0)
+    }
+
+    /// The same for two copies, as long as both last.
+    pub fn key(&self) -> [usize; 2] {
+        [self.latest.as_ref().map_or(0, |link| Rc::as_ptr(link) as usize), self.passed.clauses().as_ptr() as usize]
+    }
+
+    /// Whether the two are one list.
+    pub fn is(&self, other: &Facts) -> bool {
+        self.latest.as_ref().map(Rc::as_ptr) == other.latest.as_ref().map(Rc::as_ptr)
+    }
+
+    /// The tests that every path here has made, with their outcomes.
+    pub fn tests(&self) -> impl Iterator<Item = (Symbol, bool)> {
+        self.iter()
+            .filter_map(|known| if let PathCondition::Test(test, is) = known { Some((*test, *is)) } else { None })
     }
 
     pub fn has_elements_in(&self, region: RegionId) -> bool {
@@ -191,12 +223,12 @@ impl Facts {
     /// What the two have in common, and what each has beyond that.
     pub fn split(&self, other: &Facts) -> (Facts, [Vec<PathCondition>; 2]) {
         let (mut sides, mut beyond) = ([self, other], [Vec::new(), Vec::new()]);
-        while sides[0].0.as_ref().map(Rc::as_ptr) != sides[1].0.as_ref().map(Rc::as_ptr) {
+        while !sides[0].is(sides[1]) {
             let longer = usize::from(sides[1].len() > sides[0].len());
-            let Some(link) = &sides[longer].0 else { break };
+            let Some(link) = &sides[longer].latest else { break };
             beyond[longer].push(link.0.clone());
             sides[longer] = &link.1;
         }
-        (sides[0].clone(), beyond)
+        (Facts { latest: sides[0].latest.clone(), passed: self.passed.join(&other.passed) }, beyond)
     }
 }

@@ -99,7 +99,7 @@ impl Interpreter<'_> {
     fn plain_loop(&mut self, repeated: &Loop) {
         let (target, mark) = (Target::Label(repeated.label), self.jumps.len());
         let mut step = |this: &mut Self| {
-            this.count_steps(repeated.span, Some(1.0));
+            this.count_step(repeated.span);
             if let Some(test) = repeated.test {
                 let failed = this.branch(test);
                 this.leave(target, failed);
@@ -116,7 +116,7 @@ impl Interpreter<'_> {
     fn each_loop(&mut self, each: &Each) {
         let (source, span) = (self.eval(each.source), each.span);
         let mut step = |this: &mut Self, item: Value| {
-            this.count_steps(span, Some(1.0));
+            this.count_step(span);
             this.assign(each.item, item, Assignment::Declares, span);
             this.block(&each.body);
         };

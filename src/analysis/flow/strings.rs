@@ -218,9 +218,10 @@ impl Interpreter<'_> {
         let mut text = Value {
             alphabet,
             determined_by: self.determiners(subject),
-            form: self
-                .form_of(subject)
-                .map(|parts| super::lookups::fingerprint((parts, is_json, call.args.get(0).text.as_deref()))),
+            form: self.form_of_text(subject, (is_json, call.args.get(0).text.as_deref())).filter(|_| match is_json {
+                true => call.args.each().next().is_none(),
+                false => call.args.each().all(|it| it.is_constant() && it.text.is_some()),
+            }),
             ..self.build_text(length, Interval::LENGTHS, span)
         };
         let is_plain = |object: ObjectId| {

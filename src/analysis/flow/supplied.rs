@@ -160,6 +160,6 @@ impl Interpreter<'_> {
         (info.name, info.carries_code, info.is_given) = (name, carries_code, true);
         self.initialise(made, Key::Items, old.clone(), span);
         let kept = old.refs.into_iter().filter(|_| !trust.contains(Trust::FRESH_RESULT));
-        Value { refs: kept.chain(Value::object(made).refs).collect(), ..given.clone() }
+        Value { refs: kept.chain(Value::object(made).refs).collect(), identity: None, ..given.clone() }
     }
 }

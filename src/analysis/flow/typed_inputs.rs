@@ -60,6 +60,10 @@ impl Interpreter<'_> {
                 self.initialise(object, key, others.join(&rest), input.span);
             }
         }
+        // A tree within a tree is a part of that.
+        if self.recursions.is_empty() && !input.is_nameless {
+            self.plant_tree(first, &input.path);
+        }
         root
     }
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 pub use super::flags::{kinds, provenance, traits};
 use super::log::{ObjectId, PoolId, RegionId};
+use super::marks::Form;
 use crate::base::interval::Interval;
 use crate::base::js_value::Data;
 use crate::frontend::ir::{Atom, SYMBOL_KEY, Span};
@@ -40,8 +41,10 @@ pub struct Value {
     pub latch: Option<RegionId>,
     /// The numbers that alone determine this key, or this row of a table.
     pub determined_by: Option<Rc<[Symbol]>>,
-    /// A fingerprint of how they determine it.
-    pub form: Option<u64>,
+    /// How this key is made, or the way to this row.
+    pub form: Option<Form>,
+    /// What names it, where it is no number. Two values with one identity are the same.
+    pub identity: Option<Symbol>,
     pub lookup: Option<Rc<Lookup>>,
     /// Where it was read.
     pub slot: Option<Rc<Slot>>,
@@ -49,6 +52,8 @@ pub struct Value {
     pub if_present: Option<Rc<[Fact]>>,
     /// In a stored value: that an earlier call may have left it there.
     pub carried: Option<Carried>,
+    /// In a stored value: that the newest of the objects which share the cell may not have the property yet.
+    pub may_be_unset: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,11 +68,15 @@ pub struct Carried {
 pub struct Lookup {
     pub table: ObjectId,
     pub key: Option<Rc<[Symbol]>>,
-    pub form: Option<u64>,
+    pub path: Option<Form>,
+    /// The region of the search, and how many recursive calls had been walked by then.
+    pub read_in: (RegionId, u32),
     /// The value tells whether there is an entry, not what it is.
     pub presence: bool,
-    /// A `Map` tells the key 1 from "1", and both from a property.
-    pub key_kinds: u8,
+    /// The value is the name of the entry's type.
+    pub is_type: bool,
+    /// The value may be a null from elsewhere, which tells nothing of the entry.
+    pub may_be_other: bool,
 }
 
 /// One element of one array or table.
@@ -253,12 +262,21 @@ impl Value {
             found.is_newest = false;
             found.branches.clear();
         }
-        Self { determined_by: None, form: None, lookup: None, slot: None, if_present: None, ..self }
+        Self { determined_by: None, form: None, identity: None, lookup: None, slot: None, if_present: None, ..self }
     }
 
     pub fn or_undefined(mut self) -> Self {
-        self.kinds |= kinds::UNDEFINED;
+        (self.kinds, self.identity) = (self.kinds | kinds::UNDEFINED, None);
         self
+    }
+
+    /// What any of the objects that share a cell gives.
+    pub fn or_unset(self) -> Self {
+        if self.may_be_unset { Self { may_be_unset: false, ..self.or_undefined() } } else { self }
+    }
+
+    pub fn is_undefined(&self) -> bool {
+        self.kinds == kinds::UNDEFINED && self.refs.is_empty()
     }
 
     /// No execution gives this value.

@@ -18,6 +18,8 @@ pub struct Growth {
     /// The exponent in halves, so that a square root is 1.
     halves: u16,
     logs: u16,
+    /// Factors of `log log n`.
+    double_logs: u16,
 }
 
 type Product = BTreeMap<String, Growth>;
@@ -71,12 +73,16 @@ impl Bound {
         Self::sum(pairs.chain(self.0.iter().chain(&other.0).cloned()))
     }
 
-    /// `log log n` is rounded up to `log n`.
+    /// `log log log n` is rounded up to `log log n`.
     pub fn log(&self) -> Self {
         Self::sum(self.0.iter().flatten().map(|(name, growth)| {
             let explosive = growth.base > 0 || growth.factorials > 0;
-            let logs = u16::from(!explosive || growth.factorials > 0);
-            Product::from([(name.clone(), Growth { halves: if explosive { 2 } else { 0 }, logs, ..Growth::default() })])
+            let own = match (explosive, growth.halves) {
+                (true, _) => Growth { halves: 2, logs: u16::from(growth.factorials > 0), ..Growth::default() },
+                (_, 0) => Growth { double_logs: 1, ..Growth::default() },
+                _ => Growth { logs: 1, ..Growth::default() },
+            };
+            Product::from([(name.clone(), own)])
         }))
     }
 
@@ -94,6 +100,21 @@ impl Bound {
         let growth = Growth { base: (base * f64::from(PER_UNIT) + 1e-6).floor() as u32, ..Growth::default() };
         let names = self.plain_variables().filter(|_| growth.base > PER_UNIT)?;
         Some(Self::sum([names.into_iter().map(|name| (name.to_owned(), growth)).collect()]))
+    }
+
+    /// Of a single variable.
+    pub fn factorial(&self) -> Option<Self> {
+        let [name] = self.plain_variables()?[..] else { return None };
+        Some(Self::factor(name, Growth { factorials: 1, ..Growth::default() }))
+    }
+
+    /// The highest whole power in it, unless it is exponential.
+    pub fn degree(&self) -> Option<usize> {
+        let of = |product: &Product| {
+            let is_polynomial = product.values().all(|it| it.base == 0 && it.factorials == 0);
+            is_polynomial.then(|| product.values().map(|it| usize::from(it.halves)).sum::<usize>() / 2)
+        };
+        self.0.iter().try_fold(0, |most, product| Some(of(product)?.max(most)))
     }
 
     fn plain_variables(&self) -> Option<Vec<&str>> {
@@ -130,7 +151,9 @@ impl Bound {
             let exponential =
                 if growth.base > 0 { n * (f64::from(growth.base) / f64::from(PER_UNIT)).log2() } else { 0.0 };
             let power = f64::from(growth.factorials) * n + f64::from(growth.halves) / 2.0;
-            exponential + power * n.log2() + f64::from(growth.logs) * n.log2().log2()
+            let logs = f64::from(growth.logs) * n.log2().log2()
+                + f64::from(growth.double_logs) * n.log2().log2().max(1.0).log2();
+            exponential + power * n.log2() + logs
         };
         self.0.iter().map(|product| product.iter().map(factor).sum()).fold(0.0, f64::max)
     }
@@ -162,6 +185,7 @@ fn multiply(left: &Product, right: &Product) -> Product {
             },
             halves: growth.halves.saturating_add(other.halves),
             logs: growth.logs.saturating_add(other.logs),
+            double_logs: growth.double_logs.saturating_add(other.double_logs),
         };
     }
     product
@@ -177,7 +201,7 @@ mod tests {
 
     #[test]
     fn the_usual_classes_are_strictly_ordered() {
-        let ladder = ["1", "log n", "sqrt(n)", "n", "n log n", "n^2", "n^3", "2^n", "n 2^n", "3^n", "n!"];
+        let ladder = ["1", "log log n", "log n", "sqrt(n)", "n", "n log n", "n^2", "n^3", "2^n", "n 2^n", "3^n", "n!"];
         for pair in ladder.windows(2) {
             let (small, large) = (bound(&format!("O({})", pair[0])), bound(&format!("O({})", pair[1])));
             assert!(small.within(&large) && !large.within(&small), "{pair:?}");
@@ -216,7 +240,9 @@ mod tests {
 
     #[test]
     fn printed_bounds_read_back() {
-        for text in ["O(1)", "O(n log k)", "O(m + n^2)", "O(n 2^n)", "O(sqrt(n))", "O(n!)", "O(n log^2 n)"] {
+        for text in
+            ["O(1)", "O(n log k)", "O(m + n^2)", "O(n 2^n)", "O(sqrt(n))", "O(n!)", "O(n log^2 n)", "O(n log log n)"]
+        {
             assert_eq!(bound(&bound(text).to_string()), bound(text));
         }
     }

@@ -66,10 +66,7 @@ impl Reader<'_> {
         }
         let atom = self.atom()?;
         if self.eat("!") {
-            return match atom.plain_variables().as_deref() {
-                Some([name]) => Ok(Bound::factor(name, Growth { factorials: 1, ..Growth::default() })),
-                _ => Err("a factorial is written like `n!`".into()),
-            };
+            return atom.factorial().ok_or_else(|| "a factorial is written like `n!`".into());
         }
         let halves = self.exponent()?;
         raise(&atom, halves)
@@ -103,7 +100,11 @@ impl Reader<'_> {
         let is_function = has_operand && (LOGARITHMS.contains(&word) || word == "sqrt");
         if word != "n" && !is_function && self.params.contains(&word) {
             self.eat(word);
-            return Ok(Bound::variable(word));
+            let mut path = word.to_owned();
+            while self.eat("[]") || self.eat("[i]") || self.eat("[0]") {
+                path.push_str("[]");
+            }
+            return Ok(Bound::variable(&path));
         }
         if self.eat("(") || self.eat("max(") {
             let mut sum = self.sum()?;
@@ -171,6 +172,7 @@ pub(super) fn factors(variables: &[(String, Growth)]) -> Vec<String> {
             1 => factors.push(format!("log {name}")),
             logs => factors.push(format!("log^{logs} {name}")),
         }
+        factors.extend((0..growth.double_logs).map(|_| format!("log log {name}")));
         if growth.base > 0 {
             factors.push(format!("{}^{name}", f64::from(growth.base) / f64::from(super::PER_UNIT)));
         }

@@ -41,6 +41,11 @@ impl Lin {
         self.terms.iter().find(|(found, _)| *found == symbol).map_or(0, |(_, coefficient)| *coefficient)
     }
 
+    /// The symbol that it is, with no factor and nothing added.
+    pub fn as_symbol(&self) -> Option<Symbol> {
+        if let ([(symbol, 1)], 0) = (self.terms(), self.constant) { Some(*symbol) } else { None }
+    }
+
     pub fn as_constant(&self) -> Option<i128> {
         self.terms.is_empty().then_some(self.constant)
     }
@@ -151,7 +156,7 @@ macro_rules! arithmetic {
 
 arithmetic!(Lin, &Lin);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Fact {
     NonNegative(Lin),
     Positive(Lin),
@@ -245,7 +250,7 @@ impl Model {
 }
 
 /// Only `Impossible` is exact: a system with no solution in whole numbers may still be called possible.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Answer {
     Impossible,
     Possible(Model),

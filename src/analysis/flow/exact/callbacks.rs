@@ -129,7 +129,7 @@ impl Interpreter<'_> {
 
     fn stops_at(&mut self, answer: &Value, member: M, span: Span) -> Option<bool> {
         let truth = self.exact_truth(answer)?;
-        self.count_steps(span, Some(1.0));
+        self.count_step(span);
         self.record(span, EventKind::Decides(truth));
         Some(truth != (member == M::Every))
     }

@@ -47,6 +47,15 @@ impl Interpreter<'_> {
         let resumes = (regex.is_global || regex.is_sticky) && !is_listing && !matches!(member, M::Search | M::Split);
         let last_index = Value::string("lastIndex".into());
         let from = if resumes { index_of(&self.member(&pattern, &last_index, span))? as usize } else { 0 };
+        if from == 0 {
+            self.count_match(
+                &source,
+                &flags,
+                &text,
+                is_listing || (member == M::Split && call.args.fixed.len() == 1),
+                span,
+            );
+        }
         let all = match member {
             M::MatchAll | M::ReplaceAll if !regex.is_global => return None,
             M::Split if regex.is_sticky => return None,

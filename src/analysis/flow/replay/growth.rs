@@ -41,6 +41,8 @@ pub enum Accused {
     Memory { site: Span, creator: Option<Span>, many: bool },
     /// The engine's copies of strings that were appended to. It copies each at most once.
     Flattening,
+    /// The calls of a function that are under way at once.
+    Depth(Span),
 }
 
 impl Accused {
@@ -48,7 +50,7 @@ impl Accused {
     fn amount(self, log: &Log, tally: &Tally) -> Option<f64> {
         let peaks = tally.peaks.iter().map(|(object, peak)| (&log[*object], peak.max(1.0)));
         match self {
-            Self::Steps(site) => tally.steps.get(&site).copied(),
+            Self::Depth(site) | Self::Steps(site) => tally.steps.get(&site).copied(),
             Self::Memory { site, creator, many } => {
                 let own = peaks.filter(|(object, _)| object.span == creator).map(|(_, peak)| peak);
                 tally.steps.contains_key(&site).then(|| if many { own.sum() } else { own.fold(0.0, f64::max) })
@@ -258,7 +260,7 @@ fn runs_out(domain: &Domain) -> bool {
     }
 }
 
-fn has_few_values(domain: &Domain) -> bool {
+pub fn has_few_values(domain: &Domain) -> bool {
     match domain {
         Domain::Int(limits) | Domain::Number(limits) => {
             limits.low.zip(limits.high).is_some_and(|(low, high)| high - low < FEW_KEYS)

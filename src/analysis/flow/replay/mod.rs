@@ -4,6 +4,7 @@
 //! Where it knows too little it forks like any walk, so an event on a path that never forked is sure to happen.
 
 mod domains;
+mod fitting;
 mod growth;
 mod guesses;
 mod run;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+pub use self::fitting::Fit;
 pub use self::growth::Accused;
 pub use self::search::{Reachability, Replays};
 pub use self::sites::{Sighting, Site};
@@ -87,7 +89,7 @@ impl Replay {
 pub struct Constants {
     numbers: IndexSet<u64>,
     texts: IndexSet<Atom>,
-    patterns: IndexSet<Atom>,
+    patterns: IndexSet<(Atom, Atom)>,
     /// The largest that could cap a size, whether or not `numbers` had room for it.
     largest: f64,
 }
@@ -110,12 +112,13 @@ impl Constants {
     }
 
     pub fn add_pattern(&mut self, regex: Option<(Atom, Atom)>) {
-        self.patterns.extend(regex.map(|(source, _)| source));
+        self.patterns.extend(regex);
     }
 
     fn hints(&self) -> Hints {
         let numbers = self.numbers.iter().copied().map(f64::from_bits);
-        Hints::of(numbers, self.texts.iter().map(|text| text.as_str()), self.patterns.iter().map(|text| text.as_str()))
+        let regexes = self.patterns.iter().map(|(source, flags)| (source.to_string(), flags.to_string()));
+        Hints::of(numbers, self.texts.iter().map(|text| text.as_str()), regexes.collect())
     }
 }
 

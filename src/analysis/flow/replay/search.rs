@@ -9,6 +9,7 @@ use super::super::functions::Receiver;
 use super::super::log::*;
 use super::super::lookups::fingerprint;
 use super::super::{Callable, Flow, Module};
+use super::fitting::Fit;
 use super::growth::{Accused, is_growing};
 use super::run::{Call, Outcome, Plan, Run};
 use super::sites::{Sighting, Site};
@@ -37,6 +38,9 @@ pub trait Reachability {
 
     /// Whether, as these sizes double, a cost grows by less than `least` says on every input that is tried.
     fn grows_less(&self, accused: Accused, sizes: &[String], least: &dyn Fn(f64) -> f64) -> bool;
+
+    /// One of these costs that is seen to outgrow every polynomial of a degree, as these sizes grow.
+    fn outgrows(&self, accused: &[Accused], sizes: &[String], degree: usize) -> Option<Fit>;
 
     /// Whether the parameter at this position has a type that is not read.
     fn has_unread_type(&self, at: usize) -> bool;
@@ -83,6 +87,10 @@ struct Search<'f> {
 impl Reachability for Replays<'_, '_> {
     fn grows_less(&self, accused: Accused, sizes: &[String], least: &dyn Fn(f64) -> f64) -> bool {
         self.measures_less(accused, sizes, least)
+    }
+
+    fn outgrows(&self, accused: &[Accused], sizes: &[String], degree: usize) -> Option<Fit> {
+        self.find_fit(accused, sizes, degree).filter(|_| !self.may_be_fixed(sizes))
     }
 
     fn has_unread_type(&self, at: usize) -> bool {

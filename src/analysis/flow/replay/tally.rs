@@ -1,4 +1,5 @@
-//! What a replay counts, by which growth is measured. A count may be too high, and is never too low.
+//! What a replay counts, by which growth is measured. A count may be too high, and is never too low, unless it
+//! is called sure.
 
 use rustc_hash::FxHashMap;
 
@@ -7,8 +8,13 @@ use super::super::library::Use;
 use super::super::log::{ObjectId, Origin};
 use super::super::state::Key;
 use super::super::value::{Value, kinds};
+use super::growth::Accused;
+use crate::base::js_value::Data;
+use crate::base::regex::Matcher;
 use crate::builtins::{Calls, Cost, Gives, Member};
-use crate::frontend::ir::Span;
+use crate::frontend::ir::{FnId, Span};
+
+const MOST_MATCH_STEPS: u64 = 200_000;
 
 #[derive(Clone, Default)]
 pub struct Tally {
@@ -18,6 +24,22 @@ pub struct Tally {
     pub peaks: FxHashMap<ObjectId, f64>,
     /// Some of the call was not followed step by step.
     pub is_rough: bool,
+    /// Counts that are never too high: of steps, of the calls under way, and of what one object of a place holds.
+    sure_steps: FxHashMap<Span, f64>,
+    depths: FxHashMap<Span, f64>,
+    sure_peaks: FxHashMap<Option<Span>, f64>,
+}
+
+impl Tally {
+    pub fn surely(&self, accused: Accused) -> f64 {
+        let count = match accused {
+            Accused::Steps(site) => self.sure_steps.get(&site),
+            Accused::Depth(function) => self.depths.get(&function),
+            Accused::Memory { creator, .. } => self.sure_peaks.get(&creator),
+            Accused::Flattening => None,
+        };
+        count.copied().unwrap_or_default()
+    }
 }
 
 impl Interpreter<'_> {
@@ -30,6 +52,43 @@ impl Interpreter<'_> {
         if let Some(tally) = self.tally() {
             *tally.steps.entry(span).or_default() += amount.unwrap_or_default();
             tally.is_rough |= amount.is_none();
+        }
+    }
+
+    /// Steps that the call is sure to take.
+    pub fn count_surely(&mut self, span: Span, amount: f64) {
+        let is_sure = self.state.certain && self.state.live;
+        if let Some(tally) = self.tally().filter(|_| is_sure) {
+            *tally.sure_steps.entry(span).or_default() += amount;
+        }
+    }
+
+    /// One step of a loop.
+    pub fn count_step(&mut self, span: Span) {
+        self.count_steps(span, Some(1.0));
+        self.count_surely(span, 1.0);
+    }
+
+    pub fn count_call(&mut self, function: FnId) {
+        if self.tally().is_some() {
+            let (span, depth) =
+                (self.program[function].name_span, self.stack.iter().filter(|it| it.function == function).count());
+            self.count_step(span);
+            let (is_sure, tally) = (self.state.certain, self.tally());
+            tally
+                .filter(|_| is_sure)
+                .into_iter()
+                .map(|it| it.depths.entry(span).or_default())
+                .for_each(|it| *it = it.max(depth as f64));
+        }
+    }
+
+    /// What a backtracking engine does on one search.
+    pub fn count_match(&mut self, source: &str, flags: &str, text: &[u16], finds_all: bool, span: Span) {
+        if self.tally().is_some()
+            && let (Some(matcher), Ok(text)) = (Matcher::new(source, flags), String::from_utf16(text))
+        {
+            self.count_surely(span, matcher.steps(&text, 0, finds_all, MOST_MATCH_STEPS) as f64);
         }
     }
 
@@ -51,6 +110,15 @@ impl Interpreter<'_> {
                     _ => before.zip(self.extent_of(result)).map(|(subject, result)| subject.max(result)),
                 };
             self.count_steps(call.span, amount);
+            let has_missed = result.exact().is_some_and(|it| matches!(it, Data::Bool(false) | Data::Number(-1.0)));
+            let is_whole = match call.row.cost {
+                Cost::Search => has_missed && call.args.fixed.len() == 1 && call.row.calls == Calls::Never,
+                Cost::Linear | Cost::Sort => call.args.fixed.len() < 2 || call.is(Member::Concat),
+                cost => cost == Cost::Result,
+            };
+            if is_whole && !call.subject.may_be(kinds::STRING) {
+                self.count_surely(call.span, amount.unwrap_or_default());
+            }
         }
     }
 
@@ -59,6 +127,11 @@ impl Interpreter<'_> {
         if self.tally().is_some() {
             let held = length.or_else(|| self.extent_of(&Value::object(object)));
             self.count_steps(span, held.map(|_| 0.0));
+            let (creator, length) =
+                (self.log[object].span, self.state.get(object, &Key::Length).and_then(|it| it.constant()));
+            let is_dense = self.state.certain && length.is_some_and(|it| it <= self.state.cells(object).len() as f64);
+            let sure = self.tally().filter(|_| is_dense).map(|tally| tally.sure_peaks.entry(creator).or_default());
+            sure.into_iter().for_each(|peak| *peak = peak.max(length.unwrap_or_default()));
             let peak = self.tally().map(|tally| tally.peaks.entry(object).or_default());
             peak.into_iter().for_each(|peak| *peak = peak.max(held.unwrap_or_default()));
         }
