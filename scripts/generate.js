@@ -1,6 +1,6 @@
 // Draws small programs from a grammar, and holds the verdicts of `bbcheck lint` against runs on Node.
 //
-//     node scripts/generate.js BINARY [--seed N] [--count N] [--from N] [--family effects|results|growth] [--shrink N] [--out FOLDER]
+//     node scripts/generate.js BINARY [--seed N] [--count N] [--from N] [--family effects|results|growth|structures] [--shrink N] [--out FOLDER]
 //
 // It fails if a verdict is wrong. Each such program is saved under `--out` with its spec and the evidence, the first
 // `--shrink` of them (wrong proofs first) in shrunk form, and so is each violation that no run shows. A program depends only
@@ -25,7 +25,7 @@ function readOptions() {
   const [seed, count, from, shrink] = [values.seed ?? 1, values.count ?? 1000, values.from ?? 0, values.shrink ?? Infinity].map(Number);
   const family = /** @type {keyof typeof FAMILIES | undefined} */ (values.family);
   if (positionals.length !== 1 || !(count > 0) || [seed, from, shrink].some(Number.isNaN) || (family && !(family in FAMILIES))) {
-    console.error("usage: generate.js BINARY [--seed N] [--count N] [--from N] [--family effects|results|growth] [--shrink N] [--out FOLDER]");
+    console.error("usage: generate.js BINARY [--seed N] [--count N] [--from N] [--family effects|results|growth|structures] [--shrink N] [--out FOLDER]");
     process.exit(2);
   }
   return { binary: positionals[0], seed, count, from, family, shrink, out: values.out ?? "target/generated" };

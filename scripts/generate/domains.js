@@ -4,7 +4,7 @@ import { show } from "./values.js";
 
 /** @import { Random } from "./random.js" */
 /** `values` lists a domain that is small enough to be exhausted.
- * @typedef {{ text: string, values?: unknown[], draw: (random: Random) => unknown, has: (value: any) => boolean }} Domain */
+ * @typedef {{ text: string, prelude?: string, values?: unknown[], draw: (random: Random) => unknown, has: (value: any) => boolean }} Domain */
 
 export const MOST_INPUTS = 48;
 

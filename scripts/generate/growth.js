@@ -3,6 +3,7 @@
 
 import { judge } from "./judgement.js";
 import { meterOf } from "./meter.js";
+import { SHAPED_INPUTS } from "./structures.js";
 
 /** @import { Breach, Claim, Judgement } from "./judgement.js" */
 /** @import { Measurement } from "./meter.js" */
@@ -11,7 +12,7 @@ import { meterOf } from "./meter.js";
  * @typedef {(size: number, fuel: number, countsReads?: boolean) => Measurement} Probe */
 
 /** @type {Record<string, (size: number) => number>} */
-const BOUNDS = { "O(1)": () => 1, "O(log n)": Math.log2, "O(n)": (size) => size, "O(n^2)": (size) => size * size };
+const BOUNDS = { "O(1)": () => 1, "O(log n)": Math.log2, "O(n)": (size) => size, "O(n log n)": (size) => size * Math.log2(size), "O(n^2)": (size) => size * size };
 
 /** The element at each position.
  * @type {Record<string, (at: number, size: number) => number>} */
@@ -25,6 +26,7 @@ const [SLIGHT, SUSPECT, GROSS] = [1.04, 1.7, 2.5];
 /** @type {(param: Parameter, shape: string, size: number) => unknown} */
 function inputOf({ sort, domain }, shape, size) {
   if (sort === "count") return size;
+  if (sort in SHAPED_INPUTS) return SHAPED_INPUTS[sort][shape](size);
   const items = Array.from({ length: size }, (_, at) => SHAPES[shape](at, size));
   if (sort === "str") return items.map((item) => "ab,1"[item & 3]).join("");
   return domain.has(items) ? items : items.map((item) => Math.abs(item) % 10);
@@ -84,7 +86,7 @@ export async function judgeGrowth(program, claims) {
     return taken.get(key);
   };
   return program.constraints.map((constraint, at) => {
-    for (const shape of claims[at].status === "unknown" ? [] : Object.keys(SHAPES).slice(0, param.sort === "count" ? 1 : undefined)) {
+    for (const shape of claims[at].status === "unknown" ? [] : Object.keys(SHAPED_INPUTS[param.sort] ?? SHAPES).slice(0, param.sort === "count" ? 1 : undefined)) {
       const breach = (constraint.check === "passes" ? breachOfPasses : breachOfBound)(constraint, claims[at], probeOf(shape));
       if (breach) return judge(claims[at], { ...breach, text: `on ${shape} input, ${breach.text}` }, false);
     }

@@ -11,6 +11,8 @@ import { isObject, reachable } from "./values.js";
 
 /** An element that was among the last so many to be read is still at hand, and reading it again is free. */
 const WINDOW = 16;
+/** No input is so large that a walk over it goes this deep. */
+const DEEPEST = 4200;
 
 export class Measurement {
   time = 0;
@@ -171,7 +173,8 @@ export function meterOf(program) {
     try {
       load().entry(input);
     } catch {
-      // What a call has cost until it throws still counts.
+      // What a call has cost until it throws still counts, and a recursion that fills the stack would have gone on.
+      measurement.isCut ||= measurement.space > DEEPEST;
     }
     current = new Measurement(Infinity);
     const held = measurement.nested.length > 0 ? [...reachable(measurement.nested, new Map([[input, 0]])).values()] : [];

@@ -1,9 +1,10 @@
-// Draws a whole program with its spec, in one of three families, and writes both.
+// Draws a whole program with its spec, in one of four families, and writes both.
 
 import { arrayOf, DIGIT, INT, NATURAL, parameterDomain, RESULT_DOMAINS, STRING } from "./domains.js";
 import { Expander } from "./expand.js";
 import { CHANCE, CLAIMS, CORE, FEATURES, GROWTH, HOST, LARGE, LEAVES, QUIET, rules, WRITES } from "./grammar.js";
 import { mutated } from "./mutate.js";
+import { STRUCTURES } from "./structures.js";
 import { render } from "./tree.js";
 
 /** @import { Domain } from "./domains.js" */
@@ -136,7 +137,21 @@ function growth(random) {
   return { tree: moduleOf([], params, body, false), params, constraints, variables: expander.variables, shared: [], isAsync: false };
 }
 
-export const FAMILIES = { effects, results, growth };
+/** @type {(random: Random) => Draft} */
+function structures(random) {
+  const [sort, domain, productions] = random.pick(STRUCTURES);
+  const expander = expanderOf(random, [productions]);
+  const params = [{ ...expander.fresh(sort), domain }];
+  const body = [expander.expand("focus", { variables: params, contexts: [], returns: "int" }, 9)];
+  /** @type {Constraint[]} */
+  const constraints = [
+    ...["O(log n)", "O(n)", "O(n log n)", "O(n^2)"].map((bound, at) => ({ id: `time-${at}`, check: "time", bound })),
+    ...["O(1)", "O(n)"].map((bound, at) => ({ id: `space-${at}`, check: "space", bound })),
+  ];
+  return { tree: moduleOf([], params, body, false), params, constraints, variables: expander.variables, shared: [], isAsync: false };
+}
+
+export const FAMILIES = { effects, results, growth, structures };
 
 /** @type {(random: Random, count: number) => string[]} */
 function someNames(random, count) {
@@ -176,6 +191,7 @@ export function specOf(program) {
   const reference = constraints.some(({ check }) => check === "matches-reference") ? codeOf(program, true).trimEnd().split("\n") : [];
   return [
     `entry: "${names[ENTRY]}"`,
+    ...params.flatMap(({ domain }) => (domain.prelude ? [`prelude: "${domain.prelude}"`] : [])),
     "params:",
     ...params.map(({ variable, domain }) => `  "${names[variable]}": ${domain.text}`),
     ...(reference.length > 0 ? ["reference: |", ...reference.map((line) => `  ${line}`)] : []),

@@ -10,6 +10,7 @@
 /** @typedef {{ names: string[], instrumented?: boolean, mutant?: boolean }} Style */
 
 const STATEMENT_SORTS = new Set(["block", "statement", "declaration", "guarded", "reset", "work", "step", "member", "entry"]);
+for (const sort of "focus visit put keep descend relink trail mark unmark marking slip lower stop climb union".split(" ")) STATEMENT_SORTS.add(sort);
 
 /** @type {(part: Part) => part is Tree} */
 export const isTree = (part) => typeof part === "object" && "sort" in part;

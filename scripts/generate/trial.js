@@ -17,12 +17,12 @@ import { shrink } from "./shrink.js";
  * @typedef {Judgement & { id: string, check: string, claim?: Claim }} Row */
 
 /** @type {(keyof typeof FAMILIES)[]} */
-const MIX = ["effects", "results", "effects", "growth", "effects", "results", "effects"];
+const MIX = ["effects", "results", "effects", "growth", "effects", "results", "effects", "structures"];
 /** One program in so many is also linted under other names. */
 const RENAMED_EVERY = 10;
 
 /** @type {Record<string, (program: Program, claims: Claim[], random: Random) => Promise<Judgement[]>>} */
-const JUDGES = { effects: judgeEffects, results: judgeResults, growth: judgeGrowth };
+const JUDGES = { effects: judgeEffects, results: judgeResults, growth: judgeGrowth, structures: judgeGrowth };
 
 /** @type {(program: Program) => Promise<boolean>} */
 async function loads(program) {
