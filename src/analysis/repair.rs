@@ -33,7 +33,9 @@ pub struct Repair {
 pub fn repairs(program: &Program, unit: UnitId, visited: &[ExprId], constants: &[Data]) -> Vec<Repair> {
     let own: Vec<ExprId> = visited.iter().copied().filter(|id| program[*id].span.unit == unit).collect();
     let (mut neighbours, mut returned, mut bound_parts) = (Vec::new(), Vec::new(), FxHashSet::default());
+    let mut updates = Vec::new();
     let mut note_pairs = |block: &[Stmt]| {
+        updates.extend(block.iter().filter_map(|it| if let Stmt::Expr(id) = it { Some(*id) } else { None }));
         for pair in block.windows(2) {
             if let [Stmt::Expr(first), Stmt::Expr(second)] = pair
                 && own.contains(first)
@@ -88,6 +90,9 @@ pub fn repairs(program: &Program, unit: UnitId, visited: &[ExprId], constants: &
             ranked.push((0, Patch::Exchange(first, second), first, edits));
         }
     }
+    for id in updates.into_iter().filter(|id| program.as_method_call(*id).is_some() && own.contains(id)) {
+        ranked.push((7, Patch::Omit(id), id, Vec::new()));
+    }
     let mut shifted: Vec<ExprId> = returned;
     for &id in &own {
         let span = program[id].span;
@@ -115,6 +120,17 @@ pub fn repairs(program: &Program, unit: UnitId, visited: &[ExprId], constants: &
                 );
             }
             Kind::SetVar { value, how: Assignment::Declares | Assignment::Replaces, .. } => shifted.push(*value),
+            Kind::Regex { pattern, flags } if text(id).starts_with('/') => {
+                for flag in ['g', 'i', 'm'] {
+                    let other = if flags.contains(flag) { flags.replace(flag, "") } else { format!("{flags}{flag}") };
+                    ranked.push((
+                        5,
+                        Patch::Flags(id, other.as_str().into()),
+                        id,
+                        vec![(span, format!("/{pattern}/{other}"))],
+                    ));
+                }
+            }
             Kind::Member { key, .. } => shifted.push(*key),
             Kind::Call { callee, args } => {
                 shifted.extend(args.iter().map(|arg| arg.value));

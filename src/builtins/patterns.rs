@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::base::js_value::Data;
 use crate::base::regex::MatchTime;
 use crate::base::regex::syntax::Tree;
 
@@ -21,6 +22,14 @@ pub struct Match {
     pub range: Range<usize>,
     pub captures: Vec<Option<Range<usize>>>,
     pub groups: Vec<(String, Option<Range<usize>>)>,
+}
+
+impl Match {
+    /// Its text, and that of each group.
+    pub fn parts(&self, text: &[u16]) -> Vec<Data> {
+        let ranges = [Some(self.range.clone())].into_iter().chain(self.captures.iter().cloned());
+        ranges.map(|range| range.map_or(Data::Undefined, |range| Data::String(text[range].into()))).collect()
+    }
 }
 
 fn are_among(flags: &str, known: &str) -> bool {
@@ -75,5 +84,51 @@ impl Regex {
             all.push(found);
         }
         all
+    }
+
+    /// The matches that `replace` works on: all of them with `g`, and otherwise the first.
+    pub fn find_each(&self, text: &[u16]) -> Vec<Match> {
+        if self.is_global { self.find_all(text, 0) } else { Vec::from_iter(self.find(text, 0)) }
+    }
+
+    /// `text.split(regex)`, for a regex that is not sticky.
+    pub fn split(&self, text: &[u16]) -> Vec<Data> {
+        let (all, piece) = (self.find_all(text, 0), |range: Range<usize>| Data::String(text[range].into()));
+        let (mut pieces, mut start) = (Vec::new(), 0);
+        // An empty match splits nothing off at the start of a piece, or at the end of the text.
+        for found in all.iter().filter(|found| found.range.start < text.len()) {
+            if found.range.end > start {
+                pieces.push(piece(start..found.range.start));
+                pieces.extend(found.parts(text).into_iter().skip(1));
+                start = found.range.end;
+            }
+        }
+        pieces.extend((!text.is_empty() || all.is_empty()).then(|| piece(start..text.len())));
+        pieces
+    }
+
+    /// `text.replace(regex, template)`. `None` for a use of `$` other than `$$`, `$&` and `$1` to `$9`.
+    pub fn replace(&self, text: &[u16], template: &[u16]) -> Option<Vec<u16>> {
+        let (mut result, mut end) = (Vec::new(), 0);
+        for found in self.find_each(text) {
+            result.extend(&text[end..found.range.start]);
+            let mut units = template.iter().copied();
+            while let Some(unit) = units.next() {
+                let range = match (unit == u16::from(b'$')).then(|| units.next().and_then(|it| u8::try_from(it).ok())) {
+                    None | Some(Some(b'$')) => {
+                        result.push(unit);
+                        None
+                    }
+                    Some(Some(b'&')) => Some(found.range.clone()),
+                    Some(Some(digit @ b'1'..=b'9')) if found.captures.len() < 10 => {
+                        found.captures.get(usize::from(digit - b'1'))?.clone()
+                    }
+                    _ => return None,
+                };
+                result.extend(range.map_or(&[][..], |range| &text[range]));
+            }
+            end = found.range.end;
+        }
+        Some([&result, &text[end..]].concat())
     }
 }

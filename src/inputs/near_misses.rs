@@ -42,6 +42,22 @@ impl Generator<'_> {
         all.extend(others);
         all
     }
+
+    /// `base` with one run of digits in a string at or beside a constant of the code. At most `limit` of them.
+    pub fn numerals(&mut self, base: &[Value], limit: usize) -> Vec<Args> {
+        let whole = self.hints.numbers.iter().filter(|it| it.fract() == 0.0 && (2.0..1e15).contains(*it));
+        let near: Vec<u64> = whole.flat_map(|it| [*it as u64, *it as u64 + 1]).collect();
+        let mut all = each_string(base, &|own| {
+            let pieces = words(own);
+            let places = (0..pieces.len()).filter(|at| pieces[*at].parse::<u64>().is_ok());
+            let with = |at: usize, new: u64| {
+                format!("{}{new:0width$}{}", pieces[..at].concat(), pieces[at + 1..].concat(), width = pieces[at].len())
+            };
+            places.take(6).flat_map(|at| near.iter().map(move |new| with(at, *new))).collect()
+        });
+        self.thin(&mut all, limit);
+        all
+    }
 }
 
 fn each_string(base: &[Value], changes: &dyn Fn(&String) -> Vec<String>) -> Vec<Args> {

@@ -1,6 +1,6 @@
 //! Two forms give one outcome if their loops run in step, keep equal values, and end alike.
 
-use super::{Induction, Prover};
+use super::{Induction, Prover, shared};
 use crate::analysis::symbolic::evaluate::{EvalEvent, Evaluator};
 use crate::analysis::symbolic::term::{Substitution, Term, Terms};
 use crate::analysis::symbolic::{self, Loop, StateVar, Step, SymbolicSummary};
@@ -9,8 +9,25 @@ use crate::base::js_value::Data;
 /// How many first iterations of the one loop and of the other may be taken out, to bring the two into step.
 const PEELINGS: [(usize, usize); 5] = [(0, 0), (0, 1), (1, 0), (0, 2), (2, 0)];
 
-/// Whether the outcomes are equal wherever `assumptions` hold and the second form ends. Both have loops.
+/// Whether the outcomes are equal wherever `assumptions` hold and the second form ends.
 pub fn proves(prover: &Prover, forms: [&SymbolicSummary; 2], assumptions: &[Term], samples: &[Vec<Data>]) -> bool {
+    let terms = prover.terms;
+    let apart_from_shared = |([mine, theirs], ended): ([SymbolicSummary; 2], Vec<Term>)| {
+        let (prover, assumptions) = (Prover::new(terms, prover.params), [assumptions, &ended].concat());
+        match [&mine, &theirs].map(|form| symbolic::loops(&form.steps).next().is_some()) {
+            [false, false] => {
+                let agree = mine.summary(terms).is_same(&theirs.summary(terms), terms);
+                prover.proves(&assumptions, agree)
+                    || shared::proves_in_outline(&prover, [&mine, &theirs], &assumptions, agree)
+            }
+            _ => loop_by_loop(&prover, [&mine, &theirs], &assumptions, samples),
+        }
+    };
+    loop_by_loop(prover, forms, assumptions, samples)
+        || shared::without_shared_loops(terms, forms).is_some_and(apart_from_shared)
+}
+
+fn loop_by_loop(prover: &Prover, forms: [&SymbolicSummary; 2], assumptions: &[Term], samples: &[Vec<Data>]) -> bool {
     let terms = prover.terms;
     let agree = forms[0].summary(terms).is_same(&forms[1].summary(terms), terms);
     let [mine, theirs] = forms.map(|form| symbolic::all_loops(&form.steps));

@@ -10,6 +10,7 @@ use crate::frontend::ir::BinaryOp;
 /// A bound is guessed only if it lies this close to another quantity.
 const NEAR: f64 = 2.0;
 const MOST_COUNTERS: usize = 8;
+const MOST_FROM_CLAIM: usize = 120;
 
 /// The values of some terms at the start of many iterations.
 pub struct Observations {
@@ -52,6 +53,13 @@ impl Observations {
 
 /// The sorts that a variable may keep to, the narrowest first. `ranges` are those of the input's numbers.
 pub fn sorts(terms: &Terms, var: &StateVar, seen: &Observations, ranges: &[Interval]) -> Vec<SortId> {
+    if terms.kind(var.term).kinds == kinds::ARRAY {
+        let lists: Vec<&Data> = seen.column(var.term).into_iter().flatten().collect();
+        return sorts_of_items(terms, &lists, ranges)
+            .into_iter()
+            .map(|item| terms.add_sort(Sort::list_of(item)))
+            .collect();
+    }
     let (mut options, mut hull, mut constants) = (Vec::new(), Interval::EMPTY, Vec::<Data>::new());
     let (initial, mut seen_kinds) = (terms.data(var.initial), 0);
     for value in seen.column(var.term).into_iter().flatten().chain(&initial) {
@@ -103,6 +111,61 @@ pub fn sorts(terms: &Terms, var: &StateVar, seen: &Observations, ranges: &[Inter
         ))
     };
     if hull.is_empty() { vec![with(None)] } else { ladder.into_iter().map(|range| with(Some(range))).collect() }
+}
+
+/// The sorts that the elements of some lists may keep to: numbers, strings, or pairs of those as a `Map` has them.
+fn sorts_of_items(terms: &Terms, lists: &[&Data], ranges: &[Interval]) -> Vec<SortId> {
+    fn elements<'d>(list: &&'d Data) -> &'d [Data] {
+        if let Data::Array(items) = list { items } else { &[] }
+    }
+    let of_primitives = |values: &[&Data]| -> Vec<SortId> {
+        let number = |value: &&Data| {
+            if let Data::Number(it) = value { Some(Interval::point(*it)).filter(|_| it.is_finite()) } else { None }
+        };
+        match values
+            .iter()
+            .map(number)
+            .collect::<Option<Vec<_>>>()
+            .and_then(|all| all.into_iter().reduce(Interval::join))
+        {
+            Some(hull) => {
+                let narrow = ranges.iter().copied().find(|range| range.contains(hull) && (hull.whole || !range.whole));
+                narrow.into_iter().chain([Interval::ALL]).map(|range| terms.add_sort(Sort::Number(range))).collect()
+            }
+            None if !values.is_empty() && values.iter().all(|value| matches!(value, Data::String(_))) => {
+                Vec::from_iter(terms.sort_of(&crate::spec::Domain::String(None), &|_| None))
+            }
+            None => Vec::new(),
+        }
+    };
+    let items: Vec<&Data> = lists.iter().flat_map(elements).collect();
+    if items.is_empty() || items.iter().any(|item| elements(item).len() != 2) {
+        return of_primitives(&items);
+    }
+    let [keys, values] =
+        [0, 1].map(|at| of_primitives(&items.iter().map(|pair| &elements(pair)[at]).collect::<Vec<_>>()));
+    let pairs = keys.iter().flat_map(|key| values.iter().map(move |value| vec![*key, *value]));
+    pairs.map(|pair| terms.add_sort(Sort::Tuple(pair))).collect()
+}
+
+/// What a claim about the end of a loop may say of its variables all along, as the ends of a bisection enclose the answer.
+pub fn from_claim(terms: &Terms, repeated: &Loop, claim: Term) -> Vec<Term> {
+    let numbers = || repeated.state.iter().map(|var| var.term).filter(|it| terms.kind(*it).kinds == kinds::NUMBER);
+    let mut guesses = Vec::new();
+    for atom in terms.parts([claim]) {
+        let node = terms.node(atom);
+        if !matches!(node.op, Op::Less | Op::AtMost | Op::Identical) || !node.has_state {
+            continue;
+        }
+        let parts = terms.parts([atom]);
+        let [named] = numbers().filter(|var| parts.contains(var)).collect::<Vec<_>>()[..] else { continue };
+        for other in numbers().flat_map(|var| [0.0, -1.0, 1.0].map(|by| terms.offset(var, by))) {
+            let moved = terms.substitute(atom, &mut [(named, other)].into_iter().collect());
+            guesses.extend([moved, terms.not(moved)]);
+        }
+    }
+    guesses.truncate(MOST_FROM_CLAIM);
+    guesses
 }
 
 struct Quantity {

@@ -9,6 +9,7 @@ use crate::analysis::symbolic::evaluate::{EvalEvent, Evaluator};
 use crate::analysis::symbolic::sorts::SortId;
 use crate::analysis::symbolic::term::{Op, Substitution, Term, Terms};
 use crate::analysis::symbolic::{self, Loop, StateVar, Step};
+use crate::base::interval::Interval;
 use crate::base::js_value::Data;
 use crate::frontend::ir::{BinaryOp, Span};
 
@@ -57,6 +58,15 @@ impl<'a> Induction<'a> {
             .filter(|node| matches!(node.op, Op::View(_) | Op::Code) && node.kind.is_ordered())
             .map(|node| node.kind.range)
             .collect();
+        // What is reduced by a modulus or a mask stays below it.
+        let moduli = parts.iter().map(|part| terms.node(*part)).filter_map(|node| match node.op {
+            Op::Arithmetic(BinaryOp::Mod | BinaryOp::Sub) => Some(terms.as_number(node.args[1])? - 1.0),
+            Op::Arithmetic(BinaryOp::BitAnd) => node.args.iter().find_map(|arg| terms.as_number(*arg)),
+            _ => None,
+        });
+        ranges.extend(
+            moduli.filter(|most| *most > 1.0 && most.fract() == 0.0).take(4).map(|most| Interval::whole(0.0, most)),
+        );
         ranges.dedup();
         let mut loops = Vec::new();
         let mut anchors = Vec::new();

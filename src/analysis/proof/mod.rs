@@ -4,16 +4,20 @@
 //! regular languages. [`Induction`] supplies what is true of loops. Only "there is none" is ever trusted: an input
 //! that the search proposes is folded before it is reported.
 
+mod bits;
 pub mod coverage;
+pub mod elementwise;
 pub mod equivalence;
 pub mod first_index;
 mod guesses;
 mod induction;
 mod models;
+pub mod shared;
 mod theory;
 
 use std::cell::Cell;
 
+pub use self::guesses::from_claim;
 pub use self::induction::{Induction, MOST_LOOPS};
 use self::theory::Theory;
 use super::symbolic::sorts::SortId;

@@ -18,7 +18,7 @@ const FIXED_POINT: f64 = (1_u64 << 40) as f64;
 
 #[derive(Clone)]
 pub struct Theory<'t> {
-    terms: &'t Terms,
+    pub terms: &'t Terms,
     solver: &'t Solver,
     pub facts: Vec<Fact>,
     whole: Vec<bool>,
@@ -73,7 +73,7 @@ impl<'t> Theory<'t> {
         new.is_empty() || !self.solve_near(new.iter().rev(), old).is_impossible()
     }
 
-    fn proves(&self, claim: &Fact) -> bool {
+    pub fn proves(&self, claim: &Fact) -> bool {
         self.solve_near([claim.negated()].iter(), &self.facts).is_impossible()
     }
 
@@ -139,7 +139,7 @@ impl<'t> Theory<'t> {
     }
 
     /// Whether a value is known to lie within `range`.
-    fn is_within(&mut self, term: Term, value: &Lin, range: Interval) -> bool {
+    pub fn is_within(&mut self, term: Term, value: &Lin, range: Interval) -> bool {
         let own = self.terms.kind(term).range;
         let holds = |edge: f64, is_sure: bool, claim: &dyn Fn(Lin) -> Fact| {
             is_sure || Lin::exact(edge).is_some_and(|edge| self.proves(&claim(edge)))
@@ -184,6 +184,9 @@ impl<'t> Theory<'t> {
                 let real = self.value(operand);
                 Some(self.quotient(&real, 1))
             }
+            (Op::Call(Builtin::Static(Owner::Math, M::Imul)), &[left, right]) => {
+                self.small_product(left, right).or_else(|| self.small_product(right, left))
+            }
             (Op::Arithmetic(op), &[left, right]) => {
                 self.truncated_quotient(*op, [left, right]).or_else(|| self.exact_arithmetic(term, *op, left, right))
             }
@@ -209,13 +212,13 @@ impl<'t> Theory<'t> {
         Lin::exact(self.terms.as_number(term)?)?.as_constant().filter(|constant| (1..1 << 39).contains(constant))
     }
 
-    fn safe_integer(&mut self, term: Term) -> Option<Lin> {
+    pub fn safe_integer(&mut self, term: Term) -> Option<Lin> {
         let value = self.terms.kind(term).is_integer().then(|| self.value(term))?;
         self.is_within(term, &value, Interval::whole(-MAX_SAFE, MAX_SAFE)).then_some(value)
     }
 
     /// `floor(top / divisor)`.
-    fn quotient(&mut self, top: &Lin, divisor: i128) -> Lin {
+    pub fn quotient(&mut self, top: &Lin, divisor: i128) -> Lin {
         let key = (self.terms.number(divisor as f64), top.clone());
         if let Some(known) =
             self.applications.iter().find(|known| known.op == Op::Floor && known.args[..] == [key.clone()])
@@ -236,7 +239,6 @@ impl<'t> Theory<'t> {
         let is_whole = self.terms.kind(left).is_integer() && self.terms.kind(right).is_integer();
         let limit = if is_whole { MAX_SAFE } else { FIXED_POINT };
         let factor = |lin: &Lin| lin.as_constant().filter(|factor| factor.abs() < 1 << 39);
-        let bits = second.as_constant().filter(|bits| (0..31).contains(bits)).map(|bits| 1 << bits);
         let result = match op {
             BinaryOp::Add => first + second,
             BinaryOp::Sub => first - second,
@@ -254,44 +256,17 @@ impl<'t> Theory<'t> {
                 let sign = [1, -1].into_iter().find(|sign| self.proves(&(&first * *sign).at_least(0)))?;
                 return Some(&first - self.quotient(&(&first * sign), divisor) * (divisor * sign));
             }
-            BinaryOp::RShift if is_whole => {
-                return self.is_within(left, &first, Interval::INT32).then(|| Some(self.quotient(&first, bits?)))?;
-            }
-            BinaryOp::ZeroFillRShift if is_whole => {
-                return self.is_within(left, &first, Interval::UINT32).then(|| Some(self.quotient(&first, bits?)))?;
-            }
-            BinaryOp::LShift if is_whole => {
-                let shifted = first * bits?;
-                return (self.proves(&shifted.at_most(i128::from(i32::MAX)))
-                    && self.proves(&shifted.at_least(i128::from(i32::MIN))))
-                .then_some(shifted);
+            BinaryOp::LShift | BinaryOp::RShift | BinaryOp::ZeroFillRShift if is_whole => {
+                return self.shifted(op, first, &second);
             }
             BinaryOp::BitOr | BinaryOp::BitXor | BinaryOp::BitAnd => {
-                return self.exact_bits(op, left, right).or_else(|| self.exact_bits(op, right, left));
+                return [(left, right), (right, left)].into_iter().find_map(|(one, other)| {
+                    self.masked(op, one, other).or_else(|| (op != BinaryOp::BitAnd).then(|| self.joined(one, other))?)
+                });
             }
             _ => return None,
         };
         self.is_within(term, &result, Interval::whole(-limit, limit)).then_some(result)
-    }
-
-    /// `x | 0`, `~x` and `x & 255`.
-    fn exact_bits(&mut self, op: BinaryOp, operand: Term, mask: Term) -> Option<Lin> {
-        let (mask, value) = (Lin::exact(self.terms.as_number(mask)?)?.as_constant()?, self.value(operand));
-        let is_whole = self.terms.kind(operand).is_integer();
-        if op == BinaryOp::BitAnd {
-            let size =
-                Some(mask + 1).filter(|size| (1..=1 << 31).contains(size) && size.count_ones() == 1 && is_whole)?;
-            return Some(&value - self.quotient(&value, size) * size);
-        }
-        let range = if is_whole { Interval::INT32 } else { Interval::whole(0.0, i32::MAX.into()) };
-        let truncated = self
-            .is_within(operand, &value, range)
-            .then(|| if is_whole { value.clone() } else { self.quotient(&value, 1) })?;
-        match (op, mask) {
-            (_, 0) => Some(truncated),
-            (BinaryOp::BitXor, -1) => Some(-truncated - 1),
-            _ => None,
-        }
     }
 
     fn application(&mut self, term: Term) -> Lin {
@@ -313,11 +288,15 @@ impl<'t> Theory<'t> {
             }
             self.bound_rounding(&node.op, &args, &value);
         }
+        if let Op::KeyAt { .. } = node.op {
+            let count = self.value(self.terms.length(node.args[0]));
+            self.facts.push(value.below(count));
+        }
         self.applications.push(Application { op: node.op.clone(), args, value: value.clone() });
         value
     }
 
-    /// Rounding never turns a sum or a difference the wrong way.
+    /// What is known of arithmetic that is not linear. Rounding never turns a result the wrong way.
     fn bound_rounding(&mut self, op: &Op, args: &[(Term, Lin)], result: &Lin) {
         let [(left, first), (right, second)] = args else { return };
         if ![left, right].iter().all(|side| self.terms.kind(**side).is_ordered()) {
@@ -341,9 +320,22 @@ impl<'t> Theory<'t> {
                     .concat(),
                 );
             }
-            Op::Arithmetic(BinaryOp::Mod) => {
+            Op::Arithmetic(BinaryOp::Mul) if [left, right].iter().all(|side| self.terms.kind(**side).is_finite()) => {
+                for (one, other) in [(first, second), (second, first)] {
+                    self.facts.push(Fact::any([one.below(0), one.above(0), result.equals(0)]));
+                    self.facts.push(Fact::any([one.below(1), other.below(0), result.at_least(other)]));
+                }
+            }
+            Op::Arithmetic(BinaryOp::Mod) | Op::Remainder => {
                 let below = vec![result.at_least(0), result.below(second), result.at_most(first)];
                 self.facts.push(Fact::either([below, vec![first.below(0)], vec![second.at_most(0)]]));
+                let above = vec![result.at_most(0), result.above(-second.clone()), result.at_least(first)];
+                self.facts.push(Fact::either([above, vec![first.at_least(0)], vec![second.at_most(0)]]));
+                // An index that wraps around is seldom more than two lengths out.
+                for turns in (0..3).filter(|_| second.as_constant().is_none()) {
+                    let rest = first - &(second * turns);
+                    self.facts.push(Fact::any([rest.below(0), rest.at_least(second), result.equals(&rest)]));
+                }
             }
             _ => {}
         }

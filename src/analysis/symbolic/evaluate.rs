@@ -7,8 +7,8 @@ use super::{Loop, Outcome, Read, Step, SymbolicSummary};
 use crate::base::js_value::{self, Data};
 use crate::frontend::ir::Span;
 
-/// The iterations that one fold may take.
-const FUEL: u32 = 4000;
+/// The iterations that one fold may take, unless it is given more.
+pub const FUEL: u32 = 4000;
 
 #[derive(Clone, Debug)]
 pub enum Folded {
@@ -20,6 +20,8 @@ pub enum Folded {
     },
     /// A loop has come back to a state that it was in before.
     Diverges,
+    /// It returns an error, where it may have meant to throw it.
+    ReturnsError,
     /// Something on the way could not be folded.
     Stuck,
 }
@@ -45,6 +47,7 @@ pub struct Evaluator<'t> {
     memo: Memo,
     started: u64,
     pub iterations: u32,
+    pub fuel: u32,
 }
 
 impl Drop for Evaluator<'_> {
@@ -57,11 +60,11 @@ impl<'t> Evaluator<'t> {
     pub fn new(terms: &'t Terms, args: &[Data]) -> Self {
         let mut memo = terms.memos.borrow_mut().pop().unwrap_or_default();
         memo.now += 1;
-        Self { terms, args: args.to_vec(), started: memo.now, memo, iterations: 0 }
+        Self { terms, args: args.to_vec(), started: memo.now, memo, iterations: 0, fuel: FUEL }
     }
 
     pub fn is_spent(&self) -> bool {
-        self.iterations >= FUEL
+        self.iterations >= self.fuel
     }
 
     pub fn value(&mut self, term: Term) -> Option<Data> {
@@ -81,6 +84,7 @@ impl<'t> Evaluator<'t> {
         }
         let value = match (&node.op, &node.args[..]) {
             (Op::Param(at), _) => return self.args.get(*at).cloned(),
+            (Op::Opaque(hidden), _) => return self.work_out(nodes, *hidden),
             (_, []) => return None,
             (Op::Choose, &[condition, then, otherwise]) => {
                 let chosen = if self.work_out(nodes, condition)?.is_truthy() { then } else { otherwise };
@@ -128,7 +132,7 @@ impl<'t> Evaluator<'t> {
             let outcome = match (self.holds(exit.guard), &exit.outcome) {
                 (Some(false), _) => continue,
                 (Some(true), Outcome::Returns(value)) => self.value(*value).map(Folded::Returns),
-                (Some(true), Outcome::Throws { name, message }) => {
+                (Some(true), Outcome::Throws { name, message, .. }) => {
                     let message = self.value(*message).filter(|message| matches!(message, Data::String(_)));
                     self.value(*name).map(|name| Folded::Throws { name, message })
                 }
@@ -180,7 +184,7 @@ impl<'t> Evaluator<'t> {
             if landmark.as_ref().is_some_and(|landmark| landmark.iter().zip(&values).all(is_identical)) {
                 return Err((Folded::Diverges, Some(repeated.span)));
             }
-            if self.iterations > FUEL {
+            if self.iterations > self.fuel {
                 return Err(stuck());
             }
             if count.is_power_of_two() {

@@ -6,6 +6,7 @@
 pub mod evaluate;
 mod operations;
 mod reduce;
+mod sequences;
 mod simplify;
 pub mod sorts;
 pub mod term;
@@ -14,8 +15,8 @@ mod tests;
 mod types;
 mod zeros;
 
-pub use self::reduce::{Patch, SymbolicExecutor};
-use self::term::{Op, Term, Terms};
+pub use self::reduce::{Patch, Reduction, SymbolicExecutor};
+use self::term::{Op, Substitution, Term, Terms};
 pub use self::types::{Type, kinds};
 use crate::base::check_result::Cause;
 use crate::frontend::ir::{Span, VarId};
@@ -78,9 +79,10 @@ pub struct Exit {
 #[derive(Clone)]
 pub enum Outcome {
     Returns(Term),
-    /// `message` is a string, or undefined where it is not known.
+    /// `message` and the name of the `class` are strings, or undefined where they are not known.
     Throws {
         name: Term,
+        class: Term,
         message: Term,
     },
     Unknown(Obstacle),
@@ -149,6 +151,19 @@ impl SymbolicSummary {
         self.exits.extend(doubted);
     }
 
+    pub fn substitute(&mut self, terms: &Terms, replaced: &mut Substitution) {
+        let mut replace = |term: &mut Term| *term = terms.substitute(*term, replaced);
+        each_term(&mut self.steps, &mut replace);
+        for exit in &mut self.exits {
+            replace(&mut exit.guard);
+            match &mut exit.outcome {
+                Outcome::Returns(value) => replace(value),
+                Outcome::Throws { name, class, message } => [name, class, message].into_iter().for_each(&mut replace),
+                Outcome::Unknown(_) => {}
+            }
+        }
+    }
+
     /// What could not be reduced, in the order in which it was met.
     pub fn obstacles(&self) -> impl Iterator<Item = (Span, &Obstacle)> {
         self.exits.iter().filter_map(|exit| Some((exit.span, exit.obstacle()?)))
@@ -178,6 +193,21 @@ impl Summary {
         let both_return =
             terms.all([self.returns(terms), other.returns(terms), terms.apply(Op::Same, &[self.value, other.value])]);
         terms.any([both_throw, both_return])
+    }
+}
+
+fn each_term(steps: &mut [Step], visit: &mut dyn FnMut(&mut Term)) {
+    for step in steps {
+        match step {
+            Step::Read(read) => {
+                [&mut read.guard, &mut read.sequence].into_iter().chain(&mut read.index).for_each(&mut *visit)
+            }
+            Step::Loop(found) => {
+                let state = found.state.iter_mut().flat_map(|var| [&mut var.initial, &mut var.next]);
+                state.chain([&mut found.guard, &mut found.continues, &mut found.interrupted]).for_each(&mut *visit);
+                each_term(&mut found.body, visit);
+            }
+        }
     }
 }
 

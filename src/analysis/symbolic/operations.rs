@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use super::term::{Op, Terms};
+use super::term::{Column, Finding, Op, Terms};
 use crate::base::js_value::{self, Data, order};
 use crate::builtins::{self, Builtin, Evaluated, Member as M, Owner};
 use crate::frontend::ir::BinaryOp;
@@ -41,6 +41,9 @@ impl Terms {
                 string([left.to_text(), right.to_text()].concat())?
             }
             (Op::Arithmetic(op), _) => Data::Number(js_value::arithmetic(*op, number(0), number(1))?),
+            (Op::Remainder, _) => {
+                Data::Number(js_value::arithmetic(BinaryOp::Mod, number(0), number(1)).filter(|it| !it.is_nan())?)
+            }
             (Op::Negate, _) => Data::Number(-number(0)),
             (Op::Floor, _) => Data::Number(number(0).floor()),
             (Op::Max | Op::Min, _) if number(0).is_nan() || number(1).is_nan() => Data::Number(f64::NAN),
@@ -83,6 +86,33 @@ impl Terms {
                 let engine = regex.engine.as_ref().filter(|engine| engine.can_search(&text))?;
                 Data::Bool(engine.find(&text, 0).is_some())
             }
+            (Op::Searched(regex, finding), [Data::String(text), template @ ..]) => {
+                let regex = self.regexes.borrow()[*regex].clone();
+                searched(regex.engine.as_ref().filter(|engine| engine.can_search(text))?, *finding, text, template)?
+            }
+            (Op::Stretch { from, to, .. }, [Data::String(text)]) => {
+                Data::String(text.get(*from as usize..*to as usize)?.into())
+            }
+            (Op::KeyAt { is_map }, [Data::Array(entries), key]) if !key.is_object() => {
+                let is_it = |entry: &Data| match entry {
+                    Data::Array(pair) if *is_map => pair.first().is_some_and(|own| own.same(key, 0.0)),
+                    own => own.same(key, 0.0),
+                };
+                Data::Number(entries.iter().position(is_it).map_or(-1.0, |at| at as f64))
+            }
+            (Op::Rebind, [Data::Array(entries), Data::Number(at), value]) => {
+                let mut entries = entries.to_vec();
+                let entry = entries.get_mut(index(*at)?)?;
+                *entry = Data::array([half(entry, 0)?, value.clone()]);
+                array(entries)?
+            }
+            (Op::Without, [Data::Array(items), Data::Number(at)]) => {
+                array([items.get(..index(*at)?)?, items.get(index(*at)? + 1..)?].concat())?
+            }
+            (Op::Listed(Column::Both), [entries]) => entries.clone(),
+            (Op::Listed(column), [Data::Array(entries)]) => array(
+                entries.iter().map(|it| half(it, usize::from(*column == Column::Values))).collect::<Option<_>>()?,
+            )?,
             (Op::Filled, [Data::Number(count), item]) => {
                 array(vec![item.clone(); index(*count).filter(|count| *count <= LARGEST)?])?
             }
@@ -123,6 +153,22 @@ fn call(builtin: Builtin, operands: &[Data]) -> Option<Data> {
         Evaluated::Returns(value) => Some(value),
         Evaluated::Throws(_) => None,
     }
+}
+
+fn searched(engine: &builtins::Regex, finding: Finding, text: &[u16], template: &[Data]) -> Option<Data> {
+    let group = |number: usize| engine.find(text, 0)?.parts(text).into_iter().nth(number);
+    Some(match finding {
+        Finding::Position => Data::Number(engine.find(text, 0)?.range.start as f64),
+        Finding::Has(number) => Data::Bool(matches!(group(number)?, Data::String(_))),
+        Finding::Group(number) => group(number).filter(|it| matches!(it, Data::String(_)))?,
+        Finding::All => Data::array(engine.find_all(text, 0).into_iter().map(|it| Data::String(text[it.range].into()))),
+        Finding::Pieces => Data::array(engine.split(text)),
+        Finding::Replaced => string(engine.replace(text, &template.first()?.to_text())?)?,
+    })
+}
+
+fn half(pair: &Data, at: usize) -> Option<Data> {
+    if let Data::Array(pair) = pair { pair.get(at).cloned() } else { None }
 }
 
 fn index(number: f64) -> Option<usize> {

@@ -27,7 +27,7 @@ impl Terms {
         if let Some(value) = constants.and_then(|values| self.evaluate(op, &values)) {
             return Some(self.constant(&value));
         }
-        self.through_choice(op, args).or_else(|| match *args {
+        self.through_choice(op, args).or_else(|| self.simplify_sequence(op, args)).or_else(|| match *args {
             [only] => self.simplify_unary(op, only),
             [left, right] => self.simplify_binary(op, left, right),
             _ => None,
@@ -104,6 +104,7 @@ impl Terms {
                 kinds::ARRAY | kinds::RECORD => "object",
                 _ => return None,
             }),
+            (Op::Is(wide), Op::View(narrow)) if self.includes(*wide, *narrow) => Term::TRUE,
             (Op::ToNumber, _) if kind.kinds == kinds::NUMBER => operand,
             (Op::ToNumber, _) if kind.is_bool() => self.choose(operand, self.number(1.0), zero),
             (Op::ToNumber, Op::Element)
@@ -163,12 +164,15 @@ impl Terms {
         node.op == Op::Element && self.kind(node.args[0]).kinds == kinds::STRING
     }
 
-    fn code(&self, character: Term) -> Term {
+    pub(super) fn code(&self, character: Term) -> Term {
         self.apply(Op::Code, &[character])
     }
 
-    fn is_among(&self, code: Term, units: &Units) -> Term {
+    pub(super) fn is_among(&self, code: Term, units: &Units) -> Term {
         let between = |(low, high): &(u16, u16)| {
+            if low == high {
+                return self.identical(code, self.number((*low).into()));
+            }
             self.all([self.at_most(self.number((*low).into()), code), self.at_most(code, self.number((*high).into()))])
         };
         self.any(units.ranges().iter().map(between))
@@ -285,6 +289,10 @@ impl Terms {
             BinaryOp::Add | BinaryOp::Sub if is_infinite(left) && second.is_finite() => left,
             BinaryOp::Add if is_infinite(right) && first.is_finite() => right,
             BinaryOp::Sub if is_infinite(right) && first.is_finite() => self.apply(Op::Negate, &[right]),
+            BinaryOp::Mod if first.is_integer() && second.is_integer() && second.range.has(0.0) => {
+                let remainder = self.apply(Op::Remainder, &[left, right]);
+                self.choose(self.identical(right, self.number(0.0)), self.number(f64::NAN), remainder)
+            }
             BinaryOp::Exp if self.as_number(right) == Some(2.0) => self.arithmetic(BinaryOp::Mul, left, left),
             BinaryOp::Mul if self.as_number(right) == Some(0.5) => {
                 self.arithmetic(BinaryOp::Div, left, self.number(2.0))

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::term::{Op, Term, Terms};
+use super::term::{Column, Op, Term, Terms};
 use crate::base::interval::Interval;
 use crate::base::js_value::{Data, Text, is_conversion_method, order, text};
 use crate::base::regex::Pattern;
+use crate::builtins::{Builtin, Member as M, Owner};
 use crate::solver::linear::MAX_SAFE;
 use crate::solver::regular_languages::Language;
 use crate::spec::{Domain, Field};
@@ -39,7 +40,35 @@ pub enum Sort {
     Other,
 }
 
+impl Sort {
+    pub fn list_of(item: SortId) -> Self {
+        Self::Array { item, length: Interval::LENGTHS, sorted: false, unique: false }
+    }
+
+    /// The sort of the items, if an array has to meet nothing else.
+    fn item_of_any_list(&self) -> Option<SortId> {
+        let Self::Array { item, length, sorted: false, unique: false } = self else { return None };
+        (length.low <= 0.0 && length.high == f64::INFINITY).then_some(*item)
+    }
+}
+
 impl Terms {
+    /// Whether every value of one sort is sure to be of another.
+    pub(super) fn includes(&self, wide: SortId, narrow: SortId) -> bool {
+        match (&*self.sort(wide), &*self.sort(narrow)) {
+            _ if wide == narrow => true,
+            (Sort::Number(wide), Sort::Number(narrow)) => wide.contains(*narrow) && (narrow.whole || !wide.whole),
+            (Sort::String { language: Some(Language::EVERYTHING), .. }, Sort::String { .. }) => true,
+            (Sort::Tuple(wide), Sort::Tuple(narrow)) => {
+                wide.len() == narrow.len()
+                    && wide.iter().zip(narrow).all(|(wide, narrow)| self.includes(*wide, *narrow))
+            }
+            (list, Sort::Array { item, .. }) => list.item_of_any_list().is_some_and(|wide| self.includes(wide, *item)),
+            (_, Sort::Union(options)) => options.iter().all(|option| self.includes(wide, *option)),
+            _ => false,
+        }
+    }
+
     pub fn sort(&self, id: SortId) -> Rc<Sort> {
         self.sorts.borrow()[id.0 as usize].clone()
     }
@@ -50,13 +79,27 @@ impl Terms {
         let is_same = |known: &Rc<Sort>| match (&**known, &sort) {
             (Sort::Number(mine), Sort::Number(theirs)) => mine == theirs,
             (Sort::Boolean, Sort::Boolean) => true,
-            _ => false,
+            (
+                Sort::String { language: mine, length, codes, .. },
+                Sort::String { language: theirs, pattern: None, .. },
+            ) => {
+                [*mine, *theirs] == [Some(Language::EVERYTHING); 2]
+                    && *length == Interval::LENGTHS
+                    && codes.count() == 65536.0
+            }
+            (Sort::Tuple(mine), Sort::Tuple(theirs)) => mine == theirs,
+            (mine, theirs) => mine.item_of_any_list().is_some_and(|item| theirs.item_of_any_list() == Some(item)),
         };
         let at = sorts.iter().position(is_same).unwrap_or(sorts.len());
         if at == sorts.len() {
             sorts.push(Rc::new(sort));
         }
         SortId(at as u32)
+    }
+
+    /// One sort for all that is derived from `original`, so that equal terms get equal views.
+    pub fn derived_sort(&self, original: SortId, make: impl FnOnce() -> Sort) -> SortId {
+        *self.derived_sorts.borrow_mut().entry(original).or_insert_with(|| self.add_sort(make()))
     }
 
     /// Whether a term is an input that may have more properties than its sort lists, and be of any class.
@@ -264,6 +307,26 @@ impl Terms {
             {
                 all(node.args.iter().map(|each| (*each, *item)).collect())
             }
+            (list, op) if let Some(item) = list.item_of_any_list() => match (op, &node.args[..]) {
+                (Op::Push, &[before, new]) | (Op::Store, &[before, _, new]) => all(vec![(before, id), (new, item)]),
+                (Op::Rebind, &[before, _, new]) => match &*self.sort(item) {
+                    Sort::Tuple(pair) if pair.len() == 2 => all(vec![(before, id), (new, pair[1])]),
+                    _ => None,
+                },
+                (Op::Filled, &[_, each]) => self.belongs(each, item),
+                (Op::Call(Builtin::Method(Owner::Array, M::Concat)), &[first, second]) => {
+                    all(vec![(first, id), (second, id)])
+                }
+                (
+                    Op::Without
+                    | Op::Listed(Column::Both)
+                    | Op::Call(Builtin::Method(Owner::Array, M::Slice | M::ToReversed)),
+                    &[whole, ..],
+                ) => self.belongs(whole, id),
+                // It is decided once the variable has a sort.
+                (Op::State(..) | Op::View(_), _) => Some(self.apply(Op::Is(id), &[value])),
+                _ => None,
+            },
             (Sort::Record(fields, _), Op::Record(names))
                 if fields.iter().all(|(name, optional, _)| *optional || names.contains(name)) =>
             {

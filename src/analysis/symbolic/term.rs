@@ -53,6 +53,8 @@ pub enum Op {
     /// Equal in depth, as results are compared.
     Same,
     Arithmetic(BinaryOp),
+    /// `%` on finite numbers, by one that is known not to be 0.
+    Remainder,
     Negate,
     Floor,
     Max,
@@ -86,10 +88,53 @@ pub enum Op {
     CodePoints,
     /// Where a string is in another that is known to hold it.
     FoundAt,
-    /// Where a regex that is known to match does so. It is not negative, and no more is known of it.
-    MatchedAt,
+    /// What a regex, by its place in the list of them, finds in a text.
+    Searched(usize, Finding),
+    /// A part of a string that is known to exist. A numeral is known to hold nothing but digits.
+    Stretch {
+        from: u32,
+        to: u32,
+        is_numeral: bool,
+    },
+    /// The position of a primitive key among the keys of a `Set` or the pairs of a `Map`, or -1.
+    KeyAt {
+        is_map: bool,
+    },
+    /// Gives another value to a pair that is known to exist.
+    Rebind,
+    /// Removes an element that is known to exist.
+    Without,
+    /// What iterating over an array of pairs yields.
+    Listed(Column),
+    /// An array as sorted by a comparator, which is a term of two elements and of nothing else.
+    Sorted(Term),
+    /// The value of a term, of which a proof knows no more than its type.
+    Opaque(Term),
     /// A built-in that depends on its operands alone. The receiver of a method comes first.
     Call(Builtin),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Finding {
+    /// Where the first match is, which is known to exist.
+    Position,
+    /// Whether a group takes part in that match.
+    Has(usize),
+    /// The text of a group that does, or with 0 of the match.
+    Group(usize),
+    /// The text of every match.
+    All,
+    /// What `split` gives.
+    Pieces,
+    /// What `replace` gives with a template.
+    Replaced,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Column {
+    Keys,
+    Values,
+    Both,
 }
 
 pub type Args = SmallVec<[Term; 3]>;
@@ -119,6 +164,8 @@ pub struct Terms {
     /// What each application simplifies to.
     known: RefCell<FxHashMap<(Op, Args), Term>>,
     pub(super) sorts: RefCell<Vec<Rc<Sort>>>,
+    /// The sort of each sorted copy, by that of the original.
+    pub(super) derived_sorts: RefCell<FxHashMap<SortId, SortId>>,
     pub languages: RefCell<Languages>,
     pub regexes: RefCell<Vec<Rc<Regex>>>,
     /// The operator that tests for each regex, by its source and flags.
@@ -296,6 +343,11 @@ impl Terms {
 
     pub fn length(&self, sequence: Term) -> Term {
         self.apply(Op::Length, &[sequence])
+    }
+
+    /// One half of a pair.
+    pub fn column(&self, pair: Term, at: u8) -> Term {
+        self.apply(Op::Element, &[pair, self.number(at.into())])
     }
 
     pub fn is_index(&self, sequence: Term, index: Term) -> Term {

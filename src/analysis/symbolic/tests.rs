@@ -64,7 +64,7 @@ fn summary(example: &Example) -> String {
     let args: Vec<Term> =
         sorts.enumerate().map(|(at, sort)| terms.view(terms.apply(Op::Param(at), &[]), sort)).collect();
     let executor = SymbolicExecutor::load(&example.program, &[example.unit], &terms, None);
-    let (summary, _) = executor.call(&example.access(), None, &args, example.span());
+    let summary = executor.call(&example.access(), None, &args, example.span()).form;
     let printer = Printer { example, terms: &terms, state: RefCell::default() };
     let lines = printer.steps(&summary.steps).into_iter().chain(summary.exits.iter().map(|exit| printer.exit(exit)));
     lines.map(|line| format!("    {line}\n")).collect()

@@ -1,7 +1,7 @@
 //! What a term can be, as far as its operator and operands tell.
 
 use super::sorts::Sort;
-use super::term::{Op, Term, Terms};
+use super::term::{Finding, Op, Term, Terms};
 use crate::base::interval::Interval;
 use crate::builtins::{Builtin, Gives, Member as M, Owner};
 use crate::frontend::ir::BinaryOp;
@@ -101,11 +101,21 @@ impl Terms {
             Op::Length => Type::number(self.length_range(args[0]), false),
             Op::Code => Type::number(self.code_range(args[0]), false),
             Op::ToNumber => arg(0).as_number(),
+            Op::Remainder if arg(0).is_finite() && arg(1).is_finite() => {
+                Type::number(arg(0).range.remainder(arg(1).range), false)
+            }
+            Op::Remainder => Type::of(kinds::NUMBER),
             Op::Negate => numeric(Interval::negated),
             Op::Floor => numeric(Interval::rounded),
             Op::Max | Op::Min => Type::number(Interval::ALL, true),
             Op::Arithmetic(op) => arithmetic(*op, arg(0), arg(1)),
-            Op::FoundAt | Op::MatchedAt => Type::number(Interval::whole(0.0, LONGEST), false),
+            Op::Searched(_, Finding::Has(_)) => Type::of(kinds::BOOL),
+            Op::Searched(_, Finding::Group(_) | Finding::Replaced) | Op::Stretch { .. } => Type::of(kinds::STRING),
+            Op::Searched(_, Finding::All | Finding::Pieces) => Type::of(kinds::ARRAY),
+            Op::Rebind | Op::Without | Op::Listed(_) | Op::Sorted(_) => Type::of(kinds::ARRAY),
+            Op::KeyAt { .. } => Type::number(Interval::whole(-1.0, LONGEST), false),
+            Op::Opaque(term) => self.kind(*term),
+            Op::FoundAt | Op::Searched(_, Finding::Position) => Type::number(Interval::whole(0.0, LONGEST), false),
             Op::Call(builtin) => result_type(*builtin, arg(0)),
             Op::Bool(_) | Op::Is(_) | Op::Truthy | Op::IsInteger | Op::Has(_) | Op::InLanguage(_) | Op::Matches(_) => {
                 Type::of(kinds::BOOL)
@@ -121,6 +131,8 @@ impl Terms {
         match node.op {
             Op::Array => node.args.iter().fold(0, |kinds, item| kinds | self.kind(*item).kinds),
             Op::Call(Builtin::Method(Owner::String, M::Split)) | Op::CodePoints => kinds::STRING,
+            // With groups, a text that is too long to search could give undefined as well.
+            Op::Searched(..) if self.data(node.args[0]).is_none() => kinds::STRING,
             Op::Call(Builtin::Method(Owner::Array, M::Slice | M::ToReversed)) => self.element_kinds(node.args[0]),
             _ if self.has_other_sort() => u8::MAX,
             _ => kinds::DATA,
@@ -189,7 +201,10 @@ fn arithmetic(op: BinaryOp, left: Type, right: Type) -> Type {
         _ if first.is_empty() || second.is_empty() => Type::of(kinds::NUMBER),
         BinaryOp::Add => Type::number(first.plus(second), !is_one_tame),
         BinaryOp::Sub => Type::number(first.plus(second.negated()), !is_one_tame),
-        BinaryOp::Mul => Type::number(first.times(second), !is_tame),
+        BinaryOp::Mul => {
+            let is_scale = |side: Type| side.is_finite() && !side.range.has(0.0);
+            Type::number(first.times(second), !(is_tame || (is_one_tame && (is_scale(left) || is_scale(right)))))
+        }
         BinaryOp::Div if !second.has(0.0) => Type::number(first.over(second), !is_one_tame),
         BinaryOp::Mod => Type::number(first.remainder(second), !left.is_finite() || right.nan || second.has(0.0)),
         BinaryOp::BitAnd => Type::number(first.masked(second), false),

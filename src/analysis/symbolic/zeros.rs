@@ -69,11 +69,12 @@ impl Signs<'_> {
             _ if !self.are_kept => false,
             (Op::Number(bits), _) => f64::from_bits(*bits).is_sign_positive(),
             (Op::State(..), _) => self.states.contains(&term),
-            (Op::Length | Op::Code | Op::FoundAt | Op::MatchedAt | Op::CodePoints, _) => true,
+            (Op::Length | Op::Code | Op::FoundAt | Op::Searched(..) | Op::CodePoints, _) => true,
             (Op::Choose, [_, parts @ ..]) | (Op::Array | Op::Record(_) | Op::Push, parts) => {
                 parts.iter().all(|part| self.is_free(*part))
             }
             (Op::Element | Op::Field(_), [whole, ..]) => self.is_free(*whole),
+            (Op::Remainder, [left, _]) => self.is_positive(*left),
             (Op::Floor, [number]) => self.is_free_number(*number),
             (Op::Arithmetic(op), &[left, right]) => match op {
                 BinaryOp::Add => self.is_free(left) || self.is_free(right),

@@ -112,7 +112,7 @@ impl<'a> Behaviour<'a> {
     fn is_written_as(&self, outcome: &Outcome, expected: &Expected) -> bool {
         let constant = match outcome {
             Outcome::Returns(value) => self.terms.data(*value).map(Folded::Returns),
-            Outcome::Throws { name, message } => {
+            Outcome::Throws { name, message, .. } => {
                 let message = self.terms.as_text(*message).map(Data::String);
                 self.terms.data(*name).map(|name| Folded::Throws { name, message })
             }

@@ -35,7 +35,13 @@ impl Behaviour<'_> {
             other => self.describe(other),
         };
         let exit = trial.exit.filter(|exit| cx.is_own(*exit)).unwrap_or(cx.entry);
-        let mend = || self.repair(id, trial, all, works_alone, repairs);
+        let mend = || {
+            self.stepping.begin_stage();
+            let repair = self.repair(id, trial, all, works_alone, repairs);
+            self.stepping.begin_stage();
+            repair
+        };
+        self.stepping.begin_stage();
         let check = &spec.constraints[id.constraint].checks[id.check];
         let is_sentinel = matches!(&trial.outcome, Folded::Returns(Data::Null | Data::Undefined | Data::Number(-1.0)))
             && super::forbids_sentinels(check);
@@ -120,6 +126,10 @@ impl Behaviour<'_> {
                 "swapped",
             )
             .help("swap the first two arguments"),
+            Patch::Omit(_) => {
+                let message = format!("{} changes what it should leave alone: {symptom}", cx.quote(repair.span));
+                Finding::new(rule, cx.place(repair.span), message, "should not run").help("remove this step")
+            }
             Patch::Operator(..) => {
                 let message = format!("{} has {old} where `{new}` is needed: {symptom}", cx.quote(repair.span));
                 Finding::new(rule, cx.place(repair.span), message, format!("should use `{new}`"))

@@ -14,6 +14,7 @@ pub(super) fn doubt_the_untracked(form: &mut SymbolicSummary, spec: &Spec, terms
     if spec.signed_zero {
         form.doubt_negative_zeros(terms);
     }
+    name_by_class(form, spec, terms);
     let needs_message = |thrown: Term| {
         let named = blame::guards(spec).filter_map(|(_, guard)| match &guard.outcome {
             Expected::Throws { name, message: Some(_) } => Some(is_named(terms, thrown, name)),
@@ -22,12 +23,36 @@ pub(super) fn doubt_the_untracked(form: &mut SymbolicSummary, spec: &Spec, terms
         terms.any(named.collect::<Vec<_>>())
     };
     form.doubt(terms, "the message of this error", |outcome| match *outcome {
-        Outcome::Throws { name, message } => match needs_message(name) {
+        Outcome::Throws { name, message, .. } => match needs_message(name) {
             Term::FALSE => Term::FALSE,
             is_needed => terms.all([is_needed, terms.not(terms.is_type(message, "string"))]),
         },
         _ => Term::FALSE,
     });
+}
+
+/// A guard may name an error by its `name` or by its class, so each throw goes by the one that the guards use.
+fn name_by_class(form: &mut SymbolicSummary, spec: &Spec, terms: &Terms) {
+    let names = blame::guards(spec).filter_map(|(_, guard)| match &guard.outcome {
+        Expected::Throws { name: Some(name), .. } => Some(terms.string(name)),
+        _ => None,
+    });
+    let names: rustc_hash::FxHashSet<Term> = names.collect();
+    let is_used = |name: Term| terms.any(Vec::from_iter(names.iter().map(|used| terms.same(name, *used))));
+    form.doubt(terms, "an error whose name is not that of its class", |outcome| match *outcome {
+        Outcome::Throws { name, class, .. } if name != class && !names.is_empty() => {
+            // The reference's errors are told by their `name`.
+            let needs_name = if spec.reference.is_some() { Term::TRUE } else { is_used(name) };
+            let needs_both = terms.all([is_used(class), needs_name, terms.not(terms.same(name, class))]);
+            terms.any([terms.is_nullish(class), needs_both])
+        }
+        _ => Term::FALSE,
+    });
+    for exit in &mut form.exits {
+        if let Outcome::Throws { name, class, .. } = &mut exit.outcome {
+            *name = terms.choose(is_used(*class), *class, *name);
+        }
+    }
 }
 
 fn is_named(terms: &Terms, thrown: Term, name: &Option<String>) -> Term {
@@ -100,6 +125,9 @@ impl Behaviour<'_> {
                 let Some(pattern) = pattern.as_ref().filter(|_| is_named) else { return Some(is_named) };
                 terms.data(terms.test(pattern, "", terms.constant(message.as_ref()?))).map(|found| found.is_truthy())
             }
+            (Folded::ReturnsError, Expected::Returns(text)) => {
+                (!self.oracle.literal(text)?.is_object()).then_some(false)
+            }
             _ => Some(false),
         }
     }
@@ -113,6 +141,7 @@ impl Behaviour<'_> {
                 let name = String::from_utf16_lossy(&name.to_text());
                 format!("throws {name}{}", shown.map_or(String::new(), |message| format!("({message})")))
             }
+            Folded::ReturnsError => "returns an error".into(),
             Folded::Diverges => "diverges".into(),
             Folded::Stuck => "unknown".into(),
         }

@@ -61,7 +61,7 @@ impl Behaviour<'_> {
         // One mistake can make up for another, as a step past the end does for an update that comes late.
         let mut untidy = None;
         for repair in repairs.iter().take(MOST_WORK / self.visited.len().max(1)) {
-            let (subject, _) = self.reduce(Some(&repair.patch));
+            let subject = self.reduce(&repair.patch);
             if mends(repair, &subject) {
                 let strays = |trial: &&Trial| coverage::stray_read(self.terms, &subject.form, &trial.args).is_some();
                 if !cheap.iter().take(MOST_SAMPLES).any(strays) {
@@ -104,7 +104,8 @@ impl Behaviour<'_> {
             .take(MOST_WORK / 2 / self.visited.len().max(1))
             .flat_map(|test| [true, false].map(|truth| (test, truth)));
         let scored = forced.filter_map(|(test, truth)| {
-            let (subject, _) = self.reduce(Some(&Patch::Replace(test, Data::Bool(truth))));
+            let patch = Patch::Replace(test, Data::Bool(truth));
+            let subject = self.reduce(&patch);
             self.retrial(&subject, witness, &|_| true).filter(is_wanted)?;
             let cheap = all.iter().filter(|trial| trial.iterations < 100).take(MOST_SAMPLES);
             Some((
@@ -120,7 +121,8 @@ impl Behaviour<'_> {
         // predicate and the test that calls it, the caller says more.
         let is_tied = scored.len() > 1;
         let rank = |&(test, truth, _): &(ExprId, bool, usize)| {
-            let (subject, _) = self.reduce(Some(&Patch::Replace(test, Data::Bool(!truth))));
+            let patch = Patch::Replace(test, Data::Bool(!truth));
+            let subject = self.reduce(&patch);
             let cheap = all.iter().filter(|trial| trial.iterations < 100 && is_tied).take(MOST_SAMPLES);
             let unharmed = cheap
                 .filter_map(|trial| self.retrial(&subject, trial, &|_| true))

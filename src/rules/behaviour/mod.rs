@@ -13,8 +13,11 @@ mod masking;
 mod obligations;
 pub mod oracle;
 mod proofs;
+mod retries;
+mod stepping;
 mod trial;
 mod unknowns;
+mod wider_search;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -23,15 +26,17 @@ use rustc_hash::FxHashMap;
 
 use self::oracle::Oracle;
 use self::proofs::Proofs;
+use self::stepping::Stepping;
 use self::trial::{Subject, Trial};
 use super::context::RuleContext;
 use super::{Cause, CheckResult};
 use crate::analysis::Access;
 use crate::analysis::proof::first_index::{FirstIndex, ghost};
 use crate::analysis::samples::{Sampler, simpler};
+use crate::analysis::symbolic::evaluate::Folded;
 use crate::analysis::symbolic::sorts::SortId;
 use crate::analysis::symbolic::term::{Op, Term, Terms};
-use crate::analysis::symbolic::{self, Outcome, Patch, SymbolicExecutor, SymbolicSummary};
+use crate::analysis::symbolic::{self, Outcome, Patch, Reduction, SymbolicExecutor, SymbolicSummary};
 use crate::base::check_result::Status;
 use crate::base::js_value::Data;
 use crate::frontend::ir::ExprId;
@@ -42,6 +47,7 @@ const SAMPLES: usize = 240;
 /// Samples stop being folded after this many iterations in all.
 const MOST_ITERATIONS: u32 = 30_000;
 const MOST_SHRINKS: usize = 300;
+const MOST_VISITS: usize = 6;
 
 /// Whether a result such as -1 or null that breaks the check is reported as a sentinel.
 pub fn forbids_sentinels(check: &Check) -> bool {
@@ -71,7 +77,7 @@ pub fn decide(cx: &RuleContext, oracle: &Oracle, terms: &Terms, access: &Access)
     if oracle.spec.driver.is_some() && oracle.linked.driver.is_none() {
         return all_unknown("the spec's `driver` cannot be followed without running it");
     }
-    let mut decisions = Behaviour::new(cx, oracle, terms, access, &params).decide();
+    let mut decisions = Behaviour::new(cx, oracle, terms, access, &params, false).decide();
     let exotic = oracle.spec.params.iter().flatten().find(|param| param.domain.holds(&Domain::is_exotic));
     let needs_run = exotic
         .map(|it| (Cause::NotRun, format!("the values of `{}` cannot be followed without running code", it.name)));
@@ -86,7 +92,8 @@ pub fn decide(cx: &RuleContext, oracle: &Oracle, terms: &Terms, access: &Access)
         decisions.values_mut().filter(|decision| is_proved(decision)).for_each(|decision| *decision = open.clone());
     }
     if let Some(types) = oracle.spec.param_types.as_deref().filter(|_| decisions.values().any(is_proved)) {
-        let decide = |types: Vec<SortId>| Behaviour::new(cx, oracle, terms, access, &types).decide_outside_domain();
+        let decide =
+            |types: Vec<SortId>| Behaviour::new(cx, oracle, terms, access, &types, false).decide_outside_domain();
         let mut outside = sorts(types).map(decide).unwrap_or_default();
         for (id, decision) in decisions.iter_mut().filter(|(_, decision)| is_proved(decision)) {
             *decision = outside.remove(id).unwrap_or_else(|| unknowns::outside_domain(None));
@@ -104,8 +111,9 @@ struct Behaviour<'a> {
     args: Vec<Term>,
     precedence: Precedence,
     /// The condition of each guard, if it can be reduced.
-    conditions: OnceCell<Vec<(GuardId, Option<Rc<SymbolicSummary>>)>>,
-    subject: Subject,
+    conditions: OnceCell<Vec<Option<Rc<SymbolicSummary>>>>,
+    subject: Subject<'a>,
+    stepping: Stepping,
     visited: Vec<ExprId>,
     reference: Option<SymbolicSummary>,
     requires: Option<SymbolicSummary>,
@@ -120,14 +128,17 @@ impl<'a> Behaviour<'a> {
         terms: &'a Terms,
         access: &'a Access,
         params: &'a [SortId],
+        folds_recursion: bool,
     ) -> Self {
         let args: Vec<Term> =
             params.iter().enumerate().map(|(at, sort)| terms.view(terms.apply(Op::Param(at), &[]), *sort)).collect();
-        let (mut reference, requires) = (oracle.reference(&args), oracle.requires(&args));
+        let (mut reference, requires) = (oracle.reference(&args, folds_recursion), oracle.requires(&args));
         reference.iter_mut().filter(|_| oracle.spec.signed_zero).for_each(|form| form.doubt_negative_zeros(terms));
-        let subject = Subject::new(SymbolicSummary::default(), Term::UNDEFINED);
-        let (visited, searches, result_sorts) = Default::default();
-        let mut this = Self {
+        let mut executor = load(cx, oracle, terms, access, None);
+        executor.folds_recursion = folds_recursion;
+        let (subject, visited) = reduce(cx, oracle, terms, access, executor, &args);
+        let (stepping, searches, result_sorts) = Default::default();
+        Self {
             cx,
             oracle,
             terms,
@@ -142,24 +153,17 @@ impl<'a> Behaviour<'a> {
             requires,
             searches,
             result_sorts,
-        };
-        (this.subject, this.visited) = this.reduce(None);
-        this
+            stepping,
+        }
     }
 
-    fn reduce(&self, patch: Option<&Patch>) -> (Subject, Vec<ExprId>) {
-        let (program, linked) = (self.cx.program, self.oracle.linked);
-        let (units, called) =
-            (linked.candidate_units(program), linked.driver.into_iter().chain([self.access.var]).collect());
-        let (mut form, visited) = SymbolicExecutor::load_for(program, &units, called, self.terms, patch).call(
-            self.access,
-            linked.driver,
-            &self.args,
-            self.cx.entry,
-        );
-        expected::doubt_the_untracked(&mut form, self.oracle.spec, self.terms);
-        let value = form.summary(self.terms).value;
-        (Subject::new(form, value), visited)
+    /// The candidate with one thing changed.
+    fn reduce<'p>(&self, patch: &'p Patch) -> Subject<'p>
+    where
+        'a: 'p,
+    {
+        let executor = load(self.cx, self.oracle, self.terms, self.access, Some(patch));
+        reduce(self.cx, self.oracle, self.terms, self.access, executor, &self.args).0
     }
 
     fn first_index(&self, param: usize, condition: &str) -> Option<FirstIndex> {
@@ -202,8 +206,8 @@ impl<'a> Behaviour<'a> {
         Sampler::new(self.terms, [self.subject.form.roots(), self.spec_roots()].concat()).samples(self.params, count)
     }
 
-    fn sample_trials(&self) -> Vec<Trial> {
-        let mut samples = self.samples(SAMPLES);
+    fn sample_trials(&self, count: usize) -> Vec<Trial> {
+        let mut samples = self.samples(count);
         let (mut seen, mut iterations) = (rustc_hash::FxHashSet::default(), 0);
         samples.retain(|args| seen.insert(Data::array(args.iter().cloned()).to_string()));
         let affordable = |args: &Vec<Data>| {
@@ -216,13 +220,31 @@ impl<'a> Behaviour<'a> {
 
     /// Looks for inputs that break the checks, and for proofs of the others.
     fn explore(&self) -> (Vec<Trial>, Proofs) {
-        let form = &self.subject.form;
-        if form.exits.iter().all(|exit| matches!(exit.outcome, Outcome::Unknown(_))) && form.steps.is_empty() {
-            return Default::default();
-        }
-        let mut trials = self.sample_trials();
-        let proofs = self.prove(&mut trials);
+        let (form, mut trials) = (&self.subject.form, self.sample_trials(SAMPLES));
+        let is_blocked =
+            form.exits.iter().all(|exit| matches!(exit.outcome, Outcome::Unknown(_))) && form.steps.is_empty();
+        let mut proofs = if is_blocked { Proofs::default() } else { self.prove(&mut trials, &|_| true) };
+        let is_disturbed = |id: &CheckId| trials.iter().any(|trial| trial.masked.contains(id));
+        proofs.retried = self.retry(self.open(&trials, &proofs).into_iter().filter(|id| !is_disturbed(id)).collect());
         (trials, proofs)
+    }
+
+    /// The checks that are neither proved nor broken.
+    fn open(&self, trials: &[Trial], proofs: &Proofs) -> Vec<CheckId> {
+        let is_open =
+            |id: &CheckId| self.proved(*id, proofs).is_none() && !trials.iter().any(|trial| trial.breaks(*id));
+        blame::checks(self.oracle.spec).filter(|(_, check)| concerns(check)).map(|(id, _)| id).filter(is_open).collect()
+    }
+
+    /// Adds the code that lies beyond the obstacles of the form, so that a defect can be found there too.
+    fn visit_beyond_obstacles(&mut self, trials: &[Trial]) {
+        let mut visited: indexmap::IndexSet<ExprId> = self.visited.iter().copied().collect();
+        let failing = trials.iter().rev().filter(|trial| trial.obstacle.is_some() && !trial.failures.is_empty());
+        self.stepping.begin_stage();
+        visited.extend(
+            failing.take(MOST_VISITS).flat_map(|trial| self.step_candidate(&self.subject, &trial.args).visited),
+        );
+        self.visited = visited.into_iter().collect();
     }
 
     /// The same as [`Self::decide`], for inputs that the spec may not mean, and that therefore refute nothing.
@@ -245,15 +267,19 @@ impl<'a> Behaviour<'a> {
     fn proved(&self, id: CheckId, proofs: &Proofs) -> Option<CheckResult> {
         const TOO_DEEP: &str =
             "on inputs that `params` allows, this recursion may go deeper than the engine's stack allows";
-        let reason = proofs.reasons.get(&id)?;
+        let Some(reason) = proofs.reasons.get(&id) else { return proofs.retried.get(&id).cloned() };
         Some(match proofs.overflow {
             Some(span) => self.cx.unknown(span, Cause::EngineDependent, TOO_DEEP),
             None => CheckResult::Proved((*reason).into()),
         })
     }
 
-    fn decide(&self) -> FxHashMap<CheckId, CheckResult> {
+    fn decide(mut self) -> FxHashMap<CheckId, CheckResult> {
         let (mut trials, proofs) = self.explore();
+        if trials.is_empty() || trials.iter().any(|trial| !matches!(trial.outcome, Folded::Stuck)) {
+            trials.extend(self.search_wider(self.open(&trials, &proofs), &trials));
+        }
+        self.visit_beyond_obstacles(&trials);
         let fails_alone: Vec<GuardId> = trials
             .iter()
             .filter(|trial| !trial.failures.is_empty())
@@ -261,6 +287,10 @@ impl<'a> Behaviour<'a> {
             .collect();
         let works_alone = |guard: GuardId| !fails_alone.contains(&guard);
         if !fails_alone.is_empty() {
+            // Those that fail go first, in case the steps run out.
+            if trials.iter().any(|trial| trial.obstacle.is_some()) {
+                trials.sort_by_key(|trial| trial.failures.is_empty());
+            }
             trials = trials.iter().filter_map(|trial| self.retrial(&self.subject, trial, &works_alone)).collect();
         }
         let mut repairs = fault_localization::Repairs::default();
@@ -291,6 +321,7 @@ impl<'a> Behaviour<'a> {
 
     fn shrink(&self, trial: &Trial, id: CheckId, works_alone: &dyn Fn(GuardId) -> bool) -> Option<Trial> {
         let (mut best, mut tries) = (None::<Trial>, 0);
+        self.stepping.begin_stage();
         let is_alike = |other: &Trial| {
             std::mem::discriminant(&other.outcome) == std::mem::discriminant(&trial.outcome) && other.breaks(id)
         };
@@ -313,6 +344,33 @@ impl<'a> Behaviour<'a> {
         });
         best
     }
+}
+
+fn load<'p>(
+    cx: &RuleContext<'p>,
+    oracle: &Oracle,
+    terms: &'p Terms,
+    access: &Access,
+    patch: Option<&'p Patch>,
+) -> SymbolicExecutor<'p> {
+    let (units, called) =
+        (oracle.linked.candidate_units(cx.program), oracle.linked.driver.into_iter().chain([access.var]));
+    SymbolicExecutor::load_for(cx.program, &units, called.collect(), terms, patch)
+}
+
+/// The candidate's form, and the expressions that it evaluates.
+fn reduce<'p>(
+    cx: &RuleContext,
+    oracle: &Oracle,
+    terms: &Terms,
+    access: &Access,
+    executor: SymbolicExecutor<'p>,
+    args: &[Term],
+) -> (Subject<'p>, Vec<ExprId>) {
+    let Reduction { mut form, visited, .. } = executor.call(access, oracle.linked.driver, args, cx.entry);
+    expected::doubt_the_untracked(&mut form, oracle.spec, terms);
+    let value = form.summary(terms).value;
+    (Subject::new(executor, form, value), visited)
 }
 
 /// The simplest input that breaks a check.

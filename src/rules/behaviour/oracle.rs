@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Access;
 use crate::analysis::symbolic::term::{Term, Terms};
-use crate::analysis::symbolic::{SymbolicExecutor, SymbolicSummary};
+use crate::analysis::symbolic::{Reduction, SymbolicExecutor, SymbolicSummary};
 use crate::base::js_value::Data;
 use crate::frontend::ir::{Linker, Node, Program, Span, UnitId, VarId};
 use crate::rules::Case;
@@ -21,7 +21,7 @@ pub struct Linked {
     pub driver: Option<VarId>,
     pub reference: Option<Access>,
     /// The units that the spec's code needs, in order.
-    units: Vec<UnitId>,
+    pub units: Vec<UnitId>,
     prelude_units: usize,
     /// How many units come before the candidate's, those of other specs included.
     spec_units: usize,
@@ -151,7 +151,22 @@ impl<'a> Oracle<'a> {
         Some(self.reducer.expression(self.linked.requires?, args, self.span))
     }
 
-    pub fn reference(&self, args: &[Term]) -> Option<SymbolicSummary> {
-        Some(self.reducer.call(self.linked.reference.as_ref()?, self.linked.driver, args, self.span).0)
+    pub fn reference(&self, args: &[Term], folds_recursion: bool) -> Option<SymbolicSummary> {
+        let (access, mut reducer) = (self.linked.reference.as_ref()?, self.reducer.clone());
+        reducer.folds_recursion = folds_recursion;
+        Some(reducer.call(access, self.linked.driver, args, self.span).form)
+    }
+
+    /// `args` begin with `result`, `expected` and `item`.
+    pub fn expression_on(&self, text: &str, args: &[Data], fuel: u32) -> Option<Reduction> {
+        Some(self.reducer.expression_on(*self.linked.expressions.get(text)?, args, fuel, self.span))
+    }
+
+    pub fn requires_on(&self, args: &[Data], fuel: u32) -> Option<Reduction> {
+        Some(self.reducer.expression_on(self.linked.requires?, args, fuel, self.span))
+    }
+
+    pub fn reference_on(&self, args: &[Data], fuel: u32) -> Option<Reduction> {
+        Some(self.reducer.call_on(self.linked.reference.as_ref()?, self.linked.driver, args, fuel, self.span))
     }
 }

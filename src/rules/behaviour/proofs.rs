@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 use super::trial::Trial;
 use super::{Behaviour, concerns};
 use crate::analysis::proof::first_index::FirstIndex;
-use crate::analysis::proof::{Induction, Prover, Search, coverage, equivalence};
-use crate::analysis::symbolic::evaluate::Folded;
+use crate::analysis::proof::{Induction, Prover, Search, coverage, elementwise, equivalence, from_claim, shared};
 use crate::analysis::symbolic::term::Term;
 use crate::analysis::symbolic::{self, SymbolicSummary};
 use crate::base::js_value::Data;
 use crate::frontend::ir::Span;
+use crate::rules::CheckResult;
 use crate::spec::Check;
 use crate::spec::blame::{self, CheckId};
 
@@ -23,6 +23,8 @@ const SEARCH: &str = "the first index that fits, or else the length, stays withi
 pub struct Proofs {
     /// Why each check that was proved holds.
     pub reasons: FxHashMap<CheckId, &'static str>,
+    /// What further attempts have decided.
+    pub retried: FxHashMap<CheckId, CheckResult>,
     /// A loop that stood in the way, as it is not known to end.
     pub endless: Option<Span>,
     /// The limit of the prover that was reached.
@@ -32,8 +34,8 @@ pub struct Proofs {
 }
 
 impl Behaviour<'_> {
-    /// Tries each check that no trial breaks. The inputs that failed proofs suggest are added to the trials.
-    pub(super) fn prove(&self, trials: &mut Vec<Trial>) -> Proofs {
+    /// Tries each wanted check that no trial breaks. The inputs that failed proofs suggest are added to the trials.
+    pub(super) fn prove(&self, trials: &mut Vec<Trial>, is_wanted: &dyn Fn(CheckId) -> bool) -> Proofs {
         let (terms, spec, form) = (self.terms, self.oracle.spec, &self.subject.form);
         let prover = Prover::new(terms, self.params);
         let samples: Vec<Vec<Data>> =
@@ -73,11 +75,11 @@ impl Behaviour<'_> {
         }
 
         // Inducting over loops is slow, and in vain once some input is known to leave what can be followed.
-        let is_lost = |trial: &Trial| matches!(trial.outcome, Folded::Stuck) && trial.exit.is_some();
+        let is_lost = |trial: &Trial| trial.obstacle.is_some();
         let is_hopeless = !symbolic::all_loops(&form.steps).is_empty() && trials.iter().any(is_lost);
         let mut reasons = FxHashMap::default();
         for (id, check) in blame::checks(spec).filter(|(_, check)| concerns(check) && !is_hopeless) {
-            if trials.iter().any(|trial| trial.breaks(id)) {
+            if !is_wanted(id) || trials.iter().any(|trial| trial.breaks(id)) {
                 continue;
             }
             let has_loops = |form: &SymbolicSummary| symbolic::loops(&form.steps).next().is_some();
@@ -119,11 +121,61 @@ impl Behaviour<'_> {
                         .then(|| on_every_path(check))
                 }
             };
+            let proof = proof.or_else(|| {
+                let is_open = !trials.iter().any(|trial| trial.breaks(id) || is_lost(trial));
+                let obligation = || self.obligation(id, check, &outcome, decisions.as_ref());
+                is_open.then(|| {
+                    self.prove_otherwise(check, &obligation, &assumptions, &samples, prover.limit_reached().is_some())
+                })?
+            });
             reasons.extend(proof.map(|proof| (id, proof)));
         }
 
         let overflow = if reasons.is_empty() { None } else { self.deep_recursion(&|found| induction().halves(found)) };
-        Proofs { reasons, endless: endless.get().copied().flatten(), limit: prover.limit_reached(), overflow }
+        Proofs {
+            reasons,
+            retried: FxHashMap::default(),
+            endless: endless.get().copied().flatten(),
+            limit: prover.limit_reached(),
+            overflow,
+        }
+    }
+
+    /// The arguments that cost more, and apply less often.
+    fn prove_otherwise(
+        &self,
+        check: &Check,
+        obligation: &dyn Fn() -> Option<Term>,
+        assumptions: &[Term],
+        samples: &[Vec<Data>],
+        was_too_hard: bool,
+    ) -> Option<&'static str> {
+        let (terms, form, prover) = (self.terms, &self.subject.form, Prover::new(self.terms, self.params));
+        let has_loops = |form: &SymbolicSummary| symbolic::loops(&form.steps).next().is_some();
+        match check {
+            Check::MatchesReference(when) => {
+                let forms = [form, self.reference.as_ref()?];
+                if was_too_hard && !forms.into_iter().any(has_loops) {
+                    let is_proved = shared::proves_in_outline(&prover, forms, assumptions, obligation()?);
+                    return is_proved.then_some("apart from what it works out just as the reference does, every path gives the reference's outcome");
+                }
+                let applies = when.iter().filter_map(|when| self.applies(when));
+                let assumptions: Vec<Term> = assumptions.iter().copied().chain(applies).collect();
+                elementwise::proves(&prover, forms, &assumptions, samples)
+                    .then_some("its result has the length of the reference's, and the same element at every position")
+            }
+            Check::Ensures(condition) if has_loops(form) => {
+                let (claim, holds) = (self.condition(condition)?.1, obligation()?);
+                let guesses = |repeated: &symbolic::Loop| from_claim(terms, repeated, claim);
+                symbolic::all_loops(&form.steps).into_iter().find(|repeated| !guesses(repeated).is_empty())?;
+                let induction =
+                    Induction::new(&prover, &form.steps, assumptions.to_vec(), samples, Some(&[]), &guesses);
+                (induction.proves(&induction.at_end(), holds) && induction.endless().is_none()).then_some(
+                    "each step of its loop keeps a part of the condition, and at the end those parts make the whole",
+                )
+            }
+            _ => None,
+        }
     }
 }
 

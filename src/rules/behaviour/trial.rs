@@ -10,7 +10,7 @@ use super::fault_localization::WorksAlone;
 use crate::analysis::proof::coverage::{self, Stray};
 use crate::analysis::symbolic::evaluate::{Evaluator, Folded};
 use crate::analysis::symbolic::term::Term;
-use crate::analysis::symbolic::{Exit, Obstacle, Outcome, SymbolicSummary};
+use crate::analysis::symbolic::{Exit, Obstacle, Outcome, SymbolicExecutor, SymbolicSummary};
 use crate::base::js_value::Data;
 use crate::frontend::ir::Span;
 use crate::spec::blame::{self, Cause, CheckId, Evidence, GuardId};
@@ -21,6 +21,8 @@ pub struct Trial {
     pub outcome: Folded,
     /// The return, throw or endless loop that gives the outcome.
     pub exit: Option<Span>,
+    /// Where the form gives out on this input. The outcome then comes from following the code step by step.
+    pub obstacle: Option<Span>,
     pub failures: Vec<Failure>,
     /// The checks on results that fail too, where the blame lies elsewhere.
     pub masked: Vec<CheckId>,
@@ -67,27 +69,35 @@ pub enum FailureKind {
 }
 
 /// The forms that depend on the candidate: its own, and the spec's expressions over its result.
-pub struct Subject {
+pub struct Subject<'p> {
+    /// The program, loaded.
+    pub executor: SymbolicExecutor<'p>,
     pub form: SymbolicSummary,
     pub value: Term,
     expressions: RefCell<FxHashMap<String, Option<Rc<SymbolicSummary>>>>,
 }
 
-impl Subject {
-    pub fn new(form: SymbolicSummary, value: Term) -> Self {
-        Self { form, value, expressions: RefCell::default() }
+impl<'p> Subject<'p> {
+    pub fn new(executor: SymbolicExecutor<'p>, form: SymbolicSummary, value: Term) -> Self {
+        Self { executor, form, value, expressions: RefCell::default() }
     }
 }
 
+/// A run counts as one iteration for this many of its steps.
+const STEPS_PER_ITERATION: u32 = 30;
+
 impl Behaviour<'_> {
     pub(super) fn expression(&self, subject: &Subject, text: &str) -> Option<Rc<SymbolicSummary>> {
-        let owner = if text.contains("result") { subject } else { &self.subject };
-        if let Some(known) = owner.expressions.borrow().get(text) {
+        let (value, expressions) = match text.contains("result") {
+            true => (subject.value, &subject.expressions),
+            false => (self.subject.value, &self.subject.expressions),
+        };
+        if let Some(known) = expressions.borrow().get(text) {
             return known.clone();
         }
         let reference = self.reference.as_ref().map(|reference| reference.summary(self.terms));
         let expected = reference.map_or(Term::UNDEFINED, |reference| reference.value);
-        let mut form = self.oracle.expression(text, [owner.value, expected, Term::UNDEFINED], &self.args);
+        let mut form = self.oracle.expression(text, [value, expected, Term::UNDEFINED], &self.args);
         if let Some(form) = form.as_mut().filter(|_| self.needs_reference(text)) {
             let is_missing = reference.map_or(Term::TRUE, |reference| self.terms.not(reference.returns(self.terms)));
             let outcome = Outcome::Unknown(Obstacle::new(crate::rules::Cause::NotModelled, "the reference's result"));
@@ -97,7 +107,7 @@ impl Behaviour<'_> {
             );
         }
         let form = form.map(Rc::new);
-        owner.expressions.borrow_mut().insert(text.to_owned(), form.clone());
+        expressions.borrow_mut().insert(text.to_owned(), form.clone());
         form
     }
 
@@ -106,12 +116,19 @@ impl Behaviour<'_> {
     }
 
     /// The guards that match, or `None` if one cannot be folded.
-    fn matching(&self, fold: &mut Evaluator) -> Option<Vec<GuardId>> {
-        let reduce = |(id, guard): (GuardId, &Guard)| (id, self.expression(&self.subject, &guard.when));
+    fn matching(&self, fold: &mut Evaluator, args: &[Data]) -> Option<Vec<GuardId>> {
+        let reduce = |(_, guard): (GuardId, &Guard)| self.expression(&self.subject, &guard.when);
+        let conditions = self.conditions.get_or_init(|| blame::guards(self.oracle.spec).map(reduce).collect());
         let mut matching = Vec::new();
-        for (id, condition) in self.conditions.get_or_init(|| blame::guards(self.oracle.spec).map(reduce).collect()) {
-            let Folded::Returns(value) = fold.outcome(condition.as_ref()?) else { return None };
-            matching.extend(value.is_truthy().then_some(*id));
+        for ((id, guard), condition) in blame::guards(self.oracle.spec).zip(conditions) {
+            let outcome = match fold.outcome(condition.as_ref()?) {
+                Folded::Stuck if !guard.when.contains("result") && !self.needs_reference(&guard.when) => {
+                    self.step_expression(&guard.when, Default::default(), args)
+                }
+                outcome => outcome,
+            };
+            let Folded::Returns(value) = outcome else { return None };
+            matching.extend(value.is_truthy().then_some(id));
         }
         Some(matching)
     }
@@ -119,7 +136,10 @@ impl Behaviour<'_> {
     pub(super) fn is_admitted(&self, args: &[Data]) -> bool {
         let is_in_domain = args.len() == self.params.len()
             && args.iter().zip(self.params).all(|(arg, sort)| self.terms.is_of(arg, *sort) == Some(true));
-        let is_required = |requires: &SymbolicSummary| matches!(Evaluator::new(self.terms, args).outcome(requires), Folded::Returns(value) if value.is_truthy());
+        let is_required = |requires: &SymbolicSummary| {
+            let outcome = Some(self.evaluator(args).outcome(requires)).filter(|it| !matches!(it, Folded::Stuck));
+            matches!(outcome.unwrap_or_else(|| self.step_requires(args)), Folded::Returns(value) if value.is_truthy())
+        };
         is_in_domain && self.requires.as_ref().map_or(self.oracle.spec.requires.is_none(), is_required)
     }
 
@@ -139,12 +159,28 @@ impl Behaviour<'_> {
     }
 
     fn run(&self, subject: &Subject, args: &[Data], before: Option<&Trial>, works_alone: WorksAlone) -> Option<Trial> {
-        let (spec, mut fold) = (self.oracle.spec, Evaluator::new(self.terms, args));
-        let (outcome, exit) = fold.form(&subject.form, &mut |_, _| {});
-        let (args_given, iterations) = (args.to_vec(), fold.iterations);
+        let (spec, mut fold) = (self.oracle.spec, self.evaluator(args));
+        let (mut outcome, mut exit) = fold.form(&subject.form, &mut |_, _| {});
+        let (is_stepped, mut iterations) = (matches!(outcome, Folded::Stuck) && !fold.is_spent(), fold.iterations);
+        let obstacle = exit.filter(|_| matches!(outcome, Folded::Stuck));
+        self.stepping.charge(if self.stepping.is_patient.get() { iterations } else { 0 });
+        if is_stepped {
+            let stepped = self.step_candidate(subject, args);
+            (outcome, exit, iterations) = (stepped.outcome, stepped.exit, stepped.steps / STEPS_PER_ITERATION);
+        }
         let (failures, masked, agrees, matching, is_judged) = Default::default();
-        let mut trial =
-            Trial { args: args_given, outcome, exit, failures, masked, agrees, matching, iterations, is_judged };
+        let mut trial = Trial {
+            args: args.to_vec(),
+            outcome,
+            exit,
+            obstacle,
+            failures,
+            masked,
+            agrees,
+            matching,
+            iterations,
+            is_judged,
+        };
         self.check_reads(subject, &mut trial);
         if let Some(before) = before.filter(|before| before.failures.is_empty())
             && let (Folded::Returns(old), Folded::Returns(new)) = (&before.outcome, &trial.outcome)
@@ -152,25 +188,48 @@ impl Behaviour<'_> {
         {
             return Some(Trial { matching: before.matching.clone(), is_judged: true, ..trial });
         }
+        if matches!(trial.outcome, Folded::Stuck) {
+            return Some(trial);
+        }
         let reference = self.reference.as_ref().map(|reference| fold.outcome(reference));
-        if matches!(trial.outcome, Folded::Stuck) || matches!(reference, Some(Folded::Diverges)) {
+        let is_reference_stepped = matches!(reference, Some(Folded::Stuck)) && !fold.is_spent();
+        let reference = if is_reference_stepped { Some(self.step_reference(args)) } else { reference };
+        if matches!(reference, Some(Folded::Diverges)) {
             return Some(trial);
         }
         let agrees = reference.as_ref().and_then(|reference| match (&trial.outcome, reference) {
             (_, Folded::Stuck) => None,
+            (Folded::ReturnsError, Folded::Returns(theirs)) if theirs.is_object() => None,
             (Folded::Returns(mine), Folded::Returns(theirs))
             | (Folded::Throws { name: mine, .. }, Folded::Throws { name: theirs, .. }) => {
                 Some(mine.same(theirs, self.tolerance()))
             }
             _ => Some(false),
         });
-        trial.matching = before.map_or_else(|| self.matching(&mut fold), |before| Some(before.matching.clone()))?;
+        trial.matching =
+            before.map_or_else(|| self.matching(&mut fold, args), |before| Some(before.matching.clone()))?;
         (trial.agrees, trial.is_judged) = (agrees, true);
         let fold = RefCell::new(fold);
-        let value_of = |text: &str| match fold.borrow_mut().outcome(&*self.expression(subject, text)?) {
-            _ if matches!(reference, Some(Folded::Stuck)) && self.needs_reference(text) => None,
-            Folded::Returns(value) => Some(value),
-            _ => None,
+        let value_of = |text: &str| {
+            let (needs_result, needs_reference) = (text.contains("result"), self.needs_reference(text));
+            let given = |is_needed: bool, outcome: Option<&Folded>| match outcome {
+                Some(Folded::Returns(value)) if is_needed => Some(value.clone()),
+                _ => (!is_needed).then_some(Data::Undefined),
+            };
+            let outcome = match (is_stepped && needs_result) || (is_reference_stepped && needs_reference) {
+                true => Folded::Stuck,
+                false => fold.borrow_mut().outcome(&*self.expression(subject, text)?),
+            };
+            let outcome = match outcome {
+                _ if matches!(reference, Some(Folded::Stuck)) && needs_reference => return None,
+                Folded::Stuck if !fold.borrow().is_spent() => {
+                    let given =
+                        [given(needs_result, Some(&trial.outcome))?, given(needs_reference, reference.as_ref())?];
+                    self.step_expression(text, given, args)
+                }
+                outcome => outcome,
+            };
+            if let Folded::Returns(value) = outcome { Some(value) } else { None }
         };
         let is_readable = std::cell::Cell::new(true);
         let outcome_is = |expected: &Expected| {
@@ -209,6 +268,7 @@ impl Behaviour<'_> {
                 (Check::SameEffects, _) => (None, None),
                 _ if !check.is_behavioural() => continue,
                 (_, Folded::Returns(result)) => self.holds_of_result(check, result, args, &value_of),
+                (_, Folded::ReturnsError) => (None, None),
                 _ => (Some(is_excused), None),
             };
             is_complete &= holds.is_some() || spec.constraints[id.constraint].fallback;

@@ -4,7 +4,6 @@ use super::Behaviour;
 use super::proofs::Proofs;
 use super::trial::Trial;
 use crate::analysis::proof::MOST_LOOPS;
-use crate::analysis::symbolic::evaluate::Folded;
 use crate::analysis::symbolic::{Obstacle, all_loops};
 use crate::base::js_value::Data;
 use crate::frontend::ir::Span;
@@ -14,9 +13,7 @@ use crate::spec::blame::CheckId;
 impl Behaviour<'_> {
     pub(super) fn why_unknown(&self, id: CheckId, trials: &[Trial], proofs: &Proofs) -> CheckResult {
         let (cx, form) = (self.cx, &self.subject.form);
-        let is_met = |(span, _): &(Span, &Obstacle)| {
-            trials.iter().any(|trial| matches!(trial.outcome, Folded::Stuck) && trial.exit == Some(*span))
-        };
+        let is_met = |(span, _): &(Span, &Obstacle)| trials.iter().any(|trial| trial.obstacle == Some(*span));
         if let Some((span, obstacle)) = form.obstacles().find(is_met).or(form.obstacles().next()) {
             return cx.unknown(span, obstacle.cause, &describe(obstacle));
         }

@@ -7,6 +7,14 @@ use crate::frontend::ir::Element;
 const DEEPEST_RECURSION: usize = 5;
 const DEEPEST_CALL: usize = 300;
 
+/// What is done with the result of a call.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Position {
+    Inner,
+    Returned,
+    Awaited,
+}
+
 impl SymbolicExecutor<'_> {
     pub(super) fn closure(&mut self, function: FnId) -> Term {
         let closure = Object::Closure { function, frame: self.frame(), iterations: self.iterations.as_slice().into() };
@@ -22,19 +30,19 @@ impl SymbolicExecutor<'_> {
         closure
     }
 
-    /// The value of `return expression`.
-    pub(super) fn returned(&mut self, id: ExprId) -> Term {
+    /// The value of an expression that is returned or awaited.
+    pub(super) fn eval_at(&mut self, id: ExprId, position: Position) -> Term {
         match &self.program[id].kind {
             Kind::Call { callee, args } if !matches!(self.patch, Some(Patch::Replace(at, _) | Patch::Offset(at, _)) if *at == id) =>
             {
                 self.visited.insert(id);
-                self.call_expression(id, *callee, args, true)
+                self.call_expression(id, *callee, args, position)
             }
             _ => self.eval(id),
         }
     }
 
-    pub(super) fn call_expression(&mut self, id: ExprId, callee: ExprId, args: &[Element], is_tail: bool) -> Term {
+    pub(super) fn call_expression(&mut self, id: ExprId, callee: ExprId, args: &[Element], position: Position) -> Term {
         let span = self.program[id].span;
         let arguments = |this: &mut Self| {
             let mut values = this.arguments(args);
@@ -45,7 +53,7 @@ impl SymbolicExecutor<'_> {
         };
         let Kind::Member { object, key } = self.program[callee].kind else {
             let (function, args) = (self.eval(callee), arguments(self));
-            return self.call_last(function, Term::UNDEFINED, &args, is_tail, span);
+            return self.call_last(function, Term::UNDEFINED, &args, position, span);
         };
         let receiver = self.eval(object);
         if self.program.is_super_call(id) {
@@ -56,6 +64,10 @@ impl SymbolicExecutor<'_> {
         let name = self.terms.as_text(key).map(|name| String::from_utf16_lossy(&name)).unwrap_or_default();
         self.each_arm(receiver, span, &|this, receiver| {
             this.require_present(receiver, span);
+            if name.parse() == Ok(M::Next) && matches!(this.object(receiver), Some((_, Object::Cursor { .. }))) {
+                arguments(this);
+                return this.next_item(receiver, span);
+            }
             if let Some(builtin) = this.method_of(receiver, &name) {
                 let args = arguments(this);
                 return this.call_builtin(builtin, receiver, &args, span);
@@ -64,6 +76,14 @@ impl SymbolicExecutor<'_> {
                 let args = arguments(this);
                 let (own, rest) = args.split_first().unwrap_or((&Term::UNDEFINED, &[]));
                 return this.call_value(receiver, *own, rest, span);
+            }
+            if name.parse() == Ok(M::Apply) && this.leaves_to_functions(receiver, &name) && args.len() == 2 {
+                let args = arguments(this);
+                let given = args.get(1).filter(|it| this.terms.kind(this.contents(**it)).kinds == kinds::ARRAY);
+                return match given.and_then(|list| this.elements(*list)) {
+                    Some(given) => this.call_value(receiver, args[0], &given, span),
+                    None => this.unknown("a spread of unknown length", span),
+                };
             }
             let function = match private {
                 Some(name) => this.private_member(receiver, name, span),
@@ -76,7 +96,7 @@ impl SymbolicExecutor<'_> {
                 return this.extreme_of(member, list, span);
             }
             let args = arguments(this);
-            this.call_last(function, receiver, &args, is_tail, span)
+            this.call_last(function, receiver, &args, position, span)
         })
     }
 
@@ -102,9 +122,15 @@ impl SymbolicExecutor<'_> {
         instance
     }
 
-    fn call_last(&mut self, function: Term, receiver: Term, args: &[Term], is_tail: bool, span: Span) -> Term {
+    fn call_last(&mut self, function: Term, receiver: Term, args: &[Term], position: Position, span: Span) -> Term {
         let frame = self.frames[self.frame() as usize].clone();
-        let Some(own) = frame.function.filter(|own| is_tail && frame.closure == function && self.can_loop(*own)) else {
+        if let Some(pass) = frame.pass.filter(|_| frame.closure == function) {
+            return self.call_itself(pass, args, span);
+        }
+        let is_tail = position == Position::Returned && !self.is_stepping && frame.closure == function;
+        let Some(own) = frame.function.filter(|own| is_tail && self.can_loop(*own)) else {
+            self.is_call_awaited = frame.is_awaited
+                && (position == Position::Awaited || (position == Position::Returned && frame.finalizers == 0));
             return self.call_value(function, receiver, args, span);
         };
         if frame.loops_on_tail_calls {
@@ -119,20 +145,35 @@ impl SymbolicExecutor<'_> {
 
     /// Whether one frame can serve every tail call: nothing captures it, and nothing is waiting to catch.
     fn can_loop(&self, function: FnId) -> bool {
-        let (code, mut has_try) = (&self.program[function], false);
-        self.program.walk_block(&code.body, &mut |node| has_try |= matches!(node, Node::Stmt(Stmt::Try { .. })));
-        !code.has_closures && !code.is_class && !has_try
+        let code = &self.program[function];
+        !code.has_closures && !code.is_class && !self.has_try(function)
+    }
+
+    pub(super) fn has_try(&self, function: FnId) -> bool {
+        let mut has_try = false;
+        let mut note = |node| has_try |= matches!(node, Node::Stmt(Stmt::Try { .. }));
+        self.program.walk_block(&self.program[function].body, &mut note);
+        has_try
     }
 
     /// The one way in for a call, whether the program or a built-in makes it.
     pub(super) fn call_value(&mut self, function: Term, receiver: Term, args: &[Term], span: Span) -> Term {
+        let is_awaited = std::mem::take(&mut self.is_call_awaited);
         self.require_seen(function, span);
         self.each_arm(function, span, &|this, function| match this.object(function) {
             Some((_, Object::Closure { function: code, .. })) if this.program[code].is_class => {
                 this.throw(Owner::TypeError, span)
             }
-            Some((_, Object::Closure { function: code, .. })) if !this.program[code].is_async => {
-                this.inline(function, receiver, args, span)
+            Some((_, Object::Closure { function: code, .. })) => {
+                let call = |this: &mut Self| this.inline(function, receiver, args, is_awaited, span);
+                if this.program[code].is_async { this.promise_of(is_awaited, span, call) } else { call(this) }
+            }
+            Some((_, Object::Builtin(builtin @ Builtin::Static(Owner::Promise, member)))) => {
+                let is_plain =
+                    matches!(this.object(receiver), Some((_, Object::Builtin(Builtin::Global(Owner::Promise)))));
+                let promise =
+                    is_plain.then(|| this.promise_function(member, library::argument(args, 0), is_awaited, span));
+                promise.flatten().unwrap_or_else(|| this.unmodelled(builtin, span))
             }
             Some((_, Object::Builtin(builtin))) => this.call_builtin(builtin, receiver, args, span),
             _ => this.unknown(format!("the call {}", this.program.quote(span)), span),
@@ -150,9 +191,16 @@ impl SymbolicExecutor<'_> {
         });
     }
 
-    pub(super) fn inline(&mut self, closure: Term, receiver: Term, args: &[Term], span: Span) -> Term {
+    pub(super) fn inline(
+        &mut self,
+        closure: Term,
+        receiver: Term,
+        args: &[Term],
+        is_awaited: bool,
+        span: Span,
+    ) -> Term {
         let mark = self.jumps.len();
-        self.enter(closure, receiver, args, span);
+        self.enter(closure, receiver, args, is_awaited, span);
         self.join_jumps(Target::Return, mark, Term::UNDEFINED)
     }
 
@@ -161,18 +209,18 @@ impl SymbolicExecutor<'_> {
         self.require_seen(entry, span);
         match self.object(entry) {
             Some((_, Object::Closure { function, .. })) if !self.program[function].is_class => {
-                self.enter(entry, receiver, args, span);
+                self.enter(entry, receiver, args, true, span);
             }
             _ => _ = self.unknown("a class or a value in place of a plain function", span),
         }
     }
 
     /// Runs a function's body, and leaves its returns among the jumps.
-    fn enter(&mut self, closure: Term, receiver: Term, args: &[Term], span: Span) {
+    fn enter(&mut self, closure: Term, receiver: Term, args: &[Term], is_awaited: bool, span: Span) {
         let Some((_, Object::Closure { function, frame: parent, iterations })) = self.object(closure) else { return };
         let code = &self.program[function];
         let depth = self.stack.iter().filter(|frame| self.frames[**frame as usize].function == Some(function)).count();
-        if depth >= DEEPEST_RECURSION {
+        if depth >= DEEPEST_RECURSION && !self.is_stepping {
             self.past_limit(format!("recursion, other than a tail call, more than {DEEPEST_RECURSION} deep"), span);
         } else if self.stack.len() > DEEPEST_CALL {
             self.past_limit(format!("a chain of more than {DEEPEST_CALL} calls"), span);
@@ -183,29 +231,56 @@ impl SymbolicExecutor<'_> {
             return;
         }
         let is_stale = !self.iterations.starts_with(&iterations);
-        let end = code.span.between(code.span.range.end.saturating_sub(1), code.span.range.end);
+        let (function, finalizers) = (Some(function), 0);
+        let frame = Frame {
+            function,
+            parent,
+            closure,
+            is_stale,
+            loops_on_tail_calls: false,
+            pass: None,
+            is_awaited,
+            finalizers,
+        };
+        if self.is_stepping {
+            return self.run_body(frame, receiver, args, span);
+        }
+        if self.folds_recursion && depth == 1 && self.attempt(|this| this.fold_recursion(&frame, receiver, args, span))
+        {
+            return;
+        }
         let run = |this: &mut Self| {
-            let loops = this.tail_recursive.contains(&function);
-            this.stack.push(this.frames.len() as u32);
-            this.frames.push(Frame { function: Some(function), parent, closure, is_stale, loops_on_tail_calls: loops });
-            this.bind(function, receiver, args, span);
-            let mut body = |this: &mut Self, _: &mut dyn FnMut(&mut Self, Term)| {
-                let mark = this.jumps.len();
-                this.block(&code.body[code.prologue..]);
-                this.jump(Target::Return, Term::UNDEFINED, end);
-                this.join_jumps(Target::Again, mark, Term::UNDEFINED);
-            };
-            if loops {
-                this.repeat(None, code.name_span, &mut body)
-            } else {
-                body(this, &mut |_, _| {})
-            }
-            this.stack.pop();
-            loops == this.tail_recursive.contains(&function)
+            let loops = |this: &Self| function.is_some_and(|it| this.tail_recursive.contains(&it));
+            let loops_on_tail_calls = loops(this);
+            this.run_body(Frame { loops_on_tail_calls, ..frame.clone() }, receiver, args, span);
+            loops_on_tail_calls == loops(this)
         };
         if !self.attempt(run) {
             run(self);
         }
+    }
+
+    pub(super) fn run_body(&mut self, frame: Frame, receiver: Term, args: &[Term], span: Span) {
+        let (Some(function), loops) = (frame.function, frame.loops_on_tail_calls) else { return };
+        let code = &self.program[function];
+        let end = code.span.between(code.span.range.end.saturating_sub(1), code.span.range.end);
+        self.stack.push(self.frames.len() as u32);
+        self.frames.push(frame);
+        self.bind(function, receiver, args, span);
+        let body = |this: &mut Self| {
+            this.block(&code.body[code.prologue..]);
+            this.jump(Target::Return, Term::UNDEFINED, end);
+        };
+        if loops {
+            self.repeat(None, code.name_span, &mut |this, _| {
+                let mark = this.jumps.len();
+                body(this);
+                this.join_jumps(Target::Again, mark, Term::UNDEFINED);
+            });
+        } else {
+            body(self);
+        }
+        self.stack.pop();
     }
 
     fn bind(&mut self, function: FnId, receiver: Term, args: &[Term], span: Span) {

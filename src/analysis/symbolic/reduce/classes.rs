@@ -68,7 +68,9 @@ impl SymbolicExecutor<'_> {
                     (this.member(class, this.terms.string("prototype"), span), this.new_record());
                 this.require(this.terms.not(this.terms.is_nullish(prototype)), "this prototype", span);
                 this.set_prototype(instance, prototype, span);
+                this.new_targets.push((instance, class));
                 this.initialise(class, instance, args, span);
+                this.new_targets.pop();
                 instance
             }
             Some((_, Object::Closure { .. })) => this.throw(Owner::TypeError, span),
@@ -76,11 +78,26 @@ impl SymbolicExecutor<'_> {
         })
     }
 
+    /// `new.target` in the constructor of a class, which nothing but `new` and `super(…)` can run.
+    pub(super) fn new_target(&self, span: Span) -> Option<Term> {
+        let code = &self.program[self.frames[self.frame() as usize].function?];
+        // The fields run within the constructor, and there it is undefined.
+        let defines = |node| match node {
+            Node::Expr(id) if let Kind::SetMember { object, .. } = self.program[id].kind => {
+                self.program[object].span == self.program[id].span && self.program[id].span.contains(span)
+            }
+            _ => false,
+        };
+        let mut is_in_field = false;
+        self.program.walk_block(&code.body, &mut |node| is_in_field |= defines(node));
+        self.new_targets.last().filter(|_| code.is_class && !is_in_field).map(|(_, class)| *class)
+    }
+
     /// Runs a constructor on an instance, as `new` and `super(…)` do.
     pub(super) fn initialise(&mut self, class: Term, instance: Term, args: &[Term], span: Span) {
         match (self.object(class), self.object(instance)) {
             (Some((_, Object::Closure { .. })), _) => {
-                let returned = self.inline(class, instance, args, span);
+                let returned = self.inline(class, instance, args, false, span);
                 let is_undefined = self.identical(returned, Term::UNDEFINED, span);
                 self.require(is_undefined, "a constructor that returns a value", span);
             }
@@ -223,15 +240,37 @@ impl SymbolicExecutor<'_> {
         Some(self.terms.apply(Op::ToText, &[message]))
     }
 
-    /// The name by which a thrown value is compared.
+    /// The `name` of a thrown value.
     pub(super) fn error_name(&mut self, error: Term, span: Span) -> Term {
         self.each_arm(error, span, &|this, error| {
-            let name =
-                this.own_field(error, "name").filter(|_| matches!(this.object(error), Some((_, Object::Error(_)))));
-            // A spec may also name an error by its class, so the two must agree.
-            let name = name.filter(|name| this.prototype_of(error).is_none() || this.class_name(error) == Some(*name));
-            name.unwrap_or_else(|| this.unknown("a thrown value whose name is not known", span))
+            let is_error = matches!(this.object(error), Some((_, Object::Error(_))));
+            if !is_error || this.may_have_accessor(error, &text("name")) {
+                return this.unknown("a thrown value whose name is not known", span);
+            }
+            let name = this.member(error, this.terms.string("name"), span);
+            let is_text = Term(u32::from(this.terms.kind(name).kinds == kinds::STRING));
+            this.require(is_text, "a thrown value whose name is not known", span);
+            name
         })
+    }
+
+    /// The name of its `constructor`, or undefined where that is not known.
+    pub(super) fn error_class(&self, error: Term) -> Term {
+        let (terms, node) = (self.terms, self.terms.node(error));
+        let has = |holder: &Term| terms.apply(Op::Has(text("constructor")), &[self.contents(*holder)]) != Term::FALSE;
+        match (&node.args[..], self.object(error)) {
+            (&[test, then, otherwise], _) if node.op == Op::Choose => {
+                terms.choose(test, self.error_class(then), self.error_class(otherwise))
+            }
+            (_, Some((_, Object::Error(class)))) => match self.chain(error).find(has) {
+                None if self.prototype_of(error).is_none() => terms.string(class.into()),
+                holder => {
+                    let class = holder.and_then(|holder| self.own_field(holder, "constructor"));
+                    class.and_then(|class| self.class_name(class)).unwrap_or(Term::UNDEFINED)
+                }
+            },
+            _ => Term::UNDEFINED,
+        }
     }
 
     /// Undefined where it is not known.
@@ -248,9 +287,12 @@ impl SymbolicExecutor<'_> {
         }
     }
 
-    fn class_name(&self, instance: Term) -> Option<Term> {
-        let class = self.own_field(self.prototype_of(instance)?, "constructor")?;
+    /// The `name` of a class that is declared with one, and does not replace it.
+    pub(super) fn class_name(&self, class: Term) -> Option<Term> {
         let (_, Object::Closure { function, .. }) = self.object(class)? else { return None };
-        Some(self.terms.string(&self.program[function].name))
+        let code = &self.program[function];
+        let is_kept = self.terms.apply(Op::Has(text("name")), &[self.contents(class)]) == Term::FALSE;
+        let is_declared = !code.name.is_empty() && self.program.text(code.name_span) == &*code.name;
+        (code.is_class && is_kept && is_declared).then(|| self.terms.string(&code.name))
     }
 }

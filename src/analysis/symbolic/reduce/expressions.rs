@@ -1,7 +1,8 @@
 //! Expressions.
 
+use super::calls::Position;
 use super::*;
-use crate::frontend::ir::{Element, Literal, Property, UnaryOp};
+use crate::frontend::ir::{Element, Literal, NEW_TARGET, Property, UnaryOp};
 
 impl SymbolicExecutor<'_> {
     pub(super) fn test(&mut self, id: ExprId) -> Term {
@@ -20,6 +21,9 @@ impl SymbolicExecutor<'_> {
             return Term::UNDEFINED;
         }
         self.visited.insert(id);
+        if matches!(self.patch, Some(Patch::Omit(patched)) if *patched == id) {
+            return Term::UNDEFINED;
+        }
         let value = self.unpatched(id);
         match self.patch {
             Some(Patch::Replace(patched, data)) if *patched == id => self.terms.constant(data),
@@ -40,9 +44,12 @@ impl SymbolicExecutor<'_> {
                 Literal::String(text) => terms.string(text),
                 Literal::BigInt(_) => self.unknown("a BigInt", span),
             },
-            Kind::Regex { pattern, flags } => {
-                self.add_object(Object::Regex { source: pattern.clone(), flags: flags.clone() }, None)
-            }
+            Kind::Regex { pattern, flags } => match self.patch {
+                Some(Patch::Flags(patched, other)) if *patched == id => {
+                    self.regex_literal(pattern.clone(), other.clone())
+                }
+                _ => self.regex_literal(pattern.clone(), flags.clone()),
+            },
             Kind::Var(var) => self.variable(*var, span),
             Kind::Global(name) => self.global(name, span),
             Kind::Function(function) => self.closure(*function),
@@ -110,14 +117,23 @@ impl SymbolicExecutor<'_> {
                 let condition = self.test(*test);
                 self.either(condition, |this| this.eval(*then), |this| this.eval(*otherwise))
             }
-            Kind::Call { callee, args } => self.call_expression(id, *callee, args, false),
+            Kind::Call { callee, args } => self.call_expression(id, *callee, args, Position::Inner),
             Kind::New { callee, args } => {
                 let (class, args) = (self.eval(*callee), self.arguments(args));
                 self.construct(class, &args, span)
             }
             Kind::Sequence(steps) => steps.iter().fold(Term::UNDEFINED, |_, step| self.eval(*step)),
-            Kind::Await(_) => self.unknown("`await`", span),
+            Kind::Await(promise) => {
+                let promise = self.eval_at(*promise, Position::Awaited);
+                self.wait_for(promise, span)
+            }
             Kind::Yield(_) => self.unknown("a generator", span),
+            Kind::Opaque(what)
+                if what == NEW_TARGET
+                    && let Some(class) = self.new_target(span) =>
+            {
+                class
+            }
             Kind::Opaque(what) => self.give_up(Obstacle::new(program.cause_of_opaque(id), what), span),
         }
     }
@@ -240,11 +256,9 @@ impl SymbolicExecutor<'_> {
                     let value = self.eval(value);
                     self.define(record, name, key, value, span);
                 }
-                // The accessor is not followed, but the object's other members are.
                 Property::Getter(name, function) | Property::Setter(name, function) => {
                     let (key, function) = (self.key(name), self.eval(function));
-                    let functions = self.terms.apply(Op::Array, &[function, self.contents(record)]);
-                    let accessor = self.add_object(Object::Accessor(functions), None);
+                    let accessor = self.new_accessor(record, key, function, matches!(property, Property::Getter(..)));
                     self.define(record, name, key, accessor, span);
                 }
             }

@@ -14,9 +14,11 @@ pub(super) fn is_constructor(class: Owner) -> bool {
 }
 
 pub(super) fn is_function(builtin: Builtin) -> bool {
-    use Owner::{IsFinite, IsNaN, ParseFloat, ParseInt};
+    use Owner::{IsFinite, IsNaN, ParseFloat, ParseInt, Promise};
     match builtin {
-        Builtin::Global(owner) => is_constructor(owner) || matches!(owner, IsFinite | IsNaN | ParseFloat | ParseInt),
+        Builtin::Global(owner) => {
+            is_constructor(owner) || matches!(owner, IsFinite | IsNaN | ParseFloat | ParseInt | Promise)
+        }
         Builtin::Prototype(_) => false,
         Builtin::Static(..) | Builtin::Method(..) => true,
     }
@@ -24,7 +26,7 @@ pub(super) fn is_function(builtin: Builtin) -> bool {
 
 fn is_there(builtin: Builtin) -> bool {
     match builtin {
-        Builtin::Global(Owner::Math | Owner::Console | Owner::Process | Owner::NodeUtil) => true,
+        Builtin::Global(Owner::Math | Owner::Json | Owner::Console | Owner::Process | Owner::NodeUtil) => true,
         Builtin::Global(_) => is_function(builtin),
         Builtin::Prototype(class) => is_constructor(class),
         Builtin::Static(Owner::Process, member) => member == M::Exit,
@@ -55,6 +57,13 @@ impl SymbolicExecutor<'_> {
 
     pub(super) fn builtin_member(&mut self, owner: Builtin, name: &str, span: Span) -> Term {
         match owner {
+            Builtin::Global(class) | Builtin::Prototype(class)
+                if name == "name"
+                    && is_error(class)
+                    && self.program.doubt_about(&format!("{owner}.name"), span).is_none() =>
+            {
+                self.terms.string(class.into())
+            }
             Builtin::Global(_) | Builtin::Prototype(_) if !name.contains(['.', '#']) => {
                 self.global(&format!("{owner}.{name}"), span)
             }

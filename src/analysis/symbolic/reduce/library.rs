@@ -4,7 +4,7 @@ use super::intrinsics::is_error;
 use super::*;
 use crate::builtins::Builtin::{Global, Static};
 
-fn argument(args: &[Term], at: usize) -> Term {
+pub(super) fn argument(args: &[Term], at: usize) -> Term {
     args.get(at).copied().unwrap_or(Term::UNDEFINED)
 }
 
@@ -15,12 +15,13 @@ impl SymbolicExecutor<'_> {
                 .numeric_function(builtin, args, span)
                 .or_else(|| this.object_function(builtin, receiver, args, span))
                 .or_else(|| this.host_function(builtin, args, span))
-                .or_else(|| this.method(builtin, receiver, args, span));
+                .or_else(|| this.method(builtin, receiver, args, span))
+                .or_else(|| this.on_constants(builtin, receiver, args, span));
             result.unwrap_or_else(|| this.unmodelled(builtin, span))
         })
     }
 
-    fn unmodelled(&mut self, builtin: Builtin, span: Span) -> Term {
+    pub(super) fn unmodelled(&mut self, builtin: Builtin, span: Span) -> Term {
         self.unknown(format!("`{}`", crate::builtins::display(&builtin.to_string())), span)
     }
 
@@ -32,7 +33,7 @@ impl SymbolicExecutor<'_> {
         self.require_present(receiver, span);
         match (class, self.object(receiver)) {
             (Owner::RegExp, _) => self.regex_method(member, receiver, first, span),
-            (_, Some((id, Object::Keyed { is_map }))) => self.keyed_method(member, id, is_map, first, span),
+            (_, Some((_, Object::Keyed { .. }))) => self.keyed_method(member, receiver, args, span),
             (_, Some((id, Object::Holes))) => {
                 (member == M::Fill && args.len() == 1).then(|| self.fill_holes(id, first, span))?
             }
@@ -50,8 +51,22 @@ impl SymbolicExecutor<'_> {
         Some(match builtin {
             Global(Owner::String) if !args.is_empty() => self.string(first, span),
             Global(Owner::Boolean) => self.truth(first, span),
-            Static(Owner::Object, M::Is) if terms.as_number(second).is_some_and(|number| number != 0.0) => {
-                self.same_value_zero(first, second, span)
+            Static(Owner::Object, M::Is) => self.same_value(first, second, span),
+            Static(Owner::Object, M::Create) if args == [Term::NULL] => self.bare_record(self.record(&[])),
+            Static(Owner::Object, M::FromEntries) => {
+                let (record, entries) = (self.new_record(), self.iterable(first, span));
+                for entry in self.elements(entries)? {
+                    (terms.kind(self.contents(entry)).kinds == kinds::ARRAY).then_some(())?;
+                    let [key, value] = [0.0, 1.0].map(|at| self.member(entry, terms.number(at), span));
+                    self.with_name(key, span, &|this, name| this.edit_record(record, name, Some(value), span));
+                }
+                record
+            }
+            // Error classes do these two out of habit, and neither changes what is followed.
+            Static(Owner::Object, M::SetPrototypeOf) if self.prototype_of(first) == Some(second) => first,
+            Static(Owner::Error, M::CaptureStackTrace) => {
+                let (id, Object::Error(_)) = self.object(first)? else { return None };
+                (!self.frozen.contains(&id) && self.own_field(first, "stack").is_none()).then_some(Term::UNDEFINED)?
             }
             Static(Owner::Object, M::Freeze) => {
                 let (id, _) = self.object(first).filter(|(_, object)| object.obstacle().is_none())?;
@@ -124,13 +139,27 @@ impl SymbolicExecutor<'_> {
         terms.any([self.identical(left, right, span), are_nan])
     }
 
+    /// `Object.is`, which also tells 0 from -0.
+    fn same_value(&mut self, left: Term, right: Term, span: Span) -> Term {
+        let (terms, same) = (self.terms, self.same_value_zero(left, right, span));
+        if ![left, right].iter().all(|side| terms.kind(*side).range.has(0.0)) {
+            return same;
+        }
+        let are_zeros = terms.all([same, terms.identical(left, terms.number(0.0))]);
+        let signs = |this: &mut Self| {
+            let [left, right] = [left, right].map(|zero| this.divide(terms.number(1.0), zero, span));
+            terms.identical(left, right)
+        };
+        self.either(are_zeros, signs, |_| same)
+    }
+
     fn is_array(&mut self, value: Term, span: Span) -> Term {
         self.require_seen(value, span);
         self.each_arm(value, span, &|this, value| match this.object(value) {
             None | Some((_, Object::Data)) => {
                 this.terms.apply(Op::Call(Builtin::Static(Owner::Array, M::IsArray)), &[this.contents(value)])
             }
-            Some((_, Object::Match)) => Term::TRUE,
+            Some((_, Object::Match(_))) => Term::TRUE,
             Some((_, Object::Builtin(_))) => this.unknown("a built-in that is used as an array", span),
             Some(_) => Term::FALSE,
         })
@@ -148,7 +177,7 @@ impl SymbolicExecutor<'_> {
                 Some(self.new_holes(length, span))
             }
             (Owner::Array, [] | [_, _, ..]) => Some(self.new_array(args)),
-            (Owner::Set | Owner::Map, _) => Some(self.new_keyed(class, argument(args, 0), span)),
+            (Owner::Set | Owner::Map, _) => Some(self.new_keyed(class == Owner::Map, argument(args, 0), span)),
             _ => is_error(class).then(|| self.new_error(class, args, span)),
         }
     }
@@ -160,57 +189,6 @@ impl SymbolicExecutor<'_> {
         };
         let (source, flags) = constant(0).zip(constant(1))?;
         let is_valid = crate::builtins::Regex::is_valid(&source, &flags);
-        is_valid.then(|| self.add_object(Object::Regex { source: source.into(), flags: flags.into() }, None))
-    }
-
-    fn new_keyed(&mut self, class: Owner, source: Term, span: Span) -> Term {
-        let (terms, is_map) = (self.terms, class == Owner::Map);
-        let given = match source {
-            Term::UNDEFINED | Term::NULL => terms.apply(Op::Array, &[]),
-            _ => {
-                self.require(
-                    terms.not(terms.is_nullish(source)),
-                    "a collection that is made from what may be `undefined`",
-                    span,
-                );
-                self.iterable(source, span)
-            }
-        };
-        match self.constant_entries(given, is_map) {
-            Some(entries) => self.add_object(Object::Keyed { is_map }, Some(terms.apply(Op::Array, &entries))),
-            None => self.unknown(format!("a `{}` whose keys are not constant", Global(class)), span),
-        }
-    }
-
-    /// The keys or pairs of a collection, if its keys are distinct constants.
-    fn constant_entries(&self, given: Term, is_map: bool) -> Option<Vec<Term>> {
-        let entry = |element: Term| {
-            if !is_map {
-                return Some((element, element));
-            }
-            let pair = self.terms.node(self.contents(element));
-            (pair.op == Op::Array && pair.args.len() == 2).then(|| (pair.args[0], self.contents(element)))
-        };
-        let (keys, entries): (Vec<Term>, Vec<Term>) =
-            self.elements(given)?.into_iter().map(entry).collect::<Option<_>>()?;
-        // A key of -0 would be stored as 0.
-        let is_constant =
-            |key: &Term| self.terms.data(*key).is_some_and(|it| !it.is_object()) && *key != self.terms.number(-0.0);
-        (keys.iter().all(is_constant) && FxHashSet::from_iter(&keys).len() == keys.len()).then_some(entries)
-    }
-
-    fn keyed_method(&mut self, member: M, id: u32, is_map: bool, key: Term, span: Span) -> Option<Term> {
-        let terms = self.terms;
-        self.require_seen(key, span);
-        let pair =
-            |entry: Term| if is_map { (terms.node(entry).args[0], terms.node(entry).args[1]) } else { (entry, entry) };
-        let pairs = self.elements(self.get(Slot::Contents(id))?)?.into_iter().map(pair);
-        match member {
-            M::Has => Some(terms.any(pairs.map(|(own, _)| terms.same(key, own)))),
-            M::Get if is_map => Some(
-                pairs.rfold(Term::UNDEFINED, |later, (own, value)| terms.choose(terms.same(key, own), value, later)),
-            ),
-            _ => None,
-        }
+        is_valid.then(|| self.regex_literal(source.into(), flags.into()))
     }
 }

@@ -14,7 +14,7 @@ impl SymbolicExecutor<'_> {
         self.require_present(value, span);
         self.require_seen(value, span);
         match (self.object(value), terms.kind(self.contents(value)).kinds & !kinds::NULLISH) {
-            (Some((id, Object::Keyed { .. })), _) => self.get(Slot::Contents(id)).unwrap_or(value),
+            (Some((_, Object::Keyed { .. } | Object::Cursor { .. })), _) => self.items_of(value, span),
             (None, kinds::STRING) if terms.may_have_pairs(value) => terms.apply(Op::CodePoints, &[value]),
             (_, kinds::ARRAY | kinds::STRING) => value,
             (None, kinds::NUMBER | kinds::BOOL) => self.throw(Owner::TypeError, span),
@@ -50,7 +50,7 @@ impl SymbolicExecutor<'_> {
     }
 
     /// An operation on arrays that no longer tells which object is where.
-    fn on_data(&mut self, op: Op, args: &[Term], span: Span) -> Term {
+    pub(super) fn on_data(&mut self, op: Op, args: &[Term], span: Span) -> Term {
         match args.iter().map(|arg| self.plain(*arg)).collect::<Option<Vec<_>>>() {
             Some(args) => self.terms.apply(op, &args),
             None => self.unknown("a copy of values that are not plain data", span),
@@ -67,6 +67,10 @@ impl SymbolicExecutor<'_> {
     pub(super) fn new_holes(&mut self, length: Term, span: Span) -> Term {
         let is_length = self.is_length(length, span);
         self.throw_if(self.terms.not(is_length), Owner::RangeError, span);
+        if let Some(length) = self.terms.as_number(length).filter(|it| self.is_stepping && *it <= MOST_ELEMENTS) {
+            let hole = self.opaque("a hole in an array");
+            return self.new_array(&vec![hole; length as usize]);
+        }
         self.add_object(Object::Holes, Some(length))
     }
 
@@ -97,13 +101,14 @@ impl SymbolicExecutor<'_> {
             None if terms.kind(source).kinds & (kinds::NUMBER | kinds::BOOL) != 0 => {
                 self.unknown("`Array.from` of what may be a number", span)
             }
-            None => self.iterable(source, span),
+            None => source,
         };
         if map == Term::UNDEFINED {
+            let sequence = self.iterable(sequence, span);
             return self.add_object(Object::Data, Some(self.as_array(sequence)));
         }
         let result = self.hidden(terms.apply(Op::Array, &[]));
-        self.each_element(sequence, false, BUILT_IN_LOOP, span, &mut |this, element, index| {
+        self.each_item(sequence, BUILT_IN_LOOP, span, &mut |this, element, index| {
             let item = this.call_value(map, Term::UNDEFINED, &[element, index], span);
             this.set(result, terms.apply(Op::Push, &[this.get(result).unwrap_or(Term::UNDEFINED), item]));
         });
@@ -166,12 +171,20 @@ impl SymbolicExecutor<'_> {
                     _ => None,
                 })?
             }
-            _ => return self.scan(member, list, args, span),
+            _ => {
+                return self
+                    .rearranging_method(member, list, args, span)
+                    .or_else(|| self.scan(member, list, args, span));
+            }
         };
         Some(self.add_object(Object::Data, Some(new)))
     }
 
     fn reversed(&mut self, contents: Term, span: Span) -> Term {
+        let node = self.terms.node(contents);
+        if node.op == Op::Array {
+            return self.terms.apply(Op::Array, &node.args.iter().rev().copied().collect::<Vec<_>>());
+        }
         self.on_data(Op::Call(Builtin::Method(Owner::Array, M::ToReversed)), &[contents], span)
     }
 

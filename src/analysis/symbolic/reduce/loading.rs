@@ -26,6 +26,12 @@ pub(super) struct Exposed {
     overwritten: Vec<Slot>,
 }
 
+impl Exposed {
+    pub fn is_empty(&self) -> bool {
+        self.mentioned.is_empty()
+    }
+}
+
 impl SymbolicExecutor<'_> {
     pub(super) fn top_level(&mut self, statement: &Stmt) {
         if self.failed_load.is_some() {
@@ -91,7 +97,11 @@ impl SymbolicExecutor<'_> {
         let unknown = self.add_object(Object::Opaque(obstacle.clone()), None);
         for &id in &reach.objects {
             match self.objects[id as usize] {
-                Object::Builtin(_) | Object::Uninitialised | Object::Accessor(_) => {}
+                Object::Builtin(_) | Object::Uninitialised | Object::Accessor { .. } => {}
+                // A search moves its `lastIndex`.
+                Object::Regex { .. } if !reach.sets_properties && self.get(Slot::Contents(id)).is_some() => {
+                    self.set(Slot::Contents(id), unknown)
+                }
                 Object::Closure { .. } | Object::Regex { .. } if !reach.sets_properties => {}
                 Object::Data | Object::Closure { .. } if self.frozen.contains(&id) => {}
                 Object::Closure { .. } => self.set(Slot::Contents(id), unknown),
@@ -119,7 +129,8 @@ impl SymbolicExecutor<'_> {
                             values.extend(self.note_uses(Node::Stmt(statement), frame, true, &mut reach));
                         }
                     }
-                    Object::Accessor(functions) => values.push(functions),
+                    Object::Accessor { held, .. } | Object::Match(held) | Object::Promise(held) => values.push(held),
+                    Object::Cursor { source, items, .. } => values.extend([source, items]),
                     _ => {}
                 }
             }

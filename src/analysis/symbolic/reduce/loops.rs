@@ -54,6 +54,23 @@ impl<'a> SymbolicExecutor<'a> {
         succeeded
     }
 
+    /// What `work` gives, unless it may fail, loop, or change what was there before. It leaves no trace.
+    pub(super) fn without_effects(&mut self, work: impl FnOnce(&mut Self) -> Term) -> Option<Term> {
+        let (mark, path) = (self.mark(), self.path.clone());
+        let value = work(self);
+        let is_plain = self.is_live()
+            && (self.jumps.len(), self.unknowns.len()) == (mark.jumps, mark.unknowns)
+            && crate::analysis::symbolic::loops(&self.steps[mark.steps..]).next().is_none()
+            && self.keeps(&path);
+        self.rewind(mark, &path);
+        is_plain.then_some(value)
+    }
+
+    /// Whether every variable and object of an earlier path is still as it was.
+    pub(super) fn keeps(&self, earlier: &Path) -> bool {
+        earlier.slots.iter().all(|(slot, value)| self.get(*slot) == Some(*value))
+    }
+
     /// Runs one iteration, and gives the conditions that its tests had, each with the paths that failed it.
     fn iteration(&mut self, iteration: Iteration<'_, 'a>) -> Vec<(Term, Path)> {
         let mut tests = Vec::new();
@@ -83,7 +100,9 @@ impl<'a> SymbolicExecutor<'a> {
     /// A loop without a label is a function that calls itself last.
     pub(super) fn repeat(&mut self, label: Option<Label>, span: Span, iteration: Iteration<'_, 'a>) {
         let mark = self.jumps.len();
-        if self.is_live()
+        if self.is_stepping {
+            self.step_through(span, iteration);
+        } else if self.is_live()
             && !self.attempt(|this| this.unroll(&mut *iteration))
             && !self.attempt(|this| this.generalise(span, label.is_none(), iteration))
         {
@@ -91,6 +110,18 @@ impl<'a> SymbolicExecutor<'a> {
         }
         if let Some(label) = label {
             self.join_jumps(Target::Label(label), mark, Term::UNDEFINED);
+        }
+    }
+
+    fn step_through(&mut self, span: Span, iteration: Iteration<'_, 'a>) {
+        while self.is_live() {
+            self.spend(span);
+            let exit = self.iteration(&mut *iteration).pop();
+            if self.guard() != Term::TRUE {
+                self.unknown("a test whose outcome depends on the engine", span);
+                self.path = exit.map(|(_, exit)| exit).unwrap_or_default();
+                return;
+            }
         }
     }
 
@@ -322,13 +353,21 @@ impl<'a> SymbolicExecutor<'a> {
             );
             if this.is_live() {
                 this.note_read(sequence, Some(index), span);
-                body(this, terms.apply(Op::Element, &[sequence, index]), index);
+                let element = terms.apply(Op::Element, &[sequence, index]);
+                // Most built-ins pass over a hole.
+                if this.is_stepping && label == BUILT_IN_LOOP {
+                    this.require_seen(element, span);
+                }
+                body(this, element, index);
                 this.set(cursor, terms.offset(index, if backwards { -1.0 } else { 1.0 }));
             }
         });
     }
 
     pub(super) fn note_read(&mut self, sequence: Term, index: Option<Term>, span: Span) {
+        if self.is_stepping {
+            return;
+        }
         let is_settled = index.is_some_and(|index| self.terms.is_index(sequence, index) == Term::TRUE)
             && self.terms.node(sequence).op == Op::Array;
         if self.is_live() && !is_settled {

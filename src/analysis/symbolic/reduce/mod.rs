@@ -1,7 +1,10 @@
 //! The walk that builds a [`SymbolicSummary`]. Paths are merged as they meet, so each value is one term with choices in it.
 
+mod accessors;
 mod calls;
 mod classes;
+mod collections;
+mod constants;
 mod expressions;
 mod intrinsics;
 mod library;
@@ -12,7 +15,11 @@ mod needed;
 mod numbers;
 mod objects;
 mod paths;
+mod promises;
 mod properties;
+mod rearranging;
+mod recursion;
+mod regexes;
 mod statements;
 mod strings;
 mod variables;
@@ -24,6 +31,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::loading::Exposed;
 use self::objects::Object;
 use self::paths::{Jump, Path, Target};
+use self::recursion::Pass;
 use super::term::{Op, Term, Terms};
 use super::{Exit, Obstacle, Outcome, Step, SymbolicSummary, kinds};
 use crate::analysis::Access;
@@ -50,6 +58,20 @@ pub enum Patch {
     Exchange(ExprId, ExprId),
     /// The first two arguments of a call change places.
     SwapArguments(ExprId),
+    /// An expression is not evaluated.
+    Omit(ExprId),
+    /// A regex has these flags.
+    Flags(ExprId, Atom),
+}
+
+/// One call, reduced.
+pub struct Reduction {
+    pub form: SymbolicSummary,
+    /// Every expression that was evaluated.
+    pub visited: Vec<ExprId>,
+    pub steps: u32,
+    /// On constants: it returns an error, which is no plain data, but is no throw either.
+    pub returns_error: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -67,6 +89,12 @@ struct Frame {
     /// Its closure was made in an iteration that is over, whose variables have since been reused.
     is_stale: bool,
     loops_on_tail_calls: bool,
+    /// What a call of itself does, while its recursion is being turned into loops.
+    pass: Option<Pass>,
+    /// Its caller waits for it, and so does every caller further out.
+    is_awaited: bool,
+    /// How many `finally` blocks are still to run in it.
+    finalizers: u32,
 }
 
 #[derive(Clone)]
@@ -76,12 +104,22 @@ pub struct SymbolicExecutor<'a> {
     patch: Option<&'a Patch>,
     /// It runs an expression of the spec, as opposed to a program.
     is_in_spec: bool,
+    /// It runs on constants, and so follows every step.
+    is_stepping: bool,
+    /// Whether recursion other than a tail call becomes loops. If not, it is inlined a few levels deep.
+    pub folds_recursion: bool,
+    /// The call that is about to be made is awaited.
+    is_call_awaited: bool,
+    /// The loading of the program may have left callbacks, which run when a call waits.
+    has_background_work: bool,
     /// Where the program is sure to throw or to end the process as it loads.
     failed_load: Option<Span>,
     exposed: Exposed,
     path: Path,
     objects: Vec<Object>,
     prototypes: FxHashMap<u32, Term>,
+    /// The class that `new` was used on, for each instance whose constructors are running.
+    new_targets: Vec<(Term, Term)>,
     /// Objects whose contents have been copied into a term, and so must not change.
     sealed: FxHashSet<u32>,
     frozen: FxHashSet<u32>,
@@ -131,8 +169,16 @@ impl<'a> SymbolicExecutor<'a> {
         terms: &'a Terms,
         patch: Option<&'a Patch>,
     ) -> Self {
-        let top =
-            Frame { function: None, parent: 0, closure: Term::UNDEFINED, is_stale: false, loops_on_tail_calls: false };
+        let top = Frame {
+            function: None,
+            parent: 0,
+            closure: Term::UNDEFINED,
+            is_stale: false,
+            loops_on_tail_calls: false,
+            pass: None,
+            is_awaited: false,
+            finalizers: 0,
+        };
         let reset =
             (0..).map(VarId).zip(&program.vars).filter(|(_, var)| var.per_iteration && var.may_be_uninitialised);
         let mut executor = Self {
@@ -140,6 +186,11 @@ impl<'a> SymbolicExecutor<'a> {
             terms,
             patch,
             is_in_spec: false,
+            is_stepping: false,
+            folds_recursion: false,
+            is_call_awaited: false,
+            has_background_work: false,
+            new_targets: Vec::new(),
             failed_load: None,
             exposed: Exposed::default(),
             path: Path { slots: Rc::default(), conditions: Some(Vec::new()) },
@@ -165,8 +216,9 @@ impl<'a> SymbolicExecutor<'a> {
             fuel: 0,
         };
         statements.into_iter().for_each(|statement| executor.top_level(statement));
-        // No callback runs in the middle of a call.
-        executor.exposed = Exposed::default();
+        // No callback runs in the middle of a call, unless that waits.
+        executor.has_background_work = !std::mem::take(&mut executor.exposed).is_empty();
+        executor.fuel = FUEL;
         executor
     }
 
@@ -177,28 +229,16 @@ impl<'a> SymbolicExecutor<'a> {
 
     /// Reduces a call of the function that holds one of the spec's expressions.
     pub fn expression(&self, function: VarId, args: &[Term], span: Span) -> SymbolicSummary {
-        Self { is_in_spec: true, ..self.clone() }.run(&Access::var(function), None, args, span).0
+        Self { is_in_spec: true, ..self.clone() }.run(&Access::var(function), None, args, span).form
     }
 
     /// Reduces one call, from the state in which the program loaded. A `driver` is called with the entry first.
-    pub fn call(
-        &self,
-        access: &Access,
-        driver: Option<VarId>,
-        args: &[Term],
-        span: Span,
-    ) -> (SymbolicSummary, Vec<ExprId>) {
+    pub fn call(&self, access: &Access, driver: Option<VarId>, args: &[Term], span: Span) -> Reduction {
         self.clone().run(access, driver, args, span)
     }
 
-    fn run(
-        mut self,
-        access: &Access,
-        driver: Option<VarId>,
-        args: &[Term],
-        span: Span,
-    ) -> (SymbolicSummary, Vec<ExprId>) {
-        self.fuel = FUEL;
+    fn run(mut self, access: &Access, driver: Option<VarId>, args: &[Term], span: Span) -> Reduction {
+        let fuel = self.fuel;
         if let Some(failure) = self.failed_load {
             self.unknown("a program that throws or ends the process as it loads", failure);
         }
@@ -208,10 +248,20 @@ impl<'a> SymbolicExecutor<'a> {
             Some(driver) => self.enter_from_outside(driver, receiver, &[&[function], args].concat(), span),
             None => self.enter_from_outside(function, receiver, args, span),
         }
+        for jump in std::mem::take(&mut self.jumps) {
+            self.path = jump.path;
+            let is_promise = |id: &u32| matches!(self.objects[*id as usize], Object::Promise(_));
+            let waits = jump.target == Target::Return && self.refs_in(jump.value).iter().any(is_promise);
+            let value = if waits { self.settled(jump.value, jump.span) } else { jump.value };
+            self.jump(jump.target, value, jump.span);
+        }
+        let returns_error = matches!(&self.jumps[..], [only] if only.target == Target::Return
+            && self.unknowns.is_empty()
+            && matches!(self.object(only.value), Some((_, Object::Error(_)))));
         let exits: Vec<Exit> = std::mem::take(&mut self.jumps).into_iter().map(|jump| self.exit(jump)).collect();
         let exits = self.unknowns.into_iter().chain(exits).collect();
-        let loses_zero_signs = !self.unsigned_zeros.is_empty();
-        (SymbolicSummary { steps: self.steps, exits, loses_zero_signs }, self.visited.into_iter().collect())
+        let form = SymbolicSummary { steps: self.steps, exits, loses_zero_signs: !self.unsigned_zeros.is_empty() };
+        Reduction { form, visited: self.visited.into_iter().collect(), steps: fuel - self.fuel, returns_error }
     }
 
     /// The function that an entry names, and its receiver.
@@ -232,8 +282,9 @@ impl<'a> SymbolicExecutor<'a> {
             Target::Throw => (self.error_name(jump.value, jump.span), Some(self.error_message(jump.value))),
             _ => (jump.value, None),
         };
+        let class = if message.is_some() { self.error_class(jump.value) } else { Term::UNDEFINED };
         let outcome =
-            |value| message.map_or(Outcome::Returns(value), |message| Outcome::Throws { name: value, message });
+            |value| message.map_or(Outcome::Returns(value), |message| Outcome::Throws { name: value, class, message });
         let outcome = self.snapshot(value).map(outcome).unwrap_or_else(|| {
             let unseen = self.refs_in(value).into_iter().find_map(|id| self.objects[id as usize].obstacle());
             Outcome::Unknown(unseen.unwrap_or(Obstacle::new(Cause::NotModelled, "a result that is not plain data")))

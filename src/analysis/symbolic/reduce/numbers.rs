@@ -31,6 +31,7 @@ impl SymbolicExecutor<'_> {
             Global(Owner::IsNaN) => is_nan(self.number(first, span)),
             Global(Owner::Number) if !args.is_empty() => self.number(first, span),
             Global(Owner::ParseInt) => self.parse_int(first, args.get(1).copied().unwrap_or(Term::UNDEFINED), span)?,
+            Global(Owner::ParseFloat) => terms.apply(Op::Call(builtin), &[self.string(first, span)]),
             Static(Owner::String, M::FromCharCode) if args.len() == 1 => {
                 terms.apply(Op::Call(builtin), &[self.number(first, span)])
             }
@@ -80,7 +81,9 @@ impl SymbolicExecutor<'_> {
             (M::Imul, [other]) => {
                 terms.apply(Op::Call(Builtin::Static(Owner::Math, member)), &[first.min(*other), first.max(*other)])
             }
-            (M::Round | M::Sqrt, _) => terms.apply(Op::Call(Builtin::Static(Owner::Math, member)), &[first]),
+            (M::Round | M::Sqrt | M::Clz32 | M::Fround | M::Log | M::Log2 | M::Log10 | M::Exp | M::Cbrt, _) => {
+                terms.apply(Op::Call(Builtin::Static(Owner::Math, member)), &[first])
+            }
             _ => return None,
         })
     }

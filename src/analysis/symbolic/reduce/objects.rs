@@ -27,15 +27,26 @@ pub(super) enum Object {
         source: Atom,
         flags: Atom,
     },
-    /// What a regex has found, of which nothing is known but that it is there.
-    Match,
+    /// The array that a regex gives, with a record of its other properties.
+    Match(Term),
+    /// An iterator, whose contents are its position. `before` is what its `source` held when it was made.
+    Cursor {
+        source: Term,
+        before: Term,
+        items: Term,
+    },
+    /// A settled promise, with a record of whether it is `rejected`, and its `value`.
+    Promise(Term),
     Builtin(Builtin),
     /// An instance of this built-in class. It has more properties than its contents list.
     Error(Owner),
     /// `Array(n)`, whose contents are its length until it is filled.
     Holes,
-    /// Stands in a record for a getter or a setter, which is not followed. It holds the functions.
-    Accessor(Term),
+    /// Stands in a record for a getter or a setter. `held` is an array of the two, and of what they may have replaced.
+    Accessor {
+        held: Term,
+        is_followed: bool,
+    },
     /// Stands in a variable that is in its temporal dead zone on some paths.
     Uninitialised,
     /// A value that cannot be reduced, which may still be passed around.
@@ -48,7 +59,7 @@ impl Object {
         let what = match self {
             Self::Opaque(obstacle) => return Some(obstacle.clone()),
             Self::Holes => "an array with holes",
-            Self::Accessor(_) => "a getter or setter",
+            Self::Accessor { .. } => "a getter or setter",
             Self::Uninitialised => "a variable that may not be initialised",
             _ => return None,
         };
@@ -57,7 +68,7 @@ impl Object {
 
     /// Whether its contents hold its properties.
     pub fn has_properties(&self) -> bool {
-        matches!(self, Self::Data | Self::Prototype | Self::Closure { .. } | Self::Error(_))
+        matches!(self, Self::Data | Self::Prototype | Self::Closure { .. } | Self::Error(_) | Self::Match(_))
     }
 }
 
@@ -82,6 +93,12 @@ impl SymbolicExecutor<'_> {
 
     pub(super) fn new_record(&mut self) -> Term {
         self.add_object(Object::Data, Some(self.record(&[])))
+    }
+
+    /// An object without a prototype.
+    pub(super) fn bare_record(&mut self, contents: Term) -> Term {
+        self.prototypes.insert(self.objects.len() as u32, Term::NULL);
+        self.add_object(Object::Data, Some(contents))
     }
 
     pub(super) fn new_array(&mut self, items: &[Term]) -> Term {
@@ -172,6 +189,9 @@ impl SymbolicExecutor<'_> {
         let unusual = if terms.has_other_sort() { kinds::OTHER | kinds::ARRAY } else { kinds::OTHER };
         self.each_arm(value, span, &|this, value| {
             const OBSTACLE: &str = "the conversion of this object";
+            if let Some((_, Object::Promise(_))) = this.object(value) {
+                return terms.string("[object Promise]");
+            }
             let Some(plain) = this.snapshot(value) else { return this.unknown(OBSTACLE, span) };
             if terms.kind(plain).may_be(unusual) {
                 this.require(terms.apply(Op::IsConvertible, &[plain]), OBSTACLE, span);

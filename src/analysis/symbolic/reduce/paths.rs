@@ -18,7 +18,7 @@ pub(super) enum Target {
     Label(Label),
     Return,
     Throw,
-    /// A tail call of the current function.
+    /// A call of the current function, which starts the next iteration of its loop.
     Again,
 }
 
@@ -106,6 +106,9 @@ impl SymbolicExecutor<'_> {
 
     /// Goes on where `condition` holds, and gives the path on which it fails.
     pub(super) fn split(&mut self, condition: Term) -> Path {
+        if condition == Term::TRUE {
+            return Path::default();
+        }
         let mut failed = self.path.clone();
         for (path, condition) in [(&mut self.path, condition), (&mut failed, self.terms.not(condition))] {
             let Some(conditions) = &mut path.conditions else { continue };
@@ -167,6 +170,12 @@ impl SymbolicExecutor<'_> {
         then: impl FnOnce(&mut Self) -> Term,
         otherwise: impl FnOnce(&mut Self) -> Term,
     ) -> Term {
+        match condition {
+            _ if !self.is_live() => return Term::UNDEFINED,
+            Term::TRUE => return then(self),
+            Term::FALSE => return otherwise(self),
+            _ => {}
+        }
         let failed = self.split(condition);
         let first = if self.is_live() { then(self) } else { Term::UNDEFINED };
         let passed = std::mem::replace(&mut self.path, failed);

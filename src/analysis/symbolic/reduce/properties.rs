@@ -23,6 +23,7 @@ const INHERITED: [&str; 12] = [
 /// What the engine gives a function or an error, and the contents do not list.
 const OF_FUNCTIONS: [&str; 4] = ["name", "length", "caller", "arguments"];
 const OF_ERRORS: [&str; 3] = ["message", "stack", "cause"];
+const OF_PROMISES: [&str; 3] = ["then", "catch", "finally"];
 
 /// A store at an unknown position is spelt out for each element of an array no longer than this.
 const LONGEST_SPELT_OUT: usize = 8;
@@ -61,6 +62,20 @@ impl SymbolicExecutor<'_> {
             (Some((_, Object::Builtin(owner))), Some(name)) => return self.builtin_member(owner, name, span),
             (Some((id, Object::Keyed { .. })), Some("size")) => {
                 return terms.length(self.get(Slot::Contents(id)).unwrap_or(object));
+            }
+            (Some((_, Object::Match(extras))), Some(name @ ("index" | "input" | "groups"))) => {
+                return terms.apply(Op::Field(text(name)), &[extras]);
+            }
+            (Some((_, Object::Promise(_))), Some(name))
+                if !is_among(&text(name), &[&INHERITED[..], &OF_PROMISES].concat()) =>
+            {
+                return Term::UNDEFINED;
+            }
+            (Some((_, Object::Closure { .. })), Some("name")) if let Some(name) = self.class_name(object) => {
+                return name;
+            }
+            (_, Some(name)) if let Some([getter, _]) = self.accessor(object, &text(name)) => {
+                return if getter == Term::UNDEFINED { getter } else { self.call_value(getter, object, &[], span) };
             }
             (Some((_, found)), _) if !found.has_properties() => return self.unknown("this property", span),
             _ => {}
@@ -108,10 +123,6 @@ impl SymbolicExecutor<'_> {
         if self.may_be_accessor(value) { self.unknown("a getter or setter", span) } else { value }
     }
 
-    fn may_be_accessor(&self, value: Term) -> bool {
-        self.refs_in(value).iter().any(|id| matches!(self.objects[*id as usize], Object::Accessor(_)))
-    }
-
     /// Whether a value has no properties but its contents and those of `Object.prototype`.
     fn is_ordinary(&self, value: Term) -> bool {
         self.object(value).is_none_or(|(id, _)| self.is_plain(id))
@@ -128,6 +139,7 @@ impl SymbolicExecutor<'_> {
         match self.prototype_of(object) {
             _ if is_unlisted => self.unknown("this property", span),
             Some(Term::NULL) => Term::UNDEFINED,
+            Some(prototype) if self.may_have_accessor(prototype, name) => self.unknown("a getter or setter", span),
             Some(prototype) => self.member(prototype, self.terms.apply(Op::String(name.clone()), &[]), span),
             None if is_among(name, &INHERITED) => {
                 self.builtin_member(Builtin::Prototype(Owner::Object), &String::from_utf16_lossy(name), span)
@@ -270,7 +282,10 @@ impl SymbolicExecutor<'_> {
             }
             this.with_name(key, span, &|this, name| {
                 let is_function = matches!(this.object(object), Some((_, Object::Closure { .. })));
-                if this.chain(object).all(|holder| this.lets_through(holder, name, holder == object))
+                let setter = this.accessor(object, name).map(|[_, setter]| setter).filter(|it| *it != Term::UNDEFINED);
+                if let Some((setter, value)) = setter.zip(value) {
+                    this.call_value(setter, object, &[value], span);
+                } else if this.chain(object).all(|holder| this.lets_through(holder, name, holder == object))
                     && (value.is_some() || !is_function)
                 {
                     this.edit_record(object, name, value, span);
@@ -316,6 +331,14 @@ impl SymbolicExecutor<'_> {
 
     fn set_element(&mut self, object: Term, key: Term, value: Option<Term>, span: Span) {
         let terms = self.terms;
+        let kept = value.filter(|_| key == terms.string("length")).and_then(|length| terms.as_number(length));
+        let kept = kept.filter(|length| *length >= 0.0 && length.fract() == 0.0).and_then(|length| {
+            let items = if length == 0.0 { Vec::new() } else { self.elements(object)? };
+            Some(terms.apply(Op::Array, items.get(..length as usize)?))
+        });
+        if let Some(kept) = kept {
+            return self.change(object, span, &|_, _| kept);
+        }
         let Some(value) = value.filter(|_| terms.kind(key).kinds == kinds::NUMBER) else {
             self.unknown("this write to an array", span);
             return;

@@ -37,24 +37,43 @@ impl SymbolicExecutor<'_> {
             }
             Stmt::Break(label) => self.jump(Target::Label(*label), Term::UNDEFINED, nowhere),
             Stmt::Return(result, span) => {
-                let value = self.returned(*result);
+                let value = self.eval_at(*result, calls::Position::Returned);
                 self.jump(Target::Return, value, *span);
             }
             Stmt::Throw(error, span) => {
                 let value = self.eval(*error);
                 self.jump(Target::Throw, value, *span);
             }
-            Stmt::Try { body, handler: Some((caught, handler)), finalizer, span } if finalizer.is_empty() => {
-                let mark = self.jumps.len();
+            Stmt::Try { body, handler, finalizer, span } => {
+                let (mark, frame, waiting) =
+                    (self.jumps.len(), self.frame() as usize, u32::from(!finalizer.is_empty()));
+                self.frames[frame].finalizers += waiting;
                 self.block(body);
-                let completed = std::mem::take(&mut self.path);
-                let error = self.join_jumps(Target::Throw, mark, Term::UNDEFINED);
-                self.assign(*caught, error, Assignment::Declares, *span);
-                self.block(handler);
-                self.merge(Term::UNDEFINED, completed, Term::UNDEFINED);
+                if let Some((caught, handler)) = handler {
+                    let completed = std::mem::take(&mut self.path);
+                    let error = self.join_jumps(Target::Throw, mark, Term::UNDEFINED);
+                    self.assign(*caught, error, Assignment::Declares, *span);
+                    self.block(handler);
+                    self.merge(Term::UNDEFINED, completed, Term::UNDEFINED);
+                }
+                self.frames[frame].finalizers -= waiting;
+                if !finalizer.is_empty() {
+                    self.finalize(finalizer, mark);
+                }
             }
-            Stmt::Try { span, .. } => drop(self.unknown("`finally`", *span)),
         }
+    }
+
+    /// Runs a `finally` block on each path that has jumped since `mark`, and on the one that goes on.
+    fn finalize(&mut self, finalizer: &[Stmt], mark: usize) {
+        let completed = std::mem::take(&mut self.path);
+        for jump in self.jumps.split_off(mark) {
+            self.path = jump.path;
+            self.block(finalizer);
+            self.jump(jump.target, jump.value, jump.span);
+        }
+        self.path = completed;
+        self.block(finalizer);
     }
 
     fn written_loop(&mut self, repeated: &Loop) {
@@ -83,6 +102,11 @@ impl SymbolicExecutor<'_> {
     }
 
     fn each_statement(&mut self, each: &Each) {
+        // `for await` waits even if there is no item.
+        let is_async = self.frames[self.frame() as usize].function.is_some_and(|it| self.program[it].is_async);
+        if is_async && self.program.contains(&each.body, |kind| matches!(kind, Kind::Await(_))) {
+            self.wait_for(Term::UNDEFINED, each.span);
+        }
         if each.keys {
             let object = self.eval(each.source);
             self.each_arm(object, each.span, &|this, object| (this.each_key(each, object), Term::UNDEFINED).1);
@@ -94,12 +118,16 @@ impl SymbolicExecutor<'_> {
         });
         let source = self.eval(view.map_or(each.source, |(list, _)| list));
         self.each_arm(source, each.span, &|this, source| {
-            if let Some((_, member)) = view.filter(|_| this.class_of(source) != Some(Owner::Array)) {
-                return this.unknown(format!("`{}`", <&str>::from(member)), each.span);
-            }
-            let source = this.iterable(source, each.span);
-            this.each_element(source, false, each.label, each.span, &mut |this, element, index| {
-                let is_pair = matches!(view, Some((_, M::Entries)));
+            // An array's own iterators see its changes.
+            let (source, is_pair) = match (view, this.class_of(source)) {
+                (None, _) => (source, false),
+                (Some((_, member)), Some(Owner::Array)) => (source, member == M::Entries),
+                (Some((_, member)), Some(class @ (Owner::Map | Owner::Set))) => {
+                    (this.call_builtin(Builtin::Method(class, member), source, &[], each.span), false)
+                }
+                (Some((_, member)), _) => return this.unknown(format!("`{}`", <&str>::from(member)), each.span),
+            };
+            this.each_item(source, each.label, each.span, &mut |this, element, index| {
                 let item = if is_pair { this.new_array(&[index, element]) } else { element };
                 this.assign(each.item, item, Assignment::Declares, each.span);
                 this.block(&each.body);

@@ -9,43 +9,13 @@ use crate::solver::linear::MAX_SAFE;
 const LONGEST_STRING: f64 = ((1 << 29) - 24) as f64;
 
 impl SymbolicExecutor<'_> {
-    pub(super) fn regex_method(&mut self, member: M, regex: Term, subject: Term, span: Span) -> Option<Term> {
-        let (_, Object::Regex { source, flags }) = self.object(regex)? else { return None };
-        match member {
-            // Both keep a position in the regex.
-            _ if flags.contains(['g', 'y']) => None,
-            M::Test => Some(self.each_arm(subject, span, &|this, subject| {
-                let text = this.string(subject, span);
-                this.note_read(text, None, span);
-                this.terms.test(&source, &flags, text)
-            })),
-            M::Exec => self.search(member, subject, regex, span),
-            _ => None,
-        }
-    }
-
-    /// `match`, `exec` and `search`, as far as whether they find something.
-    fn search(&mut self, member: M, text: Term, regex: Term, span: Span) -> Option<Term> {
-        let terms = self.terms;
-        let (_, Object::Regex { source, flags }) = self.object(regex)? else { return None };
-        if flags.contains('y') || terms.kind(text).kinds != kinds::STRING {
-            return None;
-        }
-        self.note_read(text, None, span);
-        let found = terms.test(&source, &flags, text);
-        if member == M::Search {
-            let id = terms.number(terms.regex(&source, &flags, None) as f64);
-            return Some(terms.choose(found, terms.apply(Op::MatchedAt, &[text, id]), terms.number(-1.0)));
-        }
-        Some(terms.choose(found, self.add_object(Object::Match, None), Term::NULL))
-    }
-
     pub(super) fn text_method(&mut self, member: M, text: Term, args: &[Term], span: Span) -> Option<Term> {
         let (terms, first) = (self.terms, args.first().copied());
         match member {
-            M::Match | M::Search => return self.search(member, text, first?, span),
             M::ToString | M::ValueOf => return Some(text),
-            _ if args.iter().any(|arg| terms.kind(*arg).may_be(kinds::OBJECT)) => return None,
+            _ if args.iter().any(|arg| terms.kind(*arg).may_be(kinds::OBJECT)) => {
+                return self.search(member, text, args, span).filter(|_| member != M::Exec);
+            }
             M::CharAt | M::CharCodeAt | M::CodePointAt | M::At => {
                 return self.character(member, text, first.unwrap_or(terms.number(0.0)), span);
             }
@@ -64,6 +34,8 @@ impl SymbolicExecutor<'_> {
             M::Split => return Some(self.add_object(Object::Data, Some(self.on_text(member, text, args)))),
             M::Slice
             | M::Substring
+            | M::Substr
+            | M::Replace
             | M::ToLowerCase
             | M::ToUpperCase
             | M::Trim

@@ -1,0 +1,211 @@
+//! `Map`, `Set`, and the iterators over them and over arrays.
+//!
+//! A collection's contents are an array of its keys or of its pairs, in order of insertion.
+
+use super::loops::BUILT_IN_LOOP;
+use super::*;
+use crate::analysis::symbolic::term::Column;
+
+impl SymbolicExecutor<'_> {
+    pub(super) fn new_keyed(&mut self, is_map: bool, source: Term, span: Span) -> Term {
+        let terms = self.terms;
+        let keyed = self.add_object(Object::Keyed { is_map }, Some(terms.apply(Op::Array, &[])));
+        let add = |this: &mut Self, item: Term| {
+            if !is_map {
+                return this.insert(keyed, item, item, span);
+            }
+            this.require(Term(u32::from(terms.kind(this.contents(item)).kinds == kinds::ARRAY)), "this entry", span);
+            let [key, value] = [0.0, 1.0].map(|at| this.member(item, terms.number(at), span));
+            this.insert(keyed, key, value, span);
+        };
+        self.when(terms.not(terms.is_nullish(source)), |this| {
+            this.each_arm(source, span, &|this, source| {
+                let items = this.iterable(source, span);
+                match this.elements(items) {
+                    Some(items) => items.into_iter().for_each(|item| add(this, item)),
+                    None => this.each_element(items, false, BUILT_IN_LOOP, span, &mut |this, item, _| add(this, item)),
+                }
+                Term::UNDEFINED
+            });
+        });
+        keyed
+    }
+
+    /// What a collection holds, and whether it is a `Map`.
+    fn entries(&self, keyed: Term) -> Option<(u32, Term, bool)> {
+        let (id, Object::Keyed { is_map }) = self.object(keyed)? else { return None };
+        Some((id, self.get(Slot::Contents(id))?, is_map))
+    }
+
+    pub(super) fn keyed_method(&mut self, member: M, keyed: Term, args: &[Term], span: Span) -> Option<Term> {
+        let (terms, (id, entries, is_map)) = (self.terms, self.entries(keyed)?);
+        let [key, value] = [0, 1].map(|at| library::argument(args, at));
+        Some(match member {
+            M::Has => self.look_up(keyed, key, span, &|_, _, _| Term::TRUE, &|_, _| Term::FALSE),
+            M::Get if is_map => {
+                let found = |_: &mut Self, entries, at| terms.column(terms.apply(Op::Element, &[entries, at]), 1);
+                self.look_up(keyed, key, span, &found, &|_, _| Term::UNDEFINED)
+            }
+            M::Set | M::Add if is_map == (member == M::Set) => (self.insert(keyed, key, value, span), keyed).1,
+            M::Delete => {
+                let remove = |this: &mut Self, entries, at| {
+                    let is_literal = terms.node(entries).op == Op::Array && terms.as_number(at).is_some();
+                    let rest = match is_literal {
+                        true => terms.apply(Op::Without, &[entries, at]),
+                        false => this.on_data(Op::Without, &[entries, at], span),
+                    };
+                    (this.set(Slot::Contents(id), rest), Term::TRUE).1
+                };
+                self.look_up(keyed, key, span, &remove, &|_, _| Term::FALSE)
+            }
+            M::Clear => (self.set(Slot::Contents(id), terms.apply(Op::Array, &[])), Term::UNDEFINED).1,
+            M::Keys | M::Values if !is_map => self.new_cursor(keyed, entries),
+            M::Keys => self.new_cursor(keyed, terms.apply(Op::Listed(Column::Keys), &[entries])),
+            M::Values => self.new_cursor(keyed, terms.apply(Op::Listed(Column::Values), &[entries])),
+            M::Entries if is_map => self.new_cursor(keyed, terms.apply(Op::Listed(Column::Both), &[entries])),
+            M::ForEach if args.len() == 1 => {
+                let callback = key;
+                self.require_callable(callback, span);
+                self.each_item(keyed, BUILT_IN_LOOP, span, &mut |this, item, _| {
+                    let [key, value] = if is_map { [0, 1].map(|at| terms.column(item, at)) } else { [item; 2] };
+                    this.call_value(callback, Term::UNDEFINED, &[value, key, keyed], span);
+                });
+                Term::UNDEFINED
+            }
+            _ => return None,
+        })
+    }
+
+    fn insert(&mut self, keyed: Term, key: Term, value: Term, span: Span) {
+        let (terms, Some((id, _, is_map))) = (self.terms, self.entries(keyed)) else { return };
+        let (kind, zero) = (terms.kind(key), terms.number(0.0));
+        // A key of -0 is stored as 0.
+        let stored = if kind.range.has(0.0) { terms.choose(terms.identical(key, zero), zero, key) } else { key };
+        let keep = |this: &mut Self, entries: Term| (this.set(Slot::Contents(id), entries), Term::UNDEFINED).1;
+        let replace = |this: &mut Self, entries, at| match is_map {
+            true => keep(this, terms.apply(Op::Rebind, &[entries, at, value])),
+            false => Term::UNDEFINED,
+        };
+        let entry = if is_map { terms.apply(Op::Array, &[stored, value]) } else { stored };
+        self.look_up(keyed, key, span, &replace, &|this, entries| keep(this, terms.apply(Op::Push, &[entries, entry])));
+    }
+
+    /// Hands `found` the entries and the position of the key, or else `missing` the entries.
+    fn look_up(
+        &mut self,
+        keyed: Term,
+        key: Term,
+        span: Span,
+        found: &dyn Fn(&mut Self, Term, Term) -> Term,
+        missing: &dyn Fn(&mut Self, Term) -> Term,
+    ) -> Term {
+        let (terms, Some((_, entries, is_map))) = (self.terms, self.entries(keyed)) else { return Term::UNDEFINED };
+        self.require_seen(key, span);
+        self.each_arm(entries, span, &|this, entries| {
+            let node = terms.node(entries);
+            if node.op != Op::Array {
+                let is_primitive = |this: &mut Self, key: Term| match this.object(key) {
+                    Some(_) => Term::FALSE,
+                    None if !terms.kind(key).may_be(kinds::OBJECT) => Term::TRUE,
+                    None => terms.any(
+                        ["number", "string", "boolean"]
+                            .map(|it| terms.is_type(key, it))
+                            .into_iter()
+                            .chain([terms.is_nullish(key)]),
+                    ),
+                };
+                let is_primitive = this.each_arm(key, span, &is_primitive);
+                this.require(is_primitive, "an object as a key", span);
+                let at = terms.apply(Op::KeyAt { is_map }, &[entries, key]);
+                let is_missing = terms.less(at, terms.number(0.0));
+                return this.either(is_missing, |this| missing(this, entries), |this| found(this, entries, at));
+            }
+            let mut hits = Vec::new();
+            let is_settled = |term: Term| terms.data(term).is_some_and(|it| !it.is_object() && it.is_truthy());
+            let is_key_settled = is_settled(key);
+            for (at, entry) in (0..).zip(&node.args) {
+                let own = if is_map { terms.column(*entry, 0) } else { *entry };
+                let is_it = match is_key_settled && is_settled(own) {
+                    true => Term(u32::from(own == key)),
+                    false => this.same_value_zero(key, own, span),
+                };
+                if is_it != Term::FALSE {
+                    let others = this.split(is_it);
+                    let value = if this.is_live() { found(this, entries, terms.number(f64::from(at))) } else { key };
+                    hits.push((std::mem::replace(&mut this.path, others), value));
+                }
+                if !this.is_live() {
+                    break;
+                }
+            }
+            let otherwise = if this.is_live() { missing(this, entries) } else { Term::UNDEFINED };
+            hits.into_iter().rfold(otherwise, |later, (path, value)| {
+                let others = std::mem::replace(&mut this.path, path);
+                this.merge(value, others, later)
+            })
+        })
+    }
+
+    /// An iterator over `items`, which holds for as long as `source` stays as it is.
+    pub(super) fn new_cursor(&mut self, source: Term, items: Term) -> Term {
+        let cursor = Object::Cursor { source, before: self.backing(source).unwrap_or(source), items };
+        self.add_object(cursor, Some(self.terms.number(0.0)))
+    }
+
+    /// The present contents of the collection that a value is, or that it iterates over.
+    fn backing(&self, value: Term) -> Option<Term> {
+        match self.object(value)? {
+            (_, Object::Cursor { source, .. }) => self.backing(source),
+            (id, _) => self.get(Slot::Contents(id)),
+        }
+    }
+
+    /// The items of an iterator, and how many of them it has given.
+    fn progress(&mut self, cursor: Term, span: Span) -> Option<(u32, Term, Term)> {
+        let (id, Object::Cursor { source, before, items }) = self.object(cursor)? else { return None };
+        self.require_seen(source, span);
+        let is_unchanged = self.backing(source).is_none_or(|now| now == before);
+        let position = self.get(Slot::Contents(id)).filter(|it| self.terms.kind(*it).kinds == kinds::NUMBER)?;
+        is_unchanged.then_some((id, items, position))
+    }
+
+    /// `cursor.next()`.
+    pub(super) fn next_item(&mut self, cursor: Term, span: Span) -> Term {
+        let (terms, Some((id, items, position))) = (self.terms, self.progress(cursor, span)) else {
+            return self.unknown("this use of an iterator", span);
+        };
+        let has_more = terms.less(position, terms.length(items));
+        let value = terms.choose(has_more, terms.apply(Op::Element, &[items, position]), Term::UNDEFINED);
+        self.set(Slot::Contents(id), terms.offset(position, 1.0));
+        self.add_object(Object::Data, Some(self.record(&[("value", value), ("done", terms.not(has_more))])))
+    }
+
+    /// What a collection or an iterator yields. An iterator cannot be used again.
+    pub(super) fn items_of(&mut self, value: Term, span: Span) -> Term {
+        if let Some((_, entries, is_map)) = self.entries(value) {
+            return if is_map { self.terms.apply(Op::Listed(Column::Both), &[entries]) } else { entries };
+        }
+        match self.progress(value, span).filter(|(.., position)| self.terms.as_number(*position) == Some(0.0)) {
+            Some((id, items, _)) => (self.set(Slot::Contents(id), Term::UNDEFINED), items).1,
+            None => self.unknown("this use of an iterator", span),
+        }
+    }
+
+    /// Runs `body` with each item that a value yields, and its position.
+    pub(super) fn each_item(
+        &mut self,
+        value: Term,
+        label: Label,
+        span: Span,
+        body: &mut dyn FnMut(&mut Self, Term, Term),
+    ) {
+        let is_copied = matches!(self.object(value), Some((_, Object::Keyed { .. } | Object::Cursor { .. })));
+        let (items, before) = (self.iterable(value, span), self.backing(value));
+        self.each_element(items, false, label, span, &mut |this, item, index| {
+            body(this, item, index);
+            if is_copied && this.backing(value) != before {
+                this.unknown("a collection that changes during a loop over it", span);
+            }
+        });
+    }
+}

@@ -1,0 +1,214 @@
+//! Searches with a regex. What one finds is a term of the regex and the text, so equal searches find equal things.
+
+use super::*;
+use crate::analysis::symbolic::term::Finding;
+use crate::base::regex::Pattern;
+use crate::base::regex::syntax::{Node as Syntax, Tree};
+use crate::builtins::Match;
+
+/// A pattern of one length is taken apart character by character, up to this length.
+const LONGEST_SPELT_OUT: f64 = 40.0;
+
+impl SymbolicExecutor<'_> {
+    /// Its contents are its `lastIndex`, if its flags make use of that.
+    pub(super) fn regex_literal(&mut self, source: Atom, flags: Atom) -> Term {
+        let position = flags.contains(['g', 'y']).then(|| self.terms.number(0.0));
+        self.add_object(Object::Regex { source, flags }, position)
+    }
+
+    pub(super) fn regex_method(&mut self, member: M, regex: Term, subject: Term, span: Span) -> Option<Term> {
+        let (id, Object::Regex { source, flags }) = self.object(regex)? else { return None };
+        match member {
+            M::Test | M::Exec if flags.contains(['g', 'y']) => {
+                let text = self.terms.as_text(subject)?;
+                let from = self.terms.as_number(self.get(Slot::Contents(id))?)?;
+                let engine = crate::builtins::Regex::new(&source, &flags).filter(|it| it.can_search(&text))?;
+                let found = engine.find(&text, from as usize);
+                self.set(Slot::Contents(id), self.terms.number(found.as_ref().map_or(0, |it| it.range.end) as f64));
+                Some(match found {
+                    _ if member == M::Test => Term(u32::from(found.is_some())),
+                    Some(found) => self.known_match(&text, &found),
+                    None => Term::NULL,
+                })
+            }
+            M::Test => Some(self.each_arm(subject, span, &|this, subject| {
+                let text = this.string(subject, span);
+                this.note_read(text, None, span);
+                this.terms.test(&source, &flags, text)
+            })),
+            M::Exec => self.search(member, subject, &[regex], span),
+            _ => None,
+        }
+    }
+
+    /// The methods of strings whose first argument is a regex, and `exec`.
+    pub(super) fn search(&mut self, member: M, text: Term, args: &[Term], span: Span) -> Option<Term> {
+        let terms = self.terms;
+        let (object, Object::Regex { source, flags }) = self.object(*args.first()?)? else { return None };
+        if flags.contains('y') || terms.kind(text).kinds != kinds::STRING {
+            return None;
+        }
+        self.note_read(text, None, span);
+        let (id, is_global) = (terms.regex(&source, &flags, None), flags.contains('g'));
+        let searched = |finding, operands: &[Term]| terms.apply(Op::Searched(id, finding), operands);
+        if is_global && matches!(member, M::Match | M::Replace | M::ReplaceAll) {
+            self.set(Slot::Contents(object), terms.number(0.0));
+        }
+        Some(match (member, &args[1..]) {
+            (M::Search, _) => terms.choose(
+                terms.test(&source, &flags, text),
+                searched(Finding::Position, &[text]),
+                terms.number(-1.0),
+            ),
+            (M::Match, _) if is_global => {
+                let all = self.add_object(Object::Data, Some(searched(Finding::All, &[text])));
+                terms.choose(terms.test(&source, &flags, text), all, Term::NULL)
+            }
+            (M::Match | M::Exec, _) => self.first_match(id, text)?,
+            (M::MatchAll, _) if is_global && terms.as_number(self.get(Slot::Contents(object))?) == Some(0.0) => {
+                let (text, all) = self.all_matches(id, text)?;
+                let matches: Vec<Term> = all.iter().map(|found| self.known_match(&text, found)).collect();
+                self.new_cursor(Term::UNDEFINED, terms.apply(Op::Array, &matches))
+            }
+            // A group would put what it captures among the pieces, and that may be undefined.
+            (M::Split, []) if terms.as_text(text).is_some() || Tree::parse(&source, &flags).ok()?.groups == 0 => {
+                let pieces = searched(Finding::Pieces, &[text]);
+                self.add_object(Object::Data, Some(pieces))
+            }
+            (M::ReplaceAll, _) if !is_global => return None,
+            (M::Replace | M::ReplaceAll, &[template]) if terms.kind(template).kinds == kinds::STRING => {
+                searched(Finding::Replaced, &[text, template])
+            }
+            (M::Replace | M::ReplaceAll, &[callback]) => self.replace_by_calls(id, text, callback, span)?,
+            _ => return None,
+        })
+    }
+
+    /// The matches in a constant text: all of them with `g`, and otherwise the first.
+    fn all_matches(&self, regex: usize, text: Term) -> Option<(Text, Vec<Match>)> {
+        let (regex, text) = (self.terms.regexes.borrow()[regex].clone(), self.terms.as_text(text)?);
+        let all = regex.engine.as_ref().filter(|engine| engine.can_search(&text))?.find_each(&text);
+        Some((text, all))
+    }
+
+    fn replace_by_calls(&mut self, regex: usize, whole: Term, callback: Term, span: Span) -> Option<Term> {
+        let (terms, (text, all)) = (self.terms, self.all_matches(regex, whole)?);
+        let is_function = matches!(self.object(callback), Some((_, Object::Closure { .. })));
+        (is_function && all.iter().all(|found| found.groups.is_empty())).then_some(())?;
+        let piece = |units: &[u16]| terms.apply(Op::String(units.into()), &[]);
+        let (mut result, mut end) = (piece(&[]), 0);
+        for found in all {
+            let mut given: Vec<Term> = found.parts(&text).iter().map(|part| terms.constant(part)).collect();
+            given.extend([terms.number(found.range.start as f64), whole]);
+            let inserted = self.call_value(callback, Term::UNDEFINED, &given, span);
+            let parts = [piece(&text[end..found.range.start]), self.string(inserted, span)];
+            result = parts.into_iter().fold(result, |all, part| terms.arithmetic(BinaryOp::Add, all, part));
+            end = found.range.end;
+        }
+        Some(terms.arithmetic(BinaryOp::Add, result, piece(&text[end..])))
+    }
+
+    fn known_match(&mut self, text: &Text, found: &Match) -> Term {
+        let terms = self.terms;
+        let part = |range: &Option<std::ops::Range<usize>>| {
+            range.clone().map_or(Term::UNDEFINED, |range| terms.apply(Op::String(text[range].into()), &[]))
+        };
+        let named: Vec<(&str, Term)> = found.groups.iter().map(|(name, range)| (&**name, part(range))).collect();
+        let groups = if named.is_empty() { Term::UNDEFINED } else { self.bare_record(self.record(&named)) };
+        let (parts, input) = (terms.constant(&Data::array(found.parts(text))), part(&Some(0..text.len())));
+        self.new_match(parts, [terms.number(found.range.start as f64), input, groups])
+    }
+
+    fn new_match(&mut self, parts: Term, [index, input, groups]: [Term; 3]) -> Term {
+        let extras = self.record(&[("index", index), ("input", input), ("groups", groups)]);
+        self.add_object(Object::Match(extras), Some(parts))
+    }
+
+    /// What `exec` gives, for a regex without `g`.
+    fn first_match(&mut self, id: usize, text: Term) -> Option<Term> {
+        let terms = self.terms;
+        if let Some((text, all)) = self.all_matches(id, text) {
+            return Some(all.first().map_or(Term::NULL, |found| self.known_match(&text, found)));
+        }
+        let regex = terms.regexes.borrow()[id].clone();
+        let tree = Tree::parse(&regex.source, &regex.flags).ok()?;
+        let searched = |finding| terms.apply(Op::Searched(id, finding), &[text]);
+        let (is_found, parts) = self.spelt_out(&regex.source, &regex.flags, tree.groups, text).unwrap_or_else(|| {
+            let group = |number| match number == 0 || always_captures(&tree.root, number) {
+                true => searched(Finding::Group(number)),
+                false => {
+                    terms.choose(searched(Finding::Has(number)), searched(Finding::Group(number)), Term::UNDEFINED)
+                }
+            };
+            (terms.test(&regex.source, &regex.flags, text), (0..=tree.groups).map(group).collect())
+        });
+        let groups = if regex.source.contains("(?<") { self.opaque("a named group") } else { Term::UNDEFINED };
+        let found = self.new_match(terms.apply(Op::Array, &parts), [searched(Finding::Position), text, groups]);
+        Some(terms.choose(is_found, found, Term::NULL))
+    }
+
+    /// Whether the text matches, and the groups, where the pattern fixes the place of each character.
+    fn spelt_out(&self, source: &str, flags: &str, groups: usize, text: Term) -> Option<(Term, Vec<Term>)> {
+        let pattern = Pattern::parse(source, flags).filter(|_| groups > 0)?;
+        let Pattern::Sequence(parts) = &pattern else { return None };
+        let [Pattern::Start, inner @ .., Pattern::End] = &parts[..] else { return None };
+        let (length, most) = pattern.lengths();
+        (length == most && length <= LONGEST_SPELT_OUT).then_some(())?;
+        let mut captured = vec![text; groups + 1];
+        let fits = self.fits(&Pattern::Sequence(inner.to_vec()), text, 0, &mut Some(&mut captured))?;
+        let has_length = self.terms.identical(self.terms.length(text), self.terms.number(length));
+        Some((self.terms.all([has_length, fits]), captured))
+    }
+
+    /// Whether a pattern of one length matches from `at` on. Without `captured`, it may have no group.
+    fn fits(&self, pattern: &Pattern, text: Term, at: u32, captured: &mut Option<&mut Vec<Term>>) -> Option<Term> {
+        let terms = self.terms;
+        let width =
+            |pattern: &Pattern| Some(pattern.lengths()).filter(|(least, most)| least == most).map(|it| it.0 as u32);
+        let end = at + width(pattern)?;
+        let each: Vec<Term> = match pattern {
+            Pattern::Unit(units) => {
+                let character = terms.apply(Op::Element, &[text, terms.number(at.into())]);
+                vec![terms.is_among(terms.apply(Op::Code, &[character]), units)]
+            }
+            Pattern::Sequence(parts) => {
+                let mut next = at;
+                let fits = |part| {
+                    let start = next;
+                    next += width(part)?;
+                    self.fits(part, text, start, captured)
+                };
+                parts.iter().map(fits).collect::<Option<_>>()?
+            }
+            Pattern::Choice(options) => {
+                let options: Option<Vec<Term>> = options.iter().map(|it| self.fits(it, text, at, &mut None)).collect();
+                vec![terms.any(options?)]
+            }
+            Pattern::Repeat { body, min: count @ 1.., .. } => {
+                let step = width(body).filter(|step| *step > 0)?;
+                (0..*count).map(|turn| self.fits(body, text, at + turn * step, &mut None)).collect::<Option<_>>()?
+            }
+            Pattern::Group(number, body) => {
+                let digits = |(low, high): &(u16, u16)| *low >= 0x30 && *high <= 0x39;
+                let is_numeral =
+                    (1..=15).contains(&(end - at)) && body.classes().iter().flat_map(|it| it.ranges()).all(digits);
+                *captured.as_mut()?.get_mut(*number)? =
+                    terms.apply(Op::Stretch { from: at, to: end, is_numeral }, &[text]);
+                vec![self.fits(body, text, at, captured)?]
+            }
+            _ => return None,
+        };
+        Some(terms.all(each))
+    }
+}
+
+/// Whether every match gives this group some text.
+fn always_captures(node: &Syntax, number: usize) -> bool {
+    match node {
+        Syntax::Group(own, inner) => *own == number || always_captures(inner, number),
+        Syntax::Sequence(parts) => parts.iter().any(|part| always_captures(part, number)),
+        Syntax::Choice(options) => matches!(&options[..], [only] if always_captures(only, number)),
+        Syntax::Repeat(repeat) => repeat.min > 0 && always_captures(&repeat.inner, number),
+        _ => false,
+    }
+}

@@ -1,0 +1,102 @@
+//! Rewrites that look into the contents of collections, and into parts of strings and arrays.
+
+use super::term::{Column, Op, Term, Terms};
+use super::types::kinds;
+use crate::builtins::{Builtin, Member as M, Owner};
+use crate::frontend::ir::BinaryOp;
+
+const SLICE: Op = Op::Call(Builtin::Method(Owner::Array, M::Slice));
+
+impl Terms {
+    pub(super) fn simplify_sequence(&self, op: &Op, args: &[Term]) -> Option<Term> {
+        self.simplify_collection(op, args)
+            .or_else(|| self.simplify_stretch(op, args))
+            .or_else(|| self.simplify_suffix(op, args))
+    }
+
+    fn simplify_collection(&self, op: &Op, args: &[Term]) -> Option<Term> {
+        let node = self.node(args[0]);
+        let element = |list: Term| self.apply(Op::Element, &[list, args[1]]);
+        let listed = |column: Column, pair: Term| match column {
+            Column::Keys => self.column(pair, 0),
+            Column::Values => self.column(pair, 1),
+            Column::Both => self.apply(Op::Array, &[0, 1].map(|at| self.column(pair, at))),
+        };
+        let position = || self.as_number(args[1]).map(|at| at as usize).filter(|at| *at < node.args.len());
+        Some(match (op, &node.op) {
+            (Op::Listed(column), Op::Array) => {
+                self.apply(Op::Array, &node.args.iter().map(|pair| listed(*column, *pair)).collect::<Vec<_>>())
+            }
+            (Op::Without, Op::Array) => {
+                self.apply(Op::Array, &[&node.args[..position()?], &node.args[position()? + 1..]].concat())
+            }
+            (Op::Rebind, Op::Array) => {
+                let mut pairs = node.args.clone();
+                pairs[position()?] = self.apply(Op::Array, &[self.column(pairs[position()?], 0), args[2]]);
+                self.apply(Op::Array, &pairs)
+            }
+            (Op::Length, Op::Listed(_) | Op::Rebind) => self.length(node.args[0]),
+            (Op::Length, Op::View(_)) if let Op::Sorted(_) = self.node(node.args[0]).op => {
+                self.length(self.node(node.args[0]).args[0])
+            }
+            (Op::Length, Op::Without) => self.offset(self.length(node.args[0]), -1.0),
+            (Op::Element, Op::Listed(column)) => listed(*column, element(node.args[0])),
+            (Op::Element, Op::Rebind) => {
+                let old = element(node.args[0]);
+                let new = self.apply(Op::Array, &[self.column(old, 0), node.args[2]]);
+                self.choose(self.identical(args[1], node.args[1]), new, old)
+            }
+            (Op::KeyAt { .. }, Op::Array) if node.args.is_empty() => self.number(-1.0),
+            (Op::KeyAt { is_map: true }, Op::Rebind) => self.apply(op.clone(), &[node.args[0], args[1]]),
+            (Op::KeyAt { is_map }, Op::Push) => {
+                let earlier = self.apply(op.clone(), &[node.args[0], args[1]]);
+                let key = if *is_map { self.column(node.args[1], 0) } else { node.args[1] };
+                let last = self.choose(self.same(key, args[1]), self.length(node.args[0]), self.number(-1.0));
+                self.choose(self.less(earlier, self.number(0.0)), last, earlier)
+            }
+            _ => return None,
+        })
+    }
+
+    fn simplify_stretch(&self, op: &Op, args: &[Term]) -> Option<Term> {
+        let at = args.iter().position(|arg| matches!(self.node(*arg).op, Op::Stretch { .. }))?;
+        let node = self.node(args[at]);
+        let Op::Stretch { from, to, is_numeral } = node.op else { return None };
+        let codes = || (from..to).map(|at| self.code(self.apply(Op::Element, &[node.args[0], self.number(at.into())])));
+        Some(match op {
+            Op::Length => self.number((to - from).into()),
+            Op::ToNumber | Op::Call(Builtin::Global(Owner::ParseInt | Owner::ParseFloat)) if is_numeral => {
+                let shifted = |so_far: Term| self.arithmetic(BinaryOp::Mul, so_far, self.number(10.0));
+                let digits = codes().map(|code| self.offset(code, -48.0));
+                digits.reduce(|so_far, digit| self.arithmetic(BinaryOp::Add, shifted(so_far), digit))?
+            }
+            Op::Identical | Op::Same => match self.as_text(args[1 - at])? {
+                other if other.len() != (to - from) as usize => Term::FALSE,
+                other => {
+                    let pairs =
+                        codes().zip(other.iter()).map(|(code, unit)| self.identical(code, self.number((*unit).into())));
+                    self.all(pairs.collect::<Vec<_>>())
+                }
+            },
+            _ => return None,
+        })
+    }
+
+    /// `list.slice(from)`, for a whole `from` that is not negative.
+    fn simplify_suffix(&self, op: &Op, args: &[Term]) -> Option<Term> {
+        let node = self.node(args[0]);
+        let is_count = |term: Term| self.kind(term).is_integer() && self.kind(term).range.low >= 0.0;
+        let &[whole, from] = &node.args[..] else { return None };
+        (node.op == SLICE && self.kind(whole).kinds == kinds::ARRAY && is_count(from)).then_some(())?;
+        Some(match (op, args) {
+            (Op::Length, _) => {
+                let length = self.length(whole);
+                self.choose(self.less(length, from), self.number(0.0), self.arithmetic(BinaryOp::Sub, length, from))
+            }
+            (Op::Element, &[_, at]) if self.kind(at).kinds == kinds::NUMBER => {
+                self.apply(Op::Element, &[whole, self.arithmetic(BinaryOp::Add, from, at)])
+            }
+            _ => return None,
+        })
+    }
+}
