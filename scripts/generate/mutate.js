@@ -17,6 +17,8 @@ const WRAPPERS = {
   str: ['_ + ""', "String(_)", "_.trim()", "_.slice(0)", "_.toLowerCase()"],
   list: ["[..._]", "_.slice()", "_.filter(() => true)", "_.map((it) => it)", "_.toReversed()"],
   rec: ["{ ..._ }"],
+  ...Object.fromEntries(["word", "count", "reading", "capture", "combined", "picked"].map((sort) => [sort, NUMERIC])),
+  cut: ["[..._]", "_.map((it) => it)", "_.toReversed().toReversed()", "_.slice(0, 2)", "_.slice(-3)", "_.toReversed()"],
 };
 
 /** Text of a production, and what may replace it. */
@@ -52,6 +54,8 @@ function mutationsOf({ sort, parts }) {
 export function mutated(random, tree) {
   // A change elsewhere than in the final `return` seldom shows in the result.
   const last = /** @type {Tree} */ (nodesOf(tree).findLast(({ parts }) => parts[0] === "return "));
-  const node = random.pick(nodesOf(random.chance(0.6) ? last : tree).filter(({ sort }) => sort in WRAPPERS));
+  const focus = nodesOf(tree).find(({ sort }) => sort === "focus");
+  const inner = focus ? nodesOf(focus).filter(({ sort }) => sort in WRAPPERS) : [];
+  const node = random.pick(inner.length > 0 ? inner : nodesOf(random.chance(0.6) ? last : tree).filter(({ sort }) => sort in WRAPPERS));
   return replace(tree, node, [{ ...node, mutate: random.pick(mutationsOf(node)) }]);
 }

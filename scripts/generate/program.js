@@ -4,6 +4,7 @@ import { arrayOf, DIGIT, INT, NATURAL, parameterDomain, RESULT_DOMAINS, STRING }
 import { Expander } from "./expand.js";
 import { CHANCE, CLAIMS, CORE, FEATURES, GROWTH, HOST, LARGE, LEAVES, QUIET, rules, WRITES } from "./grammar.js";
 import { mutated } from "./mutate.js";
+import { ARGUMENTS } from "./proofs.js";
 import { render } from "./tree.js";
 
 /** @import { Domain } from "./domains.js" */
@@ -90,6 +91,7 @@ function effects(random) {
 
 /** @type {(random: Random) => Draft} */
 function results(random) {
+  if (random.chance(0.4)) return focused(random);
   const names = [...Object.keys(FEATURES).filter((name) => name !== "async"), "floats", "floats", "bits", "bits", "coercion", "strings", "arrays", "loops"];
   const features = [...someFeatures(random, names, [0, 1, 1, 1, 2, 3]), ...(random.chance(0.3) ? [LARGE] : [])];
   const expander = expanderOf(random, [CORE, QUIET, ...features, ...features]);
@@ -101,8 +103,25 @@ function results(random) {
   const scope = { variables: [...outer.variables, ...params], contexts: [], returns };
   const body = [...several(expander, "declaration", scope, [0, 1]), ...several(expander, "statement", scope, [0, 0, 1, 1, 2])];
   body.push(expander.fill("statement", "return #result;", scope, 4));
-  const tree = moduleOf(declarations, params, body, false);
-  const draft = { params, shared: [], isAsync: false };
+  return withChecks(expander, moduleOf(declarations, params, body, false), params, returns, false);
+}
+
+/** A program around one of the arguments that proofs use.
+ * @type {(random: Random) => Draft} */
+function focused(random) {
+  const name = random.pick(Object.keys(ARGUMENTS));
+  const expander = expanderOf(random, [CORE, QUIET, ARGUMENTS[name], ...(random.chance(0.2) ? [LARGE] : [])]);
+  const [returns, isAsync, isSmall] = [name === "positions" ? "list" : "int", name === "waiting", random.chance(0.4)];
+  const sorts = name === "captures" ? ["str"] : ["int", random.pick(name === "positions" ? ["list"] : ["list", "list", "int"])];
+  const params = sorts.map((sort) => ({ ...expander.fresh(sort), domain: parameterDomain(random, sort, isSmall) }));
+  const scope = { variables: params, contexts: isAsync ? ["async"] : [], returns };
+  const body = [expander.expand("focus", scope, random.between(2, 3)), expander.fill("statement", "return #result;", scope, 1)];
+  return withChecks(expander, moduleOf([], params, body, isAsync), params, returns, isAsync);
+}
+
+/** @type {(expander: Expander, tree: Tree, params: Parameter[], returns: string, isAsync: boolean) => Draft} */
+function withChecks(expander, tree, params, returns, isAsync) {
+  const [{ random }, draft] = [expander, { params, shared: [], isAsync }];
   // A throw that the reference calls for breaks no other check, so those go in specs without one.
   if (random.chance(0.5)) {
     return { ...draft, tree: mutated(random, tree), constraints: [{ id: "matches-reference", check: "matches-reference" }], variables: expander.variables };

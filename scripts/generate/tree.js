@@ -9,7 +9,7 @@
 /** @typedef {string | Name | Probe | Tree} Part */
 /** @typedef {{ names: string[], instrumented?: boolean, mutant?: boolean }} Style */
 
-const STATEMENT_SORTS = new Set(["block", "statement", "declaration", "guarded", "reset", "work", "step", "member", "entry"]);
+const STATEMENT_SORTS = new Set(["block", "statement", "declaration", "guarded", "reset", "work", "step", "member", "entry", "focus", "upkeep", "naming"]);
 
 /** @type {(part: Part) => part is Tree} */
 export const isTree = (part) => typeof part === "object" && "sort" in part;

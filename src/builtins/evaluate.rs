@@ -1,5 +1,6 @@
 //! The exact results of the built-ins that depend on their arguments alone.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use swc_ecma_ast::BinaryOp;
@@ -76,6 +77,24 @@ pub fn rearranged(member: M, items: &[Data], args: &[Data]) -> Option<Vec<Data>>
         (M::Concat, [Data::Array(more)]) => [items, &more[..]].concat(),
         _ => return None,
     })
+}
+
+/// What `sort` gives. Engines agree on that only if `compare` ranks the items consistently, so every pair is tried.
+pub fn sorted<T: Clone>(items: &[T], mut compare: impl FnMut(&T, &T) -> Option<f64>) -> Option<Vec<T>> {
+    const MOST_ITEMS: usize = 24;
+    (items.len() <= MOST_ITEMS).then_some(())?;
+    let (mut signs, mut ranks) = (Vec::new(), vec![0; items.len()]);
+    for (at, left) in items.iter().enumerate() {
+        for (other, right) in items.iter().enumerate() {
+            let answer = if at == other { 0.0 } else { compare(left, right)? };
+            signs.push(answer.partial_cmp(&0.0).unwrap_or(Ordering::Equal));
+            ranks[at] += usize::from(answer > 0.0);
+        }
+    }
+    ranks.iter().flat_map(|left| ranks.iter().map(move |right| left.cmp(right))).eq(signs).then_some(())?;
+    let mut ranked: Vec<(usize, &T)> = ranks.into_iter().zip(items).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    Some(ranked.into_iter().map(|(_, item)| item.clone()).collect())
 }
 
 fn global(owner: Owner, args: &[Data]) -> Option<Data> {

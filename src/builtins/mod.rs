@@ -17,7 +17,7 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub use self::evaluate::{Evaluated, evaluate, rearranged, slice_range};
+pub use self::evaluate::{Evaluated, evaluate, rearranged, slice_range, sorted};
 pub use self::host::{may_dispatch, may_vary};
 pub use self::model::*;
 pub use self::names::{Builtin, Member, Owner, canonical, constant, display, node_module};

@@ -43,10 +43,10 @@ impl Generator<'_> {
         all
     }
 
-    /// `base` with one run of digits in a string at or beside a constant of the code. At most `limit` of them.
+    /// `base` with one run of digits in a string at 0, or at or just past a constant of the code. At most `limit` of them.
     pub fn numerals(&mut self, base: &[Value], limit: usize) -> Vec<Args> {
         let whole = self.hints.numbers.iter().filter(|it| it.fract() == 0.0 && (2.0..1e15).contains(*it));
-        let near: Vec<u64> = whole.flat_map(|it| [*it as u64, *it as u64 + 1]).collect();
+        let near: Vec<u64> = whole.flat_map(|it| [*it as u64, *it as u64 + 1]).chain([0]).collect();
         let mut all = each_string(base, &|own| {
             let pieces = words(own);
             let places = (0..pieces.len()).filter(|at| pieces[*at].parse::<u64>().is_ok());

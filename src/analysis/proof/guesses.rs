@@ -10,7 +10,7 @@ use crate::frontend::ir::BinaryOp;
 /// A bound is guessed only if it lies this close to another quantity.
 const NEAR: f64 = 2.0;
 const MOST_COUNTERS: usize = 8;
-const MOST_FROM_CLAIM: usize = 120;
+const MOST_FROM_CLAIM: usize = 200;
 
 /// The values of some terms at the start of many iterations.
 pub struct Observations {
@@ -159,9 +159,13 @@ pub fn from_claim(terms: &Terms, repeated: &Loop, claim: Term) -> Vec<Term> {
         }
         let parts = terms.parts([atom]);
         let [named] = numbers().filter(|var| parts.contains(var)).collect::<Vec<_>>()[..] else { continue };
-        for other in numbers().flat_map(|var| [0.0, -1.0, 1.0].map(|by| terms.offset(var, by))) {
-            let moved = terms.substitute(atom, &mut [(named, other)].into_iter().collect());
-            guesses.extend([moved, terms.not(moved)]);
+        for var in repeated.state.iter().filter(|var| terms.kind(var.term).kinds == kinds::NUMBER) {
+            for other in [0.0, -1.0, 1.0].map(|by| terms.offset(var.term, by)) {
+                let moved = terms.substitute(atom, &mut [(named, other)].into_iter().collect());
+                // An end that has not moved yet may lie outside what the claim makes sense of.
+                let is_unmoved = terms.same(var.term, var.initial);
+                guesses.extend([moved, terms.not(moved)].into_iter().flat_map(|it| [it, terms.any([is_unmoved, it])]));
+            }
         }
     }
     guesses.truncate(MOST_FROM_CLAIM);

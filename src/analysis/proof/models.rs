@@ -95,6 +95,7 @@ impl Prover<'_> {
             }
         }
         self.reconcile(&case, &mut texts);
+        self.spell_tied_characters(&case, &model, &mut texts);
         let reader = Reader { prover: self, case: &case, model, texts };
         let argument = |(at, sort): (usize, &SortId)| reader.value(self.terms.apply(Op::Param(at), &[]), *sort);
         Search::Perhaps(self.params.iter().enumerate().filter(|_| wants_input).map(argument).collect())
@@ -172,6 +173,30 @@ impl Prover<'_> {
             found => found,
         };
         found.map(|text| text.map(Text::from)).map_err(drop)
+    }
+
+    /// The digits of a numeral are tied to each other, so only the model as a whole says what each must be.
+    fn spell_tied_characters(&self, case: &Case, model: &Model, texts: &mut FxHashMap<Term, Text>) {
+        let terms = self.terms;
+        let is_tied = |code: &Lin| {
+            case.theory.facts.iter().any(|fact| {
+                let (mut has_it, mut has_other) = (false, false);
+                fact.each_symbol(&mut |symbol| {
+                    *if code.coefficient(symbol) != 0 { &mut has_it } else { &mut has_other } = true
+                });
+                has_it && has_other
+            })
+        };
+        for (term, code) in case.theory.values.iter().filter(|(term, _)| terms.node(**term).op == Op::Code) {
+            let character = terms.node(terms.node(*term).args[0]);
+            if let (Op::Element, &[subject, index]) = (&character.op, &character.args[..])
+                && let Some((text, at)) = texts.get_mut(&subject).zip(terms.as_number(index))
+                && (0.0..text.len() as f64).contains(&at)
+                && is_tied(code)
+            {
+                Rc::make_mut(text)[at as usize] = model.value(code) as u16;
+            }
+        }
     }
 
     /// Makes strings equal or different where the case says so.

@@ -12,8 +12,9 @@ const FEWEST_PARTS: usize = 12;
 /// Such a loop ends on the one side just where it ends on the other.
 pub fn without_shared_loops(terms: &Terms, forms: [&SymbolicSummary; 2]) -> Option<([SymbolicSummary; 2], Vec<Term>)> {
     let ([mut mine, mut theirs], mut ended) = (forms.map(Clone::clone), Vec::new());
-    let mut names = Substitution::default();
-    let mut own: Vec<Option<&Loop>> = symbolic::loops(&forms[0].steps).map(Some).collect();
+    [&mut mine, &mut theirs].into_iter().for_each(|form| form.assume_loops_ended(terms));
+    let (mut names, steps) = (Substitution::default(), mine.steps.clone());
+    let mut own: Vec<Option<&Loop>> = symbolic::loops(&steps).map(Some).collect();
     theirs.steps.retain(|step| {
         let Step::Loop(other) = step else { return true };
         let twin = own.iter_mut().find_map(|it| Some((matched(terms, [(*it)?, other], &names)?, it.take()?)));

@@ -326,19 +326,20 @@ impl<'t> Theory<'t> {
                     self.facts.push(Fact::any([one.below(1), other.below(0), result.at_least(other)]));
                 }
             }
-            Op::Arithmetic(BinaryOp::Mod) | Op::Remainder => {
-                let below = vec![result.at_least(0), result.below(second), result.at_most(first)];
-                self.facts.push(Fact::either([below, vec![first.below(0)], vec![second.at_most(0)]]));
-                let above = vec![result.at_most(0), result.above(-second.clone()), result.at_least(first)];
-                self.facts.push(Fact::either([above, vec![first.at_least(0)], vec![second.at_most(0)]]));
-                // An index that wraps around is seldom more than two lengths out.
-                for turns in (0..3).filter(|_| second.as_constant().is_none()) {
-                    let rest = first - &(second * turns);
-                    self.facts.push(Fact::any([rest.below(0), rest.at_least(second), result.equals(&rest)]));
-                }
-            }
+            Op::Arithmetic(BinaryOp::Mod) | Op::Remainder => self.bound_remainder(first, second, result),
             _ => {}
         }
+    }
+
+    fn bound_remainder(&mut self, top: &Lin, divisor: &Lin, result: &Lin) {
+        // An index that wraps around is seldom more than two lengths out.
+        if divisor.as_constant().is_none() && self.proves(&top.at_least(0)) && self.proves(&top.below(divisor * 3)) {
+            let turns = Fact::any((0..3).map(|turns| result.equals(top - &(divisor * turns))));
+            return self.facts.extend([result.at_least(0), result.below(divisor), turns]);
+        }
+        let below = vec![top.at_least(0), result.at_least(0), result.below(divisor), result.at_most(top)];
+        let above = vec![top.below(0), result.at_most(0), result.above(-divisor.clone()), result.at_least(top)];
+        self.facts.push(Fact::either([below, above, vec![divisor.at_most(0)]]));
     }
 
     /// Operands that are not spelt alike are put to the solver only if they are equal in `model`.

@@ -164,6 +164,19 @@ impl SymbolicSummary {
         }
     }
 
+    /// Takes out of later steps the condition that an earlier loop has ended, which always holds there.
+    pub fn assume_loops_ended(&mut self, terms: &Terms) {
+        let mut ended = Substitution::default();
+        for step in &mut self.steps {
+            each_term(std::slice::from_mut(step), &mut |term| *term = terms.substitute(*term, &mut ended.clone()));
+            if let Step::Loop(Loop { guard: Term::TRUE, continues, .. }) = *step
+                && terms.node(continues).has_state
+            {
+                ended.extend([(continues, Term::FALSE), (terms.not(continues), Term::TRUE)]);
+            }
+        }
+    }
+
     /// What could not be reduced, in the order in which it was met.
     pub fn obstacles(&self) -> impl Iterator<Item = (Span, &Obstacle)> {
         self.exits.iter().filter_map(|exit| Some((exit.span, exit.obstacle()?)))

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
+use super::evaluate::Evaluator;
 use super::term::{Column, Finding, Op, Terms};
 use crate::base::js_value::{self, Data, order};
 use crate::builtins::{self, Builtin, Evaluated, Member as M, Owner};
@@ -108,6 +109,11 @@ impl Terms {
             }
             (Op::Without, [Data::Array(items), Data::Number(at)]) => {
                 array([items.get(..index(*at)?)?, items.get(index(*at)? + 1..)?].concat())?
+            }
+            (Op::Sorted(order), [Data::Array(items)]) => {
+                let compare =
+                    |left: &Data, right: &Data| Evaluator::new(self, &[left.clone(), right.clone()]).value(*order);
+                array(builtins::sorted(items, |left, right| Some(compare(left, right)?.to_number()))?)?
             }
             (Op::Listed(Column::Both), [entries]) => entries.clone(),
             (Op::Listed(column), [Data::Array(entries)]) => array(

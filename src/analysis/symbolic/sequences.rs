@@ -35,6 +35,15 @@ impl Terms {
                 pairs[position()?] = self.apply(Op::Array, &[self.column(pairs[position()?], 0), args[2]]);
                 self.apply(Op::Array, &pairs)
             }
+            (Op::Rebind, Op::Push) => {
+                let (before, last) = (node.args[0], node.args[1]);
+                let changed = self.apply(Op::Push, &[before, self.apply(Op::Array, &[self.column(last, 0), args[2]])]);
+                let kept = self.apply(Op::Push, &[self.apply(Op::Rebind, &[before, args[1], args[2]]), last]);
+                self.choose(self.identical(args[1], self.length(before)), changed, kept)
+            }
+            (Op::Rebind, Op::Rebind) if args[1] == node.args[1] => {
+                self.apply(Op::Rebind, &[node.args[0], args[1], args[2]])
+            }
             (Op::Length, Op::Listed(_) | Op::Rebind) => self.length(node.args[0]),
             (Op::Length, Op::View(_)) if let Op::Sorted(_) = self.node(node.args[0]).op => {
                 self.length(self.node(node.args[0]).args[0])
@@ -82,19 +91,19 @@ impl Terms {
         })
     }
 
-    /// `list.slice(from)`, for a whole `from` that is not negative.
+    /// `list.slice(from)`, for a whole `from`.
     fn simplify_suffix(&self, op: &Op, args: &[Term]) -> Option<Term> {
         let node = self.node(args[0]);
-        let is_count = |term: Term| self.kind(term).is_integer() && self.kind(term).range.low >= 0.0;
         let &[whole, from] = &node.args[..] else { return None };
-        (node.op == SLICE && self.kind(whole).kinds == kinds::ARRAY && is_count(from)).then_some(())?;
-        Some(match (op, args) {
-            (Op::Length, _) => {
-                let length = self.length(whole);
-                self.choose(self.less(length, from), self.number(0.0), self.arithmetic(BinaryOp::Sub, length, from))
-            }
-            (Op::Element, &[_, at]) if self.kind(at).kinds == kinds::NUMBER => {
-                self.apply(Op::Element, &[whole, self.arithmetic(BinaryOp::Add, from, at)])
+        let is_list = node.op == SLICE && self.kind(whole).kinds == kinds::ARRAY;
+        (matches!(op, Op::Length | Op::Element) && is_list && self.kind(from).is_integer()).then_some(())?;
+        let (length, zero) = (self.length(whole), self.number(0.0));
+        let from_end = self.arithmetic(BinaryOp::Add, length, from);
+        let start = self.choose(self.less(from, zero), self.choose(self.less(from_end, zero), zero, from_end), from);
+        Some(match args {
+            [_] => self.choose(self.less(length, start), zero, self.arithmetic(BinaryOp::Sub, length, start)),
+            &[_, at] if self.kind(at).kinds == kinds::NUMBER => {
+                self.apply(Op::Element, &[whole, self.arithmetic(BinaryOp::Add, start, at)])
             }
             _ => return None,
         })

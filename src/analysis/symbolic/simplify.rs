@@ -127,7 +127,7 @@ impl Terms {
             (Op::Length, Op::Store | Op::Call(Builtin::Method(Owner::Array, M::ToReversed))) => {
                 self.length(node.args[0])
             }
-            (Op::Length, Op::Call(Builtin::Method(_, M::Slice)))
+            (Op::Length, Op::Call(Builtin::Method(Owner::String, M::Slice)))
                 if let [whole, from] = node.args[..]
                     && self.as_number(from).is_some_and(|from| from > 0.0 && from.fract() == 0.0) =>
             {
@@ -182,6 +182,8 @@ impl Terms {
         let (first, second) = (self.kind(left), self.kind(right));
         let is_ordered = first.is_ordered() && second.is_ordered();
         let is_nan = |kind: super::Type| !kind.may_be(!(kinds::NUMBER | kinds::UNDEFINED)) && kind.range.is_empty();
+        let is_text_with_number =
+            matches!((first.kinds, second.kinds), (kinds::STRING, kinds::NUMBER) | (kinds::NUMBER, kinds::STRING));
         let as_code = |term: Term| {
             (self.is_character(term) || self.as_text(term).is_some_and(|text| text.len() == 1)).then(|| self.code(term))
         };
@@ -192,7 +194,7 @@ impl Terms {
         }
         Some(match op {
             Op::Less | Op::AtMost if is_nan(first) || is_nan(second) => Term::FALSE,
-            Op::Less | Op::AtMost if first.is_bool() || second.is_bool() => {
+            Op::Less | Op::AtMost if first.is_bool() || second.is_bool() || is_text_with_number => {
                 self.apply(op.clone(), &[self.apply(Op::ToNumber, &[left]), self.apply(Op::ToNumber, &[right])])
             }
             Op::Less if is_ordered && first.range.high < second.range.low => Term::TRUE,

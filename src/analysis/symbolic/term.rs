@@ -106,7 +106,7 @@ pub enum Op {
     Without,
     /// What iterating over an array of pairs yields.
     Listed(Column),
-    /// An array as sorted by a comparator, which is a term of two elements and of nothing else.
+    /// An array as sorted by a comparator, which is a term whose two parameters are elements.
     Sorted(Term),
     /// The value of a term, of which a proof knows no more than its type.
     Opaque(Term),

@@ -5,6 +5,7 @@
 
 use super::Behaviour;
 use super::fault_localization::{MOST_SAMPLES, Repairs, WorksAlone};
+use super::stepping::Stage;
 use super::trial::{Failure, FailureKind, Trial};
 use crate::analysis::repair::Repair;
 use crate::analysis::symbolic::Patch;
@@ -36,12 +37,12 @@ impl Behaviour<'_> {
         };
         let exit = trial.exit.filter(|exit| cx.is_own(*exit)).unwrap_or(cx.entry);
         let mend = || {
-            self.stepping.begin_stage();
+            self.stepping.begin(Stage::Repairs);
             let repair = self.repair(id, trial, all, works_alone, repairs);
-            self.stepping.begin_stage();
+            self.stepping.begin(Stage::Locating);
             repair
         };
-        self.stepping.begin_stage();
+        self.stepping.begin(Stage::Locating);
         let check = &spec.constraints[id.constraint].checks[id.check];
         let is_sentinel = matches!(&trial.outcome, Folded::Returns(Data::Null | Data::Undefined | Data::Number(-1.0)))
             && super::forbids_sentinels(check);

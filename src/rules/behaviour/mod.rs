@@ -26,7 +26,7 @@ use rustc_hash::FxHashMap;
 
 use self::oracle::Oracle;
 use self::proofs::Proofs;
-use self::stepping::Stepping;
+use self::stepping::{Stage, Stepping};
 use self::trial::{Subject, Trial};
 use super::context::RuleContext;
 use super::{Cause, CheckResult};
@@ -36,7 +36,7 @@ use crate::analysis::samples::{Sampler, simpler};
 use crate::analysis::symbolic::evaluate::Folded;
 use crate::analysis::symbolic::sorts::SortId;
 use crate::analysis::symbolic::term::{Op, Term, Terms};
-use crate::analysis::symbolic::{self, Outcome, Patch, Reduction, SymbolicExecutor, SymbolicSummary};
+use crate::analysis::symbolic::{self, Exit, Obstacle, Outcome, Patch, Reduction, SymbolicExecutor, SymbolicSummary};
 use crate::base::check_result::Status;
 use crate::base::js_value::Data;
 use crate::frontend::ir::ExprId;
@@ -47,6 +47,8 @@ const SAMPLES: usize = 240;
 /// Samples stop being folded after this many iterations in all.
 const MOST_ITERATIONS: u32 = 30_000;
 const MOST_SHRINKS: usize = 300;
+/// A form that takes more steps than this is not built again for each change that is tried.
+const COSTLY_FORM: u32 = 2500;
 const MOST_VISITS: usize = 6;
 
 /// Whether a result such as -1 or null that breaks the check is reported as a sentinel.
@@ -114,6 +116,8 @@ struct Behaviour<'a> {
     conditions: OnceCell<Vec<Option<Rc<SymbolicSummary>>>>,
     subject: Subject<'a>,
     stepping: Stepping,
+    /// Whether a changed candidate is only followed on single inputs, as a form of it is of no use or costs too much.
+    steps_when_changed: bool,
     visited: Vec<ExprId>,
     reference: Option<SymbolicSummary>,
     requires: Option<SymbolicSummary>,
@@ -136,7 +140,8 @@ impl<'a> Behaviour<'a> {
         reference.iter_mut().filter(|_| oracle.spec.signed_zero).for_each(|form| form.doubt_negative_zeros(terms));
         let mut executor = load(cx, oracle, terms, access, None);
         executor.folds_recursion = folds_recursion;
-        let (subject, visited) = reduce(cx, oracle, terms, access, executor, &args);
+        let (subject, visited, steps) = reduce(cx, oracle, terms, access, executor, &args);
+        let steps_when_changed = steps > COSTLY_FORM && !symbolic::all_loops(&subject.form.steps).is_empty();
         let (stepping, searches, result_sorts) = Default::default();
         Self {
             cx,
@@ -154,6 +159,7 @@ impl<'a> Behaviour<'a> {
             searches,
             result_sorts,
             stepping,
+            steps_when_changed,
         }
     }
 
@@ -163,6 +169,12 @@ impl<'a> Behaviour<'a> {
         'a: 'p,
     {
         let executor = load(self.cx, self.oracle, self.terms, self.access, Some(patch));
+        if self.steps_when_changed {
+            let outcome = Outcome::Unknown(Obstacle::new(Cause::AnalysisLimit, "a changed candidate"));
+            let mut form = SymbolicSummary::default();
+            form.exits.push(Exit { guard: Term::TRUE, outcome, span: self.cx.entry });
+            return Subject::new(executor, form, Term::UNDEFINED);
+        }
         reduce(self.cx, self.oracle, self.terms, self.access, executor, &self.args).0
     }
 
@@ -215,7 +227,15 @@ impl<'a> Behaviour<'a> {
             iterations += trial.as_ref().map_or(0, |trial| trial.iterations);
             (iterations < MOST_ITERATIONS).then_some(trial)
         };
-        samples.iter().filter(|args| self.is_admitted(args)).map_while(affordable).flatten().collect()
+        // Runs that are followed step by step are spread over all the samples, from the plainest to the most varied.
+        self.stepping.begin(Stage::Samples);
+        let is_due = |at: usize| {
+            self.stepping.left() as usize >= Stage::Samples as usize * (samples.len() - 1 - at) * 3 / 4 / samples.len()
+        };
+        let due = samples.iter().enumerate().filter(|(at, args)| is_due(*at) && self.is_admitted(args));
+        let trials = due.map(|(_, args)| args).map_while(affordable).flatten().collect();
+        self.stepping.begin(Stage::Locating);
+        trials
     }
 
     /// Looks for inputs that break the checks, and for proofs of the others.
@@ -240,11 +260,15 @@ impl<'a> Behaviour<'a> {
     fn visit_beyond_obstacles(&mut self, trials: &[Trial]) {
         let mut visited: indexmap::IndexSet<ExprId> = self.visited.iter().copied().collect();
         let failing = trials.iter().rev().filter(|trial| trial.obstacle.is_some() && !trial.failures.is_empty());
-        self.stepping.begin_stage();
+        self.stepping.begin(Stage::Locating);
         visited.extend(
             failing.take(MOST_VISITS).flat_map(|trial| self.step_candidate(&self.subject, &trial.args).visited),
         );
         self.visited = visited.into_iter().collect();
+        self.steps_when_changed |= trials.iter().any(|trial| trial.obstacle.is_some() && !trial.failures.is_empty());
+        // Only a form shows which elements are read.
+        self.steps_when_changed &=
+            blame::checks(self.oracle.spec).all(|(_, check)| check.is_behavioural() || !concerns(check));
     }
 
     /// The same as [`Self::decide`], for inputs that the spec may not mean, and that therefore refute nothing.
@@ -287,11 +311,12 @@ impl<'a> Behaviour<'a> {
             .collect();
         let works_alone = |guard: GuardId| !fails_alone.contains(&guard);
         if !fails_alone.is_empty() {
-            // Those that fail go first, in case the steps run out.
-            if trials.iter().any(|trial| trial.obstacle.is_some()) {
-                trials.sort_by_key(|trial| trial.failures.is_empty());
-            }
-            trials = trials.iter().filter_map(|trial| self.retrial(&self.subject, trial, &works_alone)).collect();
+            self.stepping.begin(Stage::Repairs);
+            let is_settled = |trial: &Trial| trial.obstacle.is_some() && trial.failures.is_empty();
+            let again = |trial: Trial| {
+                if is_settled(&trial) { Some(trial) } else { self.retrial(&self.subject, &trial, &works_alone) }
+            };
+            trials = trials.into_iter().filter_map(again).collect();
         }
         let mut repairs = fault_localization::Repairs::default();
         let decide = |(id, _): (CheckId, &Check)| {
@@ -321,7 +346,7 @@ impl<'a> Behaviour<'a> {
 
     fn shrink(&self, trial: &Trial, id: CheckId, works_alone: &dyn Fn(GuardId) -> bool) -> Option<Trial> {
         let (mut best, mut tries) = (None::<Trial>, 0);
-        self.stepping.begin_stage();
+        self.stepping.begin(Stage::Shrinking);
         let is_alike = |other: &Trial| {
             std::mem::discriminant(&other.outcome) == std::mem::discriminant(&trial.outcome) && other.breaks(id)
         };
@@ -358,7 +383,7 @@ fn load<'p>(
     SymbolicExecutor::load_for(cx.program, &units, called.collect(), terms, patch)
 }
 
-/// The candidate's form, and the expressions that it evaluates.
+/// The candidate's form, the expressions that it evaluates, and the steps that this takes.
 fn reduce<'p>(
     cx: &RuleContext,
     oracle: &Oracle,
@@ -366,11 +391,11 @@ fn reduce<'p>(
     access: &Access,
     executor: SymbolicExecutor<'p>,
     args: &[Term],
-) -> (Subject<'p>, Vec<ExprId>) {
-    let Reduction { mut form, visited, .. } = executor.call(access, oracle.linked.driver, args, cx.entry);
+) -> (Subject<'p>, Vec<ExprId>, u32) {
+    let Reduction { mut form, visited, steps, .. } = executor.call(access, oracle.linked.driver, args, cx.entry);
     expected::doubt_the_untracked(&mut form, oracle.spec, terms);
     let value = form.summary(terms).value;
-    (Subject::new(executor, form, value), visited)
+    (Subject::new(executor, form, value), visited, steps)
 }
 
 /// The simplest input that breaks a check.

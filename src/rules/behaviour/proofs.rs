@@ -82,7 +82,14 @@ impl Behaviour<'_> {
             if !is_wanted(id) || trials.iter().any(|trial| trial.breaks(id)) {
                 continue;
             }
-            let has_loops = |form: &SymbolicSummary| symbolic::loops(&form.steps).next().is_some();
+            let is_reference_lost = self.reference.as_ref().is_some_and(|it| it.obstacles().next().is_some())
+                && trials.iter().any(|trial| trial.is_reference_stepped);
+            if is_reference_lost
+                && matches!(check, Check::MatchesReference(_))
+                && self.reference.iter().chain([form]).any(has_loops)
+            {
+                continue;
+            }
             let proof = match check {
                 Check::Covers(_) | Check::Rules(_) if spec.driver.is_some() => None,
                 Check::Covers(param) => {
@@ -151,7 +158,6 @@ impl Behaviour<'_> {
         was_too_hard: bool,
     ) -> Option<&'static str> {
         let (terms, form, prover) = (self.terms, &self.subject.form, Prover::new(self.terms, self.params));
-        let has_loops = |form: &SymbolicSummary| symbolic::loops(&form.steps).next().is_some();
         match check {
             Check::MatchesReference(when) => {
                 let forms = [form, self.reference.as_ref()?];
@@ -177,6 +183,10 @@ impl Behaviour<'_> {
             _ => None,
         }
     }
+}
+
+fn has_loops(form: &SymbolicSummary) -> bool {
+    symbolic::loops(&form.steps).next().is_some()
 }
 
 /// What a proof by cases has shown.

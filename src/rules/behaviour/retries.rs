@@ -52,7 +52,8 @@ impl Behaviour<'_> {
     /// Takes apart the small numbers that count a loop's steps, or that are part of a power.
     fn case_by_case(&self, mut open: Vec<CheckId>) -> FxHashMap<CheckId, CheckResult> {
         let (terms, mut decisions) = (self.terms, FxHashMap::default());
-        if open.is_empty() {
+        // The depth of a recursion is checked against the declared ranges, which the cases no longer have.
+        if open.is_empty() || all_loops(&self.subject.form.steps).iter().any(|found| found.is_recursion) {
             return decisions;
         }
         let tests = self.forms().flat_map(|form| all_loops(&form.steps)).map(|found| found.continues);

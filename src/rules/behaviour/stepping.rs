@@ -11,18 +11,31 @@ use crate::analysis::symbolic::evaluate::{self, Evaluator, Folded};
 use crate::base::js_value::Data;
 use crate::frontend::ir::{ExprId, Span};
 
-/// The expressions that one run may evaluate, and that the runs of one stage of the search may.
-const MOST_STEPS: u32 = 40_000;
-const MOST_STEPS_IN_STAGE: u32 = 160_000;
+/// The expressions that one run may evaluate, and that all the runs of one candidate may.
+const MOST_STEPS: u32 = 30_000;
+const MOST_STEPS_IN_ALL: u32 = 400_000;
 /// What a run costs before its first step, and what it costs more if it comes to nothing.
 const START: u32 = 40;
 const MISS: u32 = 600;
 /// The iterations that a fold on a long input may take. Each beyond the usual limit counts as a step.
 const LONG_FUEL: u32 = 60_000;
 
+/// A part of the search, with the expressions that its runs may evaluate.
+#[derive(Clone, Copy)]
+pub enum Stage {
+    Samples = 40_000,
+    MoreInputs = 50_000,
+    LongInputs = 100_000,
+    Shrinking = 12_000,
+    Repairs = 80_000,
+    Locating = 25_000,
+}
+
 #[derive(Default)]
 pub struct Stepping {
     spent: Cell<u32>,
+    /// Where the current stage ends.
+    limit: Cell<u32>,
     /// Whether folds may take as long as long inputs need.
     pub is_patient: Cell<bool>,
     /// What the spec's own code has given, by that code and its arguments.
@@ -30,12 +43,16 @@ pub struct Stepping {
 }
 
 impl Stepping {
-    pub fn begin_stage(&self) {
-        self.spent.set(0);
+    pub fn begin(&self, stage: Stage) {
+        self.limit.set(MOST_STEPS_IN_ALL.min(self.spent.get().saturating_add(stage as u32)));
+    }
+
+    pub fn left(&self) -> u32 {
+        self.limit.get().saturating_sub(self.spent.get())
     }
 
     pub fn is_spent(&self) -> bool {
-        self.spent.get() >= MOST_STEPS_IN_STAGE
+        self.left() == 0
     }
 
     pub fn charge(&self, steps: u32) {

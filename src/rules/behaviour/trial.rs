@@ -23,6 +23,8 @@ pub struct Trial {
     pub exit: Option<Span>,
     /// Where the form gives out on this input. The outcome then comes from following the code step by step.
     pub obstacle: Option<Span>,
+    /// The same has happened to the reference's form.
+    pub is_reference_stepped: bool,
     pub failures: Vec<Failure>,
     /// The checks on results that fail too, where the blame lies elsewhere.
     pub masked: Vec<CheckId>,
@@ -174,6 +176,7 @@ impl Behaviour<'_> {
             outcome,
             exit,
             obstacle,
+            is_reference_stepped: false,
             failures,
             masked,
             agrees,
@@ -193,6 +196,7 @@ impl Behaviour<'_> {
         }
         let reference = self.reference.as_ref().map(|reference| fold.outcome(reference));
         let is_reference_stepped = matches!(reference, Some(Folded::Stuck)) && !fold.is_spent();
+        trial.is_reference_stepped = is_reference_stepped;
         let reference = if is_reference_stepped { Some(self.step_reference(args)) } else { reference };
         if matches!(reference, Some(Folded::Diverges)) {
             return Some(trial);
@@ -261,7 +265,8 @@ impl Behaviour<'_> {
         for (id, check) in blame::checks(spec) {
             let (holds, expected) = match (check, &trial.outcome) {
                 (Check::MatchesReference(when), _) => {
-                    let holds = applies(when).and_then(|applies| if applies { agrees } else { Some(true) });
+                    let applied = || applies(when).and_then(|applies| if applies { agrees } else { Some(true) });
+                    let holds = agrees.filter(|agrees| *agrees).or_else(applied);
                     (holds, (holds == Some(false)).then(reference_text).flatten())
                 }
                 (Check::Guards(_) | Check::Order(_) | Check::Otherwise(_), _) => continue,

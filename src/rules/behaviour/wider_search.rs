@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use super::Behaviour;
+use super::stepping::Stage;
 use super::trial::Trial;
 use crate::base::js_value::{Data, text};
 use crate::frontend::ir::{Kind, Literal};
@@ -15,7 +16,7 @@ const MOST_HINTS: usize = 48;
 /// The inputs that are varied, and the variants of each kind for each of them.
 const MOST_BASES: usize = 4;
 const MOST_VARIANTS: usize = 80;
-const DRAWS: usize = 80;
+const DRAWS: usize = 60;
 const LONG_LISTS: usize = 8;
 
 impl Behaviour<'_> {
@@ -35,16 +36,19 @@ impl Behaviour<'_> {
             inputs.extend(generator.near_misses(base, MOST_VARIANTS));
             inputs.extend(generator.boundaries(base, MOST_VARIANTS / 2));
         }
-        inputs.extend((0..DRAWS).map(|_| generator.draw()));
-        let mut attempt = |inputs: Vec<Args>| {
-            self.stepping.begin_stage();
+        for _ in 0..DRAWS {
+            let drawn = generator.draw();
+            inputs.extend([generator.mutate(&drawn), drawn]);
+        }
+        let mut attempt = |inputs: Vec<Args>, stage: Stage| {
+            self.stepping.begin(stage);
             let before = found.len();
             for args in inputs.iter().filter_map(|args| args.iter().map(data_of).collect::<Option<Vec<Data>>>()) {
                 if open.is_empty() || self.stepping.is_spent() {
                     break;
                 }
                 let trial = self.is_admitted(&args).then(|| self.trial(&self.subject, &args, &|_| true)).flatten();
-                self.stepping.charge(trial.as_ref().map_or(0, |trial| 4 * trial.iterations));
+                self.stepping.charge(trial.as_ref().map_or(0, |trial| trial.iterations));
                 if let Some(trial) = trial.filter(|trial| open.iter().any(|id| trial.breaks(*id))) {
                     open.retain(|id| !trial.breaks(*id));
                     found.push(trial);
@@ -52,12 +56,13 @@ impl Behaviour<'_> {
             }
             found.len() > before
         };
-        attempt(inputs);
+        attempt(inputs, Stage::MoreInputs);
         let mut long: Vec<Args> = (0..LONG_LISTS).map_while(|turn| generator.long_and_extreme(turn)).collect();
         if !long.is_empty() {
-            long.extend(generator.far_repeat());
+            // The longest come first, as the steps may run out.
+            long.splice(..0, generator.far_repeat());
             self.stepping.is_patient.set(true);
-            self.stepping.is_patient.set(attempt(long));
+            self.stepping.is_patient.set(attempt(long, Stage::LongInputs));
         }
         found
     }

@@ -55,7 +55,11 @@ impl SymbolicExecutor<'_> {
             let (function, args) = (self.eval(callee), arguments(self));
             return self.call_last(function, Term::UNDEFINED, &args, position, span);
         };
-        let receiver = self.eval(object);
+        // Nothing runs between a call and a `then` on its result, if the callbacks are written in place.
+        let is_chained = self.is_awaited(position)
+            && self.program.key_name(key).is_some_and(|name| matches!(name.parse(), Ok(M::Then | M::Catch)))
+            && args.iter().all(|arg| !arg.spread && matches!(self.program[arg.value].kind, Kind::Function(_)));
+        let receiver = if is_chained { self.eval_at(object, Position::Awaited) } else { self.eval(object) };
         if self.program.is_super_call(id) {
             let args = arguments(self);
             return self.call_super(object, receiver, &args, span);
@@ -64,6 +68,17 @@ impl SymbolicExecutor<'_> {
         let name = self.terms.as_text(key).map(|name| String::from_utf16_lossy(&name)).unwrap_or_default();
         self.each_arm(receiver, span, &|this, receiver| {
             this.require_present(receiver, span);
+            if name.parse() == Ok(M::ToString)
+                && args.is_empty()
+                && let Some(number) = this.big(receiver)
+            {
+                return this.terms.string(&number.to_string());
+            }
+            if is_chained && matches!(this.object(receiver), Some((_, Object::Promise { .. }))) {
+                let callbacks = arguments(this);
+                let skipped = &[Term::UNDEFINED][..usize::from(name.parse() == Ok(M::Catch))];
+                return this.chained(receiver, &[skipped, &callbacks].concat(), span);
+            }
             if name.parse() == Ok(M::Next) && matches!(this.object(receiver), Some((_, Object::Cursor { .. }))) {
                 arguments(this);
                 return this.next_item(receiver, span);
@@ -129,8 +144,7 @@ impl SymbolicExecutor<'_> {
         }
         let is_tail = position == Position::Returned && !self.is_stepping && frame.closure == function;
         let Some(own) = frame.function.filter(|own| is_tail && self.can_loop(*own)) else {
-            self.is_call_awaited = frame.is_awaited
-                && (position == Position::Awaited || (position == Position::Returned && frame.finalizers == 0));
+            self.is_call_awaited = self.is_awaited(position);
             return self.call_value(function, receiver, args, span);
         };
         if frame.loops_on_tail_calls {

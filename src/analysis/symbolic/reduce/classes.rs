@@ -292,7 +292,19 @@ impl SymbolicExecutor<'_> {
         let (_, Object::Closure { function, .. }) = self.object(class)? else { return None };
         let code = &self.program[function];
         let is_kept = self.terms.apply(Op::Has(text("name")), &[self.contents(class)]) == Term::FALSE;
-        let is_declared = !code.name.is_empty() && self.program.text(code.name_span) == &*code.name;
-        (code.is_class && is_kept && is_declared).then(|| self.terms.string(&code.name))
+        // The reduction also names a class after the property or the variable that it is put in.
+        let (name, whole) = (code.name_span.range, code.span.range);
+        let words = |start: u32, end: u32| self.program.text(code.span.between(start.min(end), end)).split_whitespace();
+        let is_declared = match name.end <= whole.start {
+            false => words(whole.start, name.start).last() == Some("class"),
+            true => {
+                let mut header = words(whole.start, whole.end).skip(1);
+                words(name.end, whole.start).eq(["="])
+                    && words(0, name.start).next_back().is_some_and(|it| ["const", "let", "var"].contains(&it))
+                    && header.next().is_some_and(|it| it == "extends" || it.starts_with('{'))
+            }
+        };
+        let is_written = !code.name.is_empty() && self.program.text(code.name_span) == &*code.name;
+        (code.is_class && is_kept && is_written && is_declared).then(|| self.terms.string(&code.name))
     }
 }

@@ -11,6 +11,9 @@ impl SymbolicExecutor<'_> {
     }
 
     pub(super) fn truth(&mut self, value: Term, span: Span) -> Term {
+        if let Some(number) = self.big(value) {
+            return Term(u32::from(number != 0));
+        }
         self.require_seen(value, span);
         self.terms.truthy(value)
     }
@@ -42,7 +45,7 @@ impl SymbolicExecutor<'_> {
                 Literal::Bool(truth) => Term(u32::from(*truth)),
                 Literal::Number(number) => terms.number(*number),
                 Literal::String(text) => terms.string(text),
-                Literal::BigInt(_) => self.unknown("a BigInt", span),
+                Literal::BigInt(rounded) => self.big_literal(*rounded, span),
             },
             Kind::Regex { pattern, flags } => match self.patch {
                 Some(Patch::Flags(patched, other)) if *patched == id => {
@@ -87,7 +90,7 @@ impl SymbolicExecutor<'_> {
             }
             Kind::Unary(op, operand) => {
                 let operand = self.eval(*operand);
-                self.unary(*op, operand, span)
+                self.big_unary(*op, operand).unwrap_or_else(|| self.unary(*op, operand, span))
             }
             Kind::Binary(BinaryOp::In, key, object) if let Some(name) = program.private_name(*key) => {
                 let object = self.eval(*object);
@@ -105,10 +108,12 @@ impl SymbolicExecutor<'_> {
                 let goes_on = match op {
                     BinaryOp::LogicalAnd => self.truth(left, span),
                     BinaryOp::LogicalOr => terms.not(self.truth(left, span)),
+                    BinaryOp::NullishCoalescing if self.big(left).is_some() => Term::FALSE,
                     BinaryOp::NullishCoalescing => self.unary(UnaryOp::IsNullish, left, span),
                     _ => {
-                        let right = self.eval(*right);
-                        return self.binary(op, left, right, span);
+                        let value = self.eval(*right);
+                        let big = self.big_binary(op, [left, value], *right);
+                        return big.unwrap_or_else(|| self.binary(op, left, value, span));
                     }
                 };
                 self.either(goes_on, |this| this.eval(*right), |_| left)

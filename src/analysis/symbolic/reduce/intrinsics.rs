@@ -14,10 +14,10 @@ pub(super) fn is_constructor(class: Owner) -> bool {
 }
 
 pub(super) fn is_function(builtin: Builtin) -> bool {
-    use Owner::{IsFinite, IsNaN, ParseFloat, ParseInt, Promise};
+    use Owner::{BigInt, IsFinite, IsNaN, ParseFloat, ParseInt, Promise};
     match builtin {
         Builtin::Global(owner) => {
-            is_constructor(owner) || matches!(owner, IsFinite | IsNaN | ParseFloat | ParseInt | Promise)
+            is_constructor(owner) || matches!(owner, BigInt | IsFinite | IsNaN | ParseFloat | ParseInt | Promise)
         }
         Builtin::Prototype(_) => false,
         Builtin::Static(..) | Builtin::Method(..) => true,

@@ -12,7 +12,8 @@ impl SymbolicExecutor<'_> {
     pub(super) fn call_builtin(&mut self, builtin: Builtin, receiver: Term, args: &[Term], span: Span) -> Term {
         self.each_arm(receiver, span, &|this, receiver| {
             let result = this
-                .numeric_function(builtin, args, span)
+                .big_function(builtin, argument(args, 0), span)
+                .or_else(|| this.numeric_function(builtin, args, span))
                 .or_else(|| this.object_function(builtin, receiver, args, span))
                 .or_else(|| this.host_function(builtin, args, span))
                 .or_else(|| this.method(builtin, receiver, args, span))

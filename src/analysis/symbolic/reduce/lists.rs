@@ -26,8 +26,19 @@ impl SymbolicExecutor<'_> {
         let contents = self.contents(sequence);
         if self.terms.kind(contents).kinds == kinds::STRING {
             self.terms.apply(Op::Call(Builtin::Method(Owner::String, M::Split)), &[contents, self.terms.string("")])
+        } else if let Some(items) = self.is_stepping.then(|| self.elements(contents)).flatten() {
+            self.terms.apply(Op::Array, &items.into_iter().map(|item| self.unless_hole(item)).collect::<Vec<_>>())
         } else {
             contents
+        }
+    }
+
+    /// What reading an element gives.
+    pub(super) fn unless_hole(&self, element: Term) -> Term {
+        if self.is_stepping && matches!(self.object(element), Some((_, Object::Hole))) {
+            Term::UNDEFINED
+        } else {
+            element
         }
     }
 
@@ -68,7 +79,7 @@ impl SymbolicExecutor<'_> {
         let is_length = self.is_length(length, span);
         self.throw_if(self.terms.not(is_length), Owner::RangeError, span);
         if let Some(length) = self.terms.as_number(length).filter(|it| self.is_stepping && *it <= MOST_ELEMENTS) {
-            let hole = self.opaque("a hole in an array");
+            let hole = self.add_object(Object::Hole, None);
             return self.new_array(&vec![hole; length as usize]);
         }
         self.add_object(Object::Holes, Some(length))

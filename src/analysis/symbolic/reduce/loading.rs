@@ -97,7 +97,7 @@ impl SymbolicExecutor<'_> {
         let unknown = self.add_object(Object::Opaque(obstacle.clone()), None);
         for &id in &reach.objects {
             match self.objects[id as usize] {
-                Object::Builtin(_) | Object::Uninitialised | Object::Accessor { .. } => {}
+                Object::Builtin(_) | Object::Big(_) | Object::Uninitialised | Object::Accessor { .. } => {}
                 // A search moves its `lastIndex`.
                 Object::Regex { .. } if !reach.sets_properties && self.get(Slot::Contents(id)).is_some() => {
                     self.set(Slot::Contents(id), unknown)
@@ -129,7 +129,8 @@ impl SymbolicExecutor<'_> {
                             values.extend(self.note_uses(Node::Stmt(statement), frame, true, &mut reach));
                         }
                     }
-                    Object::Accessor { held, .. } | Object::Match(held) | Object::Promise(held) => values.push(held),
+                    Object::Accessor { held, .. } | Object::Match(held) => values.push(held),
+                    Object::Promise { value, error, .. } => values.extend([value, error]),
                     Object::Cursor { source, items, .. } => values.extend([source, items]),
                     _ => {}
                 }

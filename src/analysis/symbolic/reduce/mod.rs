@@ -1,6 +1,7 @@
 //! The walk that builds a [`SymbolicSummary`]. Paths are merged as they meet, so each value is one term with choices in it.
 
 mod accessors;
+mod big_integers;
 mod calls;
 mod classes;
 mod collections;
@@ -250,7 +251,7 @@ impl<'a> SymbolicExecutor<'a> {
         }
         for jump in std::mem::take(&mut self.jumps) {
             self.path = jump.path;
-            let is_promise = |id: &u32| matches!(self.objects[*id as usize], Object::Promise(_));
+            let is_promise = |id: &u32| matches!(self.objects[*id as usize], Object::Promise { .. });
             let waits = jump.target == Target::Return && self.refs_in(jump.value).iter().any(is_promise);
             let value = if waits { self.settled(jump.value, jump.span) } else { jump.value };
             self.jump(jump.target, value, jump.span);

@@ -35,11 +35,19 @@ pub(super) enum Object {
         before: Term,
         items: Term,
     },
-    /// A settled promise, with a record of whether it is `rejected`, and its `value`.
-    Promise(Term),
+    /// A promise that is settled, with a value or with an error.
+    Promise {
+        is_rejected: Term,
+        value: Term,
+        error: Term,
+    },
     Builtin(Builtin),
     /// An instance of this built-in class. It has more properties than its contents list.
     Error(Owner),
+    /// A constant BigInt.
+    Big(i128),
+    /// Stands for a missing element, in a run on constants.
+    Hole,
     /// `Array(n)`, whose contents are its length until it is filled.
     Holes,
     /// Stands in a record for a getter or a setter. `held` is an array of the two, and of what they may have replaced.
@@ -58,7 +66,8 @@ impl Object {
     pub fn obstacle(&self) -> Option<Obstacle> {
         let what = match self {
             Self::Opaque(obstacle) => return Some(obstacle.clone()),
-            Self::Holes => "an array with holes",
+            Self::Big(_) => "this use of a BigInt",
+            Self::Holes | Self::Hole => "an array with holes",
             Self::Accessor { .. } => "a getter or setter",
             Self::Uninitialised => "a variable that may not be initialised",
             _ => return None,
@@ -189,7 +198,7 @@ impl SymbolicExecutor<'_> {
         let unusual = if terms.has_other_sort() { kinds::OTHER | kinds::ARRAY } else { kinds::OTHER };
         self.each_arm(value, span, &|this, value| {
             const OBSTACLE: &str = "the conversion of this object";
-            if let Some((_, Object::Promise(_))) = this.object(value) {
+            if let Some((_, Object::Promise { .. })) = this.object(value) {
                 return terms.string("[object Promise]");
             }
             let Some(plain) = this.snapshot(value) else { return this.unknown(OBSTACLE, span) };

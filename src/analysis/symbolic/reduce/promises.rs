@@ -3,17 +3,10 @@
 //! An `await` is followed only where every caller is waiting too, so that nothing else can run in between. Each
 //! promise is therefore settled from the moment that it is made.
 
+use super::calls::Position;
 use super::*;
 
 impl SymbolicExecutor<'_> {
-    fn new_promise(&mut self, state: Term) -> Term {
-        self.add_object(Object::Promise(state), None)
-    }
-
-    fn state(&self, is_rejected: Term, value: Term) -> Term {
-        self.record(&[("rejected", is_rejected), ("value", value)])
-    }
-
     /// Makes a promise of what `work` gives or throws.
     pub(super) fn promise_of(&mut self, is_awaited: bool, span: Span, work: impl FnOnce(&mut Self) -> Term) -> Term {
         let mark = self.jumps.len();
@@ -24,8 +17,30 @@ impl SymbolicExecutor<'_> {
         if !is_awaited {
             self.unknown("a rejection that may go unhandled", span);
         }
-        let state = self.merge(self.state(Term::TRUE, error), fulfilled, self.state(Term::FALSE, value));
-        self.new_promise(state)
+        let is_rejected = self.merge(Term::TRUE, fulfilled, Term::FALSE);
+        self.add_object(Object::Promise { is_rejected, value, error }, None)
+    }
+
+    /// Whether all the callers wait for what a call in this position gives, before anything else runs.
+    pub(super) fn is_awaited(&self, position: Position) -> bool {
+        let frame = &self.frames[self.frame() as usize];
+        frame.is_awaited && (position == Position::Awaited || (position == Position::Returned && frame.finalizers == 0))
+    }
+
+    /// `promise.then(…callbacks)`, which is awaited.
+    pub(super) fn chained(&mut self, promise: Term, callbacks: &[Term], span: Span) -> Term {
+        self.wait_for(Term::UNDEFINED, span);
+        let Some((_, Object::Promise { is_rejected, value, error })) = self.object(promise) else {
+            return Term::UNDEFINED;
+        };
+        let pass_to = |this: &mut Self, at: usize| match library::argument(callbacks, at) {
+            Term::UNDEFINED => promise,
+            callback => {
+                this.is_call_awaited = true;
+                this.call_value(callback, Term::UNDEFINED, &[[value, error][at]], span)
+            }
+        };
+        self.promise_of(true, span, |this| this.either(is_rejected, |this| pass_to(this, 1), |this| pass_to(this, 0)))
     }
 
     /// `await value`.
@@ -48,9 +63,8 @@ impl SymbolicExecutor<'_> {
         }
         self.require_seen(value, span);
         self.each_arm(value, span, &|this, value| match this.object(value) {
-            Some((_, Object::Promise(state))) => {
-                let [is_rejected, value] = ["rejected", "value"].map(|it| terms.apply(Op::Field(text(it)), &[state]));
-                this.when(is_rejected, |this| this.jump(Target::Throw, value, span));
+            Some((_, Object::Promise { is_rejected, value, error })) => {
+                this.when(is_rejected, |this| this.jump(Target::Throw, error, span));
                 value
             }
             _ if this.may_be_thenable(value) => this.unknown("a value that may have a `then` method", span),
@@ -73,9 +87,12 @@ impl SymbolicExecutor<'_> {
     /// `Promise.resolve`, `reject` and `all`.
     pub(super) fn promise_function(&mut self, member: M, first: Term, is_awaited: bool, span: Span) -> Option<Term> {
         Some(match (member, self.object(first)) {
-            (M::Resolve, Some((_, Object::Promise(_)))) => first,
+            (M::Resolve, Some((_, Object::Promise { .. }))) => first,
             (M::Resolve, _)
-                if self.refs_in(first).iter().any(|id| matches!(self.objects[*id as usize], Object::Promise(_))) =>
+                if self
+                    .refs_in(first)
+                    .iter()
+                    .any(|id| matches!(self.objects[*id as usize], Object::Promise { .. })) =>
             {
                 return None;
             }

@@ -66,7 +66,7 @@ impl SymbolicExecutor<'_> {
             (Some((_, Object::Match(extras))), Some(name @ ("index" | "input" | "groups"))) => {
                 return terms.apply(Op::Field(text(name)), &[extras]);
             }
-            (Some((_, Object::Promise(_))), Some(name))
+            (Some((_, Object::Promise { .. })), Some(name))
                 if !is_among(&text(name), &[&INHERITED[..], &OF_PROMISES].concat()) =>
             {
                 return Term::UNDEFINED;
@@ -87,7 +87,7 @@ impl SymbolicExecutor<'_> {
                 kinds::ARRAY | kinds::STRING if name.as_deref() == Some("length") => terms.length(contents),
                 kinds::ARRAY | kinds::STRING if is_position => {
                     this.note_read(contents, Some(key), span);
-                    let element = terms.apply(Op::Element, &[contents, key]);
+                    let element = this.unless_hole(terms.apply(Op::Element, &[contents, key]));
                     terms.choose(terms.is_index(contents, key), element, Term::UNDEFINED)
                 }
                 kinds::RECORD => {

@@ -2,10 +2,8 @@
 
 use super::*;
 use crate::analysis::symbolic::sorts::Sort;
-use crate::builtins::slice_range;
+use crate::builtins::{slice_range, sorted};
 
-/// A comparator is tried on every pair of elements, so no longer array is sorted.
-const LONGEST_SORTED: usize = 24;
 /// The positions, past all the arguments, that stand for any two elements.
 const COMPARED: [usize; 2] = [usize::MAX - 1, usize::MAX];
 
@@ -104,31 +102,16 @@ impl SymbolicExecutor<'_> {
         if comparator != Term::UNDEFINED {
             self.require_callable(comparator, span);
         }
-        let known = self.elements(contents).filter(|items| items.len() <= LONGEST_SORTED);
-        known
-            .and_then(|items| self.in_order(&items, comparator, span))
-            .or_else(|| self.some_order(contents, comparator, span))
-    }
-
-    /// Engines agree on the order only if the comparator ranks the elements consistently.
-    fn in_order(&mut self, items: &[Term], comparator: Term, span: Span) -> Option<Term> {
-        let mut signs = Vec::new();
-        for (at, &left) in items.iter().enumerate() {
-            self.require_seen(left, span);
-            (!self.terms.kind(left).may_be(kinds::UNDEFINED)).then_some(())?;
-            for (other, &right) in items.iter().enumerate() {
-                let answer =
-                    if at == other { self.terms.number(0.0) } else { self.compared(comparator, [left, right], span)? };
-                signs.push(self.terms.as_number(answer)?.partial_cmp(&0.0).unwrap_or(std::cmp::Ordering::Equal));
-            }
-        }
-        let ranks: Vec<usize> =
-            signs.chunks(items.len().max(1)).map(|row| row.iter().filter(|it| it.is_gt()).count()).collect();
-        let expected = ranks.iter().flat_map(|left| ranks.iter().map(move |right| left.cmp(right)));
-        expected.eq(signs.iter().copied()).then_some(())?;
-        let mut ranked: Vec<(usize, Term)> = ranks.into_iter().zip(items.iter().copied()).collect();
-        ranked.sort_by_key(|(rank, _)| *rank);
-        Some(self.terms.apply(Op::Array, &ranked.into_iter().map(|(_, item)| item).collect::<Vec<_>>()))
+        let in_order = |this: &mut Self| {
+            let items = this.elements(contents)?;
+            items.iter().for_each(|item| this.require_seen(*item, span));
+            items.iter().all(|item| !this.terms.kind(*item).may_be(kinds::UNDEFINED)).then_some(())?;
+            let terms = this.terms;
+            let items =
+                sorted(&items, |left, right| terms.as_number(this.compared(comparator, [*left, *right], span)?))?;
+            Some(terms.apply(Op::Array, &items))
+        };
+        in_order(self).or_else(|| self.some_order(contents, comparator, span))
     }
 
     /// An input in an order that is not known, but is the same wherever the comparator is.
@@ -141,10 +124,13 @@ impl SymbolicExecutor<'_> {
         let order = self.compared(comparator, pair, span)?;
         let is_closed = |part: &Term| match terms.node(*part).op {
             Op::Param(at) => COMPARED.contains(&at),
-            Op::State(..) | Op::Sorted(_) => false,
+            Op::State(..) | Op::Ref(_) | Op::Sorted(_) => false,
             _ => true,
         };
         terms.parts([order]).iter().all(is_closed).then_some(())?;
+        let renamed =
+            (0..).zip(COMPARED).map(|(new, old)| (terms.apply(Op::Param(old), &[]), terms.apply(Op::Param(new), &[])));
+        let order = terms.substitute(order, &mut renamed.collect());
         self.note_read(contents, None, span);
         let sort = terms.derived_sort(sort, || Sort::Array { item, length, sorted: false, unique });
         Some(terms.view(terms.apply(Op::Sorted(order), &[contents]), sort))
