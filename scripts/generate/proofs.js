@@ -22,6 +22,17 @@ export const ARGUMENTS = {
     map: "new Map() ¦ new Map([[#int, #int], [#int, #int]])",
     set: "new Set() ¦ new Set([#int, #int]) ¦ new Set(#list)",
   }),
+  tables: rules({
+    focus: `const @t:table = #blank; for (const @x:int of #list) { @t[#index] = #count; #upkeep } return #reading;
+      const @t:table = #blank; for (const @x:int of #list) { if (@t[#index]) return @x; @t[@x] = #count; } return #reading;
+      const @t:table = #blank; @t[#index] = #int; #upkeep #upkeep return #reading;`,
+    blank: "{} ¦ {} ¦ Object.create(null)",
+    index: `$int ¦ $int ¦ $int ¦ #int ¦ String($int) ¦ "k" + $int ¦ #str ¦ #bool ? "constructor" : "k" + $int`,
+    count: "#int ¦ ($table[$int] ?? 0) + 1 ¦ ($table[$int] || 0) + $int",
+    upkeep: "; ¦ ; ¦ if (#bool) delete $table[#index]; ¦ $table[#index] = #count;",
+    reading: `$table[#index] ?? -1 ¦ Number(#index in $table) ¦ Number(Object.hasOwn($table, #index)) ¦ Object.keys($table).length
+      Object.values($table)[#small] ¦ Number(Object.keys($table)[0] === "1") ¦ Math.max(0, ...Object.values($table))`,
+  }),
   words: rules({
     focus: `return #word; ¦ return Number(#word === #word); ¦ return Number(#word < #int);
       let @h:int! = #int; for (const @x:int of #list) { @h = #word; } return #word;
@@ -39,7 +50,9 @@ export const ARGUMENTS = {
   captures: rules({
     focus: `const @m:strs = #pattern.exec(#subject); if (!@m) return #int; return #capture;
       const @m:strs = #subject.match(#pattern) ?? []; return #capture; ¦ return #subject.replace(#pattern, #template).length;
+      if (!#pattern.test($str)) return #int; const @m:strs = #pieces; return #capture;
       return #subject.split(#pattern).length; ¦ const @r:regex = #regex; @r.test(#subject); return Number(@r.test(#subject));`,
+    pieces: `$str.split(",") ¦ $str.split("a") ¦ [$str, $str.slice(#int), $str.slice(0, 1)] ¦ ["", $str.substring(#small, #small), $str.slice(1).slice(-1)]`,
     subject: "$str ¦ $str ¦ #str ¦ String(#int)",
     pattern: String.raw`/^(\d)(\d)$/ ¦ /^(\d\d)$/ ¦ /^(a|b)([ab])$/ ¦ /^(?:a|1)(.)$/i ¦ /^(.),(.)$/ ¦ /(a)|(b)/ ¦ /(a)?(b+)/ ¦ /^(\d+)/ ¦ /a*/g ¦ /^(a){2}$/ ¦ /(?<x>a)/ ¦ /[ ,]/`,
     template: `"" ¦ "-" ¦ "$&$&" ¦ "$1" ¦ "$2$$" ¦ #str`,

@@ -31,6 +31,12 @@ pub fn is_conversion_method(name: &[u16]) -> bool {
     ["toString", "valueOf"].iter().any(|method| method.encode_utf16().eq(name.iter().copied()))
 }
 
+/// An object lists its indices first, from the least, and then its other keys, which all have one rank.
+pub fn property_rank(name: &[u16]) -> u32 {
+    let index = String::from_utf16_lossy(name).parse::<u32>().ok();
+    index.filter(|index| *text(&index.to_string()) == *name).unwrap_or(u32::MAX)
+}
+
 impl Data {
     pub fn string(string: &str) -> Self {
         Self::String(text(string))

@@ -114,7 +114,7 @@ fn urls_are_compared_and_shown_by_their_text() {
 fn a_candidate_whose_every_call_is_slow_is_given_up_on_and_not_passed() {
     let spec = "params: { n: int }\nconstraints: { A: { ensures: result === 1 } }";
     let code =
-        "function f(n) { for (let i = 0; i < 400; i++) 'x'.repeat(1e5).split(''); return new Set([n, n]).size; }";
+        "function f(n) { for (let i = 0; i < 400; i++) 'x'.repeat(1e5).split(''); return new WeakSet().has([n]) + 1; }";
     let report = judge(spec, code).json();
     assert_has(report["candidates"][0]["reasons"]["A"].as_str().unwrap(), "uses up its time");
 }

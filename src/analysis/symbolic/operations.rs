@@ -115,6 +115,15 @@ impl Terms {
                     |left: &Data, right: &Data| Evaluator::new(self, &[left.clone(), right.clone()]).value(*order);
                 array(builtins::sorted(items, |left, right| Some(compare(left, right)?.to_number()))?)?
             }
+            (Op::Table { .. } | Op::InPropertyOrder, [Data::Array(entries)]) => {
+                let field = |pair: &Data| Some((half(pair, 0)?.to_text(), half(pair, 1)?));
+                let mut fields: Vec<_> = entries.iter().map(field).collect::<Option<_>>()?;
+                fields.sort_by_cached_key(|(name, _)| js_value::property_rank(name));
+                match op {
+                    Op::Table { .. } => Data::Record(Rc::new(fields)),
+                    _ => Data::array(fields.into_iter().map(|(name, value)| Data::array([Data::String(name), value]))),
+                }
+            }
             (Op::Listed(Column::Both), [entries]) => entries.clone(),
             (Op::Listed(column), [Data::Array(entries)]) => array(
                 entries.iter().map(|it| half(it, usize::from(*column == Column::Values))).collect::<Option<_>>()?,

@@ -44,7 +44,7 @@ impl Terms {
             (Op::Rebind, Op::Rebind) if args[1] == node.args[1] => {
                 self.apply(Op::Rebind, &[node.args[0], args[1], args[2]])
             }
-            (Op::Length, Op::Listed(_) | Op::Rebind) => self.length(node.args[0]),
+            (Op::Length, Op::Listed(_) | Op::Rebind | Op::InPropertyOrder) => self.length(node.args[0]),
             (Op::Length, Op::View(_)) if let Op::Sorted(_) = self.node(node.args[0]).op => {
                 self.length(self.node(node.args[0]).args[0])
             }
@@ -73,6 +73,7 @@ impl Terms {
         let Op::Stretch { from, to, is_numeral } = node.op else { return None };
         let codes = || (from..to).map(|at| self.code(self.apply(Op::Element, &[node.args[0], self.number(at.into())])));
         Some(match op {
+            Op::Element if at == 0 => self.apply(Op::Element, &[node.args[0], self.offset(args[1], from.into())]),
             Op::Length => self.number((to - from).into()),
             Op::ToNumber | Op::Call(Builtin::Global(Owner::ParseInt | Owner::ParseFloat)) if is_numeral => {
                 let shifted = |so_far: Term| self.arithmetic(BinaryOp::Mul, so_far, self.number(10.0));

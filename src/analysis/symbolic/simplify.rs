@@ -3,7 +3,7 @@
 use super::sorts::Sort;
 use super::term::{Op, Term, Terms};
 use super::types::kinds;
-use crate::base::js_value::Text;
+use crate::base::js_value::{Data, Text};
 use crate::base::regex::Units;
 use crate::builtins::{Builtin, Member as M, Owner};
 use crate::frontend::ir::BinaryOp;
@@ -19,7 +19,7 @@ impl Terms {
     pub(super) fn simplify(&self, op: &Op, args: &[Term]) -> Option<Term> {
         match op {
             Op::Choose => return self.simplify_choice(args[0], args[1], args[2]),
-            Op::Array | Op::Record(_) => return None,
+            Op::Array | Op::Record(_) | Op::Table { .. } => return None,
             _ if args.is_empty() => return None,
             _ => {}
         }
@@ -263,6 +263,10 @@ impl Terms {
                 (self.kind(node.args[0]).kinds == kinds::NUMBER).then(|| self.apply(Op::IsInteger, &node.args[..1]))
             }
             (_, Some(text)) if text.is_empty() && node.kind.kinds == kinds::STRING => Some(self.not(self.truthy(term))),
+            (Op::ToText, Some(text)) if self.kind(node.args[0]).kinds == kinds::NUMBER => {
+                let number = Data::String(text.clone()).to_number();
+                (Data::Number(number).to_text() != text).then_some(Term::FALSE)
+            }
             (_, Some(_)) if self.is_character(term) => Some(Term::FALSE),
             _ => None,
         }

@@ -104,6 +104,12 @@ pub enum Op {
     Rebind,
     /// Removes an element that is known to exist.
     Without,
+    /// The record that has these pairs as its properties. Their keys are all numbers, or else all strings.
+    Table {
+        is_numeric: bool,
+    },
+    /// Those pairs as `Object.entries` gives them.
+    InPropertyOrder,
     /// What iterating over an array of pairs yields.
     Listed(Column),
     /// An array as sorted by a comparator, which is a term whose two parameters are elements.

@@ -89,7 +89,7 @@ impl Terms {
             Op::Ref(_) => Type::of(kinds::OTHER),
             Op::Choose => arg(1).join(arg(2)),
             Op::Array | Op::Push | Op::Store | Op::Filled | Op::CodePoints => Type::of(kinds::ARRAY),
-            Op::Record(_) => Type::of(kinds::RECORD),
+            Op::Record(_) | Op::Table { .. } => Type::of(kinds::RECORD),
             Op::View(sort) => match &*self.sort(*sort) {
                 Sort::Number(range) => Type::number(*range, false),
                 Sort::Boolean => Type::of(kinds::BOOL),
@@ -112,7 +112,7 @@ impl Terms {
             Op::Searched(_, Finding::Has(_)) => Type::of(kinds::BOOL),
             Op::Searched(_, Finding::Group(_) | Finding::Replaced) | Op::Stretch { .. } => Type::of(kinds::STRING),
             Op::Searched(_, Finding::All | Finding::Pieces) => Type::of(kinds::ARRAY),
-            Op::Rebind | Op::Without | Op::Listed(_) | Op::Sorted(_) => Type::of(kinds::ARRAY),
+            Op::Rebind | Op::Without | Op::InPropertyOrder | Op::Listed(_) | Op::Sorted(_) => Type::of(kinds::ARRAY),
             Op::KeyAt { .. } => Type::number(Interval::whole(-1.0, LONGEST), false),
             Op::Opaque(term) => self.kind(*term),
             Op::FoundAt | Op::Searched(_, Finding::Position) => Type::number(Interval::whole(0.0, LONGEST), false),

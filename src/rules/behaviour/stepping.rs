@@ -17,7 +17,8 @@ const MOST_STEPS_IN_ALL: u32 = 400_000;
 /// What a run costs before its first step, and what it costs more if it comes to nothing.
 const START: u32 = 40;
 const MISS: u32 = 600;
-/// The iterations that a fold on a long input may take. Each beyond the usual limit counts as a step.
+/// A list with more items than this is long, and a fold on it may take this many iterations.
+const LONG: usize = 20;
 const LONG_FUEL: u32 = 60_000;
 
 /// A part of the search, with the expressions that its runs may evaluate.
@@ -55,6 +56,11 @@ impl Stepping {
         self.left() == 0
     }
 
+    /// Whether a fold on this input may take more iterations than others, and pays for them in steps.
+    pub fn is_long(&self, args: &[Data]) -> bool {
+        self.is_patient.get() && args.iter().any(|arg| matches!(arg, Data::Array(items) if items.len() > LONG))
+    }
+
     pub fn charge(&self, steps: u32) {
         self.spent.set(self.spent.get().saturating_add(steps));
     }
@@ -71,8 +77,7 @@ pub struct Stepped {
 impl<'a> Behaviour<'a> {
     pub(super) fn evaluator(&self, args: &[Data]) -> Evaluator<'a> {
         let mut fold = Evaluator::new(self.terms, args);
-        fold.fuel =
-            if self.stepping.is_patient.get() && !self.stepping.is_spent() { LONG_FUEL } else { evaluate::FUEL };
+        fold.fuel = if self.stepping.is_long(args) { LONG_FUEL } else { evaluate::FUEL };
         fold
     }
 

@@ -161,11 +161,15 @@ impl Behaviour<'_> {
     }
 
     fn run(&self, subject: &Subject, args: &[Data], before: Option<&Trial>, works_alone: WorksAlone) -> Option<Trial> {
+        let is_long = self.stepping.is_long(args);
+        if is_long && self.stepping.is_spent() {
+            return None;
+        }
         let (spec, mut fold) = (self.oracle.spec, self.evaluator(args));
         let (mut outcome, mut exit) = fold.form(&subject.form, &mut |_, _| {});
         let (is_stepped, mut iterations) = (matches!(outcome, Folded::Stuck) && !fold.is_spent(), fold.iterations);
         let obstacle = exit.filter(|_| matches!(outcome, Folded::Stuck));
-        self.stepping.charge(if self.stepping.is_patient.get() { iterations } else { 0 });
+        self.stepping.charge(if is_long { iterations } else { 0 });
         if is_stepped {
             let stepped = self.step_candidate(subject, args);
             (outcome, exit, iterations) = (stepped.outcome, stepped.exit, stepped.steps / STEPS_PER_ITERATION);

@@ -6,6 +6,9 @@ use super::loops::BUILT_IN_LOOP;
 use super::*;
 use crate::analysis::symbolic::term::Column;
 
+/// The contents of a collection, and whether they are pairs.
+type Entries = (Term, bool);
+
 impl SymbolicExecutor<'_> {
     pub(super) fn new_keyed(&mut self, is_map: bool, source: Term, span: Span) -> Term {
         let terms = self.terms;
@@ -41,22 +44,13 @@ impl SymbolicExecutor<'_> {
         let (terms, (id, entries, is_map)) = (self.terms, self.entries(keyed)?);
         let [key, value] = [0, 1].map(|at| library::argument(args, at));
         Some(match member {
-            M::Has => self.look_up(keyed, key, span, &|_, _, _| Term::TRUE, &|_, _| Term::FALSE),
-            M::Get if is_map => {
-                let found = |_: &mut Self, entries, at| terms.column(terms.apply(Op::Element, &[entries, at]), 1);
-                self.look_up(keyed, key, span, &found, &|_, _| Term::UNDEFINED)
-            }
+            M::Has => self.has_key((entries, is_map), key, span),
+            M::Get if is_map => self.value_under(entries, key, span),
             M::Set | M::Add if is_map == (member == M::Set) => (self.insert(keyed, key, value, span), keyed).1,
             M::Delete => {
-                let remove = |this: &mut Self, entries, at| {
-                    let is_literal = terms.node(entries).op == Op::Array && terms.as_number(at).is_some();
-                    let rest = match is_literal {
-                        true => terms.apply(Op::Without, &[entries, at]),
-                        false => this.on_data(Op::Without, &[entries, at], span),
-                    };
-                    (this.set(Slot::Contents(id), rest), Term::TRUE).1
-                };
-                self.look_up(keyed, key, span, &remove, &|_, _| Term::FALSE)
+                let (had, rest) =
+                    (self.has_key((entries, is_map), key, span), self.without_key((entries, is_map), key, span));
+                (self.set(Slot::Contents(id), rest), had).1
             }
             M::Clear => (self.set(Slot::Contents(id), terms.apply(Op::Array, &[])), Term::UNDEFINED).1,
             M::Keys | M::Values if !is_map => self.new_cursor(keyed, entries),
@@ -77,29 +71,49 @@ impl SymbolicExecutor<'_> {
     }
 
     fn insert(&mut self, keyed: Term, key: Term, value: Term, span: Span) {
-        let (terms, Some((id, _, is_map))) = (self.terms, self.entries(keyed)) else { return };
-        let (kind, zero) = (terms.kind(key), terms.number(0.0));
+        let Some((id, entries, is_map)) = self.entries(keyed) else { return };
+        let entries = self.with_key((entries, is_map), key, value, span);
+        self.set(Slot::Contents(id), entries);
+    }
+
+    pub(super) fn has_key(&mut self, entries: Entries, key: Term, span: Span) -> Term {
+        self.look_up(entries, key, span, &|_, _, _| Term::TRUE, &|_, _| Term::FALSE)
+    }
+
+    pub(super) fn value_under(&mut self, pairs: Term, key: Term, span: Span) -> Term {
+        let found = |this: &mut Self, pairs, at| this.terms.column(this.terms.apply(Op::Element, &[pairs, at]), 1);
+        self.look_up((pairs, true), key, span, &found, &|_, _| Term::UNDEFINED)
+    }
+
+    pub(super) fn with_key(&mut self, (entries, is_map): Entries, key: Term, value: Term, span: Span) -> Term {
+        let (terms, zero) = (self.terms, self.terms.number(0.0));
         // A key of -0 is stored as 0.
-        let stored = if kind.range.has(0.0) { terms.choose(terms.identical(key, zero), zero, key) } else { key };
-        let keep = |this: &mut Self, entries: Term| (this.set(Slot::Contents(id), entries), Term::UNDEFINED).1;
-        let replace = |this: &mut Self, entries, at| match is_map {
-            true => keep(this, terms.apply(Op::Rebind, &[entries, at, value])),
-            false => Term::UNDEFINED,
-        };
+        let stored =
+            if terms.kind(key).range.has(0.0) { terms.choose(terms.identical(key, zero), zero, key) } else { key };
+        let replace =
+            |_: &mut Self, entries, at| if is_map { terms.apply(Op::Rebind, &[entries, at, value]) } else { entries };
         let entry = if is_map { terms.apply(Op::Array, &[stored, value]) } else { stored };
-        self.look_up(keyed, key, span, &replace, &|this, entries| keep(this, terms.apply(Op::Push, &[entries, entry])));
+        self.look_up((entries, is_map), key, span, &replace, &|_, entries| terms.apply(Op::Push, &[entries, entry]))
+    }
+
+    pub(super) fn without_key(&mut self, entries: Entries, key: Term, span: Span) -> Term {
+        let remove = |this: &mut Self, entries, at| match this.terms.node(entries).op {
+            Op::Array => this.terms.apply(Op::Without, &[entries, at]),
+            _ => this.on_data(Op::Without, &[entries, at], span),
+        };
+        self.look_up(entries, key, span, &remove, &|_, entries| entries)
     }
 
     /// Hands `found` the entries and the position of the key, or else `missing` the entries.
     fn look_up(
         &mut self,
-        keyed: Term,
+        (entries, is_map): Entries,
         key: Term,
         span: Span,
         found: &dyn Fn(&mut Self, Term, Term) -> Term,
         missing: &dyn Fn(&mut Self, Term) -> Term,
     ) -> Term {
-        let (terms, Some((_, entries, is_map))) = (self.terms, self.entries(keyed)) else { return Term::UNDEFINED };
+        let terms = self.terms;
         self.require_seen(key, span);
         self.each_arm(entries, span, &|this, entries| {
             let node = terms.node(entries);

@@ -2,6 +2,7 @@
 //! keep their identity. That reaches much that no formula for all inputs does.
 
 use super::*;
+use crate::base::js_value::property_rank;
 use crate::builtins::{self, Evaluated};
 
 impl SymbolicExecutor<'_> {
@@ -56,10 +57,11 @@ impl SymbolicExecutor<'_> {
 
 /// Such a key is listed before the others, wherever the record has it.
 fn has_index_key(data: &Data) -> bool {
-    let is_numeral = |name: &Text| name.first().is_some_and(|unit| (0x30..0x3a).contains(unit));
     match data {
         Data::Array(items) => items.iter().any(has_index_key),
-        Data::Record(fields) => fields.iter().any(|(name, value)| is_numeral(name) || has_index_key(value)),
+        Data::Record(fields) => {
+            fields.iter().any(|(name, value)| property_rank(name) < u32::MAX || has_index_key(value))
+        }
         _ => false,
     }
 }

@@ -128,6 +128,9 @@ impl SymbolicExecutor<'_> {
 
     /// `Object.keys`, `values` or `entries`.
     pub(super) fn listing(&mut self, member: M, object: Term, span: Span) -> Term {
+        if self.uses_table(object, object, false) {
+            return self.list_table(member, object, span);
+        }
         let keys = self.keys(object, span);
         let listed = self.each_arm(keys, span, &|this, keys| {
             if member == M::Keys {

@@ -260,7 +260,9 @@ impl<'a> SymbolicExecutor<'a> {
             Layout::Fixed if initial == next => return Some(()),
             Layout::Fixed => {
                 *layout = match node.op {
-                    Op::Record(_) | Op::Array => Layout::Parts(node.op.clone(), vec![Layout::Fixed; node.args.len()]),
+                    Op::Record(_) | Op::Table { .. } | Op::Array => {
+                        Layout::Parts(node.op.clone(), vec![Layout::Fixed; node.args.len()])
+                    }
                     Op::Ref(_) => Layout::Boxed(Box::new(Layout::Fixed)),
                     _ => Layout::Variable(0),
                 };
@@ -279,7 +281,10 @@ impl<'a> SymbolicExecutor<'a> {
                             .zip(first.into_iter().zip(later))
                             .try_for_each(|(part, (initial, next))| self.refine(part, initial, next, nexts));
                     }
-                    None => *layout = Layout::Variable(0),
+                    None => {
+                        let table = self.table_in(next).filter(|_| matches!(op, Op::Record(_)));
+                        *layout = table.map_or(Layout::Variable(0), |op| Layout::Parts(op, vec![Layout::Fixed]));
+                    }
                 }
             }
             Layout::Boxed(inner) => match self.unboxed(initial).zip(self.unboxed(next)) {
@@ -291,7 +296,7 @@ impl<'a> SymbolicExecutor<'a> {
     }
 
     /// The parts of a value that has one shape on every path.
-    fn parts(&mut self, value: Term, op: &Op, count: usize) -> Option<Vec<Term>> {
+    pub(super) fn parts(&mut self, value: Term, op: &Op, count: usize) -> Option<Vec<Term>> {
         let node = self.terms.node(value);
         match (&node.op, op, &node.args[..]) {
             (Op::Choose, _, &[condition, then, otherwise]) => {
@@ -302,6 +307,8 @@ impl<'a> SymbolicExecutor<'a> {
                 self.has_lost_key_order |= own != names;
                 names.iter().map(|name| Some(values[own.iter().position(|found| found == name)?])).collect()
             }
+            (own @ Op::Table { .. }, _, entries) if own == op => Some(entries.to_vec()),
+            (Op::Record(_), Op::Table { .. }, []) => Some(vec![self.terms.apply(Op::Array, &[])]),
             (Op::Array, Op::Array, values) if values.len() == count => Some(values.to_vec()),
             _ => None,
         }

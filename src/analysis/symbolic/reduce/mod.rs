@@ -21,8 +21,10 @@ mod properties;
 mod rearranging;
 mod recursion;
 mod regexes;
+mod shapes;
 mod statements;
 mod strings;
+mod tables;
 mod variables;
 
 use std::rc::Rc;
@@ -124,6 +126,7 @@ pub struct SymbolicExecutor<'a> {
     /// Objects whose contents have been copied into a term, and so must not change.
     sealed: FxHashSet<u32>,
     frozen: FxHashSet<u32>,
+    shapes: Vec<shapes::Shape>,
     /// What comes of `Math.min`, `max` and `abs`, whose terms do not keep the sign of a zero.
     unsigned_zeros: FxHashSet<Term>,
     has_divided: bool,
@@ -192,6 +195,7 @@ impl<'a> SymbolicExecutor<'a> {
             is_call_awaited: false,
             has_background_work: false,
             new_targets: Vec::new(),
+            shapes: Vec::new(),
             failed_load: None,
             exposed: Exposed::default(),
             path: Path { slots: Rc::default(), conditions: Some(Vec::new()) },

@@ -2,10 +2,11 @@
 
 use super::*;
 use crate::analysis::symbolic::sorts::Sort;
+use crate::base::js_value::property_rank;
 use crate::frontend::ir::{PRIVATE, PROTO, UNLISTED};
 
 /// What every object inherits.
-const INHERITED: [&str; 12] = [
+pub(super) const INHERITED: [&str; 12] = [
     "constructor",
     "toString",
     "toLocaleString",
@@ -28,7 +29,7 @@ const OF_PROMISES: [&str; 3] = ["then", "catch", "finally"];
 /// A store at an unknown position is spelt out for each element of an array no longer than this.
 const LONGEST_SPELT_OUT: usize = 8;
 
-fn is_among(name: &[u16], names: &[&str]) -> bool {
+pub(super) fn is_among(name: &[u16], names: &[&str]) -> bool {
     names.iter().any(|known| known.encode_utf16().eq(name.iter().copied()))
 }
 
@@ -59,6 +60,7 @@ impl SymbolicExecutor<'_> {
         let name = terms.as_text(key).map(|name| String::from_utf16_lossy(&name));
         match (self.object(object), name.as_deref()) {
             _ if !self.is_live() => return Term::UNDEFINED,
+            _ if self.uses_table(object, key, false) => return self.read_table(object, key, span),
             (Some((_, Object::Builtin(owner))), Some(name)) => return self.builtin_member(owner, name, span),
             (Some((id, Object::Keyed { .. })), Some("size")) => {
                 return terms.length(self.get(Slot::Contents(id)).unwrap_or(object));
@@ -128,7 +130,7 @@ impl SymbolicExecutor<'_> {
         self.object(value).is_none_or(|(id, _)| self.is_plain(id))
     }
 
-    fn inherited(&mut self, object: Term, name: &Text, span: Span) -> Term {
+    pub(super) fn inherited(&mut self, object: Term, name: &Text, span: Span) -> Term {
         let is_unlisted = match self.object(object) {
             Some((_, Object::Closure { .. })) => {
                 self.prototype_of(object).is_none() || is_among(name, &OF_FUNCTIONS) || is_among(name, &["prototype"])
@@ -187,6 +189,9 @@ impl SymbolicExecutor<'_> {
 
     /// `key in object`.
     pub(super) fn has(&mut self, object: Term, key: Term, span: Span) -> Term {
+        if self.uses_table(object, key, false) {
+            return self.table_has(object, key, span);
+        }
         let (terms, key) = (self.terms, self.string(key, span));
         self.each_arm(object, span, &|this, object| {
             let own = this.has_own(object, key, span);
@@ -200,6 +205,9 @@ impl SymbolicExecutor<'_> {
     }
 
     pub(super) fn has_own(&mut self, object: Term, key: Term, span: Span) -> Term {
+        if self.uses_table(object, key, false) {
+            return self.table_has(object, key, span);
+        }
         let (terms, key) = (self.terms, self.string(key, span));
         self.with_names(object, span, &|_, record, names| {
             terms.any(names.into_iter().map(|name| {
@@ -231,10 +239,7 @@ impl SymbolicExecutor<'_> {
             },
             _ => return None,
         };
-        let index = |name: &Text| {
-            String::from_utf16_lossy(name).parse::<u32>().ok().filter(|index| text(&index.to_string()) == *name)
-        };
-        names.sort_by_key(|name| index(name).unwrap_or(u32::MAX));
+        names.sort_by_key(|name| property_rank(name));
         Some(names)
     }
 
@@ -278,6 +283,10 @@ impl SymbolicExecutor<'_> {
             this.require_seen(object, span);
             if this.terms.kind(this.contents(object)).kinds == kinds::ARRAY {
                 this.set_element(object, key, value, span);
+                return Term::UNDEFINED;
+            }
+            if this.uses_table(object, key, true) {
+                this.write_table(object, key, value, span);
                 return Term::UNDEFINED;
             }
             this.with_name(key, span, &|this, name| {

@@ -2,12 +2,8 @@
 
 use super::*;
 use crate::analysis::symbolic::term::Finding;
-use crate::base::regex::Pattern;
 use crate::base::regex::syntax::{Node as Syntax, Tree};
 use crate::builtins::Match;
-
-/// A pattern of one length is taken apart character by character, up to this length.
-const LONGEST_SPELT_OUT: f64 = 40.0;
 
 impl SymbolicExecutor<'_> {
     /// Its contents are its `lastIndex`, if its flags make use of that.
@@ -34,7 +30,9 @@ impl SymbolicExecutor<'_> {
             M::Test => Some(self.each_arm(subject, span, &|this, subject| {
                 let text = this.string(subject, span);
                 this.note_read(text, None, span);
-                this.terms.test(&source, &flags, text)
+                let is_found = this.terms.test(&source, &flags, text);
+                this.note_shape(&source, &flags, text, is_found);
+                is_found
             })),
             M::Exec => self.search(member, subject, &[regex], span),
             _ => None,
@@ -145,60 +143,6 @@ impl SymbolicExecutor<'_> {
         let groups = if regex.source.contains("(?<") { self.opaque("a named group") } else { Term::UNDEFINED };
         let found = self.new_match(terms.apply(Op::Array, &parts), [searched(Finding::Position), text, groups]);
         Some(terms.choose(is_found, found, Term::NULL))
-    }
-
-    /// Whether the text matches, and the groups, where the pattern fixes the place of each character.
-    fn spelt_out(&self, source: &str, flags: &str, groups: usize, text: Term) -> Option<(Term, Vec<Term>)> {
-        let pattern = Pattern::parse(source, flags).filter(|_| groups > 0)?;
-        let Pattern::Sequence(parts) = &pattern else { return None };
-        let [Pattern::Start, inner @ .., Pattern::End] = &parts[..] else { return None };
-        let (length, most) = pattern.lengths();
-        (length == most && length <= LONGEST_SPELT_OUT).then_some(())?;
-        let mut captured = vec![text; groups + 1];
-        let fits = self.fits(&Pattern::Sequence(inner.to_vec()), text, 0, &mut Some(&mut captured))?;
-        let has_length = self.terms.identical(self.terms.length(text), self.terms.number(length));
-        Some((self.terms.all([has_length, fits]), captured))
-    }
-
-    /// Whether a pattern of one length matches from `at` on. Without `captured`, it may have no group.
-    fn fits(&self, pattern: &Pattern, text: Term, at: u32, captured: &mut Option<&mut Vec<Term>>) -> Option<Term> {
-        let terms = self.terms;
-        let width =
-            |pattern: &Pattern| Some(pattern.lengths()).filter(|(least, most)| least == most).map(|it| it.0 as u32);
-        let end = at + width(pattern)?;
-        let each: Vec<Term> = match pattern {
-            Pattern::Unit(units) => {
-                let character = terms.apply(Op::Element, &[text, terms.number(at.into())]);
-                vec![terms.is_among(terms.apply(Op::Code, &[character]), units)]
-            }
-            Pattern::Sequence(parts) => {
-                let mut next = at;
-                let fits = |part| {
-                    let start = next;
-                    next += width(part)?;
-                    self.fits(part, text, start, captured)
-                };
-                parts.iter().map(fits).collect::<Option<_>>()?
-            }
-            Pattern::Choice(options) => {
-                let options: Option<Vec<Term>> = options.iter().map(|it| self.fits(it, text, at, &mut None)).collect();
-                vec![terms.any(options?)]
-            }
-            Pattern::Repeat { body, min: count @ 1.., .. } => {
-                let step = width(body).filter(|step| *step > 0)?;
-                (0..*count).map(|turn| self.fits(body, text, at + turn * step, &mut None)).collect::<Option<_>>()?
-            }
-            Pattern::Group(number, body) => {
-                let digits = |(low, high): &(u16, u16)| *low >= 0x30 && *high <= 0x39;
-                let is_numeral =
-                    (1..=15).contains(&(end - at)) && body.classes().iter().flat_map(|it| it.ranges()).all(digits);
-                *captured.as_mut()?.get_mut(*number)? =
-                    terms.apply(Op::Stretch { from: at, to: end, is_numeral }, &[text]);
-                vec![self.fits(body, text, at, captured)?]
-            }
-            _ => return None,
-        };
-        Some(terms.all(each))
     }
 }
 

@@ -16,6 +16,9 @@ impl SymbolicExecutor<'_> {
             _ if args.iter().any(|arg| terms.kind(*arg).may_be(kinds::OBJECT)) => {
                 return self.search(member, text, args, span).filter(|_| member != M::Exec);
             }
+            M::Slice | M::Substring | M::Split if let Some(part) = self.part_by_shape(member, text, args) => {
+                return Some(part);
+            }
             M::CharAt | M::CharCodeAt | M::CodePointAt | M::At => {
                 return self.character(member, text, first.unwrap_or(terms.number(0.0)), span);
             }
