@@ -18,6 +18,7 @@ const WRAPPERS = {
   list: ["[..._]", "_.slice()", "_.filter(() => true)", "_.map((it) => it)", "_.toReversed()"],
   rec: ["{ ..._ }"],
   ...Object.fromEntries(["word", "count", "reading", "capture", "combined", "picked"].map((sort) => [sort, NUMERIC])),
+  pattern: ["_"],
   cut: ["[..._]", "_.map((it) => it)", "_.toReversed().toReversed()", "_.slice(0, 2)", "_.slice(-3)", "_.toReversed()"],
 };
 
@@ -25,7 +26,7 @@ const WRAPPERS = {
 const SWAPS = [
   [" < ", " <= "], [" <= ", " < "], [" > ", " >= "], [" >= ", " > "], [" === ", " == "], [" !== ", " != "], [" + ", " - "], [" || ", " ?? "],
   [" ?? ", " || "], [" && ", " || "], [" >> ", " >>> "], [" % ", " & "], ["floor", "trunc"], ["round", "ceil"], ["min", "max"],
-  ["slice(", "substring("], ["indexOf", "lastIndexOf"], ["findIndex", "findLastIndex"], ["Number.isNaN", "isNaN"], ["some", "every"],
+  ["slice(", "substring("], ["substring(", "slice("], [String.raw`\d`, "[0-9]"], [String.raw`\d+`, String.raw`\d+?`], ["indexOf", "lastIndexOf"], ["findIndex", "findLastIndex"], ["Number.isNaN", "isNaN"], ["some", "every"],
 ];
 
 /** @type {Record<string, string>} */

@@ -36,6 +36,7 @@ export const ARGUMENTS = {
   words: rules({
     focus: `return #word; ¦ return Number(#word === #word); ¦ return Number(#word < #int);
       let @h:int! = #int; for (const @x:int of #list) { @h = #word; } return #word;
+      let @h:int! = 5; for (const @x:int of #list) { @h = Math.imul(@h ^ @x, 16777619) >>> #small; } return #word;
       let @h:int! = 1; for (const @x:int of #list) { @h = (@h + @x) % 7; } return #word;`,
     word: `$int << 16 ¦ $int << 31 ¦ ($int << 8) | ($int & 255) ¦ ($int << 4) ^ #int ¦ (($int << 16) | #int) >>> 0 ¦ ($int * 256) | #int
       Math.imul($int, 31) ¦ ($int * 31) | 0 ¦ (($int << 5) - $int) | 0 ¦ $int >>> 0 ¦ $int >> 3 ¦ $int >>> 28 ¦ ~$int ¦ $int & 0xffffffff ¦ $int & -1
@@ -54,14 +55,15 @@ export const ARGUMENTS = {
       return #subject.split(#pattern).length; ¦ const @r:regex = #regex; @r.test(#subject); return Number(@r.test(#subject));`,
     pieces: `$str.split(",") ¦ $str.split("a") ¦ [$str, $str.slice(#int), $str.slice(0, 1)] ¦ ["", $str.substring(#small, #small), $str.slice(1).slice(-1)]`,
     subject: "$str ¦ $str ¦ #str ¦ String(#int)",
-    pattern: String.raw`/^(\d)(\d)$/ ¦ /^(\d\d)$/ ¦ /^(a|b)([ab])$/ ¦ /^(?:a|1)(.)$/i ¦ /^(.),(.)$/ ¦ /(a)|(b)/ ¦ /(a)?(b+)/ ¦ /^(\d+)/ ¦ /a*/g ¦ /^(a){2}$/ ¦ /(?<x>a)/ ¦ /[ ,]/`,
+    pattern: String.raw`/^(\d)(\d)$/ ¦ /^(\d\d)$/ ¦ /^(a|b)([ab])$/ ¦ /^(?:a|1)(.)$/i ¦ /^(.),(.)$/ ¦ /(a)|(b)/ ¦ /(a)?(b+)/ ¦ /^(\d+)/ ¦ /([0-9]*)(\d)?/ ¦ /(?<x>\d+?)(.)/ ¦ /a*/g ¦ /^(a){2}$/ ¦ /(?<x>a)/ ¦ /[ ,]/`,
     template: `"" ¦ "-" ¦ "$&$&" ¦ "$1" ¦ "$2$$" ¦ #str`,
     capture: `Number($strs[1]) ¦ $strs[1].length ¦ $strs.length ¦ $strs.index ¦ Number($strs[1] === "a") ¦ Number($strs[2] === undefined)
-      parseInt($strs[1], 10) + $strs[2] * 1 ¦ Number($strs[1] === $strs[2]) ¦ $strs[0].length ¦ Number($strs.groups?.x === "a")`,
+      parseInt($strs[1], 10) + $strs[2] * 1 ¦ Number($strs[1] === $strs[2]) ¦ $strs[0].length ¦ $str.substring(#int, #int).length ¦ Number($strs.groups?.x === "a")`,
   }),
   recursion: rules({
     focus: `const @f = (@n:int) => { «$tick();» if (@n <= 0) return #int; const @r:int = @f(@n - 1); return #combined; }; return @f(#depth);
       const @f = (@n:int) => { «$tick();» return @n >= $list.length ? #int : @f(@n + 1) + #int; }; return @f(0);
+      const @f = (@n:int = $list.length) => { «$tick();» if (@n === 0) return 0; const @r:int = @f(@n - 1); return #combined; }; return @f();
       const @f = (@l:list) => { «$tick();» if (@l.length === 0) return #int; const @r:int = @f(@l.slice(1)); return #combined; }; return @f(#list);
       const @f = (@n:int) => { «$tick();» if (!(@n > 0)) return 0; const @r:int = @f(@n >> 1); return #combined; }; return @f(#int);
       const @f = (@n:int, @a:int) => { «$tick();» if (@n < 1) return @a; if (#bool) return @f(@n - 2, #int); return 1 + @f(@n - 1, @a); }; return @f(#depth, 0);
@@ -95,7 +97,7 @@ export const ARGUMENTS = {
       constructor() { super(); this.name = this.constructor.name; Error.captureStackTrace(this, this.constructor); }
       constructor() { super(); Object.setPrototypeOf(this, new.target.prototype); } ¦ get name() { return "Got"; } ¦ static name = "Other";`,
     clue: "#int ¦ Number(new $fault().name === $fault.name) ¦ Number(new $fault().name === \"Error\")",
-    risk: "#int ¦ #any.length ¦ JSON.parse(#str)",
+    risk: "#int ¦ JSON.parse(String(#int) + #str) ¦ #any.length ¦ JSON.parse(#str)",
   }),
   waiting: rules({
     focus: `const @f:async = async (@x:int) => { #task }; return #waited; ¦ const @f:async = async (@x:int) => { #task }; #statement return #waited;

@@ -51,6 +51,13 @@ impl Interval {
         if self.whole || self.low >= self.high { (self.high - self.low + 1.0).max(0.0) } else { f64::INFINITY }
     }
 
+    /// Its members, with -0 beside 0, if they are whole and no more than `most`.
+    pub fn whole_numbers(self, most: usize) -> Option<Vec<f64>> {
+        let is_few = self.whole && self.count() <= most as f64 && self.magnitude() < 2_f64.powi(53);
+        let numbers = || (0..self.count() as u32).map(|at| self.low + f64::from(at));
+        is_few.then(|| numbers().map(|it| it + 0.0).chain(self.has(0.0).then_some(-0.0)).collect())
+    }
+
     pub fn magnitude(self) -> f64 {
         self.low.abs().max(self.high.abs())
     }

@@ -3,6 +3,7 @@
 use super::theory::Theory;
 use crate::analysis::symbolic::term::{Op, Term};
 use crate::base::interval::Interval;
+use crate::builtins::{Builtin, Member as M, Owner};
 use crate::frontend::ir::BinaryOp;
 use crate::solver::linear::Lin;
 
@@ -16,6 +17,18 @@ impl Theory<'_> {
             return value;
         }
         &value - self.quotient(&(&value - low), WORD) * WORD
+    }
+
+    /// The value of an operand, as far as the operator looks at it.
+    pub(super) fn operand(&mut self, op: &Op, operand: Term) -> Lin {
+        let is_bitwise = matches!(
+            op,
+            Op::Arithmetic(BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor)
+                | Op::Call(Builtin::Static(Owner::Math, M::Imul))
+        );
+        let (kind, value) = (self.terms.kind(operand), self.value(operand));
+        let wraps = is_bitwise && kind.is_integer() && !Interval::INT32.contains(kind.range);
+        if wraps { self.wrapped(value, Interval::INT32) } else { value }
     }
 
     /// A shift by a constant.

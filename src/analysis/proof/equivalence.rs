@@ -4,7 +4,9 @@ use super::{Induction, Prover, shared};
 use crate::analysis::symbolic::evaluate::{EvalEvent, Evaluator};
 use crate::analysis::symbolic::term::{Substitution, Term, Terms};
 use crate::analysis::symbolic::{self, Loop, StateVar, Step, SymbolicSummary};
+use crate::base::interval::Interval;
 use crate::base::js_value::Data;
+use crate::frontend::ir::BinaryOp;
 
 /// How many first iterations of the one loop and of the other may be taken out, to bring the two into step.
 const PEELINGS: [(usize, usize); 5] = [(0, 0), (0, 1), (1, 0), (0, 2), (2, 0)];
@@ -32,7 +34,14 @@ fn loop_by_loop(prover: &Prover, forms: [&SymbolicSummary; 2], assumptions: &[Te
     let agree = forms[0].summary(terms).is_same(&forms[1].summary(terms), terms);
     let [mine, theirs] = forms.map(|form| symbolic::all_loops(&form.steps));
     let ([mine], [theirs]) = (&mine[..], &theirs[..]) else {
-        return in_step(prover, [&forms[0].steps, &forms[1].steps], assumptions.to_vec(), samples, agree);
+        let sides = [&forms[0].steps[..], &forms[1].steps];
+        let counts = sides.map(|steps| symbolic::loops(steps).count());
+        let attempt = |alone| in_step(prover, sides, alone, assumptions.to_vec(), samples, agree);
+        return match counts[0].abs_diff(counts[1]) {
+            0 => attempt(None),
+            1 => counts[0].min(counts[1]) > 0 && (0..counts[0].max(counts[1])).map(Some).any(attempt),
+            _ => false,
+        };
     };
     PEELINGS.into_iter().any(|(first, second)| {
         let pair = [peeled(terms, mine, first), peeled(terms, theirs, second)];
@@ -48,7 +57,7 @@ fn loop_by_loop(prover: &Prover, forms: [&SymbolicSummary; 2], assumptions: &[Te
         let stays = pair.iter().map(|each| terms.not(terms.all([each.guard, each.continues])));
         let settled = terms.substitute(terms.all(stays.chain([agree])), &mut at_start);
         let steps = pair.map(|each| [Step::Loop(each)]);
-        in_step(prover, [&steps[0], &steps[1]], [assumptions, &[both_run]].concat(), &running, agree)
+        in_step(prover, [&steps[0], &steps[1]], None, [assumptions, &[both_run]].concat(), &running, agree)
             && prover.proves(&[assumptions, &[terms.not(both_run)]].concat(), settled)
     })
 }
@@ -74,16 +83,18 @@ struct Pairing {
     first_count: usize,
 }
 
-fn product(terms: &Terms, sides: [&[Step]; 2], pairings: &mut Vec<Pairing>) -> Option<Vec<Step>> {
-    let [mine, theirs] = sides.map(|steps| symbolic::loops(steps).collect::<Vec<_>>());
+/// `alone` is the position of a loop that has no partner, on the side that has one more.
+fn product(terms: &Terms, sides: [&[Step]; 2], alone: Option<usize>, pairings: &mut Vec<Pairing>) -> Option<Vec<Step>> {
+    let [mut mine, mut theirs] = sides.map(|steps| symbolic::loops(steps).collect::<Vec<_>>());
+    let single = alone.map(|at| (at, if mine.len() > theirs.len() { mine.remove(at) } else { theirs.remove(at) }));
     if mine.len() != theirs.len() {
         return None;
     }
-    let pair = |(first, second): (&Loop, &Loop)| {
+    let pair = |first: &Loop, second: &Loop, pairings: &mut Vec<Pairing>| {
         let (enter_together, leave_together) =
             (terms.identical(first.guard, second.guard), terms.identical(first.continues, second.continues));
         pairings.push(Pairing { enter_together, leave_together, first_count: first.state.len() });
-        let body = product(terms, [&first.body, &second.body], pairings)?;
+        let body = product(terms, [&first.body, &second.body], None, pairings)?;
         let (guard, continues) =
             (terms.all([first.guard, second.guard]), terms.all([first.continues, second.continues]));
         Some(Step::Loop(Loop {
@@ -94,12 +105,30 @@ fn product(terms: &Terms, sides: [&[Step]; 2], pairings: &mut Vec<Pairing>) -> O
             ..first.clone()
         }))
     };
-    mine.into_iter().zip(theirs).map(pair).collect()
+    let mut steps = Vec::new();
+    for at in 0..=mine.len() {
+        if let Some((_, single)) = single.filter(|(own, _)| *own == at) {
+            steps.push(Step::Loop(single.clone()));
+            let unpaired = |_| Pairing { enter_together: Term::TRUE, leave_together: Term::TRUE, first_count: 0 };
+            pairings.extend(symbolic::all_loops(&steps[at..]).into_iter().map(unpaired));
+        }
+        if let Some((first, second)) = mine.get(at).zip(theirs.get(at)) {
+            steps.push(pair(first, second, pairings)?);
+        }
+    }
+    Some(steps)
 }
 
-fn in_step(prover: &Prover, sides: [&[Step]; 2], assumptions: Vec<Term>, samples: &[Vec<Data>], agree: Term) -> bool {
+fn in_step(
+    prover: &Prover,
+    sides: [&[Step]; 2],
+    alone: Option<usize>,
+    assumptions: Vec<Term>,
+    samples: &[Vec<Data>],
+    agree: Term,
+) -> bool {
     let (terms, mut pairings) = (prover.terms, Vec::new());
-    let Some(steps) = product(terms, sides, &mut pairings) else { return false };
+    let Some(steps) = product(terms, sides, alone, &mut pairings) else { return false };
     let loops = symbolic::all_loops(&steps);
     let pairing =
         |repeated: &Loop| loops.iter().position(|found| std::ptr::eq(*found, repeated)).map(|at| &pairings[at]);
@@ -124,8 +153,13 @@ fn in_step(prover: &Prover, sides: [&[Step]; 2], assumptions: Vec<Term>, samples
         let is_own = |term: &Term| {
             symbolic::loops(&repeated.body).next().is_none() || repeated.state.iter().any(|var| var.term == *term)
         };
+        // One may keep a hash as signed and the other as unsigned.
+        let word = |var: &StateVar| terms.arithmetic(BinaryOp::BitOr, var.term, terms.number(0.0));
+        let hashes = |vars: &[StateVar]| Vec::from_iter(vars.iter().filter(|var| is_word(terms, var.next)).map(word));
+        let words = hashes(mine).into_iter().flat_map(|own| hashes(theirs).into_iter().map(move |other| (own, other)));
         pairs
             .filter(|(left, right)| is_own(left) && is_own(right))
+            .chain(words)
             .map(|(left, right)| terms.same(left, right))
             .collect()
     };
@@ -136,6 +170,13 @@ fn in_step(prover: &Prover, sides: [&[Step]; 2], assumptions: Vec<Term>, samples
             induction.proves(&induction.before(repeated), pairing.enter_together)
                 && induction.proves(&induction.within(repeated), pairing.leave_together)
         };
-        loops.iter().zip(&pairings).all(is_paired) && induction.proves(&induction.at_end(), agree)
+        loops.iter().zip(&pairings).all(is_paired)
+            && induction.proves(&induction.at_end(), agree)
+            && (alone.is_none() || induction.endless().is_none())
     })
+}
+
+fn is_word(terms: &Terms, value: Term) -> bool {
+    let kind = terms.kind(value);
+    kind.is_integer() && [Interval::INT32, Interval::UINT32].contains(&kind.range)
 }

@@ -95,6 +95,7 @@ pub fn sorts(terms: &Terms, var: &StateVar, seen: &Observations, ranges: &[Inter
         .iter()
         .map(|range| range.join(start.unwrap_or_default()))
         .chain(wide)
+        .chain(Some(terms.kind(var.next).range).filter(|range| [Interval::INT32, Interval::UINT32].contains(range)))
         .chain([steady, Interval::whole(0.0, wide[0].high)])
         .collect();
     ladder.extend([Interval { low: -f64::MAX, high: f64::MAX, whole: false }, Interval::ALL]);

@@ -271,12 +271,12 @@ impl<'t> Theory<'t> {
 
     fn application(&mut self, term: Term) -> Lin {
         let node = self.terms.node(term);
-        let args: Vec<(Term, Lin)> = node.args.iter().map(|arg| (*arg, self.value(*arg))).collect();
+        let args: Vec<(Term, Lin)> = node.args.iter().map(|arg| (*arg, self.operand(&node.op, *arg))).collect();
         if let Some(known) = self.applications.iter().find(|known| self.is_congruent(known, &node.op, &args, None)) {
             return known.value.clone();
         }
         let kind = node.kind;
-        let value = self.symbol(kind.is_integer() || kind.is_bool());
+        let value = self.symbol((kind.is_ordered() && kind.range.whole) || kind.is_bool());
         if kind.is_ordered() {
             for (edge, is_low) in [(kind.range.low, true), (kind.range.high, false)] {
                 if edge.abs() < f64::MAX && (edge.abs() <= MAX_SAFE || (edge > 0.0) == is_low)
@@ -386,9 +386,10 @@ impl<'t> Theory<'t> {
             .iter()
             .enumerate()
             .flat_map(|(at, first)| self.applications[at + 1..].iter().map(move |second| (first, second)));
+        let is_quotient = |it: &Application| it.op == Op::Floor && self.terms.as_number(it.args[0].0).is_some();
         let is_new = |(first, second): &(&Application, &Application)| {
             first.op == second.op
-                && first.op != Op::Floor
+                && ![*first, *second].into_iter().any(is_quotient)
                 && !self.facts.contains(&first.value.equals(&second.value))
                 && self.is_congruent(first, &second.op, &second.args, Some(model))
         };

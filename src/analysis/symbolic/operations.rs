@@ -22,6 +22,10 @@ impl Terms {
             (Op::View(_), [value]) => value.clone(),
             (Op::Is(sort), [value]) => Data::Bool(self.is_of(value, *sort)?),
             (Op::IsConvertible, [value]) => Data::Bool(!value.has_own_conversion()),
+            (Op::IsJson, _) => {
+                let parsed = builtins::evaluate(Builtin::Static(Owner::Json, M::Parse), &Data::Undefined, args)?;
+                Data::Bool(matches!(parsed, Evaluated::Returns(_)))
+            }
             (Op::Truthy, [value]) => Data::Bool(value.is_truthy()),
             (Op::Less, [left, right]) => Data::Bool(order(left, right).is_some_and(Ordering::is_lt)),
             (Op::AtMost, [left, right]) => Data::Bool(order(left, right).is_some_and(Ordering::is_le)),
@@ -175,7 +179,9 @@ fn searched(engine: &builtins::Regex, finding: Finding, text: &[u16], template: 
     Some(match finding {
         Finding::Position => Data::Number(engine.find(text, 0)?.range.start as f64),
         Finding::Has(number) => Data::Bool(matches!(group(number)?, Data::String(_))),
-        Finding::Group(number) => group(number).filter(|it| matches!(it, Data::String(_)))?,
+        Finding::Group(number) | Finding::Numeral(number) => {
+            group(number).filter(|it| matches!(it, Data::String(_)))?
+        }
         Finding::All => Data::array(engine.find_all(text, 0).into_iter().map(|it| Data::String(text[it.range].into()))),
         Finding::Pieces => Data::array(engine.split(text)),
         Finding::Replaced => string(engine.replace(text, &template.first()?.to_text())?)?,

@@ -1,7 +1,7 @@
 //! Rewrites that keep a term's meaning and bring different spellings together.
 
 use super::sorts::Sort;
-use super::term::{Op, Term, Terms};
+use super::term::{Finding, Op, Term, Terms};
 use super::types::kinds;
 use crate::base::js_value::{Data, Text};
 use crate::base::regex::Units;
@@ -113,6 +113,9 @@ impl Terms {
                     && self.kind(self.code(operand)).range.high <= 57.0 =>
             {
                 self.offset(self.code(operand), -48.0)
+            }
+            (Op::Call(Builtin::Global(Owner::ParseInt | Owner::ParseFloat)), Op::Searched(_, Finding::Numeral(_))) => {
+                self.apply(Op::ToNumber, &[operand])
             }
             (Op::ToText, _) if kind.kinds == kinds::STRING => operand,
             (Op::Floor, _) if kind.is_ordered() && kind.range.whole => operand,

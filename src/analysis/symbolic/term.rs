@@ -62,6 +62,7 @@ pub enum Op {
     IsInteger,
     /// Whether a value turns into a primitive without running code or throwing, as plain data does.
     IsConvertible,
+    IsJson,
     TypeOf,
     ToNumber,
     ToText,
@@ -128,6 +129,8 @@ pub enum Finding {
     Has(usize),
     /// The text of a group that does, or with 0 of the match.
     Group(usize),
+    /// The same for a group that holds one digit or more, and nothing else.
+    Numeral(usize),
     /// The text of every match.
     All,
     /// What `split` gives.

@@ -100,6 +100,9 @@ impl Terms {
             },
             Op::Length => Type::number(self.length_range(args[0]), false),
             Op::Code => Type::number(self.code_range(args[0]), false),
+            Op::ToNumber if matches!(self.node(args[0]).op, Op::Searched(_, Finding::Numeral(_))) => {
+                Type::number(Interval::whole(0.0, f64::INFINITY), false)
+            }
             Op::ToNumber => arg(0).as_number(),
             Op::Remainder if arg(0).is_finite() && arg(1).is_finite() => {
                 Type::number(arg(0).range.remainder(arg(1).range), false)
@@ -110,7 +113,9 @@ impl Terms {
             Op::Max | Op::Min => Type::number(Interval::ALL, true),
             Op::Arithmetic(op) => arithmetic(*op, arg(0), arg(1)),
             Op::Searched(_, Finding::Has(_)) => Type::of(kinds::BOOL),
-            Op::Searched(_, Finding::Group(_) | Finding::Replaced) | Op::Stretch { .. } => Type::of(kinds::STRING),
+            Op::Searched(_, Finding::Group(_) | Finding::Numeral(_) | Finding::Replaced) | Op::Stretch { .. } => {
+                Type::of(kinds::STRING)
+            }
             Op::Searched(_, Finding::All | Finding::Pieces) => Type::of(kinds::ARRAY),
             Op::Rebind | Op::Without | Op::InPropertyOrder | Op::Listed(_) | Op::Sorted(_) => Type::of(kinds::ARRAY),
             Op::KeyAt { .. } => Type::number(Interval::whole(-1.0, LONGEST), false),
@@ -120,7 +125,7 @@ impl Terms {
             Op::Bool(_) | Op::Is(_) | Op::Truthy | Op::IsInteger | Op::Has(_) | Op::InLanguage(_) | Op::Matches(_) => {
                 Type::of(kinds::BOOL)
             }
-            Op::Less | Op::AtMost | Op::Identical | Op::LooselyEqual | Op::Same | Op::IsConvertible => {
+            Op::Less | Op::AtMost | Op::Identical | Op::LooselyEqual | Op::Same | Op::IsConvertible | Op::IsJson => {
                 Type::of(kinds::BOOL)
             }
         }
@@ -174,6 +179,7 @@ impl Terms {
 fn result_type(builtin: Builtin, subject: Type) -> Type {
     use Builtin::{Global, Method, Static};
     match (builtin, builtin.row().map(|row| row.gives)) {
+        (Static(Owner::Json, M::Parse), _) => Type::of(u8::MAX),
         (Static(Owner::Math, M::Imul), _) => Type::number(Interval::INT32, false),
         (Static(Owner::Math, M::Round), _) if subject.is_ordered() => Type::number(subject.range.rounded(), false),
         (Method(Owner::Array, _), Some(Gives::Like(_))) | (Method(_, M::Split), _) => Type::of(kinds::ARRAY),

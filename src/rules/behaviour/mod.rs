@@ -5,6 +5,7 @@
 
 mod decisions;
 mod diagnosis;
+mod exhaustion;
 mod expected;
 mod fault_localization;
 mod guard_findings;
@@ -245,7 +246,8 @@ impl<'a> Behaviour<'a> {
             form.exits.iter().all(|exit| matches!(exit.outcome, Outcome::Unknown(_))) && form.steps.is_empty();
         let mut proofs = if is_blocked { Proofs::default() } else { self.prove(&mut trials, &|_| true) };
         let is_disturbed = |id: &CheckId| trials.iter().any(|trial| trial.masked.contains(id));
-        proofs.retried = self.retry(self.open(&trials, &proofs).into_iter().filter(|id| !is_disturbed(id)).collect());
+        let open = self.open(&trials, &proofs).into_iter().filter(|id| !is_disturbed(id)).collect();
+        proofs.retried = self.retry(open, &mut trials);
         (trials, proofs)
     }
 

@@ -3,6 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Behaviour;
+use super::exhaustion::product;
+use super::trial::Trial;
 use crate::analysis::symbolic::sorts::{Sort, SortId};
 use crate::analysis::symbolic::term::{Op, Term};
 use crate::analysis::symbolic::{SymbolicSummary, all_loops};
@@ -12,17 +14,24 @@ use crate::rules::{Cause, CheckResult};
 use crate::spec::blame::CheckId;
 
 /// A whole number with no more values than this is tried value by value, as long as the cases are few in all.
-const MOST_VALUES: f64 = 40.0;
+const MOST_VALUES: usize = 40;
 const MOST_CASES: usize = 160;
 /// Expressions that all those cases may evaluate.
 const MOST_WORK: usize = 40_000;
 const SAMPLES_PER_CASE: usize = 24;
 
 impl Behaviour<'_> {
-    /// Decisions for some of the `open` checks. None is a violation.
-    pub(super) fn retry(&self, mut open: Vec<CheckId>) -> FxHashMap<CheckId, CheckResult> {
+    /// Decisions for some of the `open` checks. None is a violation, but one may be added to the trials.
+    pub(super) fn retry(&self, mut open: Vec<CheckId>, trials: &mut Vec<Trial>) -> FxHashMap<CheckId, CheckResult> {
         let spec = self.oracle.spec;
         open.retain(|id| spec.constraints[id.constraint].checks[id.check].is_behavioural());
+        if !open.is_empty()
+            && trials.iter().all(|trial| trial.failures.is_empty() && trial.masked.is_empty())
+            && self.holds_of_each_input(trials)
+        {
+            let proved = CheckResult::Proved("it holds for each of the few inputs that there are".into());
+            return open.into_iter().map(|id| (id, proved.clone())).collect();
+        }
         let mut decisions = self.by_induction_on_depth(&open);
         open.retain(|id| !decisions.contains_key(id));
         decisions.extend(self.case_by_case(open));
@@ -62,7 +71,8 @@ impl Behaviour<'_> {
         let telling = terms.parts(tests.chain(powers).collect::<Vec<_>>());
         let each = (self.params.iter().enumerate())
             .map(|(at, sort)| self.cases(terms.apply(Op::Param(at), &[]), *sort, &|view| telling.contains(&view)));
-        let cases = product(each.collect()).filter(|all| all.len() > 1 && all.len() * self.visited.len() <= MOST_WORK);
+        let cases = product(&each.collect::<Vec<_>>(), MOST_CASES)
+            .filter(|all| all.len() > 1 && all.len() * self.visited.len() <= MOST_WORK);
         for params in cases.iter().flatten() {
             let case = Behaviour::new(self.cx, self.oracle, terms, self.access, params, false);
             decisions = case.proofs_of(&open, SAMPLES_PER_CASE);
@@ -80,9 +90,11 @@ impl Behaviour<'_> {
         let (terms, view) = (self.terms, self.terms.view(raw, id));
         let constant = |number: f64| terms.add_sort(Sort::Constant(Data::Number(number)));
         match &*terms.sort(id) {
-            Sort::Number(range) if range.whole && range.count() <= MOST_VALUES && is_telling(view) => {
-                let values = (0..range.count() as u32).map(|at| range.low + f64::from(at));
-                values.chain(range.has(0.0).then_some(-0.0)).map(constant).collect()
+            Sort::Number(range)
+                if is_telling(view)
+                    && let Some(values) = range.whole_numbers(MOST_VALUES) =>
+            {
+                values.into_iter().map(constant).collect()
             }
             Sort::Record(fields, is_open) => {
                 let part = |name| terms.apply(Op::Part, &[view, terms.apply(Op::String(name), &[])]);
@@ -92,19 +104,11 @@ impl Behaviour<'_> {
                         fields.iter().zip(sorts).map(|((name, optional, _), sort)| (name.clone(), *optional, sort));
                     terms.add_sort(Sort::Record(fields.collect(), *is_open))
                 };
-                product(each.collect())
+                product(&each.collect::<Vec<_>>(), MOST_CASES)
                     .filter(|all| all.len() > 1)
                     .map_or(vec![id], |all| all.into_iter().map(record).collect())
             }
             _ => vec![id],
         }
     }
-}
-
-/// Each way to take one from each list, unless there are too many.
-fn product(lists: Vec<Vec<SortId>>) -> Option<Vec<Vec<SortId>>> {
-    lists.iter().try_fold(vec![Vec::new()], |rows, list| {
-        let longer = rows.iter().flat_map(|row| list.iter().map(move |last| [&row[..], &[*last]].concat()));
-        (rows.len() * list.len() <= MOST_CASES).then(|| longer.collect())
-    })
 }

@@ -26,6 +26,7 @@ const LONG_FUEL: u32 = 60_000;
 pub enum Stage {
     Samples = 40_000,
     MoreInputs = 50_000,
+    EachInput = 90_000,
     LongInputs = 100_000,
     Shrinking = 12_000,
     Repairs = 80_000,

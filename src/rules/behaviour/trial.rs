@@ -33,6 +33,8 @@ pub struct Trial {
     /// The guards that match, in order. It is empty if the outcome was held against nothing.
     pub matching: Vec<GuardId>,
     pub iterations: u32,
+    /// Whether every check on results is sure to hold.
+    pub is_flawless: bool,
     /// Whether the outcome was held against the checks.
     is_judged: bool,
 }
@@ -138,11 +140,17 @@ impl Behaviour<'_> {
     pub(super) fn is_admitted(&self, args: &[Data]) -> bool {
         let is_in_domain = args.len() == self.params.len()
             && args.iter().zip(self.params).all(|(arg, sort)| self.terms.is_of(arg, *sort) == Some(true));
-        let is_required = |requires: &SymbolicSummary| {
-            let outcome = Some(self.evaluator(args).outcome(requires)).filter(|it| !matches!(it, Folded::Stuck));
-            matches!(outcome.unwrap_or_else(|| self.step_requires(args)), Folded::Returns(value) if value.is_truthy())
-        };
-        is_in_domain && self.requires.as_ref().map_or(self.oracle.spec.requires.is_none(), is_required)
+        is_in_domain && self.is_required(args) == Some(true)
+    }
+
+    /// Whether an input meets `requires`, or `None` if that is not known.
+    pub(super) fn is_required(&self, args: &[Data]) -> Option<bool> {
+        let Some(requires) = &self.requires else { return self.oracle.spec.requires.is_none().then_some(true) };
+        let outcome = Some(self.evaluator(args).outcome(requires)).filter(|it| !matches!(it, Folded::Stuck));
+        match outcome.unwrap_or_else(|| self.step_requires(args)) {
+            Folded::Returns(value) => Some(value.is_truthy()),
+            _ => None,
+        }
     }
 
     /// `None` if anything that decides the blame cannot be folded.
@@ -181,6 +189,7 @@ impl Behaviour<'_> {
             exit,
             obstacle,
             is_reference_stepped: false,
+            is_flawless: false,
             failures,
             masked,
             agrees,
@@ -266,6 +275,8 @@ impl Behaviour<'_> {
         let is_excused =
             blamed.is_none() && (!trial.matching.is_empty() || (spec.reference.is_some() && agrees != Some(false)));
         let (mut found, mut is_complete) = (Vec::new(), true);
+        let has_outcome = matches!(trial.outcome, Folded::Returns(_) | Folded::Throws { .. });
+        let mut is_flawless = has_outcome && blamed.is_none() && (spec.reference.is_none() || agrees.is_some());
         for (id, check) in blame::checks(spec) {
             let (holds, expected) = match (check, &trial.outcome) {
                 (Check::MatchesReference(when), _) => {
@@ -280,6 +291,7 @@ impl Behaviour<'_> {
                 (_, Folded::ReturnsError) => (None, None),
                 _ => (Some(is_excused), None),
             };
+            is_flawless &= holds == Some(true);
             is_complete &= holds.is_some() || spec.constraints[id.constraint].fallback;
             found.extend((holds == Some(false)).then_some(Failure { check: id, kind: FailureKind::Outcome, expected }));
         }
@@ -287,6 +299,7 @@ impl Behaviour<'_> {
         let is_last_resort = is_complete && found.iter().all(is_fallback);
         let (own, masked): (Vec<_>, Vec<_>) =
             found.into_iter().partition(|failure| blamed.is_none() && (is_last_resort || !is_fallback(failure)));
+        trial.is_flawless = is_flawless;
         trial.masked = masked.iter().map(|failure| failure.check).collect();
         trial.failures.extend(own);
         trial.failures.extend(blamed.map(|blamed| {

@@ -108,7 +108,7 @@ impl SymbolicExecutor<'_> {
                 && let (M::Max | M::Min, [Element { value, spread: true }]) = (member, args)
             {
                 let list = this.eval(*value);
-                return this.extreme_of(member, list, span);
+                return this.each_arm(list, span, &|this, list| this.extreme_of(member, list, span));
             }
             let args = arguments(this);
             this.call_last(function, receiver, &args, position, span)
@@ -259,7 +259,7 @@ impl SymbolicExecutor<'_> {
         if self.is_stepping {
             return self.run_body(frame, receiver, args, span);
         }
-        if self.folds_recursion && depth == 1 && self.attempt(|this| this.fold_recursion(&frame, receiver, args, span))
+        if self.folds_recursion && depth <= 1 && self.attempt(|this| this.fold_recursion(&frame, receiver, args, span))
         {
             return;
         }
@@ -297,7 +297,7 @@ impl SymbolicExecutor<'_> {
         self.stack.pop();
     }
 
-    fn bind(&mut self, function: FnId, receiver: Term, args: &[Term], span: Span) {
+    pub(super) fn bind(&mut self, function: FnId, receiver: Term, args: &[Term], span: Span) {
         let code = &self.program[function];
         let mut bound: Vec<_> = code
             .params

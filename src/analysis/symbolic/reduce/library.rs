@@ -86,6 +86,11 @@ impl SymbolicExecutor<'_> {
             Static(Owner::Object, M::HasOwn) => self.has_own(first, second, span),
             Builtin::Method(Owner::Object, M::HasOwnProperty) => self.has_own(receiver, first, span),
             Static(Owner::Object, member @ (M::Keys | M::Values | M::Entries)) => self.listing(member, first, span),
+            Static(Owner::Json, M::Parse) if args.len() == 1 && terms.data(first).is_none() => {
+                let text = self.string(first, span);
+                self.throw_if(terms.not(terms.apply(Op::IsJson, &[text])), Owner::SyntaxError, span);
+                terms.apply(Op::Call(builtin), &[text])
+            }
             Static(Owner::Array, M::IsArray) => self.is_array(first, span),
             Static(Owner::Array, M::Of) if makes_array => self.new_array(args),
             Static(Owner::Array, M::From) if makes_array && args.len() <= 2 => self.array_from(first, second, span),

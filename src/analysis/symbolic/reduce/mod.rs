@@ -3,6 +3,7 @@
 mod accessors;
 mod big_integers;
 mod calls;
+mod captures;
 mod classes;
 mod collections;
 mod constants;

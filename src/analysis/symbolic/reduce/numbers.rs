@@ -2,6 +2,7 @@
 
 use super::loops::BUILT_IN_LOOP;
 use super::*;
+use crate::analysis::symbolic::term::Finding;
 use crate::solver::linear::MAX_SAFE;
 
 /// Node's stack holds somewhat more arguments than this.
@@ -55,7 +56,11 @@ impl SymbolicExecutor<'_> {
         let terms = self.terms;
         (radix == Term::UNDEFINED || terms.as_number(radix) == Some(10.0)).then_some(())?;
         let operand = self.operand(value, span);
-        if radix == Term::UNDEFINED && terms.kind(operand).may_be(kinds::STRING | kinds::OBJECT) {
+        let is_numeral = matches!(
+            terms.node(operand).op,
+            Op::Searched(_, Finding::Numeral(_)) | Op::Stretch { is_numeral: true, .. }
+        );
+        if radix == Term::UNDEFINED && terms.kind(operand).may_be(kinds::STRING | kinds::OBJECT) && !is_numeral {
             let is_hex = terms.test(r"^\s*[+-]?0[xX]", "", terms.apply(Op::ToText, &[operand]));
             self.require(terms.not(is_hex), "`parseInt` of hexadecimal text", span);
         }

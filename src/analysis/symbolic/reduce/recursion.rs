@@ -46,9 +46,12 @@ impl SymbolicExecutor<'_> {
     pub(super) fn fold_recursion(&mut self, frame: &Frame, receiver: Term, args: &[Term], span: Span) -> bool {
         let (terms, Some(function)) = (self.terms, frame.function) else { return false };
         let code = &self.program[function];
-        if code.is_async || code.is_class || code.this.is_some() || self.has_try(function) {
+        let is_own_call = |kind: &Kind| matches!(kind, Kind::Call { callee, .. } if self.program.as_function(self.program.defined(*callee)) == Some(function));
+        let is_simple = !code.is_async && !code.is_class && [code.this, code.rest].iter().all(Option::is_none);
+        if !is_simple || !self.program.contains(&code.body, is_own_call) || self.has_try(function) {
             return false;
         }
+        let Some(args) = &self.with_defaults(frame, args, span) else { return false };
         let Some(changes) = self.changes(frame, args, span) else { return false };
         let Some(first) = self.starts(args, &changes, span) else { return false };
         let (entry, mark, zero) = (self.path.clone(), self.jumps.len(), terms.number(0.0));
@@ -120,6 +123,39 @@ impl SymbolicExecutor<'_> {
         });
         self.jump(Target::Return, read(self, result), span);
         is_as_guessed
+    }
+
+    /// An argument for each parameter, such that the call is the same.
+    fn with_defaults(&mut self, frame: &Frame, args: &[Term], span: Span) -> Option<Vec<Term>> {
+        let (terms, function) = (self.terms, frame.function?);
+        let (program, code) = (self.program, &self.program[function]);
+        // A parameter with a default is copied into a variable of the same name.
+        let mut holders = code.params.clone();
+        program.walk_block(&code.body[..code.prologue], &mut |node| {
+            if let Node::Expr(id) = node
+                && let Kind::SetVar { var, how: Assignment::Declares, .. } = program[id].kind
+                && let Some(at) = code
+                    .params
+                    .iter()
+                    .position(|it| !program[var].name.is_empty() && program[*it].name == program[var].name)
+            {
+                holders[at] = var;
+            }
+        });
+        let mut bound = |args: &[Term]| {
+            let first_new = self.objects.len() as u32;
+            let values = self.without_effects(|this| {
+                this.stack.push(this.frames.len() as u32);
+                this.frames.push(frame.clone());
+                this.bind(function, Term::UNDEFINED, args, span);
+                let values: Vec<Term> = holders.iter().map(|param| this.variable(*param, span)).collect();
+                this.stack.pop();
+                terms.apply(Op::Array, &values)
+            })?;
+            self.refs_in(values).iter().all(|id| *id < first_new).then(|| terms.node(values).args.to_vec())
+        };
+        let all = bound(args)?;
+        (bound(&all)? == all && code.arguments.is_none()).then_some(all)
     }
 
     /// The arguments of each call that has ended a path. A new object among them stands for its contents.

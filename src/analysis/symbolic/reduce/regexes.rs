@@ -1,8 +1,9 @@
 //! Searches with a regex. What one finds is a term of the regex and the text, so equal searches find equal things.
 
+use super::captures::{always_captures, group_names, is_numeral};
 use super::*;
 use crate::analysis::symbolic::term::Finding;
-use crate::base::regex::syntax::{Node as Syntax, Tree};
+use crate::base::regex::syntax::Tree;
 use crate::builtins::Match;
 
 impl SymbolicExecutor<'_> {
@@ -48,7 +49,8 @@ impl SymbolicExecutor<'_> {
         }
         self.note_read(text, None, span);
         let (id, is_global) = (terms.regex(&source, &flags, None), flags.contains('g'));
-        let searched = |finding, operands: &[Term]| terms.apply(Op::Searched(id, finding), operands);
+        let alike = self.first_alike(id);
+        let searched = |finding, operands: &[Term]| terms.apply(Op::Searched(alike, finding), operands);
         if is_global && matches!(member, M::Match | M::Replace | M::ReplaceAll) {
             self.set(Slot::Contents(object), terms.number(0.0));
         }
@@ -80,6 +82,18 @@ impl SymbolicExecutor<'_> {
             (M::Replace | M::ReplaceAll, &[callback]) => self.replace_by_calls(id, text, callback, span)?,
             _ => return None,
         })
+    }
+
+    /// The first regex that differs from this one in spelling alone, as `\d` does from `[0-9]`.
+    fn first_alike(&self, id: usize) -> usize {
+        let regexes = self.terms.regexes.borrow();
+        let tree = |at: usize| Tree::parse(&regexes[at].source, &regexes[at].flags).ok();
+        let Some(own) = tree(id) else { return id };
+        let is_alike = |at: &usize| {
+            regexes[*at].flags == regexes[id].flags
+                && tree(*at).is_some_and(|other| captures::are_alike(&own.root, &other.root))
+        };
+        (0..id).find(is_alike).unwrap_or(id)
     }
 
     /// The matches in a constant text: all of them with `g`, and otherwise the first.
@@ -130,29 +144,25 @@ impl SymbolicExecutor<'_> {
         }
         let regex = terms.regexes.borrow()[id].clone();
         let tree = Tree::parse(&regex.source, &regex.flags).ok()?;
-        let searched = |finding| terms.apply(Op::Searched(id, finding), &[text]);
+        let alike = self.first_alike(id);
+        let searched = |finding| terms.apply(Op::Searched(alike, finding), &[text]);
         let (is_found, parts) = self.spelt_out(&regex.source, &regex.flags, tree.groups, text).unwrap_or_else(|| {
-            let group = |number| match number == 0 || always_captures(&tree.root, number) {
-                true => searched(Finding::Group(number)),
-                false => {
-                    terms.choose(searched(Finding::Has(number)), searched(Finding::Group(number)), Term::UNDEFINED)
-                }
+            let group = |number| {
+                let is_numeral = tree.root.group(number).is_some_and(is_numeral);
+                let part = searched(if is_numeral { Finding::Numeral(number) } else { Finding::Group(number) });
+                let is_certain = number == 0 || always_captures(&tree.root, number);
+                if is_certain { part } else { terms.choose(searched(Finding::Has(number)), part, Term::UNDEFINED) }
             };
             (terms.test(&regex.source, &regex.flags, text), (0..=tree.groups).map(group).collect())
         });
-        let groups = if regex.source.contains("(?<") { self.opaque("a named group") } else { Term::UNDEFINED };
+        let groups = match group_names(&regex.source, tree.groups) {
+            None => self.opaque("a named group"),
+            Some(names) if names.is_empty() => Term::UNDEFINED,
+            Some(names) => self.bare_record(
+                self.record(&Vec::from_iter(names.into_iter().map(|(name, number)| (name, parts[number])))),
+            ),
+        };
         let found = self.new_match(terms.apply(Op::Array, &parts), [searched(Finding::Position), text, groups]);
         Some(terms.choose(is_found, found, Term::NULL))
-    }
-}
-
-/// Whether every match gives this group some text.
-fn always_captures(node: &Syntax, number: usize) -> bool {
-    match node {
-        Syntax::Group(own, inner) => *own == number || always_captures(inner, number),
-        Syntax::Sequence(parts) => parts.iter().any(|part| always_captures(part, number)),
-        Syntax::Choice(options) => matches!(&options[..], [only] if always_captures(only, number)),
-        Syntax::Repeat(repeat) => repeat.min > 0 && always_captures(&repeat.inner, number),
-        _ => false,
     }
 }

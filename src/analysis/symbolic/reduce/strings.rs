@@ -19,6 +19,12 @@ impl SymbolicExecutor<'_> {
             M::Slice | M::Substring | M::Split if let Some(part) = self.part_by_shape(member, text, args) => {
                 return Some(part);
             }
+            M::Substring if (1..=2).contains(&args.len()) && args.iter().all(|arg| terms.kind(*arg).is_ordered()) => {
+                let (first, last) = (args[0], args[args.len() - 1]);
+                let ends = [Op::Min, Op::Max].map(|op| terms.apply(op, &[first, last]));
+                let ends = ends.map(|end| terms.apply(Op::Max, &[end, terms.number(0.0)]));
+                return Some(self.on_text(M::Slice, text, &ends[..args.len()]));
+            }
             M::CharAt | M::CharCodeAt | M::CodePointAt | M::At => {
                 return self.character(member, text, first.unwrap_or(terms.number(0.0)), span);
             }
