@@ -85,7 +85,7 @@ fn an_unknown_has_its_cause() {
     for (code, cause) in [
         ("import { twice } from 'some-package';\nexport const f = (n) => twice(n);", "unseen-code"),
         ("const f = (n) => twice(n);", "unseen-code"),
-        ("const f = (n) => (n > 0 ? 2 + f(n - 1) : 0);", "analysis-limit"),
+        ("const f = (n) => (n > 0 ? f(n - 1) + f(n - 2) : 0);", "analysis-limit"),
         ("const START = Date.now();\nconst f = (n) => n + START - START;", "not-modelled"),
     ] {
         assert_eq!(
