@@ -1,9 +1,9 @@
 //! Rewrites that keep a term's meaning and bring different spellings together.
 
 use super::sorts::Sort;
-use super::term::{Op, Term, Terms};
+use super::term::{Finding, Op, Term, Terms};
 use super::types::kinds;
-use crate::base::js_value::Text;
+use crate::base::js_value::{Data, Text};
 use crate::base::regex::Units;
 use crate::builtins::{Builtin, Member as M, Owner};
 use crate::frontend::ir::BinaryOp;
@@ -19,7 +19,7 @@ impl Terms {
     pub(super) fn simplify(&self, op: &Op, args: &[Term]) -> Option<Term> {
         match op {
             Op::Choose => return self.simplify_choice(args[0], args[1], args[2]),
-            Op::Array | Op::Record(_) => return None,
+            Op::Array | Op::Record(_) | Op::Table { .. } => return None,
             _ if args.is_empty() => return None,
             _ => {}
         }
@@ -27,7 +27,7 @@ impl Terms {
         if let Some(value) = constants.and_then(|values| self.evaluate(op, &values)) {
             return Some(self.constant(&value));
         }
-        self.through_choice(op, args).or_else(|| match *args {
+        self.through_choice(op, args).or_else(|| self.simplify_sequence(op, args)).or_else(|| match *args {
             [only] => self.simplify_unary(op, only),
             [left, right] => self.simplify_binary(op, left, right),
             _ => None,
@@ -104,6 +104,7 @@ impl Terms {
                 kinds::ARRAY | kinds::RECORD => "object",
                 _ => return None,
             }),
+            (Op::Is(wide), Op::View(narrow)) if self.includes(*wide, *narrow) => Term::TRUE,
             (Op::ToNumber, _) if kind.kinds == kinds::NUMBER => operand,
             (Op::ToNumber, _) if kind.is_bool() => self.choose(operand, self.number(1.0), zero),
             (Op::ToNumber, Op::Element)
@@ -112,6 +113,9 @@ impl Terms {
                     && self.kind(self.code(operand)).range.high <= 57.0 =>
             {
                 self.offset(self.code(operand), -48.0)
+            }
+            (Op::Call(Builtin::Global(Owner::ParseInt | Owner::ParseFloat)), Op::Searched(_, Finding::Numeral(_))) => {
+                self.apply(Op::ToNumber, &[operand])
             }
             (Op::ToText, _) if kind.kinds == kinds::STRING => operand,
             (Op::Floor, _) if kind.is_ordered() && kind.range.whole => operand,
@@ -126,7 +130,7 @@ impl Terms {
             (Op::Length, Op::Store | Op::Call(Builtin::Method(Owner::Array, M::ToReversed))) => {
                 self.length(node.args[0])
             }
-            (Op::Length, Op::Call(Builtin::Method(_, M::Slice)))
+            (Op::Length, Op::Call(Builtin::Method(Owner::String, M::Slice)))
                 if let [whole, from] = node.args[..]
                     && self.as_number(from).is_some_and(|from| from > 0.0 && from.fract() == 0.0) =>
             {
@@ -163,12 +167,15 @@ impl Terms {
         node.op == Op::Element && self.kind(node.args[0]).kinds == kinds::STRING
     }
 
-    fn code(&self, character: Term) -> Term {
+    pub(super) fn code(&self, character: Term) -> Term {
         self.apply(Op::Code, &[character])
     }
 
-    fn is_among(&self, code: Term, units: &Units) -> Term {
+    pub(super) fn is_among(&self, code: Term, units: &Units) -> Term {
         let between = |(low, high): &(u16, u16)| {
+            if low == high {
+                return self.identical(code, self.number((*low).into()));
+            }
             self.all([self.at_most(self.number((*low).into()), code), self.at_most(code, self.number((*high).into()))])
         };
         self.any(units.ranges().iter().map(between))
@@ -178,6 +185,8 @@ impl Terms {
         let (first, second) = (self.kind(left), self.kind(right));
         let is_ordered = first.is_ordered() && second.is_ordered();
         let is_nan = |kind: super::Type| !kind.may_be(!(kinds::NUMBER | kinds::UNDEFINED)) && kind.range.is_empty();
+        let is_text_with_number =
+            matches!((first.kinds, second.kinds), (kinds::STRING, kinds::NUMBER) | (kinds::NUMBER, kinds::STRING));
         let as_code = |term: Term| {
             (self.is_character(term) || self.as_text(term).is_some_and(|text| text.len() == 1)).then(|| self.code(term))
         };
@@ -188,7 +197,7 @@ impl Terms {
         }
         Some(match op {
             Op::Less | Op::AtMost if is_nan(first) || is_nan(second) => Term::FALSE,
-            Op::Less | Op::AtMost if first.is_bool() || second.is_bool() => {
+            Op::Less | Op::AtMost if first.is_bool() || second.is_bool() || is_text_with_number => {
                 self.apply(op.clone(), &[self.apply(Op::ToNumber, &[left]), self.apply(Op::ToNumber, &[right])])
             }
             Op::Less if is_ordered && first.range.high < second.range.low => Term::TRUE,
@@ -257,6 +266,10 @@ impl Terms {
                 (self.kind(node.args[0]).kinds == kinds::NUMBER).then(|| self.apply(Op::IsInteger, &node.args[..1]))
             }
             (_, Some(text)) if text.is_empty() && node.kind.kinds == kinds::STRING => Some(self.not(self.truthy(term))),
+            (Op::ToText, Some(text)) if self.kind(node.args[0]).kinds == kinds::NUMBER => {
+                let number = Data::String(text.clone()).to_number();
+                (Data::Number(number).to_text() != text).then_some(Term::FALSE)
+            }
             (_, Some(_)) if self.is_character(term) => Some(Term::FALSE),
             _ => None,
         }
@@ -285,6 +298,10 @@ impl Terms {
             BinaryOp::Add | BinaryOp::Sub if is_infinite(left) && second.is_finite() => left,
             BinaryOp::Add if is_infinite(right) && first.is_finite() => right,
             BinaryOp::Sub if is_infinite(right) && first.is_finite() => self.apply(Op::Negate, &[right]),
+            BinaryOp::Mod if first.is_integer() && second.is_integer() && second.range.has(0.0) => {
+                let remainder = self.apply(Op::Remainder, &[left, right]);
+                self.choose(self.identical(right, self.number(0.0)), self.number(f64::NAN), remainder)
+            }
             BinaryOp::Exp if self.as_number(right) == Some(2.0) => self.arithmetic(BinaryOp::Mul, left, left),
             BinaryOp::Mul if self.as_number(right) == Some(0.5) => {
                 self.arithmetic(BinaryOp::Div, left, self.number(2.0))

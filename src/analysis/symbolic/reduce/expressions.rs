@@ -1,7 +1,8 @@
 //! Expressions.
 
+use super::calls::Position;
 use super::*;
-use crate::frontend::ir::{Element, Literal, Property, UnaryOp};
+use crate::frontend::ir::{Element, Literal, NEW_TARGET, Property, UnaryOp};
 
 impl SymbolicExecutor<'_> {
     pub(super) fn test(&mut self, id: ExprId) -> Term {
@@ -10,6 +11,9 @@ impl SymbolicExecutor<'_> {
     }
 
     pub(super) fn truth(&mut self, value: Term, span: Span) -> Term {
+        if let Some(number) = self.big(value) {
+            return Term(u32::from(number != 0));
+        }
         self.require_seen(value, span);
         self.terms.truthy(value)
     }
@@ -20,6 +24,9 @@ impl SymbolicExecutor<'_> {
             return Term::UNDEFINED;
         }
         self.visited.insert(id);
+        if matches!(self.patch, Some(Patch::Omit(patched)) if *patched == id) {
+            return Term::UNDEFINED;
+        }
         let value = self.unpatched(id);
         match self.patch {
             Some(Patch::Replace(patched, data)) if *patched == id => self.terms.constant(data),
@@ -38,11 +45,14 @@ impl SymbolicExecutor<'_> {
                 Literal::Bool(truth) => Term(u32::from(*truth)),
                 Literal::Number(number) => terms.number(*number),
                 Literal::String(text) => terms.string(text),
-                Literal::BigInt(_) => self.unknown("a BigInt", span),
+                Literal::BigInt(rounded) => self.big_literal(*rounded, span),
             },
-            Kind::Regex { pattern, flags } => {
-                self.add_object(Object::Regex { source: pattern.clone(), flags: flags.clone() }, None)
-            }
+            Kind::Regex { pattern, flags } => match self.patch {
+                Some(Patch::Flags(patched, other)) if *patched == id => {
+                    self.regex_literal(pattern.clone(), other.clone())
+                }
+                _ => self.regex_literal(pattern.clone(), flags.clone()),
+            },
             Kind::Var(var) => self.variable(*var, span),
             Kind::Global(name) => self.global(name, span),
             Kind::Function(function) => self.closure(*function),
@@ -80,7 +90,7 @@ impl SymbolicExecutor<'_> {
             }
             Kind::Unary(op, operand) => {
                 let operand = self.eval(*operand);
-                self.unary(*op, operand, span)
+                self.big_unary(*op, operand).unwrap_or_else(|| self.unary(*op, operand, span))
             }
             Kind::Binary(BinaryOp::In, key, object) if let Some(name) = program.private_name(*key) => {
                 let object = self.eval(*object);
@@ -98,10 +108,12 @@ impl SymbolicExecutor<'_> {
                 let goes_on = match op {
                     BinaryOp::LogicalAnd => self.truth(left, span),
                     BinaryOp::LogicalOr => terms.not(self.truth(left, span)),
+                    BinaryOp::NullishCoalescing if self.big(left).is_some() => Term::FALSE,
                     BinaryOp::NullishCoalescing => self.unary(UnaryOp::IsNullish, left, span),
                     _ => {
-                        let right = self.eval(*right);
-                        return self.binary(op, left, right, span);
+                        let value = self.eval(*right);
+                        let big = self.big_binary(op, [left, value], *right);
+                        return big.unwrap_or_else(|| self.binary(op, left, value, span));
                     }
                 };
                 self.either(goes_on, |this| this.eval(*right), |_| left)
@@ -110,14 +122,23 @@ impl SymbolicExecutor<'_> {
                 let condition = self.test(*test);
                 self.either(condition, |this| this.eval(*then), |this| this.eval(*otherwise))
             }
-            Kind::Call { callee, args } => self.call_expression(id, *callee, args, false),
+            Kind::Call { callee, args } => self.call_expression(id, *callee, args, Position::Inner),
             Kind::New { callee, args } => {
                 let (class, args) = (self.eval(*callee), self.arguments(args));
                 self.construct(class, &args, span)
             }
             Kind::Sequence(steps) => steps.iter().fold(Term::UNDEFINED, |_, step| self.eval(*step)),
-            Kind::Await(_) => self.unknown("`await`", span),
+            Kind::Await(promise) => {
+                let promise = self.eval_at(*promise, Position::Awaited);
+                self.wait_for(promise, span)
+            }
             Kind::Yield(_) => self.unknown("a generator", span),
+            Kind::Opaque(what)
+                if what == NEW_TARGET
+                    && let Some(class) = self.new_target(span) =>
+            {
+                class
+            }
             Kind::Opaque(what) => self.give_up(Obstacle::new(program.cause_of_opaque(id), what), span),
         }
     }
@@ -240,11 +261,9 @@ impl SymbolicExecutor<'_> {
                     let value = self.eval(value);
                     self.define(record, name, key, value, span);
                 }
-                // The accessor is not followed, but the object's other members are.
                 Property::Getter(name, function) | Property::Setter(name, function) => {
                     let (key, function) = (self.key(name), self.eval(function));
-                    let functions = self.terms.apply(Op::Array, &[function, self.contents(record)]);
-                    let accessor = self.add_object(Object::Accessor(functions), None);
+                    let accessor = self.new_accessor(record, key, function, matches!(property, Property::Getter(..)));
                     self.define(record, name, key, accessor, span);
                 }
             }

@@ -2,6 +2,7 @@
 
 use super::loops::BUILT_IN_LOOP;
 use super::*;
+use crate::analysis::symbolic::term::Finding;
 use crate::solver::linear::MAX_SAFE;
 
 /// Node's stack holds somewhat more arguments than this.
@@ -31,6 +32,7 @@ impl SymbolicExecutor<'_> {
             Global(Owner::IsNaN) => is_nan(self.number(first, span)),
             Global(Owner::Number) if !args.is_empty() => self.number(first, span),
             Global(Owner::ParseInt) => self.parse_int(first, args.get(1).copied().unwrap_or(Term::UNDEFINED), span)?,
+            Global(Owner::ParseFloat) => terms.apply(Op::Call(builtin), &[self.string(first, span)]),
             Static(Owner::String, M::FromCharCode) if args.len() == 1 => {
                 terms.apply(Op::Call(builtin), &[self.number(first, span)])
             }
@@ -54,7 +56,11 @@ impl SymbolicExecutor<'_> {
         let terms = self.terms;
         (radix == Term::UNDEFINED || terms.as_number(radix) == Some(10.0)).then_some(())?;
         let operand = self.operand(value, span);
-        if radix == Term::UNDEFINED && terms.kind(operand).may_be(kinds::STRING | kinds::OBJECT) {
+        let is_numeral = matches!(
+            terms.node(operand).op,
+            Op::Searched(_, Finding::Numeral(_)) | Op::Stretch { is_numeral: true, .. }
+        );
+        if radix == Term::UNDEFINED && terms.kind(operand).may_be(kinds::STRING | kinds::OBJECT) && !is_numeral {
             let is_hex = terms.test(r"^\s*[+-]?0[xX]", "", terms.apply(Op::ToText, &[operand]));
             self.require(terms.not(is_hex), "`parseInt` of hexadecimal text", span);
         }
@@ -80,7 +86,9 @@ impl SymbolicExecutor<'_> {
             (M::Imul, [other]) => {
                 terms.apply(Op::Call(Builtin::Static(Owner::Math, member)), &[first.min(*other), first.max(*other)])
             }
-            (M::Round | M::Sqrt, _) => terms.apply(Op::Call(Builtin::Static(Owner::Math, member)), &[first]),
+            (M::Round | M::Sqrt | M::Clz32 | M::Fround | M::Log | M::Log2 | M::Log10 | M::Exp | M::Cbrt, _) => {
+                terms.apply(Op::Call(Builtin::Static(Owner::Math, member)), &[first])
+            }
             _ => return None,
         })
     }

@@ -2,10 +2,11 @@
 
 use super::*;
 use crate::analysis::symbolic::sorts::Sort;
+use crate::base::js_value::property_rank;
 use crate::frontend::ir::{PRIVATE, PROTO, UNLISTED};
 
 /// What every object inherits.
-const INHERITED: [&str; 12] = [
+pub(super) const INHERITED: [&str; 12] = [
     "constructor",
     "toString",
     "toLocaleString",
@@ -23,11 +24,12 @@ const INHERITED: [&str; 12] = [
 /// What the engine gives a function or an error, and the contents do not list.
 const OF_FUNCTIONS: [&str; 4] = ["name", "length", "caller", "arguments"];
 const OF_ERRORS: [&str; 3] = ["message", "stack", "cause"];
+const OF_PROMISES: [&str; 3] = ["then", "catch", "finally"];
 
 /// A store at an unknown position is spelt out for each element of an array no longer than this.
 const LONGEST_SPELT_OUT: usize = 8;
 
-fn is_among(name: &[u16], names: &[&str]) -> bool {
+pub(super) fn is_among(name: &[u16], names: &[&str]) -> bool {
     names.iter().any(|known| known.encode_utf16().eq(name.iter().copied()))
 }
 
@@ -58,9 +60,24 @@ impl SymbolicExecutor<'_> {
         let name = terms.as_text(key).map(|name| String::from_utf16_lossy(&name));
         match (self.object(object), name.as_deref()) {
             _ if !self.is_live() => return Term::UNDEFINED,
+            _ if self.uses_table(object, key, false) => return self.read_table(object, key, span),
             (Some((_, Object::Builtin(owner))), Some(name)) => return self.builtin_member(owner, name, span),
             (Some((id, Object::Keyed { .. })), Some("size")) => {
                 return terms.length(self.get(Slot::Contents(id)).unwrap_or(object));
+            }
+            (Some((_, Object::Match(extras))), Some(name @ ("index" | "input" | "groups"))) => {
+                return terms.apply(Op::Field(text(name)), &[extras]);
+            }
+            (Some((_, Object::Promise { .. })), Some(name))
+                if !is_among(&text(name), &[&INHERITED[..], &OF_PROMISES].concat()) =>
+            {
+                return Term::UNDEFINED;
+            }
+            (Some((_, Object::Closure { .. })), Some("name")) if let Some(name) = self.class_name(object) => {
+                return name;
+            }
+            (_, Some(name)) if let Some([getter, _]) = self.accessor(object, &text(name)) => {
+                return if getter == Term::UNDEFINED { getter } else { self.call_value(getter, object, &[], span) };
             }
             (Some((_, found)), _) if !found.has_properties() => return self.unknown("this property", span),
             _ => {}
@@ -72,7 +89,7 @@ impl SymbolicExecutor<'_> {
                 kinds::ARRAY | kinds::STRING if name.as_deref() == Some("length") => terms.length(contents),
                 kinds::ARRAY | kinds::STRING if is_position => {
                     this.note_read(contents, Some(key), span);
-                    let element = terms.apply(Op::Element, &[contents, key]);
+                    let element = this.unless_hole(terms.apply(Op::Element, &[contents, key]));
                     terms.choose(terms.is_index(contents, key), element, Term::UNDEFINED)
                 }
                 kinds::RECORD => {
@@ -108,16 +125,12 @@ impl SymbolicExecutor<'_> {
         if self.may_be_accessor(value) { self.unknown("a getter or setter", span) } else { value }
     }
 
-    fn may_be_accessor(&self, value: Term) -> bool {
-        self.refs_in(value).iter().any(|id| matches!(self.objects[*id as usize], Object::Accessor(_)))
-    }
-
     /// Whether a value has no properties but its contents and those of `Object.prototype`.
     fn is_ordinary(&self, value: Term) -> bool {
         self.object(value).is_none_or(|(id, _)| self.is_plain(id))
     }
 
-    fn inherited(&mut self, object: Term, name: &Text, span: Span) -> Term {
+    pub(super) fn inherited(&mut self, object: Term, name: &Text, span: Span) -> Term {
         let is_unlisted = match self.object(object) {
             Some((_, Object::Closure { .. })) => {
                 self.prototype_of(object).is_none() || is_among(name, &OF_FUNCTIONS) || is_among(name, &["prototype"])
@@ -128,6 +141,7 @@ impl SymbolicExecutor<'_> {
         match self.prototype_of(object) {
             _ if is_unlisted => self.unknown("this property", span),
             Some(Term::NULL) => Term::UNDEFINED,
+            Some(prototype) if self.may_have_accessor(prototype, name) => self.unknown("a getter or setter", span),
             Some(prototype) => self.member(prototype, self.terms.apply(Op::String(name.clone()), &[]), span),
             None if is_among(name, &INHERITED) => {
                 self.builtin_member(Builtin::Prototype(Owner::Object), &String::from_utf16_lossy(name), span)
@@ -175,6 +189,9 @@ impl SymbolicExecutor<'_> {
 
     /// `key in object`.
     pub(super) fn has(&mut self, object: Term, key: Term, span: Span) -> Term {
+        if self.uses_table(object, key, false) {
+            return self.table_has(object, key, span);
+        }
         let (terms, key) = (self.terms, self.string(key, span));
         self.each_arm(object, span, &|this, object| {
             let own = this.has_own(object, key, span);
@@ -188,6 +205,9 @@ impl SymbolicExecutor<'_> {
     }
 
     pub(super) fn has_own(&mut self, object: Term, key: Term, span: Span) -> Term {
+        if self.uses_table(object, key, false) {
+            return self.table_has(object, key, span);
+        }
         let (terms, key) = (self.terms, self.string(key, span));
         self.with_names(object, span, &|_, record, names| {
             terms.any(names.into_iter().map(|name| {
@@ -219,10 +239,7 @@ impl SymbolicExecutor<'_> {
             },
             _ => return None,
         };
-        let index = |name: &Text| {
-            String::from_utf16_lossy(name).parse::<u32>().ok().filter(|index| text(&index.to_string()) == *name)
-        };
-        names.sort_by_key(|name| index(name).unwrap_or(u32::MAX));
+        names.sort_by_key(|name| property_rank(name));
         Some(names)
     }
 
@@ -268,9 +285,16 @@ impl SymbolicExecutor<'_> {
                 this.set_element(object, key, value, span);
                 return Term::UNDEFINED;
             }
+            if this.uses_table(object, key, true) {
+                this.write_table(object, key, value, span);
+                return Term::UNDEFINED;
+            }
             this.with_name(key, span, &|this, name| {
                 let is_function = matches!(this.object(object), Some((_, Object::Closure { .. })));
-                if this.chain(object).all(|holder| this.lets_through(holder, name, holder == object))
+                let setter = this.accessor(object, name).map(|[_, setter]| setter).filter(|it| *it != Term::UNDEFINED);
+                if let Some((setter, value)) = setter.zip(value) {
+                    this.call_value(setter, object, &[value], span);
+                } else if this.chain(object).all(|holder| this.lets_through(holder, name, holder == object))
                     && (value.is_some() || !is_function)
                 {
                     this.edit_record(object, name, value, span);
@@ -316,6 +340,14 @@ impl SymbolicExecutor<'_> {
 
     fn set_element(&mut self, object: Term, key: Term, value: Option<Term>, span: Span) {
         let terms = self.terms;
+        let kept = value.filter(|_| key == terms.string("length")).and_then(|length| terms.as_number(length));
+        let kept = kept.filter(|length| *length >= 0.0 && length.fract() == 0.0).and_then(|length| {
+            let items = if length == 0.0 { Vec::new() } else { self.elements(object)? };
+            Some(terms.apply(Op::Array, items.get(..length as usize)?))
+        });
+        if let Some(kept) = kept {
+            return self.change(object, span, &|_, _| kept);
+        }
         let Some(value) = value.filter(|_| terms.kind(key).kinds == kinds::NUMBER) else {
             self.unknown("this write to an array", span);
             return;
