@@ -9,10 +9,10 @@
 /** @typedef {string | Name | Probe | Tree} Part */
 /** @typedef {{ names: string[], instrumented?: boolean, mutant?: boolean }} Style */
 
-const STATEMENT_SORTS = new Set([
-  ...["block", "statement", "declaration", "guarded", "reset", "work", "step", "member", "entry", "focus", "upkeep", "naming"],
-  ...["visit", "put", "keep", "descend", "relink", "trail", "mark", "unmark", "marking", "slip", "lower", "stop", "climb", "union"],
-]);
+const STATEMENT_SORTS = new Set(
+  `block statement declaration guarded reset work step member entry focus upkeep naming
+  visit put keep descend relink trail mark unmark marking slip lower stop climb union`.split(/\s+/),
+);
 
 /** @type {(part: Part) => part is Tree} */
 export const isTree = (part) => typeof part === "object" && "sort" in part;

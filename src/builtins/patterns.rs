@@ -30,6 +30,31 @@ impl Match {
         let ranges = [Some(self.range.clone())].into_iter().chain(self.captures.iter().cloned());
         ranges.map(|range| range.map_or(Data::Undefined, |range| Data::String(text[range].into()))).collect()
     }
+
+    /// The text with each match replaced. `None` for a use of `$` other than `$$`, `$&` and `$1` to `$9`.
+    pub fn replace_all(all: &[Self], text: &[u16], template: &[u16]) -> Option<Vec<u16>> {
+        let (mut result, mut end) = (Vec::new(), 0);
+        for found in all {
+            result.extend(&text[end..found.range.start]);
+            let mut units = template.iter().copied();
+            while let Some(unit) = units.next() {
+                let range = match (unit == u16::from(b'$')).then(|| units.next().and_then(|it| u8::try_from(it).ok())) {
+                    None | Some(Some(b'$')) => {
+                        result.push(unit);
+                        None
+                    }
+                    Some(Some(b'&')) => Some(found.range.clone()),
+                    Some(Some(digit @ b'1'..=b'9')) if found.captures.len() < 10 => {
+                        found.captures.get(usize::from(digit - b'1'))?.clone()
+                    }
+                    _ => return None,
+                };
+                result.extend(range.map_or(&[][..], |range| &text[range]));
+            }
+            end = found.range.end;
+        }
+        Some([&result, &text[end..]].concat())
+    }
 }
 
 fn are_among(flags: &str, known: &str) -> bool {
@@ -105,30 +130,5 @@ impl Regex {
         }
         pieces.extend((!text.is_empty() || all.is_empty()).then(|| piece(start..text.len())));
         pieces
-    }
-
-    /// `text.replace(regex, template)`. `None` for a use of `$` other than `$$`, `$&` and `$1` to `$9`.
-    pub fn replace(&self, text: &[u16], template: &[u16]) -> Option<Vec<u16>> {
-        let (mut result, mut end) = (Vec::new(), 0);
-        for found in self.find_each(text) {
-            result.extend(&text[end..found.range.start]);
-            let mut units = template.iter().copied();
-            while let Some(unit) = units.next() {
-                let range = match (unit == u16::from(b'$')).then(|| units.next().and_then(|it| u8::try_from(it).ok())) {
-                    None | Some(Some(b'$')) => {
-                        result.push(unit);
-                        None
-                    }
-                    Some(Some(b'&')) => Some(found.range.clone()),
-                    Some(Some(digit @ b'1'..=b'9')) if found.captures.len() < 10 => {
-                        found.captures.get(usize::from(digit - b'1'))?.clone()
-                    }
-                    _ => return None,
-                };
-                result.extend(range.map_or(&[][..], |range| &text[range]));
-            }
-            end = found.range.end;
-        }
-        Some([&result, &text[end..]].concat())
     }
 }

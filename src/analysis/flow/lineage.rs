@@ -208,7 +208,7 @@ impl Interpreter<'_> {
         }
         match number {
             Some(number) if self.numeric(&value).is_some() => {
-                drop(self.log.lineages.entry(number).or_insert(Lineage::Read(read)))
+                self.log.lineages.entry(number).or_insert(Lineage::Read(read));
             }
             Some(_) if !value.may_be(kinds::STRING) => self.note_length(&value, value.measure.clone(), first),
             _ => {}

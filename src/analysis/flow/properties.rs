@@ -300,7 +300,8 @@ impl Interpreter<'_> {
                 found.data = found.data.or_undefined();
             }
             found.may_be_plain |= data.is_some();
-            let is_sure = |cell: &Rc<Value>| !cell.may_be(kinds::UNDEFINED) || self.is_exact(holder);
+            let is_sure =
+                |cell: &Rc<Value>| !cell.may_be_unset && (!cell.may_be(kinds::UNDEFINED) || self.is_exact(holder));
             if [data, getter, setter].iter().flatten().any(is_sure) {
                 // What is stored on an untyped value is read along with its other parts.
                 found.ends.extend((!is_write && self.is_untyped(holder)).then_some(holder));

@@ -184,7 +184,9 @@ fn searched(engine: &builtins::Regex, finding: Finding, text: &[u16], template: 
         }
         Finding::All => Data::array(engine.find_all(text, 0).into_iter().map(|it| Data::String(text[it.range].into()))),
         Finding::Pieces => Data::array(engine.split(text)),
-        Finding::Replaced => string(engine.replace(text, &template.first()?.to_text())?)?,
+        Finding::Replaced => {
+            string(builtins::Match::replace_all(&engine.find_each(text), text, &template.first()?.to_text())?)?
+        }
     })
 }
 

@@ -82,7 +82,9 @@ impl Behaviour<'_> {
                 {
                     strings.push(&**it)
                 }
-                Kind::Regex { pattern, .. } if !patterns.contains(&&**pattern) => patterns.push(&**pattern),
+                Kind::Regex { pattern, flags } if !patterns.contains(&(pattern, flags)) => {
+                    patterns.push((pattern, flags))
+                }
                 _ => {}
             }
             if numbers.len() + strings.len() + patterns.len() >= 3 * MOST_HINTS {
@@ -92,7 +94,11 @@ impl Behaviour<'_> {
         Hints::of(
             numbers.into_iter().take(MOST_HINTS),
             strings.into_iter().take(MOST_HINTS),
-            patterns.into_iter().take(MOST_HINTS),
+            patterns
+                .into_iter()
+                .take(MOST_HINTS)
+                .map(|(source, flags)| (source.to_string(), flags.to_string()))
+                .collect(),
         )
     }
 }

@@ -17,13 +17,8 @@ fn part(text: &[u16], range: Option<Range<usize>>) -> Option<Value> {
     range.map_or(Some(Value::undefined()), |range| Value::primitive(&Data::String(text[range].into())))
 }
 
-/// The text of a match, and that of each group.
-fn parts(text: &[u16], found: &Match) -> Option<Vec<Value>> {
-    [Some(found.range.clone())]
-        .into_iter()
-        .chain(found.captures.iter().cloned())
-        .map(|range| part(text, range))
-        .collect()
+fn values(parts: Vec<Data>) -> Option<Vec<Value>> {
+    parts.iter().map(Value::primitive).collect()
 }
 
 impl Interpreter<'_> {
@@ -68,21 +63,33 @@ impl Interpreter<'_> {
             let end = all.first().map_or(0, |found| found.range.end);
             self.set_member(&pattern, &last_index, Value::number(end as f64), Assignment::Replaces, span);
         }
-        let result = self.result_of_matches(call, &text, &all, is_listing);
+        let result = self.result_of_matches(call, &regex, &text, &all, is_listing);
         if result.is_none() {
             self.give_up();
         }
         result
     }
 
-    fn result_of_matches(&mut self, call: &Use, text: &Text, all: &[Match], is_listing: bool) -> Option<Value> {
+    fn result_of_matches(
+        &mut self,
+        call: &Use,
+        regex: &Regex,
+        text: &Text,
+        all: &[Match],
+        is_listing: bool,
+    ) -> Option<Value> {
         let span = call.span;
         Some(match call.member()? {
             M::Test => Value::boolean(!all.is_empty()),
             M::Search => Value::number(all.first().map_or(-1.0, |found| found.range.start as f64)),
-            M::Replace | M::ReplaceAll => self.replace_matches(call, text, all)?,
+            M::Replace | M::ReplaceAll => match call.callback().exact() {
+                Some(template) => {
+                    Value::primitive(&Data::String(Match::replace_all(all, text, &template.to_text())?.into()))?
+                }
+                None => self.replace_matches(call, text, all)?,
+            },
             M::Split => {
-                let pieces = split(text, all).filter(|_| call.args.fixed.len() == 1)?;
+                let pieces = values(regex.split(text)).filter(|_| call.args.fixed.len() == 1)?;
                 self.array(&Arguments::of(pieces), span, 0)
             }
             M::MatchAll => {
@@ -114,7 +121,7 @@ impl Interpreter<'_> {
 
     fn exact_match(&mut self, text: &[u16], found: &Match, span: Span) -> Option<Value> {
         let (array, groups) =
-            (self.array(&Arguments::of(parts(text, found)?), span, 0), self.exact_groups(text, found, span)?);
+            (self.array(&Arguments::of(values(found.parts(text))?), span, 0), self.exact_groups(text, found, span)?);
         let position = Value::number(found.range.start as f64);
         for (name, value) in [("index", position), ("input", part(text, Some(0..text.len()))?), ("groups", groups)] {
             self.initialise(array.refs[0].object, Key::Name(name.into()), value, span);
@@ -135,51 +142,16 @@ impl Interpreter<'_> {
         let (replacement, span) = (call.callback(), call.span);
         let (mut result, mut end) = (Value::string("".into()), 0);
         for found in all {
-            let mut given = parts(text, found)?;
-            let inserted = match replacement.exact() {
-                Some(template) => Value::string(expand(&String::from_utf16(&template.to_text()).ok()?, &given)?.into()),
-                None => {
-                    replacement.sure_object().filter(|callback| self.is_callable(*callback))?;
-                    given.extend([Value::number(found.range.start as f64), call.subject.clone()]);
-                    given.extend(self.exact_groups(text, found, span).filter(|_| !found.groups.is_empty()));
-                    let inserted = self
-                        .iteration(|this| this.call(&replacement, &Value::undefined(), &Arguments::of(given), span));
-                    self.text_of(&inserted, span)
-                }
-            };
+            replacement.sure_object().filter(|callback| self.is_callable(*callback))?;
+            let mut given = values(found.parts(text))?;
+            given.extend([Value::number(found.range.start as f64), call.subject.clone()]);
+            given.extend(self.exact_groups(text, found, span).filter(|_| !found.groups.is_empty()));
+            let inserted =
+                self.iteration(|this| this.call(&replacement, &Value::undefined(), &Arguments::of(given), span));
+            let inserted = self.text_of(&inserted, span);
             let before = self.concatenate(&result, &part(text, Some(end..found.range.start))?, span);
             (result, end) = (self.concatenate(&before, &inserted, span), found.range.end);
         }
         Some(self.concatenate(&result, &part(text, Some(end..text.len()))?, span))
     }
-}
-
-/// A replacement with `$&` and `$1` to `$9` filled in. `None` for any other use of `$`.
-fn expand(template: &str, parts: &[Value]) -> Option<String> {
-    let mut pieces = template.split('$');
-    let mut text = pieces.next()?.to_owned();
-    for piece in pieces {
-        let mark = piece.chars().next()?;
-        let at = if mark == '&' { 0 } else { mark.to_digit(10).filter(|at| *at > 0 && parts.len() < 10)? };
-        text += parts.get(at as usize)?.text.as_deref().unwrap_or_default();
-        text += &piece[1..];
-    }
-    Some(text)
-}
-
-fn split(text: &[u16], all: &[Match]) -> Option<Vec<Value>> {
-    if text.is_empty() {
-        return Some(Vec::from_iter(all.is_empty().then(|| Value::string("".into()))));
-    }
-    let (mut pieces, mut start) = (Vec::new(), 0);
-    for found in all {
-        // An empty match splits nothing off at the start of a piece, or at the end of the text.
-        if found.range.end > start && found.range.start < text.len() {
-            pieces.push(part(text, Some(start..found.range.start))?);
-            pieces.extend(parts(text, found)?.into_iter().skip(1));
-            start = found.range.end;
-        }
-    }
-    pieces.push(part(text, Some(start..text.len()))?);
-    Some(pieces)
 }
