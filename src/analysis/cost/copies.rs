@@ -244,6 +244,7 @@ impl<'f> Cost<'f> {
             let made = match feed.fills {
                 _ if !is_first || range.is_constant() => Upper::NONE,
                 Some(container) => self.visits(feed.at.facts, feed.at.region).times(&self.size(container, span)),
+                None if feed.from.symbols().any(|it| self.log.is_each(it)) => Upper::NONE,
                 None => self.visits(feed.at.facts, feed.at.region),
             };
             known(range.and(&made))

@@ -3,7 +3,7 @@
 use super::copies::At;
 use super::{Cost, Upper};
 use crate::analysis::flow::log::*;
-use crate::analysis::flow::marks::{Piece, Question, Store, tables_in};
+use crate::analysis::flow::marks::{Form, Piece, Question, Store, tables_in};
 use crate::analysis::flow::passed::Step;
 use crate::analysis::flow::state::{Facts, PathCondition};
 use crate::analysis::flow::value::{Value, kinds, traits};
@@ -181,10 +181,75 @@ impl<'f> Cost<'f> {
     fn gate_behind(&self, path: &[Piece], misses: &[Miss], at: At, span: Span) -> Option<Gate> {
         let region = self.log[misses.last()?.0].region;
         let scope = self.log.scope(path, region)?;
-        let answers = |store: &Store, facts: &Facts| misses.iter().any(|miss| self.answers(store, facts, miss, scope));
+        let answers = |store: &Store, facts: &Facts| {
+            misses
+                .iter()
+                .any(|miss| self.answers(store, facts, miss, scope) || self.hands_over(store, facts, miss, at, scope))
+        };
         let needs_entry = misses.iter().any(|(_, outcome, probe)| probe.finds_entry(*outcome));
         let gate = self.gate(path, scope, (at.facts, span), needs_entry, &answers)?;
         Some(gate.times(&self.fanout(region, at.region)))
+    }
+
+    /// Whether a store that takes a mark away comes with one that leaves it for good in a second table, which the gate
+    /// tests too. So a search moves a node from those that it is visiting to those that it is done with.
+    fn hands_over(&self, store: &Store, facts: &Facts, &(.., first): &Miss, gate: At, scope: RegionId) -> bool {
+        let has_same_key = |left: &Option<Form>, right: &Option<Form>| match (left.as_deref(), right.as_deref()) {
+            (Some([Piece::Table(_), left @ .., _]), Some([Piece::Table(_), right @ .., _])) => {
+                tables_in(left).next().is_none() && self.log.is_same_form(left, right)
+            }
+            _ => false,
+        };
+        let is_second = |(.., second): &Miss| {
+            let [own, other] = [first, second].map(|it| &it.lookup);
+            (own.read_in, self.log[own.table].region) == (other.read_in, self.log[other.table].region)
+                && own.table != other.table
+                && has_same_key(&first.path, &second.path)
+        };
+        let keeps_it = |miss: &Miss| {
+            let (table, shuts) =
+                (miss.2.lookup.table, |store: &Store, facts: &Facts| self.answers(store, facts, miss, scope));
+            let is_beside = |(event, other): (&Event, &Store)| {
+                (other.lookup.table, other.lookup.read_in) == (table, store.lookup.read_in)
+                    && other.lookup.path.as_ref().map(|it| it.last()) == miss.2.path.as_ref().map(|it| it.last())
+                    && has_same_key(&store.lookup.path, &other.lookup.path)
+                    && event.at.facts.iter().filter(|it| it.fact().is_none()).count()
+                        == facts.iter().filter(|it| it.fact().is_none()).count()
+                    && event.at.facts.tests().eq(facts.tests())
+            };
+            let is_lasting = || miss.2.path.as_ref().is_some_and(|path| self.resets(path, scope, &shuts).1.is_empty());
+            self.stores().any(is_beside) && is_lasting()
+        };
+        !store.is_attempted && self.misses(gate.facts, &|_| true).iter().filter(|it| is_second(it)).any(keeps_it)
+    }
+
+    /// Whether any write within `scope` keeps a gate shut, and those that may not.
+    fn resets(
+        &self,
+        path: &[Piece],
+        scope: RegionId,
+        keeps_shut: &dyn Fn(&Store, &Facts) -> bool,
+    ) -> (bool, Vec<&'f Event>) {
+        let table = tables_in(path).next_back();
+        let (mut is_stored, mut resets) = (false, Vec::new());
+        for event in self.log.events.iter().filter(|event| self.log.is_within(event.at.region, scope)) {
+            let EventKind::Alters(object, _) = event.what else { continue };
+            let is_its_store = |(own, store): &(&Event, &Store)| {
+                (own.at.span, own.at.context, store.lookup.table) == (event.at.span, event.at.context, object)
+            };
+            let stores: Vec<_> = self.stores().filter(is_its_store).collect();
+            let is_harmless = |(own, store): &(&Event, &Store)| match Some(object) == table {
+                true => keeps_shut(store, &own.at.facts),
+                false => self.fills_a_gap(store, &own.at.facts),
+            };
+            if tables_in(path).any(|it| it == object) {
+                match !stores.is_empty() && stores.iter().all(is_harmless) {
+                    true => is_stored |= Some(object) == table,
+                    false => resets.push(event),
+                }
+            }
+        }
+        (is_stored, resets)
     }
 
     /// `keeps_shut` tells whether a store leaves its entry so that the gate is not passed with it. If it
@@ -198,24 +263,7 @@ impl<'f> Cost<'f> {
         keeps_shut: &dyn Fn(&Store, &Facts) -> bool,
     ) -> Option<Gate> {
         let table = tables_in(path).next_back()?;
-        let (mut is_stored, mut resets) = (false, Vec::new());
-        for event in self.log.events.iter().filter(|event| self.log.is_within(event.at.region, scope)) {
-            let EventKind::Alters(object, _) = event.what else { continue };
-            let is_its_store = |(own, store): &(&Event, &Store)| {
-                (own.at.span, own.at.context, store.lookup.table) == (event.at.span, event.at.context, object)
-            };
-            let stores: Vec<_> = self.stores().filter(is_its_store).collect();
-            let is_harmless = |(own, store): &(&Event, &Store)| match object == table {
-                true => keeps_shut(store, &own.at.facts),
-                false => self.fills_a_gap(store, &own.at.facts),
-            };
-            if tables_in(path).any(|it| it == object) {
-                match !stores.is_empty() && stores.iter().all(is_harmless) {
-                    true => is_stored |= object == table,
-                    false => resets.push(event),
-                }
-            }
-        }
+        let (is_stored, resets) = self.resets(path, scope, keeps_shut);
         let values: Vec<Lin> = path.iter().filter_map(value_of).collect();
         let varieties = path.iter().filter(|it| !matches!(it, Piece::Other(_, true))).filter_map(value_of);
         is_stored.then(|| {

@@ -306,6 +306,14 @@ impl<'f> Cost<'f> {
         if rank.geometric.as_ref().is_some_and(starts_late) || rank.measure.as_constant().is_some() {
             return None;
         }
+        // A key beyond the end of a table of sentinels is taken to be answered.
+        let is_long = |table| {
+            self.growth_of(table)
+                .any(|(event, length, growth)| growth.is_none() && self.reaches(length, &event.at, direction).is_some())
+        };
+        if self.memo(id).is_some_and(|memo| memo.needs_entry && !is_long(memo.table)) {
+            return None;
+        }
         let feeding = self.feeding(&visit.needs);
         let is_remainder = |symbol: Symbol| matches!(self.log[symbol].source, Source::Remainder(..));
         if rank.geometric.is_none()

@@ -15,6 +15,8 @@ pub(super) struct Memoised {
     pub table: ObjectId,
     /// The parameters that make up the key.
     pub keys: Vec<Symbol>,
+    /// Only an entry that exists counts as not filled in yet, as with a sentinel.
+    pub needs_entry: bool,
 }
 
 impl Cost<'_> {
@@ -112,7 +114,8 @@ impl Cost<'_> {
         let probe = self.probe(test, id)?;
         let mut keys = Vec::new();
         probe.lookup.key.as_ref()?.iter().try_for_each(|symbol| self.key_heads(*symbol, id, &mut keys))?;
-        (!keys.is_empty()).then_some(Memoised { table: probe.lookup.table, keys })
+        let needs_entry = probe.finds_entry(probe.on_miss?);
+        (!keys.is_empty()).then_some(Memoised { table: probe.lookup.table, keys, needs_entry })
     }
 
     pub(super) fn probe(&self, symbol: Symbol, id: RegionId) -> Option<&Probe> {

@@ -22,6 +22,11 @@ impl<'f> Cost<'f> {
         if let Some(symbol) = value.as_symbol() {
             let (base, _) = self.log.base_of(symbol);
             best = match self.log.read_of(symbol) {
+                // Visits are no limit on what stands for a whole list.
+                Some(Read { place: Place::Each, .. }) if self.is_visible(symbol, at.region) => {
+                    return self.bindings(symbol).times(&self.fanout(self.log[symbol].region, at.region));
+                }
+                Some(Read { place: Place::Each, .. }) => return Upper::NONE,
                 _ if self.is_visible(base, at.region) => {
                     self.bindings(base).times(&self.fanout(self.log[base].region, at.region))
                 }
@@ -180,7 +185,9 @@ impl<'f> Cost<'f> {
 
     pub(super) fn container_with_length(&self, length: Symbol) -> Option<(Option<Symbol>, Vec<ObjectId>)> {
         match (self.log.lineages.get(&length), self.container_of(length)) {
-            (Some(Lineage::Length(identity, objects)), _) => Some((Some(*identity), objects.to_vec())),
+            (Some(Lineage::Length(identity, objects) | Lineage::Lengths(identity, objects)), _) => {
+                Some((Some(*identity), objects.to_vec()))
+            }
             (_, Some(object)) if self.log[object].region != RegionId::ROOT => Some((None, vec![object])),
             _ => None,
         }
@@ -193,7 +200,10 @@ impl<'f> Cost<'f> {
         if !objects.iter().all(is_made_before) {
             return Upper::NONE;
         }
-        let repeats = self.container_repeats(identity, &objects, at);
+        let repeats = match self.log.lineages.get(&length) {
+            Some(Lineage::Lengths(each, _)) => self.repeats(&Lin::symbol(*each), at),
+            _ => self.container_repeats(identity, &objects, at),
+        };
         if !repeats.is_known() {
             return repeats;
         }

@@ -68,7 +68,10 @@ impl<'f> Cost<'f> {
             } else {
                 Upper::NONE
             };
-            if before.is_constant() { before } else { before.and(&self.visits(entry.at[1].facts, entry.at[1].region)) }
+            match before.is_constant() || [entry.from, entry.to].iter().any(|it| self.log.is_each(*it)) {
+                true => before,
+                false => before.and(&self.visits(entry.at[1].facts, entry.at[1].region)),
+            }
         };
         Upper::sum(entries.into_iter().map(entered))
     }

@@ -224,7 +224,7 @@ impl Interpreter<'_> {
         }
         if !is_strong || !certain {
             let sets_newest = certain && self.writes_older != Some(object);
-            let is_alone = !matches!(key, Key::Name(_)) || (sets_newest && self.first_made.contains(&object));
+            let is_alone = !matches!(key, Key::Name(_)) || (sets_newest && !self.made_again.contains(&object));
             let fresh = self.log[object].many && certain && !self.has_defaults(object) && is_alone;
             let old = old.map(|old| Value { may_be_unset: old.may_be_unset && !sets_newest, ..old });
             value =

@@ -396,7 +396,7 @@ impl Interpreter<'_> {
 
     fn flat(&mut self, call: &Use, size: &Lin, results: &Value) -> (Lin, Value, Value) {
         let span = call.span;
-        let outer = if results.is_never() { self.elements(&call.subject, span) } else { results.clone() };
+        let outer = if results.is_never() { self.each_element(&call.subject, span) } else { results.clone() };
         let outer = self.measured(outer);
         let (widest, mut items) = self.flattened(&outer, span);
         let most = self.sum_over(size, &widest);
@@ -405,7 +405,9 @@ impl Interpreter<'_> {
             || call.args.get(0).constant() == Some(1.0)
         {
             // Holes are dropped.
-            return (self.up_to(&most), items, Value::default());
+            let length = self.up_to(&most);
+            self.note_lengths(&outer, &length);
+            return (length, items, Value::default());
         }
         self.record(span, EventKind::UnknownCost("`flat` with a depth".into()));
         let mut opened = IndexSet::new();

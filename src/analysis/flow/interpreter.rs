@@ -103,8 +103,8 @@ pub struct Interpreter<'p> {
     pub writing: Option<Symbol>,
     /// The object that is being written to, unless it is the newest from its place.
     pub writes_older: Option<ObjectId>,
-    /// The objects of which no earlier one was alive when they were last made.
-    pub first_made: FxHashSet<ObjectId>,
+    /// The objects of which an earlier one was alive when they were last made.
+    pub made_again: FxHashSet<ObjectId>,
     /// The store that is being made is of an entry that exists.
     pub replaces_entry: bool,
     pub fuel: u32,
@@ -213,7 +213,7 @@ impl<'p> Interpreter<'p> {
             recursive_calls: 0,
             writing: None,
             writes_older: None,
-            first_made: FxHashSet::default(),
+            made_again: FxHashSet::default(),
             replaces_entry: false,
             fuel: 0,
             revisions: 0,

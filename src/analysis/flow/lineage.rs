@@ -29,6 +29,8 @@ pub enum Lineage {
     Result(RegionId),
     /// The length of the container that has this identity, and is one of these objects.
     Length(Symbol, Rc<[ObjectId]>),
+    /// The sum of such lengths, where the identity stands for each element of a list.
+    Lengths(Symbol, Rc<[ObjectId]>),
 }
 
 pub struct Read {
@@ -79,6 +81,11 @@ impl Value {
 impl Log {
     pub fn read_of(&self, symbol: Symbol) -> Option<&Read> {
         if let Some(Lineage::Read(read)) = self.lineages.get(&symbol) { Some(read) } else { None }
+    }
+
+    /// Whether a symbol stands for all the elements of a list at once, so that one visit may bring many values.
+    pub fn is_each(&self, symbol: Symbol) -> bool {
+        self.read_of(symbol).is_some_and(|read| read.place == Place::Each)
     }
 
     pub fn head_of(&self, symbol: Symbol) -> Option<(RegionId, usize)> {
@@ -272,6 +279,22 @@ impl Interpreter<'_> {
             && container.objects().all(is_plain)
         {
             self.log.lineages.insert(length, Lineage::Length(identity, container.objects().collect()));
+        }
+    }
+
+    /// Notes that a length is at most that of all the rows together.
+    pub fn note_lengths(&mut self, rows: &Value, length: &Lin) {
+        let is_plain = |it: ObjectId| {
+            self.shape(it) == Some(Shape::Array)
+                && !self.log[it].sparse
+                && self.log[it].view.is_none()
+                && self.log[it].class.is_none()
+        };
+        let each = rows.identity.filter(|it| self.log.is_each(*it));
+        if let Some((length, each)) =
+            length.as_symbol().zip(each).filter(|_| rows.kinds == 0 && rows.objects().all(is_plain))
+        {
+            self.log.lineages.insert(length, Lineage::Lengths(each, rows.objects().collect()));
         }
     }
 

@@ -122,6 +122,8 @@ pub struct Store {
     pub change: Option<(i128, Lin)>,
     /// It is in the body of a recursion itself, and no call of that comes before it.
     pub precedes_calls: bool,
+    /// A throw may cut short what follows it, and the call go on.
+    pub is_attempted: bool,
     /// The index and the length, for a typed array, which drops what is stored outside it.
     pub room: Option<(Lin, Lin)>,
 }
@@ -313,11 +315,21 @@ impl Interpreter<'_> {
         let change = old.zip(number).and_then(|(old, new)| Some(((&new - old).as_constant()?, new)));
         let mut recursions = self.stack.iter().filter_map(|it| it.recursion.as_ref());
         let precedes_calls = recursions.any(|it| it.region == self.region && it.calls.is_empty());
+        let is_attempted = self.attempt.is_some();
         self.symbol(Source::Derived, Interval::INTEGERS, true);
         let step = self.log.symbols.len() as Symbol - 1;
         self.record(
             span,
-            EventKind::Saves(Rc::new(Store { step, lookup, value, removes, change, precedes_calls, room })),
+            EventKind::Saves(Rc::new(Store {
+                step,
+                lookup,
+                value,
+                removes,
+                change,
+                precedes_calls,
+                is_attempted,
+                room,
+            })),
         );
         self.state.facts.passed.add(Step::Stores(step));
     }

@@ -72,13 +72,13 @@ impl Interpreter<'_> {
         if self.state.has(object) {
             // An earlier one is still alive, as after a recursive call or a second use of one callback.
             self.make_many(object);
-            self.first_made.remove(&object);
+            self.made_again.insert(object);
             for (key, value) in self.state.cells(object).to_vec().into_iter().filter(|it| matches!(it.0, Key::Name(_)))
             {
                 self.state.set(object, key, Value { may_be_unset: true, ..Value::clone(&value).or_unset() });
             }
         } else {
-            self.first_made.insert(object);
+            self.made_again.remove(&object);
             self.state.forget_in_tasks(object);
         }
         self.state.cells_mut(object);
