@@ -244,7 +244,7 @@ fn a_comment_does_not_cover_a_cost_or_a_result_that_gets_worse() {
         format!("{start}\n// bbcheck-ignore {name}: known\nreturn h(xs);\n}}")
     };
     let loops = |depth: usize| {
-        format!("export function h(xs) {{ let n = 0; {}n++; return n; }}", "for (const x of xs) ".repeat(depth))
+        format!("export function h(xs) {{ let n = 0; {}n += x; return n; }}", "for (const x of xs) ".repeat(depth))
     };
     let slow = caller("params: { xs: { array: int } }, time: O(n)", "time");
     assert_change(&project(&[("b.js", &slow), ("h.js", &loops(2))]), &[("h.js", &loops(3))], 1, "time-bound b.js");

@@ -73,7 +73,7 @@ const LIBRARY: [(&str, &str); 3] = [
         "import { ordered } from './order';\nexport const least = (list: number[]) => ordered(list)[0];\n\
          export function keyed<T, K extends PropertyKey>(list: T[], keyOf: (it: T) => K) {\n  \
          const seen = new Map<K, T>();\n  for (const it of list) seen.set(keyOf(it), it);\n  return seen;\n}\n\
-         export const cells = (grid: number[][]) => {\n  let sum = 0;\n  for (const row of grid) for (const it of row) sum += it;\n  return sum;\n};\n\
+         export const cells = (grid: { row: number[] }[]) => {\n  let sum = 0;\n  for (const { row } of grid) for (const it of row) sum += it;\n  return sum;\n};\n\
          export const stamp = () => Date.now();\n",
     ),
     ("src/stats.test.ts", "export const sample = () => [1];\n"),
@@ -88,7 +88,7 @@ fn tags_pass_lint_and_stop_a_regression_in_a_helper() {
     let run = project.run("init --tags src");
     assert_has(
         &run.stderr,
-        "src/stats.ts:8: `cells`: `time` is left out, though `infer` gives O(grid.length × grid[i].length)",
+        "src/stats.ts:8: `cells`: `time` is left out, though `infer` gives O(grid.length × grid[i].row.length)",
     );
     assert_eq!((run.status, project.git("apply --check --reverse patch").status), (0, 0));
     assert_eq!(project.read("src/stats.test.ts"), LIBRARY[2].1);
@@ -128,7 +128,16 @@ fn a_tag_never_displaces_a_spec_and_a_bad_file_is_left_alone() {
 #[test]
 fn a_draft_says_why_it_lacks_a_bound_that_infer_gives() {
     let draft = Project::new(&LIBRARY).run("init src/stats.ts --entry cells --output -").stdout;
-    assert_has(&draft, "# `time` is left out, though `infer` gives O(grid.length × grid[i].length): ");
+    assert_has(&draft, "# `time` is left out, though `infer` gives O(grid.length × grid[i].row.length): ");
+}
+
+#[test]
+fn a_tag_names_the_length_of_a_row() {
+    let code = "export function cells(grid: number[][]) {\n  return grid.map((row) => row.indexOf(0));\n}\n";
+    let project = Project::new(&[("a.ts", code)]);
+    project.run("init --tags");
+    assert_has(&project.read("a.ts"), "grid[]");
+    assert_eq!(project.run("lint --strict").status, 0);
 }
 
 #[test]

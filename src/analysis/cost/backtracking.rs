@@ -3,8 +3,9 @@
 use super::copies::At;
 use super::counts::SLACK;
 use super::{Cost, Upper};
+use crate::analysis::flow::forms::Piece;
 use crate::analysis::flow::log::*;
-use crate::analysis::flow::marks::{Piece, Store};
+use crate::analysis::flow::marks::Store;
 use crate::analysis::flow::passed::Step;
 use crate::base::complexity::Bound;
 use crate::solver::linear::{Fact, Lin, Symbol};

@@ -128,7 +128,7 @@ impl<'f> Cost<'f> {
             for (object, place) in parts {
                 answers.push(given(object, place)?);
             }
-            for feed in feeds.iter().filter(|feed| !feed.from.as_symbol().is_some_and(|it| it == symbol)) {
+            for feed in feeds.iter().filter(|feed| feed.from.as_symbol() != Some(symbol)) {
                 let earlier = feed.from.as_symbol().and_then(|it| Some((it, self.sources(it)?)));
                 match (settle(feed, earlier.is_none()), earlier) {
                     (Some(answer), _) => answers.push(answer),

@@ -6,9 +6,11 @@
 
 use super::copies::At;
 use super::{Cost, Upper};
+use crate::analysis::flow::forms::Piece;
 use crate::analysis::flow::lineage::{Lineage, Place};
 use crate::analysis::flow::log::*;
-use crate::analysis::flow::marks::{Piece, Question, Store};
+use crate::analysis::flow::marks::Store;
+use crate::analysis::flow::questions::Question;
 use crate::analysis::flow::state::{Facts, Key, PathCondition};
 use crate::analysis::flow::value::{kinds, traits};
 use crate::base::complexity::Bound;

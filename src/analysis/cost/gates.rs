@@ -2,9 +2,11 @@
 
 use super::copies::At;
 use super::{Cost, Upper};
+use crate::analysis::flow::forms::{Form, Piece, tables_in};
 use crate::analysis::flow::log::*;
-use crate::analysis::flow::marks::{Form, Piece, Question, Store, tables_in};
+use crate::analysis::flow::marks::Store;
 use crate::analysis::flow::passed::Step;
+use crate::analysis::flow::questions::Question;
 use crate::analysis::flow::state::{Facts, PathCondition};
 use crate::analysis::flow::value::{Value, kinds, traits};
 use crate::analysis::flow::{FEW_KEYS, MANY_KEYS};

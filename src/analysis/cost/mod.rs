@@ -44,6 +44,9 @@ use super::reasoner::Reasoner;
 use crate::base::complexity::Bound;
 use crate::solver::linear::Symbol;
 
+/// What tells one point of the log from another: its facts and its region.
+type PointKey = ([usize; 2], RegionId);
+
 pub struct Cost<'f> {
     flow: &'f Flow,
     log: &'f Log,
@@ -61,7 +64,7 @@ pub struct Cost<'f> {
     can_be_large: Memo<(Symbol, Direction), bool>,
     bindings: Memo<Symbol, Upper>,
     gates_by_store: Memo<Symbol, Vec<Gate>>,
-    credits: Memo<([usize; 2], RegionId), Vec<(Credit, Upper)>>,
+    credits: Memo<PointKey, Vec<(Credit, Upper)>>,
 }
 
 pub struct Part<'f> {

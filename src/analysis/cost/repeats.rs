@@ -79,7 +79,7 @@ impl<'f> Cost<'f> {
     fn read_repeats(&self, symbol: Symbol, read: &Read, at: At) -> Upper {
         // An argument has each object in one place, and a number or a string in any.
         let is_spread =
-            |sources: &Sources| !sources.given.is_empty() && !(self.log[symbol].is_identity && read.gives_object);
+            |sources: &Sources| !(sources.given.is_empty() || (self.log[symbol].is_identity && read.gives_object));
         match self.sources(symbol).filter(|sources| !is_spread(sources)) {
             Some(sources) => self.place_repeats(read, at).times(&self.fed(&sources)),
             None => Upper::NONE,

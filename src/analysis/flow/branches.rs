@@ -3,7 +3,7 @@
 use super::comparisons::is_test;
 use super::interpreter::Interpreter;
 use super::log::*;
-use super::marks::Question;
+use super::questions::Question;
 use super::state::{Key, PathCondition, State};
 use super::value::{Value, kinds, provenance, traits};
 use crate::base::interval::Interval;

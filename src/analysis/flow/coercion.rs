@@ -370,7 +370,7 @@ impl Interpreter<'_> {
         let mut text = Value {
             texts: value.texts.clone(),
             determined_by: self.determiners(&value),
-            form: self.form_of(&value).and_then(|own| super::marks::composed(&[&own], "text")),
+            form: self.form_of(&value).and_then(|own| super::forms::composed(&[&own], "text")),
             ..Value::of(kinds::STRING)
         };
         if value.is_untyped() {

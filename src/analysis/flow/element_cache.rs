@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use super::forms::Form;
 use super::interpreter::Interpreter;
 use super::log::{Origin, Source};
-use super::marks::Form;
 use super::state::{PathCondition, State};
 use super::value::{Slot, Table, Value, kinds, provenance, traits};
 use crate::base::interval::Interval;

@@ -4,6 +4,7 @@
 
 use super::Obstacle;
 use super::coercion::INSPECTOR;
+use super::forms::Piece;
 use super::interpreter::Interpreter;
 use super::log::*;
 use super::lookups::may_spell;
@@ -32,7 +33,10 @@ pub const GET_PROTOTYPE: &str = "Object.getPrototypeOf";
 const DEEPEST_PATH: usize = 5;
 
 pub fn may_be_inherited(key: &Value) -> bool {
-    OF_EVERY_OBJECT.iter().any(|name| may_spell(key, name))
+    // None of these names has the text of a number in it.
+    let is_number = |piece: &Piece| matches!(piece, Piece::Number(kinds::NUMBER, own) if own.as_constant().is_none());
+    let has_number = key.refs.is_empty() && key.form.as_ref().is_some_and(|form| form.iter().any(is_number));
+    !has_number && OF_EVERY_OBJECT.iter().any(|name| may_spell(key, name))
 }
 
 pub fn is_of_every_object(name: &str) -> bool {

@@ -5,10 +5,10 @@
 
 use std::rc::Rc;
 
+use super::forms::Form;
 use super::interpreter::Interpreter;
 use super::links::{Hope, Link};
 use super::log::*;
-use super::marks::Form;
 use super::passed::Step;
 use super::state::{Facts, Key, PathCondition, State};
 use super::value::{Value, kinds};

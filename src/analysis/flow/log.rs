@@ -6,8 +6,9 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use super::events::*;
+use super::forms::Form;
 use super::lineage::Lineage;
-use super::marks::{Form, Question};
+use super::questions::Question;
 use super::saturation::Saturation;
 use super::shared_list::SharedList;
 use super::sizes::Order;
@@ -394,7 +395,7 @@ impl Log {
 
     /// Whether two paths differ on a test that is made once in each run of a region's body.
     pub fn exclude_each_other(&self, first: &Facts, second: &Facts, region: RegionId) -> bool {
-        fn denies<'k>(tests: &[(Symbol, bool)], known: &mut dyn Iterator<Item = &'k PathCondition>) -> bool {
+        fn denies(tests: &[(Symbol, bool)], known: &mut dyn Iterator<Item = &PathCondition>) -> bool {
             for known in known {
                 let is_denied = match known {
                     PathCondition::Test(test, outcome) => tests.contains(&(*test, !outcome)),

@@ -1,115 +1,20 @@
 //! Tests of a table's entry and the stores that answer them, as visited marks and memos have.
 
-use std::cmp::Ordering;
 use std::rc::Rc;
 
+use super::forms::{Form, Piece, tables_in};
 use super::interpreter::Interpreter;
 use super::log::*;
-use super::lookups::{FEW_KEYS, fingerprint, key_count};
 use super::passed::Step;
-use super::state::{Facts, Key, State};
+use super::questions::Question;
+use super::state::{Facts, State};
 use super::value::{Lookup, Value, kinds, provenance, traits};
 use crate::base::interval::Interval;
 use crate::builtins::Shape;
 use crate::frontend::ir::{Outline, Span};
 use crate::solver::linear::{Lin, Symbol};
 
-const LONGEST_FORM: usize = 40;
 const MOST_ENTRIES: usize = 8;
-
-/// How a key is made, or the way to an entry. Two with equal forms are the same.
-pub type Form = Rc<[Piece]>;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Piece {
-    Table(ObjectId),
-    /// With its kinds, as an `undefined` has the measure of the NaN that is made of it.
-    Number(u8, Lin),
-    /// What has this identity, and whether it has few values.
-    Other(Symbol, bool),
-    /// A fingerprint of constant text, or of how the pieces before it are put together.
-    Fixed(u64),
-}
-
-/// The pieces of several forms, followed by how they are put together.
-pub fn composed(parts: &[&[Piece]], how: impl std::hash::Hash) -> Option<Form> {
-    let lengths: Vec<usize> = parts.iter().map(|part| part.len()).collect();
-    let pieces = [&parts.concat()[..], &[Piece::Fixed(fingerprint((lengths, how)))]].concat();
-    (pieces.len() <= LONGEST_FORM).then(|| pieces.into())
-}
-
-/// The tables on the way to an entry, the outermost first.
-pub fn tables_in(path: &[Piece]) -> impl DoubleEndedIterator<Item = ObjectId> {
-    path.iter().filter_map(|piece| if let Piece::Table(table) = piece { Some(*table) } else { None })
-}
-
-/// What a test asks of an entry.
-#[derive(Clone, Debug)]
-pub enum Question {
-    IsTruthy,
-    IsOfKinds(u8),
-    Equals(Rc<Value>),
-    /// Whether it stands in one of these orders to a number.
-    Compares(f64, [Ordering; 2]),
-}
-
-impl Question {
-    /// The one answer that a value can give.
-    pub fn answer(&self, value: &Value) -> Option<bool> {
-        if value.may_be(kinds::FOREIGN) || value.is_untyped() {
-            return None;
-        }
-        let is_only = |kinds: u8| value.refs.is_empty() && !value.may_be(!kinds);
-        match self {
-            Self::IsTruthy if let Some(exact) = value.exact() => Some(exact.is_truthy()),
-            Self::IsTruthy if is_only(kinds::NULLISH) => Some(false),
-            Self::IsTruthy => {
-                let may_be_zero = value.kinds != 0 && (value.range.has(0.0) || value.has(traits::NAN));
-                (!value.may_be(kinds::NULLISH) && !may_be_zero).then_some(true)
-            }
-            Self::IsOfKinds(kinds) => (is_only(*kinds) || !value.may_be(*kinds)).then(|| value.may_be(*kinds)),
-            Self::Equals(other) if value.is_same_constant(other) => Some(!value.is_nan),
-            Self::Equals(other) if is_only(kinds::NULLISH) => {
-                (!other.may_be(kinds::NULLISH | kinds::FOREIGN)).then_some(false)
-            }
-            // Only values of one kind are told apart, as `==` converts the others.
-            Self::Equals(other) => {
-                let is_alike = is_only(other.kinds | kinds::NULLISH) && other.is_constant();
-                let may_be_it = match (&other.text, &value.options) {
-                    (Some(text), Some(options)) => options.contains(text),
-                    _ => value.range.meets(Interval::point(other.range.low)),
-                };
-                (is_alike && !may_be_it).then_some(false)
-            }
-            Self::Compares(limit, orders) if is_only(kinds::NUMBER | kinds::UNDEFINED) => {
-                let (low, high) = (value.range.low, value.range.high);
-                let possible = [
-                    (Ordering::Less, low < *limit),
-                    (Ordering::Equal, value.range.has(*limit)),
-                    (Ordering::Greater, high > *limit),
-                ];
-                let may_give = |answer| possible.iter().any(|(order, may)| *may && orders.contains(order) == answer);
-                let may_fail = may_give(false) || value.may_be(kinds::UNDEFINED) || value.has(traits::NAN);
-                (!may_give(true) || !may_fail).then_some(!may_fail)
-            }
-            Self::Compares(..) => None,
-        }
-    }
-}
-
-impl Probe {
-    /// Whether only an entry that exists gives this outcome.
-    pub fn finds_entry(&self, outcome: bool) -> bool {
-        let absent = match self.lookup.presence {
-            true => vec![Value::boolean(false), Value::undefined()],
-            false => vec![
-                Value::undefined(),
-                Value::of(if self.lookup.may_be_other { kinds::NULL } else { kinds::UNDEFINED }),
-            ],
-        };
-        absent.iter().all(|value| self.question.answer(value) == Some(!outcome))
-    }
-}
 
 /// A write of one entry.
 pub struct Store {
@@ -137,110 +42,12 @@ pub struct Unanswered {
 }
 
 impl Log {
-    /// The same for two forms that are equal once `change` is applied to the first.
-    pub fn print_of(&self, form: &[Piece], change: &dyn Fn(&Lin) -> Lin) -> u64 {
-        let print = |piece: &Piece| match piece {
-            Piece::Table(table) => fingerprint((0, table)),
-            Piece::Number(kinds, number) => fingerprint((1, kinds, self.multiplied_out(number, change))),
-            Piece::Other(identity, _) => fingerprint((2, change(&Lin::symbol(*identity)))),
-            Piece::Fixed(print) => *print,
-        };
-        fingerprint(form.iter().map(print).collect::<Vec<_>>())
-    }
-
-    pub fn is_same_form(&self, left: &[Piece], right: &[Piece]) -> bool {
-        self.print_of(left, &Lin::clone) == self.print_of(right, &Lin::clone)
-    }
-
-    /// Each evaluation of a product has a symbol of its own, so numbers are compared as polynomials.
-    fn multiplied_out(&self, number: &Lin, change: &dyn Fn(&Lin) -> Lin) -> Vec<(Vec<Symbol>, i128)> {
-        let mut terms = std::collections::BTreeMap::from([(Vec::new(), number.constant)]);
-        let mut add = |mut factors: Vec<Symbol>, coefficient: i128| {
-            factors.sort_unstable();
-            let sum = terms.entry(factors).or_default();
-            *sum = sum.wrapping_add(coefficient);
-        };
-        for &(symbol, coefficient) in number.terms() {
-            let own = Lin::symbol(symbol);
-            let parts = match (&self[symbol].source, change(&own)) {
-                (Source::Product(left, right), _) if self.degree(&own) <= 4 => {
-                    let right = self.multiplied_out(right, change);
-                    let times = |(factors, by): (Vec<Symbol>, i128)| {
-                        right.iter().map(move |(more, and)| ([&factors[..], more].concat(), by.wrapping_mul(*and)))
-                    };
-                    self.multiplied_out(left, change).into_iter().flat_map(times).collect()
-                }
-                (_, changed) if changed != own => self.multiplied_out(&changed, &Lin::clone),
-                _ => vec![(vec![symbol], 1)],
-            };
-            parts.into_iter().for_each(|(factors, by)| add(factors, by.wrapping_mul(coefficient)));
-        }
-        terms.into_iter().filter(|(_, coefficient)| *coefficient != 0).collect()
-    }
-
-    /// Up to five.
-    fn degree(&self, number: &Lin) -> usize {
-        fn within(log: &Log, number: &Lin, depth: usize) -> usize {
-            let of = |symbol: Symbol| match &log[symbol].source {
-                Source::Product(..) if depth == 0 => 5,
-                Source::Product(left, right) => within(log, left, depth - 1) + within(log, right, depth - 1),
-                _ => 1,
-            };
-            number.symbols().map(of).max().unwrap_or(0)
-        }
-        within(self, number, 3)
-    }
-
-    /// The outermost region around another in which a table stays the same one.
-    pub fn scope(&self, path: &[Piece], inner: RegionId) -> Option<RegionId> {
-        let made_in = self[tables_in(path).next()?].region;
-        self.enclosing(inner).take_while(|region| !self.is_within(made_in, *region)).last()
-    }
-
     pub fn probe_of(&self, test: Symbol) -> Option<&Probe> {
         if let Source::Test(test, _) = &self[test].source { test.probe.as_ref() } else { None }
     }
 }
 
 impl Interpreter<'_> {
-    pub fn form_of(&self, key: &Value) -> Option<Form> {
-        let piece = match (self.numeric(key), &key.text, key.identity) {
-            (Some(number), ..) => Piece::Number(key.kinds, number),
-            (_, Some(text), _) if key.is_constant() => Piece::Fixed(fingerprint(text.as_str())),
-            _ if key.form.is_some() && key.refs.is_empty() => return key.form.clone(),
-            (.., Some(identity)) => Piece::Other(identity, key_count(key) <= FEW_KEYS),
-            _ => return None,
-        };
-        Some([piece].into())
-    }
-
-    /// The form of the text that a short list is made into.
-    pub fn form_of_text(&self, list: &Value, how: impl std::hash::Hash) -> Option<Form> {
-        if list.refs.is_empty() {
-            return composed(&[&self.form_of(list)?], how);
-        }
-        let part = |(key, part): &(Key, Rc<Value>)| {
-            self.form_of(part).filter(|_| matches!(key, Key::Index(_) | Key::Length) && part.refs.is_empty())
-        };
-        let list = list.only_object().filter(|it| self.is_list(*it))?;
-        let parts: Vec<Form> = self.state.cells(list).iter().map(part).collect::<Option<_>>()?;
-        composed(&parts.iter().map(|part| &**part).collect::<Vec<_>>(), how)
-    }
-
-    /// The way to an entry: from a table of which there is one, through its rows.
-    pub fn path_to(&self, table: &Value, key: &Value, by_method: bool) -> Option<Form> {
-        let object = table.only_object()?;
-        let row = if self.log[object].many { table.form.clone()? } else { Rc::new([]) };
-        // A `Map`'s entries are not its properties.
-        let path = composed(&[&row, &[Piece::Table(object)], &self.form_of(key)?], by_method);
-        path.filter(|_| !self.log[object].has_windows)
-    }
-
-    /// Writes to a table are watched only within its scope, so rows that were read in different ones may differ.
-    pub fn form_of_row(&self, path: &[Piece]) -> Option<Form> {
-        composed(&[path], self.log.scope(path, self.region)?)
-    }
-
     /// What an entry gave is asked about where it was read, with no recursive call in between.
     pub fn probe(&self, value: &Value, question: Question, on_miss: Option<bool>) -> Option<Probe> {
         let lookup = value.lookup.clone()?;
@@ -364,17 +171,21 @@ impl Interpreter<'_> {
         else {
             return value;
         };
-        let is_plain = |it: &Value| it.is(kinds::NUMBER | kinds::BOOL | kinds::STRING) && !it.is_untyped();
-        if let Some(known) = self
-            .known_entry(&path)
-            .filter(|it| value.slot.is_none() && self.log[lookup.table].is_altered && is_plain(it) && is_plain(&value))
-        {
-            value.kinds &= known.kinds | !kinds::NULLISH;
-            if known.is(kinds::NUMBER) && value.is(kinds::NUMBER) && known.measure.is_some() {
+        let is_plain = |it: &Value| it.refs.is_empty() && !it.may_be(kinds::FOREIGN) && !it.is_untyped();
+        if let Some(known) = self.known_entry(&path).filter(|it| is_plain(it) && is_plain(&value)) {
+            let kinds = value.kinds & (known.kinds | !kinds::NULLISH);
+            let is_number = value.slot.is_none()
+                && self.log[lookup.table].is_altered
+                && known.is(kinds::NUMBER)
+                && value.is(kinds::NUMBER)
+                && known.measure.is_some();
+            let is_news = kinds != 0 && (is_number || kinds != value.kinds);
+            value.kinds = if is_news { kinds } else { value.kinds };
+            if is_number {
                 value = Value { measure: known.measure, ..value }.with_traits(known.traits);
             }
             // A key that is known only roughly may be another, so the entry decides no test.
-            if key.has(traits::INEXACT | traits::NAN) || key.may_be(kinds::NULLISH) || key.form.is_some() {
+            if is_news && (key.has(traits::INEXACT | traits::NAN) || key.may_be(kinds::NULLISH) || key.form.is_some()) {
                 value = value.flagged(provenance::PRESUMED).with_traits(traits::INEXACT);
             }
         }

@@ -2,10 +2,10 @@
 
 use super::arithmetic::Rounding;
 use super::coercion::Hint;
+use super::forms::composed;
 use super::interpreter::Interpreter;
 use super::log::*;
 use super::lookups::FEW_KEYS;
-use super::marks::composed;
 use super::saturation::relation;
 use super::value::{Lookup, Value, kinds, provenance, traits, union};
 use crate::base::interval::Interval;

@@ -29,9 +29,14 @@ impl Saturation {
         self.tested & SCARCE != 0
     }
 
-    /// The same for values that the call makes, or lets through a test: how many there may be.
+    /// Whether a test reads values that the call has narrowed down to a few.
+    pub fn is_narrowed(&self) -> bool {
+        self.tested & provenance::NARROWED != 0
+    }
+
+    /// How many values there may be that the call makes, or lets through a test.
     pub fn own_values(&self) -> Option<f64> {
-        let narrowed = (self.tested & provenance::NARROWED != 0).then_some(self.narrowed);
+        let narrowed = self.is_narrowed().then_some(self.narrowed);
         narrowed.into_iter().chain((self.tested != 0).then_some(self.limit)).reduce(f64::max)
     }
 }

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use super::forms::Form;
 use super::links::Relink;
 use super::log::{ObjectId, RegionId};
-use super::marks::{Form, Unanswered};
+use super::marks::Unanswered;
 use super::passed::Passed;
 use super::tasks::Task;
 use super::value::Value;

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 pub use super::flags::{kinds, provenance, traits};
+use super::forms::Form;
 use super::log::{ObjectId, PoolId, RegionId};
-use super::marks::Form;
 use crate::base::interval::Interval;
 use crate::base::js_value::Data;
 use crate::frontend::ir::{Atom, SYMBOL_KEY, Span};
@@ -370,6 +370,7 @@ impl Value {
                 provenance: value.provenance,
                 latch: value.latch,
                 carried: value.carried,
+                lookup: value.lookup,
                 ..Value::default()
             };
         }

@@ -291,7 +291,21 @@ impl<'a> Induction<'a> {
         })
     }
 
-    /// Whether each step halves some whole number, so that the loop takes a few dozen steps at most.
+    /// Whether some whole number falls in each step, and by no more than `most` in all.
+    pub fn ends_within(&self, repeated: &Loop, most: f64) -> bool {
+        let terms = self.prover.terms;
+        let Some(known) = self.loops.iter().find(|known| std::ptr::eq(known.repeated, repeated)) else { return false };
+        let context = [self.within(repeated), vec![repeated.continues]].concat();
+        let mut at_start: Substitution = repeated.state.iter().map(|var| (var.term, var.initial)).collect();
+        guesses::measures(terms, repeated, &known.seen).iter().take(4).any(|&(now, next)| {
+            let start = terms.substitute(now, &mut at_start);
+            let claims = [terms.less(next, now), terms.at_most(start, terms.offset(now, most))];
+            terms.kind(self.typed(&[now])[0]).is_integer() && self.proves(&context, terms.all(claims))
+        })
+    }
+
+    /// Whether each step halves some whole number, or every second one does, as where `(a, b)` becomes `(b, a % b)`.
+    /// The loop then takes a few dozen steps at most.
     pub fn halves(&self, repeated: &Loop) -> bool {
         let terms = self.prover.terms;
         let Some(known) = self.loops.iter().find(|known| std::ptr::eq(known.repeated, repeated)) else { return false };
@@ -305,7 +319,13 @@ impl<'a> Induction<'a> {
             ];
             terms.kind(self.typed(&[now])[0]).is_integer() && self.proves(&context, terms.all(claims))
         };
+        let is_euclid = |top: &StateVar, bottom: &StateVar| {
+            let remainder = terms.arithmetic(BinaryOp::Mod, top.term, bottom.term);
+            let claims = [terms.identical(top.next, bottom.term), terms.identical(bottom.next, remainder)];
+            terms.parts([bottom.next]).contains(&remainder) && self.proves(&context, terms.all(claims))
+        };
         guesses::measures(terms, repeated, &known.seen).iter().any(is_halved)
+            || repeated.state.iter().any(|top| repeated.state.iter().any(|bottom| is_euclid(top, bottom)))
     }
 }
 

@@ -138,7 +138,7 @@ impl Behaviour<'_> {
             reasons.extend(proof.map(|proof| (id, proof)));
         }
 
-        let overflow = if reasons.is_empty() { None } else { self.deep_recursion(&|found| induction().halves(found)) };
+        let overflow = if reasons.is_empty() { None } else { self.deep_recursion(&induction) };
         Proofs {
             reasons,
             retried: FxHashMap::default(),

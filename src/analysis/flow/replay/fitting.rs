@@ -51,7 +51,8 @@ impl Replays<'_, '_> {
         let counts = counts.flat_map(|rest| rest.split([',', '}']).take(2).filter_map(|it| it.parse::<f64>().ok()));
         let largest = counts.chain(saturation.own_values()).fold(self.flow.constants.largest, f64::max);
         let main = sized_param(self.params()).filter(|at| is_growing(&self.params()[*at], sizes))?;
-        if largest > LARGEST_CONSTANT || degree > HIGHEST_DEGREE {
+        // Several numbers with few values each may take long to run out together.
+        if saturation.is_narrowed() || largest > LARGEST_CONSTANT || degree > HIGHEST_DEGREE {
             return None;
         }
         let mut generator = Generator::new(&self.params()[main..=main], self.flow.constants.hints(), 1).without_code();

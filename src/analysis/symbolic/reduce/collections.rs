@@ -50,9 +50,10 @@ impl SymbolicExecutor<'_> {
             M::Delete => {
                 let (had, rest) =
                     (self.has_key((entries, is_map), key, span), self.without_key((entries, is_map), key, span));
-                (self.set(Slot::Contents(id), rest), had).1
+                self.shrink(id, rest);
+                had
             }
-            M::Clear => (self.set(Slot::Contents(id), terms.apply(Op::Array, &[])), Term::UNDEFINED).1,
+            M::Clear => (self.shrink(id, terms.apply(Op::Array, &[])), Term::UNDEFINED).1,
             M::Keys | M::Values if !is_map => self.new_cursor(keyed, entries),
             M::Keys => self.new_cursor(keyed, terms.apply(Op::Listed(Column::Keys), &[entries])),
             M::Values => self.new_cursor(keyed, terms.apply(Op::Listed(Column::Values), &[entries])),
@@ -68,6 +69,20 @@ impl SymbolicExecutor<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// Iterators visit an entry again that is removed and put back, though the contents are as before. So a removal
+    /// leaves none of them usable.
+    fn shrink(&mut self, id: u32, rest: Term) {
+        self.set(Slot::Contents(id), rest);
+        for (cursor, object) in (0..).zip(self.objects.clone()) {
+            if let Object::Cursor { source, .. } = object
+                && self.origin(source) == Some(id)
+                && self.get(Slot::Contents(cursor)).is_some()
+            {
+                self.set(Slot::Contents(cursor), Term::UNDEFINED);
+            }
+        }
     }
 
     fn insert(&mut self, keyed: Term, key: Term, value: Term, span: Span) {
@@ -166,12 +181,17 @@ impl SymbolicExecutor<'_> {
         self.add_object(cursor, Some(self.terms.number(0.0)))
     }
 
-    /// The present contents of the collection that a value is, or that it iterates over.
-    fn backing(&self, value: Term) -> Option<Term> {
+    /// The collection that a value is, or that it iterates over.
+    fn origin(&self, value: Term) -> Option<u32> {
         match self.object(value)? {
-            (_, Object::Cursor { source, .. }) => self.backing(source),
-            (id, _) => self.get(Slot::Contents(id)),
+            (_, Object::Cursor { source, .. }) => self.origin(source),
+            (id, _) => Some(id),
         }
+    }
+
+    /// Its present contents.
+    fn backing(&self, value: Term) -> Option<Term> {
+        self.get(Slot::Contents(self.origin(value)?))
     }
 
     /// The items of an iterator, and how many of them it has given.
@@ -216,8 +236,11 @@ impl SymbolicExecutor<'_> {
         let is_copied = matches!(self.object(value), Some((_, Object::Keyed { .. } | Object::Cursor { .. })));
         let (items, before) = (self.iterable(value, span), self.backing(value));
         self.each_element(items, false, label, span, &mut |this, item, index| {
+            let cursor = is_copied.then(|| this.new_cursor(value, items));
             body(this, item, index);
-            if is_copied && this.backing(value) != before {
+            if cursor.is_some_and(|cursor| {
+                this.is_live() && (this.backing(value) != before || this.progress(cursor, span).is_none())
+            }) {
                 this.unknown("a collection that changes during a loop over it", span);
             }
         });

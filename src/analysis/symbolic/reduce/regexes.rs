@@ -89,8 +89,11 @@ impl SymbolicExecutor<'_> {
         let regexes = self.terms.regexes.borrow();
         let tree = |at: usize| Tree::parse(&regexes[at].source, &regexes[at].flags).ok();
         let Some(own) = tree(id) else { return id };
+        // A template may refer to a group by its name.
+        let names = |at: usize| captures::group_names(&regexes[at].source, own.groups);
         let is_alike = |at: &usize| {
             regexes[*at].flags == regexes[id].flags
+                && names(*at).is_some_and(|other| Some(other) == names(id))
                 && tree(*at).is_some_and(|other| captures::are_alike(&own.root, &other.root))
         };
         (0..id).find(is_alike).unwrap_or(id)
