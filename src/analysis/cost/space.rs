@@ -346,6 +346,15 @@ impl<'f> Cost<'f> {
         self.log.events.iter().any(|event| matches!(event.what, EventKind::Shrinks(object) if object == target))
     }
 
+    /// Whether a store's index is large only if the array is already, and the store is not sure to lengthen it.
+    fn may_stay_inside(&self, object: ObjectId, end: &Lin, at: &Point) -> bool {
+        let (context, goal) = (self.reasoner.at(&at.facts), [end.at_least(0)]);
+        let related = self.reasoner.relevant(&context, &goal).1.into_iter();
+        let lengths: Vec<Lin> = related.filter(|it| self.container_of(*it) == Some(object)).map(Lin::symbol).collect();
+        lengths.iter().any(|length| self.reasoner.proves(&context, &end.at_most(length + 1)))
+            && !lengths.iter().any(|length| self.reasoner.proves(&context, &end.above(length)))
+    }
+
     /// How many elements some input puts in one object, or in all of its kind if all are kept.
     pub(super) fn filled(&self, object: ObjectId, direction: &Direction) -> Option<(Bound, &'f Point)> {
         let info = &self.log[object];
@@ -360,6 +369,11 @@ impl<'f> Cost<'f> {
             let reached = match &event.what {
                 EventKind::Creates { .. } if is_keyed_at_once => return None,
                 EventKind::Grows { growth: Growth::AtIndex, .. } if matches!(info.origin, Origin::Input(_)) => {
+                    return None;
+                }
+                EventKind::Grows { growth: Growth::AtIndex, length, .. }
+                    if self.may_stay_inside(object, length, &event.at) =>
+                {
                     return None;
                 }
                 EventKind::Grows { growth: growth @ (Growth::By(_) | Growth::ByKey(_)), .. }

@@ -49,7 +49,7 @@ impl SymbolicExecutor<'_> {
         }
         self.note_read(text, None, span);
         let (id, is_global) = (terms.regex(&source, &flags, None), flags.contains('g'));
-        let alike = self.first_alike(id);
+        let alike = self.first_alike(id, matches!(member, M::Replace | M::ReplaceAll));
         let searched = |finding, operands: &[Term]| terms.apply(Op::Searched(alike, finding), operands);
         if is_global && matches!(member, M::Match | M::Replace | M::ReplaceAll) {
             self.set(Slot::Contents(object), terms.number(0.0));
@@ -85,7 +85,7 @@ impl SymbolicExecutor<'_> {
     }
 
     /// The first regex that differs from this one in spelling alone, as `\d` does from `[0-9]`.
-    fn first_alike(&self, id: usize) -> usize {
+    fn first_alike(&self, id: usize, by_names: bool) -> usize {
         let regexes = self.terms.regexes.borrow();
         let tree = |at: usize| Tree::parse(&regexes[at].source, &regexes[at].flags).ok();
         let Some(own) = tree(id) else { return id };
@@ -93,7 +93,7 @@ impl SymbolicExecutor<'_> {
         let names = |at: usize| captures::group_names(&regexes[at].source, own.groups);
         let is_alike = |at: &usize| {
             regexes[*at].flags == regexes[id].flags
-                && names(*at).is_some_and(|other| Some(other) == names(id))
+                && (!by_names || names(*at).is_some_and(|other| Some(other) == names(id)))
                 && tree(*at).is_some_and(|other| captures::are_alike(&own.root, &other.root))
         };
         (0..id).find(is_alike).unwrap_or(id)
@@ -147,7 +147,7 @@ impl SymbolicExecutor<'_> {
         }
         let regex = terms.regexes.borrow()[id].clone();
         let tree = Tree::parse(&regex.source, &regex.flags).ok()?;
-        let alike = self.first_alike(id);
+        let alike = self.first_alike(id, false);
         let searched = |finding| terms.apply(Op::Searched(alike, finding), &[text]);
         let (is_found, parts) = self.spelt_out(&regex.source, &regex.flags, tree.groups, text).unwrap_or_else(|| {
             let group = |number| {
