@@ -6,10 +6,12 @@
 use super::lower::linear;
 use super::{Cost, Direction};
 use crate::analysis::flow::Site;
+use crate::analysis::flow::forms::Piece;
 use crate::analysis::flow::log::*;
 use crate::analysis::flow::state::{Facts, PathCondition};
 use crate::analysis::reasoner::Symbols;
 use crate::base::complexity::Bound;
+use crate::builtins::Shape;
 use crate::solver::linear::{Fact, Lin, Symbol};
 
 const ENORMOUS: i128 = 1 << 50;
@@ -23,6 +25,9 @@ impl Cost<'_> {
     /// Whether some path through the points meets `needs`, with each size and each rough symbol at its scale.
     pub(super) fn can(&self, points: &[&Facts], needs: &[Fact], direction: &Direction) -> bool {
         let mut facts = [needs, &self.reasoner.through(points)].concat();
+        facts.extend(
+            points.iter().flat_map(|it| it.tests()).filter_map(|(test, is)| self.index_found(test, is, direction)),
+        );
         let (mut symbols, mut known) = (Symbols::default(), usize::MAX);
         while std::mem::replace(&mut known, facts.len()) != facts.len() {
             let new = self.reasoner.relevant(&[], &facts).1.into_iter().filter(|symbol| symbols.insert(*symbol));
@@ -39,6 +44,17 @@ impl Cost<'_> {
         }
         self.reasoner.solve(&[], &facts).is_possible()
             && points.iter().all(|point| point.iter().all(|known| self.is_taken(known, direction)))
+    }
+
+    /// That an index is small, where a test has found an element there in a short list that the call has made.
+    fn index_found(&self, test: Symbol, outcome: bool, direction: &Direction) -> Option<Fact> {
+        let probe = self.log.probe_of(test).filter(|it| it.finds_entry(outcome) && !it.lookup.may_be_other)?;
+        let [.., Piece::Table(list), Piece::Number(_, index), _] = probe.path.as_deref()? else { return None };
+        let Object { kind, origin, span, sparse, .. } = &self.log[*list];
+        let is_list =
+            matches!(kind, ObjectKind::Data(Shape::Array | Shape::Typed)) && *origin == Origin::Fresh && !sparse;
+        let is_short = is_list && direction.limit(&self.size(*list, (*span)?))?.is_constant();
+        is_short.then(|| index.at_most(MODEST))
     }
 
     fn is_taken(&self, known: &PathCondition, direction: &Direction) -> bool {
