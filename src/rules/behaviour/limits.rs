@@ -2,7 +2,7 @@
 
 use super::Behaviour;
 use crate::analysis::proof::Induction;
-use crate::analysis::symbolic::sorts::Sort;
+use crate::analysis::symbolic::sorts::{Sort, SortId};
 use crate::analysis::symbolic::term::Op;
 use crate::analysis::symbolic::{Loop, all_loops};
 use crate::frontend::ir::Span;
@@ -20,8 +20,8 @@ impl Behaviour<'_> {
         let follows_length =
             |found: &Loop| terms.parts(found.roots()).iter().any(|it| terms.node(*it).op == Op::Length);
         let is_deep = |found: &&Loop| {
-            let is_declared =
-                (follows_length(found) && terms.declared_length() > SAFE_DEPTH) || self.declares_large_number();
+            let is_declared = (follows_length(found) && terms.declared_length() > SAFE_DEPTH)
+                || self.params.iter().any(|it| self.has_large_number(*it));
             !induction().halves(found)
                 && !induction().ends_within(found, SAFE_DEPTH)
                 && (is_declared || induction().ends_within(found, BELOW_ANY_SIZE))
@@ -33,8 +33,14 @@ impl Behaviour<'_> {
             .map(|it| it.span)
     }
 
-    fn declares_large_number(&self) -> bool {
+    fn has_large_number(&self, sort: SortId) -> bool {
         let is_large = |end: &f64| (SAFE_DEPTH..MAX_SAFE).contains(&end.abs());
-        self.params.iter().any(|sort| matches!(*self.terms.sort(*sort), Sort::Number(range) if [range.low, range.high].iter().any(is_large)))
+        match &*self.terms.sort(sort) {
+            Sort::Number(range) => [range.low, range.high].iter().any(is_large),
+            Sort::Union(parts) | Sort::Tuple(parts) => parts.iter().any(|it| self.has_large_number(*it)),
+            Sort::Record(fields, _) => fields.iter().any(|it| self.has_large_number(it.2)),
+            Sort::Array { item, .. } => self.has_large_number(*item),
+            Sort::Boolean | Sort::String { .. } | Sort::Constant(_) | Sort::Other => false,
+        }
     }
 }
