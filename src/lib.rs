@@ -36,6 +36,6 @@ pub use tracer::Tracing;
 #[doc(hidden)]
 pub use tracer::worker::pow;
 pub use verdict::report::{
-    Candidate, Examples, Finding, Location, Outcome, Related, Report, Severity, Undecided, Witness,
+    Candidate, Examples, Finding, Location, Outcome, Related, Report, Severity, TestResult, Undecided, Witness,
 };
 pub use verdict::{Status, Verdict};

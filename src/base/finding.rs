@@ -72,6 +72,8 @@ impl Finding {
 /// An input that shows a violation. Values are JavaScript source text.
 #[derive(Clone, Debug, Default)]
 pub struct Witness {
+    /// What a test calls, as it is written there.
+    pub callee: Option<String>,
     pub args: Vec<String>,
     pub expected: Option<String>,
     pub actual: Option<String>,

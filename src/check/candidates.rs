@@ -130,7 +130,8 @@ impl Unit<'_> {
             }
             _ => false,
         };
-        bound.claims(is_it, name)
+        let is_tests = |program: &Arc<Source>| program.text == self.source.text && same_name(program, self.source);
+        bound.claims(is_it, name) || bound.spec.test_programs().any(is_tests)
     }
 
     fn examine(self, charges: &[Charge], always_warns: bool, examined: &mut Examined, may_split: bool) {
@@ -214,6 +215,11 @@ impl Unit<'_> {
         let (mut found, mut claims) = (Vec::new(), FxHashMap::default());
         for &charge @ Charge { bound, patterns, binding } in charges {
             let mut entries = match patterns {
+                [] if bound.spec.has_only_tests() => {
+                    let first = parse::module_syntax::items(&parsed.program).next();
+                    let range = first.map(|item| self.source.place(parse::range_of(item.span())).clipped(1).range);
+                    vec![Entry::whole_file(range.unwrap_or_default())]
+                }
                 [] => parse::default_entry(parsed).into_iter().collect(),
                 patterns => declarations.find(patterns),
             };

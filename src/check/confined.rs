@@ -13,7 +13,7 @@ pub struct Confined {
     candidate: PathBuf,
     /// The candidate's repository, or else the folders of the candidate and the spec.
     folders: Vec<PathBuf>,
-    /// The spec and the reference.
+    /// The spec, the reference and the tests.
     hidden: Vec<PathBuf>,
     /// The code of the spec, which may import what it likes.
     trusted: Vec<PathBuf>,
@@ -31,9 +31,11 @@ impl Confined {
             Some(top) => vec![top.to_owned()],
             None => specs.iter().chain([&candidate]).filter_map(|file| Some(file.parent()?.to_owned())).collect(),
         };
-        let hidden = given.iter().flat_map(|spec| &spec.reference).filter_map(path_of).chain(specs).collect();
+        let tests = || given.iter().flat_map(|spec| spec.test_programs()).map(|program| real_path(&program.path));
+        let hidden =
+            given.iter().flat_map(|spec| &spec.reference).filter_map(path_of).chain(specs).chain(tests()).collect();
         let code = given.iter().flat_map(|spec| spec.prelude.iter().chain(&spec.reference).chain(&spec.driver));
-        let trusted = code.filter_map(path_of).collect();
+        let trusted = code.filter_map(path_of).chain(tests()).collect();
         Self { inner, candidate, folders, hidden, trusted }
     }
 
@@ -50,7 +52,7 @@ impl Confined {
             from != self.candidate && (self.trusted.contains(&from) || !(self.is_inside(&from) || is_installed(&from)));
         match () {
             _ if is_trusted || to == self.candidate => None,
-            _ if self.hidden.contains(&to) => Some("a candidate cannot import the spec or its reference"),
+            _ if self.hidden.contains(&to) => Some("a candidate cannot import the spec, its reference or its tests"),
             _ if self.is_inside(&to) || is_package => None,
             _ => Some("a candidate cannot import from outside its repository, or its folder and the spec's"),
         }

@@ -53,6 +53,14 @@ impl Spec {
         if more.is_empty() { self } else { Self(Arc::new(spec::Spec { assume, ..spec::Spec::clone(&self.0) })) }
     }
 
+    /// A spec, or nothing, together with a test program under the id `tests`.
+    pub(crate) fn with_tests(spec: Option<&Self>, program: Arc<Source>) -> Result<Self> {
+        let alone = || spec::Spec { path: program.path.clone(), ..spec::Spec::default() };
+        let mut all = spec.map_or_else(alone, |spec| spec::Spec::clone(&spec.0));
+        all.add_tests(spec::test_program(program)?);
+        Ok(Self(Arc::new(all)))
+    }
+
     /// Reads the checks in a doc tag.
     pub(crate) fn inline(source: &Arc<Source>, carrier: Carrier, loader: &dyn Loader) -> Result<Self> {
         spec::inline::read(source, carrier, loader, &schema::rule_ids()).map(|spec| Self(Arc::new(spec)))

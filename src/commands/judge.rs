@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::checking::{self, Flags};
 use crate::base::error::Result;
 use crate::base::threads;
+use crate::check::Spec;
 use crate::formats::Strictness;
 use crate::spec;
 use crate::verdict::report::Undecided;
-use crate::workspace::files::Disk;
+use crate::workspace::files::{self, Disk};
 use crate::workspace::project::{Project, Purpose, Selection};
 
 #[derive(clap::Args)]
@@ -19,6 +20,9 @@ pub struct Arguments {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     flags: Flags,
+    /// A test file that has to pass: a script of assertions, or one for `node:test`, Jest or Vitest
+    #[arg(long, value_name = "FILE")]
+    tests: Option<PathBuf>,
     /// Run no candidate
     #[arg(long = "static")]
     is_static: bool,
@@ -30,6 +34,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<u8> {
     let project = Project::here(Arc::new(Disk))?;
     let mut job = arguments.flags.job(!arguments.is_static, &project)?;
+    if let Some(path) = &arguments.tests {
+        job.spec = Some(Spec::with_tests(job.spec.as_ref(), files::read_file(path)?)?);
+    }
     if let Some(tracing) = &mut job.options.tracing {
         let read = |text: &String| spec::arguments::read("--input", text);
         tracing.inputs = threads::run(|| arguments.inputs.iter().map(read).collect::<Result<_>>())?;

@@ -63,7 +63,9 @@ pub fn shortened(value: &str, most: usize) -> String {
 /// The witness as labelled rows.
 pub fn witness_rows(finding: &Finding) -> Vec<(&'static str, String)> {
     let Some(witness) = &finding.witness else { return Vec::new() };
-    let call = |args: &[String]| format!("{}({})", finding.callee, brief(&args.join(", ")));
+    let call = |args: &[String]| {
+        format!("{}({})", witness.callee.as_ref().unwrap_or(&finding.callee), brief(&args.join(", ")))
+    };
     let when = if witness.overlaps { "meanwhile" } else { "after" };
     let mut rows: Vec<_> = witness.before.iter().map(|args| (when, call(args))).collect();
     rows.insert(if witness.overlaps { 0 } else { rows.len() }, ("input", call(&witness.args)));

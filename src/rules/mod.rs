@@ -47,8 +47,8 @@ use crate::base::source::{Loader, Source};
 use crate::base::threads::guarded;
 use crate::frontend::ir::{Linker, Span};
 use crate::frontend::parse::{Entry, Parsed};
-use crate::spec::Spec;
 use crate::spec::blame::{CheckId, checks};
+use crate::spec::{Check, Spec};
 
 /// A walk of each method follows all the others first, so for a class with more than this, summaries come first.
 const FEW_METHODS: usize = 12;
@@ -90,6 +90,23 @@ pub fn decide(case: &Case) -> CheckResults {
 
 /// The same for several entries of one file, prelude and `assume`, which are reduced and loaded once for them all.
 pub fn decide_each(cases: &[Case], batch: Option<&Batch>) -> Vec<Decided> {
+    let mut all = match cases.iter().all(|case| case.spec.has_only_tests()) {
+        true => cases.iter().filter_map(|case| gathered(case, |_| Some(tests_not_run()))).collect(),
+        false => analyse_each(cases, batch),
+    };
+    for (case, decided) in cases.iter().zip(&mut all) {
+        for (id, _) in checks(case.spec).filter(|(_, check)| matches!(check, Check::Tests(_))) {
+            decided.results[id.constraint][id.check] = tests_not_run();
+        }
+    }
+    all
+}
+
+fn tests_not_run() -> CheckResult {
+    CheckResult::unknown(Cause::NotRun, "the tests were not run")
+}
+
+fn analyse_each(cases: &[Case], batch: Option<&Batch>) -> Vec<Decided> {
     let batch = batch.filter(|batch| cases.iter().all(|case| batch.has(case)));
     let by_batch = |case: &Case| proved_in_full(case, batch?.prove(case));
     if let Some(all) = cases.iter().map(by_batch).collect() {

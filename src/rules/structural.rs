@@ -225,6 +225,7 @@ pub fn applies_to_member(check: &Check, method: Option<&str>, name: Option<&str>
 pub fn meanings(check: &Check) -> Vec<Check> {
     match check {
         Check::Rules(rules) => rules.iter().filter_map(|rule| check_behind(rule)).collect(),
+        Check::Tests(_) => Vec::new(),
         _ if behaviour::concerns(check) => Vec::new(),
         _ => vec![check.clone()],
     }

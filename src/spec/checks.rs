@@ -1,13 +1,14 @@
 //! Reads one constraint and its checks.
 
 use super::domains::Domains;
-use super::{Check, Constraint, Domain, Guard, Js, fields};
+use super::{Check, Code, Constraint, Domain, Guard, Js, fields};
 use crate::base::complexity::Bound;
 use crate::base::error::Result;
+use crate::base::source::Loader;
 use crate::base::yaml::{Meaning, Node};
 
-pub const SETTINGS: [&str; 4] = ["text", "in", "manual", "fallback"];
-pub const CHECKS: [&str; 24] = [
+pub const SETTINGS: [&str; 6] = ["text", "in", "manual", "fallback", "weight", "required"];
+pub const CHECKS: [&str; 25] = [
     "stateless",
     "keeps-input",
     "deterministic",
@@ -32,6 +33,7 @@ pub const CHECKS: [&str; 24] = [
     "ensures",
     "matches-reference",
     "same-effects",
+    "tests",
 ];
 
 /// What a check may refer to.
@@ -43,6 +45,7 @@ pub struct Scope<'a> {
     pub rules: &'a [&'a str],
     pub has_reference: bool,
     pub domains: Domains<'a>,
+    pub loader: &'a dyn Loader,
 }
 
 pub fn read(id: &Node, node: &Node, scope: &Scope) -> Result<Constraint> {
@@ -62,6 +65,11 @@ pub fn read(id: &Node, node: &Node, scope: &Scope) -> Result<Constraint> {
             "in" => constraint.method = Some(fields::text(value, what)?),
             "manual" => constraint.manual = fields::flag(value, what)?,
             "fallback" => constraint.fallback = fields::flag(value, what)?,
+            "required" => constraint.required = fields::flag(value, what)?,
+            "weight" => match fields::number(value, what)? {
+                weight if (0.0..=1e9).contains(&weight) => constraint.weight = Some(weight),
+                _ => return Err(value.error("`weight` must be from 0 to a billion")),
+            },
             "pure" => {
                 only(value, what, true)?;
                 constraint.checks.extend([
@@ -134,6 +142,10 @@ fn check(key: &str, node: &Node, what: &str, scope: &Scope) -> Result<Check> {
         "order" => Check::Order(order(fields::filled_list(node, what)?, scope)?),
         "otherwise" => Check::Otherwise(fields::value(node)?.to_string()),
         "ensures" => Check::Ensures(fields::expression(node, what)?),
+        "tests" => match super::read::read_code(node, scope.loader)? {
+            Code { source: Some(program), only: None, .. } => Check::Tests(super::code::test_program(program)?),
+            _ => return Err(node.error("`tests` takes code, or a whole `file`")),
+        },
         _ if !scope.has_reference => {
             return Err(node.error(format!("{what} needs a `reference`")).help("add one at the top of the spec"));
         }

@@ -110,6 +110,14 @@ fn parse(source: &Arc<Source>) -> Result<Parsed> {
     parse::parse(source).map_err(invalid)
 }
 
+/// A mistake in the tests is no candidate's.
+pub fn test_program(source: Arc<Source>) -> Result<Arc<Source>> {
+    match parse::parse(&source) {
+        Ok(_) => Ok(source),
+        Err(error) => Err(Error::at(source.place(error.range), format!("the tests do not parse: {}", error.message))),
+    }
+}
+
 /// The code with `only:` applied.
 pub fn selected(code: &Code, source: &Arc<Source>) -> Result<Arc<Source>> {
     let parsed = parse(source)?;

@@ -20,7 +20,7 @@ pub mod types;
 mod value;
 mod wording;
 
-pub use code::Bound as BoundSpec;
+pub use code::{Bound as BoundSpec, test_program};
 pub use derive::narrowest;
 pub use domain::*;
 pub use model::*;

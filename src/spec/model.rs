@@ -12,6 +12,9 @@ use crate::base::yaml::Node;
 /// JavaScript source text: an expression of the spec, or one of its values written as one.
 pub type Js = String;
 
+/// The id of the tests that `--tests` or a data set gives.
+pub const TESTS: &str = "tests";
+
 #[derive(Clone, Debug, Default)]
 pub struct Spec {
     /// The file that it is written in.
@@ -86,6 +89,31 @@ impl Spec {
         self.requires.iter().chain(self.constraints.iter().flat_map(|it| &it.checks).flat_map(of_check))
     }
 
+    pub fn test_programs(&self) -> impl Iterator<Item = &Arc<Source>> {
+        let checks = self.constraints.iter().flat_map(|it| &it.checks);
+        checks.filter_map(|check| if let Check::Tests(program) = check { Some(program) } else { None })
+    }
+
+    /// Whether it asks for nothing but that tests pass.
+    pub fn has_only_tests(&self) -> bool {
+        let count = self.constraints.iter().map(|it| it.checks.len()).sum::<usize>();
+        count > 0 && self.examples.is_empty() && self.test_programs().count() == count
+    }
+
+    /// Adds a test program under the id [`TESTS`], beside any checks that are there.
+    pub fn add_tests(&mut self, program: Arc<Source>) {
+        match self.constraints.iter_mut().find(|it| it.id == TESTS) {
+            Some(own) => {
+                own.manual = false;
+                own.checks.push(Check::Tests(program));
+            }
+            None => {
+                let checks = vec![Check::Tests(program)];
+                self.constraints.insert(0, Constraint { id: TESTS.into(), checks, ..Constraint::default() });
+            }
+        }
+    }
+
     pub fn compares_effects(&self) -> bool {
         self.constraints.iter().flat_map(|it| &it.checks).any(|check| matches!(check, Check::SameEffects))
     }
@@ -138,6 +166,10 @@ pub struct Constraint {
     pub method: Option<String>,
     pub manual: bool,
     pub fallback: bool,
+    /// Its share of a score, if that is not 1.
+    pub weight: Option<f64>,
+    /// Whether a score is 0 without it.
+    pub required: bool,
     pub checks: Vec<Check>,
 }
 
@@ -177,6 +209,8 @@ pub enum Check {
     /// The condition under which the outcomes must agree, or `None` for always.
     MatchesReference(Option<Js>),
     SameEffects,
+    /// A test program that has to pass.
+    Tests(Arc<Source>),
 }
 
 impl Check {

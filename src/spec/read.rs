@@ -100,6 +100,7 @@ pub fn from_tree(root: &Node, carrier: Option<&Carrier>, loader: &dyn Loader, ru
         rules,
         has_reference: spec.reference.is_some(),
         domains,
+        loader,
     };
     if let Some((id, _)) = scope.constraints.get(MAX_CONSTRAINTS) {
         return Err(id.error(format!("a spec has at most {MAX_CONSTRAINTS} constraints")));
@@ -181,7 +182,7 @@ fn limits(node: &Node) -> Result<RowLimits> {
     Ok(RowLimits { seconds: amount("seconds")?, megabytes: amount("megabytes")? })
 }
 
-fn read_code(node: &Node, loader: &dyn Loader) -> Result<Code> {
+pub(super) fn read_code(node: &Node, loader: &dyn Loader) -> Result<Code> {
     let place = node.place.clipped(1);
     if !matches!(node.kind, Kind::Map(_)) {
         fields::text(node, "code")?;

@@ -152,6 +152,11 @@ fn constraint() -> Value {
         ("in", key(text(), "On a class, the one method that the structural checks speak of.", json!("get"))),
         ("manual", flag("Leaves the constraint to a person, and out of the verdict.")),
         ("fallback", flag("Blames the constraint only for inputs that break no other.")),
+        (
+            "weight",
+            key(json!({ "type": "number", "minimum": 0 }), "Its share of the score. The default is 1.", json!(2)),
+        ),
+        ("required", flag("The score is 0 unless the constraint holds.")),
         ("stateless", switch("Nothing passes from one call to the next.")),
         (
             "keeps-input",
@@ -227,6 +232,14 @@ fn constraint() -> Value {
             ),
         ),
         ("same-effects", switch("The arguments end up as the reference leaves them, and the same calls are made.")),
+        (
+            "tests",
+            key(
+                json!({ "anyOf": [text(), record(json!({ "file": text() }), &["file"])] }),
+                "This test program passes on the candidate.",
+                json!("console.assert(total([]) === 0);"),
+            ),
+        ),
     ];
     record(keys.into_iter().collect(), &[])
 }

@@ -40,6 +40,7 @@ impl Check {
             Self::MatchesReference(None) => "give what the reference gives".into(),
             Self::MatchesReference(Some(test)) => format!("give what the reference gives where {}", holds(test)),
             Self::SameEffects => "change its arguments and make its calls as the reference does".into(),
+            Self::Tests(_) => "pass the tests".into(),
         };
         format!("must {asked}")
     }

@@ -20,7 +20,7 @@ mod search;
 mod session;
 mod shims;
 mod structure;
-pub mod suite;
+pub mod tests;
 mod trend;
 mod unfinished;
 pub mod worker;
@@ -67,6 +67,10 @@ const TIME_PER_PROGRAM: Duration = Duration::from_secs(11);
 impl Tracing {
     fn time_per_program(&self) -> Duration {
         TIME_PER_PROGRAM.mul_f64((self.budget as f64 / Self::DEFAULT_BUDGET as f64).clamp(1.0, 1e6))
+    }
+
+    fn seed_of_engine(&self) -> u32 {
+        1 + (self.seed.wrapping_mul(48_271).wrapping_add(1_234_567) % 2_147_483_646) as u32
     }
 
     pub const DEFAULT_BUDGET: usize = 1500;
@@ -124,6 +128,7 @@ pub struct Trace {
     pub rows_run: usize,
     pub rows_passed: usize,
     pub outcomes: Vec<outcomes::Outcome>,
+    pub tests: Vec<tests::TestResult>,
     /// The arguments of static witnesses on which, when run, nothing failed.
     pub refuted: Vec<Vec<String>>,
     /// Those on which something did fail.
@@ -160,6 +165,19 @@ impl Untraced {
 
 /// The error is a mistake in the spec. Whatever goes wrong with the candidate is part of the trace.
 pub fn trace(target: Target, tracing: &Tracing) -> Result<Trace> {
+    let is_called = !target.bound.spec.has_only_tests() || !(tracing.inputs.is_empty() || target.entry.is_whole_file());
+    let mut trace = if is_called { trace_calls(target, tracing)? } else { Trace::default() };
+    for (id, check) in checks(&target.bound.spec) {
+        if let crate::spec::Check::Tests(program) = check {
+            let (evidence, results) = tests::judge(target, program, tracing);
+            trace.evidence.insert(Charge::Check(id), evidence);
+            trace.tests.extend(results);
+        }
+    }
+    Ok(trace)
+}
+
+fn trace_calls(target: Target, tracing: &Tracing) -> Result<Trace> {
     let meter = structure::Meter::new(target, tracing);
     let (session, linked) = match target.start(tracing) {
         Ok(started) => started,
@@ -237,7 +255,7 @@ impl Target<'_> {
             subject: linked.script.clone(),
             limits: self.bound.spec.limits,
             is_only_loaded: false,
-            seed: 1 + (tracing.seed.wrapping_mul(48_271).wrapping_add(1_234_567) % 2_147_483_646) as u32,
+            seed: tracing.seed_of_engine(),
         };
         Ok((setup, linked))
     }

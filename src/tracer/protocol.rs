@@ -1,6 +1,7 @@
 //! What the tracer and its workers say to each other, one line of JSON at a time.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,8 @@ pub enum Build {
     Metered,
     /// Comparisons, conditions and loops are logged.
     Compared,
+    /// Each statement of a candidate notes that it is the last to have begun.
+    Placed,
 }
 
 /// A linked program, ready for an engine.
@@ -29,6 +32,9 @@ pub struct Script {
     pub probes: usize,
     /// The packages and the modules of Node that it may load, as `modules.js` reads them.
     pub libraries: String,
+    /// The text of each, by its key. A worker is sent one only once.
+    #[serde(skip)]
+    pub texts: BTreeMap<String, Arc<str>>,
     /// Whether the calls that it makes of what it is handed are logged.
     pub spies: bool,
     /// The names in each call whose result it drops, if they are.
@@ -55,11 +61,114 @@ pub struct Setup {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Request {
+    /// The text of a library. There is no reply.
+    Learn { key: String, text: String },
+    /// Runs a test program in an engine of its own. The reply is a `Result<Vec<TestEvent>, String>`.
+    Test(Box<TestSetup>),
     /// Replaces whatever was loaded. The reply is a `Result<Loading, String>`.
     Load(Box<Setup>),
     /// Each probe gets a reply of its own, which is empty if no time is left for it, and then comes a [`Spent`].
     /// With `stops_if_slow`, the calls after one that has run out of anything are skipped.
     Run { probes: Vec<Probe>, time_left: Duration, stops_if_slow: bool },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TestSetup {
+    pub script: Script,
+    pub run: TestRun,
+    /// For each test.
+    pub steps: u64,
+    pub effort: Effort,
+    pub limits: RowLimits,
+    pub seed: u32,
+}
+
+/// What `tests.js` is to do.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct TestRun {
+    /// Whether the candidate's changes to built-ins are undone whenever the tests go on.
+    pub undoes: bool,
+    /// The call at which to stop, and show the arguments.
+    pub shows_call: Option<u64>,
+    /// The step of the tests from which comparisons are logged.
+    pub watches_from: Option<u64>,
+    pub milliseconds: Option<f64>,
+    pub has_candidate: bool,
+    /// Whether it is written for Jest or Vitest.
+    pub has_runner: bool,
+    pub resets: Vec<String>,
+}
+
+/// What happens in a run of a test program. A `site` is a probe of the tests, and a `limit` says where the tracer has
+/// fallen short so far.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event")]
+pub enum TestEvent {
+    Listed {
+        name: String,
+    },
+    Skipped {
+        test: usize,
+    },
+    Began {
+        test: usize,
+    },
+    Done {
+        test: usize,
+        assertions: usize,
+        limit: Option<String>,
+    },
+    /// `kind` names the error. With `is_inside`, the candidate was running.
+    Failed {
+        test: Option<usize>,
+        kind: String,
+        site: usize,
+        candidate_site: usize,
+        is_inside: bool,
+        limit: Option<String>,
+    },
+    /// These three follow a failure: what went wrong, the last call that ran the candidate, and its arguments.
+    Account {
+        expected: Option<String>,
+        actual: Option<String>,
+        note: Option<String>,
+    },
+    Call {
+        id: u64,
+        site: usize,
+        result: Option<String>,
+        is_subject: bool,
+        is_shown: bool,
+    },
+    Argument {
+        text: String,
+        is_asked: bool,
+    },
+    /// A built-in has changed.
+    Changed {
+        name: String,
+        site: usize,
+    },
+    /// A [`Progress`], as JSON.
+    Outlook {
+        progress: String,
+    },
+    Exhausted {
+        ticks: u64,
+        site: usize,
+        candidate_site: usize,
+        call: Option<u64>,
+        is_memory: bool,
+        limit: Option<String>,
+    },
+    /// `lost` is the site of a failed assertion whose error never reached the tests.
+    Ended {
+        assertions: usize,
+        has_candidate_run: bool,
+        is_candidate_loaded: bool,
+        lost: Option<usize>,
+        limit: Option<String>,
+    },
 }
 
 /// How the loading of a program went.

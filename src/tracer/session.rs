@@ -6,14 +6,17 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Mutex, Once};
 use std::time::Duration;
 
+use rustc_hash::FxHashSet;
 use serde::de::DeserializeOwned;
 
-use super::protocol::{Loading, Probe, Request, Setup, Spent};
+use super::protocol::{Loading, Probe, Request, Script, Setup, Spent, TestEvent, TestSetup};
 use super::worker;
 use crate::base::threads::lock;
 
 /// After this many deaths of its worker, a candidate gets no more time.
 const MAX_CRASHES: usize = 2;
+/// A worker that holds more is not used again, so that a long run stays in constant memory.
+const MOST_LIBRARY_BYTES: usize = 32 << 20;
 pub const ABANDONED: &str = "it crashes the tracer's engine, or uses up its time";
 
 /// Workers that are between candidates. Each ends by itself when this process does, as its input then closes.
@@ -24,6 +27,8 @@ struct Worker {
     child: Child,
     requests: ChildStdin,
     replies: BufReader<ChildStdout>,
+    /// The keys of the libraries that it has, and their size together.
+    libraries: (FxHashSet<String>, usize),
 }
 
 impl Worker {
@@ -32,7 +37,40 @@ impl Worker {
         command.arg(worker::COMMAND).env_clear().env("TZ", "UTC");
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let (requests, replies) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self { program: program.to_owned(), child, requests, replies: BufReader::new(replies) })
+        Ok(Self {
+            program: program.to_owned(),
+            child,
+            requests,
+            replies: BufReader::new(replies),
+            libraries: Default::default(),
+        })
+    }
+
+    /// An idle worker or else a new one, which has been sent a request about these scripts.
+    fn asked(program: &Path, scripts: &[&Script], request: &Request) -> Result<Self, String> {
+        let ask = |mut worker: Self| {
+            for (key, text) in scripts.iter().flat_map(|script| &script.texts) {
+                if worker.libraries.0.insert(key.clone()) {
+                    worker.libraries.1 += text.len();
+                    worker.send(&Request::Learn { key: key.clone(), text: text.to_string() }).ok()?;
+                }
+            }
+            worker.send(request).ok().map(|()| worker)
+        };
+        let idle = lock(&IDLE).pop_if(|worker| worker.program == program);
+        idle.and_then(ask).map_or_else(
+            || {
+                let started = Self::start(program).map_err(|error| format!("cannot start a worker: {error}"))?;
+                ask(started).ok_or_else(|| "cannot talk to a worker".to_owned())
+            },
+            Ok,
+        )
+    }
+
+    fn release(self) {
+        if self.libraries.1 <= MOST_LIBRARY_BYTES {
+            lock(&IDLE).push(self);
+        }
     }
 
     fn send(&mut self, request: &Request) -> io::Result<()> {
@@ -48,10 +86,6 @@ impl Worker {
     /// Call this once its output has ended.
     fn has_timed_out(mut self) -> bool {
         self.child.wait().is_ok_and(|status| status.code() == Some(worker::TIMED_OUT.into()))
-    }
-
-    fn ask_to_load(mut self, setup: &Setup) -> Option<Self> {
-        self.send(&Request::Load(Box::new(setup.clone()))).ok().map(|()| self)
     }
 
     /// `None` if it has died instead.
@@ -75,6 +109,14 @@ pub fn start_early(program: &Path) {
         let program = program.to_owned();
         std::thread::spawn(move || lock(&IDLE).extend((0..2).flat_map(|_| Worker::start(&program))));
     });
+}
+
+/// The error says why there was no run, or why it has no end.
+pub fn run_tests(program: &Path, setup: &TestSetup) -> Result<Vec<TestEvent>, String> {
+    let mut worker = Worker::asked(program, &[&setup.script], &Request::Test(Box::new(setup.clone())))?;
+    let reply = worker.receive().map_err(|_| ABANDONED)?;
+    worker.release();
+    serde_json::from_slice(&reply).map_err(|error| error.to_string())?
 }
 
 /// One program loaded in a worker.
@@ -108,15 +150,9 @@ impl Session {
     }
 
     fn ask(&self) -> Result<Worker, String> {
-        let idle = lock(&IDLE).pop_if(|worker| worker.program == self.program);
-        idle.and_then(|worker| worker.ask_to_load(&self.setup)).map_or_else(
-            || {
-                let started =
-                    Worker::start(&self.program).map_err(|error| format!("cannot start a worker: {error}"))?;
-                started.ask_to_load(&self.setup).ok_or_else(|| "cannot talk to a worker".to_owned())
-            },
-            Ok,
-        )
+        let Setup { prelude, reference, subject, .. } = &self.setup;
+        let scripts = Vec::from_iter(reference.iter().chain([prelude, subject]));
+        Worker::asked(&self.program, &scripts, &Request::Load(Box::new(self.setup.clone())))
     }
 
     fn revive(&mut self) -> Result<Loading, String> {
@@ -186,8 +222,6 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        if let Ok(mut idle) = IDLE.lock() {
-            idle.extend(self.worker.take());
-        }
+        self.worker.take().into_iter().for_each(Worker::release);
     }
 }

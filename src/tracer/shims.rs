@@ -84,6 +84,10 @@ impl Shims {
         self.add_for(&format!("{text} {}", if has_globals { "eval" } else { MEMBERS }));
     }
 
+    pub fn add(&mut self, more: Self) {
+        self.0 |= more.0;
+    }
+
     /// Whether `bigints.js` is among them.
     pub fn orders_bigints(self) -> bool {
         self.0 & 1 != 0

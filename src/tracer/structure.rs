@@ -16,7 +16,9 @@ use crate::spec::blame::checks;
 
 pub fn watch(search: &mut Search, linked: &Linked, mut meter: Meter, trace: &mut Trace) {
     let target = search.target;
-    for (id, check) in checks(&target.bound.spec).filter(|(_, check)| !check.is_behavioural()) {
+    for (id, check) in
+        checks(&target.bound.spec).filter(|(_, check)| !check.is_behavioural() && !matches!(check, Check::Tests(_)))
+    {
         let decision = target.decision(id);
         let evidence = match linked.is_class {
             true => effects::of_class(search, check),

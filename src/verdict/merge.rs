@@ -2,8 +2,8 @@
 
 use crate::base::check_result::{Cause, CheckResult, Status};
 use crate::rules::Finding;
-use crate::spec::Constraint;
 use crate::spec::blame::CheckId;
+use crate::spec::{Check, Constraint};
 use crate::tracer::{Charge, Evidence, Trace, UNLOADABLE};
 
 /// A result for each check of the constraint at `position`, and one for its example rows if it has any.
@@ -49,6 +49,9 @@ pub fn with_trace(
             _ if result.is_masked() => {}
             (Status::Unknown, Some(Evidence::Held(_)), _) if is_untestable => {}
             (Status::Unknown, Some(Evidence::Held(reason)), _) => *result = CheckResult::Tested(reason.clone()),
+            (_, Some(Evidence::Open(reason)), _) if matches!(constraint.checks[check], Check::Tests(_)) => {
+                *result = CheckResult::unknown(Cause::NotRun, reason);
+            }
             (Status::Unknown, Some(Evidence::Open(reason)), _) | (Status::Unknown, None, Some(reason)) => {
                 if let CheckResult::Unknown(_, own) = result {
                     *own = with_traced_reason(own, reason);

@@ -3,6 +3,7 @@
 pub mod identity;
 mod merge;
 pub mod report;
+pub mod score;
 
 use std::sync::Arc;
 

@@ -34,6 +34,8 @@ pub use top_level::Function;
 use crate::base::source::{Range, Source};
 
 pub const MAX_SOURCE_BYTES: usize = 16 << 20;
+/// The name of an entry that is a whole file.
+pub const WHOLE_FILE: &str = "*";
 
 /// A syntax tree whose identifiers are bindings.
 pub struct Parsed {
@@ -78,6 +80,15 @@ impl Entry {
     /// For an entry that is known by its name alone.
     pub fn named(name: &str, binding: EntryBinding, range: Range) -> Self {
         Self { name: name.to_owned(), binding, method: None, range, code: None }
+    }
+
+    /// A file as a whole, which only tests can speak of. `first` is where its code starts.
+    pub fn whole_file(first: Range) -> Self {
+        Self::named(WHOLE_FILE, EntryBinding::Export(WHOLE_FILE.into()), first)
+    }
+
+    pub fn is_whole_file(&self) -> bool {
+        self.name == WHOLE_FILE
     }
 
     /// The pattern that matches its name and no other.

@@ -23,6 +23,8 @@ export default function comparisons(sandbox) {
   let mayWrap = false;
   /** A loop that nothing can end, once it has gone round twice. @type {number | undefined} */
   let closed;
+  /** Called when the log is full. @type {() => void} */
+  let stop = sandbox.exit;
 
   /** @type {(site: number, kind: number, a?: unknown, b?: unknown, outcome?: unknown) => any} */
   function note(site, kind, a, b, outcome) {
@@ -33,7 +35,7 @@ export default function comparisons(sandbox) {
     log[at + 2] = a;
     log[at + 3] = b;
     log[at + 4] = outcome;
-    if (--room === 0) sandbox.exit();
+    if (--room === 0) stop();
     return outcome;
   }
 
@@ -91,7 +93,7 @@ export default function comparisons(sandbox) {
       // The first turn of a `do` has not met the test.
       if (!isClosed || room === 0 || ++walked[site] < 2) return;
       [closed, room] = [site, 0];
-      sandbox.exit();
+      stop();
     },
     /** A walk ends, unless it is over a list that grows as fast.
      * @type {(site: number, list: unknown) => void} */
@@ -165,6 +167,11 @@ export default function comparisons(sandbox) {
     /** @param {number} events */
     prepare(events) {
       [log, walked, room, mayWrap, closed] = [[], [], events, false, undefined];
+    },
+    /** Begins a new log in the middle of a run.
+     * @type {(events: number, whenFull: () => void) => void} */
+    resume(events, whenFull) {
+      [log, room, stop] = [[], events, whenFull];
     },
     /** The pairs of numbers and of strings that were compared. */
     operands() {

@@ -11,13 +11,14 @@ export default function modules(sandbox, prelude) {
   const { apply, ownKeys, getOwnPropertyDescriptor } = Reflect;
   const Wrapper = Proxy;
 
-  /** @typedef {{ facts?: FileFacts, unit?: Unit, module?: { exports: any }, namespace?: any, live?: any, whole?: any, required?: any, isCopied?: boolean }} File */
-  /** @type {File[]} */
-  let files = [];
+  /** @typedef {{ facts?: FileFacts, unit?: Unit, module?: { exports: any }, namespace?: any, live?: any, whole?: any, required?: any, isCopied?: boolean, mock?: () => unknown }} File */
+  /** @type {Record<number, File>} */
+  let files = create(null);
   /** The files of packages and of Node's modules. Each is compiled when it is first used, and only once.
    * @type {Record<number, Library>} */
   let libraries = {};
-  const compile = eval; // oxlint-disable-line no-eval -- The text is a file that the linker has prepared.
+  /** @type {Compile} */
+  let compile;
   /** @param {number} id */
   function fileOf(id) {
     if (files[id] !== undefined) return files[id];
@@ -30,9 +31,9 @@ export default function modules(sandbox, prelude) {
   }
 
   /** @type {(library: Library) => Unit} */
-  function compiled({ name, text }) {
+  function compiled({ name, key }) {
     try {
-      return compile(text)({ sandbox, hits: sandbox.hits, caught: sandbox.caught });
+      return compile(key)({ sandbox, hits: sandbox.hits, caught: sandbox.caught });
     } catch {
       return lack(`it imports ${name}, which the tracer's engine cannot compile`);
     }
@@ -43,6 +44,9 @@ export default function modules(sandbox, prelude) {
     lack,
     effect,
     idle: sandbox.idle,
+    get tests() {
+      return sandbox.tests;
+    },
     partial: (/** @type {string} */ owner, /** @type {Record<string, unknown>} */ parts) => sandbox.partial(owner, parts),
     lacking: (/** @type {string} */ name) => function () {
       lack(`it uses \`${name}\`, which the tracer lacks`);
@@ -182,11 +186,22 @@ export default function modules(sandbox, prelude) {
   }
   const standIns = new WeakSet();
 
+  /** A file that has run, and has these exports. With `__esModule`, they are those of an ES module.
+   * @type {(exports: any, file?: File) => File} */
+  function holding(exports, file = create(null)) {
+    [file.module, file.required, file.live] = [{ exports }, exports, undefined];
+    copyExports(file);
+    if (exports?.__esModule) defineProperty(file.namespace, "default", { value: exports.default });
+    file.live = file.namespace;
+    return file;
+  }
+
   /** Runs a file unless it has started, and gives its result.
    * @param {File} file */
   function start(file) {
     const { facts, unit } = file;
     if (file.module) return undefined;
+    if (file.mock) return void holding(file.mock(), file);
     if (!facts || !unit) return missing["a file that the tracer cannot load, or not this early"];
     const module = (file.module = setPrototypeOf({ exports: {}, parent: create(ofParent) }, ofModule));
     /** @param {string} specifier */
@@ -201,9 +216,16 @@ export default function modules(sandbox, prelude) {
     const outer = (specifier, get) => {
       if (specifier === "bbcheck:host" && facts.isLibrary) return hostModule;
       const outside = facts.outside[specifier];
+      const replaced = sandbox.tests?.replacement(specifier, facts);
+      if (replaced) return get(holding(replaced()));
       const id = outside?.[get === required ? "required" : "imported"];
       if (typeof id !== "number") return standIn(specifier, outside, undefined);
-      return outside.isShadowed ? standIn(specifier, outside, () => get(fileOf(id))) : get(fileOf(id));
+      const exports = () => {
+        const all = get(fileOf(id));
+        if (facts.side === "candidate") sandbox.tests?.share(fileOf(id).facts?.isCommonjs ? fileOf(id).module?.exports : all, specifier);
+        return all;
+      };
+      return outside.isShadowed ? standIn(specifier, outside, exports) : exports();
     };
     /** @param {string} specifier */
     const require = (specifier) => {
@@ -220,6 +242,23 @@ export default function modules(sandbox, prelude) {
       /** @param {unknown} value */
       detach: (value) => value,
       missing,
+      /** The file as a test runner's `mock` and its like see it.
+       * @type {() => Importer} */
+      importer: () => ({
+        mock(specifier, make) {
+          const target = targetOf(specifier);
+          if (target?.module) lack(`it mocks \`${specifier}\` after it has loaded, which the tracer cannot follow`);
+          if (target) target.mock = make;
+          return target !== undefined;
+        },
+        actual(specifier) {
+          const target = targetOf(specifier);
+          const id = facts.outside[specifier]?.required;
+          if (target) return required(target.mock ? { facts: target.facts, unit: target.unit } : target);
+          return typeof id === "number" ? required(fileOf(id)) : standIn(specifier, facts.outside[specifier], undefined);
+        },
+        require,
+      }),
       /** The operand of `typeof`. @param {any} value */
       known: (value) => (standIns.has(value) ? value[WHOLE] : value),
       /** An `export default` that has no name. @param {any} value */
@@ -317,19 +356,33 @@ export default function modules(sandbox, prelude) {
     define,
     /** @type {(facts: FileFacts, unit: Unit) => unknown} */
     run: (facts, unit) => start(define(facts, unit)),
-    /** @param {string} text The libraries, and the id of each that has a global to give. */
-    install(text) {
-      /** @type {{ libraries: Record<number, Library>, globals: Record<string, number> }} */
-      const given = JSON.parse(text);
-      libraries = given.libraries;
-      for (const [name, id] of Object.entries(given.globals)) {
+    library: (/** @type {number} */ id) => required(fileOf(id)),
+    /** @type {(text: string, given: Compile) => void} */
+    install(text, given) {
+      /** For each global that a library gives: its id, and whether it is all of that or a member of its name.
+       * @type {{ libraries: Record<number, Library>, globals: Record<string, [number, boolean]> }} */
+      const parts = JSON.parse(text);
+      [libraries, compile] = [parts.libraries, given];
+      for (const [name, [id, isWhole]] of Object.entries(parts.globals)) {
         /** @param {unknown} value */
         const set = (value) => void defineProperty(globalThis, name, { value, writable: true });
-        defineProperty(globalThis, name, { get: () => required(fileOf(id))[name], set, configurable: true });
+        const get = () => {
+          const all = required(fileOf(id));
+          sandbox.tests?.share(all, name);
+          return isWhole ? all : all[name];
+        };
+        defineProperty(globalThis, name, { get, set, configurable: true });
       }
     },
     reset() {
-      files = [];
+      files = create(null);
+    },
+    /** Has the project's files run again when they are next asked for. */
+    forget() {
+      for (const id in files) {
+        const { facts, unit, mock } = files[id];
+        if (facts?.side) files[id] = { facts, unit, mock };
+      }
     },
   };
 }

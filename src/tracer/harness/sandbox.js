@@ -55,6 +55,7 @@ export default function sandbox(probes, seed, lacking, eventLoop, hostGlobals, m
   function caught(error) {
     // A getter would take this for the program's own reading of the message.
     const message = error instanceof Error ? String(getOwnPropertyDescriptor(error, "message")?.value) : "";
+    if (self.tests?.isAsOnNode(error, message)) return;
     if (error === null || /^(Maximum call stack|stack overflow|out of memory|.*(too long|too large|too big)$|too many arg)/.test(message) && /^(Range|Internal)Error$/.test(error.name)) {
       call.starved = message.includes("stack") ? "stack" : "memory";
       fallShort(`it exceeds the tracer's ${call.starved}`);
@@ -75,6 +76,7 @@ export default function sandbox(probes, seed, lacking, eventLoop, hostGlobals, m
   /** An exception that nothing catches ends the process, even if the call has had its answer.
    * @param {unknown} error */
   function crash(error) {
+    if (self.tests) return self.tests.crash(error);
     if (call.state === "exited" || host.handles("uncaughtException", error)) return;
     caught(error);
     call.state = "pending";
@@ -134,6 +136,7 @@ export default function sandbox(probes, seed, lacking, eventLoop, hostGlobals, m
     around: undefined,
     meter: undefined,
     spy: undefined,
+    tests: undefined,
     statement: -1,
     fallShort,
     build,
@@ -170,9 +173,10 @@ export default function sandbox(probes, seed, lacking, eventLoop, hostGlobals, m
       finish(call, "exited", { cause: "exit" });
       throw new Error("the process has ended");
     },
-    install(given, parts) {
+    open: () => ({ loop, modules, start: () => (program = link(linker)).tests?.() }),
+    install(given, parts, compile) {
       link = given;
-      modules.install(parts);
+      modules.install(parts, compile);
       globals = Object.getOwnPropertyNames(global).length;
     },
     load() {
@@ -234,6 +238,6 @@ export default function sandbox(probes, seed, lacking, eventLoop, hostGlobals, m
   const loop = eventLoop(self.effect, crash);
   const host = hostGlobals(self, loop, seed, lacking);
   const modules = moduleSystem(self, () => program?.prelude);
-  const linker = { sandbox: self, hits, caught, run: modules.run, define: modules.define };
+  const linker = { sandbox: self, hits, caught, run: modules.run, define: modules.define, library: modules.library };
   return self;
 }

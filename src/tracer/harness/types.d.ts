@@ -39,6 +39,8 @@ interface Program {
   evaluate(text: string): any;
   subject?(): Callable;
   driver?(): Callable;
+  /** Loads a test program. It gives a promise if that has a top-level `await`. */
+  tests?(): unknown;
 }
 
 type Unit = (links: object, exports: any, require: Callable, module: { exports: any }, filename?: string, dirname?: string) => void;
@@ -56,6 +58,8 @@ interface FileFacts {
   isLibrary: boolean;
   /** Whether its `import`s may become calls of `require`. */
   isCompiled: boolean;
+  /** Whose it is, while a test program runs. */
+  side: "candidate" | "tests" | null;
 }
 
 /** A module that is no file of the project. */
@@ -74,9 +78,12 @@ interface Outside {
 interface Library {
   name: string;
   facts: FileFacts;
-  text: string;
+  /** What the worker knows its text by. */
+  key: string;
   unit?: Unit;
 }
+
+type Compile = (key: string) => (linker: object) => Unit;
 
 interface EventLoop {
   /** These two say whether there was anything to run. */
@@ -120,6 +127,7 @@ interface Sandbox {
   /** What instrumented code calls. */
   meter: object | undefined;
   spy: Spy | undefined;
+  tests: Tests | undefined;
   /** The position of the top-level statement of the candidate that began last. */
   statement: number;
   fallShort(reason: string): void;
@@ -137,7 +145,9 @@ interface Sandbox {
   crash(error: unknown): void;
   caught(error: unknown): void;
   build(argsText: string): any[];
-  install(link: (linker: object) => Program, libraries: string): void;
+  install(link: (linker: object) => Program, libraries: string, compile: Compile): void;
+  /** What it takes to run a test program, in place of loading and calling. */
+  open(): { loop: EventLoop; modules: { forget(): void }; start(): unknown };
   load(): Call;
   /** Makes a call, right after one on `overlappedText`. It is late once its timers have taken `milliseconds`. */
   start(argsText: string, overlappedText?: string, milliseconds?: number): void;

@@ -6,7 +6,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::edits::Edits;
-use super::{HITS, LINKER, LINKS, METER, ORDER};
+use super::{HITS, LINKER, LINKS, METER, ORDER, TESTS};
 use crate::base::source::Range;
 use crate::frontend::class_fields;
 use crate::frontend::parse::{Parsed, each_binding, module_syntax, range_of};
@@ -19,13 +19,15 @@ pub enum SiteKind {
     Branch,
     /// The start of each turn of a loop.
     Turn,
+    /// A call in a test program.
+    Call,
 }
 
 #[derive(Clone, Debug)]
 pub struct Site {
     pub kind: SiteKind,
     pub range: Range,
-    /// The part that is its own: an `if` or a loop without its body.
+    /// The part that is its own: an `if` or a loop without its body, or a callee.
     pub head: Range,
     /// Whether it stands in a function and assigns to a top-level variable.
     pub assigns_shared: bool,
@@ -41,11 +43,47 @@ pub struct Notes {
     pub unsupported: Option<&'static str>,
     /// The names in each call whose result is dropped, if calls are spied on.
     pub ignored: Vec<String>,
+    /// Whether it has a top-level `await`.
+    pub awaits: bool,
 }
 
-#[derive(Clone, Copy)]
+/// Whose a file is while a test program runs.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Side {
+    #[default]
+    Neither,
+    Candidate,
+    /// With the number of sites that other test files have.
+    Tests(usize),
+}
+
+impl Side {
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Neither => None,
+            Self::Candidate => Some("candidate"),
+            Self::Tests(_) => Some("tests"),
+        }
+    }
+
+    pub fn build(self, of_candidate: Build) -> Build {
+        match self {
+            Self::Neither => Build::Plain,
+            Self::Candidate => of_candidate,
+            Self::Tests(_) => Build::Placed,
+        }
+    }
+}
+
+/// The probe of a candidate's code that lies outside its own file.
+pub const ELSEWHERE: usize = 1 << 30;
+
+#[derive(Clone, Copy, Default)]
 pub struct Purpose {
     pub build: Build,
+    pub side: Side,
+    /// Whether it may have a top-level `await`.
+    pub may_await: bool,
     pub is_subject: bool,
     pub spies: bool,
     /// Whether `<` and its like go through `bigints.js`.
@@ -60,7 +98,7 @@ pub fn apply(parsed: &Parsed, imports: &FxHashMap<Id, String>, purpose: Purpose,
     for variables in module_syntax::items(&parsed.program).filter_map(|item| item.declaration()?.as_var()) {
         variables.decls.iter().for_each(|it| each_binding(&it.name, &mut |name| top_level.extend([name.to_id()])));
     }
-    let has_probes = build == Build::Metered || (build == Build::Covered && is_subject);
+    let has_probes = matches!(build, Build::Metered | Build::Placed) || (build == Build::Covered && is_subject);
     let (build, notes, unresolved) =
         (if has_probes { build } else { Build::Plain }, Notes::default(), parsed.unresolved);
     let mut walk =
@@ -83,18 +121,46 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// An expression that records a visit. Code outside any function runs at loading, and is not followed.
     fn probe(&mut self, kind: SiteKind, range: Range, head: Range) -> Option<String> {
+        if self.purpose.build == Build::Placed {
+            return match self.purpose.side {
+                _ if kind == SiteKind::Turn => None,
+                Side::Tests(_) => Some(format!("{TESTS}.at({})", self.site(kind, range, head))),
+                _ if self.purpose.is_subject => Some(format!("{HITS}[0] = {}", self.site(kind, range, head))),
+                _ => Some(format!("{HITS}[0] = {ELSEWHERE}")),
+            };
+        }
         if self.functions == 0 || self.purpose.build == Build::Plain {
             return None;
         }
-        if self.purpose.is_subject {
-            self.notes.sites.push(Site { kind, range, head, assigns_shared: false });
-        }
-        let id = if self.purpose.is_subject { self.notes.sites.len() } else { 0 };
+        let id = if self.purpose.is_subject { self.site(kind, range, head) } else { 0 };
         Some(if self.purpose.build == Build::Metered {
             format!("{METER}.step({id})")
         } else {
             format!("{HITS}[{HITS}[0] = {id}]++")
         })
+    }
+
+    /// Adds a site, and gives its probe.
+    fn site(&mut self, kind: SiteKind, range: Range, head: Range) -> usize {
+        self.notes.sites.push(Site { kind, range, head, assigns_shared: false });
+        self.notes.sites.len() + if let Side::Tests(before) = self.purpose.side { before } else { 0 }
+    }
+
+    /// Has a call or an `await` of the tests say when it is over, since the candidate may have run meanwhile.
+    fn returning(&mut self, span: Span, head: Span, inner: impl FnOnce(&mut Self, usize)) {
+        let id = self.site(SiteKind::Call, range_of(span), range_of(head));
+        self.wrap(span, &format!(" {TESTS}.back({id}, "), ")", |walk| inner(walk, id));
+    }
+
+    fn call_of_tests(&mut self, call: &CallExpr, callee: &Expr) {
+        self.returning(call.span, callee.span(), |walk, id| {
+            call.callee.visit_with(walk);
+            let end = range_of(call.span).end - 1;
+            let start = call.args.first().map_or(end, |first| range_of(first.span()).start);
+            walk.edits.insert(start, format!("...{TESTS}.enter({id}, ["));
+            call.args.visit_with(walk);
+            walk.edits.insert(end, "])");
+        });
     }
 
     fn wrap(&mut self, span: Span, open: &str, close: &str, inner: impl FnOnce(&mut Self)) {
@@ -192,7 +258,8 @@ impl Walk<'_> {
     }
 
     fn note_await(&mut self, awaits: bool) {
-        if awaits && self.functions == 0 {
+        self.notes.awaits |= awaits && self.functions == 0;
+        if self.notes.awaits && !self.purpose.may_await {
             self.notes.unsupported = Some("top-level `await`");
         }
     }
@@ -208,6 +275,19 @@ impl Walk<'_> {
 impl Visit for Walk<'_> {
     fn visit_stmts(&mut self, statements: &[Stmt]) {
         statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn visit_module_item(&mut self, item: &ModuleItem) {
+        match item {
+            ModuleItem::Stmt(statement) => self.statement(statement),
+            ModuleItem::ModuleDecl(declaration) => declaration.visit_with(self),
+        }
+    }
+
+    fn visit_ident(&mut self, name: &Ident) {
+        if self.purpose.side == Side::Candidate && name.sym.starts_with("$bb$") {
+            self.notes.unsupported = Some("a name of the tracer's own");
+        }
     }
 
     fn visit_expr_stmt(&mut self, statement: &ExprStmt) {
@@ -287,12 +367,13 @@ impl Visit for Walk<'_> {
     /// Code can catch a stack overflow that another engine would not have had, so the sandbox sees each error.
     fn visit_catch_clause(&mut self, clause: &CatchClause) {
         let start = range_of(clause.body.span).start;
+        let witness = if matches!(self.purpose.side, Side::Tests(_)) { TESTS } else { LINKER };
         match &clause.param {
-            Some(Pat::Ident(name)) => self.edits.insert(start + 1, format!("{LINKER}.caught({});", name.sym)),
+            Some(Pat::Ident(name)) => self.edits.insert(start + 1, format!("{witness}.caught({});", name.sym)),
             Some(_) => {}
             None => {
                 self.edits.insert(start, "($bb$error)");
-                self.edits.insert(start + 1, format!("{LINKER}.caught($bb$error);"));
+                self.edits.insert(start + 1, format!("{witness}.caught($bb$error);"));
             }
         }
         clause.visit_children_with(self);
@@ -317,6 +398,7 @@ impl Visit for Walk<'_> {
                 })
             }
             Expr::Ident(name) => {
+                name.visit_with(self);
                 let reaches_realm = matches!(&*name.sym, "globalThis" | "global" | "eval" | "Function");
                 self.notes.patches_realm |= reaches_realm && name.ctxt == self.unresolved;
                 if let Some(value) = self.imports.get(&name.to_id()) {
@@ -340,7 +422,12 @@ impl Visit for Walk<'_> {
             }
             Expr::Await(awaited) => {
                 self.note_await(true);
-                awaited.visit_children_with(self);
+                match self.purpose.side {
+                    Side::Tests(_) => {
+                        self.returning(awaited.span, awaited.span, |walk, _| awaited.visit_children_with(walk))
+                    }
+                    _ => awaited.visit_children_with(self),
+                }
             }
             Expr::JSXElement(_) | Expr::JSXFragment(_) => self.notes.unsupported = Some("JSX"),
             Expr::Assign(assign) if self.purpose.build == Build::Metered && is_append(assign) => {
@@ -359,7 +446,19 @@ impl Visit for Walk<'_> {
         let named = module_syntax::named_module(&call.args)
             .filter(|_| method.is_some_and(|it| it.prop.is_ident_with("require")));
         self.notes.required.extend(named.filter(|name| nodejs_built_in_modules::is_nodejs_builtin_module(name)));
-        call.visit_children_with(self);
+        let callee = call.callee.as_expr().map(|callee| callee.unwrap_parens());
+        match (self.purpose.side, callee.map(|callee| (callee.is_ident_ref_to("eval"), call.args.first()))) {
+            (Side::Candidate, Some((true, Some(code)))) => {
+                if code.spread.is_some() {
+                    self.notes.unsupported = Some("`eval` on a spread");
+                }
+                self.wrap(code.expr.span(), &format!("{TESTS}.screen("), ")", |walk| call.visit_children_with(walk))
+            }
+            (Side::Tests(_), Some((false, _))) if let Some(callee) = call.callee.as_expr() => {
+                self.call_of_tests(call, callee)
+            }
+            _ => call.visit_children_with(self),
+        }
     }
 
     /// An imported function is called with no receiver.
@@ -393,6 +492,9 @@ impl Visit for Walk<'_> {
         match target {
             SimpleAssignTarget::Ident(name) => {
                 self.note_assignment(name);
+                if let Some(shared) = self.imports.get(&name.to_id()).filter(|_| name.ctxt == self.unresolved) {
+                    self.edits.replace(range_of(name.span), shared);
+                }
                 self.notes.patches_realm |= self.is_global(&Expr::Ident(name.id.clone())) && self.functions == 0;
             }
             SimpleAssignTarget::Member(member) => self.notes.patches_realm |= self.is_global(&member.obj),

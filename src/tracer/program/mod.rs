@@ -8,7 +8,9 @@ mod keys;
 mod libraries;
 mod modules;
 mod node_modules;
+mod placement;
 mod strip;
+pub mod tests;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -31,12 +33,14 @@ const LINKS: &str = "$bb$links";
 const HITS: &str = "$bb$hits";
 const METER: &str = "$bb$meter";
 const ORDER: &str = "$bb$order";
+const TESTS: &str = "$bb$tests";
 
 /// Globals of Node that the tracer does not offer. Using one gives `unknown`, not a `ReferenceError`.
 const LACKING: &str = "Intl fetch crypto Crypto CryptoKey SubtleCrypto WebAssembly AbortController AbortSignal Blob File \
     Event EventTarget CustomEvent MessageEvent FormData Headers Request Response ReadableStream WritableStream \
     TransformStream TextEncoderStream TextDecoderStream CompressionStream DecompressionStream MessageChannel MessagePort \
-    BroadcastChannel PerformanceObserver";
+    BroadcastChannel Performance PerformanceEntry PerformanceMark PerformanceMeasure PerformanceObserver \
+    ByteLengthQueuingStrategy CountQueuingStrategy";
 
 #[derive(Default)]
 pub struct Linked {
@@ -67,6 +71,10 @@ enum Role {
     Subject,
     Prelude,
     Library,
+    /// A test program, or a file that only it imports.
+    Tests {
+        is_root: bool,
+    },
     Other,
 }
 
@@ -79,6 +87,10 @@ struct Linker<'a> {
     /// The statements that define the imported files.
     definitions: String,
     libraries: libraries::Libraries,
+    /// Whether it links a library for any program to use.
+    is_for_package: bool,
+    /// What it takes to link a test program, if that is what it does.
+    testing: Option<tests::Testing>,
     linked: Linked,
 }
 
@@ -91,13 +103,8 @@ pub fn link(
     build: Build,
 ) -> Result<Linked, Unlinked> {
     let spies = subject.is_some() && matches!(build, Build::Plain | Build::Covered) && bound.spec.compares_effects();
-    let (index, (definitions, libraries, linked)) = (ModuleIndex::new(Follow::Code), Default::default());
-    let declared = |piece: &Arc<Source>| parse::parse_unresolved(piece).map(|tree| parse::declarations(&tree));
-    let statements = bound.prelude.iter().flat_map(declared).flatten();
-    let prelude_names: Vec<String> = statements.filter_map(|(_, names)| names).flatten().collect();
-    let getter = |name| format!("get {name}() {{ return typeof {name} === 'undefined' ? undefined : {name}; }},");
-    let names = format!("{{ __proto__: null, {} }}", prelude_names.iter().map(getter).collect::<String>());
-    let mut linker = Linker { loader, index, build, spies, prelude_names, definitions, libraries, linked };
+    let mut linker = Linker { spies, ..Linker::new(loader, build, &bound.prelude) };
+    let names = linker.prelude_object();
     // Each realm builds the arguments for itself.
     linker.offer_globals(spec_text);
     linker.linked.script.shims.add_for(spec_text);
@@ -120,43 +127,59 @@ pub fn link(
             linker.build = build;
         }
     }
-    let evaluate = if bound.prelude.is_empty() { "eval" } else { "($bb$text) => eval($bb$text)" };
-    // Each piece encloses the next, and the last encloses the subject, whose own names so shadow theirs.
-    let mut text = format!("{{ prelude: {names}, evaluate: {evaluate}, {parts} }}");
-    for (piece, parsed) in prelude.iter().rev() {
-        let (facts, function) = linker.unit(*piece, parsed, &text, Role::Prelude)?;
-        text = format!("{LINKER}.run({facts}, {function})");
-    }
-    let Linker { definitions, libraries, mut linked, .. } = linker;
-    linked.script.text = with_linker(&format!("\n{definitions}return {text};"));
-    linked.script =
-        Script { probes: linked.sites.len(), libraries: libraries.to_json(), build, spies, ..linked.script };
-    Ok(linked)
+    linker.finish(&prelude, &parts)
 }
 
 /// An expression of the spec, with its comparisons made through `bigints.js`.
 pub fn with_exact_order(expression: &str) -> String {
     let source = Source::new("expression.js", format!("({expression})"));
     let Ok(parsed) = parse::parse(&source) else { return expression.to_owned() };
-    let (purpose, mut edits) = (
-        instrument::Purpose {
-            build: Build::Plain,
-            is_subject: false,
-            spies: false,
-            orders: true,
-            has_stand_ins: false,
-        },
-        Default::default(),
-    );
+    let (purpose, mut edits) = (instrument::Purpose { orders: true, ..Default::default() }, Default::default());
     instrument::apply(&parsed, &Default::default(), purpose, &mut edits);
     edits.apply(&source.text)
 }
 
 fn with_linker(body: &str) -> String {
-    format!("(function ({LINKER}) {{ const {HITS} = {LINKER}.hits, {METER} = {LINKER}.sandbox.meter; {body} }})")
+    let parts = format!("{HITS} = {LINKER}.hits, {METER} = {LINKER}.sandbox.meter, {TESTS} = {LINKER}.sandbox.tests");
+    format!("(function ({LINKER}) {{ const {parts}; {body} }})")
 }
 
-impl Linker<'_> {
+impl<'a> Linker<'a> {
+    fn new(loader: &'a dyn Loader, build: Build, prelude: &[Arc<Source>]) -> Self {
+        let declared = |piece: &Arc<Source>| parse::parse_unresolved(piece).map(|tree| parse::declarations(&tree));
+        let prelude_names =
+            prelude.iter().flat_map(declared).flatten().filter_map(|(_, names)| names).flatten().collect();
+        let (index, (definitions, libraries, testing, linked)) = (ModuleIndex::new(Follow::Code), Default::default());
+        let (spies, is_for_package) = (false, false);
+        Self { loader, index, build, spies, prelude_names, definitions, libraries, is_for_package, testing, linked }
+    }
+
+    fn prelude_object(&self) -> String {
+        let getter = |name| format!("get {name}() {{ return typeof {name} === 'undefined' ? undefined : {name}; }},");
+        format!("{{ __proto__: null, {} }}", self.prelude_names.iter().map(getter).collect::<String>())
+    }
+
+    /// `parts` are members of the `Program` of `types.d.ts`.
+    fn finish(mut self, prelude: &[(FileId, Parsed)], parts: &str) -> Result<Linked, Unlinked> {
+        let evaluate = if prelude.is_empty() { "eval" } else { "($bb$text) => eval($bb$text)" };
+        // Each piece encloses the next, and the last encloses the subject, whose own names so shadow theirs.
+        let mut text = format!("{{ prelude: {}, evaluate: {evaluate}, {parts} }}", self.prelude_object());
+        for (piece, parsed) in prelude.iter().rev() {
+            let (facts, function) = self.unit(*piece, parsed, &text, Role::Prelude)?;
+            text = format!("{LINKER}.run({facts}, {function})");
+        }
+        let Self { definitions, libraries, build, spies, mut linked, .. } = self;
+        let (libraries, texts) = libraries.into_parts();
+        let (text, probes) = (with_linker(&format!("\n{definitions}return {text};")), linked.sites.len());
+        linked.script = Script { text, probes, libraries, texts, build, spies, ..linked.script };
+        Ok(linked)
+    }
+
+    /// What linked code calls a file. That of a package is the same in every program.
+    fn id(&self, file: FileId) -> u64 {
+        if self.is_for_package { libraries::id_of(self.index[file].identity()) } else { file.0.into() }
+    }
+
     /// An expression that runs a file and gives its entry as a function.
     fn entry(&mut self, source: &Arc<Source>, entry: &Entry, role: Role, has_driver: bool) -> Result<String, Unlinked> {
         let mut value = match &entry.binding {
@@ -194,11 +217,16 @@ impl Linker<'_> {
         let parsed = parse::parse(source)
             .map_err(|error| Unlinked::Unsupported(format!("{} does not parse: {}", source.path, error.message)))?;
         let (root, imported) = self.index.add(source, &parsed, self.loader);
-        for (file, parsed) in imported {
-            let (facts, function) = self.unit(file, &parsed, "undefined", Role::Other)?;
+        self.define(imported, Role::Other)?;
+        Ok((root, parsed))
+    }
+
+    fn define(&mut self, files: Vec<(FileId, Parsed)>, role: Role) -> Result<(), Unlinked> {
+        for (file, parsed) in files {
+            let (facts, function) = self.unit(file, &parsed, "undefined", role)?;
             let _ = writeln!(self.definitions, "{LINKER}.define({facts}, {function});");
         }
-        Ok((root, parsed))
+        Ok(())
     }
 
     /// Where a file's imports lead, and its body as a function, which gives `result`.
@@ -214,21 +242,27 @@ impl Linker<'_> {
         }
         let (source, is_subject) = (self.index[file].source.clone(), role == Role::Subject);
         let mut edits = edits::Edits::default();
-        if is_subject {
+        let side = self.testing.as_ref().map(|testing| testing.side(role));
+        let build = side.map_or(self.build, |side| side.build(self.build));
+        if is_subject && side.is_none() {
             self.mark_statements(parsed, &mut edits);
         }
-        let linkage = modules::rewrite(&self.index, file, parsed, &mut edits);
-        if self.build == Build::Compared {
+        let is_lenient = self.testing.as_ref().is_some_and(|testing| testing.runner.is_some());
+        let mut linkage = modules::rewrite(&self.index, file, parsed, &|file| self.id(file), is_lenient, &mut edits);
+        let prologue = self.prepare_for_tests(file, parsed, role, &mut linkage, &mut edits);
+        if build == Build::Compared {
             comparisons::apply(parsed, is_subject, &mut self.linked.loops, &mut edits);
         }
         self.note_globals(&source, parsed);
         let has_stand_ins = self.index[file].record.specifiers().any(|it| self.index[file].file(it).is_none());
         let has_stand_ins = (has_stand_ins || !linkage.outside.is_empty()) && role != Role::Library;
         let orders = self.linked.script.shims.orders_bigints()
-            && self.build != Build::Compared
+            && build != Build::Compared
             && (role != Role::Library || (source.text.contains("BigInt") && !node_modules::holds(&source)));
         let purpose = instrument::Purpose {
-            build: self.build,
+            build,
+            side: side.unwrap_or_default(),
+            may_await: role == Role::Tests { is_root: true },
             is_subject,
             spies: self.spies && role != Role::Library,
             orders,
@@ -238,8 +272,10 @@ impl Linker<'_> {
         if let Some(what) = notes.unsupported {
             return Err(Unlinked::Unsupported(format!("it uses {what}, which the tracer lacks")));
         }
-        if is_subject {
-            self.linked.sites = notes.sites;
+        match &mut self.testing {
+            Some(testing) if matches!(role, Role::Tests { .. }) => testing.add_sites(&source, notes.sites),
+            _ if is_subject => self.linked.sites = notes.sites,
+            _ => {}
         }
         // A library that reaches for the global object means to read it, and compiling it for each input takes long.
         self.linked.script.patches_realm |= notes.patches_realm && role != Role::Library;
@@ -265,21 +301,27 @@ impl Linker<'_> {
         }
         // A piece of the prelude encloses the subject, and must not make it strict.
         let directive = if role != Role::Prelude && is_strict(&parsed.program) { "'use strict';" } else { "" };
-        let target = |specifier| indexed.file(specifier).map(|to| to.0);
-        let targets: BTreeMap<&str, Option<u32>> = indexed.record.specifiers().map(|it| (&**it, target(it))).collect();
+        let target = |specifier| indexed.file(specifier).map(|to| self.id(to));
+        let targets: BTreeMap<&str, Option<u64>> = indexed.record.specifiers().map(|it| (&**it, target(it))).collect();
         let is_commonjs = indexed.record.is_commonjs;
         let facts = serde_json::json!({
-            "id": file.0, "isCommonjs": is_commonjs, "targets": targets, "outside": outside, "meta": meta(&source, &body),
+            "id": self.id(file), "side": side.and_then(instrument::Side::name), "isCommonjs": is_commonjs, "targets": targets, "outside": outside, "meta": meta(&source, &body),
             "plainExports": Vec::from_iter(indexed.record.plain_exports.iter().map(|name| &**name)),
             "isLibrary": node_modules::holds(&source), "isCompiled": indexed.may_be_compiled(),
         });
         // The result is asked for afterwards, since CommonJS may return early.
-        let inner = format!("function () {{ {directive}{LINKS}.give(() => ({result}));{}\n{body}\n}}", linkage.header);
+        let modules::Linkage { header, loads, .. } = linkage;
+        let inner =
+            format!("function () {{ {directive}{LINKS}.give(() => ({result}));{header}{prologue}{loads}\n{body}\n}}");
         let is_module = indexed.is_es_module() || source.path.ends_with(".mjs");
         let variables = if is_module { "" } else { "exports, require, module, __filename, __dirname" };
         // CommonJS has its variables in `arguments` too.
         let receiver = if is_commonjs && !is_module { format!("exports, {variables}") } else { String::new() };
-        Ok((facts, format!("function ({LINKS}, {variables}) {{ ({inner}).call({receiver}); }}")))
+        let run = match notes.awaits {
+            true => format!("const $bb$done = (async {inner}).call({receiver}); {LINKS}.give(() => $bb$done);"),
+            false => format!("({inner}).call({receiver});"),
+        };
+        Ok((facts, format!("function ({LINKS}, {variables}) {{ {run} }}")))
     }
 
     /// Has each top-level statement say that it begins, so that a failure to load has a place.

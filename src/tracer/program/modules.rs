@@ -22,6 +22,8 @@ const UNNAMED: &str = "$bb$default";
 pub struct Linkage {
     /// Statements that offer the exports and take the imports.
     pub header: String,
+    /// Statements that run the imported files.
+    pub loads: String,
     /// The expression that stands for each imported name. It is read at each use, so that the binding is live.
     pub imports: FxHashMap<Id, String>,
     /// The modules outside the project that names come from, also by way of other files.
@@ -31,14 +33,23 @@ pub struct Linkage {
 struct Rewriter<'a> {
     index: &'a ModuleIndex,
     file: FileId,
+    id: &'a dyn Fn(FileId) -> u64,
     /// The expression for each module that names are read from. Each is kept in a constant.
     modules: IndexSet<String>,
     outside: IndexSet<Atom>,
 }
 
-pub fn rewrite(index: &ModuleIndex, file: FileId, parsed: &Parsed, edits: &mut Edits) -> Linkage {
+/// With `is_lenient`, a name that a file does not export is `undefined`, as under a test runner.
+pub fn rewrite(
+    index: &ModuleIndex,
+    file: FileId,
+    parsed: &Parsed,
+    id: &dyn Fn(FileId) -> u64,
+    is_lenient: bool,
+    edits: &mut Edits,
+) -> Linkage {
     let (modules, outside) = Default::default();
-    let (mut rewriter, record) = (Rewriter { index, file, modules, outside }, &index[file].record);
+    let (mut rewriter, record) = (Rewriter { index, file, id, modules, outside }, &index[file].record);
     let mut linkage = Linkage::default();
     for (local, import) in &record.imports {
         let binding = index.import(file, &import.specifier, import.name.as_ref());
@@ -47,9 +58,13 @@ pub fn rewrite(index: &ModuleIndex, file: FileId, parsed: &Parsed, edits: &mut E
         };
         if let (Binding::Unknown(_), Some(other), Some(name)) =
             (&binding, index[file].file(&import.specifier), &import.name)
-            && !parsed.is_typescript
+            && (is_lenient || !parsed.is_typescript)
             && is_absent(other, name)
         {
+            if is_lenient {
+                linkage.imports.insert(local.clone(), format!("{}[{}]", rewriter.namespace(other), quoted(name)));
+                continue;
+            }
             let message = format!("{} does not export `{name}`", import.specifier);
             let _ = write!(linkage.header, "throw new SyntaxError({});", quoted(&message));
         }
@@ -67,8 +82,8 @@ pub fn rewrite(index: &ModuleIndex, file: FileId, parsed: &Parsed, edits: &mut E
         let gives_types = || taken().filter(|import| import.specifier == *specifier).all(is_type);
         let _ = match index[file].file(specifier) {
             Some(other) if droppable.contains(&other) && gives_types() => Ok(()),
-            Some(other) => write!(linkage.header, "{LINKS}.evaluate({});", other.0),
-            None => write!(linkage.header, "{LINKS}.external({});", quoted(specifier)),
+            Some(other) => write!(linkage.loads, "{LINKS}.evaluate({});", id(other)),
+            None => write!(linkage.loads, "{LINKS}.external({});", quoted(specifier)),
         };
     }
     record.dynamic_imports.iter().for_each(|word| edits.replace(*word, format!("{LINKS}.load")));
@@ -86,7 +101,7 @@ impl Rewriter<'_> {
     }
 
     fn namespace(&mut self, file: FileId) -> String {
-        self.module(format!("{LINKS}.namespace({}, {})", file.0, self.is_compiled(file)))
+        self.module(format!("{LINKS}.namespace({}, {})", (self.id)(file), self.is_compiled(file)))
     }
 
     /// The expression for an import that the file calls `local`.
@@ -97,7 +112,7 @@ impl Rewriter<'_> {
                 format!("{}[{}]", self.namespace(*file), quoted(name))
             }
             Binding::Namespace(file) if self.is_compiled(*file) => self.namespace(*file),
-            Binding::Namespace(file) => self.module(format!("{LINKS}.whole({})", file.0)),
+            Binding::Namespace(file) => self.module(format!("{LINKS}.whole({})", (self.id)(*file))),
             Binding::External { specifier, name } => {
                 self.outside.insert(specifier.clone());
                 let is_default = name.as_deref() == Some(module_syntax::DEFAULT);

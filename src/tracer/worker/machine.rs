@@ -73,6 +73,12 @@ impl Machine {
         self.gauges.fuel.set(Allowance::PATIENT.steps / STEPS_PER_POLL);
     }
 
+    /// A function that fills the tank with these steps, unless it has run dry.
+    pub fn pump(&self, steps: u64) -> impl Fn() + 'static {
+        let gauges = self.gauges.clone();
+        move || gauges.fuel.update(|fuel| if fuel == 0 { 0 } else { steps / STEPS_PER_POLL + 1 })
+    }
+
     /// The steps that were taken since this was last asked.
     pub fn take_steps(&self) -> u64 {
         self.gauges.polls.take() * STEPS_PER_POLL

@@ -4,10 +4,12 @@ mod allowance;
 mod confinement;
 mod engine;
 mod heap;
+mod libraries;
 mod machine;
 mod math;
 mod prices;
 mod realm;
+mod tests;
 mod urls;
 
 use std::io::{BufRead, Write};
@@ -92,6 +94,12 @@ fn answer_requests() -> std::io::Result<()> {
     let mut loaded: Option<(Box<Setup>, Engine)> = None;
     for line in std::io::stdin().lock().lines() {
         match serde_json::from_str(&line?)? {
+            Request::Learn { key, text } => libraries::learn(key, text),
+            Request::Test(setup) => {
+                drop(loaded.take());
+                let events = until(time_used() + TIME, || tests::run(&setup));
+                reply(&serde_json::to_string(&events)?);
+            }
             Request::Load(setup) => {
                 drop(loaded.take());
                 let engine =

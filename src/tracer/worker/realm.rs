@@ -6,7 +6,7 @@ use rquickjs::context::EvalOptions;
 use rquickjs::function::IntoArgs;
 use rquickjs::{Atom, Context, Ctx, Filter, FromJs, Function, Module, Object, Persistent, Result, Runtime};
 
-use super::{heap, math, prices, urls};
+use super::{heap, libraries, math, prices, urls};
 use crate::tracer::protocol::{Build, Script};
 use crate::tracer::shims::{Native, bytecode};
 
@@ -97,12 +97,16 @@ impl Realm {
                 Some(harness(ctx, METER)?.call(parts)?)
             }
             Build::Compared => Some(harness(ctx, COMPARISONS)?.call((sandbox.clone(),))?),
-            Build::Plain | Build::Covered => None,
+            Build::Plain | Build::Covered | Build::Placed => None,
         };
         let mut options = EvalOptions::default();
         options.strict = false;
         let link: Function = ctx.eval_with_options(script.text.replace('\0', "\\0"), options)?;
-        call::<()>(&sandbox, "install", (link, script.libraries.as_str()))?;
+        call::<()>(
+            &sandbox,
+            "install",
+            (link, script.libraries.as_str(), Function::new(ctx.clone(), libraries::compile)?),
+        )?;
         let prototype: Object = ctx.globals().get::<_, Object>("Object")?.get("prototype")?;
         let names = count_names([&ctx.globals(), &prototype]);
         let [sandbox, global, prototype] = [sandbox, ctx.globals(), prototype].map(|it| Persistent::save(ctx, it));

@@ -8,9 +8,11 @@ use serde::{Serialize, Serializer};
 use super::finding::Finding;
 use crate::base::check_result::Cause;
 use crate::base::source::Place;
+use crate::frontend::parse::WHOLE_FILE;
 use crate::frontend::parse::module_syntax::DEFAULT;
 use crate::spec::Check;
 use crate::tracer::outcomes::Outcome;
+use crate::tracer::tests::TestResult;
 use crate::verdict::{Status, Verdict};
 
 /// One function or class that was held against the spec.
@@ -47,6 +49,12 @@ pub struct Candidate {
     /// What it gives on each example and each chosen input, if it was traced.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outcomes: Vec<Outcome>,
+    /// Each test that the test programs name and do not skip.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Vec<TestResult>>,
+    /// The share of the constraints that hold, if the spec has tests or says anything of scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
     /// Each constraint that is unknown, at the entry's name and with its reason, if the options ask for that.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub undecided: Vec<Finding>,
@@ -82,7 +90,7 @@ pub struct Examples {
 impl Candidate {
     /// The name of its function, if that has one.
     pub(crate) fn function(&self) -> Option<&str> {
-        self.entry.as_deref().filter(|name| *name != DEFAULT)
+        self.entry.as_deref().filter(|name| ![DEFAULT, WHOLE_FILE].contains(name))
     }
 
     pub(crate) fn is_named_after_file(&self) -> bool {
@@ -117,6 +125,8 @@ impl Candidate {
             .collect();
         self.manual.extend(other.manual);
         self.outcomes.extend(other.outcomes);
+        self.tests = [self.tests.take(), other.tests].into_iter().flatten().reduce(|own, more| [own, more].concat());
+        self.score = self.score.into_iter().chain(other.score).reduce(f64::min);
         let (own, more) = (self.examples, other.examples);
         let examples =
             Examples { total: own.total + more.total, run: own.run + more.run, passed: own.passed + more.passed };

@@ -97,6 +97,9 @@ pub struct Related {
 #[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Witness {
+    /// What a test calls, as it is written there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub callee: Option<String>,
     /// The argument lists of earlier calls.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub before: Vec<Vec<String>>,
@@ -150,6 +153,7 @@ impl Finding {
             help: finding.help.clone(),
             related: finding.related.iter().map(related).collect(),
             witness: finding.witness.clone().map(|it| Witness {
+                callee: it.callee,
                 before: it.before,
                 overlaps: it.overlaps,
                 args: it.args,

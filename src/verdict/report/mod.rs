@@ -14,6 +14,7 @@ use crate::base::source::{Range, Source};
 use crate::rules;
 use crate::tracer::Trace;
 pub use crate::tracer::outcomes::Outcome;
+pub use crate::tracer::tests::TestResult;
 use crate::verdict::{Assessment, Status, Subject, UNDECIDED, Verdict, broken_check};
 
 /// All that one call found.
@@ -129,6 +130,8 @@ impl Report {
             manual: manual.map(|it| (shown(&it.id), it.text.clone().unwrap_or_default())).collect(),
             examples: Examples { total: spec.examples.len(), run, passed },
             outcomes: trace.map(|trace| trace.outcomes.clone()).unwrap_or_default(),
+            tests: spec.test_programs().next().map(|_| trace.map(|trace| trace.tests.clone()).unwrap_or_default()),
+            score: super::score::of(spec, assessment),
             undecided: Vec::new(),
             silenced: Vec::new(),
             demands: assessment.iter().map(|(id, _)| demand(id)).collect(),

@@ -13,7 +13,7 @@ use crate::commands::compare::{BASE, BLUE, Case, RED, Side, mutants, quoted};
 use crate::formats::text::counted;
 use crate::frontend::input::is_test;
 use crate::spec::{BoundSpec, Spec};
-use crate::tracer::suite::{self, TestResult};
+use crate::tracer::tests::{self, TestResult};
 use crate::verdict::Status;
 
 const MAX_MUTANTS: usize = 40;
@@ -82,7 +82,7 @@ struct Trial<'a> {
 impl Trial<'_> {
     fn run(&self, swaps: FxHashMap<&str, &Arc<Source>>) -> std::result::Result<Vec<TestResult>, String> {
         let file = swaps.get(&*self.file.path).copied().unwrap_or(self.file);
-        suite::run(file, self.bound, &Swapped(self.case.library.loader, swaps), self.case.tracing)
+        tests::run_alone(file, self.bound, &Swapped(self.case.library.loader, swaps), self.case.tracing)
     }
 
     fn verdict(&self) -> (Status, String) {

@@ -1,13 +1,12 @@
-// `node:assert`. It counts the assertions that are made, for the runner of tests.
+// `node:assert`.
 
 "use strict";
 
-const { lacking } = require("bbcheck:host");
+const { lacking, tests } = require("bbcheck:host");
 const { AssertionError, withholdMessage } = require("./assertion-error.cjs");
-const { coded, hide, joined, received, shown, unsupported, checkType, wrongType } = require("./errors.cjs");
+const { coded, joined, received, shown, unsupported, checkType, wrongType } = require("./errors.cjs");
 const { deeplyAlike, looselyEqual } = require("./loose-equality.cjs");
 
-const tally = { count: 0 };
 /** @type {((a: unknown, b: unknown) => boolean) | undefined} */
 let deepEquality;
 
@@ -23,7 +22,7 @@ function failure(fields, text, generatedMessage) {
 
 /** @param {any[]} args */
 function check(args) {
-  tally.count++;
+  tests?.count();
   const [actual, message] = args;
   if (actual) return;
   const fields = { actual, expected: true, operator: "==" };
@@ -34,7 +33,7 @@ function check(args) {
 
 /** @type {(operator: string, test: (a: any, b: any) => boolean, wanted: boolean) => Callable} */
 const comparing = (operator, test, wanted) => (...args) => {
-  tally.count++;
+  tests?.count();
   if (args.length < 2) throw coded(TypeError, "ERR_MISSING_ARGS", 'The "actual" and "expected" arguments must be specified');
   const [actual, expected, message] = args;
   if (test(actual, expected) !== wanted) throw message instanceof Error ? message : new AssertionError({ actual, expected, message, operator });
@@ -42,7 +41,7 @@ const comparing = (operator, test, wanted) => (...args) => {
 
 /** @type {(operator: string, wanted: boolean) => Callable} */
 const matching = (operator, wanted) => (actual, expected, message) => {
-  tally.count++;
+  tests?.count();
   if (!(expected instanceof RegExp)) throw wrongType("regexp", "an instance of RegExp", expected);
   if (typeof actual === "string" && expected.test(actual) === wanted) return;
   throw message instanceof Error ? message : failure({ actual, expected, operator }, message ? String(message) : undefined, !message);
@@ -50,7 +49,7 @@ const matching = (operator, wanted) => (actual, expected, message) => {
 
 /** @type {Callable} */
 function fail(...args) {
-  tally.count++;
+  tests?.count();
   if (args.length > 1) unsupported("`assert.fail` with several arguments");
   const [message] = args;
   if (message instanceof Error) throw message;
@@ -59,7 +58,7 @@ function fail(...args) {
 
 /** @param {any} actual */
 function ifError(actual) {
-  tally.count++;
+  tests?.count();
   if (actual === undefined || actual === null) return;
   const isDescribed = typeof actual === "object" && typeof actual.message === "string";
   const text = isDescribed ? (actual.message === "" && actual.constructor ? actual.constructor.name : actual.message) : shown(actual);
@@ -74,6 +73,7 @@ function thrownBy(job) {
     job();
     return [];
   } catch (error) {
+    tests?.caught(error);
     return [error];
   }
 }
@@ -93,6 +93,7 @@ async function rejectedBy(job) {
     await promise;
     return [];
   } catch (error) {
+    tests?.caught(error);
     return [error];
   }
 }
@@ -116,7 +117,7 @@ function hasFields(error, wanted) {
 
 /** @type {(operator: string, thrown: any[], rest: any[]) => void} */
 function expectError(operator, thrown, rest) {
-  tally.count++;
+  tests?.count();
   const [actual] = thrown;
   const [expected, message] = typeof rest[0] === "string" ? [undefined, rest[0]] : rest;
   if (typeof rest[0] === "string" ? rest.length > 1 : expected !== undefined && expected !== null && Object(expected) !== expected) {
@@ -137,7 +138,7 @@ function expectError(operator, thrown, rest) {
 
 /** @type {(operator: string, thrown: any[], rest: any[]) => void} */
 function expectNoError(operator, thrown, rest) {
-  tally.count++;
+  tests?.count();
   if (thrown.length === 0) return;
   const [actual] = thrown;
   const [expected, message] = typeof rest[0] === "string" ? [undefined, rest[0]] : rest;
@@ -185,4 +186,4 @@ Object.assign(strict, members, {
   deepEqual: members.deepStrictEqual,
   notDeepEqual: members.notDeepStrictEqual,
 });
-module.exports = hide(Object.assign(ok, members), "tally", tally);
+module.exports = Object.assign(ok, members);

@@ -2,6 +2,7 @@
 
 "use strict";
 
+const { tests } = require("bbcheck:host");
 const { checkObject, hide, shown, withhold } = require("./errors.cjs");
 
 /** @type {(given: unknown, actual: unknown, expected: unknown, operator: unknown) => string | undefined} */
@@ -18,6 +19,21 @@ function messageOf(given, actual, expected, operator) {
   return relation && `${given || `Expected values to be strictly ${relation}:`}\n\n${left} !== ${right}\n`;
 }
 
+/** What a failed assertion wanted and got, for a report on tests.
+ * @type {(error: AssertionError, show: Show) => Account} */
+function accountOf(error, show) {
+  const { actual, expected, operator = "" } = error;
+  const note = error.generatedMessage ? undefined : Object.getOwnPropertyDescriptor(error, "message")?.value?.split("\n")[0];
+  if (operator === "fail") return { note: note ?? "`assert.fail` is reached" };
+  if (/^(throws|rejects)$/.test(operator)) {
+    const wanted = typeof expected === "function" ? expected.name : expected === undefined ? "" : `an error like ${show(expected)}`;
+    return { expected: wanted || "an error", actual: actual === undefined ? "no error" : show(actual) };
+  }
+  if (/^(doesNot(Throw|Reject)|ifError)$/.test(operator)) return { expected: "no error", actual: show(actual) };
+  const relation = operator === "match" ? "a match of " : operator === "doesNotMatch" ? "no match of " : /^(not|!)/.test(operator) ? "anything but " : "";
+  return { expected: relation + show(expected), actual: show(actual), note, subject: [actual] };
+}
+
 class AssertionError extends Error {
   /** @param {{ message?: unknown, actual?: unknown, expected?: unknown, operator?: string }} options */
   constructor(options) {
@@ -32,6 +48,7 @@ class AssertionError extends Error {
     this.actual = actual;
     this.expected = expected;
     this.operator = operator;
+    tests?.raise(this, (show) => accountOf(this, show));
   }
 
   toString() {

@@ -1,6 +1,8 @@
 // What the tracer supplies to the files that stand in for Node's modules.
 
 declare module "bbcheck:host" {
+  /** Only while a test program runs. */
+  export const tests: Tests | undefined;
   /** Ends the run as inconclusive. */
   export function lack(reason: string): never;
   export function effect(kind: "io" | "clock" | "memory", name: string): void;

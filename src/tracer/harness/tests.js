@@ -1,0 +1,375 @@
+// Runs a test program on a candidate, and tells the worker how each test ends. The runners are in `testing/`.
+// The candidate shares the realm, so what decides a result uses no method that has not been taken beforehand.
+
+/**
+ * @param {Sandbox} sandbox
+ * @param {TestHost} host
+ * @param {string} settings A `TestRun`.
+ * @param {typeof import("./watch.js").default} newWatch
+ * @param {any} log What `comparisons.js` gives, in a build that has it.
+ */
+export default function run(sandbox, host, settings, newWatch, log) {
+  const { parse, stringify } = JSON;
+  const { create, is, setPrototypeOf } = Object;
+  const global = /** @type {any} */ (globalThis);
+  const { Promise, Error, RangeError, ReferenceError, setTimeout, clearTimeout } = global;
+  const { undoes, shows_call: showsCall, watches_from: watchesFrom, milliseconds, has_candidate: hasCandidate, has_runner: hasRunner, resets } = /** @type {TestRun} */ (parse(settings));
+  const { loop, modules, start } = sandbox.open();
+  const [call, hits] = [sandbox.current(), sandbox.hits];
+  const watch = hasCandidate ? newWatch() : undefined;
+  /** Built-ins are checked this often in a row, and then ever more rarely. */
+  const CLOSE_CHECKS = undoes ? 20000 : 32;
+  /** Timers that go on for this many turns and milliseconds, unseen by the tests, are taken never to stop. */
+  const [IDLE_TURNS, IDLE_TIME] = [20000, 10000];
+  /** The sizes of the logs in which an endless loop is looked for. */
+  const WINDOWS = [1200, 40000, 40000];
+  const LONGEST_TEXT = 10000;
+  const RUNNERS = { __proto__: null, "node:test": true, "@jest/globals": true, vitest: true };
+
+  const [wellFormed, slice] = [String.prototype.toWellFormed, String.prototype.slice].map((method) => Function.prototype.call.bind(method));
+  /** @param {Record<string, string | number | boolean | undefined>} event */
+  function tell(event) {
+    for (const key in setPrototypeOf(event, null)) {
+      const text = event[key];
+      if (typeof text === "string") event[key] = wellFormed(text.length > LONGEST_TEXT ? `${slice(text, 0, LONGEST_TEXT)} /* cut short */` : text);
+    }
+    host.tell(stringify(event));
+  }
+  /** @type {Values | undefined} */
+  let values;
+  /** @type {Show} */
+  const show = (value) => (value instanceof Error ? `${value.name}${value.message ? `: ${value.message}` : ""}` : (values ??= host.values()).show(value));
+  /** What a report shows has no bearing on the result, even if it throws or the tracer falls short of it.
+   * @type {<Result>(job: () => Result) => Result | undefined} */
+  function aside(job) {
+    const { limit, starved } = call;
+    try {
+      return job();
+    } catch {
+      return undefined;
+    } finally {
+      call.limit = limit;
+      call.starved = starved;
+    }
+  }
+
+  let [site, candidateSite, ticks, checks, calls, assertions, listed, running, idleTurns, idleSince] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+  let [isOver, isLoaded, isRunnerDone, isCandidateLoaded, hasCandidateRun, hasFailed] = [false, false, false, false, false, false];
+  /** @typedef {{ id: number, site: number, args: unknown[], result?: [unknown] }} Made */
+  /** The call that the tests have begun, and the last in which the candidate ran. @type {Made | undefined} */
+  let [pending, last] = [/** @type {Made | undefined} */ (undefined), /** @type {Made | undefined} */ (undefined)];
+  /** The tests that have begun and not ended, innermost first. @type {{ test: Test, outer: any } | undefined} */
+  let open;
+  /** The failed assertions, latest first. @typedef {{ error: unknown, describe: Callable, site: number, isSeen: boolean, earlier?: Raised }} Raised
+   * @type {Raised | undefined} */
+  let raised;
+  /** @type {Record<string, Callable[]>} */
+  const listeners = create(null);
+  /** @type {unknown} */
+  let exitCode;
+
+  /** Called whenever control is with the tests. A change to a built-in is the candidate's if that has run since. */
+  function notice(isForced = false) {
+    if (isOver || call.state === "exited") sandbox.exit();
+    const isCandidates = hits[0] !== 0;
+    if (isCandidates) {
+      candidateSite = hits[0];
+      hits[0] = 0;
+      if (isCandidateLoaded) last = pending ?? last;
+      hasCandidateRun = isCandidateLoaded;
+      isCandidateLoaded = true;
+    }
+    if (!watch || !(isCandidates || isForced || undoes)) return;
+    if (++checks > CLOSE_CHECKS && (undoes || !(isForced || checks % (checks < 1024 ? 32 : 512) === 0))) return;
+    const name = watch.check(undoes && isCandidates);
+    if (name !== undefined && (isCandidates || !undoes)) tell({ event: "Changed", name, site: candidateSite });
+  }
+
+  /** @param {number} window */
+  function logFrom(window) {
+    log.resume(WINDOWS[window], () => {
+      const progress = log.progress(call);
+      tell({ event: "Outlook", progress });
+      if (window + 1 < WINDOWS.length && parse(progress).steps < 1e300) return logFrom(window + 1);
+      isOver = true;
+      sandbox.exit();
+    });
+  }
+
+  /** @param {number} at */
+  function step(at) {
+    notice();
+    site = at;
+    idleTurns = 0;
+    if (++ticks >= (watchesFrom ?? Infinity)) logFrom(0);
+  }
+
+  /** @param {unknown} error */
+  function find(error) {
+    let each = raised;
+    while (each && each.error !== error) each = each.earlier;
+    if (each) each.isSeen = true;
+    return each;
+  }
+
+  /** @type {(test: Test | undefined, kind: string, at: number, describe: (show: Show) => Account) => void} */
+  function record(test, kind, at, describe) {
+    if (isOver || (test ? test.hasFailed : hasFailed)) return;
+    if (test) test.hasFailed = true;
+    else hasFailed = true;
+    const isInside = hits[0] !== 0;
+    const made = isInside ? (pending ?? last) : last;
+    tell({ event: "Failed", test: test?.id, kind, site: at, candidate_site: hits[0] || candidateSite, is_inside: isInside, limit: call.limit });
+    const account = aside(() => describe(show)) ?? {};
+    tell({ event: "Account", expected: account.expected, actual: account.actual, note: account.note });
+    if (!made) return;
+    const result = made.result && aside(() => show(made.result?.[0]));
+    const isSubject = made.result !== undefined && account.subject !== undefined && is(account.subject[0], made.result[0]);
+    let isPlain = true;
+    for (let index = 0; index < made.args.length; index++) isPlain &&= Object(made.args[index]) !== made.args[index];
+    tell({ event: "Call", id: made.id, site: made.site, result, is_subject: isSubject, is_shown: isPlain });
+    if (isPlain) showArguments(made.args);
+  }
+
+  /** @param {unknown[]} args */
+  function showArguments(args) {
+    for (let at = 0; at < args.length; at++) tell({ event: "Argument", is_asked: calls === showsCall, text: aside(() => (values ??= host.values()).show(args[at])) ?? "…" });
+  }
+
+  /** @type {(test: Test | undefined, note: string) => void} */
+  const complain = (test, note) => record(test, "", site, () => ({ note }));
+
+  /** @type {Tests["fail"]} */
+  function fail(test, error) {
+    if (call.state === "exited") return;
+    sandbox.caught(error);
+    const known = find(error);
+    if (known) return record(test, "AssertionError", known.site, known.describe);
+    const kind = aside(() => String(/** @type {any} */ (error)?.name ?? "Error")) ?? "Error";
+    record(test, kind, site, (text) => ({ note: `${hits[0] === 0 ? "the test" : "it"} throws ${text(error)}` }));
+  }
+
+  /** @type {(event: string, ...args: unknown[]) => boolean} */
+  function emit(event, ...args) {
+    const all = listeners[event] ?? [];
+    for (let at = 0; at < all.length; at++) all[at](...args);
+    return all.length > 0;
+  }
+
+  /** Listeners of the candidate's are never asked, as they could swallow a failed assertion.
+   * @param {unknown} error */
+  function crash(error) {
+    if (isOver || call.state === "exited") return;
+    try {
+      if (emit("uncaughtException", error)) return tests.caught(error);
+    } catch (thrown) {
+      error = thrown;
+    }
+    fail(open?.test, error);
+    if (open) open.test.abort?.();
+    else if (!isLoaded || listed === 0) finish();
+  }
+
+  /** The program is at its end, as the process would be. */
+  function finish() {
+    if (isOver) return;
+    if (call.state === "exited") return complain(open?.test, "it ends the process"), void (isOver = true);
+    try {
+      notice(true);
+      if (!hasFailed) emit("exit", exitCode ?? 0);
+    } catch (error) {
+      fail(undefined, error);
+    }
+    const status = exitCode ?? global.process.exitCode;
+    if (status) complain(undefined, `the program ends with the status ${aside(() => String(status))}`);
+    let lost = raised;
+    while (lost?.isSeen) lost = lost.earlier;
+    tell({ event: "Ended", assertions, has_candidate_run: hasCandidateRun, is_candidate_loaded: isCandidateLoaded, lost: lost?.site, limit: call.limit });
+    isOver = true;
+  }
+
+  /** A host object of which the tests have their own version of some members.
+   * @type {(name: string, own: Record<PropertyKey, unknown>) => object} */
+  const apart = (name, own) =>
+    new Proxy(setPrototypeOf(own, null), {
+      get: (_, key) => (key in own ? own[key] : global[name][key]),
+      set: (_, key, value) => ((key in own ? own : global[name])[key] = value, true),
+    });
+  /** @type {(event: string, listener: Callable) => object} */
+  const on = (event, listener) => (((listeners[event] ??= [])[listeners[event].length] = listener), tests.process);
+  /** What a candidate gets for a runner: its own tests count for nothing, and it cannot reach the real ones. @type {any} */
+  const inert = new Proxy(function () {}.bind(undefined), { get: (_, key) => (typeof key === "symbol" || key === "then" ? undefined : inert), apply: () => inert });
+
+  /** @type {Tests} */
+  const tests = {
+    at(at) {
+      step(at);
+      pending = undefined;
+    },
+    enter(at, args) {
+      step(site);
+      pending = { id: ++calls, site: at, args, result: undefined };
+      if (calls === showsCall) showArguments(args), (isOver = true), sandbox.exit();
+      return args;
+    },
+    back(at, value) {
+      step(at);
+      if (last?.site === at) last.result = [value];
+      pending = undefined;
+      return value;
+    },
+    caught: (error) => void (sandbox.caught(error), find(error)),
+    screen(code) {
+      let isSuspect = false;
+      if (typeof code === "string") for (let at = 0; at < code.length; at++) isSuspect ||= code[at] === "\\" || code[at] + code[at + 1] === "b$" || code[at] + code[at + 1] + code[at + 2] === "eva";
+      return isSuspect ? sandbox.lack("it evaluates code that could reach into the tracer") : code;
+    },
+    shared: undefined,
+    importer: undefined,
+    console: apart("console", {
+      /** @type {Callable} */
+      assert(holds, ...words) {
+        assertions++;
+        if (!holds) record(open?.test, "AssertionError", site, (text) => ({ note: `\`console.assert\` fails${words.length > 0 ? `: ${typeof words[0] === "string" ? words[0] : text(words[0])}` : ""}` }));
+      },
+    }),
+    process: apart("process", {
+      on,
+      once: on,
+      addListener: on,
+      get exitCode() {
+        return exitCode;
+      },
+      set exitCode(code) {
+        exitCode = code;
+      },
+      /** @param {unknown} code */
+      exit(code) {
+        exitCode = code ?? exitCode;
+        if (running > 0 || tests.runner) complain(open?.test, "the tests end the process");
+        finish();
+        sandbox.exit();
+      },
+    }),
+
+    // The stack holds more calls than Node's. A script has Node's globals, where a runner may have a browser's too.
+    isAsOnNode: (error, message) =>
+      (error instanceof RangeError && message === "Maximum call stack size exceeded") || (error instanceof ReferenceError && !hasRunner),
+    crash,
+    share: (exports, name) => watch?.add(exports, name),
+    replacement(specifier, { side }) {
+      if (side === "candidate" && specifier in RUNNERS) return () => inert;
+      const name = specifier.replace("node:", "");
+      if (side === "tests" && (name === "console" || name === "process")) return () => tests[name];
+      return side ? tests.mocks[name] : undefined;
+    },
+
+    count: () => void (hits[0] === 0 && assertions++),
+    assertions: () => assertions,
+    raise(error, describe) {
+      if (hits[0] === 0) raised = { error, describe, site, isSeen: false, earlier: raised };
+      return error;
+    },
+
+    list(name) {
+      tell({ event: "Listed", name });
+      return { id: listed++, before: 0, hasFailed: false, abort: undefined };
+    },
+    begin(test) {
+      notice();
+      host.refuel();
+      open = { test, outer: open };
+      test.before = assertions;
+      last = undefined;
+      candidateSite = 0;
+      running++;
+      tell({ event: "Began", test: test.id });
+    },
+    attempt: (test, job, allowed) =>
+      new Promise((/** @type {() => void} */ resolve) => {
+        const most = milliseconds !== null && milliseconds < allowed ? milliseconds : allowed;
+        let isWaiting = true;
+        const stop = (test.abort = () => void ((isWaiting = false), clearTimeout(timer), resolve()));
+        const timer = most < 2 ** 31 && setTimeout(() => (complain(test, `it is not done after ${most} ms`), stop()), most);
+        (async () => {
+          try {
+            await job();
+          } catch (error) {
+            fail(test, error);
+          }
+          if (isWaiting) stop();
+        })();
+      }),
+    fail,
+    end(test) {
+      notice(undoes);
+      for (let [each, inner] = [open, /** @type {typeof open} */ (undefined)]; each; inner = each, each = each.outer) {
+        if (each.test !== test) continue;
+        if (inner) inner.outer = each.outer;
+        else open = each.outer;
+      }
+      running--;
+      tell({ event: "Done", test: test.id, assertions: assertions - test.before, limit: call.limit });
+    },
+    skip: (test) => tell({ event: "Skipped", test: test.id }),
+    current: () => open?.test,
+    runner: undefined,
+    epilogue: undefined,
+    resets,
+    isLoading: () => !isLoaded,
+    mocks: create(null),
+    forgetModules: modules.forget,
+    show: (value) => aside(() => show(value)) ?? "",
+  };
+  sandbox.tests = tests;
+
+  async function proceed() {
+    const loading = start();
+    if (loading) await loading;
+    isLoaded = true;
+    if (tests.runner) await tests.runner(), (isRunnerDone = true);
+    await tests.epilogue?.();
+  }
+
+  // The worker drives this as it does the sandbox.
+  return {
+    start() {
+      if (watchesFrom === 0) logFrom(0);
+      (async () => {
+        try {
+          await proceed();
+        } catch (error) {
+          fail(undefined, error);
+          finish();
+        }
+      })();
+      loop.runTicks();
+    },
+    crash,
+    /** @param {unknown} reason */
+    reject(reason) {
+      if (loop.hasTicks()) return false;
+      if (!emit("unhandledRejection", reason)) crash(reason);
+      return true;
+    },
+    turn() {
+      if (isOver || call.state === "exited" || isRunnerDone) return finish(), false;
+      if (loop.runTicks()) return true;
+      if (idleTurns++ === 0) idleSince = loop.elapsed();
+      if (idleTurns > IDLE_TURNS && loop.elapsed() - idleSince > IDLE_TIME) complain(open?.test, "its timers never let the program end");
+      else if (loop.isHeld() && loop.turn()) {
+        if (listed > 0 || milliseconds === null || loop.elapsed() <= milliseconds) return true;
+        complain(undefined, `it is not done after ${milliseconds} ms`);
+      } else if (open?.test.abort && !open.test.hasFailed) return complain(open.test, "it waits for a promise that never settles"), open.test.abort(), true;
+      else if (!isLoaded || running > 0) complain(undefined, "it waits for a promise that never settles");
+      return finish(), false;
+    },
+    starves: sandbox.starves,
+    runDry: sandbox.runDry,
+    current() {
+      if (!isOver && call.state === "exited") finish();
+      if (!isOver || call.starved) tell({ event: "Exhausted", ticks, site, candidate_site: hits[0], call: pending?.id, is_memory: call.starved !== undefined, limit: call.starved ? undefined : call.limit });
+      return call;
+    },
+  };
+}

@@ -1,0 +1,185 @@
+//! How a test program comes by the candidate: by its names, by importing it, or in place of a file that it imports.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use swc_atoms::Atom;
+use swc_common::SyntaxContext;
+use swc_ecma_ast::{Ident, IdentName, ThrowStmt, TsType};
+use swc_ecma_visit::{Visit, VisitWith};
+
+use super::tests::is_runners;
+use crate::base::error::Result;
+use crate::base::source::{FileSettings, Loader, Source};
+use crate::frontend::module_index::{Follow, ModuleIndex, Record};
+use crate::frontend::parse::module_syntax::{self, DEFAULT};
+use crate::frontend::parse::{Entry, Parsed};
+
+#[derive(Default)]
+pub struct Placement {
+    /// The candidate's top-level names that the tests use.
+    pub shared: BTreeSet<Atom>,
+    /// The import of the tests that is to lead to the candidate.
+    pub replaced: Option<Atom>,
+}
+
+impl Placement {
+    /// The error says why the tests would show nothing of this candidate.
+    pub fn of(
+        program: &Arc<Source>,
+        tests: &Parsed,
+        candidate: &Arc<Source>,
+        own: &Parsed,
+        entry: &Entry,
+        loader: &dyn Loader,
+    ) -> std::result::Result<Self, String> {
+        let name = entry.name.split('.').next().unwrap_or_default();
+        let is_named = !entry.is_whole_file() && name != DEFAULT;
+        let relative: Vec<Atom> =
+            specifiers(tests).into_iter().filter(|it| it.starts_with('.') && !it.ends_with(".json")).collect();
+        let is_imported = specifiers(tests).iter().any(|it| loader.load(program, it).is_some()) && {
+            let mut index = ModuleIndex::new(Follow::Code);
+            let (root, _) = index.add(program, tests, loader);
+            index.find(candidate, loader).is_some_and(|file| file != root)
+        };
+        let exports = Record::of(candidate, own, &FileSettings::default()).exports;
+        let is_default = exports.contains_key(&Atom::from(DEFAULT));
+        if is_named && !is_default && !words(tests).contains(&Atom::from(name)) {
+            return Err(format!("the tests do not name `{name}`"));
+        }
+        if is_imported {
+            return Ok(Self::default());
+        }
+        let offered: BTreeSet<Atom> = declared_names(own).into_iter().chain(exports.into_keys()).collect();
+        // A candidate must not stand in for what the tests judge it with.
+        let (shared, taken): (BTreeSet<Atom>, BTreeSet<Atom>) =
+            (&free_names(tests) & &offered).into_iter().partition(|it| it == name || !is_host_name(it));
+        if !shared.is_empty() {
+            return Ok(Self { shared, replaced: None });
+        }
+        if relative.is_empty() {
+            return match taken.iter().find(|it| it.starts_with(char::is_uppercase) || !is_tool(it)) {
+                Some(global) if !is_named => {
+                    Err(format!("`{global}` is a global too; to test it, name it as the `entry` of a spec"))
+                }
+                _ => Ok(Self::default()),
+            };
+        }
+        let stem =
+            |path: &str| Path::new(path).file_name().and_then(|it| Some(it.to_str()?.split('.').next()?.to_owned()));
+        let signs: [&dyn Fn(&Atom) -> bool; 4] = [
+            &|it| loader.load(program, it).is_none(),
+            &|it| stem(it) == stem(&program.path),
+            &|it| stem(it) == stem(&candidate.path),
+            &|_| true,
+        ];
+        let only = |sign: &&dyn Fn(&Atom) -> bool| {
+            Some(Vec::from_iter(relative.iter().filter(|it| sign(it)))).filter(|all| all.len() == 1)
+        };
+        let replaced = signs.iter().find_map(only).ok_or("the tests import several files, and it is none of them")?;
+        Ok(Self { shared, replaced: Some(replaced[0].clone()) })
+    }
+}
+
+/// Whether tests take it from their runner or from Node, and no task asks for it.
+fn is_tool(name: &Atom) -> bool {
+    is_runners(name)
+        || ["assert", "console", "process", "require", "module", "exports", "global", "globalThis"].contains(&&**name)
+}
+
+fn is_host_name(name: &Atom) -> bool {
+    is_tool(name) || crate::builtins::is_global(name)
+}
+
+/// Every module that a file may load.
+pub fn specifiers(parsed: &Parsed) -> Vec<Atom> {
+    Record::of(&Source::new("", ""), parsed, &FileSettings::default()).specifiers().cloned().collect()
+}
+
+/// The top-level names that hold a value, apart from imports.
+pub fn declared_names(parsed: &Parsed) -> BTreeSet<Atom> {
+    let has_value =
+        |item: &module_syntax::Item| !item.is_import() && !item.declaration().is_some_and(module_syntax::is_erased);
+    module_syntax::items(&parsed.program)
+        .filter(has_value)
+        .flat_map(|item| item.declared_names())
+        .map(|it| it.sym.clone())
+        .collect()
+}
+
+/// The names that a file uses and does not declare.
+pub fn free_names(parsed: &Parsed) -> BTreeSet<Atom> {
+    struct Search(SyntaxContext, BTreeSet<Atom>);
+    impl Visit for Search {
+        fn visit_ident(&mut self, name: &Ident) {
+            self.1.extend((name.ctxt == self.0).then(|| name.sym.clone()));
+        }
+
+        fn visit_ts_type(&mut self, _: &TsType) {}
+    }
+    let mut search = Search(parsed.unresolved, BTreeSet::new());
+    parsed.program.visit_with(&mut search);
+    search.1
+}
+
+/// The names of all variables and properties in a file, and the word `throw` if it has that statement.
+pub fn words(parsed: &Parsed) -> BTreeSet<Atom> {
+    struct Search(BTreeSet<Atom>);
+    impl Visit for Search {
+        fn visit_ident(&mut self, name: &Ident) {
+            self.0.insert(name.sym.clone());
+        }
+
+        fn visit_ident_name(&mut self, name: &IdentName) {
+            self.0.insert(name.sym.clone());
+        }
+
+        fn visit_throw_stmt(&mut self, statement: &ThrowStmt) {
+            self.0.insert("throw".into());
+            statement.visit_children_with(self);
+        }
+    }
+    let mut search = Search(BTreeSet::new());
+    parsed.program.visit_with(&mut search);
+    search.0
+}
+
+/// Loads the candidate in place of one file.
+pub struct Placed<'a> {
+    inner: &'a dyn Loader,
+    program: &'a Source,
+    /// The specifier by which the tests name that file, its identity if it exists, and the candidate.
+    swap: Option<(&'a Atom, Option<String>, &'a Arc<Source>)>,
+}
+
+impl<'a> Placed<'a> {
+    pub fn new(inner: &'a dyn Loader, program: &'a Source, swap: Option<(&'a Atom, &'a Arc<Source>)>) -> Self {
+        let found = |specifier: &Atom| inner.load(program, specifier)?.ok().map(|it| identity(inner, &it));
+        Self { inner, program, swap: swap.map(|(specifier, candidate)| (specifier, found(specifier), candidate)) }
+    }
+}
+
+fn identity(loader: &dyn Loader, source: &Source) -> String {
+    loader.settings(source).identity(source).to_owned()
+}
+
+impl Loader for Placed<'_> {
+    fn load(&self, importer: &Source, specifier: &str) -> Option<Result<Arc<Source>>> {
+        let found = self.inner.load(importer, specifier);
+        let Some((named, file, candidate)) = &self.swap else { return found };
+        let is_it = match (&found, file) {
+            (Some(Ok(found)), Some(file)) => identity(self.inner, found) == *file,
+            _ => std::ptr::eq(importer, self.program) && **named == *specifier,
+        };
+        if is_it { Some(Ok(Arc::clone(candidate))) } else { found }
+    }
+
+    fn load_outside(&self, importer: &Source, specifier: &str, is_required: bool) -> Option<Arc<Source>> {
+        self.inner.load_outside(importer, specifier, is_required)
+    }
+
+    fn settings(&self, file: &Source) -> FileSettings {
+        self.inner.settings(file)
+    }
+}

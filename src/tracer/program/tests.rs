@@ -1,0 +1,221 @@
+//! Links a test program with a candidate, which it imports or whose names it uses.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use swc_atoms::Atom;
+use swc_common::Spanned;
+use swc_ecma_ast::{Expr, Stmt};
+
+use super::edits::Edits;
+use super::instrument::{ELSEWHERE, Side};
+use super::modules::Linkage;
+use super::placement::{Placed, Placement, declared_names, free_names, specifiers, words};
+use super::{HITS, LINKER, LINKS, Linked, Linker, Role, Site, TESTS, Unlinked, node_modules, quoted};
+use crate::base::source::{Loader, Source};
+use crate::frontend::module_index::FileId;
+use crate::frontend::parse::module_syntax::{self, Item};
+use crate::frontend::parse::{self, Entry, Parsed, range_of};
+use crate::tracer::protocol::Build;
+
+pub const JEST: &str = "@jest/globals";
+pub const VITEST: &str = "vitest";
+/// What a runner gives a test file without an import. The last three are Mocha's.
+pub const RUNNER_GLOBALS: &str = "describe fdescribe xdescribe suite test xtest it fit xit expect jest vi beforeAll afterAll \
+    beforeEach afterEach before after context";
+
+#[derive(Default)]
+pub struct Testing {
+    /// The module of Jest or of Vitest, if the program is written for one.
+    pub runner: Option<&'static str>,
+    /// The probed places of the test files. A site's probe is its position plus one.
+    pub sites: Vec<(Arc<Source>, Site)>,
+    /// The candidate's top-level names that the tests use.
+    shared: BTreeSet<Atom>,
+    /// Whether the candidate's side loads a package or a module of Node's.
+    pub has_libraries: bool,
+}
+
+impl Testing {
+    pub(super) fn side(&self, role: Role) -> Side {
+        match role {
+            Role::Subject | Role::Other => Side::Candidate,
+            Role::Tests { .. } => Side::Tests(self.sites.len()),
+            Role::Prelude | Role::Library => Side::Neither,
+        }
+    }
+
+    pub(super) fn add_sites(&mut self, source: &Arc<Source>, sites: Vec<Site>) {
+        self.sites.extend(sites.into_iter().map(|site| (source.clone(), site)));
+    }
+}
+
+pub struct LinkedTests {
+    pub linked: Linked,
+    pub testing: Testing,
+    /// The import of the tests whose place the candidate has taken.
+    pub replaced: Option<Atom>,
+    /// Whether the program itself imports the candidate or uses its names.
+    pub is_direct: bool,
+    /// Whether it has a way of its own to fail: a `throw`, or an exit status.
+    pub checks_by_hand: bool,
+    pub has_assertions: bool,
+}
+
+/// Without a candidate, all that the program imports counts as its own. `build` is the candidate's.
+pub fn link(
+    program: &Arc<Source>,
+    candidate: Option<(&Arc<Source>, &Entry)>,
+    prelude: &[Arc<Source>],
+    loader: &dyn Loader,
+    build: Build,
+) -> Result<LinkedTests, Unlinked> {
+    let unparsed = |error: parse::SyntaxError| Unlinked::Unsupported(format!("it does not parse: {}", error.message));
+    let parsed = parse::parse(program).map_err(unparsed)?;
+    let own = candidate.map(|(source, _)| parse::parse(source)).transpose().map_err(unparsed)?;
+    let own = candidate.zip(own);
+    let placement =
+        own.as_ref().map(|((source, entry), own)| Placement::of(program, &parsed, source, own, entry, loader));
+    let Placement { shared, replaced } = placement.transpose().map_err(Unlinked::Unsupported)?.unwrap_or_default();
+    let placed = Placed::new(loader, program, replaced.as_ref().zip(candidate.map(|it| it.0)));
+
+    let mut linker = Linker::new(&placed, build, prelude);
+    let runner = runner_of(&parsed, &shared);
+    linker.testing = Some(Testing { runner, shared: shared.clone(), ..Testing::default() });
+    let pieces = prelude.iter().map(|piece| linker.add(piece)).collect::<Result<Vec<_>, _>>()?;
+    let mut steps = String::new();
+    let mut subject = None;
+    if let Some(((source, _), own)) = &own {
+        let (file, imported) = linker.index.add(source, own, &placed);
+        linker.define(imported, Role::Other)?;
+        let (facts, function) = linker.unit(file, own, &shared_object(&shared, own), Role::Subject)?;
+        let (keep, method) =
+            if shared.is_empty() { (String::new(), "define") } else { (format!("{TESTS}.shared = "), "run") };
+        let _ = write!(steps, "{keep}{LINKER}.{method}({facts}, {function});");
+        subject = Some(file);
+    }
+    let (root, imported) = linker.index.add(program, &parsed, &placed);
+    linker.define(imported, Role::Tests { is_root: false })?;
+    if let Some((file, (_, own))) = subject.zip(own.as_ref()) {
+        match (shared.is_empty(), linker.index.reachable(root).contains(&file)) {
+            (false, _) => linker.lend_packages(root, &parsed, own),
+            (true, true) => {}
+            // It may declare what the tests use by assigning to a global.
+            (true, false) => _ = write!(steps, "{LINKER}.library({});", file.0),
+        }
+    }
+    let (facts, function) = linker.unit(root, &parsed, "undefined", Role::Tests { is_root: true })?;
+    let parts = format!("tests() {{ {steps} return {LINKER}.run({facts}, {function}); }}");
+    let testing = linker.testing.replace(Testing::default()).unwrap_or_default();
+    let is_direct = !shared.is_empty() || linker.index[root].imported().any(|(_, file)| Some(file) == subject);
+    let (words, modules) = (words(&parsed), specifiers(&parsed));
+    let has = |names: &[&str]| names.iter().any(|name| words.contains(&Atom::from(*name)));
+    let checks_by_hand = has(&["throw", "exit", "exitCode"]);
+    let has_assertions =
+        has(&["assert", "expect"]) || modules.iter().any(|it| it.trim_start_matches("node:").starts_with("assert"));
+    let linked = linker.finish(&pieces, &parts)?;
+    Ok(LinkedTests { linked, testing, replaced, is_direct, checks_by_hand, has_assertions })
+}
+
+fn runner_of(parsed: &Parsed, shared: &BTreeSet<Atom>) -> Option<&'static str> {
+    let (names, modules) = (&free_names(parsed) - shared, specifiers(parsed));
+    match () {
+        _ if modules.iter().any(|it| it == VITEST) || names.contains(&Atom::from("vi")) => Some(VITEST),
+        _ if modules.iter().any(|it| it == JEST) || names.iter().any(is_runners) => Some(JEST),
+        _ => None,
+    }
+}
+
+pub fn is_runners(name: &Atom) -> bool {
+    RUNNER_GLOBALS.split_whitespace().any(|it| name == it)
+}
+
+/// An expression for the names that the tests use, within the candidate's file.
+fn shared_object(names: &BTreeSet<Atom>, own: &Parsed) -> String {
+    let declared = declared_names(own);
+    let member = |name: &Atom| match declared.contains(name) {
+        true => format!("get {name}() {{ return {name}; }}, set {name}($bb$value) {{ {name} = $bb$value; }},"),
+        false => format!("get {name}() {{ return {LINKS}.exported({}); }},", quoted(name)),
+    };
+    format!("{{ __proto__: null, {} }}", names.iter().map(member).collect::<String>())
+}
+
+impl Linker<'_> {
+    /// Gives the candidate a package that the tests `require` under a name that it uses, as one file of both would.
+    fn lend_packages(&mut self, root: FileId, tests: &Parsed, candidate: &Parsed) {
+        let (wanted, importer) = (free_names(candidate), self.index[root].source.clone());
+        let variables = module_syntax::items(&tests.program).filter_map(|item| item.declaration()?.as_var());
+        for declared in variables.flat_map(|all| &all.decls) {
+            if let Some(name) = declared.name.as_ident().filter(|name| wanted.contains(&name.sym))
+                && let Some(specifier) = declared.init.as_ref().and_then(|it| module_syntax::required(it.as_call()?))
+                && !specifier.starts_with('.')
+                && let Some(source) = node_modules::source(&specifier, false)
+                    .or_else(|| self.loader.load_outside(&importer, &specifier, true))
+                && let Some(id) = self.library(&source)
+            {
+                self.libraries.lend(&name.sym, id);
+                self.testing.iter_mut().for_each(|testing| testing.has_libraries = true);
+            }
+        }
+    }
+
+    /// Gives a test file what only tests may have. The result is what to run before a file's imports.
+    pub(super) fn prepare_for_tests(
+        &mut self,
+        file: FileId,
+        parsed: &Parsed,
+        role: Role,
+        linkage: &mut Linkage,
+        edits: &mut Edits,
+    ) -> String {
+        let Some(testing) = &mut self.testing else { return String::new() };
+        match testing.side(role) {
+            Side::Neither => return String::new(),
+            Side::Candidate => {
+                let indexed = &self.index[file];
+                testing.has_libraries |= indexed.record.specifiers().any(|it| indexed.file(it).is_none());
+                return format!("{HITS}[0] = {ELSEWHERE};");
+            }
+            Side::Tests(_) => {}
+        }
+        let (shared, runner, names) = (testing.shared.clone(), testing.runner, free_names(parsed));
+        for name in &names {
+            let mut module = |specifier| {
+                Some(format!("{LINKER}.library({})", self.library(&node_modules::source(specifier, false)?)?))
+            };
+            let value = match &**name {
+                _ if shared.contains(name) => Some(format!("{TESTS}.shared.{name}")),
+                "console" | "process" => Some(format!("{TESTS}.{name}")),
+                "assert" if runner != Some(VITEST) => module("assert"),
+                _ if is_runners(name) || name == "assert" => {
+                    module(runner.unwrap_or(JEST)).map(|all| format!("{all}.{name}"))
+                }
+                _ => None,
+            };
+            let is_declared = self.prelude_names.iter().any(|it| name == it);
+            linkage
+                .imports
+                .extend(value.filter(|_| !is_declared).map(|value| ((name.clone(), parsed.unresolved), value)));
+        }
+        if runner.is_none() || role != (Role::Tests { is_root: true }) {
+            return String::new();
+        }
+        // A runner moves these calls above the imports. A function declaration is hoisted likewise.
+        let mut prologue = format!("{TESTS}.importer = {LINKS}.importer;");
+        for (at, statement) in module_syntax::items(&parsed.program).filter_map(mock_call).enumerate() {
+            edits.insert(range_of(statement.span()).start, format!("function $bb$mock{at}() {{"));
+            edits.insert(range_of(statement.span()).end, "}");
+            let _ = write!(prologue, "$bb$mock{at}();");
+        }
+        prologue
+    }
+}
+
+/// A statement such as `jest.mock("./store");`.
+fn mock_call(item: Item<'_>) -> Option<&Stmt> {
+    let Item::Statement(statement) = item else { return None };
+    let Expr::Member(callee) = &**statement.as_expr()?.expr.as_call()?.callee.as_expr()? else { return None };
+    let is_runner = ["jest", "vi"].iter().any(|name| callee.obj.is_ident_ref_to(*name));
+    (is_runner && callee.prop.is_ident_with("mock")).then_some(statement)
+}
