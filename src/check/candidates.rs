@@ -161,7 +161,11 @@ impl Unit<'_> {
         };
         let parsed = parse::parse(self.source);
         let is_readable = !parsed.as_ref().is_err_and(|error| error.is_limit);
-        if may_split && is_readable && self.split_at_banners(&charges, parsed.is_ok(), examined) {
+        if may_split
+            && is_readable
+            && !self.options.keeps_files_whole
+            && self.split_at_banners(&charges, parsed.is_ok(), examined)
+        {
             return;
         }
         let parsed = match (parsed, charges.first()) {

@@ -150,6 +150,8 @@ pub struct Options {
     /// Walks no path, so that tests can hold summaries against what is known of a case.
     #[doc(hidden)]
     pub uses_only_summaries: bool,
+    /// Whether a file is one program, whatever banners it has.
+    pub(crate) keeps_files_whole: bool,
 }
 
 /// Checks each input against the spec. Without one, it applies the rules that need none.
@@ -168,6 +170,22 @@ pub fn check(inputs: &[Input], spec: Option<&Spec>, options: &Options) -> Report
         report.errors.push(no_candidates(&spec.0));
     }
     report
+}
+
+/// The report on a source file that is not looked into, because of this finding.
+pub(crate) fn refused(source: &Arc<Source>, name: &str, spec: &Spec, finding: rules::Finding) -> Result<Report> {
+    let subject = Subject {
+        name: name.to_owned(),
+        artifact: None,
+        source: source.clone(),
+        bound: Arc::new(BoundSpec::new(&spec.0, &[])?),
+        loader: Arc::new(NoImports),
+        reading: verdict::Reading::Unparsed(finding),
+        kin: verdict::Kin::default(),
+    };
+    let mut report = Report { files: 1, ..Report::default() };
+    report.add_candidate(&subject, &verdict::assess(&subject, None), None);
+    Ok(report)
 }
 
 /// `common` is a loader that serves every input as its own does.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::checking::{self, Flags};
+use super::dataset;
 use crate::base::error::Result;
 use crate::base::threads;
 use crate::check::Spec;
@@ -29,6 +30,8 @@ pub struct Arguments {
     /// Also call each candidate with these arguments, written as JavaScript: '[1, 2], 5'. It may be repeated
     #[arg(long = "input", value_name = "ARGS", allow_hyphen_values = true, conflicts_with = "is_static")]
     inputs: Vec<String>,
+    #[command(flatten)]
+    dataset: dataset::Flags,
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
@@ -43,6 +46,10 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     }
     if arguments.flags.destination.format.is_for_ci() {
         job.options.undecided = Undecided::Unmasked;
+    }
+    if arguments.dataset.apply_to(&arguments.paths)? {
+        job.options.keeps_files_whole = true;
+        return dataset::run(&arguments.paths, &arguments.dataset, &job, &arguments.flags.destination);
     }
     let mut printer = arguments.flags.destination.printer(true, Strictness { undecided: true, warnings: false })?;
     let checker = job.checker(&project, Purpose::Judge);

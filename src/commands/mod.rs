@@ -5,6 +5,7 @@ mod batch;
 mod checking;
 mod compare;
 mod completions;
+mod dataset;
 mod draft;
 mod explain;
 mod fix;
@@ -22,6 +23,7 @@ mod proved;
 mod rules;
 mod scan;
 mod schema;
+mod summary;
 mod tagging;
 
 use std::io::Write;
@@ -58,6 +60,8 @@ enum Command {
     /// Give each candidate a verdict, and each violator the input that shows it
     #[command(after_help = help::JUDGE)]
     Judge(judge::Arguments),
+    /// Give pass@k and the totals for the results of `judge` on a data set
+    Summary(summary::Arguments),
     /// Choose between two solutions, on evidence
     #[command(after_help = help::COMPARE)]
     Compare(compare::command::Arguments),
@@ -105,6 +109,7 @@ pub fn run() -> ExitCode {
     let status: Result<u8> = crate::base::threads::run(|| match command {
         Command::Lint(arguments) => lint::run(&arguments),
         Command::Judge(arguments) => judge::run(&arguments),
+        Command::Summary(arguments) => summary::run(&arguments),
         Command::Compare(arguments) => compare::command::run(&arguments),
         Command::Scan(arguments) => scan::command::run(&arguments),
         Command::Infer(arguments) => infer::run(&arguments, !no_cache),

@@ -58,7 +58,7 @@ impl Sink {
 }
 
 /// A report replaces nothing that the run has read so far, and no code, spec or baseline that it has not.
-fn refuse_input(path: &Path) -> Result<()> {
+pub fn refuse_input(path: &Path) -> Result<()> {
     let is_kept = |path: &Path| input::is_source(path) || input::is_yaml(path) || path.ends_with(baseline::NAME);
     let is_named_so = path
         .canonicalize()

@@ -148,7 +148,7 @@ impl Printer {
     pub fn record(&mut self, report: &Report, line: usize, name: &str) {
         self.has_results = true;
         match self.format {
-            Format::Jsonl => self.print(report, |this| jsonl::write_record(&mut this.out, report, line, name)),
+            Format::Jsonl => self.print(report, |this| writeln!(this.out, "{}", jsonl::of_record(report, line, name))),
             Format::Pretty if self.is_review => self.print(report, |this| {
                 pretty::write(&mut this.out, report, this.colour)?;
                 if outcomes::are_asked_for(report) {

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 use crate::verdict::Verdict;
 use crate::verdict::report::{Finding, Report};
 
-fn write_line(out: &mut dyn Write, mut line: Value, more: Value) -> io::Result<()> {
+fn joined(mut line: Value, more: Value) -> Value {
     if let (Some(line), Value::Object(more)) = (line.as_object_mut(), more) {
         line.extend(more);
     }
-    writeln!(out, "{line}")
+    line
 }
 
 pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
@@ -20,7 +20,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     report.findings.iter().for_each(|it| findings.entry(it.candidate.as_deref()).or_default().push(it));
     let findings_of = |name| findings.get(&name).map_or(&[][..], Vec::as_slice);
     for candidate in &report.candidates {
-        write_line(out, json!(candidate), json!({ "findings": findings_of(Some(&candidate.name)) }))?;
+        writeln!(out, "{}", joined(json!(candidate), json!({ "findings": findings_of(Some(&candidate.name)) })))?;
     }
     if !findings_of(None).is_empty() {
         writeln!(out, "{}", json!({ "findings": findings_of(None) }))?;
@@ -32,7 +32,7 @@ pub fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 }
 
 /// `record` is the record's line in its batch.
-pub fn write_record(out: &mut dyn Write, report: &Report, record: usize, name: &str) -> io::Result<()> {
+pub fn of_record(report: &Report, record: usize, name: &str) -> Value {
     let mut body = match &report.candidates[..] {
         [] => json!({}),
         [only] => json!(only),
@@ -46,5 +46,5 @@ pub fn write_record(out: &mut dyn Write, report: &Report, record: usize, name: &
     if let Some(error) = report.errors.first() {
         body["error"] = json!(error.to_string());
     }
-    write_line(out, json!({ "record": record, "name": name }), body)
+    joined(json!({ "record": record, "name": name }), body)
 }

@@ -137,7 +137,7 @@ fn columns(table: &Table) -> Vec<Vec<String>> {
     columns
 }
 
-fn write_table(out: &mut dyn Write, rows: &[Vec<String>], colour: bool) -> io::Result<()> {
+pub fn write_table(out: &mut dyn Write, rows: &[Vec<String>], colour: bool) -> io::Result<()> {
     let rows: Vec<Vec<String>> = rows.iter().map(|row| row.iter().map(|cell| plain(cell)).collect()).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();

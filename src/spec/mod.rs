@@ -12,6 +12,7 @@ pub mod fields;
 pub mod inline;
 pub mod manual;
 mod model;
+mod problem;
 pub mod read;
 pub mod schema;
 pub mod signatures;

@@ -19,6 +19,8 @@ pub const TESTS: &str = "tests";
 pub struct Spec {
     /// The file that it is written in.
     pub path: String,
+    /// The text of that file, if it is all spec.
+    pub text: Arc<str>,
     /// Names and globs. Empty when the file's own shape picks the entry.
     pub entry: Vec<String>,
     /// As declared, or as derived from the reference and the examples. `None` when nothing says.
@@ -92,6 +94,13 @@ impl Spec {
     pub fn test_programs(&self) -> impl Iterator<Item = &Arc<Source>> {
         let checks = self.constraints.iter().flat_map(|it| &it.checks);
         checks.filter_map(|check| if let Check::Tests(program) = check { Some(program) } else { None })
+    }
+
+    /// Its own text, and that of all the code that it names.
+    pub fn texts(&self) -> Vec<&str> {
+        let code = self.prelude.iter().chain(&self.reference).chain(&self.driver).flat_map(|code| &code.source);
+        let all = code.chain(self.test_programs()).chain(self.signatures.iter().map(|(_, source)| source));
+        all.map(|source| &*source.text).chain([&*self.text]).collect()
     }
 
     /// Whether it asks for nothing but that tests pass.

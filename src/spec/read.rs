@@ -40,7 +40,7 @@ pub fn read(source: &Arc<Source>, loader: &dyn Loader, rules: &[&str]) -> Result
         let help = format!("draft a spec with `bbcheck init --from {0}`, then run `bbcheck judge {0}`", source.path);
         return Err(root.error("this is a task file, not a spec").help(help));
     }
-    from_tree(&root, None, loader, rules)
+    Ok(Spec { text: source.text.as_str().into(), ..from_tree(&root, None, loader, rules)? })
 }
 
 /// A tag takes the parameters of its `carrier` if it declares none and has no reference to take them from.

@@ -20,6 +20,8 @@ use crate::tracer::{Charge, Evidence, Target, Trace};
 
 /// The id that a candidate breaks by not parsing.
 pub const SYNTAX: &str = "syntax";
+/// The id that a sample of a data set breaks by having no code, or no entry.
+pub const NO_ANSWER: &str = "no-answer";
 /// The id that a failing example counts against when no constraint answers for it.
 pub const EXAMPLES: &str = "examples";
 /// The id that a candidate breaks by throwing or hanging while it loads.
@@ -121,9 +123,15 @@ pub fn assess(subject: &Subject, trace: Option<&Trace>) -> Assessment {
     let spec = &subject.bound.spec;
     let counted = || spec.constraints.iter().enumerate().filter(|(_, constraint)| !constraint.manual);
     if let Reading::Unparsed(finding) = &subject.reading {
-        let open =
-            counted().map(|(_, it)| (it.id.clone(), CheckResult::unknown(Cause::Syntax, "the code does not parse")));
-        return [(SYNTAX.to_owned(), CheckResult::Violated(vec![finding.clone()]))].into_iter().chain(open).collect();
+        let result = match finding.rule {
+            SYNTAX => CheckResult::unknown(Cause::Syntax, "the code does not parse"),
+            _ => CheckResult::unknown(Cause::Syntax, "there is no code to check"),
+        };
+        let open = counted().map(|(_, it)| (it.id.clone(), result.clone()));
+        return [(finding.rule.to_owned(), CheckResult::Violated(vec![finding.clone()]))]
+            .into_iter()
+            .chain(open)
+            .collect();
     }
     let result = |index: usize, constraint: &Constraint| {
         assess_part(subject, trace, index, |_| true).unwrap_or_else(|| {

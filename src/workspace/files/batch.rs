@@ -19,6 +19,8 @@ pub struct Batch {
     pub bytes: Option<u64>,
     reader: Box<dyn BufRead + Send>,
     line: usize,
+    /// Whether one JSON document over many lines is taken for one line.
+    takes_documents: bool,
 }
 
 /// One line of a batch, yet to be understood.
@@ -49,7 +51,7 @@ impl Found {
     /// Standard input is a batch if it opens as a record or a list of them does, or has a record after one bad line.
     pub fn is_batch(&self) -> bool {
         if !self.is_standard_input() {
-            return is_batch_name(&self.path) || input::extension(unzipped(&self.path)) == "json";
+            return is_json_name(&self.path);
         }
         let mut input = io::stdin().lock();
         let mut start = Vec::new();
@@ -71,13 +73,21 @@ impl Found {
         }
         let path = self.path.to_string_lossy().into_owned();
         let file = reads::open(&self.path).map_err(|error| text::unreadable(&path, &error))?;
-        let bytes = file.metadata().ok().filter(|_| unzipped(&self.path) == self.path).map(|metadata| metadata.len());
-        Batch::open(path, bytes, file)
+        Batch::open(path, size_as_text(&self.path), file)
     }
 }
 
 pub fn is_batch_name(path: &Path) -> bool {
     matches!(input::extension(unzipped(path)).as_str(), "jsonl" | "ndjson")
+}
+
+pub fn is_json_name(path: &Path) -> bool {
+    is_batch_name(path) || input::extension(unzipped(path)) == "json"
+}
+
+/// `None` if only reading the file would tell.
+pub fn size_as_text(path: &Path) -> Option<u64> {
+    path.metadata().ok().filter(|_| unzipped(path) == path).map(|metadata| metadata.len())
 }
 
 fn unzipped(path: &Path) -> &Path {
@@ -86,7 +96,11 @@ fn unzipped(path: &Path) -> &Path {
 
 impl Batch {
     fn open(path: String, bytes: Option<u64>, reader: impl Read + Send + 'static) -> Result<Self> {
-        Ok(Self { reader: text::stream(&path, reader)?, path, bytes, line: 0 })
+        Ok(Self { reader: text::stream(&path, reader)?, path, bytes, line: 0, takes_documents: false })
+    }
+
+    pub fn taking_documents(self) -> Self {
+        Self { takes_documents: true, ..self }
     }
 }
 
@@ -111,6 +125,11 @@ impl Iterator for Batch {
                 Ok(bytes) => {
                     // One JSON document over many lines is one mistake.
                     if self.line == 1 && matches!(bare(&content), b"[" | b"{" | b"[{") {
+                        if self.takes_documents
+                            && let Err(error) = self.reader.read_to_end(&mut content)
+                        {
+                            return line(0, Err(text::unreadable(&self.path, &error)));
+                        }
                         self.reader = Box::new(io::empty());
                     }
                     return line(bytes, Ok(content));
@@ -135,10 +154,6 @@ fn bare(line: &[u8]) -> &[u8] {
 }
 
 fn parse(line: &[u8]) -> Result<serde_json::Value> {
-    if line.starts_with(b"[") {
-        let help = "a batch has one record on each line, as `jq -c '.[]'` prints them";
-        return Err(Error::new("it is a JSON array, not JSON Lines").help(help));
-    }
     if str::from_utf8(line).is_err() {
         return Err(Error::new("it is not valid UTF-8").help("save the file as UTF-8"));
     }
@@ -154,13 +169,20 @@ fn parse(line: &[u8]) -> Result<serde_json::Value> {
 }
 
 impl Line {
+    pub fn json(self) -> Result<serde_json::Value> {
+        self.content.and_then(|content| parse(bare(&content)))
+    }
+
     /// The record's name, which a bad record may have too, and the record. `batch` is the path of its file.
     pub fn read(self, batch: &str) -> (String, Result<Record>) {
-        let json = self.content.and_then(|content| parse(bare(&content)));
+        let (number, is_array) = (self.number, self.content.as_ref().is_ok_and(|it| bare(it).starts_with(b"[")));
+        let help = "a batch has one record on each line, as `jq -c '.[]'` prints them";
+        let json =
+            if is_array { Err(Error::new("it is a JSON array, not JSON Lines").help(help)) } else { self.json() };
         let name = match json.as_ref().map(|json| &json["name"]) {
             Ok(serde_json::Value::String(name)) => name.clone(),
             Ok(serde_json::Value::Number(number)) => number.to_string(),
-            _ => format!("record-{}", self.number),
+            _ => format!("record-{number}"),
         };
         let record = json.and_then(|json| {
             let help = r#"a record is `{"name": …, "code": …}`, with `"spec"` if it has its own"#;

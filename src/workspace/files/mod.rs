@@ -14,7 +14,7 @@ mod walk;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use batch::{Batch, Line, RecordSpec};
+pub use batch::{Batch, Line, RecordSpec, is_json_name, size_as_text};
 pub use loader::{Importer, SpecLoader};
 pub use paths::{MAX_LINKS, current_folder, is_installed, normalise, portable, relative, work_tree_around};
 pub use save::{Replacement, create, save, unwritable};
