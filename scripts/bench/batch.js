@@ -26,12 +26,20 @@ export async function batch(binary, task) {
   const codes = fs.readdirSync(task).filter((name) => name.endsWith(".js")).map((name) => fs.readFileSync(path.join(task, name), "utf8"));
   const lines = Array.from({ length: RECORDS }, (_, at) => JSON.stringify({ name: `c${at}`, code: `${codes[at % codes.length]}// ${at}` }));
   fs.writeFileSync(file, lines.join("\n"));
+  const { seconds, peak } = await watched(binary, ["judge", file, "--spec", path.join(task, "spec.yaml"), "--format", "jsonl"]);
+  fs.rmSync(scratch, { recursive: true });
+  console.log(`batch of ${RECORDS}: ${seconds.toFixed(0)} s, peak ${peak.toFixed(0)} MB with its workers, on ${os.availableParallelism()} cores`);
+}
+
+/** The time that a command takes, and the most megabytes that it holds together with its workers.
+ * @type {(binary: string, args: string[]) => Promise<{ seconds: number, peak: number }>} */
+export async function watched(binary, args) {
   const start = performance.now();
-  const child = spawn(binary, ["judge", file, "--spec", path.join(task, "spec.yaml"), "--format", "jsonl"], { stdio: ["ignore", "ignore", "inherit"] });
+  const child = spawn(binary, args, { stdio: "ignore" });
   let peak = 0;
   const watch = setInterval(() => (peak = Math.max(peak, resident(child.pid ?? 0))), 100);
-  await new Promise((resolve) => child.on("close", resolve));
+  const status = await new Promise((resolve) => child.on("close", resolve));
   clearInterval(watch);
-  fs.rmSync(scratch, { recursive: true });
-  console.log(`batch of ${RECORDS}: ${((performance.now() - start) / 1000).toFixed(0)} s, peak ${peak.toFixed(0)} MB with its workers, on ${os.availableParallelism()} cores`);
+  if (![0, 1, 3].includes(status)) throw new Error(`${args.join(" ")} ended with ${status}`);
+  return { seconds: (performance.now() - start) / 1000, peak };
 }

@@ -21,7 +21,9 @@ Examples:
 pub const JUDGE: &str = "\
 Examples:
   bbcheck judge answers --spec spec.yaml                     A table of verdicts
-  bbcheck judge answers --spec spec.yaml --input '[1, 2]'    What each gives on an input of yours";
+  bbcheck judge answers --spec spec.yaml --input '[1, 2]'    What each gives on an input of yours
+  bbcheck judge total.js --tests total.test.js               Run a test file on it, with no spec
+  bbcheck judge samples.jsonl --problems problems.jsonl      Grade a data set, and give pass@k";
 
 pub const COMPARE: &str = "\
 Examples:

@@ -63,7 +63,7 @@ pub struct Setup {
 pub enum Request {
     /// The text of a library. There is no reply.
     Learn { key: String, text: String },
-    /// Runs a test program in an engine of its own. The reply is a `Result<Vec<TestEvent>, String>`.
+    /// Runs a test program in an engine of its own. Each reply is a [`TestReply`].
     Test(Box<TestSetup>),
     /// Replaces whatever was loaded. The reply is a `Result<Loading, String>`.
     Load(Box<Setup>),
@@ -78,9 +78,20 @@ pub struct TestSetup {
     pub run: TestRun,
     /// For each test.
     pub steps: u64,
-    pub effort: Effort,
+    /// The tick of the tests after which to stop, once the candidate is slow there.
+    pub stops_at: Option<u64>,
     pub limits: RowLimits,
     pub seed: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum TestReply {
+    /// The candidate has been running for long since this tick of the tests, and the run goes on. `steps` are all so far.
+    Slow {
+        ticks: u64,
+        steps: u64,
+    },
+    Done(Result<Vec<TestEvent>, String>),
 }
 
 /// What `tests.js` is to do.
@@ -90,7 +101,7 @@ pub struct TestRun {
     pub undoes: bool,
     /// The call at which to stop, and show the arguments.
     pub shows_call: Option<u64>,
-    /// The step of the tests from which comparisons are logged.
+    /// The tick of the tests from which comparisons are logged.
     pub watches_from: Option<u64>,
     pub milliseconds: Option<f64>,
     pub has_candidate: bool,

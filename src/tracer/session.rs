@@ -9,7 +9,7 @@ use std::time::Duration;
 use rustc_hash::FxHashSet;
 use serde::de::DeserializeOwned;
 
-use super::protocol::{Loading, Probe, Request, Script, Setup, Spent, TestEvent, TestSetup};
+use super::protocol::{Loading, Probe, Request, Script, Setup, Spent, TestEvent, TestReply, TestSetup};
 use super::worker;
 use crate::base::threads::lock;
 
@@ -111,12 +111,27 @@ pub fn start_early(program: &Path) {
     });
 }
 
-/// The error says why there was no run, or why it has no end.
-pub fn run_tests(program: &Path, setup: &TestSetup) -> Result<Vec<TestEvent>, String> {
+/// `is_hopeless` is asked whenever the candidate is slow, and the run is then stopped there. The error says why there was
+/// no run, or why it has no end.
+pub fn run_tests(
+    program: &Path,
+    setup: &TestSetup,
+    is_hopeless: &mut dyn FnMut(u64, u64) -> bool,
+) -> Result<Vec<TestEvent>, String> {
     let mut worker = Worker::asked(program, &[&setup.script], &Request::Test(Box::new(setup.clone())))?;
-    let reply = worker.receive().map_err(|_| ABANDONED)?;
-    worker.release();
-    serde_json::from_slice(&reply).map_err(|error| error.to_string())?
+    loop {
+        match serde_json::from_slice(&worker.receive().map_err(|_| ABANDONED)?).map_err(|error| error.to_string())? {
+            TestReply::Slow { ticks, steps } if is_hopeless(ticks, steps) => {
+                drop(worker);
+                return run_tests(program, &TestSetup { stops_at: Some(ticks), ..setup.clone() }, is_hopeless);
+            }
+            TestReply::Slow { .. } => {}
+            TestReply::Done(events) => {
+                worker.release();
+                return events;
+            }
+        }
+    }
 }
 
 /// One program loaded in a worker.

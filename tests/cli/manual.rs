@@ -28,6 +28,9 @@ fn each_example_in_the_help_runs() {
     let sources = ["src/total.js", "answers/a.js", "answers/b.js"].map(|name| (name, total));
     let project =
         Project::new(&[&sources[..], &[("spec.yaml", spec), ("total.js", total), ("build.log", "ok\n")]].concat());
+    project.write("total.test.js", "console.assert(total([1]) === 1);");
+    project.write("samples.jsonl", include_str!("../data-set/samples.jsonl"));
+    project.write("problems.jsonl", include_str!("../data-set/problems.jsonl"));
     project.commit();
     for command in
         ["", "lint", "judge", "compare", "scan", "infer", "init", "audit", "explain", "schema", "completions"]

@@ -43,6 +43,10 @@ fn examples_fail_and_pass_as_their_pages_say() {
                     project.write(&format!("example.{language}"), &body);
                     format!("{command} example.{language} {spec}")
                 }
+                "json" if page.contains("Only `judge` on a") => {
+                    project.write("samples.jsonl", &body);
+                    "judge samples.jsonl".into()
+                }
                 "yaml bbcheck.yaml" => {
                     project.write("specs/total.yaml", "entry: total\nconstraints: { P: { pure: true } }");
                     project.write("src/total.js", "export const total = (a, b) => a + b;");

@@ -85,6 +85,9 @@ test("the wheel installs with pip and with pre-commit, where there is no Rust", 
   const user = withoutRust(new Folder({ "spec.yaml": SPEC, "admit.js": BAD }));
   user.sh(`python3 -m venv .venv && .venv/bin/pip install --quiet --no-index '${wheel}'`);
   assert.match(user.sh(".venv/bin/bbcheck judge admit.js --budget 50", 1).stdout, /error\[A\] check-boundary/);
+  user.write("grade.py", documented("python.md", "Judging")[0]);
+  user.sh(`cp '${clone.path}'/tests/data-set/* .`);
+  assert.match(user.sh(".venv/bin/python grade.py").stdout, /^True 1.0\n0.66/);
 
   const config = documented("hooks.md", "pre-commit")[1].replace("WHEEL", wheel);
   const hooked = withoutRust(new Folder({ ".pre-commit-config.yaml": config }));

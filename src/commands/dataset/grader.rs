@@ -22,6 +22,10 @@ use crate::frontend::parse;
 use crate::verdict::report::{Candidate, Report};
 use crate::verdict::{NO_ANSWER, SYNTAX, Status, score};
 
+const NO_CODE: &str = "the sample has no code";
+/// The name of a sample that has no id.
+const UNNAMED: &str = "sample";
+
 pub struct Grader<'a> {
     pub problems: FxHashMap<String, Arc<Problem>>,
     common: Option<&'a Spec>,
@@ -86,9 +90,7 @@ impl<'a> Grader<'a> {
         let id = problem::id_of(record);
         match (id.as_ref().and_then(|id| self.problems.get(id)), id) {
             (Some(problem), _) => Ok(problem.clone()),
-            (None, id) if self.problems.is_empty() => {
-                Ok(Arc::new(Problem::read(id.unwrap_or("sample".into()), record)))
-            }
+            (None, id) if self.problems.is_empty() => Ok(Arc::new(Problem::read(id.unwrap_or(UNNAMED.into()), record))),
             (None, Some(id)) => Err(Error::new(format!("there is no problem `{id}`"))),
             (None, None) => Err(Error::new("it has no `task_id`")),
         }
@@ -104,12 +106,9 @@ impl<'a> Grader<'a> {
         let judged = sample.record.clone().and_then(|record| self.judge(&record));
         let (mut report, spec) =
             judged.map_or_else(|error| (Report::of_error(error), None), |(report, spec)| (report, Some(spec)));
-        for error in report.errors.iter_mut().filter(|_| sample.line > 0) {
-            *error = Error::new(format!("{}:{}: cannot judge this sample: {error}", sample.file, sample.line));
-        }
         let mut line = sample.record.clone().unwrap_or(json!({}));
         let id = problem::id_of(&line);
-        let name = line["name"].as_str().map(str::to_owned).or(id.clone()).unwrap_or(format!("record-{}", sample.line));
+        let name = line["name"].as_str().map(str::to_owned).or(id.clone()).unwrap_or(UNNAMED.into());
         let mut own = jsonl::of_record(&report, sample.line, &name);
         let candidate = report
             .candidates
@@ -126,6 +125,9 @@ impl<'a> Grader<'a> {
             fields.shift_remove("error");
             fields.entry("task_id").or_insert(json!(id));
             fields.append(own);
+        }
+        for error in report.errors.iter_mut().filter(|_| sample.line > 0) {
+            *error = Error::new(format!("{}:{}: cannot judge this sample: {error}", sample.file, sample.line));
         }
         Graded { name, report, line }
     }
@@ -164,8 +166,6 @@ fn refusal(source: &Arc<Source>, problem: &Problem, entry: &[String]) -> Option<
     (!entry.is_empty() && parse::find_entries(&parsed, entry).is_empty())
         .then(|| Finding::new(NO_ANSWER, start, message, "it is missing"))
 }
-
-const NO_CODE: &str = "the sample has no code";
 
 /// Whether all that is required holds, or else all that there is.
 fn passed(candidate: &Candidate, spec: &Spec) -> Option<bool> {

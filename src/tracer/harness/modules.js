@@ -138,7 +138,8 @@ export default function modules(sandbox, prelude) {
       ownKeys: () => ownKeys(listed(file)),
       getOwnPropertyDescriptor: (_, name) =>
         Object.hasOwn(listed(file), name) ? { value: namespaceOf(file)[name], writable: true, enumerable: typeof name === "string", configurable: true } : undefined,
-      set: () => false,
+      // A test runner lets a test replace an export.
+      set: (_, name, value) => Boolean(sandbox.tests?.hasRunner) && Reflect.defineProperty(namespaceOf(file), name, { value }),
       defineProperty: () => false,
       deleteProperty: (_, name) => !(name in namespaceOf(file)),
     }));
@@ -287,7 +288,7 @@ export default function modules(sandbox, prelude) {
       /** @type {(getters: [string, () => unknown][], isAll: boolean) => void} */
       offer(getters, isAll) {
         const namespace = namespaceOf(file);
-        for (const [name, get] of getters) defineProperty(namespace, name, { get, enumerable: true });
+        for (const [name, get] of getters) defineProperty(namespace, name, { get, enumerable: true, configurable: sandbox.tests?.hasRunner });
         defineProperty(namespace, Symbol.toStringTag, { value: "Module" });
         if (isAll) Object.preventExtensions(setPrototypeOf(namespace, null));
       },

@@ -12,7 +12,8 @@ export default function run(sandbox, host, settings, newWatch, log) {
   const { parse, stringify } = JSON;
   const { create, is, setPrototypeOf } = Object;
   const global = /** @type {any} */ (globalThis);
-  const { Promise, Error, RangeError, ReferenceError, setTimeout, clearTimeout } = global;
+  const { Promise, Error, RangeError, ReferenceError } = globalThis;
+  const { setTimeout, clearTimeout } = global;
   const { undoes, shows_call: showsCall, watches_from: watchesFrom, milliseconds, has_candidate: hasCandidate, has_runner: hasRunner, resets } = /** @type {TestRun} */ (parse(settings));
   const { loop, modules, start } = sandbox.open();
   const [call, hits] = [sandbox.current(), sandbox.hits];
@@ -37,8 +38,14 @@ export default function run(sandbox, host, settings, newWatch, log) {
   }
   /** @type {Values | undefined} */
   let values;
+  /** @type {WeakMap<any, () => string>} */
+  const labels = new WeakMap();
+  /** @param {any} part */
+  const labelOf = (part) => labels.get(part)?.() ?? (typeof part === "function" && /^\w+$/.test(part.name) ? part.name : undefined);
   /** @type {Show} */
-  const show = (value) => (value instanceof Error ? `${value.name}${value.message ? `: ${value.message}` : ""}` : (values ??= host.values()).show(value));
+  const asCode = (value) => (values ??= host.values()).showWith(value, labelOf);
+  /** @type {Show} */
+  const show = (value) => (value instanceof Error ? `${value.name}${value.message ? `: ${value.message}` : ""}` : asCode(value));
   /** What a report shows has no bearing on the result, even if it throws or the tracer falls short of it.
    * @type {<Result>(job: () => Result) => Result | undefined} */
   function aside(job) {
@@ -54,10 +61,12 @@ export default function run(sandbox, host, settings, newWatch, log) {
   }
 
   let [site, candidateSite, ticks, checks, calls, assertions, listed, running, idleTurns, idleSince] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
-  let [isOver, isLoaded, isRunnerDone, isCandidateLoaded, hasCandidateRun, hasFailed] = [false, false, false, false, false, false];
+  let [isOver, isLoaded, isRunnerDone, isCandidateLoaded, hasCandidateRun, hasFailed, hasAnyFailed] = [false, false, false, false, false, false, false];
   /** @typedef {{ id: number, site: number, args: unknown[], result?: [unknown] }} Made */
-  /** The call that the tests have begun, and the last in which the candidate ran. @type {Made | undefined} */
-  let [pending, last] = [/** @type {Made | undefined} */ (undefined), /** @type {Made | undefined} */ (undefined)];
+  /** The call that the tests have begun. @type {Made | undefined} */
+  let pending;
+  /** The last in which the candidate ran. @type {Made | undefined} */
+  let last;
   /** The tests that have begun and not ended, innermost first. @type {{ test: Test, outer: any } | undefined} */
   let open;
   /** The failed assertions, latest first. @typedef {{ error: unknown, describe: Callable, site: number, isSeen: boolean, earlier?: Raised }} Raised
@@ -101,6 +110,7 @@ export default function run(sandbox, host, settings, newWatch, log) {
     notice();
     site = at;
     idleTurns = 0;
+    host.tick();
     if (++ticks >= (watchesFrom ?? Infinity)) logFrom(0);
   }
 
@@ -117,6 +127,7 @@ export default function run(sandbox, host, settings, newWatch, log) {
     if (isOver || (test ? test.hasFailed : hasFailed)) return;
     if (test) test.hasFailed = true;
     else hasFailed = true;
+    hasAnyFailed = true;
     const isInside = hits[0] !== 0;
     const made = isInside ? (pending ?? last) : last;
     tell({ event: "Failed", test: test?.id, kind, site: at, candidate_site: hits[0] || candidateSite, is_inside: isInside, limit: call.limit });
@@ -133,7 +144,7 @@ export default function run(sandbox, host, settings, newWatch, log) {
 
   /** @param {unknown[]} args */
   function showArguments(args) {
-    for (let at = 0; at < args.length; at++) tell({ event: "Argument", is_asked: calls === showsCall, text: aside(() => (values ??= host.values()).show(args[at])) ?? "…" });
+    for (let at = 0; at < args.length; at++) tell({ event: "Argument", is_asked: calls === showsCall, text: aside(() => asCode(args[at])) ?? "…" });
   }
 
   /** @type {(test: Test | undefined, note: string) => void} */
@@ -209,8 +220,10 @@ export default function run(sandbox, host, settings, newWatch, log) {
     enter(at, args) {
       step(site);
       pending = { id: ++calls, site: at, args, result: undefined };
-      if (calls === showsCall) showArguments(args), (isOver = true), sandbox.exit();
-      return args;
+      if (calls !== showsCall) return args;
+      showArguments(args);
+      isOver = true;
+      return sandbox.exit();
     },
     back(at, value) {
       step(at);
@@ -277,7 +290,7 @@ export default function run(sandbox, host, settings, newWatch, log) {
     },
     begin(test) {
       notice();
-      host.refuel();
+      host.refuel(hasAnyFailed);
       open = { test, outer: open };
       test.before = assertions;
       last = undefined;
@@ -286,7 +299,7 @@ export default function run(sandbox, host, settings, newWatch, log) {
       tell({ event: "Began", test: test.id });
     },
     attempt: (test, job, allowed) =>
-      new Promise((/** @type {() => void} */ resolve) => {
+      new Promise((resolve) => {
         const most = milliseconds !== null && milliseconds < allowed ? milliseconds : allowed;
         let isWaiting = true;
         const stop = (test.abort = () => void ((isWaiting = false), clearTimeout(timer), resolve()));
@@ -316,8 +329,10 @@ export default function run(sandbox, host, settings, newWatch, log) {
     runner: undefined,
     epilogue: undefined,
     resets,
+    hasRunner,
     isLoading: () => !isLoaded,
     mocks: create(null),
+    label: (value, words) => void labels.set(value, words),
     forgetModules: modules.forget,
     show: (value) => aside(() => show(value)) ?? "",
   };
@@ -327,7 +342,8 @@ export default function run(sandbox, host, settings, newWatch, log) {
     const loading = start();
     if (loading) await loading;
     isLoaded = true;
-    if (tests.runner) await tests.runner(), (isRunnerDone = true);
+    if (tests.runner) await tests.runner();
+    isRunnerDone = tests.runner !== undefined;
     await tests.epilogue?.();
   }
 

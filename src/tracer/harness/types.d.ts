@@ -246,6 +246,8 @@ interface Values {
   isDeepStrictEqual(a: unknown, b: unknown): boolean;
   adopt(value: unknown): unknown;
   show(value: unknown): string;
+  /** `labelOf` may give other words for any part. */
+  showWith(value: unknown, labelOf?: (part: unknown) => string | undefined): string;
   kindOf(value: object): string;
 }
 

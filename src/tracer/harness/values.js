@@ -251,8 +251,8 @@ export default function values() {
     typeof name === "symbol" ? `[${symbolText(name)}]` : name === "__proto__" ? '["__proto__"]' : /^[A-Za-z_$][\w$]*$/.test(name) ? name : quote(name);
 
   /** JavaScript source text for a value.
-   * @param {unknown} root */
-  function show(root) {
+   * @type {Values["showWith"]} */
+  function showWith(root, labelOf) {
     /** @type {object[]} */
     const open = [];
     let room = MAX_SHOWN;
@@ -261,6 +261,8 @@ export default function values() {
       if (typeof value === "string") return value.length > MAX_SHOWN ? `${quote(value.slice(0, MAX_SHOWN))} /* cut short */` : quote(value);
       if (typeof value === "bigint") return `${value}n`;
       if (typeof value === "symbol") return symbolText(value);
+      const label = labelOf?.(value);
+      if (label !== undefined) return label;
       if (typeof value === "function") return "function () {}";
       if (typeof value !== "object" || value === null) return is(value, -0) ? "-0" : String(value);
       if (open.includes(value)) return `undefined /* circular, ${open.length - open.indexOf(value)} up */`;
@@ -348,5 +350,5 @@ export default function values() {
     for (const name of BUILTINS) if (name in global) builtins.set(global[name].prototype, name);
   }
   enrol(globalThis);
-  return { enrol, compare, isDeepStrictEqual: (a, b) => walk(a, b, 0, true, true) === true, adopt, show, kindOf };
+  return { enrol, compare, isDeepStrictEqual: (a, b) => walk(a, b, 0, true, true) === true, adopt, show: (value) => showWith(value), showWith, kindOf };
 }

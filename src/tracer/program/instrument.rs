@@ -125,6 +125,8 @@ impl Walk<'_> {
             return match self.purpose.side {
                 _ if kind == SiteKind::Turn => None,
                 Side::Tests(_) => Some(format!("{TESTS}.at({})", self.site(kind, range, head))),
+                // The statement around a short arrow or a branch says more.
+                _ if kind == SiteKind::Branch && self.functions > 1 => Some(format!("{HITS}[0] ||= {ELSEWHERE}")),
                 _ if self.purpose.is_subject => Some(format!("{HITS}[0] = {}", self.site(kind, range, head))),
                 _ => Some(format!("{HITS}[0] = {ELSEWHERE}")),
             };

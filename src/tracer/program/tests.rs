@@ -83,6 +83,8 @@ pub fn link(
     let mut linker = Linker::new(&placed, build, prelude);
     let runner = runner_of(&parsed, &shared);
     linker.testing = Some(Testing { runner, shared: shared.clone(), ..Testing::default() });
+    // A report quotes the engine's errors, as code that catches them does.
+    linker.linked.script.shims.add_for("catch");
     let pieces = prelude.iter().map(|piece| linker.add(piece)).collect::<Result<Vec<_>, _>>()?;
     let mut steps = String::new();
     let mut subject = None;

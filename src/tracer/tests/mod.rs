@@ -12,15 +12,15 @@ use settings::Settings;
 
 use super::program::Unlinked;
 use super::program::tests::{self, LinkedTests};
-use super::protocol::{Build, Effort, TestRun, TestSetup};
+use super::protocol::{Build, TestRun, TestSetup};
 use super::unfinished::is_for_ever;
 use super::{Evidence, Target, Tracing, session, worker};
 use crate::base::source::{Loader, Source};
 use crate::frontend::parse::Entry;
 use crate::spec::BoundSpec;
 
-/// The steps that each test gets before it has all that Node could take. A loop that never ends is looked for after each.
-const STAGES: [u64; 2] = [1_500_000, 100_000_000];
+/// The steps that a test gets where no verdict rests on its being slow.
+const SOME_STEPS: u64 = 10_000_000;
 
 struct Trial<'a> {
     program: &'a Arc<Source>,
@@ -30,8 +30,7 @@ struct Trial<'a> {
     tracing: &'a Tracing,
     settings: Settings,
     linked: LinkedTests,
-    /// The steps and the kind of run that gave the result.
-    steps: u64,
+    /// Whether runs undo the candidate's changes to built-ins.
     undoes: bool,
 }
 
@@ -53,7 +52,7 @@ pub fn run_alone(
     loader: &dyn Loader,
     tracing: &Tracing,
 ) -> Result<Vec<TestResult>, String> {
-    let record = Trial::new(program, None, bound, loader, tracing)?.run(STAGES[1] / 10, |_| {})?;
+    let record = Trial::new(program, None, bound, loader, tracing)?.run(|setup| setup.steps = SOME_STEPS)?;
     match (&record.limit, record.failures.iter().find(|failure| failure.test.is_none())) {
         (Some(limit), _) => Err(limit.clone()),
         (_, Some(failure)) => Err(findings::account(failure)),
@@ -73,14 +72,14 @@ impl<'a> Trial<'a> {
         let linked = tests::link(program, candidate, &bound.prelude, loader, Build::Placed)
             .map_err(|(Unlinked::Unsupported(why) | Unlinked::Import(why))| why)?;
         let settings = linked.testing.runner.map(|runner| Settings::of(program, runner, loader)).unwrap_or_default();
-        Ok(Self { program, candidate, bound, loader, tracing, settings, linked, steps: 0, undoes: false })
+        Ok(Self { program, candidate, bound, loader, tracing, settings, linked, undoes: false })
     }
 
     fn full_steps(&self) -> u64 {
         worker::full_steps(self.bound.spec.limits) as u64
     }
 
-    fn run(&self, steps: u64, adjust: impl FnOnce(&mut TestSetup)) -> Result<Record, String> {
+    fn setup(&self) -> TestSetup {
         let limits = self.bound.spec.limits;
         let run = TestRun {
             undoes: self.undoes,
@@ -90,11 +89,14 @@ impl<'a> Trial<'a> {
             resets: self.settings.resets.clone(),
             ..TestRun::default()
         };
-        let effort = if steps >= self.full_steps() { Effort::Full } else { Effort::Patient };
         let (script, seed) = (self.linked.linked.script.clone(), self.tracing.seed_of_engine());
-        let mut setup = TestSetup { script, run, steps, effort, limits, seed };
+        TestSetup { script, run, steps: self.full_steps(), stops_at: None, limits, seed }
+    }
+
+    fn run(&self, adjust: impl FnOnce(&mut TestSetup)) -> Result<Record, String> {
+        let mut setup = self.setup();
         adjust(&mut setup);
-        session::run_tests(&self.tracing.worker, &setup).map(Record::of)
+        session::run_tests(&self.tracing.worker, &setup, &mut |_, _| false).map(Record::of)
     }
 
     /// The program runs as on Node. If it passes with a built-in changed, it has to pass without that change too.
@@ -108,48 +110,50 @@ impl<'a> Trial<'a> {
         Ok(if fair.changed.is_some() { fair } else { Record { changed: None, ..record } })
     }
 
-    /// Gives the tests more and more steps, until they end, fail, or may have no more.
-    fn settle(&mut self) -> Result<Record, String> {
-        let (full, mut looked_at) = (self.full_steps(), None);
-        let mut stages = STAGES.into_iter().filter(|steps| *steps < full);
-        loop {
-            self.steps = stages.next().unwrap_or(full);
-            let mut record = self.run(self.steps, |_| {})?;
-            let is_decided = !record.failures.is_empty() && self.steps >= STAGES[1];
-            let Some(stop) = record.exhaustion.clone().filter(|_| !is_decided && record.limit.is_none()) else {
-                return Ok(record);
-            };
-            let Exhaustion { failure, ticks, is_memory } = stop;
-            let seconds = self.bound.spec.limits.seconds.unwrap_or(1.0);
-            let slow = format!("it takes more steps than Node does in {seconds} s");
-            let outlook = (self.steps < full && looked_at.replace(ticks) != Some(ticks)).then(|| self.outlook(ticks));
-            match outlook.unwrap_or_default() {
-                steps if is_for_ever(steps) => record.fail(failure, "it never ends"),
-                steps if steps > full as f64 => record.fail(failure, slow),
-                _ if self.steps < full => continue,
-                _ if !is_memory => record.fail(failure, slow),
-                _ if self.bound.spec.limits.megabytes.is_some() => {
-                    record.fail(failure, "it takes more memory than `limits` allows")
-                }
-                _ => record.limit = Some("it exceeds the tracer's memory".into()),
-            }
+    /// Runs the tests until they end, or the candidate is known to take longer than Node may.
+    fn settle(&self) -> Result<Record, String> {
+        let (full, limits, mut outlook) = (self.full_steps(), self.bound.spec.limits, 0.0);
+        let mut is_hopeless = |ticks, steps| {
+            outlook = self.outlook(ticks, steps);
+            outlook > full as f64
+        };
+        let mut record = Record::of(session::run_tests(&self.tracing.worker, &self.setup(), &mut is_hopeless)?);
+        let Some(Exhaustion { failure, ticks, is_memory }) =
+            record.exhaustion.clone().filter(|_| record.limit.is_none())
+        else {
             return Ok(record);
+        };
+        if is_memory {
+            is_hopeless(ticks, SOME_STEPS);
         }
+        match () {
+            _ if is_for_ever(outlook) => record.fail(failure, "it never ends"),
+            _ if is_memory && limits.megabytes.is_some() => {
+                record.fail(failure, "it takes more memory than `limits` allows")
+            }
+            _ if is_memory => record.limit = Some("it exceeds the tracer's memory".into()),
+            // Once a test has failed, the others get fewer steps.
+            _ if !record.failures.is_empty() && outlook <= full as f64 => {}
+            _ => record
+                .fail(failure, format!("it takes more steps than Node does in {} s", limits.seconds.unwrap_or(1.0))),
+        }
+        Ok(record)
     }
 
-    /// The least number of steps that the candidate plainly has yet to take, after this step of the tests.
-    fn outlook(&self, ticks: u64) -> f64 {
+    /// The least number of steps that the candidate plainly has yet to take after this tick, which came within `steps`.
+    fn outlook(&self, ticks: u64, steps: u64) -> f64 {
         // A library's state is not logged, and may be what ends the loop.
         let linked = (!self.linked.testing.has_libraries)
             .then(|| tests::link(self.program, self.candidate, &self.bound.prelude, self.loader, Build::Compared).ok());
         let Some(LinkedTests { linked, .. }) = linked.flatten() else { return 0.0 };
-        let record =
-            self.run(4 * self.steps, |setup| (setup.script, setup.run.watches_from) = (linked.script, Some(ticks)));
+        let record = self.run(|setup| {
+            (setup.script, setup.steps, setup.run.watches_from) = (linked.script, 4 * steps, Some(ticks));
+        });
         record.iter().flat_map(|record| &record.outlooks).fold(0.0, |most, progress| progress.steps.max(most))
     }
 
     /// The arguments of a call as they were before it. To read them may change the run, so that takes one of its own.
     fn arguments(&self, call: u64) -> Option<Vec<String>> {
-        self.run(self.steps, |setup| setup.run.shows_call = Some(call)).ok().map(|record| record.arguments)
+        self.run(|setup| setup.run.shows_call = Some(call)).ok().map(|record| record.arguments)
     }
 }

@@ -6,6 +6,9 @@ use std::ffi::CString;
 use rquickjs::{Ctx, Error, Result, Value, qjs};
 use rustc_hash::FxHashMap;
 
+/// With every bit set here, the engine does not add up the bytes each time that it reads them.
+const CHECKSUM: std::ops::Range<usize> = 1..5;
+
 enum Library {
     Text(String),
     Bytecode(Vec<u8>),
@@ -35,7 +38,9 @@ pub fn compile(ctx: Ctx<'_>, key: String) -> Result<Value<'_>> {
                 if bytes.is_null() {
                     return Err(Error::Exception);
                 }
-                *library = Library::Bytecode(std::slice::from_raw_parts(bytes, length as _).to_vec());
+                let mut copy = std::slice::from_raw_parts(bytes, length as _).to_vec();
+                copy[CHECKSUM].fill(u8::MAX);
+                *library = Library::Bytecode(copy);
                 qjs::js_free(raw, bytes.cast());
             }
             let Library::Bytecode(bytes) = library else { return Err(Error::Unknown) };

@@ -1,6 +1,6 @@
 //! A QuickJS runtime that stops code at its allowance, and runs promise jobs and callbacks in Node's order.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
@@ -20,6 +20,8 @@ struct Gauges {
     /// The polls that are left. A promise can swallow the interrupt, so an empty tank stays empty and is read from here.
     fuel: Cell<u64>,
     polls: Cell<u64>,
+    /// Is told the steps so far at each poll, and says whether to go on.
+    observer: OnceCell<Box<dyn Fn(u64) -> bool>>,
     /// The promises that were rejected with no handler and still have none, and their reasons.
     rejected: RefCell<Vec<(Kept, Kept)>>,
 }
@@ -45,7 +47,8 @@ impl Machine {
         let (polled, tracked) = (gauges.clone(), gauges.clone());
         runtime.set_interrupt_handler(Some(Box::new(move || {
             polled.polls.update(|polls| polls + 1);
-            polled.fuel.update(|fuel| fuel.saturating_sub(1));
+            let goes_on = polled.observer.get().is_none_or(|observe| observe(polled.polls.get() * STEPS_PER_POLL));
+            polled.fuel.update(|fuel| if goes_on { fuel.saturating_sub(1) } else { 0 });
             polled.fuel.get() == 0
         })));
         runtime.set_host_promise_rejection_tracker(Some(Box::new(move |ctx, promise, reason, is_handled| {
@@ -73,10 +76,14 @@ impl Machine {
         self.gauges.fuel.set(Allowance::PATIENT.steps / STEPS_PER_POLL);
     }
 
-    /// A function that fills the tank with these steps, unless it has run dry.
-    pub fn pump(&self, steps: u64) -> impl Fn() + 'static {
+    /// A function that fills the tank with some steps, unless it has run dry.
+    pub fn pump(&self) -> impl Fn(u64) + 'static {
         let gauges = self.gauges.clone();
-        move || gauges.fuel.update(|fuel| if fuel == 0 { 0 } else { steps / STEPS_PER_POLL + 1 })
+        move |steps| gauges.fuel.update(|fuel| if fuel == 0 { 0 } else { steps / STEPS_PER_POLL + 1 })
+    }
+
+    pub fn observe(&self, observer: impl Fn(u64) -> bool + 'static) {
+        let _ = self.gauges.observer.set(Box::new(observer));
     }
 
     /// The steps that were taken since this was last asked.

@@ -21,7 +21,7 @@ pub use allowance::{full_steps, full_time};
 use engine::Engine;
 pub use math::pow;
 
-use super::protocol::{Effort, Ending, Observation, Probe, Request, Setup, Spent};
+use super::protocol::{Effort, Ending, Observation, Probe, Request, Setup, Spent, TestReply};
 use crate::base::threads::lock;
 
 /// The argument that turns the binary into a worker.
@@ -98,7 +98,7 @@ fn answer_requests() -> std::io::Result<()> {
             Request::Test(setup) => {
                 drop(loaded.take());
                 let events = until(time_used() + TIME, || tests::run(&setup));
-                reply(&serde_json::to_string(&events)?);
+                reply(&serde_json::to_string(&TestReply::Done(events))?);
             }
             Request::Load(setup) => {
                 drop(loaded.take());

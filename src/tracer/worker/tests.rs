@@ -1,6 +1,6 @@
 //! Runs a test program in an engine of its own.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rquickjs::{Ctx, Function, Object, Result};
@@ -8,10 +8,13 @@ use rquickjs::{Ctx, Function, Object, Result};
 use super::allowance::{Allowance, full_time};
 use super::machine::Machine;
 use super::realm::{Realm, VALUES, call, explain, harness};
-use super::{DEADLINE, PATIENT_TIME, time_used};
+use super::{DEADLINE, reply, send_replies, time_used};
 use crate::base::threads::lock;
-use crate::tracer::protocol::{Effort, TestEvent, TestSetup};
+use crate::tracer::protocol::{Effort, TestEvent, TestReply, TestSetup};
 use crate::tracer::shims::bytecode;
+
+/// The steps after which a candidate that has not come back to the tests is called slow.
+const LONG_STRETCH: u64 = 1_000_000;
 
 pub fn run(setup: &TestSetup) -> std::result::Result<Vec<TestEvent>, String> {
     let machine = Machine::new(true, false).map_err(|error| error.to_string())?;
@@ -24,21 +27,43 @@ pub fn run(setup: &TestSetup) -> std::result::Result<Vec<TestEvent>, String> {
 type Events = Rc<RefCell<Vec<serde_json::Result<TestEvent>>>>;
 
 fn drive<'js>(ctx: &Ctx<'js>, machine: &Machine, realm: &Realm, setup: &TestSetup, events: Events) -> Result<()> {
-    let time = if setup.effort == Effort::Full { full_time(setup.limits) } else { PATIENT_TIME };
-    let pump = machine.pump(setup.steps);
-    let refuel = move || {
-        pump();
-        *lock(&DEADLINE) = Some(time_used() + time);
+    let (pump, limits, steps) = (machine.pump(), setup.limits, setup.steps);
+    let refuel = move |has_failed: bool| {
+        pump(if has_failed { steps.min(Allowance::LONG_LOAD.steps) } else { steps });
+        *lock(&DEADLINE) = Some(time_used() + full_time(limits));
     };
-    refuel();
+    refuel(false);
+    let ticks = Rc::new(Cell::new(0));
+    machine.observe(observer(ticks.clone(), setup.stops_at));
     let host = Object::new(ctx.clone())?;
     let tell = move |event: String| events.borrow_mut().push(serde_json::from_str(&event));
     host.set("tell", Function::new(ctx.clone(), tell)?)?;
+    host.set("tick", Function::new(ctx.clone(), move || ticks.update(|count| count + 1))?)?;
     host.set("refuel", Function::new(ctx.clone(), refuel)?)?;
     host.set("values", Function::new(ctx.clone(), |ctx: Ctx<'js>| harness(&ctx, VALUES)?.call::<_, Object>(()))?)?;
     let settings = serde_json::to_string(&setup.run).unwrap_or_default();
     let parts = (realm.sandbox(ctx)?, host, settings, harness(ctx, bytecode!("watch"))?, realm.instrument(ctx).ok());
     let run: Object = harness(ctx, bytecode!("tests"))?.call(parts)?;
-    let allowance = Allowance { steps: setup.steps, ..Allowance::of_row(setup.effort, 0, setup.limits) };
+    let allowance = Allowance { steps: setup.steps, ..Allowance::of_row(Effort::Full, 0, setup.limits) };
     machine.settle(&run, allowance, || call(&run, "start", ())).map(drop)
+}
+
+/// Reports a long stretch between two ticks of the tests while it goes on, or stops there. To look into one takes a
+/// slower run up to that point, so it also has to be several times as long as all before it.
+fn observer(ticks: Rc<Cell<u64>>, stops_at: Option<u64>) -> impl Fn(u64) -> bool {
+    // The tick, and the steps at which its stretch is long.
+    let stretch = Cell::new((0, LONG_STRETCH));
+    move |steps| {
+        let (tick, long) = stretch.get();
+        if tick != ticks.get() {
+            stretch.set((ticks.get(), LONG_STRETCH + 5 * steps));
+        } else if steps >= long {
+            stretch.set((tick, u64::MAX));
+            if stops_at.is_none() {
+                reply(&serde_json::to_string(&TestReply::Slow { ticks: tick, steps }).unwrap_or_default());
+            }
+            return stops_at != Some(tick) && send_replies().is_ok();
+        }
+        true
+    }
 }

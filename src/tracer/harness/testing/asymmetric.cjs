@@ -2,6 +2,7 @@
 
 "use strict";
 
+const { tests } = require("bbcheck:host");
 const { isObject } = require("./equality.cjs");
 
 class Matcher {
@@ -9,8 +10,7 @@ class Matcher {
   /** @param {string} name @param {unknown[]} args @param {(value: any) => boolean} test */
   constructor(name, args, test) {
     this.#test = test;
-    // A report shows these.
-    this[/** @type {"matcher"} */ (name)] = args.length === 1 ? args[0] : args;
+    tests?.label(this, () => `expect.${name}(${args.map((arg) => tests?.show(arg)).join(", ")})`);
   }
   /** @param {unknown} value */
   asymmetricMatch(value) {
@@ -46,7 +46,7 @@ const asymmetricTests = (equals) => ({
   },
   stringContaining: (part) => (value) => typeof value === "string" && value.includes(part),
   stringMatching: (pattern) => (value) => typeof value === "string" && new RegExp(pattern).test(value),
-  closeTo: (near, digits = 2) => (value) => typeof value === "number" && isClose(value, near, digits),
+  closeTo: (near, digits = 2) => (value) => (typeof value === "number" || value instanceof Number) && isClose(+value, near, digits),
 });
 
 module.exports = { Matcher, asymmetricTests, demand, isClose };

@@ -27,7 +27,7 @@ function equals(actual, expected, rules) {
 
   /** @type {(a: any, b: any, how: Rules) => boolean} */
   function same(a, b, how) {
-    if (isMatcher(b) && !(isMatcher(a) && a.constructor === b.constructor)) return Boolean(b.asymmetricMatch(a));
+    if (isMatcher(b) && a !== b) return Boolean(b.asymmetricMatch(a));
     for (const tester of testers) {
       const answer = tester.call({ equals: (/** @type {any} */ x, /** @type {any} */ y) => same(x, y, how) }, a, b, testers);
       if (answer !== undefined) return answer;
@@ -68,7 +68,7 @@ function equals(actual, expected, rules) {
     if (how.isStrict && a.constructor !== b.constructor && !(areLists && !isVitest)) return false;
     if (a instanceof Error && b instanceof Error) return a.message === b.message && (!isVitest || sameError(a, b, how));
     const tag = tagOf(a);
-    if (tag !== tagOf(b) || (areLists && a.length !== b.length)) return false;
+    if (tag !== tagOf(b) || (areLists && (isVitest || how.isStrict) && a.length !== b.length)) return false;
     if (/^\[object (Number|String|Boolean)\]$/.test(tag)) return is(a.valueOf(), b.valueOf());
     if (tag === "[object Date]") return isVitest ? is(+a, +b) : +a === +b;
     if (tag === "[object RegExp]") return a.source === b.source && a.flags === b.flags;

@@ -15,7 +15,7 @@ const spelt = (name) => name.replace(/NaN|[A-Z]/g, (word) => ` ${word.length > 1
 
 /** @type {(name: string, isNot: boolean, args: unknown[], actual: unknown) => (show: Show) => Account} */
 const accountOf = (name, isNot, args, actual) => (show) => {
-  const shown = args.map((arg) => (typeof arg === "function" && arg.name ? arg.name : show(arg))).join(", ");
+  const shown = args.map(show).join(", ");
   const isPlain = !isNot && /^to(Be|Equal|StrictEqual)$/.test(name);
   const expected = isPlain ? shown : `it ${isNot ? "not " : ""}${spelt(name)} ${shown}`.trimEnd();
   return { expected, actual: actual === NO_ERROR ? "no error" : show(actual), subject: isPlain ? [actual] : undefined };
@@ -26,7 +26,7 @@ function failure(account) {
   const error = new Error();
   // Its words are the runner's own, so a test that reads them cannot be followed.
   const get = () => host.lack("it reads the message of a failed `expect`");
-  Object.defineProperty(error, "message", { get, set: (value) => Object.defineProperty(error, "message", { value }), configurable: true });
+  Object.defineProperty(error, "message", { get, set() {}, configurable: true });
   return tests.raise(error, account);
 }
 

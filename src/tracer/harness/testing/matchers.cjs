@@ -37,7 +37,7 @@ function matchers(rules) {
   /** @type {(actual: unknown, expected: unknown) => boolean} */
   const equals = (actual, expected) => equalsBy(actual, expected, rules);
   /** @type {(call: unknown[] | undefined, args: unknown[]) => boolean} */
-  const hasArguments = (call, args) => call !== undefined && equals(call, args);
+  const hasArguments = (call, args) => call?.length === args.length && equals(call, args);
   /** @type {(result: { type: string, value: unknown } | undefined, value: unknown) => boolean} */
   const gave = (result, value) => result?.type === "return" && equals(result.value, value);
 
@@ -48,10 +48,13 @@ function matchers(rules) {
     if (isMatcher(expected)) return expected.asymmetricMatch(thrown);
     if (isVitest && expected instanceof Error) return equals(thrown, expected);
     const message = typeof thrown?.message === "string" ? thrown.message : String(thrown);
+    demand(!isVitest || typeof thrown === "string" || typeof thrown?.message === "string" || !expected || expected.test, "an error or a text");
     if (typeof expected === "string") return isVitest && expected === "" ? message === "" : message.includes(expected);
     if (typeof expected?.test === "function") return expected.test(message);
     demand(isObject(expected), "a text, a regex, a class or an error");
-    return message === expected.message && (!(expected.cause instanceof Error) || isAsDescribed(thrown.cause ?? "", expected.cause));
+    /** @type {(error: any) => string} */
+    const chainOf = (error) => (error.cause instanceof Error ? `${error.message}\0${chainOf(error.cause)}` : error.message);
+    return isObject(thrown) && chainOf(thrown) === chainOf(expected);
   }
 
   /** @type {Record<string, Match>} */
@@ -84,7 +87,7 @@ function matchers(rules) {
     },
     toContain(actual, item) {
       demand(actual !== undefined && actual !== null && (isVitest || typeof actual !== "string" || typeof item === "string"), "a list, or two texts");
-      return (typeof actual === "string" && typeof item === "string" ? actual : Array.from(actual)).indexOf(item) >= 0;
+      return (typeof actual === "string" ? actual : Array.from(actual)).indexOf(item) >= 0;
     },
     toContainEqual: (actual, item) => Array.from(actual).some((own) => equals(own, item)),
     toMatch(actual, pattern) {

@@ -53,9 +53,10 @@ function mocks(isVitest) {
       // @ts-expect-error -- It is whatever the caller gives.
       const [record, self, job] = [mock.mock, this, once.shift() ?? usual];
       const result = { type: "incomplete", value: undefined };
-      record.calls.push(args), record.results.push(result), record.instances.push(self), record.contexts.push(self), record.invocationCallOrder.push(++order);
+      const entries = { calls: args, results: result, instances: self, contexts: self, invocationCallOrder: ++order };
+      for (const [list, entry] of Object.entries(entries)) record[list].push(entry);
       try {
-        const isClass = new.target && job && (/^class\b/.test(Function.prototype.toString.call(job).slice(0, 6)) || (undo && job === original));
+        const isClass = new.target && job && (Object.getOwnPropertyDescriptor(job, "prototype")?.writable === false || (undo && job === original));
         result.value = isClass ? Reflect.construct(job, args) : job?.apply(self, args);
         result.type = "return";
         return result.value;
@@ -95,7 +96,8 @@ function mocks(isVitest) {
     });
     Object.defineProperty(mock, "length", { value: original?.length ?? 0 });
     if (undo && original?.prototype) mock.prototype = original.prototype;
-    made.add(mock), all.push(mock);
+    made.add(mock);
+    all.push(mock);
     return mock;
   }
 
@@ -146,8 +148,7 @@ function mocks(isVitest) {
     clearAllMocks: () => all.forEach((mock) => mock.mockClear()),
     resetAllMocks: () => all.forEach((mock) => mock.mockReset()),
     restoreAllMocks() {
-      // Jest 29 resets the plain mocks too.
-      if (!isVitest) all.forEach((mock) => mock.mockReset());
+      if (isVitest) all.forEach((mock) => mock.mockReset());
       for (const undo of undoings.reverse()) undo();
       undoings = [];
     },

@@ -71,12 +71,16 @@ interface Tests {
   /** What to run at that point if the program goes on for as long as Node would. */
   epilogue: (() => Promise<void>) | undefined;
   isLoading(): boolean;
+  /** Whether the program is written for Jest or Vitest. */
+  hasRunner: boolean;
   /** The methods of `jest` or `vi` that the project's settings have called before each test. */
   resets: string[];
   /** What stands for a module outside the project. */
   mocks: Record<string, (() => unknown) | undefined>;
   forgetModules(): void;
   show: Show;
+  /** Gives the words for an object in reports. */
+  label(value: object, words: () => string): void;
 }
 
 /** Notices changes to built-ins. */
@@ -102,6 +106,8 @@ interface TestHost {
   /** Takes a `TestEvent` of `protocol.rs`, as JSON. */
   tell(event: string): void;
   /** Starts the allowance of one test. */
-  refuel(): void;
+  refuel(hasFailed: boolean): void;
+  /** The tests go on. */
+  tick(): void;
   values(): Values;
 }

@@ -1,0 +1,3 @@
+constraints:
+  pure: { pure: true }
+  fast: { time: O(n log n) }
