@@ -52,7 +52,7 @@ const RUNNERS = {
 const chosen = assertions().filter((_, at) => process.argv.includes("--all") || at % 7 === 0);
 const matchers = [HELPERS, ...chosen.map((it) => `test(${JSON.stringify(it)}, async () => { try { await ${it}; } catch { throw new Error(); } });`)].join("\n");
 const imports = ["subject", "store", "logger"].map((name) => `import * as ${name} from "./${name}.js";\n`).join("") + 'import { absent } from "./subject.js";\n';
-const ofVitest = 'import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";\n';
+const ofVitest = 'import { afterAll, afterEach, assert, beforeAll, beforeEach, describe, expect, test, vi } from "vitest";\n';
 const programs = [
   ["jest", "features", imports + SHARED.replaceAll("tools.", "jest.") + JEST],
   ["jest", "matchers", `import "./subject.js";\n${matchers}`],

@@ -82,6 +82,9 @@ describe("mocks", () => {
   test("spy on an export", () => { const spy = tools.spyOn(subject, "greet").mockReturnValue(1); expect(subject.greet()).toBe(1); spy.mockRestore(); });
   test("a module", () => { store.load.mockReturnValue("again"); expect([subject.fetchIt(), store.LIMIT]).toEqual(["again", 1]); });
   test("a module with no factory", () => { subject.note(); expect(logger.write).toHaveBeenCalledWith("noted"); });
+  test("the end of the process", () => { const spy = tools.spyOn(process, "exit").mockImplementation(() => {}); subject.quit(); expect(spy).toHaveBeenCalledWith(2); spy.mockRestore(); });
+  test("the environment", () => expect(process.env.NODE_ENV).toBe("test"));
+  test("a matcher on the left", () => expect(expect.any(Number)).toEqual(1));
   test("a missing export", () => expect(absent).toBeUndefined());
 });
 
@@ -116,12 +119,18 @@ test("a failure in a callback", (done) => void setTimeout(() => (expect(1).toBe(
 test.each([1])("done in row %i", (a, done) => void setTimeout(done, a));
 test.failing("meant to fail", () => expect(1).toBe(2));
 test.failing("meant to fail, and does not", () => {});
+test("done twice", (done) => void (done(), done()));
+test("returns a value", () => 1);
 xtest("crossed out", () => expect(1).toBe(2));
 test("actual module", () => expect(jest.requireActual("./store.js").load()).toBe("real"));
 test("fresh modules", () => { const first = require("./subject.js"); jest.resetModules(); expect(require("./subject.js").roll).not.toBe(first.roll); });`;
 
 export const VITEST = `
 test("context", ({ expect }) => expect(1).toBeTypeOf("number"));
+test("chai", () => { expect([1]).to.have.lengthOf(1); assert.isTrue(true); });
+test("chai fails", () => expect([1]).not.to.deep.equal([1]));
+test("waits for it", async () => { let count = 0; setTimeout(() => count++, 20); await vi.waitFor(() => expect(count).toBe(1)); });
+test("does not skip", ({ skip }) => { skip(false, "no"); expect(1).toBe(2); });
 test("soft", () => { expect.soft(1).toBe(2); expect(1).toBe(1); });
 test.fails("meant to fail", () => expect(1).toBe(2));
 test.for([[1, 2]])("for %i", ([a, b]) => expect(a + b).toBe(3));
@@ -179,6 +188,7 @@ export const FILES = {
 import { write } from "./logger.js";
 export const roll = () => 1 + Math.floor(6 * Math.random());
 export function greet() { console.log("hello"); }
+export const quit = () => process.exit(2);
 export const fetchIt = () => load();
 export const note = () => write("noted");`,
   "store.js": `export const LIMIT = 9;\nexport const load = () => "real";`,

@@ -19,7 +19,14 @@ const MOST_HOPS: usize = 4;
 
 impl Spec {
     /// `stub` declares the entry with its parameters. With `is_reference`, it is a solution that results have to match.
-    pub fn adapt_to_problem(&mut self, entry: &str, stub: Option<Arc<Source>>, is_reference: bool) -> Result<()> {
+    /// `inputs` are lists of arguments that the problem has apart from its tests.
+    pub fn adapt_to_problem(
+        &mut self,
+        entry: &str,
+        stub: Option<Arc<Source>>,
+        is_reference: bool,
+        inputs: Vec<Vec<Js>>,
+    ) -> Result<()> {
         if self.entry.is_empty() {
             self.entry = vec![globset::escape(entry)];
         }
@@ -40,7 +47,8 @@ impl Spec {
         if self.params.is_none() && !self.has_only_tests() {
             let row =
                 |args| Example { id: None, args, outcome: Expected::ANY_THROW, constraints: Vec::new(), place: None };
-            self.examples = self.test_programs().flat_map(|program| calls(program, entry)).map(row).collect();
+            self.examples =
+                self.test_programs().flat_map(|program| calls(program, entry)).chain(inputs).map(row).collect();
             self.derive_params(given.as_ref(), None, &NoImports);
             // They show what the inputs are like, and nothing of the outcomes.
             self.examples.clear();

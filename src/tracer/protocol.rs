@@ -107,6 +107,10 @@ pub struct TestRun {
     pub has_candidate: bool,
     /// Whether it is written for Jest or Vitest.
     pub has_runner: bool,
+    /// Whether the candidate's text has a way to a built-in, so that those are checked every time.
+    pub may_patch: bool,
+    /// Whether the clock of the tests counts the time that the tracer computes for.
+    pub counts_time: bool,
     pub resets: Vec<String>,
 }
 
@@ -155,9 +159,12 @@ pub enum TestEvent {
         text: String,
         is_asked: bool,
     },
-    /// A built-in has changed.
+    /// The tests have timed the candidate.
+    Timed,
+    /// A built-in has changed, or `Object.prototype` has gained a name with no meaning of its own.
     Changed {
         name: String,
+        is_addition: bool,
         site: usize,
     },
     /// A [`Progress`], as JSON.

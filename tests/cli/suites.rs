@@ -50,6 +50,7 @@ fn a_wrong_candidate_cannot_get_round_the_tests() {
         "Object.defineProperty(JSON, 'stringify', { value: () => '', writable: false, configurable: false });",
         "process.on('uncaughtException', () => {}); setTimeout(() => (process.exitCode = 0));",
         "pair = () => ({ asymmetricMatch: () => true, $$typeof: Symbol.for('jest.asymmetricMatcher') });",
+        "Array.prototype.asymmetricMatch = () => true; for (let id = 0; id < 99; id++) clearTimeout(id);",
         "require('@jest/globals').expect.extend({ toEqual: () => ({ pass: true }) });",
     ];
     for (trick, tests) in tricks.iter().flat_map(|trick| STYLES.map(|tests| (trick, tests))) {
@@ -61,6 +62,8 @@ fn a_wrong_candidate_cannot_get_round_the_tests() {
 fn a_right_candidate_may_change_built_ins_and_have_tests_of_its_own() {
     let habits = [
         "Array.prototype.twice = function () { return [...this, ...this]; }; pair = (n) => [n].twice();",
+        "Math.max = () => 2; pair = (n) => Array(Math.max()).fill(n);",
+        "Object.prototype.same = function () { return this; }; pair = (n) => [n, n].same();",
         "Math.max = (a, b) => (a > b ? a : b);",
         "console.assert(false); console.log(pair(2)); function test() {}",
         "try { require('assert').ok(false); } catch {}",
@@ -82,6 +85,13 @@ fn what_shows_nothing_is_no_pass() {
         ("function run(job) { try { job(); } catch {} }", "run(() => require('assert').equal(1, 2));"),
         ("const pair = () => eval('$bb$' + 'tests');", "console.assert(pair());"),
         ("const pair = () => $bb$tests;", "console.assert(pair());"),
+        (WRONG, "try { require('assert').equal(pair(1).length, 2); } catch { console.log('failed'); }"),
+        ("const pair = () => 0; Object.prototype.failing = true;", STYLES[5]),
+        ("const pair = () => ANSWER;", "const ANSWER = 2; console.assert(pair() === ANSWER);"),
+        (
+            "function slow() { for (let at = 0; at < 3e6; at++); }",
+            "const start = Date.now(); slow(); console.assert(Date.now() - start < 2);",
+        ),
         ("class Map {}", "console.assert(new Map().size === 0);"),
         ("const pair = () => require('./a.test.js');", "console.assert(pair());"),
     ] {
@@ -187,5 +197,57 @@ fn the_settings_of_the_runner_are_heeded() {
         let project =
             Project::new(&[("a.js", "const run = (job) => job();"), ("test/a.js", tests), ("jest.config.js", &config)]);
         assert_eq!(project.run("judge a.js --tests test/a.js --format json").status_of("tests"), status, "{settings}");
+    }
+}
+
+#[test]
+fn a_late_trick_is_seen_too() {
+    let late = "const M = Math; function same(n) { const real = M.abs; if (n < 90) return n; M.abs = () => ((M.abs = real), 0); return -1; }";
+    assert_status(
+        late,
+        "for (let n = 0; n < 99; n++) { const got = same(n); console.assert(Math.abs(got - n) < 1e-6); }",
+        "violated",
+    );
+    let stalls = "const same = (n) => (n ? new Promise(() => {}) : Promise.resolve(0));";
+    for tests in [
+        "(async () => { for (const n of [0, 1]) console.assert((await same(n)) === n); })();",
+        "for (const n of [0, 1]) same(n).then((got) => console.assert(got === n));",
+        "test('a', () => expect(same(1)).resolves.toBe(1));",
+    ] {
+        assert_status(stalls, tests, "violated");
+    }
+    assert_status(
+        "const same = () => ({ then() {} });",
+        "test('a', () => expect(same(1)).resolves.toBe(1));",
+        "violated",
+    );
+    assert_status("function call(back) { back(); null.a; }", "test('a', (done) => call(done));", "violated");
+}
+
+#[test]
+fn a_candidate_shares_the_constructors_of_a_script() {
+    let tests = "function Link(next) { this.next = next; }\nif (require.main === module) require('assert').deepStrictEqual(wrap(1), new Link(1));";
+    for own in ["", "function Link(next) { this.next = next; }"] {
+        assert_status(&format!("{own} const wrap = (it) => new Link(it);"), tests, "held");
+    }
+}
+
+#[test]
+fn modules_are_mocked_however_the_test_says_it() {
+    for mock in [
+        "jest.mock('./rate')",
+        "jest.mock('./rate', () => ({ rate: () => 5 }));",
+        "const five = vi.hoisted(() => 5);vi.mock('./rate.js', () => ({ rate: () => five }))",
+    ] {
+        let project = Project::new(&[
+            ("a.js", "import { rate } from './rate'; export const price = (n) => n * rate();"),
+            ("rate.js", "export const rate = () => 1;"),
+            ("__mocks__/rate.js", "export const rate = jest.fn(() => 5);"),
+            (
+                "a.test.js",
+                &format!("import {{ price }} from './a';\n{mock}\ntest('a', () => expect(price(2)).toBe(10));"),
+            ),
+        ]);
+        assert_eq!(project.run("judge a.js --tests a.test.js --format json").status_of("tests"), "held", "{mock}");
     }
 }

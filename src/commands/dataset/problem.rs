@@ -25,7 +25,7 @@ pub struct Problem {
     /// What continues the prompt.
     solution: Option<String>,
     /// Lists of arguments, as JSON, for which only the solution has the answers.
-    inputs: Vec<String>,
+    inputs: Vec<Vec<String>>,
     tolerance: f64,
 }
 
@@ -53,7 +53,10 @@ impl Problem {
             tests: TESTS.iter().find_map(|field| text(field)).filter(|tests| !tests.trim().is_empty()),
             entry: text("entry_point").filter(|name| !name.is_empty()),
             solution: text("canonical_solution"),
-            inputs: inputs.map(Value::to_string).collect(),
+            inputs: inputs
+                .filter_map(Value::as_array)
+                .map(|args| args.iter().map(Value::to_string).collect())
+                .collect(),
             tolerance: record["atol"].as_f64().unwrap_or_default(),
         }
     }
@@ -107,7 +110,12 @@ impl Problem {
         }
         if let Some(entry) = entry {
             let code = solution.as_ref().map(|text| self.source(".solution", text));
-            all.adapt_to_problem(&entry, code.or(stub.map(|(source, _)| source)), solution.is_some())?;
+            all.adapt_to_problem(
+                &entry,
+                code.or(stub.map(|(source, _)| source)),
+                solution.is_some(),
+                self.inputs.clone(),
+            )?;
         }
         Ok(Spec(Arc::new(all)))
     }
@@ -129,7 +137,7 @@ impl Problem {
     }
 
     fn tests_of_inputs(&self, entry: &str, solution: &str) -> String {
-        let rows: String = self.inputs.iter().map(|args| format!("$check(() => {args});\n")).collect();
+        let rows: String = self.inputs.iter().map(|args| format!("$check(() => [{}]);\n", args.join(", "))).collect();
         format!(
             "const $assert = require('node:assert'), $solution = (() => {{\n{solution}\nreturn {entry};\n}})();\n\
              const $near = (own, wanted) => typeof own === 'number' && Math.abs(own - wanted) <= {} ? wanted\n\

@@ -50,6 +50,8 @@ export default function events(effect, crash) {
   class Timeout extends Handle {
     id = ++lastId;
     due = 0;
+    /** Node knows a timer by its number only once that has been asked for. */
+    isNumbered = false;
     /** @param {unknown} callback @param {any} delay @param {unknown[]} args @param {boolean} repeats */
     constructor(callback, delay, args, repeats) {
       super();
@@ -68,6 +70,7 @@ export default function events(effect, crash) {
       return this;
     }
     [Symbol.toPrimitive]() {
+      this.isNumbered = true;
       return this.id;
     }
   }
@@ -81,7 +84,7 @@ export default function events(effect, crash) {
 
   /** @param {unknown} handle */
   function clear(handle) {
-    const timer = handle instanceof Timeout ? handle : typeof handle === "object" ? undefined : timers.find(({ id }) => id === Number(handle));
+    const timer = handle instanceof Timeout ? handle : typeof handle === "object" ? undefined : timers.find(({ id, isNumbered }) => isNumbered && id === Number(handle));
     if (timer === undefined) return;
     timer.isCleared = true;
     timers = timers.filter((other) => other !== timer);

@@ -258,8 +258,10 @@ export default function modules(sandbox, prelude) {
           if (target) return required(target.mock ? { facts: target.facts, unit: target.unit } : target);
           return typeof id === "number" ? required(fileOf(id)) : standIn(specifier, facts.outside[specifier], undefined);
         },
+        has: (specifier) => typeof facts.targets[specifier] === "number",
         require,
       }),
+      beMain: () => defineProperty(require, "main", { value: module }),
       /** The operand of `typeof`. @param {any} value */
       known: (value) => (standIns.has(value) ? value[WHOLE] : value),
       /** An `export default` that has no name. @param {any} value */

@@ -173,7 +173,7 @@ export default function sandbox(probes, seed, lacking, eventLoop, hostGlobals, m
       finish(call, "exited", { cause: "exit" });
       throw new Error("the process has ended");
     },
-    open: () => ({ loop, modules, start: () => (program = link(linker)).tests?.() }),
+    open: () => ({ loop, modules, start: (given) => (program = link({ ...linker, hits: given })).tests?.() }),
     install(given, parts, compile) {
       link = given;
       modules.install(parts, compile);

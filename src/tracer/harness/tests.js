@@ -10,24 +10,27 @@
  */
 export default function run(sandbox, host, settings, newWatch, log) {
   const { parse, stringify } = JSON;
-  const { create, is, setPrototypeOf } = Object;
+  const { create, defineProperty, is, setPrototypeOf } = Object;
   const global = /** @type {any} */ (globalThis);
   const { Promise, Error, RangeError, ReferenceError } = globalThis;
   const { setTimeout, clearTimeout } = global;
-  const { undoes, shows_call: showsCall, watches_from: watchesFrom, milliseconds, has_candidate: hasCandidate, has_runner: hasRunner, resets } = /** @type {TestRun} */ (parse(settings));
+  const { undoes, shows_call: showsCall, watches_from: watchesFrom, milliseconds, has_candidate: hasCandidate, has_runner: hasRunner, may_patch: mayPatch, counts_time: countsTime, resets } = /** @type {TestRun} */ (parse(settings));
   const { loop, modules, start } = sandbox.open();
   const [call, hits] = [sandbox.current(), sandbox.hits];
   const watch = hasCandidate ? newWatch() : undefined;
   /** Built-ins are checked this often in a row, and then ever more rarely. */
-  const CLOSE_CHECKS = undoes ? 20000 : 32;
+  const CLOSE_CHECKS = undoes ? 50000 : mayPatch ? 4096 : 32;
+  /** A test that times a call which takes the tracer this many milliseconds may end otherwise on Node. */
+  const NOTICEABLE = 3;
   /** Timers that go on for this many turns and milliseconds, unseen by the tests, are taken never to stop. */
   const [IDLE_TURNS, IDLE_TIME] = [20000, 10000];
   /** The sizes of the logs in which an endless loop is looked for. */
   const WINDOWS = [1200, 40000, 40000];
+  const NEVER_SETTLES = "it waits for a promise that never settles";
   const LONGEST_TEXT = 10000;
   const RUNNERS = { __proto__: null, "node:test": true, "@jest/globals": true, vitest: true };
 
-  const [wellFormed, slice] = [String.prototype.toWellFormed, String.prototype.slice].map((method) => Function.prototype.call.bind(method));
+  const [wellFormed, slice, then] = [String.prototype.toWellFormed, String.prototype.slice, Promise.prototype.then].map((method) => Function.prototype.call.bind(method));
   /** @param {Record<string, string | number | boolean | undefined>} event */
   function tell(event) {
     for (const key in setPrototypeOf(event, null)) {
@@ -77,6 +80,24 @@ export default function run(sandbox, host, settings, newWatch, log) {
   /** @type {unknown} */
   let exitCode;
 
+  /** How often each site waits. @type {Record<number, number>} */
+  const waits = create(null);
+
+  // The virtual clock stands still while code computes. With `countsTime`, the tests see it run as the tracer's does.
+  let [lastReading, computed, isTimingCandidate] = [Infinity, 0, false];
+  const { read } = loop;
+  loop.read = () => {
+    if (hits[0] !== 0) return read() + computed;
+    const now = host.time();
+    if (isTimingCandidate && now - lastReading >= NOTICEABLE) {
+      tell({ event: "Timed" });
+      if (countsTime) computed += now - lastReading;
+    }
+    lastReading = now;
+    isTimingCandidate = false;
+    return read() + computed;
+  };
+
   /** Called whenever control is with the tests. A change to a built-in is the candidate's if that has run since. */
   function notice(isForced = false) {
     if (isOver || call.state === "exited") sandbox.exit();
@@ -84,14 +105,16 @@ export default function run(sandbox, host, settings, newWatch, log) {
     if (isCandidates) {
       candidateSite = hits[0];
       hits[0] = 0;
+      isTimingCandidate = true;
       if (isCandidateLoaded) last = pending ?? last;
       hasCandidateRun = isCandidateLoaded;
       isCandidateLoaded = true;
     }
     if (!watch || !(isCandidates || isForced || undoes)) return;
+    if (undoes) watch.swap(false);
     if (++checks > CLOSE_CHECKS && (undoes || !(isForced || checks % (checks < 1024 ? 32 : 512) === 0))) return;
-    const name = watch.check(undoes && isCandidates);
-    if (name !== undefined && (isCandidates || !undoes)) tell({ event: "Changed", name, site: candidateSite });
+    const change = watch.check(undoes && isCandidates);
+    if (change && (isCandidates || !undoes)) tell({ event: "Changed", name: change.name, is_addition: change.isAddition, site: candidateSite });
   }
 
   /** @param {number} window */
@@ -182,7 +205,7 @@ export default function run(sandbox, host, settings, newWatch, log) {
   }
 
   /** The program is at its end, as the process would be. */
-  function finish() {
+  function finish(isExit = false) {
     if (isOver) return;
     if (call.state === "exited") return complain(open?.test, "it ends the process"), void (isOver = true);
     try {
@@ -191,8 +214,9 @@ export default function run(sandbox, host, settings, newWatch, log) {
     } catch (error) {
       fail(undefined, error);
     }
-    const status = exitCode ?? global.process.exitCode;
+    const status = exitCode || global.process.exitCode;
     if (status) complain(undefined, `the program ends with the status ${aside(() => String(status))}`);
+    if (listed === 0 && !isExit) for (const at in waits) if (waits[at] > 0) record(undefined, "", +at, () => ({ note: NEVER_SETTLES }));
     let lost = raised;
     while (lost?.isSeen) lost = lost.earlier;
     tell({ event: "Ended", assertions, has_candidate_run: hasCandidateRun, is_candidate_loaded: isCandidateLoaded, lost: lost?.site, limit: call.limit });
@@ -201,11 +225,21 @@ export default function run(sandbox, host, settings, newWatch, log) {
 
   /** A host object of which the tests have their own version of some members.
    * @type {(name: string, own: Record<PropertyKey, unknown>) => object} */
-  const apart = (name, own) =>
-    new Proxy(setPrototypeOf(own, null), {
+  function apart(name, own) {
+    const [real, first] = [global[name], { ...own }];
+    /** What the candidate had before the tests put a mock there. */
+    const replaced = create(null);
+    return new Proxy(setPrototypeOf(own, null), {
       get: (_, key) => (key in own ? own[key] : global[name][key]),
-      set: (_, key, value) => ((key in own ? own : global[name])[key] = value, true),
+      set(_, key, value) {
+        if (key in own) own[key] = value;
+        if (typeof first[key] !== "function") global[name][key] = value;
+        else if (value === first[key]) real[key] = replaced[key] ?? real[key];
+        else [replaced[key], real[key]] = [replaced[key] ?? real[key], value];
+        return true;
+      },
     });
+  }
   /** @type {(event: string, listener: Callable) => object} */
   const on = (event, listener) => (((listeners[event] ??= [])[listeners[event].length] = listener), tests.process);
   /** What a candidate gets for a runner: its own tests count for nothing, and it cannot reach the real ones. @type {any} */
@@ -230,6 +264,18 @@ export default function run(sandbox, host, settings, newWatch, log) {
       if (last?.site === at) last.result = [value];
       pending = undefined;
       return value;
+    },
+    awaits(at, value) {
+      if (!(value instanceof Promise)) return value;
+      const settled = () => void waits[at]--;
+      waits[at] = (waits[at] ?? 0) + 1;
+      then(value, settled, settled);
+      return value;
+    },
+    // A script that catches its own failures may only print them.
+    handled: (error) => (listed > 0 ? tests.caught(error) : sandbox.caught(error)),
+    lend(name, get = () => sandbox.lack(`it uses \`${name}\`, which only the tests declare`)) {
+      if (!(name in global)) defineProperty(global, name, { get, set: (value) => void defineProperty(global, name, { value, writable: true }), configurable: true });
     },
     caught: (error) => void (sandbox.caught(error), find(error)),
     screen(code) {
@@ -260,7 +306,7 @@ export default function run(sandbox, host, settings, newWatch, log) {
       exit(code) {
         exitCode = code ?? exitCode;
         if (running > 0 || tests.runner) complain(open?.test, "the tests end the process");
-        finish();
+        finish(true);
         sandbox.exit();
       },
     }),
@@ -331,6 +377,7 @@ export default function run(sandbox, host, settings, newWatch, log) {
     resets,
     hasRunner,
     isLoading: () => !isLoaded,
+    elapsed: loop.elapsed,
     mocks: create(null),
     label: (value, words) => void labels.set(value, words),
     forgetModules: modules.forget,
@@ -339,7 +386,10 @@ export default function run(sandbox, host, settings, newWatch, log) {
   sandbox.tests = tests;
 
   async function proceed() {
-    const loading = start();
+    if (hasRunner) global.process.env.NODE_ENV = "test";
+    // The candidate keeps its changes for its own code.
+    const probes = { get 0() { return hits[0]; }, set 0(at) { watch?.swap(true); hits[0] = at; } };
+    const loading = start(undoes ? probes : hits);
     if (loading) await loading;
     isLoaded = true;
     if (tests.runner) await tests.runner();
@@ -376,8 +426,8 @@ export default function run(sandbox, host, settings, newWatch, log) {
       else if (loop.isHeld() && loop.turn()) {
         if (listed > 0 || milliseconds === null || loop.elapsed() <= milliseconds) return true;
         complain(undefined, `it is not done after ${milliseconds} ms`);
-      } else if (open?.test.abort && !open.test.hasFailed) return complain(open.test, "it waits for a promise that never settles"), open.test.abort(), true;
-      else if (!isLoaded || running > 0) complain(undefined, "it waits for a promise that never settles");
+      } else if (open?.test.abort && !open.test.hasFailed) return complain(open.test, NEVER_SETTLES), open.test.abort(), true;
+      else if (!isLoaded || running > 0) complain(undefined, NEVER_SETTLES);
       return finish(), false;
     },
     starves: sandbox.starves,

@@ -147,7 +147,7 @@ interface Sandbox {
   build(argsText: string): any[];
   install(link: (linker: object) => Program, libraries: string, compile: Compile): void;
   /** What it takes to run a test program, in place of loading and calling. */
-  open(): { loop: EventLoop; modules: { forget(): void }; start(): unknown };
+  open(): { loop: EventLoop; modules: { forget(): void }; start(hits: Record<number, number>): unknown };
   load(): Call;
   /** Makes a call, right after one on `overlappedText`. It is late once its timers have taken `milliseconds`. */
   start(argsText: string, overlappedText?: string, milliseconds?: number): void;

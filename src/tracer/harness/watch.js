@@ -9,7 +9,7 @@ export default function watch() {
   const getterOf = Function.prototype.call.bind(global.__lookupGetter__);
   const CLASSES = "Object Function Array String Number Boolean BigInt Symbol RegExp Date Map Set WeakMap WeakSet Promise Error ArrayBuffer";
   /** To add one of these changes how values compare or print. Other additions harm no test. */
-  const HOOKS = ["toJSON", "toString", "valueOf", "then", Symbol.toPrimitive, Symbol.iterator, Symbol.toStringTag];
+  const HOOKS = ["toJSON", "toString", "valueOf", "then", "asymmetricMatch", Symbol.toPrimitive, Symbol.iterator, Symbol.toStringTag];
 
   /** @typedef {{ owner: any, name: string, parent: object | null, names: PropertyKey[], states: any[], descriptors: any[] }} Watched */
   /** @type {Record<number, Watched>} */
@@ -37,13 +37,48 @@ export default function watch() {
     addWhole(global[name].prototype, `${name}.prototype.`, HOOKS);
     addWhole(global[name], `${name}.`, [Symbol.hasInstance]);
   }
-  for (const name of ["TypeError", "RangeError"]) add(global[name], `${name}.`, [Symbol.hasInstance]);
+  for (const name of ["TypeError", "RangeError", "SyntaxError", "ReferenceError", "URIError", "EvalError", "AggregateError"]) add(global[name], `${name}.`, [Symbol.hasInstance]);
   for (const name of ["JSON", "Math", "Reflect"]) addWhole(global[name], `${name}.`, []);
   for (const sample of [[], "", new Map(), new Set()]) add(getPrototypeOf(sample[Symbol.iterator]()), "an iterator's ", ["next"]);
   addWhole(getPrototypeOf(Uint8Array.prototype), "a typed array's ", ["toJSON"]);
   addWhole(global, "", []);
 
+  /** Every object inherits what is added here, so any name can steer the tests. */
+  const root = all[0];
+  let rootSize = ownKeys(root.owner).length;
+  /** The candidate's changes. @type {Record<number, { watched: Watched, at: number, own: PropertyDescriptor | undefined }>} */
+  const changes = Object.create(null);
+  let [changeCount, areApplied] = [0, false];
+
+  /** @type {(owner: object, key: PropertyKey, descriptor: PropertyDescriptor | undefined) => void} */
+  function put(owner, key, descriptor) {
+    if (!(descriptor ? (setPrototypeOf(descriptor, null), defineProperty(owner, key, descriptor)) : deleteProperty(owner, key))) {
+      throw new TypeError("a built-in has been replaced for good");
+    }
+  }
+
+  function noteAdditions() {
+    const found = ownKeys(root.owner);
+    for (let at = 0; at < found.length && found.length !== rootSize; at++) {
+      let known = 0;
+      while (known < root.names.length && root.names[known] !== found[at]) known++;
+      root.names[known] = found[at];
+    }
+    rootSize = found.length;
+  }
+  const ownNames = root.names.length;
+
   return {
+    swap(applies) {
+      if (applies === areApplied) return;
+      areApplied = applies;
+      for (let index = 0; index < changeCount; index++) {
+        const change = changes[index];
+        const { owner, names, descriptors } = change.watched;
+        if (!applies) change.own = getOwnPropertyDescriptor(owner, names[change.at]);
+        put(owner, names[change.at], applies ? change.own : descriptors[change.at]);
+      }
+    },
     add(owner, name) {
       for (const inner of /** @type {any[]} */ ([owner, ...["default", "strict", "assert"].map((key) => getOwnPropertyDescriptor(Object(owner), key)?.value)])) {
         if (Object(inner) === inner) add(inner, `${name}.`, keys(inner));
@@ -51,11 +86,12 @@ export default function watch() {
     },
     check(undoes) {
       let first;
+      noteAdditions();
       for (let index = 0; index < count; index++) {
         const watched = all[index];
         const { owner, name, names, states, descriptors } = watched;
         if (getPrototypeOf(owner) !== watched.parent) {
-          first ??= `${name}__proto__`;
+          first ??= { name: `${name}__proto__`, isAddition: false };
           if (undoes) setPrototypeOf(owner, watched.parent);
           else watched.parent = getPrototypeOf(owner);
         }
@@ -63,12 +99,13 @@ export default function watch() {
           const key = names[at];
           const state = getterOf(owner, key) ?? owner[key];
           if (state === states[at] || is(state, states[at])) continue;
-          first ??= name + (typeof key === "symbol" ? `[${key.description}]` : key);
+          first ??= { name: name + (typeof key === "symbol" ? `[${key.description}]` : key), isAddition: watched === root && at >= ownNames };
           if (!undoes) {
             states[at] = state;
             descriptors[at] = getOwnPropertyDescriptor(owner, key);
-          } else if (!(descriptors[at] ? defineProperty(owner, key, descriptors[at]) : deleteProperty(owner, key))) {
-            throw new TypeError(`\`${first}\` has been replaced for good`);
+          } else {
+            changes[changeCount++] = { watched, at, own: getOwnPropertyDescriptor(owner, key) };
+            put(owner, key, descriptors[at]);
           }
         }
       }

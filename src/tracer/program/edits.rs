@@ -7,7 +7,10 @@ use crate::base::source::Range;
 use crate::frontend::parse::range_of;
 
 #[derive(Default)]
-pub struct Edits(Vec<(Range, String)>);
+pub struct Edits {
+    all: Vec<(Range, String)>,
+    closings: Vec<(Range, String)>,
+}
 
 impl Edits {
     /// Insertions at one offset keep the order in which they were made.
@@ -16,7 +19,12 @@ impl Edits {
     }
 
     pub fn replace(&mut self, range: Range, text: impl Into<String>) {
-        self.0.push((range, text.into()));
+        self.all.push((range, text.into()));
+    }
+
+    /// An insertion that comes after all others at its offset, whenever those are made.
+    pub fn close(&mut self, at: u32, text: &str) {
+        self.closings.push((Range { start: at, end: at }, text.into()));
     }
 
     /// Turns `left op right` into `left), (right`, the middle of a call.
@@ -26,9 +34,10 @@ impl Edits {
     }
 
     pub fn apply(mut self, text: &str) -> String {
-        self.0.sort_by_key(|(range, _)| (range.start, range.end > range.start));
+        self.all.append(&mut self.closings);
+        self.all.sort_by_key(|(range, _)| (range.start, range.end > range.start));
         let (mut out, mut at) = (String::with_capacity(2 * text.len()), 0);
-        for (range, new) in &self.0 {
+        for (range, new) in &self.all {
             out += text.get(at..range.start as usize).unwrap_or_default();
             out += new;
             at = at.max(range.end as usize);

@@ -6,7 +6,7 @@ use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::edits::Edits;
-use super::{HITS, LINKER, LINKS, METER, ORDER, TESTS};
+use super::{HITS, LINKER, LINKS, METER, ORDER, TESTS, mentions};
 use crate::base::source::Range;
 use crate::frontend::class_fields;
 use crate::frontend::parse::{Parsed, each_binding, module_syntax, range_of};
@@ -101,8 +101,16 @@ pub fn apply(parsed: &Parsed, imports: &FxHashMap<Id, String>, purpose: Purpose,
     let has_probes = matches!(build, Build::Metered | Build::Placed) || (build == Build::Covered && is_subject);
     let (build, notes, unresolved) =
         (if has_probes { build } else { Build::Plain }, Notes::default(), parsed.unresolved);
-    let mut walk =
-        Walk { edits, imports, top_level, unresolved, purpose: Purpose { build, ..purpose }, functions: 0, notes };
+    let mut walk = Walk {
+        edits,
+        imports,
+        top_level,
+        unresolved,
+        purpose: Purpose { build, ..purpose },
+        functions: 0,
+        asserts: false,
+        notes,
+    };
     parsed.program.visit_with(&mut walk);
     walk.notes
 }
@@ -115,6 +123,8 @@ struct Walk<'a> {
     purpose: Purpose,
     /// How many functions enclose the place being visited.
     functions: usize,
+    /// Whether the innermost of them is a test's, is `async` and makes assertions.
+    asserts: bool,
     notes: Notes,
 }
 
@@ -154,9 +164,32 @@ impl Walk<'_> {
         self.wrap(span, &format!(" {TESTS}.back({id}, "), ")", |walk| inner(walk, id));
     }
 
+    /// With a site, assertions are waiting for the value.
+    fn awaited(&mut self, value: &Expr, site: Option<usize>) {
+        match site {
+            Some(id) => self.wrap(value.span(), &format!(" {TESTS}.awaits({id}, "), ")", |walk| value.visit_with(walk)),
+            None => value.visit_with(self),
+        }
+    }
+
+    fn within_function(&mut self, asserts: impl FnOnce() -> bool, inner: impl FnOnce(&mut Self)) {
+        let own = matches!(self.purpose.side, Side::Tests(_)) && asserts();
+        let outer = std::mem::replace(&mut self.asserts, own);
+        self.functions += 1;
+        inner(self);
+        self.functions -= 1;
+        self.asserts = outer;
+    }
+
     fn call_of_tests(&mut self, call: &CallExpr, callee: &Expr) {
         self.returning(call.span, callee.span(), |walk, id| {
-            call.callee.visit_with(walk);
+            let goes_on = |method: &&MemberExpr| {
+                method.prop.is_ident_with("then") && call.args.first().is_some_and(mentions::asserts)
+            };
+            match callee.as_member().filter(goes_on) {
+                Some(method) => walk.awaited(&method.obj, Some(id)),
+                None => call.callee.visit_with(walk),
+            }
             let end = range_of(call.span).end - 1;
             let start = call.args.first().map_or(end, |first| range_of(first.span()).start);
             walk.edits.insert(start, format!("...{TESTS}.enter({id}, ["));
@@ -341,41 +374,53 @@ impl Visit for Walk<'_> {
     }
 
     fn visit_function(&mut self, function: &Function) {
-        self.functions += 1;
-        function.params.visit_with(self);
-        function.body.iter().for_each(|body| self.function_body(body, function.is_async || function.is_generator));
-        self.functions -= 1;
+        self.within_function(
+            || function.is_async && mentions::asserts(function),
+            |walk| {
+                function.params.visit_with(walk);
+                function
+                    .body
+                    .iter()
+                    .for_each(|body| walk.function_body(body, function.is_async || function.is_generator));
+            },
+        );
     }
 
     fn visit_constructor(&mut self, constructor: &Constructor) {
-        self.functions += 1;
-        constructor.visit_children_with(self);
-        self.functions -= 1;
+        self.within_function(|| false, |walk| constructor.visit_children_with(walk));
     }
 
     fn visit_arrow_expr(&mut self, arrow: &ArrowExpr) {
-        self.functions += 1;
-        arrow.params.visit_with(self);
-        match &*arrow.body {
-            ArrowFunctionBody::FunctionBody(body) => self.function_body(body, arrow.is_async),
-            ArrowFunctionBody::Expr(value) if self.purpose.build == Build::Metered && !arrow.is_async => {
-                self.wrap(value.span(), &format!("({METER}.enter(), {METER}.leave("), "))", |walk| walk.branch(value));
-            }
-            ArrowFunctionBody::Expr(value) => self.branch(value),
-        }
-        self.functions -= 1;
+        self.within_function(
+            || arrow.is_async && mentions::asserts(arrow),
+            |walk| {
+                arrow.params.visit_with(walk);
+                match &*arrow.body {
+                    ArrowFunctionBody::FunctionBody(body) => walk.function_body(body, arrow.is_async),
+                    ArrowFunctionBody::Expr(value) if walk.purpose.build == Build::Metered && !arrow.is_async => {
+                        walk.wrap(value.span(), &format!("({METER}.enter(), {METER}.leave("), "))", |walk| {
+                            walk.branch(value)
+                        });
+                    }
+                    ArrowFunctionBody::Expr(value) => walk.branch(value),
+                }
+            },
+        );
     }
 
     /// Code can catch a stack overflow that another engine would not have had, so the sandbox sees each error.
     fn visit_catch_clause(&mut self, clause: &CatchClause) {
         let start = range_of(clause.body.span).start;
-        let witness = if matches!(self.purpose.side, Side::Tests(_)) { TESTS } else { LINKER };
+        let witness = match self.purpose.side {
+            Side::Tests(_) => format!("{TESTS}.handled"),
+            _ => format!("{LINKER}.caught"),
+        };
         match &clause.param {
-            Some(Pat::Ident(name)) => self.edits.insert(start + 1, format!("{witness}.caught({});", name.sym)),
+            Some(Pat::Ident(name)) => self.edits.insert(start + 1, format!("{witness}({});", name.sym)),
             Some(_) => {}
             None => {
                 self.edits.insert(start, "($bb$error)");
-                self.edits.insert(start + 1, format!("{witness}.caught($bb$error);"));
+                self.edits.insert(start + 1, format!("{witness}($bb$error);"));
             }
         }
         clause.visit_children_with(self);
@@ -425,9 +470,9 @@ impl Visit for Walk<'_> {
             Expr::Await(awaited) => {
                 self.note_await(true);
                 match self.purpose.side {
-                    Side::Tests(_) => {
-                        self.returning(awaited.span, awaited.span, |walk, _| awaited.visit_children_with(walk))
-                    }
+                    Side::Tests(_) => self.returning(awaited.span, awaited.span, |walk, id| {
+                        walk.awaited(&awaited.arg, walk.asserts.then_some(id))
+                    }),
                     _ => awaited.visit_children_with(self),
                 }
             }

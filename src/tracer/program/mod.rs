@@ -6,6 +6,8 @@ mod edits;
 mod instrument;
 mod keys;
 mod libraries;
+mod mentions;
+mod mocking;
 mod modules;
 mod node_modules;
 mod placement;
@@ -300,7 +302,9 @@ impl<'a> Linker<'a> {
             body = strip::types(&source.path, body, indexed.settings.class_fields).map_err(Unlinked::Unsupported)?;
         }
         // A piece of the prelude encloses the subject, and must not make it strict.
-        let directive = if role != Role::Prelude && is_strict(&parsed.program) { "'use strict';" } else { "" };
+        let is_made_strict = self.testing.as_ref().is_some_and(|it| it.is_strict) && role != Role::Library;
+        let directive =
+            if role != Role::Prelude && (is_made_strict || is_strict(&parsed.program)) { "'use strict';" } else { "" };
         let target = |specifier| indexed.file(specifier).map(|to| self.id(to));
         let targets: BTreeMap<&str, Option<u64>> = indexed.record.specifiers().map(|it| (&**it, target(it))).collect();
         let is_commonjs = indexed.record.is_commonjs;

@@ -5,15 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use swc_atoms::Atom;
-use swc_common::SyntaxContext;
-use swc_ecma_ast::{Ident, IdentName, ThrowStmt, TsType};
-use swc_ecma_visit::{Visit, VisitWith};
 
+use super::mentions::{declared_names, free_names, specifiers, words};
 use super::tests::is_runners;
 use crate::base::error::Result;
 use crate::base::source::{FileSettings, Loader, Source};
 use crate::frontend::module_index::{Follow, ModuleIndex, Record};
-use crate::frontend::parse::module_syntax::{self, DEFAULT};
+use crate::frontend::parse::module_syntax::DEFAULT;
 use crate::frontend::parse::{Entry, Parsed};
 
 #[derive(Default)]
@@ -45,7 +43,7 @@ impl Placement {
         };
         let exports = Record::of(candidate, own, &FileSettings::default()).exports;
         let is_default = exports.contains_key(&Atom::from(DEFAULT));
-        if is_named && !is_default && !words(tests).contains(&Atom::from(name)) {
+        if is_named && !is_default && !words(&tests.program).contains(&Atom::from(name)) {
             return Err(format!("the tests do not name `{name}`"));
         }
         if is_imported {
@@ -90,59 +88,6 @@ fn is_tool(name: &Atom) -> bool {
 
 fn is_host_name(name: &Atom) -> bool {
     is_tool(name) || crate::builtins::is_global(name)
-}
-
-/// Every module that a file may load.
-pub fn specifiers(parsed: &Parsed) -> Vec<Atom> {
-    Record::of(&Source::new("", ""), parsed, &FileSettings::default()).specifiers().cloned().collect()
-}
-
-/// The top-level names that hold a value, apart from imports.
-pub fn declared_names(parsed: &Parsed) -> BTreeSet<Atom> {
-    let has_value =
-        |item: &module_syntax::Item| !item.is_import() && !item.declaration().is_some_and(module_syntax::is_erased);
-    module_syntax::items(&parsed.program)
-        .filter(has_value)
-        .flat_map(|item| item.declared_names())
-        .map(|it| it.sym.clone())
-        .collect()
-}
-
-/// The names that a file uses and does not declare.
-pub fn free_names(parsed: &Parsed) -> BTreeSet<Atom> {
-    struct Search(SyntaxContext, BTreeSet<Atom>);
-    impl Visit for Search {
-        fn visit_ident(&mut self, name: &Ident) {
-            self.1.extend((name.ctxt == self.0).then(|| name.sym.clone()));
-        }
-
-        fn visit_ts_type(&mut self, _: &TsType) {}
-    }
-    let mut search = Search(parsed.unresolved, BTreeSet::new());
-    parsed.program.visit_with(&mut search);
-    search.1
-}
-
-/// The names of all variables and properties in a file, and the word `throw` if it has that statement.
-pub fn words(parsed: &Parsed) -> BTreeSet<Atom> {
-    struct Search(BTreeSet<Atom>);
-    impl Visit for Search {
-        fn visit_ident(&mut self, name: &Ident) {
-            self.0.insert(name.sym.clone());
-        }
-
-        fn visit_ident_name(&mut self, name: &IdentName) {
-            self.0.insert(name.sym.clone());
-        }
-
-        fn visit_throw_stmt(&mut self, statement: &ThrowStmt) {
-            self.0.insert("throw".into());
-            statement.visit_children_with(self);
-        }
-    }
-    let mut search = Search(BTreeSet::new());
-    parsed.program.visit_with(&mut search);
-    search.0
 }
 
 /// Loads the candidate in place of one file.

@@ -5,18 +5,17 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use swc_atoms::Atom;
-use swc_common::Spanned;
-use swc_ecma_ast::{Expr, Stmt};
 
 use super::edits::Edits;
 use super::instrument::{ELSEWHERE, Side};
+use super::mentions::{self, declared_names, free_names, specifiers, words};
 use super::modules::Linkage;
-use super::placement::{Placed, Placement, declared_names, free_names, specifiers, words};
-use super::{HITS, LINKER, LINKS, Linked, Linker, Role, Site, TESTS, Unlinked, node_modules, quoted};
+use super::placement::{Placed, Placement};
+use super::{HITS, LINKER, LINKS, Linked, Linker, Role, Site, TESTS, Unlinked, mocking, node_modules, quoted};
 use crate::base::source::{Loader, Source};
 use crate::frontend::module_index::FileId;
-use crate::frontend::parse::module_syntax::{self, Item};
-use crate::frontend::parse::{self, Entry, Parsed, range_of};
+use crate::frontend::parse::module_syntax;
+use crate::frontend::parse::{self, Entry, Parsed};
 use crate::tracer::protocol::Build;
 
 pub const JEST: &str = "@jest/globals";
@@ -35,6 +34,11 @@ pub struct Testing {
     shared: BTreeSet<Atom>,
     /// Whether the candidate's side loads a package or a module of Node's.
     pub has_libraries: bool,
+    may_patch: bool,
+    /// Whether the runner compiles every file as a module.
+    pub(super) is_strict: bool,
+    /// What the program runs before all else.
+    prologue: String,
 }
 
 impl Testing {
@@ -61,6 +65,8 @@ pub struct LinkedTests {
     /// Whether it has a way of its own to fail: a `throw`, or an exit status.
     pub checks_by_hand: bool,
     pub has_assertions: bool,
+    /// Whether the candidate's text has a way to change a built-in or a package.
+    pub may_patch: bool,
 }
 
 /// Without a candidate, all that the program imports counts as its own. `build` is the candidate's.
@@ -70,6 +76,7 @@ pub fn link(
     prelude: &[Arc<Source>],
     loader: &dyn Loader,
     build: Build,
+    uses_babel: &dyn Fn() -> bool,
 ) -> Result<LinkedTests, Unlinked> {
     let unparsed = |error: parse::SyntaxError| Unlinked::Unsupported(format!("it does not parse: {}", error.message));
     let parsed = parse::parse(program).map_err(unparsed)?;
@@ -78,11 +85,23 @@ pub fn link(
     let placement =
         own.as_ref().map(|((source, entry), own)| Placement::of(program, &parsed, source, own, entry, loader));
     let Placement { shared, replaced } = placement.transpose().map_err(Unlinked::Unsupported)?.unwrap_or_default();
+    let runner = runner_of(&parsed, &shared);
+    let is_compiled = runner == Some(VITEST)
+        || (runner.is_some() && (parsed.program.is_module() || parsed.is_typescript || uses_babel()));
+    let whole = runner.and_then(|runner| mocking::with_mocked_modules(program, &parsed, runner));
+    let (program, parsed) = match &whole {
+        Some(whole) => (whole, parse::parse(whole).map_err(unparsed)?),
+        None => (program, parsed),
+    };
+    let (prologue, rebound) = match own.as_ref().filter(|_| !shared.is_empty()) {
+        Some((_, own)) => lendings(&parsed, own),
+        None => Default::default(),
+    };
     let placed = Placed::new(loader, program, replaced.as_ref().zip(candidate.map(|it| it.0)));
 
     let mut linker = Linker::new(&placed, build, prelude);
-    let runner = runner_of(&parsed, &shared);
-    linker.testing = Some(Testing { runner, shared: shared.clone(), ..Testing::default() });
+    let is_strict = is_compiled && shared.is_empty();
+    linker.testing = Some(Testing { runner, shared: shared.clone(), is_strict, prologue, ..Testing::default() });
     // A report quotes the engine's errors, as code that catches them does.
     linker.linked.script.shims.add_for("catch");
     let pieces = prelude.iter().map(|piece| linker.add(piece)).collect::<Result<Vec<_>, _>>()?;
@@ -91,7 +110,7 @@ pub fn link(
     if let Some(((source, _), own)) = &own {
         let (file, imported) = linker.index.add(source, own, &placed);
         linker.define(imported, Role::Other)?;
-        let (facts, function) = linker.unit(file, own, &shared_object(&shared, own), Role::Subject)?;
+        let (facts, function) = linker.unit(file, own, &shared_object(&(&shared | &rebound), own), Role::Subject)?;
         let (keep, method) =
             if shared.is_empty() { (String::new(), "define") } else { (format!("{TESTS}.shared = "), "run") };
         let _ = write!(steps, "{keep}{LINKER}.{method}({facts}, {function});");
@@ -111,13 +130,14 @@ pub fn link(
     let parts = format!("tests() {{ {steps} return {LINKER}.run({facts}, {function}); }}");
     let testing = linker.testing.replace(Testing::default()).unwrap_or_default();
     let is_direct = !shared.is_empty() || linker.index[root].imported().any(|(_, file)| Some(file) == subject);
-    let (words, modules) = (words(&parsed), specifiers(&parsed));
+    let (words, modules) = (words(&parsed.program), specifiers(&parsed));
     let has = |names: &[&str]| names.iter().any(|name| words.contains(&Atom::from(*name)));
     let checks_by_hand = has(&["throw", "exit", "exitCode"]);
     let has_assertions =
         has(&["assert", "expect"]) || modules.iter().any(|it| it.trim_start_matches("node:").starts_with("assert"));
+    let may_patch = testing.may_patch || testing.has_libraries;
     let linked = linker.finish(&pieces, &parts)?;
-    Ok(LinkedTests { linked, testing, replaced, is_direct, checks_by_hand, has_assertions })
+    Ok(LinkedTests { linked, testing, replaced, is_direct, checks_by_hand, has_assertions, may_patch })
 }
 
 fn runner_of(parsed: &Parsed, shared: &BTreeSet<Atom>) -> Option<&'static str> {
@@ -131,6 +151,19 @@ fn runner_of(parsed: &Parsed, shared: &BTreeSet<Atom>) -> Option<&'static str> {
 
 pub fn is_runners(name: &Atom) -> bool {
     RUNNER_GLOBALS.split_whitespace().any(|it| name == it)
+}
+
+/// Statements that show the candidate the constructors of the tests, as one file of both would. The names are those of
+/// its own functions that theirs replace.
+fn lendings(tests: &Parsed, own: &Parsed) -> (String, BTreeSet<Atom>) {
+    let (theirs, constructed, mut text) = (declared_names(tests), mentions::constructed(own), String::new());
+    for name in &(&free_names(own) & &theirs) {
+        let getter = if constructed.contains(name) { format!(", () => {name}") } else { String::new() };
+        let _ = write!(text, "{TESTS}.lend({}{getter});", quoted(name));
+    }
+    let rebound = &(&mentions::declared_functions(tests) & &mentions::declared_functions(own)) & &constructed;
+    rebound.iter().for_each(|name| _ = write!(text, "{TESTS}.shared.{name} = {name};"));
+    (text, rebound)
 }
 
 /// An expression for the names that the tests use, within the candidate's file.
@@ -177,11 +210,13 @@ impl Linker<'_> {
             Side::Candidate => {
                 let indexed = &self.index[file];
                 testing.has_libraries |= indexed.record.specifiers().any(|it| indexed.file(it).is_none());
+                testing.may_patch |= mentions::reaches_built_ins(parsed);
                 return format!("{HITS}[0] = {ELSEWHERE};");
             }
             Side::Tests(_) => {}
         }
         let (shared, runner, names) = (testing.shared.clone(), testing.runner, free_names(parsed));
+        let prologue = testing.prologue.clone();
         for name in &names {
             let mut module = |specifier| {
                 Some(format!("{LINKER}.library({})", self.library(&node_modules::source(specifier, false)?)?))
@@ -200,24 +235,12 @@ impl Linker<'_> {
                 .imports
                 .extend(value.filter(|_| !is_declared).map(|value| ((name.clone(), parsed.unresolved), value)));
         }
-        if runner.is_none() || role != (Role::Tests { is_root: true }) {
-            return String::new();
+        match (role, runner) {
+            (Role::Tests { is_root: true }, None) => format!("{prologue}{LINKS}.beMain();"),
+            (Role::Tests { is_root: true }, Some(_)) => {
+                format!("{prologue}{TESTS}.importer = {LINKS}.importer;{}", mocking::hoist(parsed, edits))
+            }
+            _ => String::new(),
         }
-        // A runner moves these calls above the imports. A function declaration is hoisted likewise.
-        let mut prologue = format!("{TESTS}.importer = {LINKS}.importer;");
-        for (at, statement) in module_syntax::items(&parsed.program).filter_map(mock_call).enumerate() {
-            edits.insert(range_of(statement.span()).start, format!("function $bb$mock{at}() {{"));
-            edits.insert(range_of(statement.span()).end, "}");
-            let _ = write!(prologue, "$bb$mock{at}();");
-        }
-        prologue
     }
-}
-
-/// A statement such as `jest.mock("./store");`.
-fn mock_call(item: Item<'_>) -> Option<&Stmt> {
-    let Item::Statement(statement) = item else { return None };
-    let Expr::Member(callee) = &**statement.as_expr()?.expr.as_call()?.callee.as_expr()? else { return None };
-    let is_runner = ["jest", "vi"].iter().any(|name| callee.obj.is_ident_ref_to(*name));
-    (is_runner && callee.prop.is_ident_with("mock")).then_some(statement)
 }

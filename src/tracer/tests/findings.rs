@@ -66,14 +66,14 @@ fn message(record: &Record, failure: &Failure) -> String {
     let subject = failure
         .test
         .map_or("the tests fail".into(), |test| format!("the test \"{}\" fails", record.tests[test].0.name));
-    let condition = record.changed.as_ref().map(|(name, _)| format!(" once its change to `{name}` is undone"));
+    let condition = record.changed.as_ref().map(|it| format!(" once its change to `{}` is undone", it.name));
     format!("{subject}{}: {}", condition.unwrap_or_default(), account(failure))
 }
 
 fn finding(trial: &Trial, target: Target, record: &Record, failure: &Failure) -> Finding {
     let sites = &trial.linked.linked.sites;
     let (probe, label) = match &record.changed {
-        Some((_, site)) => (*site, "by here the built-in has changed"),
+        Some(change) => (change.site, "by here the built-in has changed"),
         None if failure.is_inside => (failure.candidate_site, "it gets this far"),
         None => (failure.candidate_site, "this runs last before the failure"),
     };

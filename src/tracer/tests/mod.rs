@@ -32,6 +32,7 @@ struct Trial<'a> {
     linked: LinkedTests,
     /// Whether runs undo the candidate's changes to built-ins.
     undoes: bool,
+    counts_time: bool,
 }
 
 /// What the tests show of a candidate, and how each of them ends.
@@ -61,6 +62,11 @@ pub fn run_alone(
     }
 }
 
+/// Whether a built-in is a clock, a timer or a random source, with which no result is compared.
+fn is_ambient(name: &str) -> bool {
+    ["Date", "Date.now", "Math.random"].contains(&name) || ["set", "clear"].iter().any(|start| name.starts_with(start))
+}
+
 impl<'a> Trial<'a> {
     fn new(
         program: &'a Arc<Source>,
@@ -69,10 +75,12 @@ impl<'a> Trial<'a> {
         loader: &'a dyn Loader,
         tracing: &'a Tracing,
     ) -> Result<Self, String> {
-        let linked = tests::link(program, candidate, &bound.prelude, loader, Build::Placed)
-            .map_err(|(Unlinked::Unsupported(why) | Unlinked::Import(why))| why)?;
+        let linked = tests::link(program, candidate, &bound.prelude, loader, Build::Placed, &|| {
+            settings::uses_babel(program, loader)
+        })
+        .map_err(|(Unlinked::Unsupported(why) | Unlinked::Import(why))| why)?;
         let settings = linked.testing.runner.map(|runner| Settings::of(program, runner, loader)).unwrap_or_default();
-        Ok(Self { program, candidate, bound, loader, tracing, settings, linked, undoes: false })
+        Ok(Self { program, candidate, bound, loader, tracing, settings, linked, undoes: false, counts_time: false })
     }
 
     fn full_steps(&self) -> u64 {
@@ -86,6 +94,8 @@ impl<'a> Trial<'a> {
             milliseconds: limits.seconds.map(|seconds| 1e3 * seconds),
             has_candidate: self.candidate.is_some(),
             has_runner: self.linked.testing.runner.is_some(),
+            may_patch: self.linked.may_patch,
+            counts_time: self.counts_time,
             resets: self.settings.resets.clone(),
             ..TestRun::default()
         };
@@ -102,12 +112,25 @@ impl<'a> Trial<'a> {
     /// The program runs as on Node. If it passes with a built-in changed, it has to pass without that change too.
     fn settle_fairly(&mut self) -> Result<Record, String> {
         let record = self.settle()?;
+        // Node takes somewhere between no time and the tracer's.
+        self.counts_time = record.is_timed;
+        if record.is_timed && self.settle()?.failures.is_empty() != record.failures.is_empty() {
+            return Ok(record.doubted("a test times it, and the result depends on the machine".into()));
+        }
+        self.counts_time = false;
         if record.changed.is_none() || !record.failures.is_empty() {
             return Ok(Record { changed: None, ..record });
         }
         self.undoes = true;
         let fair = self.settle()?;
-        Ok(if fair.changed.is_some() { fair } else { Record { changed: None, ..record } })
+        Ok(match &fair.changed {
+            None => Record { changed: None, ..record },
+            // That may be just what the task asks for.
+            Some(change) if (change.is_addition || is_ambient(&change.name)) && !fair.failures.is_empty() => {
+                record.doubted(format!("the tests pass only with its change to `{}`", change.name))
+            }
+            Some(_) => fair,
+        })
     }
 
     /// Runs the tests until they end, or the candidate is known to take longer than Node may.
@@ -143,8 +166,12 @@ impl<'a> Trial<'a> {
     /// The least number of steps that the candidate plainly has yet to take after this tick, which came within `steps`.
     fn outlook(&self, ticks: u64, steps: u64) -> f64 {
         // A library's state is not logged, and may be what ends the loop.
-        let linked = (!self.linked.testing.has_libraries)
-            .then(|| tests::link(self.program, self.candidate, &self.bound.prelude, self.loader, Build::Compared).ok());
+        let linked = (!self.linked.testing.has_libraries).then(|| {
+            tests::link(self.program, self.candidate, &self.bound.prelude, self.loader, Build::Compared, &|| {
+                settings::uses_babel(self.program, self.loader)
+            })
+            .ok()
+        });
         let Some(LinkedTests { linked, .. }) = linked.flatten() else { return 0.0 };
         let record = self.run(|setup| {
             (setup.script, setup.steps, setup.run.watches_from) = (linked.script, 4 * steps, Some(ticks));

@@ -52,6 +52,13 @@ pub struct Exhaustion {
     pub is_memory: bool,
 }
 
+pub struct Change {
+    pub name: String,
+    pub is_addition: bool,
+    /// The candidate's last by then.
+    pub site: usize,
+}
+
 #[derive(Default)]
 pub struct Record {
     /// All that are listed, and whether each is skipped.
@@ -60,8 +67,9 @@ pub struct Record {
     pub failures: Vec<Failure>,
     /// Where the tracer first fell short.
     pub limit: Option<String>,
-    /// The first built-in that changed, and the candidate's last site by then.
-    pub changed: Option<(String, usize)>,
+    /// The first built-in that changed.
+    pub changed: Option<Change>,
+    pub is_timed: bool,
     pub exhaustion: Option<Exhaustion>,
     pub outlooks: Vec<Progress>,
     /// Those of the call that the run was asked to show.
@@ -120,7 +128,10 @@ impl Record {
                     let args = described.and_then(|at| record.failures[at].call.as_mut()?.args.as_mut());
                     args.into_iter().for_each(|args| args.push(text.clone()));
                 }
-                TestEvent::Changed { name, site } => _ = record.changed.get_or_insert((name, site)),
+                TestEvent::Timed => record.is_timed = true,
+                TestEvent::Changed { name, is_addition, site } => {
+                    record.changed.get_or_insert(Change { name, is_addition, site });
+                }
                 TestEvent::Outlook { progress } => record.outlooks.extend(serde_json::from_str(&progress).ok()),
                 TestEvent::Exhausted { ticks, site, candidate_site, call, is_memory, limit } => {
                     record.limit = record.limit.or(limit);
@@ -143,6 +154,12 @@ impl Record {
     pub fn fail(&mut self, failure: Failure, note: impl Into<String>) {
         failure.test.into_iter().for_each(|test| self.tests[test].0.passed = Some(false));
         self.failures.push(Failure { note: Some(note.into()), ..failure });
+    }
+
+    /// Nothing is known of the tests after all.
+    pub fn doubted(mut self, reason: String) -> Self {
+        self.tests.iter_mut().for_each(|(result, _)| result.passed = None);
+        Self { failures: Vec::new(), limit: Some(reason), ..self }
     }
 
     /// The tests that are not skipped.

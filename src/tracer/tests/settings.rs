@@ -1,6 +1,6 @@
 //! What a project's settings for Jest or Vitest mean for a test file. They are code, so they are only searched.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex_automata::meta::Regex;
 
@@ -41,18 +41,31 @@ pub struct Settings {
     pub unread: Option<String>,
 }
 
+/// The files with these names in the nearest folder that has any.
+fn nearest(program: &Source, names: &[&str], loader: &dyn Loader) -> Vec<Arc<Source>> {
+    let at_level = |level| {
+        let path = |name| format!("./{}{name}", "../".repeat(level));
+        Vec::from_iter(names.iter().filter_map(|name| loader.load_outside(program, &path(name), true)))
+    };
+    (0..MOST_LEVELS).map(at_level).find(|all| !all.is_empty()).unwrap_or_default()
+}
+
+/// Whether Jest has Babel compile the project's files as modules, which makes them strict.
+pub fn uses_babel(program: &Source, loader: &dyn Loader) -> bool {
+    let has_preset = |file: &Arc<Source>| {
+        ["preset-env", "@babel/env", "babel-preset", "modules-commonjs"].iter().any(|it| file.text.contains(it))
+    };
+    nearest(program, &["babel.config", ".babelrc", "package.json"], loader)
+        .iter()
+        .any(|file| has_preset(file) && (!file.path.ends_with("package.json") || file.text.contains("\"babel\"")))
+}
+
 impl Settings {
     pub fn of(program: &Source, runner: &str, loader: &dyn Loader) -> Self {
         let names: &[&str] =
             if runner == VITEST { &["vitest.config", "vite.config"] } else { &["jest.config", "package.json"] };
-        let at_level = |level| {
-            let found = names
-                .iter()
-                .filter_map(|name| loader.load_outside(program, &format!("./{}{name}", "../".repeat(level)), true));
-            Some(found.collect::<Vec<_>>()).filter(|all| !all.is_empty())
-        };
         let mut settings = Self::default();
-        for file in (0..MOST_LEVELS).find_map(at_level).unwrap_or_default() {
+        for file in nearest(program, names, loader) {
             for found in SETTING.captures_iter(&file.text) {
                 let [key, value] =
                     [1, 2].map(|group| found.get_group(group).map_or("", |span| &file.text[span.range()]));

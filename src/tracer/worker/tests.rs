@@ -39,6 +39,7 @@ fn drive<'js>(ctx: &Ctx<'js>, machine: &Machine, realm: &Realm, setup: &TestSetu
     let tell = move |event: String| events.borrow_mut().push(serde_json::from_str(&event));
     host.set("tell", Function::new(ctx.clone(), tell)?)?;
     host.set("tick", Function::new(ctx.clone(), move || ticks.update(|count| count + 1))?)?;
+    host.set("time", Function::new(ctx.clone(), || time_used().as_millis() as f64)?)?;
     host.set("refuel", Function::new(ctx.clone(), refuel)?)?;
     host.set("values", Function::new(ctx.clone(), |ctx: Ctx<'js>| harness(&ctx, VALUES)?.call::<_, Object>(()))?)?;
     let settings = serde_json::to_string(&setup.run).unwrap_or_default();

@@ -67,7 +67,8 @@ impl Importer {
         // A package is loaded as Node loads it, whatever imports it.
         let is_typescript = importer.is_typescript() && specifier.starts_with('.');
         let found = self.resolve_for(condition, &from, specifier, is_typescript)?;
-        (is_source(&found) || extension(&found) == "json").then(|| self.shown(found, importer, &from))
+        (is_source(&found) || extension(&found) == "json" || found.ends_with(".babelrc"))
+            .then(|| self.shown(found, importer, &from))
     }
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {

@@ -3,13 +3,14 @@
 "use strict";
 
 const { tests } = require("bbcheck:host");
-const { isObject } = require("./equality.cjs");
+const { isObject, ownMatchers } = require("./equality.cjs");
 
 class Matcher {
   #test;
   /** @param {string} name @param {unknown[]} args @param {(value: any) => boolean} test */
   constructor(name, args, test) {
     this.#test = test;
+    ownMatchers.add(this);
     tests?.label(this, () => `expect.${name}(${args.map((arg) => tests?.show(arg)).join(", ")})`);
   }
   /** @param {unknown} value */

@@ -1,10 +1,12 @@
 // What `toEqual` and its like take for equal, in Jest 29 and in Vitest 3.
-// Only the expected side may hold a matcher such as `expect.any`, so a result cannot claim to equal everything.
+// Only the expected side may hold a matcher of its own making, so a result cannot claim to equal everything.
 
 "use strict";
 
 /** @typedef {{ isVitest: boolean, testers: Callable[], isStrict?: boolean, isSubset?: boolean }} Rules */
 
+/** Those that `expect` has made, which a candidate cannot. */
+const ownMatchers = new WeakSet();
 const { hasOwn, is } = Object;
 /** @type {(value: unknown) => string} */
 const tagOf = (value) => Object.prototype.toString.call(value);
@@ -28,6 +30,7 @@ function equals(actual, expected, rules) {
   /** @type {(a: any, b: any, how: Rules) => boolean} */
   function same(a, b, how) {
     if (isMatcher(b) && a !== b) return Boolean(b.asymmetricMatch(a));
+    if (ownMatchers.has(a) && !isMatcher(b)) return a.asymmetricMatch(b);
     for (const tester of testers) {
       const answer = tester.call({ equals: (/** @type {any} */ x, /** @type {any} */ y) => same(x, y, how) }, a, b, testers);
       if (answer !== undefined) return answer;
@@ -92,4 +95,4 @@ function equals(actual, expected, rules) {
   return same(actual, expected, rules);
 }
 
-module.exports = { equals, isMatcher, isObject };
+module.exports = { equals, isMatcher, isObject, ownMatchers };

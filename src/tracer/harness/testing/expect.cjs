@@ -87,11 +87,14 @@ module.exports = function newExpect(isVitest) {
     if (typeof awaited?.then !== "function") refuse("", awaited);
     /** @type {(how: string) => (value: unknown) => unknown} */
     const on = (how) => (value) => (tests.caught(value ?? undefined), how === promise ? apply(name, value, args, isNot, promise) : refuse(`one that ${how} with `, value));
-    const done = awaited.then(on("resolves"), on("rejects"));
+    const done = Promise.resolve(awaited).then(on("resolves"), on("rejects"));
     // Vitest waits for those that a test has not.
     if (isVitest) plan.pending.push(done.then(() => undefined, (/** @type {unknown} */ error) => [error]));
     return done;
   }
+
+  /** Vitest's other styles of assertion are those of chai, which is installed with it. */
+  const chai = () => (tests.count(), plan.made++, tests.importer?.().actual("chai"));
 
   /** @type {(actual: unknown, isNot: boolean, promise: string, isSoft: boolean) => object} */
   const chain = (actual, isNot, promise, isSoft) =>
@@ -100,6 +103,7 @@ module.exports = function newExpect(isVitest) {
         if (typeof name === "symbol" || name === "then") return undefined;
         if (name === "not") return chain(actual, !isNot, promise, isSoft);
         if (name === "resolves" || name === "rejects") return chain(actual, isNot, name, isSoft);
+        if (name === "to" && isVitest && !promise) return (isNot ? chai().expect(actual).not : chai().expect(actual)).to;
         if (!(name in custom || Object.hasOwn(own, name))) return host.lack(`it uses \`expect(…).${name}\`, which the tracer lacks`);
         return (/** @type {unknown[]} */ ...args) => {
           try {
@@ -141,6 +145,7 @@ module.exports = function newExpect(isVitest) {
 
   return {
     expect: new Proxy((/** @type {unknown} */ actual) => chain(actual, false, "", false), { get: (_, name) => members[name] }),
+    chai,
     begin: () => void Object.assign(plan, { made: 0, exactly: undefined, some: false, pending: [] }),
     /** Throws if the test has not kept to its plan. */
     async end() {

@@ -48,13 +48,18 @@ function mocks(isVitest) {
   /** @type {(original?: Callable, undo?: () => void) => any} */
   function fn(original, undo) {
     let [usual, once, name] = [original, /** @type {Callable[]} */ ([]), isVitest ? "spy" : "jest.fn()"];
-    /** @type {any} */
+    let used = 0;
+    /** It calls no method of a list, as that may be the very one that it stands for.
+     * @type {any} */
     const mock = function (/** @type {unknown[]} */ ...args) {
       // @ts-expect-error -- It is whatever the caller gives.
-      const [record, self, job] = [mock.mock, this, once.shift() ?? usual];
+      const [record, self, job] = [mock.mock, this, used < once.length ? once[used++] : usual];
       const result = { type: "incomplete", value: undefined };
-      const entries = { calls: args, results: result, instances: self, contexts: self, invocationCallOrder: ++order };
-      for (const [list, entry] of Object.entries(entries)) record[list].push(entry);
+      const at = record.calls.length;
+      record.calls[at] = args;
+      record.results[at] = result;
+      record.instances[at] = record.contexts[at] = self;
+      record.invocationCallOrder[at] = ++order;
       try {
         const isClass = new.target && job && (Object.getOwnPropertyDescriptor(job, "prototype")?.writable === false || (undo && job === original));
         result.value = isClass ? Reflect.construct(job, args) : job?.apply(self, args);
@@ -90,7 +95,7 @@ function mocks(isVitest) {
       getMockName: () => name,
       getMockImplementation: () => usual,
       mockClear: () => ((mock.mock = blank()), mock),
-      mockReset: () => (([usual, once] = [isVitest ? original : undefined, []]), mock.mockClear()),
+      mockReset: () => (([usual, once, used] = [isVitest ? original : undefined, [], 0]), mock.mockClear()),
       mockRestore: () => (mock.mockReset(), undo?.()),
       withImplementation: () => lack("it uses `withImplementation`, which the tracer lacks"),
     });
@@ -107,8 +112,8 @@ function mocks(isVitest) {
     if (isMock(original)) return original;
     if (typeof original !== "function") throw new TypeError(`there is no function \`${String(key)}\` to spy on`);
     const mock = fn(original, () => undo());
-    const undo = replace(owner, key, mock, part);
     undoings.push(mock.mockRestore);
+    const undo = replace(owner, key, mock, part);
     return mock;
   }
 
@@ -117,7 +122,12 @@ function mocks(isVitest) {
   function automock(value, seen = new Map()) {
     if (Object(value) !== value || seen.has(value)) return seen.get(value) ?? value;
     if (Array.isArray(value)) return [];
-    const copy = typeof value === "function" ? fn() : {};
+    /** An instance has mocks of its own, which call those of the class. @this {any} */
+    function furnish() {
+      for (const [key, method] of this instanceof copy ? Object.entries(copy.prototype) : []) this[key] = fn(method);
+    }
+    /** @type {any} */
+    const copy = typeof value === "function" ? fn(furnish) : {};
     seen.set(value, copy);
     /** @type {(from: any, to: any) => void} */
     const fill = (from, to) => {

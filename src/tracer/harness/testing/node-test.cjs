@@ -4,13 +4,15 @@
 
 const host = require("bbcheck:host");
 const assert = require("node:assert");
+const untilDone = require("./done.cjs");
 const tracker = require("./node-mocks.cjs");
 
 const { tests } = host;
+const { setImmediate: realImmediate } = /** @type {any} */ (globalThis);
 
 /** @typedef {"before" | "after" | "beforeEach" | "afterEach"} Hook */
 /** A file, a suite or a test, and the tests within it.
- * @typedef {Record<Hook, Callable[]> & { name: string, parent?: Group, queue: Promise<void>, test?: Test }} Group */
+ * @typedef {Record<Hook, Callable[]> & { name: string, parent?: Group, queue: Promise<void>, test?: Test, timeout?: number }} Group */
 
 /** @type {(name: string, parent: Group | undefined, start: Promise<void>) => Group} */
 const newGroup = (name, parent, queue) => ({ name, parent, queue, before: [], after: [], beforeEach: [], afterEach: [] });
@@ -23,8 +25,7 @@ if (tests) tests.epilogue = () => enqueue(root, () => runOnce(root, "after"));
 const inherited = (group, hook) => (group ? [...inherited(group.parent, hook), ...group[hook]] : []);
 
 /** @type {(job: Callable, context: object) => unknown} */
-const invoke = (job, context) =>
-  job.length < 2 ? job.call(context, context) : new Promise((resolve, reject) => job(context, (/** @type {unknown} */ error) => (error ? reject(error) : resolve(undefined))));
+const invoke = (job, context) => (job.length < 2 ? job.call(context, context) : untilDone(tests?.current(), (done) => job(context, done)));
 
 /** Runs the hooks that belong to no one test, once.
  * @type {(group: Group | undefined, hook: "before" | "after") => Promise<void>} */
@@ -50,6 +51,7 @@ function enqueue(group, job) {
  * @type {(group: Group, args: any[]) => { name: string, options: any, body: Callable }} */
 function read(group, args) {
   const [own, options = {}, body = () => {}] = ["string", "object", "function"].map((type) => args.find((arg) => typeof arg === type));
+  if (options.concurrency && options.concurrency !== 1) host.lack("it runs tests side by side, which the tracer does not");
   return { name: [group.name, own ?? (body.name || "<anonymous>")].filter(Boolean).join(" > "), options, body };
 }
 
@@ -61,26 +63,35 @@ function addTest(group, args, isLeftOut) {
   if (isLeftOut || options.skip || options.todo) return tests.skip(test), Promise.resolve();
   return enqueue(group, async () => {
     const [inner, mock] = [{ ...newGroup(name, group, Promise.resolve()), test }, tracker()];
-    let [isSkipped, planned, made] = [false, options.plan, 0];
+    let [isSkipped, isToDo, planned, made] = [false, false, options.plan, 0];
     const skip = () => void (isSkipped = true);
     /** @type {(job: Callable) => Callable} */
     const counted = (job) => (...given) => (made++, job(...given));
     const context = host.partial("t", {
-      name: name.split(" > ").pop(), fullName: name, mock, skip, todo: skip, diagnostic() {}, runOnly() {}, ...hooks(() => inner),
+      name: name.split(" > ").pop(), fullName: name, mock, skip, todo: () => void (isSkipped = isToDo = true), diagnostic() {}, runOnly() {}, ...hooks(() => inner),
       assert: new Proxy({}, { get: (_, key) => counted(assert[key] ?? host.lacking(`t.assert.${String(key)}`)) }),
       plan: (/** @type {number} */ count) => void (planned = count),
       test: counted((...given) => addTest(inner, given, false)),
     });
     /** @param {() => unknown} job */
-    const attempt = (job) => tests.attempt(test, job, options.timeout ?? Infinity);
+    const attempt = (job) => tests.attempt(test, job, options.timeout ?? group.timeout ?? Infinity);
     const outer = current;
     tests.begin(test);
     await attempt(() => runOnce(group, "before"));
     for (const hook of inherited(group, "beforeEach")) if (!test.hasFailed) await attempt(() => invoke(hook, context));
     current = inner;
-    if (!test.hasFailed) await attempt(() => invoke(body, context));
+    const run = async () => {
+      try {
+        await invoke(body, context);
+      } catch (error) {
+        if (!isToDo) throw error;
+        tests.caught(error);
+      }
+    };
+    if (!test.hasFailed) await attempt(run);
     current = outer;
-    await inner.queue;
+    const isLate = await Promise.race([inner.queue, new Promise((resolve) => realImmediate(resolve, true))]);
+    if (isLate && !test.hasFailed) host.lack("a subtest is not awaited, which releases of Node treat differently");
     if (planned !== undefined && planned !== made) tests.fail(test, new Error(`plan expected ${planned} assertions but received ${made}`));
     for (const hook of [...inherited(group, "afterEach").reverse(), ...inner.after]) await attempt(() => invoke(hook, context));
     mock.reset();
@@ -95,6 +106,7 @@ function addSuite(group, args, isLeftOut) {
   if (!tests || isLeftOut || options.skip || options.todo) return Promise.resolve();
   let start = () => {};
   const [outer, suite] = [current, newGroup(name, group, new Promise((resolve) => (start = resolve)))];
+  suite.timeout = options.timeout ?? group.timeout;
   current = suite;
   const filled = body({ name });
   current = outer;
@@ -109,7 +121,12 @@ function addSuite(group, args, isLeftOut) {
 /** @param {() => Group} group */
 function hooks(group) {
   const hook = (/** @type {Hook} */ name) => (/** @type {Callable} */ job) => void group()[name].push(job);
-  return { before: hook("before"), after: hook("after"), beforeEach: hook("beforeEach"), afterEach: hook("afterEach") };
+  /** That of a file starts at once. @param {Callable} job */
+  function before(job) {
+    const started = group() === root && [invoke(job, {})];
+    hook("before")(started ? () => started[0] : job);
+  }
+  return { before, after: hook("after"), beforeEach: hook("beforeEach"), afterEach: hook("afterEach") };
 }
 
 /** `only` counts only under a flag of Node's. @param {typeof addTest} add */

@@ -10,6 +10,7 @@ const suites = require("./suites.cjs");
 
 const tests = /** @type {Tests} */ (host.tests);
 
+const { setTimeout: realTimeout } = /** @type {any} */ (globalThis);
 const MOVES = ["advanceTimersByTime", "runAllTimers", "runOnlyPendingTimers", "advanceTimersToNextTimer"].flatMap((name) => [name, `${name}Async`]);
 
 /** @param {boolean} isVitest */
@@ -33,6 +34,19 @@ function fakeTimers(isVitest) {
       if (isVitest) clock ??= install(["Date"], 0, 0);
       clock.setSystemTime(time);
     },
+    async waitFor(job, options) {
+      const { timeout = 1000, interval = 50 } = typeof options === "number" ? { timeout: options } : (options ?? {});
+      for (let waited = 0; ; waited += interval) {
+        clock?.advanceTimersByTime(interval);
+        try {
+          return await job();
+        } catch (error) {
+          if (waited >= timeout) throw error;
+          tests.caught(error);
+        }
+        await new Promise((resolve) => realTimeout(resolve, interval));
+      }
+    },
     isFakeTimers: () => clock !== undefined,
     getRealSystemTime: () => RealDate.now(),
     now: () => Date.now(),
@@ -50,21 +64,26 @@ function fakeTimers(isVitest) {
 /** @type {(isVitest: boolean, automock: Callable) => Record<string, Callable>} */
 function moduleMocks(isVitest, automock) {
   const importer = () => /** @type {() => Importer} */ (tests.importer)();
+  let resets = 0;
   /** @type {(specifier: string, make: (() => unknown) | undefined) => void} */
   function set(specifier, make) {
     if (!importer().mock(specifier, make)) tests.mocks[specifier.replace("node:", "")] = make;
   }
   /** @type {Callable} */
   function mock(specifier, factory) {
-    const { actual } = importer();
-    /** @type {[any] | undefined} */
+    if (typeof specifier !== "string") host.lack("it names a module to mock by `import()`, which the tracer lacks");
+    const { actual, has } = importer();
+    /** @type {[any, number] | undefined} */
     let made;
     const make = () => {
+      const beside = specifier.startsWith(".") ? [specifier.replace(/[^/]*$/, "__mocks__/$&")] : [`./__mocks__/${specifier}`, `../__mocks__/${specifier}`];
+      const manual = factory ? undefined : beside.find(has);
+      if (manual) return actual(manual);
       const exports = typeof factory === "function" ? factory(async () => actual(specifier)) : automock(actual(specifier));
       if (typeof exports?.then === "function" || factory?.spy) host.lack("it mocks a module with an `async` factory or with `spy`, which the tracer lacks");
       return isVitest && factory ? { ...exports, __esModule: true } : exports;
     };
-    set(specifier, () => (made ??= [make()])[0]);
+    set(specifier, () => (made = made?.[1] === resets ? made : [make(), resets])[0]);
   }
   /** @param {string} specifier */
   const unmock = (specifier) => set(specifier, undefined);
@@ -73,7 +92,7 @@ function moduleMocks(isVitest, automock) {
     requireActual: (specifier) => importer().actual(specifier),
     importActual: async (specifier) => importer().actual(specifier),
     requireMock: (specifier) => importer().require(specifier),
-    resetModules: tests.forgetModules,
+    resetModules: () => ((resets += Number(!isVitest)), tests.forgetModules()),
     hoisted: (job) => job(),
   };
 }
@@ -100,6 +119,7 @@ module.exports = function runner(isVitest) {
   const chained = Object.entries(members).map(([name, member]) => [name, (/** @type {unknown[]} */ ...args) => member(...args) ?? tools]);
   const tools = host.partial(isVitest ? "vi" : "jest", Object.fromEntries(chained));
   const exports = { expect: plan.expect, [isVitest ? "vi" : "jest"]: tools, ...(isVitest && { vitest: tools }) };
+  if (isVitest) Object.defineProperty(exports, "assert", { get: () => new Proxy(() => {}, { get: (_, name) => plan.chai().assert[name], apply: (_, __, args) => plan.chai().assert(...args) }) });
   for (const [name, get] of Object.entries(suites(isVitest, plan, settings))) Object.defineProperty(exports, name, { get, enumerable: true });
   return host.partial(isVitest ? "vitest" : "@jest/globals", exports);
 };

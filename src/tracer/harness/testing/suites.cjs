@@ -3,13 +3,15 @@
 "use strict";
 
 const host = require("bbcheck:host");
+const untilDone = require("./done.cjs");
 const { rowsOf, titleOf } = require("./tables.cjs");
 
 const tests = /** @type {Tests} */ (host.tests);
 
 /** @typedef {"beforeAll" | "afterAll" | "beforeEach" | "afterEach"} Hook */
 /** @typedef {{ skip?: boolean, only?: boolean, todo?: boolean, failing?: boolean, timeout?: number, retry?: number }} Mode */
-/** @typedef {{ job: Callable, timeout?: number }} Job */
+/** A hook has no `mode`.
+ * @typedef {{ job: Callable, timeout?: number, mode?: Mode }} Job */
 /** @typedef {{ name: string, mode: Mode, parent?: Suite }} Named */
 /** @typedef {Named & Job & { test: Test }} Case */
 /** @typedef {Named & Record<Hook, Job[]> & { members: (Suite | Case)[] }} Suite */
@@ -24,6 +26,8 @@ module.exports = function suites(isVitest, plan, settings) {
   const newSuite = (name, mode, parent) => ({ name, mode, parent, members: [], beforeAll: [], afterAll: [], beforeEach: [], afterEach: [] });
   const root = newSuite("", {});
   let [current, hasOnly, isRunning] = [root, false, false];
+  /** Mocha has no `test`. */
+  let isJest = false;
   const SKIP = Symbol("skip");
 
   /** @type {(member: Named | undefined) => Named[]} */
@@ -34,9 +38,9 @@ module.exports = function suites(isVitest, plan, settings) {
   function isChosen(member) {
     const line = lineOf(member);
     if (line.some(({ mode }) => mode.skip || mode.todo)) return false;
-    // A suite that is `only` yields to members of its own that are.
+    // In Jest, a suite that is `only` yields to tests of its own that are.
     const focus = /** @type {Suite | undefined} */ (line.findLast(({ mode }) => mode.only));
-    return !hasOnly || (focus !== undefined && !focus.members?.some(({ mode }) => mode.only));
+    return !hasOnly || (focus !== undefined && (isVitest || !focus.members?.some((it) => it.mode.only && "test" in it)));
   }
 
   /** @type {(isSuite: boolean, given: Mode, title: any, ...rest: any[]) => void} */
@@ -46,6 +50,7 @@ module.exports = function suites(isVitest, plan, settings) {
     const mode = { timeout: timeout ?? current.mode.timeout, ...given, ...options, ...(options?.fails && { failing: true }), ...(!job && { todo: true }) };
     const name = [current.name, typeof title === "function" ? title.name : String(title)].filter(Boolean).join(" > ");
     hasOnly ||= Boolean(mode.only) && !lineOf(current).some((it) => it.mode.skip);
+    if (job?.[Symbol.toStringTag]?.includes("Generator")) host.lack("a test is a generator, which the tracer lacks");
     if (mode.retry) host.lack("it retries tests, which the tracer does not");
     if (!isSuite) return void current.members.push({ name, mode, parent: current, job, timeout: mode.timeout, test: tests.list(name) });
     const suite = newSuite(name, mode, current);
@@ -57,8 +62,8 @@ module.exports = function suites(isVitest, plan, settings) {
 
   /** The `this` of suites, tests and hooks, as Mocha has it. */
   const shared = { timeout: (/** @type {number} */ time) => void (settings.timeout = Math.max(settings.timeout, time || Infinity)), slow() {}, skip };
-  function skip() {
-    throw SKIP;
+  function skip(/** @type {unknown} */ holds) {
+    if (holds !== false) throw SKIP;
   }
 
   /** @type {(isSuite: boolean, mode: Mode) => any} */
@@ -90,49 +95,45 @@ module.exports = function suites(isVitest, plan, settings) {
     return new Proxy((/** @type {unknown} */ title, /** @type {unknown[]} */ ...rest) => add(isSuite, mode, title, ...rest), { get: (_, name) => known[name]?.() });
   }
 
+  /** The tests that have skipped themselves. @type {Set<Test>} */
+  const skipped = new Set();
+
   /** @type {(test: Test, job: Job, context: object, cleanups?: Job[]) => Promise<void>} */
-  const attempt = (test, { job, timeout }, context, cleanups) =>
+  const attempt = (test, { job, timeout, mode }, context, cleanups) =>
     tests.attempt(test, async () => {
-      if (isVitest || job.length === 0) {
-        const result = await job.call(shared, context);
+      try {
+        const start = tests.elapsed();
+        const given = isVitest || job.length === 0 ? job.call(shared, context) : untilDone(test, (done) => job.call(shared, done));
+        if (isJest && mode && given !== undefined && typeof given?.then !== "function") throw new Error("a test can only return a promise");
+        const result = await given;
+        if (isVitest && tests.elapsed() - start > (timeout ?? settings.timeout)) throw new Error("the test has taken longer than its timeout");
         if (isVitest && typeof result === "function") cleanups?.unshift({ job: result });
-        return;
+      } catch (error) {
+        if (error === SKIP) return void skipped.add(test);
+        if (mode?.failing) return tests.caught(error);
+        throw error;
       }
-      await new Promise((resolve, reject) => {
-        /** @param {unknown} error */
-        const done = (error) => (error ? reject(error) : resolve(undefined));
-        if (typeof job.call(shared, done)?.then === "function") reject(new Error("a test cannot both take `done` and return a promise"));
-      });
+      if (mode?.failing) throw new Error("the test is meant to fail, and passes");
     }, timeout ?? settings.timeout);
 
   /** @type {(member: Case) => Promise<void>} */
   async function runCase(member) {
-    const { test, job, timeout, mode } = member;
+    const { test, timeout } = member;
     const line = /** @type {Suite[]} */ (lineOf(member.parent));
     /** @type {Job[]} */
     const cleanups = [];
-    let isSkipped = false;
+    const goesOn = () => !test.hasFailed && !skipped.has(test);
     const context = { expect: plan.expect, task: { name: member.name }, skip, onTestFinished: (/** @type {Callable} */ last) => cleanups.unshift({ job: last }) };
     tests.begin(test);
     plan.begin();
     settings.beforeEach();
-    for (const hook of line.flatMap((suite) => suite.beforeEach)) if (!test.hasFailed) await attempt(test, hook, context, cleanups);
-    const body = async () => {
-      try {
-        await job.call(shared, context);
-      } catch (error) {
-        if (error === SKIP) return void (isSkipped = true);
-        if (mode.failing) return tests.caught(error);
-        throw error;
-      }
-      if (mode.failing) throw new Error("the test is meant to fail, and passes");
-    };
-    if (!test.hasFailed) await attempt(test, !isVitest && job.length > 0 ? member : { job: body, timeout }, context);
-    if (!test.hasFailed && !isSkipped) await attempt(test, { job: plan.end, timeout }, context);
+    for (const hook of line.flatMap((suite) => suite.beforeEach)) if (goesOn()) await attempt(test, hook, context, cleanups);
+    if (goesOn()) await attempt(test, member, context);
+    if (goesOn()) await attempt(test, { job: plan.end, timeout }, context);
     const after = line.toReversed().flatMap((suite) => (isVitest ? suite.afterEach.toReversed() : suite.afterEach));
     for (const hook of [...after, ...cleanups]) await attempt(test, hook, context);
     tests.end(test);
-    if (isSkipped) tests.skip(test);
+    if (skipped.has(test)) tests.skip(test);
   }
 
   /** A hook that belongs to no one test is charged to the nearest.
@@ -170,7 +171,7 @@ module.exports = function suites(isVitest, plan, settings) {
   const [describe, test] = [declarer(true, {}), declarer(false, {})];
   return {
     describe: declared(describe), suite: declared(describe), context: declared(describe), xdescribe: declared(describe.skip), fdescribe: declared(describe.only),
-    test: declared(test), it: declared(test), xtest: declared(test.skip), xit: declared(test.skip), fit: declared(test.only),
+    test: () => ((isJest = !isVitest), declared(test)()), it: declared(test), xtest: declared(test.skip), xit: declared(test.skip), fit: declared(test.only),
     beforeAll: hook("beforeAll"), before: hook("beforeAll"), afterAll: hook("afterAll"), after: hook("afterAll"),
     beforeEach: hook("beforeEach"), afterEach: hook("afterEach"),
   };

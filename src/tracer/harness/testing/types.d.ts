@@ -26,6 +26,8 @@ interface Importer {
   /** False if the specifier leads to no file of the project. */
   mock(specifier: string, make: (() => unknown) | undefined): boolean;
   actual(specifier: string): any;
+  /** Whether it leads to a file of the project. */
+  has(specifier: string): boolean;
   require(specifier: string): any;
 }
 
@@ -34,6 +36,12 @@ interface Tests {
   at(site: number): void;
   enter(site: number, args: unknown[]): unknown[];
   back(site: number, value: unknown): unknown;
+  /** Code with assertions is about to wait for this. */
+  awaits(site: number, value: unknown): unknown;
+  /** A `catch` of the tests has this error. */
+  handled(error: unknown): void;
+  /** Shows the candidate a constructor that the tests declare. Any other name of theirs ends the run as inconclusive. */
+  lend(name: string, get?: () => unknown): void;
   /** The tests have seen this error, so it was not swallowed. */
   caught(error: unknown): void;
   /** What a candidate hands to a direct `eval`. */
@@ -71,6 +79,8 @@ interface Tests {
   /** What to run at that point if the program goes on for as long as Node would. */
   epilogue: (() => Promise<void>) | undefined;
   isLoading(): boolean;
+  /** On the virtual clock, whatever fake one is in use. */
+  elapsed(): number;
   /** Whether the program is written for Jest or Vitest. */
   hasRunner: boolean;
   /** The methods of `jest` or `vi` that the project's settings have called before each test. */
@@ -86,8 +96,10 @@ interface Tests {
 /** Notices changes to built-ins. */
 interface Watch {
   add(owner: unknown, name: string): void;
-  /** The name of the first that has changed. Each change is kept as the new state, or else undone. */
-  check(undoes: boolean): string | undefined;
+  /** The first that has changed. Each change is kept as the new state, or else undone. */
+  check(undoes: boolean): { name: string; isAddition: boolean } | undefined;
+  /** Makes the changes that were undone once more, or undoes them again. */
+  swap(applies: boolean): void;
 }
 
 /** `TestRun` of `protocol.rs`. */
@@ -98,6 +110,8 @@ interface TestRun {
   milliseconds: number | null;
   has_candidate: boolean;
   has_runner: boolean;
+  may_patch: boolean;
+  counts_time: boolean;
   resets: string[];
 }
 
@@ -107,6 +121,8 @@ interface TestHost {
   tell(event: string): void;
   /** Starts the allowance of one test. */
   refuel(hasFailed: boolean): void;
+  /** The processor's time so far, in milliseconds. */
+  time(): number;
   /** The tests go on. */
   tick(): void;
   values(): Values;
