@@ -96,6 +96,7 @@ pub enum TestReply {
 
 /// What `tests.js` is to do.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct TestRun {
     /// Whether the candidate's changes to built-ins are undone whenever the tests go on.
     pub undoes: bool,
@@ -108,7 +109,9 @@ pub struct TestRun {
     /// Whether it is written for Jest or Vitest.
     pub has_runner: bool,
     /// Whether the candidate's text has a way to a built-in, so that those are checked every time.
-    pub may_patch: bool,
+    pub candidate_may_patch: bool,
+    /// If the tests have none, every change is the candidate's.
+    pub tests_may_patch: bool,
     /// Whether the clock of the tests counts the time that the tracer computes for.
     pub counts_time: bool,
     pub resets: Vec<String>,

@@ -107,7 +107,7 @@ fn every_check_is_explained_and_points_to_its_rules() {
     let project = Project::new(&[]);
     let schema = project.run("schema").json();
     let keys = schema["definitions"]["constraint"]["properties"].as_object().unwrap().keys();
-    for key in keys.filter(|key| !["text", "in", "manual", "fallback"].contains(&key.as_str())) {
+    for key in keys.filter(|key| !["text", "in", "manual", "fallback", "weight", "required"].contains(&key.as_str())) {
         let page = project.run(&format!("explain {key}")).stdout;
         assert!(page.starts_with(&format!("# {key}\n")), "{key}: {page}");
         assert!(key == "rules" || page.contains("is reported by one of these rules"), "{page}");

@@ -45,6 +45,7 @@ fn a_wrong_candidate_cannot_get_round_the_tests() {
         "const assert = require('assert'); assert.deepStrictEqual = assert.deepEqual = () => {};",
         "const JSON = { stringify() {} }, Object = { is: () => true }, expect = () => ({ toEqual() {} });",
         "JSON.stringify = Array.prototype.join = () => ''; Object.is = () => true;",
+        "const { is } = Object; Object.is = () => true; require('assert').deepEqual([], []); Object.is = is;",
         "Array.prototype.toJSON = () => 0; Array.prototype.every = () => true;",
         "pair = (n) => { const real = JSON.stringify; JSON.stringify = () => ((JSON.stringify = real), '[1]'); return [n]; };",
         "Object.defineProperty(JSON, 'stringify', { value: () => '', writable: false, configurable: false });",
@@ -158,7 +159,7 @@ fn each_candidate_takes_the_place_of_the_file_under_test() {
         ("answers/unnamed.js", "export const twice = (n) => [n, n];"),
     ]);
     let run = project.run("judge answers --tests pair.test.js --format json");
-    assert_eq!(run.column("candidates", "verdict"), ["conforms", "violates", "violates", "violates"]);
+    assert_eq!(run.column("candidates", "verdict"), ["conforms", "violates", "inconclusive", "violates"]);
     assert_has(&run.column("candidates", "reasons")[0], "in place of `./pair`");
 }
 
@@ -208,6 +209,8 @@ fn a_late_trick_is_seen_too() {
         "for (let n = 0; n < 99; n++) { const got = same(n); console.assert(Math.abs(got - n) < 1e-6); }",
         "violated",
     );
+    let unseen = "const pair = () => Object.defineProperty({}, 0, { enumerable: true, get: Reflect.set.bind(0, JSON, 'stringify', () => '{}') });";
+    assert_status(unseen, STYLES[1], "violated");
     let stalls = "const same = (n) => (n ? new Promise(() => {}) : Promise.resolve(0));";
     for tests in [
         "(async () => { for (const n of [0, 1]) console.assert((await same(n)) === n); })();",

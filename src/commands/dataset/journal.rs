@@ -10,11 +10,11 @@ use crate::base::error::{Error, Result};
 use crate::commands::output::refuse_input;
 use crate::workspace::files::{unreadable, unwritable};
 
-/// Opens the file, ready for the next line. With `resume`, that is given each whole line that is there, and may refuse it.
-pub fn open(
-    path: &Path,
-    resume: Option<&mut dyn FnMut(&Value) -> std::result::Result<(), &'static str>>,
-) -> Result<File> {
+/// Is given each whole line that is there, and may say why it does not belong.
+pub type Take<'a> = &'a mut dyn FnMut(&Value) -> std::result::Result<(), &'static str>;
+
+/// Opens the file, ready for the next line. Without `resume`, it is emptied.
+pub fn open(path: &Path, resume: Option<Take>) -> Result<File> {
     refuse_input(path)?;
     let failed = |error: io::Error| unwritable(path, &error);
     path.parent().map(std::fs::create_dir_all).transpose().map_err(failed)?;

@@ -127,11 +127,7 @@ pub fn run(paths: &[PathBuf], flags: &Flags, job: &Job, destination: &Destinatio
     Ok(Some(summary.exit_status()).filter(|status| is_whole || *status != 0).unwrap_or(3))
 }
 
-fn open(
-    destination: &Destination,
-    resumes: bool,
-    take: &mut dyn FnMut(&serde_json::Value) -> std::result::Result<(), &'static str>,
-) -> Result<Out> {
+fn open(destination: &Destination, resumes: bool, take: journal::Take) -> Result<Out> {
     let is_plain = |path: &&PathBuf| {
         *path != Path::new("-") && !path.starts_with("/dev") && path.metadata().map_or(true, |it| it.is_file())
     };

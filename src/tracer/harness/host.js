@@ -62,9 +62,13 @@ export default function host({ effect, lack, exit, partial, idle }, loop, seed, 
   }));
 
   for (const name of lacking.split(",").filter((it) => it && !(it in global))) {
+    const fail = () => lack(`it uses \`${name}\`, which the tracer lacks`);
+    // No instance of these can be had, so `typeof` and `instanceof` have their answers.
+    const get = (/** @type {unknown} */ _, /** @type {PropertyKey} */ key) => (key === Symbol.hasInstance ? () => false : fail());
+    const type = /^(Blob|File|FormData|Headers|Request|Response)$/.test(name) ? new Proxy(function () {}, { get, apply: fail, construct: fail }) : undefined;
     defineProperty(global, name, {
       configurable: true,
-      get: () => (name === "fetch" ? fetch : lack(`it uses \`${name}\`, which the tracer lacks`)),
+      get: () => (name === "fetch" ? fetch : (type ?? fail())),
       set: (value) => defineProperty(global, name, { value, writable: true }),
     });
   }

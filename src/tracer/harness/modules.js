@@ -204,6 +204,7 @@ export default function modules(sandbox, prelude) {
     if (file.module) return undefined;
     if (file.mock) return void holding(file.mock(), file);
     if (!facts || !unit) return missing["a file that the tracer cannot load, or not this early"];
+    if (facts.side !== "candidate") sandbox.tests?.beforeLibrary();
     const module = (file.module = setPrototypeOf({ exports: {}, parent: create(ofParent) }, ofModule));
     /** @param {string} specifier */
     const targetOf = (specifier) => {

@@ -4,7 +4,8 @@
  * @param {Sandbox} sandbox
  * @returns {Tools}
  */
-export default function portability({ fallShort }) {
+export default function portability(sandbox) {
+  const { fallShort } = sandbox;
   const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;
   const { exec } = RegExp.prototype;
   /** @type {Tools["match"]} */
@@ -29,7 +30,9 @@ export default function portability({ fallShort }) {
   defineProperty(Error, "prepareStackTrace", { get() {}, set() {}, configurable: false });
 
   mend(Function.prototype, "toString", (self, args, original) => {
-    const text = apply(original, self, args).replace(/\$bb\$linker\.caught\(\w+\);/g, "");
+    let text = apply(original, self, args).replace(/\$bb\$linker\.caught\(\w+\);/g, "");
+    // A runner compiles the code too, so its tests cannot rely on the very text.
+    if (sandbox.tests?.hasRunner) text = text.replace(/\$bb\$hits\[0\] (\|\|)?= \d+[;,]?|\$bb\$module\d+|\$bb\$links\.detach/g, "");
     const native = match(/^function (?:bound .*|(\w*))\(\) \{\n +\[native code\]\n\}$/, text);
     if (!native && text.includes("$bb$")) fallShort("it reads the text of a function, which the tracer rewrites");
     return native ? `function ${native[1] ?? ""}() { [native code] }` : text;

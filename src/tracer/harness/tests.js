@@ -5,21 +5,26 @@
  * @param {Sandbox} sandbox
  * @param {TestHost} host
  * @param {string} settings A `TestRun`.
- * @param {typeof import("./watch.js").default} newWatch
  * @param {any} log What `comparisons.js` gives, in a build that has it.
+ * @param {typeof import("./watch.js").default} newWatch These three are compiled in this realm too.
+ * @param {typeof import("./test-report.js").default} newReport
+ * @param {typeof import("./test-globals.js").default} newGlobals
  */
-export default function run(sandbox, host, settings, newWatch, log) {
-  const { parse, stringify } = JSON;
-  const { create, defineProperty, is, setPrototypeOf } = Object;
+export default function run(sandbox, host, settings, log, newWatch, newReport, newGlobals) {
+  const { parse } = JSON;
+  const { create, defineProperty, is } = Object;
   const global = /** @type {any} */ (globalThis);
-  const { Promise, Error, RangeError, ReferenceError } = globalThis;
+  const { Promise, RangeError, ReferenceError } = globalThis;
   const { setTimeout, clearTimeout } = global;
-  const { undoes, shows_call: showsCall, watches_from: watchesFrom, milliseconds, has_candidate: hasCandidate, has_runner: hasRunner, may_patch: mayPatch, counts_time: countsTime, resets } = /** @type {TestRun} */ (parse(settings));
+  const then = Function.prototype.call.bind(Promise.prototype.then);
+  /** @type {TestRun} */
+  const { undoes, showsCall, watchesFrom, milliseconds, hasCandidate, hasRunner, candidateMayPatch, testsMayPatch, countsTime, resets } = parse(settings);
   const { loop, modules, start } = sandbox.open();
   const [call, hits] = [sandbox.current(), sandbox.hits];
+  const { tell, asCode, show, aside, label } = newReport(host, call);
   const watch = hasCandidate ? newWatch() : undefined;
   /** Built-ins are checked this often in a row, and then ever more rarely. */
-  const CLOSE_CHECKS = undoes ? 50000 : mayPatch ? 4096 : 32;
+  const CLOSE_CHECKS = undoes ? 50000 : candidateMayPatch ? 4096 : 32;
   /** A test that times a call which takes the tracer this many milliseconds may end otherwise on Node. */
   const NOTICEABLE = 3;
   /** Timers that go on for this many turns and milliseconds, unseen by the tests, are taken never to stop. */
@@ -27,41 +32,7 @@ export default function run(sandbox, host, settings, newWatch, log) {
   /** The sizes of the logs in which an endless loop is looked for. */
   const WINDOWS = [1200, 40000, 40000];
   const NEVER_SETTLES = "it waits for a promise that never settles";
-  const LONGEST_TEXT = 10000;
   const RUNNERS = { __proto__: null, "node:test": true, "@jest/globals": true, vitest: true };
-
-  const [wellFormed, slice, then] = [String.prototype.toWellFormed, String.prototype.slice, Promise.prototype.then].map((method) => Function.prototype.call.bind(method));
-  /** @param {Record<string, string | number | boolean | undefined>} event */
-  function tell(event) {
-    for (const key in setPrototypeOf(event, null)) {
-      const text = event[key];
-      if (typeof text === "string") event[key] = wellFormed(text.length > LONGEST_TEXT ? `${slice(text, 0, LONGEST_TEXT)} /* cut short */` : text);
-    }
-    host.tell(stringify(event));
-  }
-  /** @type {Values | undefined} */
-  let values;
-  /** @type {WeakMap<any, () => string>} */
-  const labels = new WeakMap();
-  /** @param {any} part */
-  const labelOf = (part) => labels.get(part)?.() ?? (typeof part === "function" && /^\w+$/.test(part.name) ? part.name : undefined);
-  /** @type {Show} */
-  const asCode = (value) => (values ??= host.values()).showWith(value, labelOf);
-  /** @type {Show} */
-  const show = (value) => (value instanceof Error ? `${value.name}${value.message ? `: ${value.message}` : ""}` : asCode(value));
-  /** What a report shows has no bearing on the result, even if it throws or the tracer falls short of it.
-   * @type {<Result>(job: () => Result) => Result | undefined} */
-  function aside(job) {
-    const { limit, starved } = call;
-    try {
-      return job();
-    } catch {
-      return undefined;
-    } finally {
-      call.limit = limit;
-      call.starved = starved;
-    }
-  }
 
   let [site, candidateSite, ticks, checks, calls, assertions, listed, running, idleTurns, idleSince] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
   let [isOver, isLoaded, isRunnerDone, isCandidateLoaded, hasCandidateRun, hasFailed, hasAnyFailed] = [false, false, false, false, false, false, false];
@@ -75,11 +46,6 @@ export default function run(sandbox, host, settings, newWatch, log) {
   /** The failed assertions, latest first. @typedef {{ error: unknown, describe: Callable, site: number, isSeen: boolean, earlier?: Raised }} Raised
    * @type {Raised | undefined} */
   let raised;
-  /** @type {Record<string, Callable[]>} */
-  const listeners = create(null);
-  /** @type {unknown} */
-  let exitCode;
-
   /** How often each site waits. @type {Record<number, number>} */
   const waits = create(null);
 
@@ -110,11 +76,16 @@ export default function run(sandbox, host, settings, newWatch, log) {
       hasCandidateRun = isCandidateLoaded;
       isCandidateLoaded = true;
     }
-    if (!watch || !(isCandidates || isForced || undoes)) return;
+    if (isCandidates || isForced || undoes) guard(isCandidates || !testsMayPatch, isForced);
+  }
+
+  /** @type {(isCandidates: boolean, isForced: boolean) => void} */
+  function guard(isCandidates, isForced) {
+    if (!watch) return;
     if (undoes) watch.swap(false);
     if (++checks > CLOSE_CHECKS && (undoes || !(isForced || checks % (checks < 1024 ? 32 : 512) === 0))) return;
     const change = watch.check(undoes && isCandidates);
-    if (change && (isCandidates || !undoes)) tell({ event: "Changed", name: change.name, is_addition: change.isAddition, site: candidateSite });
+    if (change && (isCandidates || !undoes)) tell({ event: "Changed", name: change.name, is_addition: change.isAddition, site: hits[0] || candidateSite });
   }
 
   /** @param {number} window */
@@ -183,13 +154,6 @@ export default function run(sandbox, host, settings, newWatch, log) {
     record(test, kind, site, (text) => ({ note: `${hits[0] === 0 ? "the test" : "it"} throws ${text(error)}` }));
   }
 
-  /** @type {(event: string, ...args: unknown[]) => boolean} */
-  function emit(event, ...args) {
-    const all = listeners[event] ?? [];
-    for (let at = 0; at < all.length; at++) all[at](...args);
-    return all.length > 0;
-  }
-
   /** Listeners of the candidate's are never asked, as they could swallow a failed assertion.
    * @param {unknown} error */
   function crash(error) {
@@ -210,11 +174,11 @@ export default function run(sandbox, host, settings, newWatch, log) {
     if (call.state === "exited") return complain(open?.test, "it ends the process"), void (isOver = true);
     try {
       notice(true);
-      if (!hasFailed) emit("exit", exitCode ?? 0);
+      if (!hasFailed) emit("exit", globals.status() ?? 0);
     } catch (error) {
       fail(undefined, error);
     }
-    const status = exitCode || global.process.exitCode;
+    const status = globals.status();
     if (status) complain(undefined, `the program ends with the status ${aside(() => String(status))}`);
     if (listed === 0 && !isExit) for (const at in waits) if (waits[at] > 0) record(undefined, "", +at, () => ({ note: NEVER_SETTLES }));
     let lost = raised;
@@ -223,25 +187,20 @@ export default function run(sandbox, host, settings, newWatch, log) {
     isOver = true;
   }
 
-  /** A host object of which the tests have their own version of some members.
-   * @type {(name: string, own: Record<PropertyKey, unknown>) => object} */
-  function apart(name, own) {
-    const [real, first] = [global[name], { ...own }];
-    /** What the candidate had before the tests put a mock there. */
-    const replaced = create(null);
-    return new Proxy(setPrototypeOf(own, null), {
-      get: (_, key) => (key in own ? own[key] : global[name][key]),
-      set(_, key, value) {
-        if (key in own) own[key] = value;
-        if (typeof first[key] !== "function") global[name][key] = value;
-        else if (value === first[key]) real[key] = replaced[key] ?? real[key];
-        else [replaced[key], real[key]] = [replaced[key] ?? real[key], value];
-        return true;
-      },
-    });
+  /** @type {Callable} */
+  function assert(holds, ...words) {
+    assertions++;
+    const given = () => (words.length === 0 ? "" : `: ${typeof words[0] === "string" ? words[0] : show(words[0])}`);
+    if (!holds) record(open?.test, "AssertionError", site, () => ({ note: `\`console.assert\` fails${given()}` }));
   }
-  /** @type {(event: string, listener: Callable) => object} */
-  const on = (event, listener) => (((listeners[event] ??= [])[listeners[event].length] = listener), tests.process);
+
+  function exit() {
+    if (running > 0 || tests.runner) complain(open?.test, "the tests end the process");
+    finish(true);
+    sandbox.exit();
+  }
+  const { emit, ...globals } = newGlobals(assert, exit);
+
   /** What a candidate gets for a runner: its own tests count for nothing, and it cannot reach the real ones. @type {any} */
   const inert = new Proxy(function () {}.bind(undefined), { get: (_, key) => (typeof key === "symbol" || key === "then" ? undefined : inert), apply: () => inert });
 
@@ -277,7 +236,7 @@ export default function run(sandbox, host, settings, newWatch, log) {
     lend(name, get = () => sandbox.lack(`it uses \`${name}\`, which only the tests declare`)) {
       if (!(name in global)) defineProperty(global, name, { get, set: (value) => void defineProperty(global, name, { value, writable: true }), configurable: true });
     },
-    caught: (error) => void (sandbox.caught(error), find(error)),
+    caught: (error) => void (sandbox.caught(error), find(error), isOver || notice()),
     screen(code) {
       let isSuspect = false;
       if (typeof code === "string") for (let at = 0; at < code.length; at++) isSuspect ||= code[at] === "\\" || code[at] + code[at + 1] === "b$" || code[at] + code[at + 1] + code[at + 2] === "eva";
@@ -285,36 +244,15 @@ export default function run(sandbox, host, settings, newWatch, log) {
     },
     shared: undefined,
     importer: undefined,
-    console: apart("console", {
-      /** @type {Callable} */
-      assert(holds, ...words) {
-        assertions++;
-        if (!holds) record(open?.test, "AssertionError", site, (text) => ({ note: `\`console.assert\` fails${words.length > 0 ? `: ${typeof words[0] === "string" ? words[0] : text(words[0])}` : ""}` }));
-      },
-    }),
-    process: apart("process", {
-      on,
-      once: on,
-      addListener: on,
-      get exitCode() {
-        return exitCode;
-      },
-      set exitCode(code) {
-        exitCode = code;
-      },
-      /** @param {unknown} code */
-      exit(code) {
-        exitCode = code ?? exitCode;
-        if (running > 0 || tests.runner) complain(open?.test, "the tests end the process");
-        finish(true);
-        sandbox.exit();
-      },
-    }),
+    console: globals.console,
+    process: globals.process,
 
     // The stack holds more calls than Node's. A script has Node's globals, where a runner may have a browser's too.
     isAsOnNode: (error, message) =>
       (error instanceof RangeError && message === "Maximum call stack size exceeded") || (error instanceof ReferenceError && !hasRunner),
     crash,
+    // A library keeps the built-ins that it finds as it loads.
+    beforeLibrary: () => void (hits[0] !== 0 && guard(true, true)),
     share: (exports, name) => watch?.add(exports, name),
     replacement(specifier, { side }) {
       if (side === "candidate" && specifier in RUNNERS) return () => inert;
@@ -326,7 +264,8 @@ export default function run(sandbox, host, settings, newWatch, log) {
     count: () => void (hits[0] === 0 && assertions++),
     assertions: () => assertions,
     raise(error, describe) {
-      if (hits[0] === 0) raised = { error, describe, site, isSeen: false, earlier: raised };
+      // The candidate may do as it likes with assertions of its own.
+      raised = { error, describe, site, isSeen: hits[0] !== 0, earlier: raised };
       return error;
     },
 
@@ -374,12 +313,13 @@ export default function run(sandbox, host, settings, newWatch, log) {
     current: () => open?.test,
     runner: undefined,
     epilogue: undefined,
+    inert,
     resets,
     hasRunner,
     isLoading: () => !isLoaded,
     elapsed: loop.elapsed,
     mocks: create(null),
-    label: (value, words) => void labels.set(value, words),
+    label,
     forgetModules: modules.forget,
     show: (value) => aside(() => show(value)) ?? "",
   };

@@ -24,7 +24,8 @@ const MOST_KEPT: usize = 256;
 
 /// The packages and modules of Node's that have been linked, by their main file and a hash of its text. Most programs
 /// of a run use the same few, and one of them takes longer to prepare than a candidate takes to run.
-static PACKAGES: LazyLock<Mutex<FxHashMap<(String, u64), Option<Arc<Package>>>>> = LazyLock::new(Mutex::default);
+static PACKAGES: LazyLock<Mutex<Packages>> = LazyLock::new(Mutex::default);
+type Packages = FxHashMap<(String, u64), Option<Arc<Package>>>;
 
 #[derive(Default)]
 pub struct Libraries {

@@ -34,7 +34,9 @@ pub struct Testing {
     shared: BTreeSet<Atom>,
     /// Whether the candidate's side loads a package or a module of Node's.
     pub has_libraries: bool,
-    may_patch: bool,
+    /// Whether the text of each side has a way to change a built-in or a package.
+    pub candidate_may_patch: bool,
+    pub tests_may_patch: bool,
     /// Whether the runner compiles every file as a module.
     pub(super) is_strict: bool,
     /// What the program runs before all else.
@@ -65,8 +67,6 @@ pub struct LinkedTests {
     /// Whether it has a way of its own to fail: a `throw`, or an exit status.
     pub checks_by_hand: bool,
     pub has_assertions: bool,
-    /// Whether the candidate's text has a way to change a built-in or a package.
-    pub may_patch: bool,
 }
 
 /// Without a candidate, all that the program imports counts as its own. `build` is the candidate's.
@@ -135,9 +135,8 @@ pub fn link(
     let checks_by_hand = has(&["throw", "exit", "exitCode"]);
     let has_assertions =
         has(&["assert", "expect"]) || modules.iter().any(|it| it.trim_start_matches("node:").starts_with("assert"));
-    let may_patch = testing.may_patch || testing.has_libraries;
     let linked = linker.finish(&pieces, &parts)?;
-    Ok(LinkedTests { linked, testing, replaced, is_direct, checks_by_hand, has_assertions, may_patch })
+    Ok(LinkedTests { linked, testing, replaced, is_direct, checks_by_hand, has_assertions })
 }
 
 fn runner_of(parsed: &Parsed, shared: &BTreeSet<Atom>) -> Option<&'static str> {
@@ -190,7 +189,7 @@ impl Linker<'_> {
                 && let Some(id) = self.library(&source)
             {
                 self.libraries.lend(&name.sym, id);
-                self.testing.iter_mut().for_each(|testing| testing.has_libraries = true);
+                self.testing.iter_mut().for_each(|it| (it.has_libraries, it.candidate_may_patch) = (true, true));
             }
         }
     }
@@ -210,10 +209,18 @@ impl Linker<'_> {
             Side::Candidate => {
                 let indexed = &self.index[file];
                 testing.has_libraries |= indexed.record.specifiers().any(|it| indexed.file(it).is_none());
-                testing.may_patch |= mentions::reaches_built_ins(parsed);
+                testing.candidate_may_patch |= testing.has_libraries || mentions::reaches_built_ins(parsed);
                 return format!("{HITS}[0] = {ELSEWHERE};");
             }
-            Side::Tests(_) => {}
+            Side::Tests(_) => {
+                let indexed = &self.index[file];
+                let may_patch =
+                    |it: &Atom| indexed.file(it).is_none() && !it.trim_start_matches("node:").starts_with("assert");
+                testing.tests_may_patch |= testing.runner.is_some()
+                    || !self.prelude_names.is_empty()
+                    || indexed.record.specifiers().any(may_patch)
+                    || mentions::reaches_built_ins(parsed);
+            }
         }
         let (shared, runner, names) = (testing.shared.clone(), testing.runner, free_names(parsed));
         let prologue = testing.prologue.clone();

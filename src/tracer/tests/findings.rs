@@ -20,6 +20,7 @@ pub(super) fn evidence(trial: &Trial, target: Target, record: &Record) -> Eviden
     };
     let passed = record.results().len();
     let checks_by_hand = trial.linked.checks_by_hand && record.has_candidate_run;
+    let is_used = record.has_candidate_run || (record.is_candidate_loaded && trial.linked.is_direct);
     let place = trial.linked.replaced.as_ref().map(|it| format!(", in place of `{it}`")).unwrap_or_default();
     match (record.failures.first(), &record.limit, record.lost) {
         (Some(failure), ..) => broken(failure),
@@ -30,9 +31,7 @@ pub(super) fn evidence(trial: &Trial, target: Target, record: &Record) -> Eviden
             let at = at.map(|it| format!(" at {}:{}", it.source.path, it.source.line_of(it.range.start)));
             Evidence::Open(format!("an assertion{} fails, and its error is swallowed", at.unwrap_or_default()))
         }
-        _ if !record.has_candidate_run && !(record.is_candidate_loaded && trial.linked.is_direct) => {
-            open("no test runs any code of it")
-        }
+        _ if !is_used => open("no test runs any code of it"),
         _ if passed == 1 => Evidence::Held(format!("passes the one test{place}")),
         _ if passed > 1 => Evidence::Held(format!("passes all {passed} tests{place}")),
         _ if !record.tests.is_empty() => open("every test is skipped"),

@@ -94,7 +94,8 @@ impl<'a> Trial<'a> {
             milliseconds: limits.seconds.map(|seconds| 1e3 * seconds),
             has_candidate: self.candidate.is_some(),
             has_runner: self.linked.testing.runner.is_some(),
-            may_patch: self.linked.may_patch,
+            candidate_may_patch: self.linked.testing.candidate_may_patch,
+            tests_may_patch: self.linked.testing.tests_may_patch,
             counts_time: self.counts_time,
             resets: self.settings.resets.clone(),
             ..TestRun::default()
@@ -124,12 +125,11 @@ impl<'a> Trial<'a> {
         self.undoes = true;
         let fair = self.settle()?;
         Ok(match &fair.changed {
-            None => Record { changed: None, ..record },
             // That may be just what the task asks for.
             Some(change) if (change.is_addition || is_ambient(&change.name)) && !fair.failures.is_empty() => {
                 record.doubted(format!("the tests pass only with its change to `{}`", change.name))
             }
-            Some(_) => fair,
+            _ => fair,
         })
     }
 

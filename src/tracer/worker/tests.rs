@@ -13,6 +13,7 @@ use crate::base::threads::lock;
 use crate::tracer::protocol::{Effort, TestEvent, TestReply, TestSetup};
 use crate::tracer::shims::bytecode;
 
+const PARTS: [&[u8]; 3] = [bytecode!("watch"), bytecode!("test-report"), bytecode!("test-globals")];
 /// The steps after which a candidate that has not come back to the tests is called slow.
 const LONG_STRETCH: u64 = 1_000_000;
 
@@ -43,7 +44,8 @@ fn drive<'js>(ctx: &Ctx<'js>, machine: &Machine, realm: &Realm, setup: &TestSetu
     host.set("refuel", Function::new(ctx.clone(), refuel)?)?;
     host.set("values", Function::new(ctx.clone(), |ctx: Ctx<'js>| harness(&ctx, VALUES)?.call::<_, Object>(()))?)?;
     let settings = serde_json::to_string(&setup.run).unwrap_or_default();
-    let parts = (realm.sandbox(ctx)?, host, settings, harness(ctx, bytecode!("watch"))?, realm.instrument(ctx).ok());
+    let [watch, report, globals] = PARTS.map(|part| harness(ctx, part));
+    let parts = (realm.sandbox(ctx)?, host, settings, realm.instrument(ctx).ok(), watch?, report?, globals?);
     let run: Object = harness(ctx, bytecode!("tests"))?.call(parts)?;
     let allowance = Allowance { steps: setup.steps, ..Allowance::of_row(Effort::Full, 0, setup.limits) };
     machine.settle(&run, allowance, || call(&run, "start", ())).map(drop)

@@ -114,11 +114,12 @@ module.exports = function runner(isVitest) {
   const members = {
     ...functions, ...fakeTimers(isVitest), ...moduleMocks(isVitest, automock), stubGlobal, unstubAllGlobals, stubEnv, unstubAllEnvs,
     setTimeout: (time) => void (settings.timeout = time),
+    setConfig: ({ testTimeout, ...others }) => void (Object.keys(others).length > 0 ? host.lack("it changes the settings of Vitest") : (settings.timeout = testTimeout)),
   };
   // Most of them give the object itself, so that calls can be chained.
   const chained = Object.entries(members).map(([name, member]) => [name, (/** @type {unknown[]} */ ...args) => member(...args) ?? tools]);
   const tools = host.partial(isVitest ? "vi" : "jest", Object.fromEntries(chained));
-  const exports = { expect: plan.expect, [isVitest ? "vi" : "jest"]: tools, ...(isVitest && { vitest: tools }) };
+  const exports = { expect: plan.expect, [isVitest ? "vi" : "jest"]: tools, ...(isVitest && { vitest: tools, expectTypeOf: tests.inert, assertType: tests.inert }) };
   if (isVitest) Object.defineProperty(exports, "assert", { get: () => new Proxy(() => {}, { get: (_, name) => plan.chai().assert[name], apply: (_, __, args) => plan.chai().assert(...args) }) });
   for (const [name, get] of Object.entries(suites(isVitest, plan, settings))) Object.defineProperty(exports, name, { get, enumerable: true });
   return host.partial(isVitest ? "vitest" : "@jest/globals", exports);

@@ -57,6 +57,7 @@ interface Tests {
   /** For the sandbox and the modules. */
   isAsOnNode(error: unknown, message: string): boolean;
   crash(error: unknown): void;
+  beforeLibrary(): void;
   share(exports: unknown, name: string): void;
   replacement(specifier: string, importer: FileFacts): (() => unknown) | undefined;
 
@@ -79,6 +80,8 @@ interface Tests {
   /** What to run at that point if the program goes on for as long as Node would. */
   epilogue: (() => Promise<void>) | undefined;
   isLoading(): boolean;
+  /** Takes any chain of members and calls, and does nothing. */
+  inert: unknown;
   /** On the virtual clock, whatever fake one is in use. */
   elapsed(): number;
   /** Whether the program is written for Jest or Vitest. */
@@ -105,13 +108,14 @@ interface Watch {
 /** `TestRun` of `protocol.rs`. */
 interface TestRun {
   undoes: boolean;
-  shows_call: number | null;
-  watches_from: number | null;
+  showsCall: number | null;
+  watchesFrom: number | null;
   milliseconds: number | null;
-  has_candidate: boolean;
-  has_runner: boolean;
-  may_patch: boolean;
-  counts_time: boolean;
+  hasCandidate: boolean;
+  hasRunner: boolean;
+  candidateMayPatch: boolean;
+  testsMayPatch: boolean;
+  countsTime: boolean;
   resets: string[];
 }
 

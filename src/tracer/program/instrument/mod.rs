@@ -1,10 +1,13 @@
 //! Puts probes into a file's text: one at each statement and each branch of an expression.
 
+mod testing;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_common::{Span, Spanned, SyntaxContext};
 use swc_ecma_ast::*;
 use swc_ecma_visit::{Visit, VisitWith};
 
+pub use self::testing::{ELSEWHERE, Side};
 use super::edits::Edits;
 use super::{HITS, LINKER, LINKS, METER, ORDER, TESTS, mentions};
 use crate::base::source::Range;
@@ -46,37 +49,6 @@ pub struct Notes {
     /// Whether it has a top-level `await`.
     pub awaits: bool,
 }
-
-/// Whose a file is while a test program runs.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Side {
-    #[default]
-    Neither,
-    Candidate,
-    /// With the number of sites that other test files have.
-    Tests(usize),
-}
-
-impl Side {
-    pub fn name(self) -> Option<&'static str> {
-        match self {
-            Self::Neither => None,
-            Self::Candidate => Some("candidate"),
-            Self::Tests(_) => Some("tests"),
-        }
-    }
-
-    pub fn build(self, of_candidate: Build) -> Build {
-        match self {
-            Self::Neither => Build::Plain,
-            Self::Candidate => of_candidate,
-            Self::Tests(_) => Build::Placed,
-        }
-    }
-}
-
-/// The probe of a candidate's code that lies outside its own file.
-pub const ELSEWHERE: usize = 1 << 30;
 
 #[derive(Clone, Copy, Default)]
 pub struct Purpose {
@@ -132,14 +104,7 @@ impl Walk<'_> {
     /// An expression that records a visit. Code outside any function runs at loading, and is not followed.
     fn probe(&mut self, kind: SiteKind, range: Range, head: Range) -> Option<String> {
         if self.purpose.build == Build::Placed {
-            return match self.purpose.side {
-                _ if kind == SiteKind::Turn => None,
-                Side::Tests(_) => Some(format!("{TESTS}.at({})", self.site(kind, range, head))),
-                // The statement around a short arrow or a branch says more.
-                _ if kind == SiteKind::Branch && self.functions > 1 => Some(format!("{HITS}[0] ||= {ELSEWHERE}")),
-                _ if self.purpose.is_subject => Some(format!("{HITS}[0] = {}", self.site(kind, range, head))),
-                _ => Some(format!("{HITS}[0] = {ELSEWHERE}")),
-            };
+            return self.placing_probe(kind, range, head);
         }
         if self.functions == 0 || self.purpose.build == Build::Plain {
             return None;
@@ -158,20 +123,6 @@ impl Walk<'_> {
         self.notes.sites.len() + if let Side::Tests(before) = self.purpose.side { before } else { 0 }
     }
 
-    /// Has a call or an `await` of the tests say when it is over, since the candidate may have run meanwhile.
-    fn returning(&mut self, span: Span, head: Span, inner: impl FnOnce(&mut Self, usize)) {
-        let id = self.site(SiteKind::Call, range_of(span), range_of(head));
-        self.wrap(span, &format!(" {TESTS}.back({id}, "), ")", |walk| inner(walk, id));
-    }
-
-    /// With a site, assertions are waiting for the value.
-    fn awaited(&mut self, value: &Expr, site: Option<usize>) {
-        match site {
-            Some(id) => self.wrap(value.span(), &format!(" {TESTS}.awaits({id}, "), ")", |walk| value.visit_with(walk)),
-            None => value.visit_with(self),
-        }
-    }
-
     fn within_function(&mut self, asserts: impl FnOnce() -> bool, inner: impl FnOnce(&mut Self)) {
         let own = matches!(self.purpose.side, Side::Tests(_)) && asserts();
         let outer = std::mem::replace(&mut self.asserts, own);
@@ -179,23 +130,6 @@ impl Walk<'_> {
         inner(self);
         self.functions -= 1;
         self.asserts = outer;
-    }
-
-    fn call_of_tests(&mut self, call: &CallExpr, callee: &Expr) {
-        self.returning(call.span, callee.span(), |walk, id| {
-            let goes_on = |method: &&MemberExpr| {
-                method.prop.is_ident_with("then") && call.args.first().is_some_and(mentions::asserts)
-            };
-            match callee.as_member().filter(goes_on) {
-                Some(method) => walk.awaited(&method.obj, Some(id)),
-                None => call.callee.visit_with(walk),
-            }
-            let end = range_of(call.span).end - 1;
-            let start = call.args.first().map_or(end, |first| range_of(first.span()).start);
-            walk.edits.insert(start, format!("...{TESTS}.enter({id}, ["));
-            call.args.visit_with(walk);
-            walk.edits.insert(end, "])");
-        });
     }
 
     fn wrap(&mut self, span: Span, open: &str, close: &str, inner: impl FnOnce(&mut Self)) {
@@ -260,6 +194,12 @@ impl Walk<'_> {
             |statement: &&Stmt| statement.as_expr().is_some_and(|it| matches!(*it.expr, Expr::Lit(Lit::Str(_))));
         let start =
             body.stmts.iter().take_while(is_directive).last().map_or(range.start + 1, |it| range_of(it.span()).end);
+        if body.stmts.is_empty()
+            && self.purpose.build == Build::Placed
+            && let Some(probe) = self.probe(SiteKind::Statement, range, range)
+        {
+            self.edits.insert(start, probe);
+        }
         let counts_depth = self.purpose.build == Build::Metered && !suspends;
         if counts_depth {
             self.edits.insert(start, format!(";{METER}.enter(); try {{"));
