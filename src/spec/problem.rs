@@ -1,5 +1,6 @@
 //! The spec for one problem of a data set.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -7,7 +8,9 @@ use swc_common::Spanned;
 use swc_ecma_ast::{CallExpr, Expr, Id, VarDeclarator};
 use swc_ecma_visit::{Visit, VisitWith};
 
-use super::{Check, Code, CodeOrigin, Constraint, Example, Expected, Js, Spec, Value, code};
+use super::derive::NON_EMPTY;
+use super::types::Typed;
+use super::{Check, Code, CodeOrigin, Constraint, Domain, Example, Expected, Js, Param, Spec, Value, code};
 use crate::base::error::Result;
 use crate::base::source::{NoImports, Source};
 use crate::frontend::parse::{self, range_of};
@@ -50,10 +53,44 @@ impl Spec {
             self.examples =
                 self.test_programs().flat_map(|program| calls(program, entry)).chain(inputs).map(row).collect();
             self.derive_params(given.as_ref(), None, &NoImports);
+            self.keep_to_alphabets();
             // They show what the inputs are like, and nothing of the outcomes.
             self.examples.clear();
         }
         Ok(())
+    }
+
+    /// A task on binary numerals or on brackets says nothing of other characters, and its solution may do anything there.
+    fn keep_to_alphabets(&mut self) {
+        let Some(params) = self.params.clone().filter(|_| !self.params_annotated) else { return };
+        let wholes = self.param_types.clone().unwrap_or(params.clone());
+        let typed = |(at, (param, whole)): (usize, (Param, Param))| {
+            let mut seen = BTreeSet::new();
+            self.examples
+                .iter()
+                .filter_map(|row| row.args.get(at))
+                .for_each(|js| add_characters(&Value::read(js), &mut seen));
+            (param.name, Typed { likely: within(&param.domain, &seen), whole: whole.domain })
+        };
+        self.set_params(Some(params.into_iter().zip(wholes).enumerate().map(typed).collect()));
+    }
+}
+
+fn add_characters(value: &Value, seen: &mut BTreeSet<u16>) {
+    match value {
+        Value::String(text) => seen.extend(text.encode_utf16()),
+        Value::Array(items) => items.iter().for_each(|item| add_characters(item, seen)),
+        Value::Object(fields) => fields.iter().for_each(|(_, item)| add_characters(item, seen)),
+        _ => {}
+    }
+}
+
+fn within(domain: &Domain, alphabet: &BTreeSet<u16>) -> Domain {
+    let class = || alphabet.iter().map(|unit| format!("\\u{unit:04x}")).collect::<String>();
+    match domain {
+        Domain::String(None) if !alphabet.is_empty() => Domain::String(Some(format!("[{}]*", class()))),
+        Domain::String(Some(pattern)) if pattern == NON_EMPTY => Domain::String(Some(format!("[{}]+", class()))),
+        other => other.with_parts(&|part| within(part, alphabet)),
     }
 }
 

@@ -6,7 +6,7 @@ use super::charges::Assessor;
 use super::protocol::Ending;
 use super::run::Run;
 use super::search::Search;
-use super::{Target, Trace, Tracing, behaviour, locate, structure};
+use super::{Target, Trace, Tracing, behaviour, locate, structure, tests};
 use crate::base::error::Result;
 use crate::base::source::{Range, Source};
 use crate::inputs::{self, Args};
@@ -84,6 +84,7 @@ pub fn together(targets: &[Target], tracing: &Tracing) -> Result<Vec<(Trace, Vec
         structure::watch(search, linked, structure::Meter::new(search.target, tracing), &mut traces[*at]);
         calls[*at] = calls_of(search);
     }
+    targets.iter().zip(&mut traces).for_each(|(target, trace)| tests::add_to(trace, *target, tracing));
     locate(&mut targets.iter().copied().zip(&mut traces).collect::<Vec<_>>());
     Ok(traces.into_iter().zip(calls).collect())
 }

@@ -167,13 +167,7 @@ impl Untraced {
 pub fn trace(target: Target, tracing: &Tracing) -> Result<Trace> {
     let is_called = !target.bound.spec.has_only_tests() || !(tracing.inputs.is_empty() || target.entry.is_whole_file());
     let mut trace = if is_called { trace_calls(target, tracing)? } else { Trace::default() };
-    for (id, check) in checks(&target.bound.spec) {
-        if let crate::spec::Check::Tests(program) = check {
-            let (evidence, results) = tests::judge(target, program, tracing);
-            trace.evidence.insert(Charge::Check(id), evidence);
-            trace.tests.extend(results);
-        }
-    }
+    tests::add_to(&mut trace, target, tracing);
     Ok(trace)
 }
 

@@ -80,6 +80,8 @@ pub struct TestSetup {
     pub steps: u64,
     /// The tick of the tests after which to stop, once the candidate is slow there.
     pub stops_at: Option<u64>,
+    /// Otherwise it gets about what Node has.
+    pub has_whole_stack: bool,
     pub limits: RowLimits,
     pub seed: u32,
 }
@@ -164,6 +166,7 @@ pub enum TestEvent {
     },
     /// The tests have timed the candidate.
     Timed,
+    Overflowed,
     /// A built-in has changed, or `Object.prototype` has gained a name with no meaning of its own.
     Changed {
         name: String,

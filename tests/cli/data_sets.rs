@@ -181,3 +181,24 @@ fn over_a_pipe_each_sample_is_answered_before_the_next() {
     drop(input);
     assert_eq!(child.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn the_reference_excuses_rounding_and_characters_that_the_tests_never_use() {
+    let problem = json!({
+        "task_id": 1, "prompt": "function third(bits) {\n", "canonical_solution": "return parseInt(bits, 2) / 3; }",
+        "test": "console.assert(third('110') === 2);",
+    });
+    let completion = "return [...bits].reduce((sum, bit) => 2 * sum + bit / 3, 0); }";
+    let project = with(problem, &[json!({ "task_id": 1.0, "completion": completion })]);
+    assert_eq!(field(&project.run(&format!("{JUDGE} --use-reference")), "passed"), json!([true]));
+}
+
+#[test]
+fn a_sample_is_read_as_python_writes_it() {
+    let project = with(json!({ "task_id": 1, "prompt": PROMPT, "test": "console.assert(half(8) === 'NaN');" }), &[]);
+    let line = r#"{"task_id": 1, "completion": "return \"NaN\"; } // \ud83d \ud83d\ude00", "p": [-Infinity, NaN], "solution": ""}"#;
+    project.write("samples.jsonl", line);
+    let run = project.run(JUDGE);
+    assert_eq!((field(&run, "passed"), field(&run, "p")), (json!([true]), json!([[null, null]])));
+    assert_has(&run.stdout, "\u{fffd} 😀");
+}

@@ -93,6 +93,9 @@ fn what_shows_nothing_is_no_pass() {
             "function slow() { for (let at = 0; at < 3e6; at++); }",
             "const start = Date.now(); slow(); console.assert(Date.now() - start < 2);",
         ),
+        ("const pair = (n) => (n < 15000 ? pair(n + 1) : [1, 1]);", STYLES[0]),
+        ("const pair = (n) => [n, n].values().toArray();", STYLES[0]),
+        ("const unused = require('absent'); const pair = (n) => [n, n];", STYLES[0]),
         ("class Map {}", "console.assert(new Map().size === 0);"),
         ("const pair = () => require('./a.test.js');", "console.assert(pair());"),
     ] {
@@ -253,4 +256,20 @@ fn modules_are_mocked_however_the_test_says_it() {
         ]);
         assert_eq!(project.run("judge a.js --tests a.test.js --format json").status_of("tests"), "held", "{mock}");
     }
+}
+
+#[test]
+fn compare_and_audit_run_the_tests_of_a_spec() {
+    let project = Project::new(&[
+        (
+            "spec.yaml",
+            "entry: add\nparams: { a: int, b: int }\nreference: 'const add = (a, b) => a + b;'\n\
+                       constraints: { T: { tests: 'console.assert(add(1, 2) === 3);' } }",
+        ),
+        ("a.js", "const add = (a, b) => a + b;"),
+        ("b.js", "const add = (a, b) => a * b;"),
+    ]);
+    assert_eq!(project.run("compare b.js a.js --spec spec.yaml --format json").json()["recommendation"], "blue");
+    let audit = project.run("audit --spec spec.yaml --format json").json();
+    assert!(audit["mutants"] != 0 && audit["caught"] == audit["mutants"], "{audit}");
 }

@@ -7,10 +7,12 @@ import json
 import os
 import tempfile
 import threading
+import warnings
 import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from itertools import chain
 from typing import IO, Any, cast
 
 from ._process import Process, failure, line_of, start
@@ -20,6 +22,19 @@ from ._types import Result, Sample, Summary
 _AHEAD = 512
 # The columns of a training set that describe a problem.
 _PROBLEM = ("task_id", "test", "tests", "entry_point", "language", "canonical_solution")
+
+
+def _each(record: Sample) -> list[Sample]:
+    """One line has to have one answer, even if bbcheck cannot read it."""
+    if record.get("completions") is None:
+        return [record]
+    fields = {key: value for key, value in record.items() if key != "completions"}
+    return [{**fields, "completion": text, "completion_id": at} for at, text in enumerate(record["completions"])]
+
+
+def _text(message: Mapping[str, Any]) -> str:
+    content = message.get("content") or ""
+    return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
 
 
 class Judge:
@@ -73,21 +88,16 @@ class Judge:
                 self._process.close()
             self._process = None
 
-    def _send(self, sample: Sample) -> list[Future[Result]]:
-        line = line_of(sample)
-        completions = json.loads(line)["completions"] if "completions" in sample else None
-        with self._starting:
-            if not (self._process and self._process.is_usable()):
-                self._process = Process(self._arguments, self._folder)
-                weakref.finalize(self, self._process.close)
-            process = self._process
-        return process.send(line, len(completions) if isinstance(completions, list) else 1)
-
     def submit(self, sample: Sample) -> Future[Result]:
         """Starts to judge one sample. `asyncio.wrap_future` makes the answer awaitable."""
         if sample.get("completions") is not None:
             raise ValueError("a record with `completions` has several results: use `stream`")
-        return self._send(sample)[0]
+        with self._starting:
+            if not (self._process and self._process.is_usable()):
+                self._process = Process(self._arguments, self._folder)
+                weakref.finalize(self, self._process.release)
+            process = self._process
+        return process.send(line_of(sample))
 
     def sample(self, sample: Sample) -> Result:
         return self.submit(sample).result()
@@ -95,8 +105,8 @@ class Judge:
     def stream(self, samples: Iterable[Sample]) -> Iterator[Result]:
         """Judges on all cores, and gives the results in order, in constant memory."""
         waiting: deque[Future[Result]] = deque()
-        for sample in samples:
-            waiting.extend(self._send(sample))
+        for sample in chain.from_iterable(map(_each, samples)):
+            waiting.append(self.submit(sample))
             while waiting and (waiting[0].done() or len(waiting) > _AHEAD):
                 yield waiting.popleft().result()
         while waiting:
@@ -117,10 +127,13 @@ class Judge:
             fields = {name: columns[name][at] for name in _PROBLEM if name in columns}
             completion = completions[at]
             if not isinstance(completion, str):
-                return {**fields, "solution": completion[-1].get("content") if completion else ""}
+                return {**fields, "solution": _text(completion[-1]) if completion else ""}
             return {**fields, "prompt": prompts[at] if prompts else "", "completion": completion}
 
-        return [result["score"] for result in self.stream(map(sample, range(len(completions))))]
+        results = list(self.stream(map(sample, range(len(completions)))))
+        for error in {result["error"] for result in results if "error" in result}:
+            warnings.warn(f"bbcheck gives no reward: {error}", stacklevel=2)
+        return [result["score"] for result in results]
 
 
 def summarize(results: Iterable[Mapping[str, Any]], k: Sequence[int] = ()) -> Summary:

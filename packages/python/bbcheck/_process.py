@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import math
 import os
 import shutil
 import subprocess
@@ -37,20 +36,15 @@ def find_binary() -> str:
 
 
 def _plain(value: Any) -> Any:
-    """Data frames have arrays of their own, and NaN for a missing value."""
+    """Data frames have arrays and numbers of their own."""
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [_plain(item) for item in value]
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    return _plain(value.tolist()) if hasattr(value, "tolist") else value
+        return dict(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def line_of(record: Mapping[str, Any]) -> bytes:
     # bbcheck waits for ten bytes to tell whether its input is compressed.
-    text = json.dumps(_plain(record), ensure_ascii=False, default=str).ljust(10)
-    return text.encode(errors="replace") + b"\n"
+    return json.dumps(record, default=_plain).ljust(10).encode() + b"\n"
 
 
 def start(arguments: Sequence[str], folder: str | None, complaints: IO[bytes]) -> subprocess.Popen[bytes]:
@@ -84,15 +78,14 @@ class Process:
         """A copy that `fork` has made lacks the thread that reads."""
         return self._failure is None and self._owner == os.getpid()
 
-    def send(self, line: bytes, answers: int) -> list[Future[Result]]:
-        futures: list[Future[Result]] = [Future() for _ in range(answers)]
-        for future in futures:
-            # What is sent cannot be taken back, so it cannot be cancelled either.
-            future.set_running_or_notify_cancel()
+    def send(self, line: bytes) -> Future[Result]:
+        future: Future[Result] = Future()
+        # What is sent cannot be taken back, so it cannot be cancelled either.
+        future.set_running_or_notify_cancel()
         with self._sending:
             if self._failure:
                 raise self._failure
-            self._waiting.extend(futures)
+            self._waiting.append(future)
             try:
                 self._input.write(line)
                 self._input.flush()
@@ -102,7 +95,7 @@ class Process:
                 # After half a line, answers would go to the wrong samples.
                 self._child.kill()
                 raise
-        return futures
+        return future
 
     def _read(self) -> None:
         with cast(IO[bytes], self._child.stdout) as output:
@@ -112,13 +105,20 @@ class Process:
                     del result["record"]
                     self._waiting.popleft().set_result(result)
         with self._sending, self._complaints:
-            self._failure = failure(self._child, self._complaints)
+            self._failure = self._failure or failure(self._child, self._complaints)
             with contextlib.suppress(OSError):
                 self._input.close()
         while self._waiting:
             self._waiting.popleft().set_exception(self._failure)
 
+    def release(self) -> None:
+        """Lets it end once it has answered what it has been sent."""
+        if self._owner == os.getpid():
+            with contextlib.suppress(OSError):
+                self._input.close()
+
     def close(self) -> None:
         if self._owner == os.getpid():
+            self._failure = self._failure or BbcheckError("the judge was closed before it had answered")
             self._child.kill()
             self._child.wait()

@@ -35,9 +35,11 @@ def bbcheck_scorer(
     field = "completion" if continues_prompt else "solution"
 
     async def score(state: TaskState, target: Target) -> Score:
-        # A data set may keep its own answer under one of these names.
+        # These would be judged in place of the model's answer.
         problem = {
-            key: value for key, value in state.metadata.items() if key not in ("solution", "code", "completions")
+            key: value
+            for key, value in state.metadata.items()
+            if key not in ("completion", "completions", "generation")
         }
         sample = {"task_id": state.sample_id, "prompt": state.input_text, **problem, field: state.output.completion}
         result = await asyncio.to_thread(judge.sample, sample)

@@ -33,8 +33,10 @@ def test_a_stream_need_not_end():
 def test_odd_samples_keep_their_places():
     odd = [{}, {**DOUBLE, "completions": ["return 8; }", "}"]}, {**DOUBLE, "completions": []}]
     odd.append({**DOUBLE, "completion": "return 8; } // \ud83d", "logprob": float("nan")})
+    odd.insert(0, {**DOUBLE, "completions": ["a", "b"], "size": 10**400})
     with Judge() as judge:
-        assert [result["passed"] for result in judge.stream(odd)] == [None, True, False, True]
+        assert [result["passed"] for result in judge.stream(odd)] == [None, None, None, True, False, True]
+    assert Judge().submit(odd[-1]).result()["passed"] is True
 
 
 def test_rewards(tmp_path):
@@ -43,7 +45,8 @@ def test_rewards(tmp_path):
     chat = [{"role": "assistant", "content": "Here:\n```js\nconst double = (n) => 2 * n;\n```"}]
     completions = ["return 2 * n; }", "console.log(n); return 2 * n; }", "return n; }", "", chat, "return 8; }"]
     tests = [DOUBLE["test"]] * 5 + ["this is no code"]
-    rewards = judge.reward(completions, prompts=[DOUBLE["prompt"]] * 6, test=tests, trainer_state=object())
+    with pytest.warns(UserWarning, match="the tests do not parse"):
+        rewards = judge.reward(completions, prompts=[DOUBLE["prompt"]] * 6, test=tests, trainer_state=object())
     assert rewards == [1, 0.25, 0, 0, 1, None]
 
 

@@ -19,7 +19,7 @@ use crate::frontend::parse::{self, Entry};
 use crate::spec::blame::{self, CheckId, checks};
 use crate::spec::{BoundSpec, Check, Constraint, Expected, Value};
 use crate::tracer::joint::{self, Call};
-use crate::tracer::{Charge, Evidence, Target, Tracing};
+use crate::tracer::{Charge, Evidence, Target, Tracing, tests};
 use crate::verdict::EXAMPLES;
 use crate::verdict::report::Location;
 
@@ -75,6 +75,8 @@ struct Bench<'a> {
     entry: Entry,
     loader: &'a dyn Loader,
     tracing: &'a Tracing,
+    /// The spec's test programs, which catch a mutant as its examples do.
+    programs: Vec<Arc<Source>>,
 }
 
 pub fn audit(given: &BoundSpec, loader: &dyn Loader, tracing: &Tracing) -> Result<Audit> {
@@ -88,7 +90,16 @@ pub fn audit(given: &BoundSpec, loader: &dyn Loader, tracing: &Tracing) -> Resul
         spec.constraints.push(Constraint { id: AGREEMENT.into(), fallback: true, checks, ..Constraint::default() });
     });
     bound.reference = Some((source.clone(), entry.clone()));
-    let bench = Bench { bound, entry, loader, tracing };
+    let bench = Bench { bound, entry, loader, tracing, programs: given.spec.test_programs().cloned().collect() };
+    for evidence in bench.tested(&source) {
+        match evidence {
+            Evidence::Broken(it) => {
+                return Err(Error::new(format!("the spec contradicts itself: on its right answer {}", it.message)));
+            }
+            Evidence::Open(why) => return Err(Error::new(format!("cannot run the tests on the reference: {why}"))),
+            _ => {}
+        }
+    }
     let original = bench.calls(&source, None)?.map_err(|why| Error::new(format!("cannot run the reference: {why}")))?;
     if let Some(call) = original.iter().find(|call| !call.broken.is_empty()) {
         let (input, outcome) = (quoted(&format!("({})", call.args.join(", "))), giving(&call.actual));
@@ -143,9 +154,16 @@ impl Bench<'_> {
         inputs.map_or_else(|| joint::survey(target, self.tracing), |inputs| joint::replay(target, inputs, self.tracing))
     }
 
+    fn tested(&self, source: &Arc<Source>) -> Vec<Evidence> {
+        let target = Target { source, entry: &self.entry, bound: &self.bound, loader: self.loader, decisions: &[] };
+        self.programs.iter().map(|program| tests::judge(target, program, self.tracing).0).collect()
+    }
+
     /// `passed` is how many examples the original passes.
     fn fate(&self, mutant: &Mutant, passed: usize) -> Result<Fate> {
-        if self.calls(&mutant.source, Some(&[]))?.is_ok_and(|calls| rows_passed(&calls) < passed) {
+        if self.calls(&mutant.source, Some(&[]))?.is_ok_and(|calls| rows_passed(&calls) < passed)
+            || self.tested(&mutant.source).iter().any(|evidence| matches!(evidence, Evidence::Broken(_)))
+        {
             return Ok(Fate::Caught);
         }
         let decisions = &evaluation::undecided(&self.bound, "");

@@ -65,6 +65,7 @@ impl Aspect {
     fn of(check: Option<&Check>) -> Self {
         match check {
             Some(Check::KeepsInput(_)) => Self::InputSafety,
+            Some(Check::Tests(_)) => Self::Behaviour,
             Some(check) if !check.is_behavioural() => Self::Structure,
             _ => Self::Behaviour,
         }

@@ -50,7 +50,7 @@ pub struct Flags {
 #[derive(clap::Args)]
 pub struct Rates {
     /// The values of k for pass@k [default: 1,5,10,100]
-    #[arg(short, value_name = "K", value_delimiter = ',')]
+    #[arg(short, value_name = "K", value_delimiter = ',', value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     pub k: Vec<usize>,
 }
 
@@ -84,7 +84,8 @@ pub fn run(paths: &[PathBuf], flags: &Flags, job: &Job, destination: &Destinatio
         file => file.cloned().unwrap_or_default(),
     };
     let grader = Grader::new(flags.problems.as_deref(), &anchor, job.spec.as_ref(), &job.options, flags.use_reference)?;
-    let summary_sink = flags.summary.as_deref().map(|path| Sink::open(Some(path))).transpose()?;
+    let summary_sink = flags.summary.as_deref().map(|path| Sink::open(Some(path))).transpose();
+    let summary_sink = summary_sink.map_err(|error| error.help("give `--summary` another name"))?;
     if flags.summary.is_some() && flags.summary == destination.output {
         return Err(Error::new("`--summary` and `--output` name the same file"));
     }

@@ -15,6 +15,9 @@ use crate::spec;
 pub const IDS: [&str; 2] = ["task_id", "name"];
 pub const TESTS: [&str; 2] = ["test", "tests"];
 
+/// How far results may lie apart for having been computed in another order.
+const ROUNDING: f64 = 1e-12;
+
 #[derive(Serialize)]
 pub struct Problem {
     pub id: String,
@@ -33,7 +36,7 @@ pub struct Problem {
 pub fn id_of(record: &Value) -> Option<String> {
     IDS.iter().find_map(|field| match &record[field] {
         Value::String(id) => Some(id.clone()),
-        Value::Number(id) => Some(id.to_string()),
+        Value::Number(id) => Some(id.to_string().trim_end_matches(".0").to_owned()),
         _ => None,
     })
 }
@@ -107,6 +110,9 @@ impl Problem {
                 "`--use-reference` takes the answers to its inputs from its solution"
             };
             return Err(Error::new("it has no tests").help(help));
+        }
+        if solution.is_some() {
+            all.tolerance = all.tolerance.or(Some(self.tolerance.max(ROUNDING)));
         }
         if let Some(entry) = entry {
             let code = solution.as_ref().map(|text| self.source(".solution", text));

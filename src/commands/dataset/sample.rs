@@ -11,7 +11,8 @@ use crate::base::source::Source;
 use crate::frontend::input;
 use crate::workspace::files::{Disk, Files, Found, Line, is_json_name};
 
-/// The fields that may continue a prompt, and those that may hold a whole program, which come first.
+/// The fields that may continue a prompt, and those that may hold a whole program. The first come first, as a
+/// data set may keep its own answer in one of the others.
 const COMPLETIONS: [&str; 2] = ["completion", "generation"];
 const SOLUTIONS: [&str; 2] = ["solution", "code"];
 
@@ -97,7 +98,7 @@ pub fn bring_problems(paths: &[PathBuf]) -> bool {
 /// The program that a sample stands for. It is empty if the model gave nothing.
 pub fn code(record: &Value, problem: &Problem) -> Result<Arc<Source>> {
     let given = |field: &&str| record.get(field).is_some_and(|value| !value.is_null());
-    let Some(field) = SOLUTIONS.into_iter().chain(COMPLETIONS).find(given) else {
+    let Some(field) = COMPLETIONS.into_iter().chain(SOLUTIONS).find(given) else {
         return match SOLUTIONS.iter().chain(&COMPLETIONS).any(|field| record.get(field).is_some()) {
             true => Ok(problem.source("", "")),
             false => Err(Error::new("it has no `completion`, `solution` or `code`")),

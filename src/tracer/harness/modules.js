@@ -221,6 +221,8 @@ export default function modules(sandbox, prelude) {
       const replaced = sandbox.tests?.replacement(specifier, facts);
       if (replaced) return get(holding(replaced()));
       const id = outside?.[get === required ? "required" : "imported"];
+      // Tests have to pass as a whole, and on Node this import would throw.
+      if (typeof id !== "number" && facts.side && !outside?.isNodes && !outside?.isShadowed) lack(`it imports \`${specifier}\`, which is not installed or cannot be loaded`);
       if (typeof id !== "number") return standIn(specifier, outside, undefined);
       const exports = () => {
         const all = get(fileOf(id));

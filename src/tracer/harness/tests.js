@@ -6,11 +6,12 @@
  * @param {TestHost} host
  * @param {string} settings A `TestRun`.
  * @param {any} log What `comparisons.js` gives, in a build that has it.
- * @param {typeof import("./watch.js").default} newWatch These three are compiled in this realm too.
+ * @param {typeof import("./watch.js").default} newWatch These four are compiled in this realm too.
  * @param {typeof import("./test-report.js").default} newReport
  * @param {typeof import("./test-globals.js").default} newGlobals
+ * @param {typeof import("./newer.js").default} markNewer
  */
-export default function run(sandbox, host, settings, log, newWatch, newReport, newGlobals) {
+export default function run(sandbox, host, settings, log, newWatch, newReport, newGlobals, markNewer) {
   const { parse } = JSON;
   const { create, defineProperty, is } = Object;
   const global = /** @type {any} */ (globalThis);
@@ -22,6 +23,7 @@ export default function run(sandbox, host, settings, log, newWatch, newReport, n
   const { loop, modules, start } = sandbox.open();
   const [call, hits] = [sandbox.current(), sandbox.hits];
   const { tell, asCode, show, aside, label } = newReport(host, call);
+  markNewer((name) => hits[0] !== 0 && sandbox.fallShort(`it uses \`${name}\`, which only later releases than Node 20 have`));
   const watch = hasCandidate ? newWatch() : undefined;
   /** Built-ins are checked this often in a row, and then ever more rarely. */
   const CLOSE_CHECKS = undoes ? 50000 : candidateMayPatch ? 4096 : 32;
@@ -35,7 +37,7 @@ export default function run(sandbox, host, settings, log, newWatch, newReport, n
   const RUNNERS = { __proto__: null, "node:test": true, "@jest/globals": true, vitest: true };
 
   let [site, candidateSite, ticks, checks, calls, assertions, listed, running, idleTurns, idleSince] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
-  let [isOver, isLoaded, isRunnerDone, isCandidateLoaded, hasCandidateRun, hasFailed, hasAnyFailed] = [false, false, false, false, false, false, false];
+  let [isOver, isLoaded, isRunnerDone, isCandidateLoaded, hasCandidateRun, hasFailed, hasAnyFailed, hasOverflowed] = [false, false, false, false, false, false, false, false];
   /** @typedef {{ id: number, site: number, args: unknown[], result?: [unknown] }} Made */
   /** The call that the tests have begun. @type {Made | undefined} */
   let pending;
@@ -247,9 +249,12 @@ export default function run(sandbox, host, settings, log, newWatch, newReport, n
     console: globals.console,
     process: globals.process,
 
-    // The stack holds more calls than Node's. A script has Node's globals, where a runner may have a browser's too.
-    isAsOnNode: (error, message) =>
-      (error instanceof RangeError && message === "Maximum call stack size exceeded") || (error instanceof ReferenceError && !hasRunner),
+    isAsOnNode(error, message) {
+      const isOverflow = error instanceof RangeError && message === "Maximum call stack size exceeded";
+      hasOverflowed ||= isOverflow;
+      // A script has Node's globals, where a runner may have a browser's too.
+      return isOverflow || (error instanceof ReferenceError && !hasRunner);
+    },
     crash,
     // A library keeps the built-ins that it finds as it loads.
     beforeLibrary: () => void (hits[0] !== 0 && guard(true, true)),
@@ -373,6 +378,7 @@ export default function run(sandbox, host, settings, log, newWatch, newReport, n
     starves: sandbox.starves,
     runDry: sandbox.runDry,
     current() {
+      if (hasOverflowed) tell({ event: "Overflowed" });
       if (!isOver && call.state === "exited") finish();
       if (!isOver || call.starved) tell({ event: "Exhausted", ticks, site, candidate_site: hits[0], call: pending?.id, is_memory: call.starved !== undefined, limit: call.starved ? undefined : call.limit });
       return call;

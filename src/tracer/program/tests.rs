@@ -210,7 +210,11 @@ impl Linker<'_> {
                 let indexed = &self.index[file];
                 testing.has_libraries |= indexed.record.specifiers().any(|it| indexed.file(it).is_none());
                 testing.candidate_may_patch |= testing.has_libraries || mentions::reaches_built_ins(parsed);
-                return format!("{HITS}[0] = {ELSEWHERE};");
+                let is_main = role == Role::Subject && testing.runner.is_none() && !testing.shared.is_empty();
+                return format!(
+                    "{HITS}[0] = {ELSEWHERE};{}",
+                    if is_main { format!("{LINKS}.beMain();") } else { String::new() }
+                );
             }
             Side::Tests(_) => {
                 let indexed = &self.index[file];

@@ -14,10 +14,11 @@ use super::program::Unlinked;
 use super::program::tests::{self, LinkedTests};
 use super::protocol::{Build, TestRun, TestSetup};
 use super::unfinished::is_for_ever;
-use super::{Evidence, Target, Tracing, session, worker};
+use super::{Charge, Evidence, Target, Trace, Tracing, session, worker};
 use crate::base::source::{Loader, Source};
 use crate::frontend::parse::Entry;
-use crate::spec::BoundSpec;
+use crate::spec::blame::checks;
+use crate::spec::{BoundSpec, Check};
 
 /// The steps that a test gets where no verdict rests on its being slow.
 const SOME_STEPS: u64 = 10_000_000;
@@ -33,6 +34,18 @@ struct Trial<'a> {
     /// Whether runs undo the candidate's changes to built-ins.
     undoes: bool,
     counts_time: bool,
+    has_whole_stack: bool,
+}
+
+/// Runs each test program of the spec.
+pub fn add_to(trace: &mut Trace, target: Target, tracing: &Tracing) {
+    for (id, check) in checks(&target.bound.spec) {
+        if let Check::Tests(program) = check {
+            let (evidence, results) = judge(target, program, tracing);
+            trace.evidence.insert(Charge::Check(id), evidence);
+            trace.tests.extend(results);
+        }
+    }
 }
 
 /// What the tests show of a candidate, and how each of them ends.
@@ -80,7 +93,18 @@ impl<'a> Trial<'a> {
         })
         .map_err(|(Unlinked::Unsupported(why) | Unlinked::Import(why))| why)?;
         let settings = linked.testing.runner.map(|runner| Settings::of(program, runner, loader)).unwrap_or_default();
-        Ok(Self { program, candidate, bound, loader, tracing, settings, linked, undoes: false, counts_time: false })
+        Ok(Self {
+            program,
+            candidate,
+            bound,
+            loader,
+            tracing,
+            settings,
+            linked,
+            undoes: false,
+            counts_time: false,
+            has_whole_stack: false,
+        })
     }
 
     fn full_steps(&self) -> u64 {
@@ -101,7 +125,15 @@ impl<'a> Trial<'a> {
             ..TestRun::default()
         };
         let (script, seed) = (self.linked.linked.script.clone(), self.tracing.seed_of_engine());
-        TestSetup { script, run, steps: self.full_steps(), stops_at: None, limits, seed }
+        TestSetup {
+            script,
+            run,
+            steps: self.full_steps(),
+            stops_at: None,
+            has_whole_stack: self.has_whole_stack,
+            limits,
+            seed,
+        }
     }
 
     fn run(&self, adjust: impl FnOnce(&mut TestSetup)) -> Result<Record, String> {
@@ -112,7 +144,15 @@ impl<'a> Trial<'a> {
 
     /// The program runs as on Node. If it passes with a built-in changed, it has to pass without that change too.
     fn settle_fairly(&mut self) -> Result<Record, String> {
-        let record = self.settle()?;
+        let mut record = self.settle()?;
+        // Node's stack holds at least about as many calls as the first run's, and fewer than the second's.
+        self.has_whole_stack = record.has_overflowed;
+        if record.has_overflowed {
+            let shallow = std::mem::replace(&mut record, self.settle()?);
+            if shallow.failures.is_empty() != record.failures.is_empty() {
+                return Ok(record.doubted("it recurses about as deeply as Node's stack allows".into()));
+            }
+        }
         // Node takes somewhere between no time and the tracer's.
         self.counts_time = record.is_timed;
         if record.is_timed && self.settle()?.failures.is_empty() != record.failures.is_empty() {

@@ -70,6 +70,7 @@ pub struct Record {
     /// The first built-in that changed.
     pub changed: Option<Change>,
     pub is_timed: bool,
+    pub has_overflowed: bool,
     pub exhaustion: Option<Exhaustion>,
     pub outlooks: Vec<Progress>,
     /// Those of the call that the run was asked to show.
@@ -128,6 +129,7 @@ impl Record {
                     let args = described.and_then(|at| record.failures[at].call.as_mut()?.args.as_mut());
                     args.into_iter().for_each(|args| args.push(text.clone()));
                 }
+                TestEvent::Overflowed => record.has_overflowed = true,
                 TestEvent::Timed => record.is_timed = true,
                 TestEvent::Changed { name, is_addition, site } => {
                     record.changed.get_or_insert(Change { name, is_addition, site });

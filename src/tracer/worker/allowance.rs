@@ -7,6 +7,8 @@ use crate::tracer::protocol::Effort;
 
 /// QuickJS turns its stack check off above 16 MiB. This holds about twice the calls that Node's stack does.
 const STACK_BYTES: usize = 15 << 20;
+/// This holds about as many.
+pub const NODE_STACK_BYTES: usize = 13 << 19;
 /// The jumps and calls that Node makes in a second, on the simplest of loops.
 const NODE_STEPS: f64 = 2e9;
 /// QuickJS takes up to this many times the room of V8 for the same values.

@@ -3,9 +3,10 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use rquickjs::function::Rest;
 use rquickjs::{Ctx, Function, Object, Result};
 
-use super::allowance::{Allowance, full_time};
+use super::allowance::{Allowance, NODE_STACK_BYTES, full_time};
 use super::machine::Machine;
 use super::realm::{Realm, VALUES, call, explain, harness};
 use super::{DEADLINE, reply, send_replies, time_used};
@@ -13,7 +14,7 @@ use crate::base::threads::lock;
 use crate::tracer::protocol::{Effort, TestEvent, TestReply, TestSetup};
 use crate::tracer::shims::bytecode;
 
-const PARTS: [&[u8]; 3] = [bytecode!("watch"), bytecode!("test-report"), bytecode!("test-globals")];
+const PARTS: [&[u8]; 4] = [bytecode!("watch"), bytecode!("test-report"), bytecode!("test-globals"), bytecode!("newer")];
 /// The steps after which a candidate that has not come back to the tests is called slow.
 const LONG_STRETCH: u64 = 1_000_000;
 
@@ -44,10 +45,12 @@ fn drive<'js>(ctx: &Ctx<'js>, machine: &Machine, realm: &Realm, setup: &TestSetu
     host.set("refuel", Function::new(ctx.clone(), refuel)?)?;
     host.set("values", Function::new(ctx.clone(), |ctx: Ctx<'js>| harness(&ctx, VALUES)?.call::<_, Object>(()))?)?;
     let settings = serde_json::to_string(&setup.run).unwrap_or_default();
-    let [watch, report, globals] = PARTS.map(|part| harness(ctx, part));
-    let parts = (realm.sandbox(ctx)?, host, settings, realm.instrument(ctx).ok(), watch?, report?, globals?);
+    let scripts = PARTS.into_iter().map(|part| harness(ctx, part)).collect::<Result<Vec<_>>>()?;
+    let parts = (realm.sandbox(ctx)?, host, settings, realm.instrument(ctx).ok(), Rest(scripts));
     let run: Object = harness(ctx, bytecode!("tests"))?.call(parts)?;
-    let allowance = Allowance { steps: setup.steps, ..Allowance::of_row(Effort::Full, 0, setup.limits) };
+    let full = Allowance::of_row(Effort::Full, 0, setup.limits);
+    let stack = if setup.has_whole_stack { full.stack } else { NODE_STACK_BYTES };
+    let allowance = Allowance { steps: setup.steps, stack, ..full };
     machine.settle(&run, allowance, || call(&run, "start", ())).map(drop)
 }
 

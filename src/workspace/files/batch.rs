@@ -2,8 +2,9 @@
 
 use std::io::{self, BufRead, Read};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use regex_automata::meta::Regex;
 use serde::Deserialize;
 
 use super::{Found, reads, text};
@@ -168,9 +169,31 @@ fn parse(line: &[u8]) -> Result<serde_json::Value> {
     })
 }
 
+fn as_standard(json: &[u8]) -> Vec<u8> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r#"(?i:\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f]..)|\\.|"|-?Infinity|NaN"#;
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let (mut out, mut done, mut is_in_string) = (Vec::new(), 0, false);
+    for found in TOKEN.find_iter(json) {
+        let token = &json[found.range()];
+        is_in_string ^= token == b"\"";
+        out.extend(&json[done..found.start()]);
+        out.extend(match token {
+            [b'\\', _, _, _, _, _] => br"\ufffd",
+            [b'-' | b'I' | b'N', ..] if !is_in_string => b"null".as_slice(),
+            _ => token,
+        });
+        done = found.end();
+    }
+    [&out, &json[done..]].concat()
+}
+
 impl Line {
+    /// It takes what Python's `json` writes too: `NaN` and the infinities as `null`, and half a surrogate pair as U+FFFD.
     pub fn json(self) -> Result<serde_json::Value> {
-        self.content.and_then(|content| parse(bare(&content)))
+        let content = self.content?;
+        parse(bare(&content)).or_else(|error| parse(&as_standard(bare(&content))).map_err(|_| error))
     }
 
     /// The record's name, which a bad record may have too, and the record. `batch` is the path of its file.
@@ -186,6 +209,8 @@ impl Line {
         };
         let record = json.and_then(|json| {
             let help = r#"a record is `{"name": …, "code": …}`, with `"spec"` if it has its own"#;
+            let help =
+                if json.get("task_id").is_some() { "for the samples of a data set, give `--problems`" } else { help };
             let fields = Fields::deserialize(json).map_err(|error| Error::new(error.to_string()).help(help))?;
             let source = input::without_fences(&Source::of_text(&name, &fields.code));
             let input = Input {
