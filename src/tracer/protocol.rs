@@ -110,9 +110,7 @@ pub struct TestRun {
     pub has_candidate: bool,
     /// Whether it is written for Jest or Vitest.
     pub has_runner: bool,
-    /// Whether the candidate's text has a way to a built-in, so that those are checked every time.
-    pub candidate_may_patch: bool,
-    /// If the tests have none, every change is the candidate's.
+    /// Whether the text of the tests has a way to change a built-in. If not, every change is the candidate's.
     pub tests_may_patch: bool,
     /// Whether the clock of the tests counts the time that the tracer computes for.
     pub counts_time: bool,

@@ -19,14 +19,16 @@ export default function run(sandbox, host, settings, log, newWatch, newReport, n
   const { setTimeout, clearTimeout } = global;
   const then = Function.prototype.call.bind(Promise.prototype.then);
   /** @type {TestRun} */
-  const { undoes, showsCall, watchesFrom, milliseconds, hasCandidate, hasRunner, candidateMayPatch, testsMayPatch, countsTime, resets } = parse(settings);
+  const { undoes, showsCall, watchesFrom, milliseconds, hasCandidate, hasRunner, testsMayPatch, countsTime, resets } = parse(settings);
   const { loop, modules, start } = sandbox.open();
-  const [call, hits] = [sandbox.current(), sandbox.hits];
+  const call = sandbox.current();
+  /** The candidate's last site, or 0 if it has not run since the tests last did. A plain array is the quickest to write. */
+  const hits = [0];
   const { tell, asCode, show, aside, label } = newReport(host, call);
   markNewer((name) => hits[0] !== 0 && sandbox.fallShort(`it uses \`${name}\`, which only later releases than Node 20 have`));
-  const watch = hasCandidate ? newWatch() : undefined;
-  /** Built-ins are checked this often in a row, and then ever more rarely. */
-  const CLOSE_CHECKS = undoes ? 50000 : candidateMayPatch ? 4096 : 32;
+  const watch = hasCandidate ? newWatch(host.snapshots) : undefined;
+  /** Built-ins are checked this often in a row, and then only now and then. */
+  const CLOSE_CHECKS = undoes ? 50000 : 4096;
   /** A test that times a call which takes the tracer this many milliseconds may end otherwise on Node. */
   const NOTICEABLE = 3;
   /** Timers that go on for this many turns and milliseconds, unseen by the tests, are taken never to stop. */
@@ -85,7 +87,7 @@ export default function run(sandbox, host, settings, log, newWatch, newReport, n
   function guard(isCandidates, isForced) {
     if (!watch) return;
     if (undoes) watch.swap(false);
-    if (++checks > CLOSE_CHECKS && (undoes || !(isForced || checks % (checks < 1024 ? 32 : 512) === 0))) return;
+    if (++checks > CLOSE_CHECKS && (undoes || !(isForced || checks % 256 === 0))) return;
     const change = watch.check(undoes && isCandidates);
     if (change && (isCandidates || !undoes)) tell({ event: "Changed", name: change.name, is_addition: change.isAddition, site: hits[0] || candidateSite });
   }

@@ -34,8 +34,7 @@ pub struct Testing {
     shared: BTreeSet<Atom>,
     /// Whether the candidate's side loads a package or a module of Node's.
     pub has_libraries: bool,
-    /// Whether the text of each side has a way to change a built-in or a package.
-    pub candidate_may_patch: bool,
+    /// Whether the text of the tests has a way to change a built-in.
     pub tests_may_patch: bool,
     /// Whether the runner compiles every file as a module.
     pub(super) is_strict: bool,
@@ -189,7 +188,7 @@ impl Linker<'_> {
                 && let Some(id) = self.library(&source)
             {
                 self.libraries.lend(&name.sym, id);
-                self.testing.iter_mut().for_each(|it| (it.has_libraries, it.candidate_may_patch) = (true, true));
+                self.testing.iter_mut().for_each(|it| it.has_libraries = true);
             }
         }
     }
@@ -209,7 +208,6 @@ impl Linker<'_> {
             Side::Candidate => {
                 let indexed = &self.index[file];
                 testing.has_libraries |= indexed.record.specifiers().any(|it| indexed.file(it).is_none());
-                testing.candidate_may_patch |= testing.has_libraries || mentions::reaches_built_ins(parsed);
                 let is_main = role == Role::Subject && testing.runner.is_none() && !testing.shared.is_empty();
                 return format!(
                     "{HITS}[0] = {ELSEWHERE};{}",

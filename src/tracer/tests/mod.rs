@@ -118,7 +118,6 @@ impl<'a> Trial<'a> {
             milliseconds: limits.seconds.map(|seconds| 1e3 * seconds),
             has_candidate: self.candidate.is_some(),
             has_runner: self.linked.testing.runner.is_some(),
-            candidate_may_patch: self.linked.testing.candidate_may_patch,
             tests_may_patch: self.linked.testing.tests_may_patch,
             counts_time: self.counts_time,
             resets: self.settings.resets.clone(),

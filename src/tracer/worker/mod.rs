@@ -9,6 +9,7 @@ mod machine;
 mod math;
 mod prices;
 mod realm;
+mod snapshots;
 mod tests;
 mod urls;
 

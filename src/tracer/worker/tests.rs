@@ -9,17 +9,20 @@ use rquickjs::{Ctx, Function, Object, Result};
 use super::allowance::{Allowance, NODE_STACK_BYTES, full_time};
 use super::machine::Machine;
 use super::realm::{Realm, VALUES, call, explain, harness};
-use super::{DEADLINE, reply, send_replies, time_used};
+use super::{DEADLINE, reply, send_replies, snapshots, time_used};
 use crate::base::threads::lock;
 use crate::tracer::protocol::{Effort, TestEvent, TestReply, TestSetup};
 use crate::tracer::shims::bytecode;
 
 const PARTS: [&[u8]; 4] = [bytecode!("watch"), bytecode!("test-report"), bytecode!("test-globals"), bytecode!("newer")];
+/// Most runs are over before they hold this many bytes, and so never stop to collect garbage.
+const FIRST_COLLECTION: usize = 16 << 20;
 /// The steps after which a candidate that has not come back to the tests is called slow.
 const LONG_STRETCH: u64 = 1_000_000;
 
 pub fn run(setup: &TestSetup) -> std::result::Result<Vec<TestEvent>, String> {
     let machine = Machine::new(true, false).map_err(|error| error.to_string())?;
+    machine.runtime.set_gc_threshold(FIRST_COLLECTION);
     let realm = Realm::new(&machine.runtime, &setup.script, setup.seed)?;
     let events = Rc::new(RefCell::new(Vec::new()));
     realm.context.with(|ctx| drive(&ctx, &machine, &realm, setup, events.clone()).map_err(|it| explain(&ctx, &it)))?;
@@ -41,6 +44,7 @@ fn drive<'js>(ctx: &Ctx<'js>, machine: &Machine, realm: &Realm, setup: &TestSetu
     let tell = move |event: String| events.borrow_mut().push(serde_json::from_str(&event));
     host.set("tell", Function::new(ctx.clone(), tell)?)?;
     host.set("tick", Function::new(ctx.clone(), move || ticks.update(|count| count + 1))?)?;
+    host.set("snapshots", snapshots::functions(ctx)?)?;
     host.set("time", Function::new(ctx.clone(), || time_used().as_millis() as f64)?)?;
     host.set("refuel", Function::new(ctx.clone(), refuel)?)?;
     host.set("values", Function::new(ctx.clone(), |ctx: Ctx<'js>| harness(&ctx, VALUES)?.call::<_, Object>(()))?)?;

@@ -4,7 +4,6 @@
 
 const { effect, lacking } = require("bbcheck:host");
 const { checkType, coded, hide, unsupported, wrongType } = require("./errors.cjs");
-const { inspect } = require("./inspect.cjs");
 const types = require("node:util/types");
 
 const global = /** @type {any} */ (globalThis);
@@ -107,7 +106,9 @@ const util = {
   format: (/** @type {unknown[]} */ ...args) => formatWithOptions({}, ...args),
   formatWithOptions,
   inherits,
-  inspect,
+  get inspect() {
+    return require("./inspect.cjs").inspect;
+  },
   isArray: Array.isArray,
   isBoolean: isOfType("boolean"),
   isBuffer: (/** @type {unknown} */ value) => value instanceof Uint8Array && require("node:buffer").Buffer.isBuffer(value),

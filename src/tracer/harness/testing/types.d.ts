@@ -96,6 +96,12 @@ interface Tests {
   label(value: object, words: () => string): void;
 }
 
+interface Snapshots {
+  /** An object with the same own properties, and no prototype. */
+  copy(owner: object): object;
+  isSame(owner: object, copy: object): boolean;
+}
+
 /** Notices changes to built-ins. */
 interface Watch {
   add(owner: unknown, name: string): void;
@@ -113,7 +119,6 @@ interface TestRun {
   milliseconds: number | null;
   hasCandidate: boolean;
   hasRunner: boolean;
-  candidateMayPatch: boolean;
   testsMayPatch: boolean;
   countsTime: boolean;
   resets: string[];
@@ -130,4 +135,5 @@ interface TestHost {
   /** The tests go on. */
   tick(): void;
   values(): Values;
+  snapshots: Snapshots;
 }
