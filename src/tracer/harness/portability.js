@@ -30,12 +30,15 @@ export default function portability(sandbox) {
   defineProperty(Error, "prepareStackTrace", { get() {}, set() {}, configurable: false });
 
   mend(Function.prototype, "toString", (self, args, original) => {
-    let text = apply(original, self, args).replace(/\$bb\$linker\.caught\(\w+\);/g, "");
+    let text = apply(original, self, args);
+    const native = text.endsWith("[native code]\n}") && match(/^function (?:bound .*|(\w*))\(\) \{\n +\[native code\]\n\}$/, text);
+    if (native) return `function ${native[1] ?? ""}() { [native code] }`;
+    if (!text.includes("$bb$")) return text;
+    text = text.replace(/\$bb\$linker\.caught\(\w+\);/g, "");
     // A runner compiles the code too, so its tests cannot rely on the very text.
     if (sandbox.tests?.hasRunner) text = text.replace(/\$bb\$hits\[0\] (\|\|)?= \d+[;,]?|\$bb\$module\d+|\$bb\$links\.detach/g, "");
-    const native = match(/^function (?:bound .*|(\w*))\(\) \{\n +\[native code\]\n\}$/, text);
-    if (!native && text.includes("$bb$")) fallShort("it reads the text of a function, which the tracer rewrites");
-    return native ? `function ${native[1] ?? ""}() { [native code] }` : text;
+    if (text.includes("$bb$")) fallShort("it reads the text of a function, which the tracer rewrites");
+    return text;
   });
 
   /** @type {Tools["defer"]} */

@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde_json::{Value as Json, json};
 use swc_atoms::Atom;
 
+use super::edits::Edits;
 use super::{Linker, Role, node_modules, quoted};
 use crate::base::source::{Loader, NoImports, Source};
 use crate::base::threads::lock;
@@ -19,6 +20,7 @@ use crate::tracer::protocol::{Build, Script};
 /// How many files of libraries one program may have.
 const MOST_FILES: usize = 1024;
 
+const LARGE_FILE: usize = 200_000;
 /// How many packages are kept ready for the next program.
 const MOST_KEPT: usize = 256;
 
@@ -62,6 +64,17 @@ impl Libraries {
     pub fn lend(&mut self, name: &str, id: u64) {
         self.globals.insert(name.to_owned(), (id, true));
     }
+}
+
+/// A large library without its comments. Each function keeps a copy of its text, which every new realm has to load.
+fn lightened(text: String) -> String {
+    let source = Source::new("library.cjs", text);
+    let mut edits = Edits::default();
+    let commented = (source.text.len() > LARGE_FILE).then(|| parse::parse_commented(&source).ok()).flatten();
+    for comment in commented.into_iter().flat_map(|it| it.comments) {
+        edits.replace(comment, if source.slice(comment).contains(['\n', '\r']) { "\n" } else { " " });
+    }
+    edits.apply(&source.text)
 }
 
 /// A number that JavaScript holds exactly, and that no file of a project has.
@@ -171,7 +184,7 @@ impl Linker<'_> {
         self.libraries.count += 1 + imported.len();
         for (file, parsed) in [(root, parsed)].into_iter().chain(imported) {
             if let Ok((facts, function)) = self.unit(file, &parsed, "undefined", Role::Library) {
-                let text = super::with_linker(&format!("return {function};"));
+                let text = lightened(super::with_linker(&format!("return {function};")));
                 let key = blake3::hash(text.as_bytes()).to_hex()[..24].to_owned();
                 let json = json!({ "name": self.index[file].source.path, "facts": facts, "key": key }).to_string();
                 self.libraries.files.insert(self.id(file), Arc::new(Library { json, key, text: text.into() }));
