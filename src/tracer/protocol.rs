@@ -110,6 +110,9 @@ pub struct TestRun {
     pub has_candidate: bool,
     /// Whether it is written for Jest or Vitest.
     pub has_runner: bool,
+    pub is_jest: bool,
+    /// Whether `limits` has `megabytes`.
+    pub caps_memory: bool,
     /// Whether the text of the tests has a way to change a built-in. If not, every change is the candidate's.
     pub tests_may_patch: bool,
     /// Whether the clock of the tests counts the time that the tracer computes for.

@@ -96,6 +96,7 @@ fn what_shows_nothing_is_no_pass() {
         ("const pair = (n) => (n < 15000 ? pair(n + 1) : [1, 1]);", STYLES[0]),
         ("const pair = (n) => [n, n].values().toArray();", STYLES[0]),
         ("const unused = require('absent'); const pair = (n) => [n, n];", STYLES[0]),
+        ("const hour = () => new Date(0).getHours();", "process.env.TZ = 'Asia/Tokyo'; console.assert(hour() === 9);"),
         ("class Map {}", "console.assert(new Map().size === 0);"),
         ("const pair = () => require('./a.test.js');", "console.assert(pair());"),
     ] {
@@ -272,4 +273,14 @@ fn compare_and_audit_run_the_tests_of_a_spec() {
     assert_eq!(project.run("compare b.js a.js --spec spec.yaml --format json").json()["recommendation"], "blue");
     let audit = project.run("audit --spec spec.yaml --format json").json();
     assert!(audit["mutants"] != 0 && audit["caught"] == audit["mutants"], "{audit}");
+}
+
+#[test]
+fn only_what_the_candidate_holds_counts_against_its_memory() {
+    let spec =
+        "limits: { megabytes: 1 }\nconstraints: { T: { tests: \"test('a', () => expect(count(3e5)).toBe(3e5));\" } }";
+    let cycles = "function count(n) { for (let at = 0; at < n; at++) { const it = {}; it.self = it; } return n; }";
+    assert_eq!(crate::support::judge(spec, cycles).status_of("T"), "held");
+    let hoard = "const count = (n) => Array.from({ length: 9 * n }, (_, at) => [at]).length / 9;";
+    assert_eq!(crate::support::judge(spec, hoard).status_of("T"), "violated");
 }

@@ -19,7 +19,7 @@ export default function run(sandbox, host, settings, log, newWatch, newReport, n
   const { setTimeout, clearTimeout } = global;
   const then = Function.prototype.call.bind(Promise.prototype.then);
   /** @type {TestRun} */
-  const { undoes, showsCall, watchesFrom, milliseconds, hasCandidate, hasRunner, testsMayPatch, countsTime, resets } = parse(settings);
+  const { undoes, showsCall, watchesFrom, milliseconds, hasCandidate, hasRunner, isJest, capsMemory, testsMayPatch, countsTime, resets } = parse(settings);
   const { loop, modules, start } = sandbox.open();
   const call = sandbox.current();
   /** The candidate's last site, or 0 if it has not run since the tests last did. A plain array is the quickest to write. */
@@ -152,6 +152,11 @@ export default function run(sandbox, host, settings, log, newWatch, newReport, n
   function fail(test, error) {
     if (call.state === "exited") return;
     sandbox.caught(error);
+    // The engine throws `null` when it has no room left even for an error.
+    if (capsMemory && error === null && call.limit === "it exceeds the tracer's memory") {
+      call.limit = call.starved = undefined;
+      return complain(test, "it takes more memory than `limits` allows, or throws null");
+    }
     const known = find(error);
     if (known) return record(test, "AssertionError", known.site, known.describe);
     const kind = aside(() => String(/** @type {any} */ (error)?.name ?? "Error")) ?? "Error";
@@ -333,7 +338,11 @@ export default function run(sandbox, host, settings, log, newWatch, newReport, n
   sandbox.tests = tests;
 
   async function proceed() {
-    if (hasRunner) global.process.env.NODE_ENV = "test";
+    const { env } = global.process;
+    if (hasRunner) env.NODE_ENV = "test";
+    // Under Jest, Node never sees this copy of the environment.
+    const set = (/** @type {unknown} */ zone) => void (isJest || zone === "UTC" || sandbox.fallShort("it sets a time zone, which the tracer lacks"));
+    defineProperty(env, "TZ", { set, configurable: true });
     // The candidate keeps its changes for its own code.
     const probes = { get 0() { return hits[0]; }, set 0(at) { watch?.swap(true); hits[0] = at; } };
     const loading = start(undoes ? probes : hits);

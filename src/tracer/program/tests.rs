@@ -104,38 +104,37 @@ pub fn link(
     // A report quotes the engine's errors, as code that catches them does.
     linker.linked.script.shims.add_for("catch");
     let pieces = prelude.iter().map(|piece| linker.add(piece)).collect::<Result<Vec<_>, _>>()?;
-    let mut steps = String::new();
-    let mut subject = None;
-    if let Some(((source, _), own)) = &own {
-        let (file, imported) = linker.index.add(source, own, &placed);
-        linker.define(imported, Role::Other)?;
-        let (facts, function) = linker.unit(file, own, &shared_object(&(&shared | &rebound), own), Role::Subject)?;
-        let (keep, method) =
-            if shared.is_empty() { (String::new(), "define") } else { (format!("{TESTS}.shared = "), "run") };
-        let _ = write!(steps, "{keep}{LINKER}.{method}({facts}, {function});");
-        subject = Some(file);
-    }
+    let own = own.as_ref().map(|((source, _), tree)| (*source, tree));
+    let subject = own.map(|(source, tree)| linker.add_candidate(source, tree, &shared, &rebound)).transpose()?;
+    let (subject, mut steps) = subject.map_or((None, String::new()), |(file, statement)| (Some(file), statement));
     let (root, imported) = linker.index.add(program, &parsed, &placed);
     linker.define(imported, Role::Tests { is_root: false })?;
-    if let Some((file, (_, own))) = subject.zip(own.as_ref()) {
-        match (shared.is_empty(), linker.index.reachable(root).contains(&file)) {
-            (false, _) => linker.lend_packages(root, &parsed, own),
-            (true, true) => {}
-            // It may declare what the tests use by assigning to a global.
-            (true, false) => _ = write!(steps, "{LINKER}.library({});", file.0),
+    match subject.zip(own) {
+        Some((_, (_, tree))) if !shared.is_empty() => linker.lend_packages(root, &parsed, tree),
+        // It may declare what the tests use by assigning to a global.
+        Some((file, _)) if !linker.index.reachable(root).contains(&file) => {
+            steps += &format!("{LINKER}.library({});", file.0)
         }
+        _ => {}
     }
     let (facts, function) = linker.unit(root, &parsed, "undefined", Role::Tests { is_root: true })?;
     let parts = format!("tests() {{ {steps} return {LINKER}.run({facts}, {function}); }}");
     let testing = linker.testing.replace(Testing::default()).unwrap_or_default();
     let is_direct = !shared.is_empty() || linker.index[root].imported().any(|(_, file)| Some(file) == subject);
-    let (words, modules) = (words(&parsed.program), specifiers(&parsed));
-    let has = |names: &[&str]| names.iter().any(|name| words.contains(&Atom::from(*name)));
-    let checks_by_hand = has(&["throw", "exit", "exitCode"]);
-    let has_assertions =
-        has(&["assert", "expect"]) || modules.iter().any(|it| it.trim_start_matches("node:").starts_with("assert"));
+    let (checks_by_hand, has_assertions) = ways_to_fail(&parsed);
     let linked = linker.finish(&pieces, &parts)?;
     Ok(LinkedTests { linked, testing, replaced, is_direct, checks_by_hand, has_assertions })
+}
+
+/// Whether a program checks by hand, and whether it has assertions.
+fn ways_to_fail(parsed: &Parsed) -> (bool, bool) {
+    let words = words(&parsed.program);
+    let has = |names: &[&str]| names.iter().any(|name| words.contains(&Atom::from(*name)));
+    (has(&["throw", "exit", "exitCode"]), has(&["assert", "expect"]) || specifiers(parsed).iter().any(is_assert))
+}
+
+fn is_assert(specifier: &Atom) -> bool {
+    specifier.trim_start_matches("node:").split('/').next() == Some("assert")
 }
 
 fn runner_of(parsed: &Parsed, shared: &BTreeSet<Atom>) -> Option<&'static str> {
@@ -175,6 +174,22 @@ fn shared_object(names: &BTreeSet<Atom>, own: &Parsed) -> String {
 }
 
 impl Linker<'_> {
+    /// The statement runs it if the tests use its names, and otherwise leaves that to their import.
+    fn add_candidate(
+        &mut self,
+        source: &Arc<Source>,
+        parsed: &Parsed,
+        shared: &BTreeSet<Atom>,
+        rebound: &BTreeSet<Atom>,
+    ) -> Result<(FileId, String), Unlinked> {
+        let (file, imported) = self.index.add(source, parsed, self.loader);
+        self.define(imported, Role::Other)?;
+        let (facts, function) = self.unit(file, parsed, &shared_object(&(shared | rebound), parsed), Role::Subject)?;
+        let start =
+            if shared.is_empty() { format!("{LINKER}.define") } else { format!("{TESTS}.shared = {LINKER}.run") };
+        Ok((file, format!("{start}({facts}, {function});")))
+    }
+
     /// Gives the candidate a package that the tests `require` under a name that it uses, as one file of both would.
     fn lend_packages(&mut self, root: FileId, tests: &Parsed, candidate: &Parsed) {
         let (wanted, importer) = (free_names(candidate), self.index[root].source.clone());
@@ -216,8 +231,7 @@ impl Linker<'_> {
             }
             Side::Tests(_) => {
                 let indexed = &self.index[file];
-                let may_patch =
-                    |it: &Atom| indexed.file(it).is_none() && !it.trim_start_matches("node:").starts_with("assert");
+                let may_patch = |it: &Atom| indexed.file(it).is_none() && !is_assert(it);
                 testing.tests_may_patch |= testing.runner.is_some()
                     || !self.prelude_names.is_empty()
                     || indexed.record.specifiers().any(may_patch)

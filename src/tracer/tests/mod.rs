@@ -33,6 +33,7 @@ struct Trial<'a> {
     linked: LinkedTests,
     /// Whether runs undo the candidate's changes to built-ins.
     undoes: bool,
+    /// These are as in [`TestRun`] and [`TestSetup`].
     counts_time: bool,
     has_whole_stack: bool,
 }
@@ -118,6 +119,8 @@ impl<'a> Trial<'a> {
             milliseconds: limits.seconds.map(|seconds| 1e3 * seconds),
             has_candidate: self.candidate.is_some(),
             has_runner: self.linked.testing.runner.is_some(),
+            is_jest: self.linked.testing.runner == Some(tests::JEST),
+            caps_memory: limits.megabytes.is_some(),
             tests_may_patch: self.linked.testing.tests_may_patch,
             counts_time: self.counts_time,
             resets: self.settings.resets.clone(),

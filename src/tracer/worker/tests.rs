@@ -23,6 +23,8 @@ const LONG_STRETCH: u64 = 1_000_000;
 pub fn run(setup: &TestSetup) -> std::result::Result<Vec<TestEvent>, String> {
     let machine = Machine::new(true, false).map_err(|error| error.to_string())?;
     machine.runtime.set_gc_threshold(FIRST_COLLECTION);
+    // Neither that garbage nor the runner counts against `limits`.
+    machine.base.set(FIRST_COLLECTION);
     let realm = Realm::new(&machine.runtime, &setup.script, setup.seed)?;
     let events = Rc::new(RefCell::new(Vec::new()));
     realm.context.with(|ctx| drive(&ctx, &machine, &realm, setup, events.clone()).map_err(|it| explain(&ctx, &it)))?;

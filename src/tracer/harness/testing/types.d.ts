@@ -119,6 +119,8 @@ interface TestRun {
   milliseconds: number | null;
   hasCandidate: boolean;
   hasRunner: boolean;
+  isJest: boolean;
+  capsMemory: boolean;
   testsMayPatch: boolean;
   countsTime: boolean;
   resets: string[];
