@@ -161,6 +161,11 @@ impl Source {
     }
 }
 
+/// At most this many characters, and an ellipsis if there are more.
+pub fn shortened(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or(text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
+}
+
 /// A range together with the source that it lies in.
 #[derive(Clone, Debug)]
 pub struct Place {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::base::error::{Error, Result};
 use crate::base::source::{FileSettings, Loader, Source};
 use crate::spec::{Code, Spec};
-use crate::workspace::files::{Disk, Files, is_installed, work_tree_around};
+use crate::workspace::files::{Disk, Files, is_installed, stays_in_package, work_tree_around};
 
 pub struct Confined {
     inner: Arc<dyn Loader>,
@@ -45,8 +45,7 @@ impl Confined {
 
     fn refusal(&self, importer: &Source, specifier: &str, found: &Source) -> Option<&'static str> {
         let (from, to) = (real_path(&importer.path), real_path(&found.path));
-        let is_package =
-            is_installed(&to) && (is_installed(&from) || !specifier.split('/').any(|it| ["", ".", ".."].contains(&it)));
+        let is_package = is_installed(&to) && (is_installed(&from) || stays_in_package(specifier));
         // Only the spec's code can have led to a file outside, other than a package's.
         let is_trusted =
             from != self.candidate && (self.trusted.contains(&from) || !(self.is_inside(&from) || is_installed(&from)));

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 
 use super::outcomes::{self, Row, Table};
-use super::text::{brief, counted, painted, plain, shortened};
+use super::text::{brief, counted, painted, plain};
+use crate::base::source::shortened;
 use crate::verdict::report::{Candidate, Finding, Outcome, Report};
 use crate::verdict::{Status, Verdict};
 

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 
+use crate::base::source::shortened;
 use crate::verdict::report::{Finding, PassedOver, Report};
 
 /// Values longer than this are cut short in print. JSON has them as they are.
@@ -51,13 +52,6 @@ pub fn passed_over_by_reason(report: &Report, name: &dyn Fn(&str) -> String) -> 
 
 pub fn brief(value: &str) -> String {
     shortened(value, MAX_VALUE)
-}
-
-pub fn shortened(value: &str, most: usize) -> String {
-    match value.char_indices().nth(most) {
-        Some((cut, _)) => format!("{}…", &value[..cut]),
-        None => value.to_owned(),
-    }
 }
 
 /// The witness as labelled rows.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::regex::Groups;
 use super::signature::{Exclusion, Signature};
 use crate::base::finding::Finding;
-use crate::base::source::{self, Source};
+use crate::base::source::{self, Source, shortened};
 
 /// How many characters of a half are quoted in a message.
 const QUOTED: usize = 40;
@@ -43,7 +43,7 @@ impl<'s> Match<'s> {
             self.halves.iter().map(|it| source.place(source::Range::new(it.start - offset, it.end - offset))).collect();
         let quoted = places.iter().map(|place| {
             let text = source.slice(place.range).trim();
-            text.char_indices().nth(QUOTED).map_or(format!("`{text}`"), |(cut, _)| format!("`{}…`", &text[..cut]))
+            format!("`{}`", shortened(text, QUOTED))
         });
         let (quoted, signature) = (quoted.collect::<Vec<_>>().join(" and then "), self.signature);
         let (message, help) = match (self.silenced_by, &signature.message) {

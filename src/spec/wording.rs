@@ -1,6 +1,7 @@
 //! What a check asks, and how a result falls short of it, in the words of a message.
 
 use super::{Check, Js, Spec};
+use crate::base::source::shortened;
 
 /// A longer expression is cut short, and a longer list is left to the spec.
 const LONGEST: usize = 160;
@@ -79,7 +80,7 @@ fn holds(test: &str) -> String {
 
 fn one(text: &str) -> String {
     let text = text.trim();
-    text.char_indices().nth(LONGEST).map_or(format!("`{text}`"), |(cut, _)| format!("`{}…`", &text[..cut]))
+    format!("`{}`", shortened(text, LONGEST))
 }
 
 fn listed(texts: &[String], between: &str, instead: &str) -> String {

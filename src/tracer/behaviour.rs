@@ -8,6 +8,7 @@ use super::search::Search;
 use super::session::ABANDONED;
 use super::{Charge, Evidence, Trace, inputs_counted, locate, unfinished};
 use crate::base::finding::{Finding, Witness};
+use crate::base::source::shortened;
 use crate::inputs;
 use crate::spec::blame::checks;
 use crate::spec::{Check, Spec, Value};
@@ -135,7 +136,7 @@ pub fn id_of(spec: &Spec, charge: Charge) -> &str {
 }
 
 pub fn quoted(value: &str) -> String {
-    value.char_indices().nth(MAX_QUOTED).map_or(value.to_owned(), |(cut, _)| format!("{}…", &value[..cut]))
+    shortened(value, MAX_QUOTED)
 }
 
 /// The finding on a run that gets no answer, if that is for taking steps without end.

@@ -26,7 +26,7 @@ use self::report::{Change, Sides};
 pub use self::report::{Comparison, Preference};
 use self::tree::{Store, Tree};
 use crate::base::error::Result;
-use crate::base::source::Place;
+use crate::base::source::{Place, shortened};
 use crate::spec::Spec;
 use crate::tracer::Tracing;
 use crate::verdict::Status;
@@ -138,7 +138,7 @@ fn located(place: &Place) -> String {
 fn quoted(code: &str) -> String {
     const LONGEST: usize = 120;
     let line = code.lines().map(str::trim).collect::<Vec<_>>().join(" ").replace('`', "\\x60");
-    line.char_indices().nth(LONGEST).map_or(format!("`{line}`"), |(cut, _)| format!("`{}…`", &line[..cut]))
+    format!("`{}`", shortened(&line, LONGEST))
 }
 
 /// An outcome as the verb of a sentence about a call.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::packages::Packages;
-use super::problem::{self, Problem};
+use super::problem::{self, Problem, digest};
 use super::sample::{self, Sample};
 use super::summary::Run;
 use crate::base::check_result::Cause;
@@ -19,6 +19,7 @@ use crate::commands::batch::Specs;
 use crate::formats::jsonl;
 use crate::frontend::input::{self, Content, Input};
 use crate::frontend::parse;
+use crate::tracer::tests::FAILED_TEST;
 use crate::verdict::report::{Candidate, Report};
 use crate::verdict::{NO_ANSWER, SYNTAX, Status, score};
 
@@ -43,13 +44,6 @@ pub struct Graded {
     pub line: Value,
 }
 
-fn digest(value: &impl serde::Serialize) -> String {
-    let mut hasher = blake3::Hasher::new();
-    // A hasher takes all that it is given.
-    let _ = serde_json::to_writer(std::io::BufWriter::new(&mut hasher), value);
-    hasher.finalize().to_hex()[..16].to_owned()
-}
-
 impl<'a> Grader<'a> {
     /// Packages resolve from the folder of `anchor`.
     pub fn new(
@@ -69,9 +63,7 @@ impl<'a> Grader<'a> {
             let record = record.map_err(at)?;
             let id = problem::id_of(&record).ok_or_else(|| at(Error::new("it has no `task_id`")))?;
             let problem = Arc::new(Problem::read(id.clone(), &record));
-            if all
-                .insert(id.clone(), problem.clone())
-                .is_some_and(|other: Arc<Problem>| digest(&*other) != digest(&*problem))
+            if all.insert(id.clone(), problem.clone()).is_some_and(|other: Arc<Problem>| other.digest != problem.digest)
             {
                 return Err(at(Error::new(format!("another problem has the id `{id}`"))));
             }
@@ -99,11 +91,11 @@ impl<'a> Grader<'a> {
     /// Tells a sample, together with its problem, from any other.
     pub fn digest(&self, sample: &Sample) -> String {
         let record = sample.record.as_ref().ok();
-        digest(&(record, record.and_then(|record| self.problem(record).ok()).as_deref()))
+        digest(&(record, record.and_then(|record| self.problem(record).ok()).as_ref().map(|it| &it.digest)))
     }
 
     pub fn grade(&self, sample: &Sample) -> Graded {
-        let judged = sample.record.clone().and_then(|record| self.judge(&record));
+        let judged = sample.record.as_ref().map_err(Error::clone).and_then(|record| self.judge(record));
         let (mut report, spec) =
             judged.map_or_else(|error| (Report::of_error(error), None), |(report, spec)| (report, Some(spec)));
         let mut line = sample.record.clone().unwrap_or(json!({}));
@@ -134,7 +126,7 @@ impl<'a> Grader<'a> {
 
     fn judge(&self, record: &Value) -> Result<(Report, Spec)> {
         let problem = self.problem(record)?;
-        let spec = self.specs.get(digest(&*problem), || problem.spec(self.common, self.uses_reference));
+        let spec = self.specs.get(problem.digest.clone(), || problem.spec(self.common, self.uses_reference));
         let spec = spec.map_err(|error| Error::new(format!("the problem `{}` cannot be used: {error}", problem.id)))?;
         let source = input::for_entries(&sample::code(record, &problem)?, &spec.0.entry);
         if let Some(finding) = refusal(&source, &problem, &spec.0.entry) {
@@ -188,7 +180,7 @@ fn failure(candidate: &Candidate, report: &Report) -> &'static str {
         Some(finding) if finding.message == NO_CODE => "no-code",
         Some(_) => "no-entry",
         None if candidate.entry.is_none() => "syntax",
-        None if has("failed-test").is_some() => "tests",
+        None if has(FAILED_TEST).is_some() => "tests",
         None => "constraint",
     }
 }

@@ -91,13 +91,10 @@ pub fn run(paths: &[PathBuf], flags: &Flags, job: &Job, destination: &Destinatio
     }
     let progress = batch::progress(all.iter().map(|path| files::size_as_text(path)).sum());
     let mut samples = all.into_iter().flat_map(sample::samples).inspect(|sample| progress.inc(sample.bytes as u64));
-    let mut summary = Summary::default();
+    let mut summary = Summary::of(grader.run.clone());
     let mut out = open(destination, flags.resume, &mut |line| {
         summary.add(line)?;
         match samples.next() {
-            _ if line["run"] != serde_json::json!(grader.run) => {
-                Err("it comes from another spec, seed or version of bbcheck")
-            }
             Some(sample) if line["digest"] == grader.digest(&sample) => Ok(()),
             Some(_) => Err("it is the result of another sample or problem"),
             None => Err("there is no sample for it"),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::base::error::Result;
 use crate::base::source::{FileSettings, Loader, Source};
 use crate::base::threads::lock;
-use crate::workspace::files::{Importer, is_installed};
+use crate::workspace::files::{Importer, is_installed, stays_in_package};
 
 pub struct Packages {
     importer: Importer,
@@ -46,11 +46,10 @@ impl Loader for Packages {
         if let Some(known) = lock(&self.found).get(&key) {
             return Some(known.clone());
         }
-        let is_bare = !specifier.split('/').any(|part| ["", ".", ".."].contains(&part));
         let found = self
             .importer
             .load_outside(&self.anchor, specifier, is_required)
-            .filter(|it| is_bare && is_of_package(it))?;
+            .filter(|it| stays_in_package(specifier) && is_of_package(it))?;
         Some(lock(&self.found).entry(key).or_insert(found).clone())
     }
 

@@ -12,8 +12,8 @@ use crate::frontend::parse::{self, Parsed};
 use crate::spec;
 
 /// The fields that may name a problem, and those that may hold its tests.
-pub const IDS: [&str; 2] = ["task_id", "name"];
-pub const TESTS: [&str; 2] = ["test", "tests"];
+const IDS: [&str; 2] = ["task_id", "name"];
+const TESTS: [&str; 2] = ["test", "tests"];
 
 /// How far results may lie apart for having been computed in another order.
 const ROUNDING: f64 = 1e-12;
@@ -30,6 +30,9 @@ pub struct Problem {
     /// Lists of arguments, as JSON, for which only the solution has the answers.
     inputs: Vec<Vec<String>>,
     tolerance: f64,
+    /// Of all the above.
+    #[serde(skip)]
+    pub digest: String,
 }
 
 /// The id of a problem, or of the one that a sample is for.
@@ -45,11 +48,18 @@ pub fn has_tests(record: &Value) -> bool {
     TESTS.iter().any(|field| record[field].is_string())
 }
 
+pub fn digest(value: &impl Serialize) -> String {
+    let mut hasher = blake3::Hasher::new();
+    // A hasher takes all that it is given.
+    let _ = serde_json::to_writer(std::io::BufWriter::new(&mut hasher), value);
+    hasher.finalize().to_hex()[..16].to_owned()
+}
+
 impl Problem {
     pub fn read(id: String, record: &Value) -> Self {
         let text = |field: &str| record[field].as_str().map(str::to_owned);
         let inputs = ["base_input", "plus_input"].iter().flat_map(|field| record[field].as_array()).flatten();
-        Self {
+        let read = Self {
             id,
             prompt: text("prompt").unwrap_or_default(),
             language: text("language").unwrap_or_default().to_lowercase(),
@@ -61,11 +71,13 @@ impl Problem {
                 .map(|args| args.iter().map(Value::to_string).collect())
                 .collect(),
             tolerance: record["atol"].as_f64().unwrap_or_default(),
-        }
+            digest: String::new(),
+        };
+        Self { digest: digest(&read), ..read }
     }
 
     pub fn is_typescript(&self) -> bool {
-        matches!(&*self.language, "ts" | "typescript") || self.id.starts_with("MBTSP/")
+        matches!(&*self.language, "ts" | "typescript")
     }
 
     /// Code of this problem. `kind` goes before the extension.

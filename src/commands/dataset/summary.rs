@@ -50,6 +50,11 @@ fn pass_at(k: usize, count: usize, passed: usize) -> f64 {
 }
 
 impl Summary {
+    /// One that takes the lines of this run alone. The default takes those of the first that it is given.
+    pub fn of(run: Run) -> Self {
+        Self { run: Some(run), ..Self::default() }
+    }
+
     /// The error says why the line does not belong with the others.
     pub fn add(&mut self, line: &Value) -> Result<(), &'static str> {
         let run = Run::deserialize(&line["run"]).map_err(|_| "it is no result of `judge` on a data set")?;

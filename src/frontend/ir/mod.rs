@@ -54,7 +54,7 @@ pub use self::project::Project;
 pub use self::walk::{Node, each_statement};
 use crate::base::assumption::Assumption;
 use crate::base::check_result::Cause;
-use crate::base::source::{Place, Range, Source};
+use crate::base::source::{Place, Range, Source, shortened};
 
 macro_rules! arena_ids {
     ($($id:ident => $field:ident: $item:ty),*) => {$(
@@ -393,7 +393,7 @@ impl Program {
         let words: Vec<&str> = self.text(span).split_whitespace().take(LONGEST).collect();
         let line = words.join(" ");
         let line = line.trim_end_matches(';');
-        let shown = line.char_indices().nth(LONGEST).map_or(line.to_owned(), |(cut, _)| format!("{}…", &line[..cut]));
+        let shown = shortened(line, LONGEST);
         // A template has backticks of its own.
         if shown.contains('`') { format!("`` {shown} ``") } else { format!("`{shown}`") }
     }

@@ -34,9 +34,10 @@ impl Placement {
     ) -> std::result::Result<Self, String> {
         let name = entry.name.split('.').next().unwrap_or_default();
         let is_named = !entry.is_whole_file() && name != DEFAULT;
-        let relative: Vec<Atom> =
-            specifiers(tests).into_iter().filter(|it| it.starts_with('.') && !it.ends_with(".json")).collect();
-        let is_imported = specifiers(tests).iter().any(|it| loader.load(program, it).is_some()) && {
+        let modules = specifiers(tests);
+        let relative =
+            Vec::from_iter(modules.iter().filter(|it| it.starts_with('.') && !it.ends_with(".json")).cloned());
+        let is_imported = modules.iter().any(|it| loader.load(program, it).is_some()) && {
             let mut index = ModuleIndex::new(Follow::Code);
             let (root, _) = index.add(program, tests, loader);
             index.find(candidate, loader).is_some_and(|file| file != root)
@@ -57,7 +58,7 @@ impl Placement {
             return Ok(Self { shared, replaced: None });
         }
         if relative.is_empty() {
-            return match taken.iter().find(|it| it.starts_with(char::is_uppercase) || !is_tool(it)) {
+            return match taken.iter().find(|it| !is_tool(it)) {
                 Some(global) if !is_named => {
                     Err(format!("`{global}` is a global too; to test it, name it as the `entry` of a spec"))
                 }

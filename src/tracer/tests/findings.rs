@@ -3,10 +3,10 @@
 use super::Trial;
 use super::record::{Failure, Record};
 use crate::base::finding::{Finding, Witness};
-use crate::base::source::Place;
+use crate::base::source::{Place, shortened};
 use crate::tracer::{Evidence, Target};
 
-const RULE: &str = "failed-test";
+pub const FAILED_TEST: &str = "failed-test";
 /// How many characters of a value a message has. The witness has more.
 const LONGEST_VALUE: usize = 200;
 /// How many further failures are pointed at.
@@ -51,10 +51,7 @@ fn test_place(trial: &Trial, probe: usize) -> Option<Place> {
 
 /// What went wrong.
 pub(super) fn account(failure: &Failure) -> String {
-    let brief = |text: &String| match text.char_indices().nth(LONGEST_VALUE) {
-        Some((cut, _)) => format!("{}…", &text[..cut]),
-        None => text.clone(),
-    };
+    let brief = |text: &String| shortened(text, LONGEST_VALUE);
     let values = failure.expected.as_ref().zip(failure.actual.as_ref());
     let values = values.map(|(expected, actual)| format!("expected {}, got {}", brief(expected), brief(actual)));
     let parts: Vec<String> = failure.note.iter().map(brief).chain(values).collect();
@@ -77,7 +74,8 @@ fn finding(trial: &Trial, target: Target, record: &Record, failure: &Failure) ->
         None => (failure.candidate_site, "this runs last before the failure"),
     };
     let label = if (1..=sites.len()).contains(&probe) { label } else { "this is what is tested" };
-    let mut finding = Finding::new(RULE, target.place_of(sites, probe), message(record, failure), label).confirmed();
+    let mut finding =
+        Finding::new(FAILED_TEST, target.place_of(sites, probe), message(record, failure), label).confirmed();
     finding.related.extend(test_place(trial, failure.site).map(|place| (place, "the test fails here".into())));
     for other in record.failures.iter().skip(1).take(MOST_OTHERS) {
         finding.related.extend(test_place(trial, other.site).map(|place| (place, message(record, other))));

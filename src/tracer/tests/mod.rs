@@ -6,6 +6,7 @@ mod settings;
 
 use std::sync::Arc;
 
+pub use findings::FAILED_TEST;
 pub use record::TestResult;
 use record::{Exhaustion, Record};
 use settings::Settings;

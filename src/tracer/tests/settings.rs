@@ -7,8 +7,6 @@ use regex_automata::meta::Regex;
 use crate::base::source::{Loader, Source};
 use crate::tracer::program::tests::VITEST;
 
-/// How many folders above the test file may hold them.
-const MOST_LEVELS: usize = 8;
 const RESETS: [(&str, &str); 4] = [
     ("clearMocks", "clearAllMocks"),
     ("resetMocks", "resetAllMocks"),
@@ -16,7 +14,7 @@ const RESETS: [(&str, &str); 4] = [
     ("restoreMocks", "restoreAllMocks"),
 ];
 /// Settings under which a test may pass that fails without them.
-const UNREAD: [&str; 9] = [
+const UNREAD: [&str; 12] = [
     "setupFiles",
     "setupFilesAfterEnv",
     "globalSetup",
@@ -26,6 +24,9 @@ const UNREAD: [&str; 9] = [
     "testTimeout",
     "unstubGlobals",
     "unstubEnvs",
+    "testEnvironment",
+    "environment",
+    "moduleNameMapper",
 ];
 
 /// A key that starts no comment, and its value up to the end of a word.
@@ -47,7 +48,8 @@ fn nearest(program: &Source, names: &[&str], loader: &dyn Loader) -> Vec<Arc<Sou
         let path = |name| format!("./{}{name}", "../".repeat(level));
         Vec::from_iter(names.iter().filter_map(|name| loader.load_outside(program, &path(name), true)))
     };
-    (0..MOST_LEVELS).map(at_level).find(|all| !all.is_empty()).unwrap_or_default()
+    let levels = std::path::absolute(&program.path).map_or(1, |path| path.ancestors().count() - 1);
+    (0..levels).map(at_level).find(|all| !all.is_empty()).unwrap_or_default()
 }
 
 /// Whether Jest has Babel compile the project's files as modules, which makes them strict.
@@ -74,9 +76,7 @@ impl Settings {
                 settings
                     .resets
                     .extend(RESETS.iter().filter(|it| it.0 == key && value == "true").map(|it| it.1.to_owned()));
-                if is_set
-                    && (UNREAD.contains(&key) || ["testEnvironment", "environment", "moduleNameMapper"].contains(&key))
-                {
+                if is_set && UNREAD.contains(&key) {
                     settings
                         .unread
                         .get_or_insert(format!("{} sets `{key}`, which the tracer does not follow", file.path));

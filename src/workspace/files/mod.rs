@@ -16,7 +16,9 @@ use std::sync::Arc;
 
 pub use batch::{Batch, Line, RecordSpec, is_json_name, size_as_text};
 pub use loader::{Importer, SpecLoader};
-pub use paths::{MAX_LINKS, current_folder, is_installed, normalise, portable, relative, work_tree_around};
+pub use paths::{
+    MAX_LINKS, current_folder, is_installed, normalise, portable, relative, stays_in_package, work_tree_around,
+};
 pub use save::{Replacement, create, save, unwritable};
 pub use store::{Disk, Files};
 pub use text::{has_utf8_mark, read_file, read_standard_input, refuse_foreign, rewrite, stream, unreadable};

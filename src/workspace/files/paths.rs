@@ -48,3 +48,8 @@ pub fn portable(path: &str) -> String {
     let below = path.strip_prefix(here).unwrap_or(&path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     if below.is_empty() { ".".into() } else { below }
 }
+
+/// Whether a specifier names a package or a path within it, and cannot lead out of it.
+pub fn stays_in_package(specifier: &str) -> bool {
+    !specifier.split('/').any(|part| ["", ".", ".."].contains(&part))
+}
